@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.18)
+project(corcheck VERSION 0.1.0 LANGUAGES C ASM)
+
+option(CORCHECK_TESTS "Build the cmocka tests" ON)
+option(CORCHECK_SANITIZE "Build with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wmissing-prototypes;-Werror>")
+if(CORCHECK_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories(profiler ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+
+# A static library cc_NAME made of every source file in DIRECTORY.
+function(corcheck_library name directory)
+  file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c ${directory}/*.S)
+  add_library(cc_${name} STATIC ${sources})
+  target_link_libraries(cc_${name} PUBLIC ${ARGN})
+endfunction()
+
+if(CORCHECK_TESTS)
+  enable_testing()
+endif()
+add_subdirectory(profiler)

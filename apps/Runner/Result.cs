@@ -1,0 +1,34 @@
+// The scenario's verdict on itself. It goes to the file named by CORCHECK_RESULT, one line a fact,
+// because a profiler may write anything to the app's standard output.
+using System.Text;
+
+namespace Corcheck;
+
+public static class Result
+{
+    private static readonly object Gate = new();
+
+    /// <summary>Set by a scenario whose exception is meant to end the process.</summary>
+    public static bool ExpectsUnhandled { get; set; }
+
+    /// <summary>Reports that the scenario ran to its end, and returns the exit status.
+    /// A scenario that ends the process itself calls this first.</summary>
+    public static int Finish()
+    {
+        Write("finished " + Expect.Count.ToString());
+        return Expect.AnyFailed ? 1 : 0;
+    }
+
+    internal static void Write(string line)
+    {
+        string? path = Environment.GetEnvironmentVariable("CORCHECK_RESULT");
+        line = line.Replace('\n', ' ') + "\n";
+        lock (Gate)
+        {
+            using Stream output = path is null
+                ? Console.OpenStandardOutput()
+                : new FileStream(path, FileMode.Append, FileAccess.Write, FileShare.ReadWrite, bufferSize: 0);
+            output.Write(Encoding.UTF8.GetBytes(line));
+        }
+    }
+}

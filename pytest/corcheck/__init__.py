@@ -1,0 +1,1 @@
+"""Conformance and fault-injection tests for .NET profilers."""

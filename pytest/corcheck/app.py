@@ -1,0 +1,111 @@
+"""Runs a scenario's app once, and reads what it says of itself."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck import environment, layout, process, rules
+from corcheck.checkfile import Check, MalformedCheck
+from corcheck.dotnet import Runtime
+from corcheck.options import Options
+from corcheck.results import Finding
+from corcheck.text import clipped, describe_exit
+
+# The files of one run, in a directory of its own.
+TRACE = "trace"
+OUTPUT = "output.log"
+RESULT = "result.log"
+
+_MAX_RESULT_BYTES = 1 << 20
+_FAILURES_SHOWN = 3
+_OUTPUT_LINES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class AppRun:
+    directory: Path
+    status: int | None  # negative for a signal; None if killed at the time limit
+    expectations: int | None  # None if the app did not reach its end
+    findings: list[Finding]  # how it differs from a good run
+
+    @property
+    def trace(self) -> Path:
+        return self.directory / TRACE
+
+    def last_output(self) -> str:
+        with (self.directory / OUTPUT).open("rb") as stream:
+            stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4096))
+            lines = stream.read().decode(errors="replace").strip().split("\n")
+        return "\n".join(clipped(line) for line in lines[-_OUTPUT_LINES_SHOWN:])
+
+
+def run(
+    check: Check, options: Options, runtime: Runtime, directory: Path, *, profiled: bool = True
+) -> AppRun:
+    directory.mkdir()
+    variables = environment.for_scenario(os.environ)
+    # A killed runtime leaves its diagnostic sockets behind, in TMPDIR.
+    variables |= {"CORCHECK_RESULT": str(directory / RESULT), "TMPDIR": str(directory)}
+    if profiled:
+        profiler = layout.MISBEHAVING if options.fault else layout.REFERENCE
+        variables |= environment.activation(profiler, directory / TRACE, check.mask)
+        variables |= {"CORCHECK_FAULT": options.fault} if options.fault else {}
+    variables = environment.overridden(variables, [*check.settings, *options.settings])
+    if not profiled:
+        variables["CORECLR_ENABLE_PROFILING"] = "0"
+
+    command = runtime.command(layout.built(layout.RUNNER), check.app)
+    status = process.run_isolated(command, variables, directory / OUTPUT, options.timeout).status
+    failures, expectations = _read_result(check, directory / RESULT)
+    findings = _compare(check, options, status, failures, expectations)
+    return AppRun(directory, status, expectations, findings)
+
+
+def _read_result(check: Check, path: Path) -> tuple[list[str], int | None]:
+    failures, expectations = [], None
+    if path.exists():
+        with path.open("rb") as stream:
+            lines = stream.read(_MAX_RESULT_BYTES).decode(errors="replace").split("\n")
+        for kind, _, rest in (line.partition(" ") for line in lines):
+            if kind == "unknown":
+                raise MalformedCheck(check.path, check.app_line, rest)
+            if kind == "failed":
+                failures.append(clipped(rest, 400))
+            elif kind == "finished" and rest.isdecimal():
+                expectations = int(rest)
+    return failures, expectations
+
+
+def _compare(
+    check: Check,
+    options: Options,
+    status: int | None,
+    failures: list[str],
+    expectations: int | None,
+) -> list[Finding]:
+    findings = []
+    if failures:
+        shown = failures[:_FAILURES_SHOWN]
+        if len(failures) > len(shown):
+            shown.append(f"and {len(failures) - len(shown)} more")
+        findings.append(Finding(rules.APP_WRONG_RESULT.id, "\n".join(shown)))
+
+    if status is None:
+        return [*findings, hang(options.timeout)]
+    if status < 0 and (status != check.exit_status or expectations is None):
+        return [*findings, crash(status)]
+    ended = f"the app ended with {describe_exit(status)}"
+    if not findings and expectations is None:
+        return [Finding(rules.APP_WRONG_RESULT.id, f"{ended} before it had finished")]
+    if not findings and status != check.exit_status:
+        expected = describe_exit(check.exit_status)
+        return [Finding(rules.APP_WRONG_RESULT.id, f"{ended}, expected {expected}")]
+    return findings
+
+
+def hang(timeout: float) -> Finding:
+    return Finding(rules.APP_HANG.id, f"the app was still running after {timeout:g} s")
+
+
+def crash(status: int) -> Finding:
+    return Finding(rules.APP_CRASH.id, f"the app died of {describe_exit(status)}")

@@ -1,0 +1,203 @@
+"""Parses a check file: a header that says what to run, then FileCheck directives.
+
+FileCheck ignores any line that it does not recognise, so a typo would quietly turn a check off.
+Here every line has to be understood.
+"""
+
+import codecs
+import re
+import signal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corcheck import dotnet, environment
+from corcheck.errors import SetupError, unknown
+from corcheck.text import one_line, short_path
+
+FORMAT = 1
+SUFFIX = ".check"
+MAX_BYTES = 1 << 20
+
+CANONICAL, TEXT = "CHECK", "TEXT"  # each prefix checks one view of the trace
+PREFIXES = (CANONICAL, TEXT)
+
+_SUFFIXES = ("", "-NEXT", "-NOT", "-DAG", "-LABEL", "-EMPTY")
+_DIRECTIVE = re.compile(
+    rf"({'|'.join(PREFIXES)})({'|'.join(_SUFFIXES)}|-COUNT-[1-9][0-9]{{0,8}})(\{{LITERAL\}})?"
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+
+
+class MalformedCheck(SetupError):
+    def __init__(self, path: Path, line: int, cause: str) -> None:
+        super().__init__(one_line(f"{short_path(path)}:{line}: {cause}"))
+
+
+@dataclass(frozen=True)
+class Directive:
+    line: int
+    prefix: str
+    suffix: str  # "", "-NEXT", "-COUNT-3" and so on; "-ONLY" for that header
+    pattern: str
+    literal: bool = False
+
+    @property
+    def positive(self) -> bool:
+        return self.suffix not in ("-NOT", "-ONLY", "-EMPTY")
+
+    def __str__(self) -> str:
+        return f"{self.prefix}{self.suffix}{'{LITERAL}' * self.literal}: {self.pattern}".rstrip()
+
+
+@dataclass
+class Check:
+    path: Path
+    app: str = ""
+    app_line: int = 0
+    mask: int = 0
+    settings: list[tuple[str, str]] = field(default_factory=list)
+    exit_status: int = 0  # negative for a signal
+    arch: str | None = None
+    oldest_runtime: int = 0
+    directives: list[Directive] = field(default_factory=list)
+
+    def unmet_requirement(self, runtime: dotnet.Runtime) -> str | None:
+        if self.arch not in (None, runtime.arch):
+            return f"requires {self.arch}"
+        if runtime.major < self.oldest_runtime:
+            return f"requires runtime>={self.oldest_runtime}"
+        return None
+
+
+def scenario_id(path: Path) -> str:
+    return one_line(f"{path.parent.name}/{path.stem}")
+
+
+def parse(path: Path, flags: Mapping[str, int]) -> Check:
+    parser = _Parser(Check(path), flags)
+    lines = [line.strip(" \t\r") for line in _read(path).split("\n")]
+    numbered = [(n, line) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
+    # FORMAT goes first: lines of a newer format would otherwise be reported as typos.
+    for number, line in sorted(numbered, key=lambda item: not item[1].startswith("FORMAT:")):
+        try:
+            parser.take(number, line)
+        except ValueError as error:
+            raise MalformedCheck(path, number, str(error)) from None
+    for header in ("FORMAT", "APP", "MASK"):
+        if header not in parser.first_line:
+            raise MalformedCheck(path, 1, f"the {header}: line is missing")
+    if not any(directive.positive for directive in parser.check.directives):
+        raise MalformedCheck(path, 1, "no CHECK: or TEXT: line, so an empty log would pass")
+    return parser.check
+
+
+def _read(path: Path) -> str:
+    with path.open("rb") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise MalformedCheck(path, 1, f"larger than {MAX_BYTES >> 20} MiB")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise MalformedCheck(path, data.count(b"\n", 0, error.start) + 1, "not UTF-8") from None
+
+
+class _Parser:
+    """Each method takes a line's value, and raises ValueError with the cause if it is bad."""
+
+    def __init__(self, check: Check, flags: Mapping[str, int]) -> None:
+        self.check = check
+        self.flags = {"NONE": 0, **flags}
+        self.first_line: dict[str, int] = {}
+        self.headers: dict[str, Callable[[str], None]] = {
+            "FORMAT": self._format,
+            "APP": self._app,
+            "MASK": self._mask,
+            "ENV": self._env,
+            "EXIT": self._exit,
+            "REQUIRES": self._requires,
+        }
+
+    def take(self, number: int, line: str) -> None:
+        if control := _CONTROL.search(line):
+            raise ValueError(f"control character {control[0]!r}")
+        key, colon, value = line.partition(":")
+        value = value.strip(" \t")
+        only = {f"{prefix}-ONLY": prefix for prefix in PREFIXES}
+        directive = _DIRECTIVE.fullmatch(key)
+        if not colon or not (directive or key in only or key in self.headers):
+            raise ValueError(self._explain(line, [*self.headers, *only]))
+        if not value and not (directive and directive[2] == "-EMPTY"):
+            raise ValueError(f"nothing follows {key}:")
+
+        if directive:
+            prefix, suffix, literal = directive.groups()
+            self.check.directives.append(Directive(number, prefix, suffix, value, bool(literal)))
+        elif key in only:
+            self.check.directives.append(Directive(number, only[key], "-ONLY", value))
+        else:
+            first = self.first_line.setdefault(key, number)
+            if first != number and key in ("FORMAT", "APP", "EXIT"):
+                raise ValueError(f"a second {key}: line; the first is line {first}")
+            self.headers[key](value)
+
+    @staticmethod
+    def _explain(line: str, headers: list[str]) -> str:
+        keys = headers + [p + s for p in PREFIXES for s in (*_SUFFIXES, "-COUNT-n")]
+        word = re.split(r"[:\s]", line, maxsplit=1)[0]
+        if word in headers or _DIRECTIVE.fullmatch(word):
+            return f"expected ':' directly after {word}"
+        if word in [f"{prefix}-SAME" for prefix in PREFIXES]:
+            return f"{word} can never match, since every directive matches a whole line"
+        return unknown("header or directive", word, keys)
+
+    def _format(self, value: str) -> None:
+        if value == str(FORMAT):
+            return
+        if re.fullmatch(r"[1-9][0-9]*", value):
+            raise ValueError(f"format {value} needs a newer corcheck; this one reads {FORMAT}")
+        raise ValueError(f"expected FORMAT: {FORMAT}, not '{value}'")
+
+    def _app(self, value: str) -> None:
+        if len(value.split()) != 1:
+            raise ValueError(f"expected one class name, not '{value}'")
+        self.check.app, self.check.app_line = value, self.first_line["APP"]
+
+    def _mask(self, value: str) -> None:
+        for name in (part.strip() for part in value.split("|")):
+            if name not in self.flags:
+                raise ValueError(unknown("flag", name, self.flags))
+            self.check.mask |= self.flags[name]
+
+    def _env(self, value: str) -> None:
+        name, setting = environment.parse_setting(value)
+        # Patterns are one to a line, and a header line cannot hold a line feed: repeats add up.
+        earlier = dict(self.check.settings).get(name)
+        if earlier is not None and name not in environment.PATTERN_LISTS:
+            raise ValueError(f"{name} is set twice")
+        self.check.settings.append((name, f"{earlier}\n{setting}" if earlier else setting))
+
+    def _exit(self, value: str) -> None:
+        signals = signal.Signals.__members__
+        if value in signals:
+            self.check.exit_status = -signals[value]
+        elif re.fullmatch(r"[0-9]{1,3}", value) and int(value) <= 255:
+            self.check.exit_status = int(value)
+        elif value[0].isalpha():
+            raise ValueError(unknown("signal", value, signals))
+        else:
+            raise ValueError(f"expected a status from 0 to 255 or a signal's name, not '{value}'")
+
+    def _requires(self, value: str) -> None:
+        for requirement in (part.strip() for part in value.split(",")):
+            if oldest := re.fullmatch(r"runtime *>= *([0-9]{1,3})", requirement):
+                self.check.oldest_runtime = max(self.check.oldest_runtime, int(oldest[1]))
+            elif requirement not in dotnet.KNOWN_ARCHES:
+                known = [*dotnet.KNOWN_ARCHES, "runtime>=N"]
+                raise ValueError(unknown("requirement", requirement, known))
+            elif self.check.arch not in (None, requirement):
+                raise ValueError(f"no machine is both {self.check.arch} and {requirement}")
+            else:
+                self.check.arch = requirement

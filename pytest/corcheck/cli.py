@@ -1,0 +1,135 @@
+"""The `corcheck` command line. A command's module is imported only when it runs: pytest is slow."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from corcheck import catalogue, events, options, trace
+from corcheck.errors import SetupError, Status, describe_os_error, unknown
+from corcheck.text import one_line
+
+_STATUSES = """exit status:
+  0  passed
+  1  a finding or a failed check
+  2  bad usage, bad input or a problem with the set-up
+  3  nothing was tested, or the profiler did not load"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, epilog: str, usage: str | None = None) -> None:
+        layout = argparse.RawDescriptionHelpFormatter
+        super().__init__(
+            prog, usage, description, epilog, formatter_class=layout, allow_abbrev=False
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise SetupError(f"{message} (see {self.prog} --help)")
+
+
+def _run(parser: _Parser, words: list[str]) -> int:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="check files, or directories of them (the suite)")
+    add("-k", dest="keywords", metavar="EXPR", help="only scenarios whose AREA/NAME matches")
+    options.declare(add)
+    add("--junit", metavar="FILE", type=options.path, help="write the results as JUnit XML")
+    add("--coverage", metavar="FILE", type=options.path, help="write the coverage as Markdown")
+    add("--jobs", metavar="N", type=options.count, help="scenarios at a time (one for each core)")
+    arguments = parser.parse_intermixed_args(words)
+    for module, package in (("pytest", "pytest"), ("xdist", "pytest-xdist")):
+        try:
+            importlib.import_module(module)
+        except ImportError:
+            raise SetupError(
+                f"{sys.executable} lacks {package}; install python3-{package}"
+            ) from None
+    from corcheck import run
+
+    return run.main(arguments)
+
+
+def _record(parser: _Parser, words: list[str]) -> int:
+    parser.usage = "%(prog)s [OPTIONS] -o FILE -- COMMAND..."
+    add = parser.add_argument
+    add("-o", dest="output", metavar="FILE", type=options.path, required=True, help="the trace")
+    groups = f"any of {', '.join(events.GROUPS)} ({events.DEFAULT})"
+    add("--events", metavar="LIST", default=events.DEFAULT, help=groups)
+    for option, effect in (("--include", "only of"), ("--exclude", "not of")):
+        description = f"record calls {effect} methods like 'Ns.Type::Method(*)'; may repeat"
+        add(option, metavar="PAT", action="append", default=[], help=description)
+    add("--deterministic", action="store_true", help="use the suite's runtime settings")
+    add("--timeout", metavar="S", type=options.seconds, help="kill the app after S seconds")
+    add("--json", metavar="FILE", type=options.path, help="write the result as JSON")
+    add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    arguments = parser.parse_args(words)
+    if arguments.command[:1] == ["--"]:
+        del arguments.command[0]
+    from corcheck import record
+
+    return record.main(arguments)
+
+
+def _show(parser: _Parser, words: list[str]) -> int:
+    parser.add_argument("file", metavar="FILE", help="a trace")
+    views = "text: every event as it happened (the default); canonical: the part that repeats"
+    parser.add_argument("--format", choices=trace.FORMATS, default="text", help=views)
+    arguments = parser.parse_args(words)
+    trace.show(arguments.file, arguments.format)
+
+
+def _rules(parser: _Parser, words: list[str]) -> int:
+    parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
+    return catalogue.list_rules(parser.parse_args(words))
+
+
+def _faults(parser: _Parser, words: list[str]) -> int:
+    parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
+    return catalogue.list_faults(parser.parse_args(words))
+
+
+# Each command's function, summary and example.
+_COMMANDS = {
+    "run": (_run, "run the conformance suite", "run -k 'hooks and not tailcall' --repeat 10"),
+    "record": (_record, "trace any .NET app", "record -o app.trace -- dotnet app.dll"),
+    "show": (_show, "print a trace", "show app.trace --format canonical"),
+    "rules": (_rules, "list the rules behind findings", "rules --json rules.json"),
+    "faults": (_faults, "list the faults for run --fault", "faults"),
+}
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words:
+        raise SetupError(f"expected a command: {', '.join(_COMMANDS)} (see corcheck --help)")
+    if words[0] in ("-h", "--help"):
+        print("usage: corcheck COMMAND [--help] ...\n\nTests for .NET profilers.\n\ncommands:")
+        for name, (_, summary, _) in _COMMANDS.items():
+            print(f"  {name:8}{summary}")
+        print(f"\n{_STATUSES}")
+        return Status.PASSED
+    if words[0] not in _COMMANDS:
+        raise SetupError(unknown("command", words[0], _COMMANDS))
+    command, summary, example = _COMMANDS[words[0]]
+    parser = _Parser(f"corcheck {words[0]}", summary, f"example:\n  corcheck {example}")
+    return command(parser, words[1:])
+
+
+def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+        return int(status)
+    except KeyboardInterrupt as interrupt:
+        print("\ncorcheck: interrupted", file=sys.stderr)
+        return 128 + getattr(interrupt, "number", int(signal.SIGINT))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
+        return 128 + signal.SIGPIPE
+    except (SetupError, OSError) as error:
+        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        print(f"corcheck: {one_line(cause)}", file=sys.stderr)
+        return Status.ERROR

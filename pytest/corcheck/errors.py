@@ -1,0 +1,32 @@
+"""Exit statuses, and the error that is shown as one line instead of a traceback."""
+
+import difflib
+from collections.abc import Iterable
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    PASSED = 0
+    FAILED = 1
+    ERROR = 2
+    NOTHING_TESTED = 3
+
+
+class SetupError(Exception):
+    """Bad usage, bad input or a missing tool. The message is one line that names the cause."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Says that NAME is no KIND, and what was probably meant."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    message = f"unknown {kind} '{name[:60]}'"
+    if nearest := difflib.get_close_matches(name[:60].casefold(), by_folded, n=1, cutoff=0.5):
+        return f"{message}; did you mean {by_folded[nearest[0]]}?"
+    if len(by_folded) <= 12:
+        return f"{message}; choose from {', '.join(by_folded.values())}"
+    return message
+
+
+def describe_os_error(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    return f"{error.filename}: {cause}" if error.filename else cause

@@ -1,0 +1,37 @@
+"""The event groups of `record --events`, and the mask flags behind each."""
+
+from corcheck.errors import SetupError, unknown
+
+GROUPS = {
+    "loader": (
+        "MONITOR_APPDOMAIN_LOADS",
+        "MONITOR_ASSEMBLY_LOADS",
+        "MONITOR_MODULE_LOADS",
+        "MONITOR_CLASS_LOADS",
+        "HIGH_IN_MEMORY_SYMBOLS_UPDATED",
+    ),
+    "jit": (
+        "MONITOR_JIT_COMPILATION",
+        "MONITOR_CACHE_SEARCHES",
+        "HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS",
+    ),
+    "threads": ("MONITOR_THREADS",),
+    "exceptions": ("MONITOR_EXCEPTIONS",),
+    "gc": ("HIGH_BASIC_GC", "MONITOR_SUSPENDS"),
+    "heap": ("MONITOR_GC",),
+    "allocations": ("MONITOR_OBJECT_ALLOCATED", "ENABLE_OBJECT_ALLOCATED"),
+    "transitions": ("MONITOR_CODE_TRANSITIONS",),
+    "calls": ("MONITOR_ENTERLEAVE",),
+}
+DEFAULT = "loader,jit,threads,exceptions,gc"
+_UNSUPPORTED = ("args", "time", "samples")
+
+
+def parse(text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",")]
+    for name in names:
+        if name in _UNSUPPORTED:
+            raise SetupError(f"--events {name} is not supported by this version")
+        if name not in GROUPS:
+            raise SetupError(unknown("event group", name, GROUPS))
+    return names

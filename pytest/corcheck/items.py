@@ -1,0 +1,42 @@
+"""A check file as a pytest item."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from corcheck import checkfile, scenario, terminal
+from corcheck.results import Outcome, Result
+from corcheck.session import Context
+from corcheck.text import one_line, printable
+
+CONTEXT = pytest.StashKey[Context]()
+
+
+class CheckFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield Scenario.from_parent(self, name=checkfile.scenario_id(self.path))
+
+
+class Scenario(pytest.Item):
+    """Parsed only when it runs, so that one malformed file does not stop the others."""
+
+    result: Result | None = None
+
+    @classmethod
+    def standalone(cls, session: pytest.Session, path: Path) -> pytest.Item:
+        """An item with no directories above it, so that -k sees its ID and nothing else."""
+        name = checkfile.scenario_id(path)
+        item: pytest.Item = cls.from_parent(session, name=name, nodeid=name, path=path)
+        return item
+
+    def runtest(self) -> None:
+        context = self.config.stash[CONTEXT]
+        self.result = scenario.run(self.path, context.options, context.runtime, context.workspace)
+        if self.result.needs_attention:
+            pytest.fail(terminal.details(self.result, context.options), pytrace=False)
+        if self.result.outcome is not Outcome.PASSED:
+            pytest.skip(printable(f"{self.result.outcome.value}: {self.result.explanation()}"))
+
+    def reportinfo(self) -> tuple[str, int, str]:
+        return one_line(str(self.path)), 0, self.name

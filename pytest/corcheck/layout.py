@@ -1,0 +1,36 @@
+"""Where the checks and the build products are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.errors import SetupError
+
+ROOT = Path(__file__).resolve().parents[2]
+CHECKS = ROOT / "checks"
+LAUNCHER = ROOT / "ci/corcheck"
+BUILD = ROOT / "build"
+
+API_TABLE = BUILD / "native/api.json"
+TRACE_TOOL = BUILD / "native/bin/corcheck-trace"
+RUNNER = BUILD / "apps/Corcheck.Runner.dll"
+PRIVATE_DOTNET = BUILD / "tools/dotnet/lib/dotnet/dotnet"
+
+
+@dataclass(frozen=True)
+class Profiler:
+    library: Path
+    clsid: str
+
+
+REFERENCE = Profiler(
+    BUILD / "native/lib/libcorcheck_reference.so", "{8D3C5E71-4B2A-4F96-A1C7-C0C4EC000001}"
+)
+MISBEHAVING = Profiler(
+    BUILD / "native/lib/libcorcheck_faults.so", "{8D3C5E71-4B2A-4F96-A1C7-C0C4EC000002}"
+)
+
+
+def built(product: Path) -> Path:
+    if not product.is_file():
+        raise SetupError(f"{product} is not built; run ci/build")
+    return product

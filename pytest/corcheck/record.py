@@ -1,0 +1,139 @@
+"""`corcheck record`: any app under the reference profiler. Our own lines go to stderr."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from corcheck import (
+    api,
+    app,
+    environment,
+    events,
+    layout,
+    output,
+    process,
+    report,
+    rules,
+    trace,
+    verdict,
+)
+from corcheck.errors import SetupError, Status
+from corcheck.results import Finding
+from corcheck.text import counted, describe_exit, one_line, short_path
+from corcheck.tracefile import TraceFile
+
+_NO_PROCESS_LOADED = (
+    "no process loaded the profiler. Likely causes: the command started no .NET runtime, or only"
+    " a Native AOT, Mono or 32-bit one; it cleared its environment; it handed the work to a"
+    " server that was already running; or it ran as a user who cannot write the trace"
+)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    if not arguments.command:
+        raise SetupError("record needs a command: corcheck record -o FILE -- COMMAND...")
+    target = TraceFile(arguments.output)
+    variables = _variables(arguments, target.path)
+    json_file = Path(arguments.json) if arguments.json else None
+    if json_file and json_file.resolve() == target.path:
+        raise SetupError(f"{json_file} is named for both the trace and the report")
+    output.claim(json_file)
+
+    summary, recorded = None, False
+    target.make_way()
+    try:
+        ended = process.run_attached(arguments.command, variables, arguments.timeout)
+        if target.path.exists():
+            summary = trace.summarize(target.path)
+            recorded = summary.ready or _was_killed(ended)
+    finally:
+        target.settle(recorded=recorded)
+
+    findings = _findings(ended, summary, arguments.timeout)
+    children = target.new_children()
+    _tell(ended, summary if recorded else None, target.path, children, findings)
+    if json_file:
+        document = {
+            "command": arguments.command,
+            "app_exit": ended.status,
+            "trace": str(target.path) if recorded else None,
+            "finished": bool(summary and summary.finished),
+            "complete": bool(summary and summary.complete),
+            "events": summary.events if summary else {},
+            "errors": summary.errors if summary else [],
+            "children": [str(child) for child in children],
+            "findings": [report.finding_as_json(finding) for finding in findings],
+        }
+        output.write_json(json_file, document)
+
+    if ended.interrupt:
+        return 128 + ended.interrupt
+    if any(finding.rule != rules.NOT_LOADED.id for finding in findings):
+        return Status.FAILED
+    return Status.NOTHING_TESTED if findings else Status.PASSED
+
+
+def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str]:
+    groups = events.parse(arguments.events)
+    if (arguments.include or arguments.exclude) and "calls" not in groups:
+        raise SetupError("--include and --exclude choose the methods for calls; add it to --events")
+    if "" in arguments.include + arguments.exclude:
+        raise SetupError("an --include or --exclude pattern is empty")
+    mask = 0
+    for group in groups:
+        for flag in events.GROUPS[group]:
+            mask |= api.load().flags[flag]
+
+    variables = environment.for_users_app(_initial_environment())
+    variables |= environment.activation(layout.REFERENCE, trace_path, mask)
+    if arguments.deterministic:
+        variables |= environment.DETERMINISTIC
+    patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}
+    return variables | {name: "\n".join(lines) for name, lines in patterns.items() if lines}
+
+
+def _initial_environment() -> dict[str, str]:
+    """Not os.environ, to which Python adds LC_CTYPE in the C locale."""
+    entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+    return {name: value for name, _, value in (e.partition("=") for e in entries) if name}
+
+
+def _was_killed(ended: process.Exit) -> bool:
+    return ended.status is None or ended.status < 0
+
+
+def _findings(ended: process.Exit, summary: trace.Summary | None, timeout: float) -> list[Finding]:
+    if ended.status is None and not ended.interrupt:
+        return [verdict.with_callbacks(app.hang(timeout), summary)]
+    if summary is None:
+        return [Finding(rules.NOT_LOADED.id, _NO_PROCESS_LOADED)]
+    if summary.ready:
+        return []
+    if ended.status is not None and ended.status < 0 and not ended.interrupt:
+        return [verdict.with_callbacks(app.crash(ended.status), summary)]
+    return [verdict.not_loaded(summary)]
+
+
+def _tell(
+    ended: process.Exit,
+    summary: trace.Summary | None,
+    path: Path,
+    children: list[Path],
+    findings: list[Finding],
+) -> None:
+    if ended.status is None:
+        lines = ["the app was killed, with its children"]
+    else:
+        lines = [f"the app ended with {describe_exit(ended.status)}"]
+    if summary:
+        lines.append(f"{counted(sum(summary.events.values()), 'event')} in {short_path(path)}")
+        lines += [f"the profiler reported: {error}" for error in summary.errors]
+        if not summary.complete:
+            lines.append("the trace is incomplete: recording stopped (disk full?)")
+        elif not summary.finished:
+            lines.append(f"the trace is unfinished; {summary.describe_in_progress()}")
+    lines += [f"a child process's trace: {short_path(child)}" for child in children]
+    lines += [f"{finding.rule}: {finding.message}" for finding in findings]
+    for line in lines:
+        print(f"corcheck: {one_line(line)}", file=sys.stderr)

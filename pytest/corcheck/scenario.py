@@ -1,0 +1,119 @@
+"""Takes one check file to its result: parse, run as often as asked, judge, keep the evidence."""
+
+import difflib
+import hashlib
+import itertools
+import shutil
+import time
+from pathlib import Path
+
+from corcheck import api, app, checkfile, filecheck, verdict, workspace
+from corcheck.checkfile import Check, MalformedCheck
+from corcheck.dotnet import Runtime
+from corcheck.errors import SetupError, describe_os_error
+from corcheck.options import Options
+from corcheck.results import Outcome, Result
+from corcheck.text import clipped
+from corcheck.workspace import Workspace
+
+_DIFF_LINES_SHOWN = 30
+
+
+def run(path: Path, options: Options, runtime: Runtime, space: Workspace) -> Result:
+    result = Result(checkfile.scenario_id(path), str(path))
+    started = time.monotonic()
+    try:
+        with space.scratch() as scratch:
+            check = checkfile.parse(path, api.load().flags)
+            filecheck.validate(check, scratch)
+            if unmet := check.unmet_requirement(runtime):
+                result.outcome, result.reason = Outcome.SKIPPED, unmet
+            else:
+                evidence = _Repetition(check, options, runtime, scratch, result).run_all()
+                if options.keep or result.needs_attention:
+                    destination = (options.keep or space.root) / path.parent.name / path.stem
+                    workspace.keep(evidence, destination)
+                    result.kept = str(destination)
+    except SetupError as error:
+        result.outcome, result.reason = Outcome.ERROR, str(error)
+    except OSError as error:
+        result.outcome, result.reason = Outcome.ERROR, describe_os_error(error)
+    result.seconds = round(time.monotonic() - started, 3)
+    return result
+
+
+class _Repetition:
+    """Runs a scenario --repeat times, or until a run does not pass, and fills in the result."""
+
+    def __init__(
+        self, check: Check, options: Options, runtime: Runtime, scratch: Path, result: Result
+    ) -> None:
+        self.check, self.options, self.runtime = check, options, runtime
+        self.scratch, self.result = scratch, result
+        self.fault_fired = False
+
+    def run_all(self) -> Path:
+        """Returns the directory of the run that best explains the result."""
+        result = self.result
+        first_with_log: dict[str, Path] = {}
+        for number in range(1, self.options.repeat + 1):
+            directory = self.scratch / str(number)
+            result.runs = number
+            self._run_once(directory)
+            if result.outcome is not Outcome.PASSED:
+                if number > 1:
+                    result.reason += f"\nThat was run {number}; the earlier ones passed."
+                return directory
+            digest = hashlib.sha256((directory / verdict.CANONICAL_LOG).read_bytes()).hexdigest()
+            if first_with_log.setdefault(digest, directory) != directory:
+                shutil.rmtree(directory)
+            result.distinct_logs = len(first_with_log)
+
+        first, *others = first_with_log.values()
+        if others:
+            result.outcome = Outcome.FAILED
+            result.reason = (
+                f"{result.distinct_logs} distinct canonical logs in {result.runs} runs\n"
+            )
+            result.reason += _difference(first, others[0])
+            shutil.copy(first / verdict.CANONICAL_LOG, others[0] / workspace.FIRST_CANONICAL_LOG)
+            return others[0]
+        (result.canonical_sha256,) = first_with_log
+        if self.options.fault and not self.fault_fired:
+            result.outcome, result.reason = Outcome.NOT_EXERCISED, "the fault never fired here"
+        return first
+
+    def _run_once(self, directory: Path) -> None:
+        result = self.result
+        run = app.run(self.check, self.options, self.runtime, directory)
+        result.app_exit = run.status
+        try:
+            summary = verdict.read_summary(run)
+            judged = verdict.judge(self.check, run, summary, self._run_control)
+        except MalformedCheck:
+            raise
+        except SetupError as error:  # such as a corrupt trace, which is then kept
+            summary, judged = None, verdict.Verdict(Outcome.ERROR, str(error))
+        result.outcome, result.reason = judged.outcome, judged.reason
+        result.findings, result.checked = judged.findings, sorted(judged.checked)
+        if summary:
+            self.fault_fired |= summary.fault_fired
+            seen = {event for event, count in summary.events.items() if count}
+            result.provoked = sorted(seen.union(result.provoked))
+            for name, count in summary.invariants.items():
+                result.invariants[name] = result.invariants.get(name, 0) + count
+
+    def _run_control(self) -> app.AppRun:
+        directory = self.scratch / "control"
+        return app.run(self.check, self.options, self.runtime, directory, profiled=False)
+
+
+def _difference(first: Path, other: Path) -> str:
+    before, after = (
+        (run / verdict.CANONICAL_LOG).read_text("utf-8", "replace").split("\n")
+        for run in (first, other)
+    )
+    diff = difflib.unified_diff(
+        before, after, f"run {first.name}", f"run {other.name}", n=2, lineterm=""
+    )
+    return "\n".join(clipped(line) for line in itertools.islice(diff, _DIFF_LINES_SHOWN))

@@ -1,0 +1,81 @@
+"""What the scenarios of one pytest session share, and where their results meet."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pytest
+
+from corcheck import api, coverage, dotnet, filecheck, output, report, terminal
+from corcheck.errors import SetupError, Status
+from corcheck.options import Options
+from corcheck.results import Result, exit_status
+from corcheck.workspace import Workspace
+
+if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter  # public only from pytest 8.4
+
+# The attribute that carries a result on a pytest report, from an xdist worker if need be.
+RESULT_ATTRIBUTE = "corcheck_result"
+
+
+@dataclass(frozen=True)
+class Context:
+    options: Options
+    runtime: dotnet.Runtime
+    workspace: Workspace
+
+
+def check_setup(options: Options) -> dotnet.Runtime:
+    """Fails once, before any scenario, for what would fail them all."""
+    runtime = dotnet.select(options.runtimes, options.arches)
+    filecheck.find()
+    api.load()
+    if options.keep:
+        try:
+            options.keep.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
+    return runtime
+
+
+class Listener:
+    """A plugin that passes each scenario's result to a function."""
+
+    def __init__(self, receive: Callable[[Result], None]) -> None:
+        self.receive = receive
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if serialized := getattr(report, RESULT_ATTRIBUTE, None):
+            self.receive(Result.deserialize(serialized))
+
+
+class Conclusion(Listener):
+    """The end of a session, in the controlling process: JSON, coverage and the exit status."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.results: list[Result] = []
+        self.notes: list[str] = []
+        super().__init__(self.results.append)
+
+    @pytest.hookimpl(trylast=True)  # after xdist has stopped its workers
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        options = self.context.options
+        self.context.workspace.clean()
+        results = sorted(self.results, key=lambda result: result.id)
+        rows = coverage.table(api.load().callbacks, results)
+        if options.json and session.exitstatus != pytest.ExitCode.INTERRUPTED:
+            output.write_json(
+                options.json, report.as_json(results, rows, options, self.context.runtime)
+            )
+        if results:
+            self.notes.append(f"coverage: {coverage.summary(rows)}")
+        if results and exit_status(results) is Status.NOTHING_TESTED:
+            self.notes.append(f"corcheck: {terminal.why_untested(results)}")
+            if session.exitstatus == pytest.ExitCode.OK:
+                session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+
+    def pytest_terminal_summary(self, terminalreporter: "TerminalReporter") -> None:
+        for note in self.notes:
+            terminalreporter.write_line(note)

@@ -1,0 +1,76 @@
+"""Reads traces through corcheck-trace, the one program that knows their format."""
+
+import dataclasses
+import json
+import os
+import re
+import signal
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, NoReturn
+
+from corcheck import layout
+from corcheck.errors import SetupError
+from corcheck.text import describe_exit
+
+FORMATS = ("text", "canonical")
+
+
+@dataclass(frozen=True)
+class Summary:
+    ready: bool  # Initialize succeeded
+    finished: bool  # Shutdown was seen
+    complete: bool  # recording never stopped for lack of space
+    fault_fired: bool
+    errors: list[str]  # what the profiler itself reported
+    events: dict[str, int]
+    in_progress: list[dict[str, str]]  # callbacks that never returned: thread, event
+    invariants: dict[str, int]  # how often each was checked
+    violations: list[str]  # the first few
+    violation_count: int
+
+    def describe_in_progress(self) -> str:
+        calls = [f"{call['event']} on thread {call['thread']}" for call in self.in_progress]
+        return f"in progress: {', '.join(calls)}" if calls else "no callback was in progress"
+
+
+def summarize(trace: Path) -> Summary:
+    fields = json.loads(_run_tool("summary", trace, subprocess.PIPE))
+    return Summary(**{field.name: fields[field.name] for field in dataclasses.fields(Summary)})
+
+
+def write_canonical(trace: Path, log: Path) -> None:
+    with log.open("wb") as output:
+        _run_tool("canonical", trace, output)
+
+
+def write_text(trace: Path, log: Path) -> None:
+    """The text view without its sequence numbers, which no check file could predict."""
+    numbered = log.with_suffix(".numbered")
+    with numbered.open("wb") as output:
+        _run_tool("text", trace, output)
+    sequence = re.compile(rb"^(?:\d+|-) ")
+    with numbered.open("rb") as lines, log.open("wb") as output:
+        output.writelines(sequence.sub(b"", line) for line in lines)
+    numbered.unlink()
+
+
+def show(trace: str, view: str) -> NoReturn:
+    tool = layout.built(layout.TRACE_TOOL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and `| head` needs it
+    os.execv(tool, [tool.name, view, trace])
+
+
+def _run_tool(view: str, trace: Path, output: IO[bytes] | int) -> bytes:
+    tool = subprocess.run(
+        [layout.built(layout.TRACE_TOOL), view, trace],
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=subprocess.PIPE,
+        check=False,
+    )
+    if tool.returncode != 0:
+        cause = tool.stderr.decode(errors="replace").strip().removeprefix("corcheck: ")
+        raise SetupError(cause or f"corcheck-trace ended with {describe_exit(tool.returncode)}")
+    return tool.stdout

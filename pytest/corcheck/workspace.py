@@ -1,0 +1,59 @@
+"""Scratch space for runs, and the files that are kept from them."""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck import app, trace, verdict
+from corcheck.errors import SetupError
+
+FIRST_CANONICAL_LOG = "first-canonical.log"  # with --repeat, the log that a later one differs from
+
+_KEPT = (
+    app.TRACE,
+    app.OUTPUT,
+    app.RESULT,
+    verdict.CANONICAL_LOG,
+    verdict.TEXT_LOG,
+    FIRST_CANONICAL_LOG,
+)
+_SCRATCH_PREFIX = ".run-"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """One temporary directory for all workers. It survives only if a failure was kept in it."""
+
+    root: Path
+
+    @staticmethod
+    def create() -> "Workspace":
+        return Workspace(Path(tempfile.mkdtemp(prefix="corcheck-")).absolute())
+
+    @contextlib.contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=self.root) as directory:
+            yield Path(directory)
+
+    def clean(self) -> None:
+        for abandoned in self.root.glob(f"{_SCRATCH_PREFIX}*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            self.root.rmdir()
+
+
+def keep(run: Path, destination: Path) -> None:
+    """Moves a run's files, with both views rendered. Nothing else in DESTINATION is touched."""
+    views = {verdict.CANONICAL_LOG: trace.write_canonical, verdict.TEXT_LOG: trace.write_text}
+    for name, render in views.items():
+        if (run / app.TRACE).exists() and not (run / name).exists():
+            with contextlib.suppress(SetupError):  # a corrupt trace is worth keeping too
+                render(run / app.TRACE, run / name)
+    destination.mkdir(parents=True, exist_ok=True)
+    for name in _KEPT:
+        (destination / name).unlink(missing_ok=True)
+        if (run / name).exists():
+            shutil.move(run / name, destination / name)

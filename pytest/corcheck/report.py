@@ -16,7 +16,6 @@ from corcheck.text import printable
 def as_json(
     results: Sequence[Result], rows: Sequence[coverage.Row], options: Options, runtime: Runtime
 ) -> dict[str, object]:
-    where: dict[str, object] = {"runtime": runtime.major, "arch": runtime.arch}
     outcomes = Counter(result.outcome for result in results)
     return {
         "status": exit_status(results),
@@ -26,7 +25,8 @@ def as_json(
         "scenarios": [
             {
                 "id": result.id,
-                **where,
+                "runtime": runtime.major,
+                "arch": runtime.arch,
                 "outcome": result.outcome.value,
                 "seconds": result.seconds,
                 "app_exit": result.app_exit,
@@ -41,7 +41,12 @@ def as_json(
             for result in results
         ],
         "findings": [
-            finding_as_json(finding) | {"scenario": result.id, **where}
+            dict(
+                finding_as_json(finding),
+                scenario=result.id,
+                runtime=runtime.major,
+                arch=runtime.arch,
+            )
             for result in results
             for finding in result.findings
         ],

@@ -148,7 +148,7 @@ def _pytest(files: Sequence[Path], arguments: Sequence[str], plugin: object) -> 
         Path(empty, "pytest.ini").touch()
         command = [empty, "-c", f"{empty}/pytest.ini", "--noconftest", "--assert=plain", "-q"]
         command += ["--capture=no", "--color=no", "-p", "corcheck.plugin"]
-        for unwanted in ("cacheprovider", "faulthandler"):
+        for unwanted in ("cacheprovider", "faulthandler", "tmpdir"):
             command += ["-p", f"no:{unwanted}"]
         command += [*arguments, *(f"--corcheck-file={file}" for file in files)]
         with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):

@@ -154,7 +154,7 @@ static bool label_targets(decoder *d, cc_il_node *node)
 {
     cc_il_operand operand = cc_il_describe(node->instruction.opcode)->operand;
     if (cc_il_is_branch(operand)) {
-        cc_il_label label;
+        cc_il_label label = 0;
         if (!label_target(d, node, node->instruction.operand, &label))
             return false;
         node->instruction.operand = label;

@@ -1,0 +1,52 @@
+"""The events as data: C tables for the trace reader, and JSON for the harness."""
+
+import json
+
+from fields import Field, fields_of
+from table import Table
+
+
+def event_numbers(table: Table) -> list[str]:
+    return [
+        "#pragma once",
+        "typedef enum cc_event_id {",
+        *(f"    CC_EVENT_{event.name} = {event.number}," for event in table.events),
+        "    CC_EVENT_LIMIT",
+        "} cc_event_id;",
+        f"#define CC_MAX_FIELDS {max(len(fields_of(table, event)) for event in table.events)}",
+    ]
+
+
+def _field_type(field: Field) -> str:
+    members = f"members_of_{field.parameter.type}" if field.kind in ("ENUM", "FLAGS") else "NULL"
+    is_array = str(field.is_array).lower()
+    return f'{{"{field.parameter.name}", CC_FIELD_{field.kind}, {is_array}, {members}}}'
+
+
+def event_types(table: Table) -> list[str]:
+    lines = ['#include "trace/event.h"']
+    logged = {parameter.type for event in table.events for parameter in event.parameters}
+    for name, enumeration in table.enumerations.items():
+        if name in logged:
+            members = (f'{{"{key}", {value:#x}}}, ' for key, value in enumeration.members.items())
+            lines.append(f"static const cc_member members_of_{name}[] = {{{''.join(members)}{{0}}}};")
+    lines.append("const cc_event_type cc_event_types[CC_EVENT_LIMIT] = {")
+    for event in table.events:
+        fields = [_field_type(field) for field in fields_of(table, event)]
+        listed = ", ".join(fields) or "{0}"
+        lines.append(f'    [{event.number}] = {{"{event.name}", {len(fields)}, {{{listed}}}}},')
+    return [*lines, "};"]
+
+
+def api_json(table: Table) -> str:
+    callbacks = [
+        {
+            "name": callback.name,
+            "interface": callback.owner,
+            "arguments": [field.parameter.name for field in fields_of(table, callback)],
+            "never_issued": callback.never,
+        }
+        for callback in table.callbacks
+    ]
+    flags = table.enumerations["COR_PRF_MONITOR"].members
+    return json.dumps({"callbacks": callbacks, "flags": flags}, indent=1)

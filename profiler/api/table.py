@@ -1,0 +1,151 @@
+"""Reads the API table: the *.api files beside this one.
+
+A file is a list of blocks, each a line followed by indented rows:
+
+    interface NAME PARENT IID       rows are methods, in vtable order
+    events FIRST_NUMBER             rows are trace events, written like methods
+    enum|flags|mask TYPE PREFIX     rows are NAME = VALUE
+    function NAME(PARAMETERS) ...   a function type; no rows
+    opaque NAME                     an interface that is passed on but never called; no rows
+
+A method is NAME(PARAMETERS), then any of:
+
+    -> TYPE          its result, if not HRESULT
+    when FLAG        log it only if FLAG was asked for: the profiler may set the flag for itself
+    never "REASON"   the runtime does not issue this callback on Linux
+
+A parameter is [ROLE] TYPE NAME, or NAME[COUNT] for an array whose length is the parameter COUNT:
+
+    out, inout       passed by address
+    early            an ID that cannot be asked about yet
+    born             an ID that can be asked about from now on, unless `status` is a failure
+    dead             an ID that may mean something else once the callback has returned
+"""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+_METHOD = re.compile(r'(\w+)\((.*?)\)(?: -> (\S+))?(?: when (\w+))?(?: never "(.+)")?')
+_PARAMETER = re.compile(r"(?:(out|inout|early|born|dead) )?((?:const )?\w+\*?) (\w+)(?:\[(\w+)\])?")
+_NEWEST_CALLBACK = "ICorProfilerCallback11"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    role: str | None
+    type: str
+    name: str
+    count: str | None
+
+    @property
+    def is_output(self) -> bool:
+        return self.role in ("out", "inout")
+
+
+@dataclass(frozen=True)
+class Method:
+    owner: str
+    number: int  # the vtable slot, or the event number
+    name: str
+    parameters: tuple[Parameter, ...]
+    result: str
+    when: str | None
+    never: str | None
+
+
+@dataclass
+class Interface:
+    name: str
+    iid: str
+    methods: list[Method]  # inherited ones first
+
+
+@dataclass
+class Enumeration:
+    kind: str
+    name: str
+    prefix: str
+    members: dict[str, int]
+
+
+@dataclass
+class Table:
+    interfaces: dict[str, Interface] = field(default_factory=dict)
+    opaque: list[str] = field(default_factory=list)
+    functions: list[Method] = field(default_factory=list)
+    enumerations: dict[str, Enumeration] = field(default_factory=dict)
+    own_events: list[Method] = field(default_factory=list)
+
+    @property
+    def profiler(self) -> Interface:
+        return self.interfaces[_NEWEST_CALLBACK]
+
+    @property
+    def callbacks(self) -> list[Method]:
+        return [method for method in self.profiler.methods if method.owner != "IUnknown"]
+
+    @property
+    def events(self) -> list[Method]:
+        return self.callbacks + self.own_events
+
+
+def _parameter(text: str) -> Parameter:
+    match = _PARAMETER.fullmatch(text)
+    if not match:
+        raise ValueError(f"not a parameter: {text}")
+    return Parameter(match[1], match[2], match[3], match[4])
+
+
+def _method(owner: str, number: int, row: str) -> Method:
+    match = _METHOD.fullmatch(row)
+    if not match:
+        raise ValueError(f"not a method: {row}")
+    parameters = tuple(_parameter(text) for text in match[2].split(", ") if text)
+    names = {parameter.name for parameter in parameters}
+    if any(parameter.count and parameter.count not in names for parameter in parameters):
+        raise ValueError(f"an array's length is not a parameter: {row}")
+    return Method(owner, number, match[1], parameters, match[3] or "HRESULT", match[4], match[5])
+
+
+def _methods(owner: str, first: int, rows: list[str]) -> list[Method]:
+    return [_method(owner, number, row) for number, row in enumerate(rows, first)]
+
+
+def _add_block(table: Table, head: str, rows: list[str]) -> None:
+    keyword, rest = head.split(" ", 1)
+    if keyword == "interface":
+        name, parent, iid = rest.split()
+        inherited = [] if parent == "-" else table.interfaces[parent].methods
+        methods = inherited + _methods(name, len(inherited), rows)
+        table.interfaces[name] = Interface(name, iid, methods)
+    elif keyword == "events":
+        table.own_events += _methods("", int(rest), rows)
+    elif keyword in ("enum", "flags", "mask"):
+        name, prefix = rest.split()
+        pairs = (row.split(" = ") for row in rows)
+        members = {member: int(value, 0) for member, value in pairs}
+        table.enumerations[name] = Enumeration(keyword, name, prefix, members)
+    elif keyword == "function":
+        table.functions.append(_method("", 0, rest))
+    elif keyword == "opaque":
+        table.opaque.append(rest)
+    else:
+        raise ValueError(f"not the start of a block: {head}")
+
+
+def read_table(directory: Path) -> Table:
+    blocks: list[tuple[str, list[str]]] = []
+    for path in sorted(directory.glob("*.api")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            row = line.strip()
+            if not row or row.startswith("#"):
+                continue
+            if line.startswith(" "):
+                blocks[-1][1].append(row)
+            else:
+                blocks.append((row, []))
+    table = Table()
+    for head, rows in blocks:
+        _add_block(table, head, rows)
+    return table

@@ -1,0 +1,100 @@
+/* The scalar types, results and structures that the API table refers to. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef int32_t HRESULT;
+typedef int32_t BOOL;
+typedef uint16_t WCHAR; /* UTF-16, unlike Linux's wchar_t */
+typedef uint32_t mdToken, mdMethodDef, OSThreadID;
+typedef uintptr_t AppDomainID, AssemblyID, ModuleID, ClassID, FunctionID, ReJITID, ThreadID;
+typedef uintptr_t ContextID, ObjectID, GCHandleID, ObjectHandleID, RootID, ProviderID, EventID;
+typedef uintptr_t Address, CodeAddress, FrameInfo, HookInfo;
+typedef uint64_t SessionID;
+
+#define S_OK ((HRESULT)0)
+#define S_FALSE ((HRESULT)1)
+#define E_NOTIMPL ((HRESULT)0x80004001)
+#define E_NOINTERFACE ((HRESULT)0x80004002)
+#define E_POINTER ((HRESULT)0x80004003)
+#define E_FAIL ((HRESULT)0x80004005)
+#define E_OUTOFMEMORY ((HRESULT)0x8007000E)
+#define E_INVALIDARG ((HRESULT)0x80070057)
+#define E_INSUFFICIENT_BUFFER ((HRESULT)0x8007007A)
+#define CLASS_E_NOAGGREGATION ((HRESULT)0x80040110)
+#define CLASS_E_CLASSNOTAVAILABLE ((HRESULT)0x80040111)
+
+#define SUCCEEDED(result) ((result) >= 0)
+#define FAILED(result) ((result) < 0)
+
+/* Calls a method of a COM object. */
+#define CC_CALL(object, method, ...) ((object)->vtbl->method((object), __VA_ARGS__))
+#define CC_RELEASE(object) ((void)(object)->vtbl->Release(object))
+
+/* For GetModuleMetaData. */
+enum {
+    CC_OPEN_FOR_READ = 0,
+    CC_OPEN_FOR_WRITE = 1
+};
+
+/* A token's top byte is its table, and the rest its row. */
+enum {
+    CC_TABLE_TYPE_REF = 0x01,
+    CC_TABLE_TYPE_DEF = 0x02,
+    CC_TABLE_FIELD = 0x04,
+    CC_TABLE_METHOD = 0x06,
+    CC_TABLE_MEMBER_REF = 0x0a,
+    CC_TABLE_SIGNATURE = 0x11,
+    CC_TABLE_TYPE_SPEC = 0x1b,
+    CC_TABLE_METHOD_SPEC = 0x2b,
+    CC_TABLE_STRING = 0x70
+};
+#define CC_TOKEN_TABLE(token) ((token) >> 24)
+#define CC_TOKEN_ROW(token) (0xffffffU & (token))
+
+typedef struct GUID {
+    uint32_t first;
+    uint16_t second, third;
+    uint8_t rest[8];
+} GUID;
+
+static inline bool cc_guid_equal(const GUID *a, const GUID *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+typedef struct COR_IL_MAP {
+    uint32_t old_offset, new_offset;
+    BOOL accurate;
+} COR_IL_MAP;
+
+typedef struct COR_PRF_FUNCTION_ARGUMENT_RANGE {
+    Address start;
+    uint32_t length;
+} COR_PRF_FUNCTION_ARGUMENT_RANGE;
+
+typedef struct COR_PRF_FUNCTION_ARGUMENT_INFO {
+    uint32_t count, total_size;
+    COR_PRF_FUNCTION_ARGUMENT_RANGE ranges[];
+} COR_PRF_FUNCTION_ARGUMENT_INFO;
+
+typedef struct COR_PRF_EVENTPIPE_PROVIDER_CONFIG {
+    const WCHAR *name;
+    uint64_t keywords;
+    uint32_t level;
+    const WCHAR *filter;
+} COR_PRF_EVENTPIPE_PROVIDER_CONFIG;
+
+/* Passed by address only, and not looked into. */
+typedef struct COR_DEBUG_IL_TO_NATIVE_MAP COR_DEBUG_IL_TO_NATIVE_MAP;
+typedef struct COR_FIELD_OFFSET COR_FIELD_OFFSET;
+typedef struct COR_PRF_CODE_INFO COR_PRF_CODE_INFO;
+typedef struct COR_PRF_EVENT_DATA COR_PRF_EVENT_DATA;
+typedef struct COR_PRF_EVENTPIPE_PARAM_DESC COR_PRF_EVENTPIPE_PARAM_DESC;
+typedef struct COR_PRF_EX_CLAUSE_INFO COR_PRF_EX_CLAUSE_INFO;
+typedef struct COR_PRF_FILTER_DATA COR_PRF_FILTER_DATA;
+typedef struct COR_PRF_GC_GENERATION_RANGE COR_PRF_GC_GENERATION_RANGE;
+typedef struct COR_PRF_NONGC_HEAP_RANGE COR_PRF_NONGC_HEAP_RANGE;

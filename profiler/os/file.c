@@ -1,0 +1,88 @@
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+size_t cc_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+cc_file cc_file_create(const char *path)
+{
+    int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    /* An app started with a standard stream closed would otherwise print into this file. */
+    if (file >= 0 && file <= STDERR_FILENO) {
+        int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(file);
+        file = moved;
+    }
+    if (file >= 0)
+        flock(file, LOCK_EX);
+    return file;
+}
+
+void cc_file_close(cc_file file)
+{
+    close(file);
+}
+
+void *cc_file_extend(cc_file file, uint64_t offset, size_t size)
+{
+    /* Growing past the limit would end the app with SIGXFSZ. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) {
+        errno = EFBIG;
+        return NULL;
+    }
+    /* A store to a mapped page that has no disk space would end it with SIGBUS. */
+    do {
+        errno = posix_fallocate(file, (off_t)offset, (off_t)size);
+    } while (errno == EINTR);
+    if (errno != 0)
+        return NULL;
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+void cc_unmap(const void *start, size_t size)
+{
+    if (start)
+        munmap((void *)start, size);
+}
+
+static const char *map_for_reading(cc_file_view *view, int file)
+{
+    view->being_written = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return strerror(errno);
+    if (!S_ISREG(status.st_mode))
+        return S_ISDIR(status.st_mode) ? "is a directory" : "not a regular file";
+    if (status.st_size == 0)
+        return NULL;
+    void *start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0);
+    if (start == MAP_FAILED)
+        return strerror(errno);
+    view->bytes = start;
+    view->size = (size_t)status.st_size;
+    return NULL;
+}
+
+const char *cc_file_view_open(cc_file_view *view, const char *path)
+{
+    *view = (cc_file_view){0};
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return strerror(errno);
+    const char *problem = map_for_reading(view, file);
+    close(file);
+    return problem;
+}

@@ -1,0 +1,30 @@
+/* Files as memory. On failure these functions leave the cause in errno. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int cc_file;
+#define CC_NO_FILE (-1)
+
+/* What offsets and sizes of mappings are multiples of. */
+size_t cc_page_size(void);
+
+/* Creates a file that must not exist yet, and marks it as being written until it is closed. */
+cc_file cc_file_create(const char *path);
+void cc_file_close(cc_file file);
+
+/* Gives the range disk space, then maps it so that what is stored there reaches the file even if
+ * the process is killed. Returns null on failure. */
+void *cc_file_extend(cc_file file, uint64_t offset, size_t size);
+void cc_unmap(const void *start, size_t size);
+
+typedef struct cc_file_view {
+    const uint8_t *bytes; /* null for an empty file */
+    size_t size;
+    bool being_written;
+} cc_file_view;
+
+/* Maps a whole regular file for reading. Returns null, or why it cannot. */
+const char *cc_file_view_open(cc_file_view *view, const char *path);

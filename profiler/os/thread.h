@@ -1,0 +1,25 @@
+/* Threads and the process. */
+#pragma once
+
+#include <pthread.h>
+#include <stdint.h>
+
+/* The default model would allocate at a thread's first access, which may be inside a hook. */
+#define CC_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define CC_EXPORT __attribute__((visibility("default")))
+
+typedef pthread_mutex_t cc_lock;
+#define CC_LOCK_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+
+void cc_lock_take(cc_lock *lock);
+void cc_lock_drop(cc_lock *lock);
+
+uint32_t cc_process_id(void);
+uint32_t cc_thread_id(void);
+void cc_sleep_milliseconds(unsigned milliseconds);
+
+/* Calls `handler` on the calling thread when it ends. A library has one such handler; a thread
+ * that asks again while it is ending is called again. */
+void cc_at_thread_exit(void (*handler)(void));
+/* Calls `handler` in the child of every later fork. */
+void cc_at_fork_in_child(void (*handler)(void));

@@ -1,0 +1,21 @@
+#include "trace/format.h"
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
+uint32_t cc_chunk_check(const cc_chunk_header *chunk)
+{
+    uint64_t hash = mix(mix(mix(chunk->magic, chunk->type), chunk->size), chunk->thread);
+    return (uint32_t)mix(mix(hash, chunk->os_thread), chunk->index);
+}
+
+uint16_t cc_record_check(const cc_record_header *record, const uint32_t *fields, size_t words)
+{
+    uint64_t hash = mix(mix(words, record->event), record->sequence);
+    for (size_t i = 0; i < words; i++)
+        hash = mix(hash, fields[i]);
+    return (uint16_t)hash;
+}

@@ -1,0 +1,77 @@
+/* The layout of a trace file, version 1. docs/trace-format.md explains it.
+ *
+ * A header, then chunks. A chunk belongs to one thread, or to the names that all threads share,
+ * and holds 32-bit words: a call is one word, and any other event is a record of several. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CC_TRACE_MAGIC "CORCHECK"
+
+enum {
+    CC_TRACE_VERSION = 1,
+    CC_CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
+    CC_MAIN_THREAD = 1,          /* the first thread to write */
+    CC_MAX_SYMBOL = (1 << 30) - 1,
+    CC_MAX_RECORD_SIZE = 1 << 30,
+};
+
+enum {
+    CC_TRACE_FINISHED = 1,   /* the runtime called Shutdown */
+    CC_TRACE_INCOMPLETE = 2, /* recording stopped while the process ran on */
+};
+
+typedef struct cc_trace_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t first_chunk; /* its offset */
+    uint32_t process;
+    _Atomic uint32_t state;
+    _Atomic uint64_t length;  /* the offset at which the last chunk ends */
+    _Atomic uint32_t symbols; /* the highest symbol given out */
+    uint32_t stop_cause;      /* an errno value, if incomplete */
+} cc_trace_header;
+
+enum {
+    CC_CHUNK_EVENTS = 1,
+    CC_CHUNK_NAMES = 2,
+};
+
+typedef struct cc_chunk_header {
+    uint32_t magic;
+    uint32_t type;
+    uint32_t size;   /* this header included */
+    uint32_t thread; /* 0 for names */
+    uint32_t os_thread;
+    uint32_t index;       /* counts the thread's chunks from 0 */
+    uint32_t check;       /* of the fields above */
+    uint32_t in_progress; /* in a thread's last chunk: the callback that has not returned, or 0 */
+} cc_chunk_header;
+
+/* The low two bits of a word. The rest of a call's word is the function's symbol. */
+typedef enum cc_word_tag {
+    CC_WORD_RECORD,
+    CC_WORD_ENTER,
+    CC_WORD_LEAVE,
+    CC_WORD_TAILCALL,
+} cc_word_tag;
+
+enum {
+    CC_TAG_BITS = 2,
+    CC_TAG_MASK = 3,
+    CC_RECORD_COMPLETE = 4,   /* set last, so a record cut short by a crash is known for one */
+    CC_RECORD_WORDS_SHIFT = 3 /* the rest of a record's first word is its length in words */
+};
+
+/* Followed by the event's fields, and zeros up to a whole word. */
+typedef struct cc_record_header {
+    uint32_t first_word;
+    uint16_t event;
+    uint16_t check; /* of the event, the sequence number and what follows */
+    uint64_t sequence;
+} cc_record_header;
+
+uint32_t cc_chunk_check(const cc_chunk_header *chunk);
+uint16_t cc_record_check(const cc_record_header *record, const uint32_t *fields, size_t words);

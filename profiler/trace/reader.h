@@ -1,0 +1,59 @@
+/* Reads a trace. Opening checks the whole file, so nothing after that can fail and a corrupt
+ * trace is refused before any of it is shown. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/map.h"
+#include "os/file.h"
+#include "trace/event.h"
+
+typedef struct cc_name {
+    const char *text; /* not terminated; null if the symbol was never named */
+    size_t size;
+    bool app;
+    uint32_t thread; /* for a ThreadID: its number in the trace, or 0 */
+} cc_name;
+
+typedef struct cc_words {
+    const uint32_t *at, *end;
+} cc_words;
+
+typedef struct cc_trace_thread_info {
+    uint32_t number;
+    uint32_t os_thread;
+    uint32_t in_progress; /* the callback that had not returned, or 0 */
+    uint32_t symbol;      /* of its ThreadID, or 0 */
+    uint64_t last_sequence;
+    uint32_t chunk_count;
+    cc_buffer runs; /* cc_words: what its chunks hold */
+} cc_trace_thread_info;
+
+typedef struct cc_trace {
+    cc_file_view file;
+    uint32_t process;
+    bool finished;
+    bool incomplete;
+    int stop_cause;
+    cc_buffer threads;    /* cc_trace_thread_info */
+    cc_map thread_places; /* thread number to its place in `threads`, from 1 */
+    cc_buffer names;      /* cc_name */
+    cc_map name_places;   /* symbol to its place in `names`, from 1 */
+    char problem[160];
+} cc_trace;
+
+/* On failure the cause is in `problem`. Close the trace either way. */
+bool cc_trace_load(cc_trace *trace, const char *path);
+void cc_trace_unload(cc_trace *trace);
+
+/* Never null. */
+const cc_name *cc_trace_name_of(const cc_trace *trace, uint32_t symbol);
+/* `number` is the thread of an event or of a name. Its place is its index in `threads`. */
+size_t cc_trace_thread_place(const cc_trace *trace, uint32_t number);
+const cc_trace_thread_info *cc_trace_thread_of(const cc_trace *trace, uint32_t number);
+/* Orders symbols by name. One thing can have several symbols, so this is also the test of equality.
+ */
+int cc_trace_compare_names(const cc_trace *trace, uint32_t a, uint32_t b);
+
+/* Decodes the call or the complete record at the start of `words`, and steps over it. Returns
+ * null, or what is wrong with it. */
+const char *cc_trace_take(cc_words *words, uint32_t last_symbol, cc_event *event);

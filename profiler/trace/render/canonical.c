@@ -1,0 +1,210 @@
+/* The canonical view: a section for each thread, then all that was loaded and compiled.
+ * docs/logs.md lists what is left out, and why. */
+#include <stdlib.h>
+
+#include "api/api.h"
+#include "trace/format.h"
+#include "trace/merge.h"
+#include "trace/render/blocks.h"
+#include "trace/render/collection.h"
+#include "trace/render/episodes.h"
+#include "trace/render/print.h"
+#include "trace/render/views.h"
+
+/* An exception callback whose Leave, which has no arguments, is still to come. */
+typedef struct open_step {
+    cc_event_id leave;
+    bool shown;
+} open_step;
+
+typedef struct section {
+    cc_buffer text;
+    cc_buffer steps; /* open_step */
+    cc_buffer
+        thrown; /* a framework exception's line, held until it reaches one of the app's frames */
+    bool suspending; /* between this thread's own suspension and resumption of the runtime */
+} section;
+
+typedef struct canonical_view {
+    const cc_trace *trace;
+    section *sections; /* in the order of the trace's threads */
+    cc_episodes episodes;
+    cc_collection collection;
+} canonical_view;
+
+static const cc_event_id leave_for[CC_EVENT_LIMIT] = {
+    [CC_EVENT_ExceptionSearchFunctionEnter] = CC_EVENT_ExceptionSearchFunctionLeave,
+    [CC_EVENT_ExceptionSearchFilterEnter] = CC_EVENT_ExceptionSearchFilterLeave,
+    [CC_EVENT_ExceptionUnwindFunctionEnter] = CC_EVENT_ExceptionUnwindFunctionLeave,
+    [CC_EVENT_ExceptionUnwindFinallyEnter] = CC_EVENT_ExceptionUnwindFinallyLeave,
+    [CC_EVENT_ExceptionCatcherEnter] = CC_EVENT_ExceptionCatcherLeave,
+};
+
+static section *section_of(const canonical_view *view, uint32_t thread)
+{
+    return &view->sections[cc_trace_thread_place(view->trace, thread)];
+}
+
+/* An event is about its first named argument. One that has none is about the whole process. */
+static bool is_about_app(const cc_trace *trace, const cc_event *event)
+{
+    const cc_event_type *type = &cc_event_types[event->id];
+    for (unsigned i = 0; i < type->field_count; i++) {
+        cc_field_kind kind = type->fields[i].kind;
+        if (kind == CC_FIELD_SYMBOL || kind == CC_FIELD_OBJECT || kind == CC_FIELD_THREAD) {
+            const cc_name *name = cc_trace_name_of(trace, event->fields[i].value.symbol);
+            return name->app || name->thread == CC_MAIN_THREAD;
+        }
+    }
+    return true;
+}
+
+static bool enter_step(const cc_trace *trace, section *own, const cc_event *event)
+{
+    open_step step = {leave_for[event->id], is_about_app(trace, event)};
+    cc_buffer_append(&own->steps, &step, sizeof step);
+    if (step.shown)
+        cc_buffer_append(&own->text, own->thrown.data, own->thrown.size);
+    if (step.shown || event->id == CC_EVENT_ExceptionCatcherEnter)
+        cc_buffer_truncate(&own->thrown, 0);
+    return step.shown;
+}
+
+/* Steps above the matching one were cut short by an exception, and have no Leave. */
+static bool leave_step(section *own, cc_event_id leave)
+{
+    for (size_t i = CC_COUNT(&own->steps, open_step); i-- > 0;) {
+        open_step step = CC_ITEMS(&own->steps, open_step)[i];
+        if (step.leave == leave) {
+            cc_buffer_truncate(&own->steps, i * sizeof step);
+            return step.shown;
+        }
+    }
+    return false;
+}
+
+static bool throw_exception(const cc_trace *trace, section *own, const cc_event *event)
+{
+    cc_buffer_truncate(&own->thrown, 0);
+    if (is_about_app(trace, event))
+        return true;
+    cc_print_event(&own->thrown, trace, event, CC_STYLE_CANONICAL);
+    return false;
+}
+
+static uint32_t subject_thread(const cc_trace *trace, const cc_event *event)
+{
+    return cc_trace_name_of(trace, event->fields[0].value.symbol)->thread;
+}
+
+/* Decides whether the event is shown in its thread's section, keeping the section's state. */
+static bool is_shown(const cc_trace *trace, section *own, const cc_event *event)
+{
+    if (leave_for[event->id])
+        return enter_step(trace, own, event);
+    bool was_suspending = own->suspending;
+    switch (event->id) {
+    case CC_EVENT_ExceptionThrown:
+        return throw_exception(trace, own, event);
+    case CC_EVENT_ExceptionSearchFunctionLeave:
+    case CC_EVENT_ExceptionSearchFilterLeave:
+    case CC_EVENT_ExceptionUnwindFunctionLeave:
+    case CC_EVENT_ExceptionUnwindFinallyLeave:
+    case CC_EVENT_ExceptionCatcherLeave:
+        return leave_step(own, event->id);
+    case CC_EVENT_RuntimeSuspendStarted:
+        /* The runtime suspends for "other" reasons on timers of its own. */
+        own->suspending = event->fields[0].value.number != COR_PRF_SUSPEND_OTHER;
+        return own->suspending;
+    case CC_EVENT_RuntimeSuspendFinished:
+    case CC_EVENT_RuntimeResumeStarted:
+        return was_suspending;
+    case CC_EVENT_RuntimeSuspendAborted:
+    case CC_EVENT_RuntimeResumeFinished:
+        own->suspending = false;
+        return was_suspending;
+    case CC_EVENT_RuntimeThreadSuspended:
+    case CC_EVENT_RuntimeThreadResumed:
+        /* Whether another thread is reported depends on what it was doing at that instant. */
+        return was_suspending && subject_thread(trace, event) == event->thread;
+    case CC_EVENT_ProfilerReady:
+    case CC_EVENT_FaultFired:
+        return false;
+    default:
+        return is_about_app(trace, event);
+    }
+}
+
+static void take_event(void *context, const cc_event *event)
+{
+    canonical_view *view = context;
+    if (cc_episodes_take(&view->episodes, event))
+        return;
+    if (cc_is_collection_report(event->id)) {
+        cc_collection_take(&view->collection, event);
+        return;
+    }
+    section *own = section_of(view, event->thread);
+    if (!is_shown(view->trace, own, event))
+        return;
+    if (event->id == CC_EVENT_GarbageCollectionFinished)
+        cc_collection_drain(&view->collection, &own->text);
+    /* A thread's end may be reported on the finalizer thread. */
+    if (event->id == CC_EVENT_ThreadDestroyed && subject_thread(view->trace, event) != 0)
+        own = section_of(view, subject_thread(view->trace, event));
+    cc_print_event(&own->text, view->trace, event, CC_STYLE_CANONICAL);
+}
+
+/* The main thread comes first. Threads of one name are ordered by what they did. */
+static void drain_sections(canonical_view *view, cc_buffer *out)
+{
+    const cc_buffer *threads = &view->trace->threads;
+    cc_buffer blocks = {0};
+    for (size_t i = 0; i < CC_COUNT(threads, cc_trace_thread_info); i++) {
+        section *each = &view->sections[i];
+        uint32_t thread = CC_ITEMS(threads, cc_trace_thread_info)[i].number;
+        blocks.failed |= each->text.failed || each->steps.failed || each->thrown.failed;
+        if (each->text.size > 0) {
+            cc_block block = {.rank = thread != CC_MAIN_THREAD};
+            cc_buffer_puts(&block.text, "[thread ");
+            cc_print_thread_role(&block.text, view->trace, thread);
+            cc_buffer_puts(&block.text, "]\n");
+            cc_buffer_append(&block.text, each->text.data, each->text.size);
+            cc_blocks_add(&blocks, &block);
+        }
+        cc_buffer_free(&each->text);
+        cc_buffer_free(&each->steps);
+        cc_buffer_free(&each->thrown);
+    }
+    cc_blocks_drain(&blocks, out);
+}
+
+bool cc_show_canonical(const cc_trace *trace, FILE *out)
+{
+    canonical_view view = {
+        .trace = trace,
+        .sections = calloc(CC_COUNT(&trace->threads, cc_trace_thread_info) + 1, sizeof(section)),
+        .episodes.trace = trace,
+        .collection.trace = trace,
+    };
+    if (!view.sections)
+        return false;
+    cc_buffer text = {.failed = !cc_trace_each_event(trace, take_event, &view)};
+    drain_sections(&view, &text);
+    free(view.sections);
+
+    /* Anything left is from a collection that the process did not live to finish. */
+    cc_buffer rest = {0};
+    cc_collection_drain(&view.collection, &rest);
+    cc_buffer_puts(&text, rest.size > 0 ? "[unfinished collection]\n" : "");
+    cc_buffer_puts(&text, cc_buffer_text(&rest));
+    cc_buffer_puts(&text, "[loaded and compiled]\n");
+    cc_episodes_drain(&view.episodes, &text);
+
+    bool shown = !text.failed && !rest.failed;
+    if (shown)
+        (void)fputs(cc_buffer_text(&text), out);
+    cc_buffer_free(&rest);
+    cc_buffer_free(&text);
+    return shown;
+}

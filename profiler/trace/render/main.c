@@ -1,0 +1,72 @@
+/* corcheck-trace VIEW FILE: writes a view of a trace to standard output. */
+#include <errno.h>
+#include <string.h>
+
+#include "trace/render/print.h"
+#include "trace/render/views.h"
+
+enum {
+    EXIT_SHOWN = 0,
+    EXIT_REFUSED = 2
+};
+
+static const struct {
+    const char *name;
+    bool (*show)(const cc_trace *trace, FILE *out);
+} views[] = {
+    {"text", cc_show_text},
+    {"canonical", cc_show_canonical},
+    {"summary", cc_show_summary},
+};
+
+static void tell(const char *path, const char *message, const char *detail)
+{
+    cc_buffer name = {0};
+    cc_print_escaped(&name, path, strlen(path));
+    (void)fprintf(stderr, "corcheck: %s: %s%s\n", cc_buffer_text(&name), message, detail);
+    cc_buffer_free(&name);
+}
+
+static void tell_how_it_ends(const cc_trace *trace, const char *path)
+{
+    if (trace->incomplete)
+        tell(path, "incomplete trace: recording stopped while the app ran on: ",
+             strerror(trace->stop_cause));
+    else if (!trace->finished)
+        tell(path, "unfinished trace: ",
+             trace->file.being_written ? "the app is still running"
+                                       : "the process ended without Shutdown, as after a crash or "
+                                         "a kill; every event written before that is here");
+}
+
+static int show(bool (*view)(const cc_trace *, FILE *), cc_trace *trace, const char *path)
+{
+    if (!cc_trace_load(trace, path)) {
+        tell(path, trace->problem, "");
+        return EXIT_REFUSED;
+    }
+    if (!view(trace, stdout)) {
+        tell(path, "out of memory", "");
+        return EXIT_REFUSED;
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        tell("standard output", strerror(errno), "");
+        return EXIT_REFUSED;
+    }
+    tell_how_it_ends(trace, path);
+    return EXIT_SHOWN;
+}
+
+int main(int count, char **arguments)
+{
+    for (size_t i = 0; count == 3 && i < CC_LENGTH(views); i++) {
+        if (strcmp(arguments[1], views[i].name) == 0) {
+            cc_trace trace;
+            int status = show(views[i].show, &trace, arguments[2]);
+            cc_trace_unload(&trace);
+            return status;
+        }
+    }
+    (void)fputs("usage: corcheck-trace text|canonical|summary FILE\n", stderr);
+    return EXIT_REFUSED;
+}

@@ -1,0 +1,33 @@
+/* Writes the process's trace.
+ *
+ * Each thread stores into a chunk of its own, mapped from the file, so writing takes no lock and
+ * a crash loses nothing. If no trace is open, or recording has stopped, nothing is written. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "trace/event_id.h"
+#include "trace/format.h"
+
+/* Creates the trace at `path`, or at `path`.pidN if another process was there first. */
+bool cc_trace_open(const char *path);
+/* Marks the trace as finished. Threads that are still running may go on writing. */
+void cc_trace_finish(void);
+/* Stops recording, and marks the trace as incomplete because of the errno value `cause`. */
+void cc_trace_stop(int cause);
+
+/* The calling thread's number in the trace. */
+uint32_t cc_trace_thread(void);
+/* Says which callback the calling thread is in, and returns the one that it was in before. */
+uint32_t cc_trace_set_in_progress(uint32_t event);
+
+void cc_trace_write(cc_event_id event, const cc_buffer *fields);
+void cc_trace_write_call(cc_word_tag tag, uint32_t symbol);
+
+/* A symbol can be used at once, and named later or never. 0 if there are no more. */
+uint32_t cc_trace_new_symbol(void);
+/* `app` says that it is the app's own, not the framework's. The last name given stands. */
+void cc_trace_name(uint32_t symbol, bool app, const cc_buffer *text);
+/* Says that the ThreadID with this symbol is the calling thread. */
+void cc_trace_bind_thread(uint32_t symbol);

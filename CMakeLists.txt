@@ -25,9 +25,10 @@ if(CORCHECK_SANITIZE)
 endif()
 include_directories(profiler ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 
-# A static library cc_NAME made of every source file in DIRECTORY.
+# A static library cc_NAME made of the source files in DIRECTORY, less any entry point.
 function(corcheck_library name directory)
   file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c ${directory}/*.S)
+  list(FILTER sources EXCLUDE REGEX "/(library|main)\\.c$")
   add_library(cc_${name} STATIC ${sources})
   target_link_libraries(cc_${name} PUBLIC ${ARGN})
 endfunction()

@@ -1,0 +1,18 @@
+/* The directives that every function here needs. */
+
+        .section .note.GNU-stack, "", @progbits
+
+.macro FUNCTION name
+        .text
+        .globl  \name
+        .hidden \name
+        .type   \name, @function
+        .p2align 4
+\name:
+        .cfi_startproc
+.endm
+
+.macro END_FUNCTION name
+        .cfi_endproc
+        .size   \name, . - \name
+.endm

@@ -1,0 +1,170 @@
+#include "reference/callbacks.h"
+
+#include "base/unicode.h"
+#include "log/events.h"
+#include "log/record.h"
+#include "log/scope.h"
+#include "log/visit.h"
+#include "os/thread.h"
+#include "reference/calls.h"
+#include "reference/rewrite.h"
+#include "reference/settings.h"
+#include "trace/writer.h"
+
+/* Needed to keep names right as IDs are born and die, whether or not they are logged. */
+#define EVENTS_FOR_NAMES                                                                           \
+    (COR_PRF_MONITOR_ASSEMBLY_LOADS | COR_PRF_MONITOR_MODULE_LOADS | COR_PRF_MONITOR_THREADS |     \
+     COR_PRF_HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS)
+
+static bool set_event_mask(ICorProfilerInfo12 *info)
+{
+    COR_PRF_MONITOR mask = cc_settings.mask | EVENTS_FOR_NAMES;
+    if (cc_settings.rewrite || cc_settings.no_inline)
+        mask |= COR_PRF_MONITOR_JIT_COMPILATION;
+    if (cc_settings.rewrite || cc_settings.no_precompiled)
+        mask |= COR_PRF_MONITOR_CACHE_SEARCHES;
+    cc_record_only(cc_settings.mask);
+    return cc_require(CC_CALL(info, SetEventMask2, (uint32_t)mask, (uint32_t)(mask >> 32)),
+                      "SetEventMask2");
+}
+
+static bool listen_to_provider(ICorProfilerInfo12 *info)
+{
+    if (!cc_settings.event_provider)
+        return true;
+    const uint32_t verbose = 5;
+    cc_buffer name = {0};
+    cc_append_utf8_as_utf16(&name, cc_settings.event_provider);
+    COR_PRF_EVENTPIPE_PROVIDER_CONFIG provider = {CC_ITEMS(&name, WCHAR), UINT64_MAX, verbose,
+                                                  NULL};
+    SessionID session;
+    HRESULT result = name.failed
+                         ? E_OUTOFMEMORY
+                         : CC_CALL(info, EventPipeStartSession, 1, &provider, false, &session);
+    cc_buffer_free(&name);
+    return cc_require(result, "EventPipeStartSession");
+}
+
+static void log_ready(ICorProfilerInfo12 *info)
+{
+    uint16_t major, minor, build;
+    cc_buffer version = {0};
+    if (SUCCEEDED(CC_CALL(info, GetRuntimeInformation, NULL, NULL, &major, &minor, &build, NULL, 0,
+                          NULL, NULL)))
+        cc_buffer_printf(&version, "%u.%u.%u", major, minor, build);
+    cc_log_ProfilerReady(cc_buffer_text(&version), cc_settings.mask);
+    cc_buffer_free(&version);
+}
+
+static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
+{
+    (void)self;
+    void *info = NULL;
+    if (!cc_require(CC_CALL(runtime, QueryInterface, &IID_ICorProfilerInfo12, &info),
+                    "QueryInterface for ICorProfilerInfo12"))
+        return E_FAIL;
+    /* The hooks come after the mask, which decides which of them the runtime accepts. */
+    if (!cc_settings_read() || !set_event_mask(info) || !cc_calls_start(info) ||
+        !listen_to_provider(info)) {
+        CC_RELEASE((ICorProfilerInfo12 *)info);
+        return E_FAIL;
+    }
+    cc_info_open(info);
+    log_ready(info);
+    return S_OK;
+}
+
+/* The settings come from the environment, which an attaching client cannot set. */
+static HRESULT refuse_attach(ICorProfilerCallback11 *self, IUnknown *runtime, const uint8_t *data,
+                             uint32_t size)
+{
+    (void)self, (void)runtime, (void)data, (void)size;
+    return E_NOTIMPL;
+}
+
+static HRESULT shut_down(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    cc_info_close();
+    cc_trace_finish();
+    return S_OK;
+}
+
+static HRESULT load_as_main_profiler(ICorProfilerCallback11 *self, BOOL *notification_only)
+{
+    (void)self;
+    *notification_only = false;
+    return S_OK;
+}
+
+static HRESULT bind_thread(ICorProfilerCallback11 *self, ThreadID thread, OSThreadID os_thread)
+{
+    (void)self;
+    if (os_thread == cc_thread_id())
+        cc_trace_bind_thread(cc_symbol(CC_ID_THREAD, thread, CC_LIVE));
+    return S_OK;
+}
+
+static HRESULT name_thread(ICorProfilerCallback11 *self, ThreadID thread, uint32_t length,
+                           const WCHAR *units)
+{
+    (void)self;
+    cc_buffer name = {0};
+    cc_append_utf16_as_utf8(&name, units, units ? length : 0);
+    cc_trace_name(cc_symbol(CC_ID_THREAD, thread, CC_LIVE), cc_is_app_thread(cc_buffer_text(&name)),
+                  &name);
+    cc_buffer_free(&name);
+    return S_OK;
+}
+
+static HRESULT rewrite_before_compiling(ICorProfilerCallback11 *self, FunctionID function,
+                                        BOOL safe_to_block)
+{
+    (void)self, (void)safe_to_block;
+    cc_rewrite(function);
+    return S_OK;
+}
+
+static HRESULT forget_rewrites(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
+{
+    (void)self, (void)status;
+    cc_rewrite_forget(module);
+    return S_OK;
+}
+
+/* Inlined and precompiled code would both bypass a rewrite. */
+static bool must_be_compiled(FunctionID function, const char *patterns)
+{
+    return cc_function_matches(function, patterns) || cc_rewrite_wants(function);
+}
+
+static HRESULT decide_inlining(ICorProfilerCallback11 *self, FunctionID caller, FunctionID callee,
+                               BOOL *should_inline)
+{
+    (void)self, (void)caller;
+    if (must_be_compiled(callee, cc_settings.no_inline))
+        *should_inline = false;
+    return S_OK;
+}
+
+static HRESULT decide_precompiled(ICorProfilerCallback11 *self, FunctionID function,
+                                  BOOL *use_cached)
+{
+    (void)self;
+    if (must_be_compiled(function, cc_settings.no_precompiled))
+        *use_cached = false;
+    return S_OK;
+}
+
+ICorProfilerCallback11Vtbl cc_handlers = {
+    .LoadAsNotificationOnly = load_as_main_profiler,
+    .Initialize = initialize,
+    .InitializeForAttach = refuse_attach,
+    .Shutdown = shut_down,
+    .ThreadAssignedToOSThread = bind_thread,
+    .ThreadNameChanged = name_thread,
+    .JITCompilationStarted = rewrite_before_compiling,
+    .JITInlining = decide_inlining,
+    .JITCachedFunctionSearchStarted = decide_precompiled,
+    .ModuleUnloadFinished = forget_rewrites,
+};

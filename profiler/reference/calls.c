@@ -1,0 +1,204 @@
+#include "reference/calls.h"
+
+#include <errno.h>
+
+#include "log/events.h"
+#include "log/symbols.h"
+#include "log/visit.h"
+#include "reference/settings.h"
+#include "trace/writer.h"
+
+/* The WithInfo hooks need the FunctionID itself. The rest get a symbol, so that they never have
+ * to look up a name: the direct hooks would not be allowed to. */
+static bool hooks_take_symbols = true;
+
+static uintptr_t map_function(FunctionID function, void *context, BOOL *hook)
+{
+    (void)context;
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionIDMapper2);
+    *hook = (!cc_settings.include || cc_function_matches(function, cc_settings.include)) &&
+            !cc_function_matches(function, cc_settings.exclude);
+    cc_log_FunctionIDMapper2(function, *hook);
+    uintptr_t client = hooks_take_symbols ? cc_symbol(CC_ID_FUNCTION, function, CC_LIVE) : function;
+    cc_visit_end(visit);
+    return client;
+}
+
+static void dirty_if_asked(void)
+{
+    if (cc_settings.dirty_registers) {
+        errno = EDOM;
+        cc_dirty_scratch_registers();
+    }
+}
+
+/* SetEnterLeaveFunctionHooks3: the assembly stubs call these, and keep errno for them. */
+
+static void enter3(uintptr_t symbol)
+{
+    cc_trace_write_call(CC_WORD_ENTER, (uint32_t)symbol);
+    dirty_if_asked();
+}
+
+static void leave3(uintptr_t symbol)
+{
+    cc_trace_write_call(CC_WORD_LEAVE, (uint32_t)symbol);
+    dirty_if_asked();
+}
+
+static void tailcall3(uintptr_t symbol)
+{
+    cc_trace_write_call(CC_WORD_TAILCALL, (uint32_t)symbol);
+    dirty_if_asked();
+}
+
+cc_direct_hook_table cc_direct_hooks = {
+    cc_enter_stub, cc_leave_stub, cc_tailcall_stub, {enter3, leave3, tailcall3}};
+
+/* The other three go through the runtime's own stub, which keeps the registers but not errno. */
+
+static void end_hook(cc_visit visit)
+{
+    dirty_if_asked();
+    cc_visit_end(visit);
+}
+
+static void enter1(uintptr_t symbol)
+{
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionEnter);
+    cc_log_FunctionEnter((uint32_t)symbol);
+    end_hook(visit);
+}
+
+static void leave1(uintptr_t symbol)
+{
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionLeave);
+    cc_log_FunctionLeave((uint32_t)symbol);
+    end_hook(visit);
+}
+
+static void tailcall1(uintptr_t symbol)
+{
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionTailcall);
+    cc_log_FunctionTailcall((uint32_t)symbol);
+    end_hook(visit);
+}
+
+/* The size of each argument, as uint32_t. `arguments` is null unless the mask asks for them. */
+static cc_buffer sizes_of(const COR_PRF_FUNCTION_ARGUMENT_INFO *arguments)
+{
+    cc_buffer sizes = {0};
+    for (uint32_t i = 0; arguments && i < arguments->count; i++)
+        cc_buffer_append(&sizes, &arguments->ranges[i].length, sizeof(uint32_t));
+    return sizes;
+}
+
+static void enter2(FunctionID function, uintptr_t symbol, FrameInfo frame,
+                   const COR_PRF_FUNCTION_ARGUMENT_INFO *arguments)
+{
+    (void)frame;
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionEnter2);
+    cc_buffer sizes = sizes_of(arguments);
+    cc_log_FunctionEnter2(function, (uint32_t)symbol, (uint32_t)CC_COUNT(&sizes, uint32_t),
+                          CC_ITEMS(&sizes, uint32_t));
+    cc_buffer_free(&sizes);
+    end_hook(visit);
+}
+
+static void leave2(FunctionID function, uintptr_t symbol, FrameInfo frame,
+                   const COR_PRF_FUNCTION_ARGUMENT_RANGE *result)
+{
+    (void)frame;
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionLeave2);
+    cc_log_FunctionLeave2(function, (uint32_t)symbol, result ? result->length : 0);
+    end_hook(visit);
+}
+
+static void tailcall2(FunctionID function, uintptr_t symbol, FrameInfo frame)
+{
+    (void)frame;
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionTailcall2);
+    cc_log_FunctionTailcall2(function, (uint32_t)symbol);
+    end_hook(visit);
+}
+
+/* Null if the runtime will not give them. The first call only asks how much room they take. */
+static const COR_PRF_FUNCTION_ARGUMENT_INFO *fetch_arguments(FunctionID function, HookInfo hook,
+                                                             cc_buffer *storage)
+{
+    ICorProfilerInfo12 *info = cc_info();
+    FrameInfo frame;
+    uint32_t size = 0;
+    if (!info || CC_CALL(info, GetFunctionEnter3Info, function, hook, &frame, &size, NULL) !=
+                     E_INSUFFICIENT_BUFFER)
+        return NULL;
+    COR_PRF_FUNCTION_ARGUMENT_INFO *arguments = cc_buffer_extend(storage, size);
+    if (!arguments ||
+        FAILED(CC_CALL(info, GetFunctionEnter3Info, function, hook, &frame, &size, arguments)))
+        return NULL;
+    return arguments;
+}
+
+static void enter_with_info(FunctionID function, HookInfo hook)
+{
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionEnter3WithInfo);
+    cc_buffer storage = {0};
+    cc_buffer sizes = sizes_of(fetch_arguments(function, hook, &storage));
+    cc_log_FunctionEnter3WithInfo(function, (uint32_t)CC_COUNT(&sizes, uint32_t),
+                                  CC_ITEMS(&sizes, uint32_t));
+    cc_buffer_free(&sizes);
+    cc_buffer_free(&storage);
+    end_hook(visit);
+}
+
+static void leave_with_info(FunctionID function, HookInfo hook)
+{
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionLeave3WithInfo);
+    ICorProfilerInfo12 *info = cc_info();
+    FrameInfo frame;
+    COR_PRF_FUNCTION_ARGUMENT_RANGE result = {0};
+    if (info && FAILED(CC_CALL(info, GetFunctionLeave3Info, function, hook, &frame, &result)))
+        result.length = 0;
+    cc_log_FunctionLeave3WithInfo(function, result.length);
+    end_hook(visit);
+}
+
+static void tailcall_with_info(FunctionID function, HookInfo hook)
+{
+    (void)hook;
+    cc_visit visit = cc_visit_begin(CC_EVENT_FunctionTailcall3WithInfo);
+    cc_log_FunctionTailcall3WithInfo(function);
+    end_hook(visit);
+}
+
+static bool register_hooks(ICorProfilerInfo12 *info, const char *kind)
+{
+    if (strcmp(kind, "1") == 0)
+        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks, enter1, leave1, tailcall1),
+                          "SetEnterLeaveFunctionHooks");
+    if (strcmp(kind, "2") == 0)
+        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks2, enter2, leave2, tailcall2),
+                          "SetEnterLeaveFunctionHooks2");
+    if (strcmp(kind, "3") == 0) {
+        cc_hook_targets = cc_direct_hooks.targets;
+        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks3, cc_direct_hooks.enter,
+                                  cc_direct_hooks.leave, cc_direct_hooks.tailcall),
+                          "SetEnterLeaveFunctionHooks3");
+    }
+    if (strcmp(kind, "3WithInfo") == 0) {
+        hooks_take_symbols = false;
+        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks3WithInfo, enter_with_info,
+                                  leave_with_info, tailcall_with_info),
+                          "SetEnterLeaveFunctionHooks3WithInfo");
+    }
+    return cc_refuse("CORCHECK_HOOKS must be 1, 2, 3 or 3WithInfo, not %s", kind);
+}
+
+bool cc_calls_start(ICorProfilerInfo12 *info)
+{
+    if (!(cc_settings.mask & COR_PRF_MONITOR_ENTERLEAVE))
+        return true;
+    return cc_require(CC_CALL(info, SetFunctionIDMapper2, map_function, NULL),
+                      "SetFunctionIDMapper2") &&
+           register_hooks(info, cc_settings.hooks ? cc_settings.hooks : "3");
+}

@@ -1,0 +1,120 @@
+"""Helpers for tests that drive the real command, on the real runtime."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck import dotnet, layout
+
+THROWN = "ExceptionThrown object=Harness.Marker"
+PATIENCE = 300  # seconds after which a test gives up; it asserts nothing about speed
+HANG_LIMIT = "8"  # --timeout for an app that hangs: ample time to get there
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+    json: dict | None = None
+
+    @property
+    def scenario(self):
+        (only,) = self.json["scenarios"]
+        return only
+
+    @property
+    def rules(self):
+        return [finding["rule"] for finding in self.json["findings"]]
+
+    def assert_refused(self, cause):
+        """Exit status 2, and one line that names the cause."""
+        assert self.status == 2, self
+        (line,) = self.err.splitlines()
+        assert line.startswith("corcheck: ")
+        assert cause in line
+
+
+class Shell:
+    """Runs commands in a directory of the test's own, which also takes what they keep."""
+
+    def __init__(self, directory):
+        self.directory = directory
+        self.temporary = directory / "tmp"
+        self.temporary.mkdir()
+
+    def start(self, command, env=None, **popen):
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen(
+            [str(word) for word in command],
+            env=inherited | {"TMPDIR": str(self.temporary)} | (env or {}),
+            **{"cwd": self.directory, "text": True, **pipes, **popen},
+        )
+
+    def finish(self, process, stdin=""):
+        try:
+            out, err = process.communicate(stdin, timeout=PATIENCE)
+        finally:
+            process.kill()
+        assert "Traceback" not in out + err, out + err
+        report = self.directory / "report.json"
+        text = report.read_text() if report.exists() else ""
+        report.unlink(missing_ok=True)
+        return Ran(process.returncode, out, err, json.loads(text) if text else None)
+
+    def corcheck(self, *arguments, env=None, stdin=""):
+        return self.finish(self.start([layout.LAUNCHER, *arguments], env), stdin)
+
+    def run(self, *arguments, env=None):
+        return self.corcheck("run", "--json", "report.json", *arguments, env=env)
+
+    def record(self, *arguments, env=None, stdin=""):
+        start = ["record", "--json", "report.json", "-o", "trace"]
+        return self.corcheck(*start, *arguments, env=env, stdin=stdin)
+
+    def pytest(self, *arguments):
+        report = f"--json={self.directory}/report.json"
+        command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", report, *arguments]
+        return self.finish(self.start(command, cwd=layout.ROOT))
+
+    def check(self, app, lines=f"CHECK: {THROWN}", name="area/name"):
+        """Writes a check file. LINES start at line 4."""
+        path = self.directory / f"{name}.check"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"FORMAT: 1\nAPP: Harness.{app}\nMASK: MONITOR_EXCEPTIONS\n{lines}\n")
+        return path
+
+
+def runtime():
+    return dotnet.find(dotnet.SUPPORTED_RUNTIME)
+
+
+def app_command(name):
+    return runtime().command(layout.RUNNER, f"Harness.{name}")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def read_pids(path):
+    """The process IDs of Harness.HangsWithChildren, once it has started them all."""
+    wait_until(path.exists)
+    pids = [int(word) for word in path.read_text().split()]
+    assert len(pids) == 3
+    return pids
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False

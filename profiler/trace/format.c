@@ -17,5 +17,6 @@ uint16_t cc_record_check(const cc_record_header *record, const uint32_t *fields,
     uint64_t hash = mix(mix(words, record->event), record->sequence);
     for (size_t i = 0; i < words; i++)
         hash = mix(hash, fields[i]);
-    return (uint16_t)hash;
+    /* The top bits of a product are the ones that depend on all of its input. */
+    return (uint16_t)(mix(hash, 0) >> 48);
 }

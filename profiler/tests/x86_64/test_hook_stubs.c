@@ -1,0 +1,196 @@
+/* Calls each stub with a different canary in every register. */
+#include <errno.h>
+#include <string.h>
+#include <unwind.h>
+
+#include "asm/clobber.h"
+#include "asm/hooks.h"
+#include "base/buffer.h"
+#include "unit.h"
+
+/* In the order of call_with_registers.S. */
+static const char *const integer_names[] = {"rax", "rbx", "rcx", "rdx", "rbp", "rdi", "r8", "r9",
+                                            "r10", "r11", "r12", "r13", "r14", "r15", "rsi"};
+
+typedef struct registers {
+    uint64_t vectors[16][2];
+    uint64_t integers[CC_LENGTH(integer_names)];
+} registers;
+
+void call_with_registers(void (*hook)(void), const registers *before, registers *after);
+
+#define CALLEE_SAVED " rbx rbp r12 r13 r14 r15 "
+#define ARGUMENTS " rcx rdx rdi r8 r9 rsi xmm0 xmm1 xmm2 xmm3 xmm4 xmm5 xmm6 xmm7 "
+#define RESULTS " rax rdx xmm0 xmm1 "
+
+typedef struct hook {
+    void (*stub)(void);
+    const char *target;
+    const char *client_register;
+    const char *must_survive;
+    const cc_clobber *clobbers;
+    size_t clobber_count;
+} hook;
+
+static const hook hooks[] = {
+    {cc_enter_stub, "enter", "r14", CALLEE_SAVED ARGUMENTS, cc_enter_clobbers, 14},
+    {cc_leave_stub, "leave", "rdi", CALLEE_SAVED RESULTS, cc_leave_clobbers, 4},
+    {cc_tailcall_stub, "tailcall", "rdi", CALLEE_SAVED RESULTS, cc_tailcall_clobbers, 4},
+};
+
+/* What the last target saw. */
+static struct {
+    const char *target;
+    uintptr_t client;
+    uintptr_t frame;
+    uintptr_t wanted_caller;
+    bool unwound_to_caller;
+} seen;
+
+static _Unwind_Reason_Code look_for_caller(struct _Unwind_Context *frame, void *unused)
+{
+    (void)unused;
+    seen.unwound_to_caller |= _Unwind_GetIP(frame) == seen.wanted_caller;
+    return _URC_NO_REASON;
+}
+
+/* Does all that a C function may. */
+__attribute__((noinline)) static void be_hostile(const char *target, uintptr_t client)
+{
+    seen.target = target;
+    seen.client = client;
+    seen.frame = (uintptr_t)__builtin_frame_address(0);
+    _Unwind_Backtrace(look_for_caller, NULL);
+    errno = EDOM;
+    cc_dirty_scratch_registers();
+}
+
+static void enter(uintptr_t client)
+{
+    be_hostile("enter", client);
+}
+
+static void leave(uintptr_t client)
+{
+    be_hostile("leave", client);
+}
+
+static void tailcall(uintptr_t client)
+{
+    be_hostile("tailcall", client);
+}
+
+static registers canaries(void)
+{
+    registers values;
+    for (uint64_t i = 0; i < CC_LENGTH(values.integers); i++)
+        values.integers[i] = 0x1111111111111100 * (i + 1) + i;
+    for (uint64_t i = 0; i < CC_LENGTH(values.vectors); i++) {
+        values.vectors[i][0] = 0x0101010101010101 * (0x20 + i);
+        values.vectors[i][1] = 0x0101010101010101 * (0x40 + i);
+    }
+    return values;
+}
+
+static void note_if_changed(cc_buffer *changed, const char *among, const char *name, bool differs)
+{
+    cc_buffer word = {0};
+    cc_buffer_printf(&word, " %s ", name);
+    if (differs && (!among || strstr(among, word.data)))
+        cc_buffer_printf(changed, "%s%s", changed->size ? " " : "", name);
+    cc_buffer_free(&word);
+}
+
+/* Asserts which of the registers in `among`, or of all, the call changes. */
+__attribute__((noinline)) static void assert_changes(void (*code)(void), const char *among,
+                                                     const char *expected)
+{
+    cc_hook_targets = (cc_hook_target_table){enter, leave, tailcall};
+    memset(&seen, 0, sizeof seen);
+    seen.wanted_caller = (uintptr_t)__builtin_return_address(0);
+    registers before = canaries();
+    registers after;
+    call_with_registers(code, &before, &after);
+
+    int saved_errno = errno;
+    cc_buffer changed = {0};
+    for (size_t i = 0; i < CC_LENGTH(integer_names); i++)
+        note_if_changed(&changed, among, integer_names[i], before.integers[i] != after.integers[i]);
+    for (size_t i = 0; i < CC_LENGTH(before.vectors); i++) {
+        cc_buffer name = {0};
+        cc_buffer_printf(&name, "xmm%zu", i);
+        note_if_changed(&changed, among, name.data,
+                        memcmp(before.vectors[i], after.vectors[i], sizeof after.vectors[i]) != 0);
+        cc_buffer_free(&name);
+    }
+    assert_string_equal(cc_buffer_text(&changed), expected);
+    cc_buffer_free(&changed);
+    errno = saved_errno;
+}
+
+TEST(the_hostile_target_changes_every_scratch_register)
+{
+    assert_changes(cc_dirty_scratch_registers, NULL,
+                   "rax rcx rdx rdi r8 r9 r10 r11 rsi xmm0 xmm1 xmm2 xmm3 xmm4 xmm5 xmm6 xmm7 xmm8 "
+                   "xmm9 xmm10 xmm11 xmm12 xmm13 xmm14 xmm15");
+}
+
+TEST(stubs_keep_every_register_that_must_survive)
+{
+    for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
+        assert_changes(hooks[i].stub, hooks[i].must_survive, "");
+        assert_string_equal(seen.target, hooks[i].target);
+    }
+}
+
+TEST(stubs_pass_the_client_id_on_an_aligned_stack)
+{
+    for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
+        assert_changes(hooks[i].stub, CALLEE_SAVED, "");
+        size_t index = 0;
+        while (strcmp(integer_names[index], hooks[i].client_register) != 0)
+            index++;
+        assert_int_equal(seen.client, canaries().integers[index]);
+        assert_int_equal(seen.frame % 16, 0);
+    }
+}
+
+TEST(stubs_keep_errno)
+{
+    for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
+        errno = ENOENT;
+        assert_changes(hooks[i].stub, CALLEE_SAVED, "");
+        assert_int_equal(errno, ENOENT);
+    }
+}
+
+TEST(an_unwinder_gets_through_the_stubs)
+{
+    for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
+        assert_changes(hooks[i].stub, CALLEE_SAVED, "");
+        assert_true(seen.unwound_to_caller);
+    }
+}
+
+TEST(each_broken_hook_is_seen_to_change_its_one_register)
+{
+    for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
+        size_t count = 0;
+        for (const cc_clobber *each = hooks[i].clobbers; each->register_name; each++, count++)
+            assert_changes(each->hook, hooks[i].must_survive, each->register_name);
+        assert_int_equal(count, hooks[i].clobber_count);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_hostile_target_changes_every_scratch_register),
+        cmocka_unit_test(stubs_keep_every_register_that_must_survive),
+        cmocka_unit_test(stubs_pass_the_client_id_on_an_aligned_stack),
+        cmocka_unit_test(stubs_keep_errno),
+        cmocka_unit_test(an_unwinder_gets_through_the_stubs),
+        cmocka_unit_test(each_broken_hook_is_seen_to_change_its_one_register),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -28,8 +28,9 @@ def event_types(table: Table) -> list[str]:
     logged = {parameter.type for event in table.events for parameter in event.parameters}
     for name, enumeration in table.enumerations.items():
         if name in logged:
-            members = (f'{{"{key}", {value:#x}}}, ' for key, value in enumeration.members.items())
-            lines.append(f"static const cc_member members_of_{name}[] = {{{''.join(members)}{{0}}}};")
+            lines.append(f"static const cc_member members_of_{name}[] = {{")
+            lines += [f'    {{"{key}", {value:#x}}},' for key, value in enumeration.members.items()]
+            lines.append("    {0}};")
     lines.append("const cc_event_type cc_event_types[CC_EVENT_LIMIT] = {")
     for event in table.events:
         fields = [_field_type(field) for field in fields_of(table, event)]

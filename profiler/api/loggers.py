@@ -102,7 +102,8 @@ def reference_vtable(table: Table) -> list[str]:
     return [
         *lines,
         f"const {table.profiler.name}Vtbl cc_callbacks = {{",
-        "    cc_profiler_query_interface, cc_profiler_count_reference, cc_profiler_count_reference,",
+        "    cc_profiler_query_interface,",
+        "    cc_profiler_count_reference, cc_profiler_count_reference,",
         *(f"    on_{callback.name}," for callback in table.callbacks),
         "};",
     ]

@@ -9,7 +9,7 @@ static HRESULT count_through_null(ICorProfilerCallback11 *self, ObjectID excepti
     (void)self, (void)exception;
     static volatile int *volatile counter;
     cc_fault_fires();
-    return ++*counter;
+    return ++*counter; // NOLINT(clang-analyzer-core.NullDereference): this is the fault
 }
 
 static bool install_crash(void)

@@ -10,12 +10,12 @@
 #include "unit.h"
 
 static cc_buffer directory;
-static cc_buffer path;
+static cc_buffer trace_path;
 
 static void remove_recordings(void)
 {
     cc_buffer pattern = {0};
-    cc_buffer_printf(&pattern, "%s*", path.data);
+    cc_buffer_printf(&pattern, "%s*", trace_path.data);
     glob_t found = {0};
     glob(pattern.data, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
@@ -32,14 +32,14 @@ static void remove_directory(void)
 
 const char *recording_path(void)
 {
-    if (!path.data) {
+    if (!trace_path.data) {
         const char *temporary = getenv("TMPDIR");
         cc_buffer_printf(&directory, "%s/corcheck-test-XXXXXX", temporary ? temporary : P_tmpdir);
         assert_non_null(mkdtemp(directory.data));
-        cc_buffer_printf(&path, "%s/trace", directory.data);
+        cc_buffer_printf(&trace_path, "%s/trace", directory.data);
         assert_int_equal(atexit(remove_directory), 0);
     }
-    return path.data;
+    return trace_path.data;
 }
 
 int record(void (*script)(void))
@@ -48,7 +48,7 @@ int record(void (*script)(void))
     remove_recordings();
     pid_t child = fork();
     if (child == 0) {
-        if (!cc_trace_open(path.data))
+        if (!cc_trace_open(trace_path.data))
             _exit(EXIT_FAILURE);
         cc_trace_thread();
         script();
@@ -71,15 +71,15 @@ static cc_buffer read_all(FILE *file)
     return contents;
 }
 
-cc_buffer read_file(const char *from)
+cc_buffer read_file(const char *path)
 {
-    return read_all(fopen(from, "rb"));
+    return read_all(fopen(path, "rb"));
 }
 
-cc_buffer render(view_function *view, const char *from)
+cc_buffer render(view_function *view, const char *path)
 {
     cc_trace trace;
-    cc_trace_load(&trace, from);
+    cc_trace_load(&trace, path);
     assert_string_equal(trace.problem, "");
     FILE *out = tmpfile();
     assert_true(view(&trace, out));

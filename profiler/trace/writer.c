@@ -103,7 +103,7 @@ void cc_trace_finish(void)
 
 void cc_trace_stop(int cause)
 {
-    if (atomic_exchange(&recording, false)) {
+    if (atomic_exchange(&recording, false) && header) {
         header->stop_cause = (uint32_t)cause;
         header->state |= CC_TRACE_INCOMPLETE;
     }

@@ -40,14 +40,18 @@ def main(arguments: argparse.Namespace) -> int:
         raise SetupError(f"{json_file} is named for both the trace and the report")
     output.claim(json_file)
 
-    summary, recorded = None, False
+    summary, worthless = None, False
     target.make_way()
     try:
         ended = process.run_attached(arguments.command, variables, arguments.timeout)
         if target.path.exists():
             summary = trace.summarize(target.path)
-            recorded = summary.ready or _was_killed(ended)
-    finally:
+            worthless = not summary.ready and not _was_killed(ended)
+    except SetupError:
+        worthless = True
+        raise
+    finally:  # a late Ctrl-C must not cost the new trace
+        recorded = target.path.exists() and not worthless
         target.settle(recorded=recorded)
 
     findings = _findings(ended, summary, arguments.timeout)

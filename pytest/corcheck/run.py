@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import io
 import os
+import re
 import shlex
 import sys
 import tempfile
@@ -95,7 +96,9 @@ def _matching(files: Sequence[Path], keywords: str) -> list[Path]:
             selected.extend(item.path for item in session.items)
 
     status, said = _pytest(files, ["--collect-only", f"-k={keywords}"], Selection())
-    if status == pytest.ExitCode.USAGE_ERROR:
+    if status == pytest.ExitCode.INTERRUPTED:
+        raise KeyboardInterrupt
+    if status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
         cause = next((line for line in said.split("\n") if "ERROR: " in line), said)
         raise SetupError(cause.rpartition("ERROR: ")[2])
     return selected
@@ -105,7 +108,9 @@ def _run(files: Sequence[Path], chosen: options.Options, jobs: int) -> list[Resu
     arguments = chosen.verdict_arguments()
     if chosen.keep:
         arguments.append(f"--keep={chosen.keep}")
-    if (workers := min(jobs, len(files))) > 1:
+    # xdist cannot send its workers a word that is not UTF-8.
+    sendable = not re.search(r"[\udc80-\udcff]", "".join(map(str, (*arguments, *files))))
+    if sendable and (workers := min(jobs, len(files))) > 1:
         python = shlex.join([sys.executable, *(["-I"] if sys.flags.isolated else [])])
         arguments += ["-p", "xdist.plugin", "--dist=load", f"--tx={workers}*popen//python={python}"]
 

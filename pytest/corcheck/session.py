@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from corcheck import api, coverage, dotnet, filecheck, output, report, terminal
+from corcheck import api, checkfile, coverage, dotnet, filecheck, output, report, terminal
 from corcheck.errors import SetupError, Status
 from corcheck.options import Options
 from corcheck.results import Result, exit_status
@@ -48,6 +48,9 @@ class Listener:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if serialized := getattr(report, RESULT_ATTRIBUTE, None):
             self.receive(Result.deserialize(serialized))
+        elif report.failed and f"{checkfile.SUFFIX}::" in report.nodeid:  # its worker died, say
+            path, _, name = report.nodeid.rpartition("::")
+            self.receive(Result(name, path, reason=report.longreprtext))
 
 
 class Conclusion(Listener):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -68,7 +69,10 @@ class Shell:
         return Ran(process.returncode, out, err, json.loads(text) if text else None)
 
     def corcheck(self, *arguments, env=None, stdin=""):
-        return self.finish(self.start([layout.LAUNCHER, *arguments], env), stdin)
+        ran = self.finish(self.start([layout.LAUNCHER, *arguments], env), stdin)
+        # The launcher rebuilds if someone saves a source file while the tests run.
+        ran.err = re.sub(r"\A(corcheck: building \w+\n)+", "", ran.err)
+        return ran
 
     def run(self, *arguments, env=None):
         return self.corcheck("run", "--json", "report.json", *arguments, env=env)

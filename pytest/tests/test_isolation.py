@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -59,6 +60,17 @@ def test_interrupt_leaves_nothing_behind(shell, as_a_job, jobs, send, number):
     assert shell.finish(process).status == 128 + number
     assert not any(is_running(pid) for pid in pids)
     assert not list(shell.temporary.iterdir())
+
+
+def test_killed_worker_is_an_error(shell, as_a_job):
+    process, pids = start_hanging(shell, as_a_job, 2)
+    for app in pids[::3]:
+        worker = Path(f"/proc/{app}/stat").read_text().rpartition(")")[2].split()[1]
+        os.kill(int(worker), signal.SIGKILL)
+    ran = shell.finish(process)
+    assert ran.status == 2
+    assert "2 error" in ran.out
+    assert not any(is_running(pid) for pid in pids)
 
 
 def test_app_dies_with_a_killed_harness(shell, as_a_job):

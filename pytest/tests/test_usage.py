@@ -76,6 +76,14 @@ def test_keywords_see_area_and_name_only(shell):
     assert "no scenario matches" in nothing.err
 
 
+def test_path_that_is_not_utf8(shell):
+    for name in ("one", "\x1b[31m"):
+        shell.check("Throws", name=f"\udcff/{name}")
+    ran = shell.run(".", "--jobs", "2", "--junit", "junit.xml")
+    assert (ran.status, ran.json["counts"]["passed"]) == (0, 2)
+    assert len(list(ElementTree.parse(shell.directory / "junit.xml").iter("testcase"))) == 2
+
+
 def test_two_scenarios_with_one_name(shell):
     paths = [shell.check("Throws", name=f"{top}/area/name") for top in "ab"]
     shell.run(*paths).assert_refused("two scenarios are named area/name")

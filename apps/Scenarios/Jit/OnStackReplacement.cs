@@ -1,0 +1,26 @@
+namespace Jit;
+
+public static class OnStackReplacement
+{
+    private const long Iterations = 1_000_000;
+
+    public static void Run() => Expect.Equal(Iterations * (Iterations + 1) / 2, SumTo(Iterations));
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static long SumTo(long last)
+    {
+        long sum = BeforeLoop();
+        for (long term = 1; term <= last; term++)
+        {
+            sum += term;
+        }
+
+        return AfterLoop(sum);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static long BeforeLoop() => 0;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static long AfterLoop(long sum) => sum;
+}

@@ -1,0 +1,54 @@
+using System.Diagnostics;
+
+namespace Rewrite;
+
+// Promotion needs DOTNET_TC_CallCountThreshold=2 and no call-counting delay. A profiler may turn
+// tiering off, so the app does not insist on it: it calls NoteNewCode, for the log to show.
+public static class TierUp
+{
+    private const int CallsToPromote = 3;
+    private const int PollMilliseconds = 10;
+    private const int MostPolls = 1000;
+
+    public static void Run()
+    {
+        int oldOffset = 0;
+        for (int i = 0; i < CallsToPromote; i++)
+        {
+            Expect.Equal(2 * i, Twice(i, out oldOffset));
+        }
+
+        AwaitPromotions();
+        Expect.Equal(42, Twice(21, out int newOffset));
+        if (newOffset != oldOffset)
+        {
+            NoteNewCode();
+        }
+    }
+
+    // Polling Twice would put a varying number of probes in the log. Methods are promoted in the
+    // order in which they became hot, so a later one can stand in for it.
+    private static void AwaitPromotions()
+    {
+        int oldOffset = SentinelOffset();
+        for (int i = 0; i < MostPolls && SentinelOffset() == oldOffset; i++)
+        {
+            Thread.Sleep(PollMilliseconds);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static int SentinelOffset() => new StackFrame(0).GetNativeOffset();
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static int Twice(int value, out int nativeOffset)
+    {
+        nativeOffset = new StackFrame(0).GetNativeOffset();
+        return 2 * value;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void NoteNewCode()
+    {
+    }
+}

@@ -19,8 +19,9 @@ FORMAT = 1
 SUFFIX = ".check"
 MAX_BYTES = 1 << 20
 
-CANONICAL, TEXT = "CHECK", "TEXT"  # each prefix checks one view of the trace
-PREFIXES = (CANONICAL, TEXT)
+CANONICAL, TEXT = "CHECK", "TEXT"  # each checks one view of the reference's trace
+SUBJECT = "SUBJECT"  # checks the canonical view of the layer's trace
+PREFIXES = (CANONICAL, TEXT, SUBJECT)
 
 _SUFFIXES = ("", "-NEXT", "-NOT", "-DAG", "-LABEL", "-EMPTY")
 _DIRECTIVE = re.compile(
@@ -61,6 +62,7 @@ class Check:
     arch: str | None = None
     oldest_runtime: int = 0
     directives: list[Directive] = field(default_factory=list)
+    exercises: list[tuple[str, ...]] = field(default_factory=list)  # each needs one of its prefixes
 
     def unmet_requirement(self, runtime: dotnet.Runtime) -> str | None:
         if self.arch not in (None, runtime.arch):
@@ -87,8 +89,12 @@ def parse(path: Path, flags: Mapping[str, int]) -> Check:
     for header in ("FORMAT", "APP", "MASK"):
         if header not in parser.first_line:
             raise MalformedCheck(path, 1, f"the {header}: line is missing")
-    if not any(directive.positive for directive in parser.check.directives):
+    directives = parser.check.directives
+    if not any(d.positive and d.prefix != SUBJECT for d in directives):
         raise MalformedCheck(path, 1, "no CHECK: or TEXT: line, so an empty log would pass")
+    for directive in directives:
+        if directive.prefix == SUBJECT and not parser.check.exercises:
+            raise MalformedCheck(path, directive.line, "never checked without an EXERCISES: line")
     return parser.check
 
 
@@ -118,6 +124,7 @@ class _Parser:
             "ENV": self._env,
             "EXIT": self._exit,
             "REQUIRES": self._requires,
+            "EXERCISES": self._exercises,
         }
 
     def take(self, number: int, line: str) -> None:
@@ -189,6 +196,13 @@ class _Parser:
             raise ValueError(unknown("signal", value, signals))
         else:
             raise ValueError(f"expected a status from 0 to 255 or a signal's name, not '{value}'")
+
+    def _exercises(self, value: str) -> None:
+        # A bar with no space round it belongs to a prefix, as in a list of flags.
+        prefixes = tuple(part.strip() for part in re.split(r"(?<!\S)\|(?!\S)", value))
+        if "" in prefixes:
+            raise ValueError("expected PREFIX [| PREFIX]..., and one is empty")
+        self.check.exercises.append(prefixes)
 
     def _requires(self, value: str) -> None:
         for requirement in (part.strip() for part in value.split(",")):

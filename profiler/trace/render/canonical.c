@@ -73,7 +73,12 @@ static bool enter_step(const cc_trace *trace, section *own, const cc_event *even
 /* Steps above the matching one were cut short by an exception, and have no Leave. */
 static bool leave_step(section *own, cc_event_id leave)
 {
-    for (size_t i = CC_COUNT(&own->steps, open_step); i-- > 0;) {
+    size_t count = CC_COUNT(&own->steps, open_step);
+    /* A search that finds no catcher ends with the unwind's Leave. */
+    if (leave == CC_EVENT_ExceptionUnwindFunctionLeave && count > 0 &&
+        CC_ITEMS(&own->steps, open_step)[count - 1].leave == CC_EVENT_ExceptionSearchFunctionLeave)
+        leave = CC_EVENT_ExceptionSearchFunctionLeave;
+    for (size_t i = count; i-- > 0;) {
         open_step step = CC_ITEMS(&own->steps, open_step)[i];
         if (step.leave == leave) {
             cc_buffer_truncate(&own->steps, i * sizeof step);

@@ -70,9 +70,25 @@ static cc_buffer *stack_for(cc_nesting *nesting, const cc_event *event)
     return is_step ? &nesting->exception_steps : &nesting->spans;
 }
 
+static bool close_innermost(cc_buffer *stack, cc_event_id opener)
+{
+    size_t count = CC_COUNT(stack, span);
+    bool closes = count > 0 && CC_ITEMS(stack, span)[count - 1].opener == opener;
+    if (closes)
+        cc_buffer_truncate(stack, (count - 1) * sizeof(span));
+    return closes;
+}
+
 static const char *close_span(cc_nesting *nesting, const cc_trace *trace, const cc_event *event)
 {
     cc_buffer *stack = stack_for(nesting, event);
+    /* A search with no catcher ends with the unwind's Leave, and its last unwind with none. */
+    if (event->id == CC_EVENT_ExceptionUnwindFunctionLeave &&
+        close_innermost(stack, CC_EVENT_ExceptionSearchFunctionEnter))
+        return NULL;
+    if (event->id == CC_EVENT_ExceptionSearchFilterLeave)
+        close_innermost(stack, CC_EVENT_ExceptionUnwindFunctionEnter);
+
     uint32_t subject = subject_of(event);
     for (size_t i = CC_COUNT(stack, span); i-- > 0;) {
         span open = CC_ITEMS(stack, span)[i];

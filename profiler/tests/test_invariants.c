@@ -43,12 +43,13 @@ static void nest_badly(void)
 TEST(spans_must_nest)
 {
     assert_violations(
-        nest_badly, "nesting: something that began inside it has not ended: 0 t1 FunctionLeave3 A\n"
-                    "nesting: it ends what did not begin: 0 t1 FunctionTailcall3 B\n"
-                    "nesting: it ends what did not begin: 2 t1 JITCompilationFinished B\n"
-                    "nesting: it ends what did not begin: 3 t1 ExceptionSearchFilterLeave\n"
-                    "nesting: it ends what did not begin: 4 t1 UnmanagedToManagedTransition A\n"
-                    "nesting: something on the thread has not ended: 6 t1 ThreadDestroyed main\n");
+        nest_badly,
+        "nesting: something that began inside it has not ended: after 0 t1 FunctionLeave3 A\n"
+        "nesting: it ends what did not begin: after 0 t1 FunctionTailcall3 B\n"
+        "nesting: it ends what did not begin: 2 t1 JITCompilationFinished B\n"
+        "nesting: it ends what did not begin: 3 t1 ExceptionSearchFilterLeave\n"
+        "nesting: it ends what did not begin: 4 t1 UnmanagedToManagedTransition A\n"
+        "nesting: something on the thread has not ended: 6 t1 ThreadDestroyed main\n");
 }
 
 static void unwind_a_frame(void)
@@ -69,7 +70,7 @@ TEST(an_exception_excuses_only_what_began_before_it)
 {
     assert_violations(
         unwind_a_frame,
-        "nesting: something that began inside it has not ended: 0 t1 FunctionLeave3 Outer\n");
+        "nesting: something that began inside it has not ended: after 4 t1 FunctionLeave3 Outer\n");
 }
 
 static void finish_a_load(void)

@@ -11,6 +11,7 @@ typedef enum kind {
     CLASS_LOAD,
     SEARCH_START, /* on its own, because a search that finds nothing has no Finished */
     SEARCH_FINISH,
+    REWRITE, /* on its own, because any one of several compilations may be the one to do it */
     COMPILATION,
     CLASS_UNLOAD,
     MODULE_UNLOAD,
@@ -46,8 +47,8 @@ static const role roles[CC_EVENT_LIMIT] = {
     [CC_EVENT_ReJITCompilationStarted] = {COMPILATION, FIRST, 0},
     [CC_EVENT_JITInlining] = {COMPILATION, MIDDLE, 1},
     [CC_EVENT_FunctionIDMapper2] = {COMPILATION, MIDDLE, 0},
-    [CC_EVENT_ILRewritten] = {COMPILATION, MIDDLE, 0},
-    [CC_EVENT_ILNotRewritten] = {COMPILATION, MIDDLE, 0},
+    [CC_EVENT_ILRewritten] = {REWRITE, ALONE, 0},
+    [CC_EVENT_ILNotRewritten] = {REWRITE, ALONE, 0},
     [CC_EVENT_JITCompilationFinished] = {COMPILATION, LAST, 0},
     [CC_EVENT_DynamicMethodJITCompilationFinished] = {COMPILATION, LAST, 0},
     [CC_EVENT_ReJITCompilationFinished] = {COMPILATION, LAST, 0},

@@ -29,6 +29,7 @@ typedef struct checker {
     cc_map open; /* an opening event and its subject, to how many await their closing event */
     unsigned collections; /* a foreground one can run inside a background one */
     bool suspended;
+    uint64_t sequence; /* of the latest event that has one */
 } checker;
 
 /* Events that need an earlier one about the same subject, on any thread. */
@@ -74,9 +75,9 @@ static void judge(checker *state, cc_invariant invariant, const cc_event *event,
     results->checked[invariant]++;
     if (!problem || results->violation_count++ >= VIOLATIONS_KEPT)
         return;
-    cc_buffer_printf(&results->violations, "%s: %s: %" PRIu64 " t%" PRIu32 " %s",
-                     cc_invariant_names[invariant], problem, event->sequence, event->thread,
-                     cc_event_types[event->id].name);
+    cc_buffer_printf(&results->violations, "%s: %s: %s%" PRIu64 " t%" PRIu32 " %s",
+                     cc_invariant_names[invariant], problem, event->sequence ? "" : "after ",
+                     state->sequence, event->thread, cc_event_types[event->id].name);
     if (cc_event_types[event->id].field_count > 0 && event->fields[0].value.symbol != 0) {
         cc_buffer_puts(&results->violations, " ");
         cc_print_symbol(&results->violations, state->trace, event->fields[0].value.symbol);
@@ -145,6 +146,8 @@ static void check_event(void *context, const cc_event *event)
 {
     checker *state = context;
     thread_state *own = &state->threads[cc_trace_thread_place(state->trace, event->thread)];
+    if (event->sequence != 0)
+        state->sequence = event->sequence;
     check_nesting(state, own, event);
     check_pairing(state, event);
     check_suspension(state, event);

@@ -71,8 +71,7 @@ def logger_source(table: Table) -> list[str]:
         # Even a record that nobody asked for is built, since that keeps the names up to date.
         for field in fields_of(table, event):
             statements += _field_statements(event, field)
-        flag = f"COR_PRF_{event.when}" if event.when else "0"
-        statements.append(f"cc_record_end(&record, CC_EVENT_{event.name}, {flag});")
+        statements.append(f"cc_record_end(&record, CC_EVENT_{event.name}, {event.c_flags});")
         lines += _function(_logger_head(event), statements)
     return lines
 

@@ -11,23 +11,26 @@ A file is a list of blocks, each a line followed by indented rows:
 A method is NAME(PARAMETERS), then any of:
 
     -> TYPE          its result, if not HRESULT
-    when FLAG        log it only if FLAG was asked for: the profiler may set the flag for itself
+    when FLAG|FLAG   of interest only to whoever asked for a FLAG, which we may set for ourselves
     never "REASON"   the runtime does not issue this callback on Linux
 
-A parameter is [ROLE] TYPE NAME, or NAME[COUNT] for an array whose length is the parameter COUNT:
+A parameter is [ROLE] TYPE NAME, or NAME[COUNT] for an array whose length is the parameter COUNT.
+A final ! says that the runtime uses it without testing for null. The roles:
 
     out, inout       passed by address
     early            an ID that cannot be asked about yet
     born             an ID that can be asked about from now on, unless `status` is a failure
-    dead             an ID that may mean something else once the callback has returned
+    dead             an ID that may mean something else once the call has returned
 """
 
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_METHOD = re.compile(r'(\w+)\((.*?)\)(?: -> (\S+))?(?: when (\w+))?(?: never "(.+)")?')
-_PARAMETER = re.compile(r"(?:(out|inout|early|born|dead) )?((?:const )?\w+\*?) (\w+)(?:\[(\w+)\])?")
+_METHOD = re.compile(r'(\w+)\((.*?)\)(?: -> (\S+))?(?: when ([\w|]+))?(?: never "(.+)")?')
+_PARAMETER = re.compile(
+    r"(?:(out|inout|early|born|dead) )?((?:const )?\w+\*?) (\w+)(?:\[(\w+)\])?(!)?"
+)
 _NEWEST_CALLBACK = "ICorProfilerCallback11"
 
 
@@ -37,6 +40,7 @@ class Parameter:
     type: str
     name: str
     count: str | None
+    required: bool
 
     @property
     def is_output(self) -> bool:
@@ -52,6 +56,11 @@ class Method:
     result: str
     when: str | None
     never: str | None
+
+    @property
+    def c_flags(self) -> str:
+        """The flags of `when`, as C."""
+        return " | ".join(f"COR_PRF_{flag}" for flag in self.when.split("|")) if self.when else "0"
 
 
 @dataclass
@@ -94,7 +103,7 @@ def _parameter(text: str) -> Parameter:
     match = _PARAMETER.fullmatch(text)
     if not match:
         raise ValueError(f"not a parameter: {text}")
-    return Parameter(match[1], match[2], match[3], match[4])
+    return Parameter(match[1], match[2], match[3], match[4], bool(match[5]))
 
 
 def _method(owner: str, number: int, row: str) -> Method:

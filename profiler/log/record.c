@@ -4,7 +4,7 @@
 #include "log/visit.h"
 #include "trace/writer.h"
 
-static COR_PRF_MONITOR wanted = UINT64_MAX;
+static _Atomic COR_PRF_MONITOR wanted = UINT64_MAX;
 
 void cc_record_only(COR_PRF_MONITOR mask)
 {
@@ -16,9 +16,9 @@ void cc_record_begin(cc_record *record)
     record->bytes = cc_buffer_over(record->storage, sizeof record->storage);
 }
 
-void cc_record_end(cc_record *record, cc_event_id event, COR_PRF_MONITOR flag)
+void cc_record_end(cc_record *record, cc_event_id event, COR_PRF_MONITOR flags)
 {
-    if ((wanted & flag) == flag)
+    if (flags == 0 || (wanted & flags))
         cc_trace_write(event, &record->bytes);
     cc_buffer_free(&record->bytes);
 }

@@ -13,8 +13,8 @@ typedef struct cc_record {
 void cc_record_only(COR_PRF_MONITOR mask);
 
 void cc_record_begin(cc_record *record);
-/* Writes the record, unless it needs a `flag` that the user did not ask for. */
-void cc_record_end(cc_record *record, cc_event_id event, COR_PRF_MONITOR flag);
+/* Writes the record, unless it needs one of `flags` and the user asked for none of them. */
+void cc_record_end(cc_record *record, cc_event_id event, COR_PRF_MONITOR flags);
 
 void cc_put_bool(cc_buffer *record, BOOL value);
 void cc_put_status(cc_buffer *record, HRESULT status);

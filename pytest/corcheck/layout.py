@@ -8,10 +8,13 @@ from corcheck.errors import SetupError
 ROOT = Path(__file__).resolve().parents[2]
 CHECKS = ROOT / "checks"
 LAUNCHER = ROOT / "ci/corcheck"
+RULES = ROOT / "profiler/layer/rules.ini"
 BUILD = ROOT / "build"
 
 API_TABLE = BUILD / "native/api.json"
 TRACE_TOOL = BUILD / "native/bin/corcheck-trace"
+LAYER = BUILD / "native/lib/libcorcheck_layer.so"
+INHERIT = BUILD / "native/lib/libcorcheck_inherit.so"
 RUNNER = BUILD / "apps/Corcheck.Runner.dll"
 PRIVATE_DOTNET = BUILD / "tools/dotnet/lib/dotnet/dotnet"
 

@@ -1,18 +1,39 @@
-"""The catalogue of rules. An ID never changes and is never reused: users' files name them."""
+"""The catalogue of rules, from the file that the layer's report calls are generated from."""
 
+import configparser
 from dataclasses import dataclass
+
+from corcheck import layout
 
 
 @dataclass(frozen=True)
 class Rule:
     id: str
-    severity: str
+    severity: str  # "error" or "warning"
     summary: str
+    source: str  # where the contract comes from
+    fix: str
+    needs: str  # what the subject must do for the rule to be checked at all
+
+    @property
+    def family(self) -> str:
+        return self.id.partition(".")[0]
 
 
-APP_CRASH = Rule("app.crash", "error", "The app dies of a signal under the profiler.")
-APP_HANG = Rule("app.hang", "error", "The app does not end within the time limit.")
-APP_WRONG_RESULT = Rule("app.wrong-result", "error", "The app computes or returns something else.")
-NOT_LOADED = Rule("load.not-loaded", "error", "The profiler did not load, so nothing was tested.")
+def _read() -> dict[str, Rule]:
+    catalogue = configparser.ConfigParser(interpolation=None)
+    catalogue.read_string(layout.RULES.read_text("utf-8"))
+    return {name: Rule(name, **catalogue[name]) for name in catalogue.sections()}
 
-RULES = {rule.id: rule for rule in (APP_CRASH, APP_HANG, APP_WRONG_RESULT, NOT_LOADED)}
+
+RULES = _read()
+
+# Those that the harness itself reports, or treats apart.
+APP_CRASH = RULES["app.crash"]
+APP_HANG = RULES["app.hang"]
+APP_WRONG_RESULT = RULES["app.wrong-result"]
+NOT_LOADED = RULES["load.not-loaded"]
+DECLINED = RULES["load.declined"]
+INITIALIZE_CRASHED = RULES["load.initialize-crashed"]
+UNRESOLVED_SYMBOL = RULES["load.unresolved-symbol"]
+NOT_RESUMED = RULES["call.not-resumed"]

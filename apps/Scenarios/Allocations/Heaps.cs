@@ -11,7 +11,8 @@ public static class Heaps
 
     public static void Run()
     {
-        Expect.True(GC.GetGeneration(new Small[84_900]) < GC.MaxGeneration);
+        // Its generation is not checked: a profiler's own collections may promote it at once.
+        GC.KeepAlive(new Small[84_900]);
         Expect.Equal(GC.MaxGeneration, GC.GetGeneration(new Large[85_000]));
         Expect.Equal(GC.MaxGeneration, GC.GetGeneration(GC.AllocateArray<Pinned>(1, pinned: true)));
     }

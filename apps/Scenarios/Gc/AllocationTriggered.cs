@@ -7,11 +7,12 @@ public static class AllocationTriggered
     public static void Run()
     {
         int before = GC.CollectionCount(0);
-        while (GC.CollectionCount(0) == before)
+        do
         {
             garbage = new byte[1000];
         }
+        while (GC.CollectionCount(0) == before);
 
-        Expect.Equal(1000, garbage?.Length);
+        Expect.Equal(1000, garbage.Length);
     }
 }

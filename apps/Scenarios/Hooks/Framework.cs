@@ -16,5 +16,8 @@ public static unsafe class Framework
         Expect.Equal("1267650600228229401496703205376", BigInteger.Pow(2, 100).ToString());
         Expect.Equal(new Complex(-5, 10), Complex.Multiply(new Complex(1, 2), new Complex(3, 4)));
         Expect.Equal(new Vector4(2, 4, 6, 4), Vector4.Transform(new Vector4(1, 2, 3, 4), Matrix4x4.CreateScale(2)));
+
+        // The one framework method whose hooks the canonical view shows.
+        Jit.Precompiled.Run();
     }
 }

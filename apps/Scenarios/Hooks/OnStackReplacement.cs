@@ -1,3 +1,5 @@
+using System.Runtime;
+
 namespace Hooks;
 
 public static class OnStackReplacement
@@ -12,11 +14,23 @@ public static class OnStackReplacement
     private static long SumTo(long last)
     {
         long sum = 0;
+        long compiled = JitInfo.GetCompiledMethodCount(currentThread: true);
         for (long i = 1; i <= last; i++)
         {
             sum += i;
         }
 
+        if (JitInfo.GetCompiledMethodCount(currentThread: true) > compiled)
+        {
+            NoteNewCode();
+        }
+
         return sum;
+    }
+
+    // A profiler may turn tiering off. This is called only if the loop was compiled again, for the log to show.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void NoteNewCode()
+    {
     }
 }

@@ -1,3 +1,5 @@
+using System.Runtime;
+
 namespace Jit;
 
 public static class OnStackReplacement
@@ -10,9 +12,15 @@ public static class OnStackReplacement
     private static long SumTo(long last)
     {
         long sum = BeforeLoop();
+        long compiled = JitInfo.GetCompiledMethodCount(currentThread: true);
         for (long term = 1; term <= last; term++)
         {
             sum += term;
+        }
+
+        if (JitInfo.GetCompiledMethodCount(currentThread: true) > compiled)
+        {
+            NoteNewCode();
         }
 
         return AfterLoop(sum);
@@ -23,4 +31,10 @@ public static class OnStackReplacement
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static long AfterLoop(long sum) => sum;
+
+    // A profiler may turn tiering off. This is called only if the loop was compiled again, for the log to show.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void NoteNewCode()
+    {
+    }
 }

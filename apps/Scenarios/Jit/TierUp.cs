@@ -2,30 +2,32 @@ using System.Diagnostics;
 
 namespace Jit;
 
+// A profiler may turn tiering off, so the app does not insist on it: it calls NoteNewCode, for the log to show.
 public static class TierUp
 {
-    // A profiler may turn tiering off, so giving up is no failure of the app's.
-    private const int PatienceMilliseconds = 10_000;
     private const int CallsPerRound = 50;
 
     // Optimised from the start, so that the loop itself is never compiled again.
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public static void Run()
     {
-        long deadline = Environment.TickCount64 + PatienceMilliseconds;
+        var tiering = new Tiering();
         int sum = Hot(1, out int firstOffset);
         int offset = firstOffset;
         int calls = 1;
-        while (offset == firstOffset && Environment.TickCount64 < deadline)
+        while (tiering.WaitLonger() && offset == firstOffset)
         {
-            sum += Hot(1, out offset);
-            if (++calls % CallsPerRound == 0)
+            for (int i = 0; i < CallsPerRound; i++, calls++)
             {
-                Thread.Sleep(1);
+                sum += Hot(1, out offset);
             }
         }
 
         Expect.True(sum == 3 * calls);
+        if (offset != firstOffset)
+        {
+            NoteNewCode();
+        }
     }
 
     // The call's offset in the native code changes when optimised code takes over.
@@ -34,5 +36,10 @@ public static class TierUp
     {
         nativeOffset = new StackFrame(0).GetNativeOffset();
         return 3 * value;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void NoteNewCode()
+    {
     }
 }

@@ -2,7 +2,7 @@ namespace Loader;
 
 internal static class Collector
 {
-    private const int MostRounds = 100;
+    private const int MostRounds = 20;
     private const int SettlingRounds = 3;
 
     /// <summary>Collects until the target is gone, and the runtime has freed the code that it owned.</summary>

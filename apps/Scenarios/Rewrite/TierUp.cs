@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using Jit;
 
 namespace Rewrite;
 
@@ -7,8 +8,6 @@ namespace Rewrite;
 public static class TierUp
 {
     private const int CallsToPromote = 3;
-    private const int PollMilliseconds = 10;
-    private const int MostPolls = 1000;
 
     public static void Run()
     {
@@ -30,10 +29,10 @@ public static class TierUp
     // order in which they became hot, so a later one can stand in for it.
     private static void AwaitPromotions()
     {
+        var tiering = new Tiering();
         int oldOffset = SentinelOffset();
-        for (int i = 0; i < MostPolls && SentinelOffset() == oldOffset; i++)
+        while (tiering.WaitLonger() && SentinelOffset() == oldOffset)
         {
-            Thread.Sleep(PollMilliseconds);
         }
     }
 

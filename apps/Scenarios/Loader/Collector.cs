@@ -5,22 +5,24 @@ internal static class Collector
     private const int MostRounds = 20;
     private const int SettlingRounds = 3;
 
-    /// <summary>Collects until the target is gone, and the runtime has freed the code that it owned.</summary>
-    public static bool Reclaims(WeakReference target)
+    /// <summary>Collects until the targets are gone, and the runtime has freed the code that they owned.</summary>
+    public static bool Reclaims(params WeakReference[] targets)
     {
-        for (int round = 0; round < MostRounds && target.IsAlive; round++)
+        for (int round = 0; round < MostRounds && AnyAlive(targets); round++)
         {
             CollectAndFinalize();
         }
 
-        // The native side is freed by a chain of finalizers that can outlast the target.
+        // The native side is freed by a chain of finalizers that can outlast the targets.
         for (int round = 0; round < SettlingRounds; round++)
         {
             CollectAndFinalize();
         }
 
-        return !target.IsAlive;
+        return !AnyAlive(targets);
     }
+
+    private static bool AnyAlive(WeakReference[] targets) => Array.Exists(targets, target => target.IsAlive);
 
     private static void CollectAndFinalize()
     {

@@ -25,7 +25,7 @@ internal static class Plugins
 
     // A frame of its own, so that no reference to the context outlives it.
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static WeakReference Use(Func<AssemblyLoadContext, Assembly> load)
+    public static WeakReference Use(Func<AssemblyLoadContext, Assembly> load)
     {
         var context = new AssemblyLoadContext("plugins", isCollectible: true);
         Expect.Equal(Answer, Ask(load(context)));

@@ -1,6 +1,7 @@
 // Runs one scenario: `dotnet Corcheck.Runner.dll Exceptions.Nested` calls that class's Run method.
 // The runner is an assembly of its own so that none of its work shows in a canonical log.
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Corcheck;
 
@@ -12,15 +13,28 @@ public static class Program
     {
         if (args.Length != 1)
         {
-            Console.Error.WriteLine("usage: dotnet Corcheck.Runner.dll SCENARIO");
+            Console.Error.WriteLine("usage: dotnet Corcheck.Runner.dll SCENARIO | --targets | --probe");
             return UsageStatus;
         }
 
         Assembly scenarios = Assembly.LoadFrom(Path.Join(AppContext.BaseDirectory, "Scenarios.dll"));
-        MethodInfo? run = scenarios.GetType(args[0])?.GetMethod("Run", Type.EmptyTypes);
+        if (args[0] == "--targets")
+        {
+            return ListTargets(scenarios);
+        }
+
+        MethodInfo? run = (args[0] == "--probe" ? typeof(Probe) : scenarios.GetType(args[0]))
+            ?.GetMethod("Run", Type.EmptyTypes);
         if (run is not { IsStatic: true } || run.ReturnType != typeof(void))
         {
             Result.Write($"unknown no class {args[0]} has a public static void Run()");
+            return UsageStatus;
+        }
+
+        // After the load, because a profiler may start its work only when it sees the module.
+        if (Readiness.Await() is string missed)
+        {
+            Result.Write("unready " + missed);
             return UsageStatus;
         }
 
@@ -35,5 +49,14 @@ public static class Program
         }
 
         return Result.Finish();
+    }
+
+    // Apart from Main, so that a scenario does not load the assemblies that this needs.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static int ListTargets(Assembly scenarios)
+    {
+        using Stream output = Console.OpenStandardOutput();
+        Targets.Write(scenarios, output);
+        return 0;
     }
 }

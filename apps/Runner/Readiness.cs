@@ -1,0 +1,55 @@
+// Holds a scenario back until a profiler that starts in the background is ready for it.
+// Nothing here throws or starts a thread, so the wait adds few events for the profiler.
+using System.Globalization;
+
+namespace Corcheck;
+
+internal static class Readiness
+{
+    private const int PollMilliseconds = 5;
+
+    /// <summary>Returns null once the profiler is ready, or else what never happened.</summary>
+    public static string? Await()
+    {
+        if (Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") is null or "" or "0")
+        {
+            return null;
+        }
+
+        if (Environment.GetEnvironmentVariable("CORCHECK_READY_FILE") is { Length: > 0 } pattern)
+        {
+            string path = pattern.Replace("${pid}", Environment.ProcessId.ToString(CultureInfo.InvariantCulture));
+            double limit = Seconds("CORCHECK_READY_TIMEOUT");
+            long start = Environment.TickCount64;
+            while (!IsFresh(path))
+            {
+                if (Environment.TickCount64 - start >= limit * 1000)
+                {
+                    string verb = File.Exists(path) ? "write again" : "create";
+                    return FormattableString.Invariant(
+                        $"the profiler did not {verb} its readiness file within {limit} s: {path}");
+                }
+
+                Thread.Sleep(PollMilliseconds);
+            }
+        }
+
+        if (Seconds("CORCHECK_READY_DELAY") is > 0 and double delay)
+        {
+            Thread.Sleep((int)Math.Min(Math.Ceiling(delay * 1000), int.MaxValue));
+        }
+
+        return null;
+    }
+
+    // CORCHECK_READY_STALE dates a file that was there before this process, in Unix nanoseconds.
+    private static bool IsFresh(string path) =>
+        Path.Exists(path)
+        && !(long.TryParse(Environment.GetEnvironmentVariable("CORCHECK_READY_STALE"), out long stale)
+            && (File.GetLastWriteTimeUtc(path) - DateTime.UnixEpoch).Ticks == stale / TimeSpan.NanosecondsPerTick);
+
+    private static double Seconds(string variable) =>
+        Environment.GetEnvironmentVariable(variable) is { Length: > 0 } text
+            ? double.Parse(text, CultureInfo.InvariantCulture)
+            : 0;
+}

@@ -78,8 +78,10 @@ def load(path: Path, *, any_clsid: bool = False) -> Config:
 
 def is_activation(name: str) -> bool:
     """These are corcheck's to set: a vendor's value would take the layer's place."""
-    return name == "CORECLR_ENABLE_PROFILING" or name.startswith("CORECLR_PROFILER_PATH") or (
-        name == "CORECLR_PROFILER"
+    return (
+        name == "CORECLR_ENABLE_PROFILING"
+        or name.startswith("CORECLR_PROFILER_PATH")
+        or (name == "CORECLR_PROFILER")
     )
 
 

@@ -66,7 +66,10 @@ def read(parsed: argparse.Namespace, *, any_clsid: bool = False) -> Subject | No
     if file:
         return _from_config(Path(file), any_clsid)
     if fault:
-        settings = [("CORCHECK_FAULT", fault), *dict(getattr(FAULTS[fault], "settings", ())).items()]
+        settings = [
+            ("CORCHECK_FAULT", fault),
+            *dict(getattr(FAULTS[fault], "settings", ())).items(),
+        ]
         library, identity = layout.built(layout.MISBEHAVING.library), layout.MISBEHAVING.clsid
         return Subject(library, identity, settings, fault, arguments=["--fault", fault])
     if not library:
@@ -107,7 +110,7 @@ def variables(subject: Subject, prepared: Sequence[Sequence[str]], directory: Pa
 
     --env goes after them.
     """
-    settings = {name: value for name, value in (*subject.settings, *prepared)}
+    settings = dict(subject.settings) | {pair[0]: pair[1] for pair in prepared}
     places = {
         "config_dir": subject.setup_directory,
         "session_dir": settings.get("CORCHECK_SESSION_DIR"),

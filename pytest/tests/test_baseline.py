@@ -1,0 +1,67 @@
+"""What makes two findings the same, and which files are no baseline."""
+
+import json
+
+import pytest
+
+from corcheck import baseline
+from corcheck.errors import SetupError
+
+SITE = {"library": "/a/lib.so", "symbol": "enter", "file": "/a/x.c", "line": 3, "offset": 16}
+KNOWN = {
+    "rule": "hook.register",
+    "scenario": "hooks/a",
+    "method": "A::M()",
+    "message": "changed rdi from 0x10",
+    "site": SITE,
+}
+
+
+@pytest.fixture
+def known(tmp_path):
+    report = {"schema": 1, "scenarios": [], "findings": [KNOWN]}
+    (tmp_path / "old.json").write_text(json.dumps(report), "utf-16")
+    return baseline.load(tmp_path / "old.json")
+
+
+@pytest.mark.parametrize(
+    ("change", "same"),
+    [
+        ({"site": SITE | {"library": "/b/lib.so.2", "file": "y.c", "line": 9, "offset": 1}}, True),
+        ({"site": SITE | {"symbol": "enter.constprop.0.cold"}}, True),
+        ({"site": SITE | {"symbol": None}}, True),
+        ({"message": "changed rdi from 0x20", "count": 7}, True),
+        ({"message": "changed rdi and xmm1"}, False),
+        ({"site": SITE | {"symbol": "leave"}}, False),
+        ({"rule": "hook.errno"}, False),
+        ({"scenario": "hooks/b"}, False),
+        ({"method": "A::N()"}, False),
+    ],
+)
+def test_identity(known, change, same):
+    assert known.contains(KNOWN | change) == same
+
+
+def test_fixed_needs_the_scenario_to_have_run(known):
+    assert known.fixed([], ["hooks/a"]) == [KNOWN]
+    assert known.fixed([], ["hooks/b"]) == []
+    assert known.fixed([KNOWN], ["hooks/a"]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        ('{"schema": 1,\n', "2: not JSON"),
+        ("[]", "not a baseline"),
+        pytest.param("[" * 100_000, "not a baseline", id="deep"),
+        ('{"schema": 1, "loaded": true, "findings": []}', "not a baseline"),
+        ('{"schema": 2}', "newer corcheck"),
+        ('{"schema": 1, "scenarios": [], "findings": [{"rule": 1}]}', "finding 1 is damaged"),
+        ('{"schema": 1, "scenarios": [], "findings": [{"rule": "a", "site": 1}]}', "damaged"),
+    ],
+)
+def test_refusals(tmp_path, text, cause):
+    (tmp_path / "old.json").write_text(text)
+    with pytest.raises(SetupError, match=cause):
+        baseline.load(tmp_path / "old.json")

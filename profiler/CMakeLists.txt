@@ -4,8 +4,9 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 set(from_table
   ${generated}/api/api.h ${generated}/trace/event_id.h ${generated}/trace/event_types.c
   ${generated}/log/events.h ${generated}/log/events.c ${generated}/reference/vtable.c
+  ${generated}/layer/tables.h ${generated}/layer/tables.c ${generated}/layer/forwarders.c
   ${PROJECT_BINARY_DIR}/api.json)
-file(GLOB table CONFIGURE_DEPENDS api/*.api api/*.py)
+file(GLOB table CONFIGURE_DEPENDS api/*.api api/*.py layer/rules.ini)
 add_custom_command(OUTPUT ${from_table} DEPENDS ${table}
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/generate.py ${PROJECT_BINARY_DIR}
   COMMENT "Generating code from the API table")
@@ -14,12 +15,13 @@ add_custom_target(api_table DEPENDS ${from_table})
 # Each library uses only those above it.
 find_package(Threads REQUIRED)
 corcheck_library(base base)
-corcheck_library(os os Threads::Threads)
+corcheck_library(os os cc_base Threads::Threads ${CMAKE_DL_LIBS})
 corcheck_library(asm ${PROJECT_SOURCE_DIR}/asm/${CMAKE_SYSTEM_PROCESSOR})
 corcheck_library(il il cc_base)
 corcheck_library(trace trace cc_base cc_os)
 corcheck_library(render trace/render cc_trace)
 corcheck_library(log log cc_trace cc_il)
+corcheck_library(layer layer cc_log cc_asm)
 corcheck_library(reference reference cc_log cc_asm)
 corcheck_library(faults faults cc_reference)
 
@@ -27,14 +29,22 @@ target_compile_definitions(cc_os PRIVATE _GNU_SOURCE)
 target_sources(cc_trace PRIVATE ${generated}/trace/event_types.c)
 target_sources(cc_log PRIVATE ${generated}/log/events.c)
 target_sources(cc_reference PRIVATE ${generated}/reference/vtable.c)
+file(GLOB rules CONFIGURE_DEPENDS layer/rules/*.c)
+target_sources(cc_layer PRIVATE ${rules} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
 add_dependencies(cc_trace api_table)
 
-foreach(profiler reference faults)
+foreach(profiler reference faults layer)
   add_library(corcheck_${profiler} MODULE ${profiler}/library.c)
   target_link_libraries(corcheck_${profiler} cc_${profiler})
   # Lazy binding would run the dynamic loader inside a hook.
   target_link_options(corcheck_${profiler} PRIVATE -Wl,-z,now -Wl,-z,defs)
 endforeach()
+
+# A subject's threads may still hold the layer's wrappers when the runtime unloads it.
+target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
+
+add_library(corcheck_inherit MODULE layer/inherit/library.c)
+target_link_libraries(corcheck_inherit cc_os)
 
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)

@@ -14,20 +14,25 @@ _C_TYPES = {
 }
 
 
-def _c_type(spelled: str) -> str:
+def c_type(spelled: str) -> str:
     base = spelled.removeprefix("const ").removesuffix("*")
     return spelled.replace(base, _C_TYPES.get(base, base))
 
 
-def _c_parameter(parameter: Parameter) -> str:
+def c_parameter_type(parameter: Parameter) -> str:
     constant = "const " if parameter.count and not parameter.is_output else ""
     pointer = "*" if parameter.count or parameter.is_output else ""
-    return f"{constant}{_c_type(parameter.type)}{pointer} {parameter.name}"
+    return f"{constant}{c_type(parameter.type)}{pointer}"
 
 
 def c_parameters(method: Method, receiver: str | None = None) -> str:
     first = [f"{receiver}* self"] if receiver else []
-    return ", ".join(first + [_c_parameter(each) for each in method.parameters]) or "void"
+    rest = [f"{c_parameter_type(each)} {each.name}" for each in method.parameters]
+    return ", ".join(first + rest) or "void"
+
+
+def c_function(head: str, statements: list[str]) -> list[str]:
+    return [head, "{", *(f"    {statement}" for statement in statements), "}"]
 
 
 def _enumeration(enumeration: Enumeration) -> list[str]:
@@ -46,7 +51,7 @@ def _interface(interface: Interface) -> list[str]:
         f"static const GUID IID_{name} = {{0x{first}, 0x{second}, 0x{third}, {{{tail}}}}};",
         f"typedef struct {name}Vtbl {{",
         *(
-            f"    {_c_type(method.result)} (*{method.name})({c_parameters(method, name)});"
+            f"    {c_type(method.result)} (*{method.name})({c_parameters(method, name)});"
             for method in interface.methods
         ),
         f"}} {name}Vtbl;",
@@ -60,7 +65,7 @@ def api_header(table: Table) -> list[str]:
         lines += _enumeration(enumeration)
     lines += [f"typedef struct {name} {name};" for name in [*table.interfaces, *table.opaque]]
     lines += [
-        f"typedef {_c_type(function.result)} {function.name}({c_parameters(function)});"
+        f"typedef {c_type(function.result)} {function.name}({c_parameters(function)});"
         for function in table.functions
     ]
     for interface in table.interfaces.values():

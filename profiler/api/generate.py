@@ -5,6 +5,8 @@ from pathlib import Path
 
 from declarations import api_header
 from event_tables import api_json, event_numbers, event_types
+from forwarders import forwarders
+from layer_tables import layer_header, layer_tables
 from loggers import logger_header, logger_source, reference_vtable
 from table import read_table
 
@@ -16,6 +18,9 @@ _C_FILES = {
     "log/events.h": logger_header,
     "log/events.c": logger_source,
     "reference/vtable.c": reference_vtable,
+    "layer/tables.h": layer_header,
+    "layer/tables.c": layer_tables,
+    "layer/forwarders.c": forwarders,
 }
 
 

@@ -1,6 +1,6 @@
 """C code for each event: a function that logs it and, for a callback, the reference's entry."""
 
-from declarations import c_parameters
+from declarations import c_function, c_parameters
 from fields import NAMED_IDS, Field, fields_of
 from table import Method, Table
 
@@ -55,10 +55,6 @@ def _logger_head(event: Method) -> str:
     return f"void cc_log_{event.name}({c_parameters(event)})"
 
 
-def _function(head: str, statements: list[str]) -> list[str]:
-    return [head, "{", *(f"    {statement}" for statement in statements), "}"]
-
-
 def logger_header(table: Table) -> list[str]:
     heads = [f"{_logger_head(event)};" for event in _logged_events(table)]
     return ["#pragma once", '#include "api/api.h"', *heads]
@@ -72,7 +68,7 @@ def logger_source(table: Table) -> list[str]:
         for field in fields_of(table, event):
             statements += _field_statements(event, field)
         statements.append(f"cc_record_end(&record, CC_EVENT_{event.name}, {event.c_flags});")
-        lines += _function(_logger_head(event), statements)
+        lines += c_function(_logger_head(event), statements)
     return lines
 
 
@@ -82,12 +78,11 @@ def _entry(table: Table, callback: Method) -> list[str]:
     arguments = ", ".join(["self", *names])
     handle = f"HRESULT answer = cc_handlers.{name} ? cc_handlers.{name}({arguments}) : S_OK;"
     # A callback that asks a question is logged with its answer.
-    asks = any(parameter.is_output for parameter in callback.parameters)
-    return _function(
+    return c_function(
         f"static HRESULT on_{name}({c_parameters(callback, table.profiler.name)})",
         [
             f"cc_visit visit = cc_visit_begin(CC_EVENT_{name});",
-            *([handle, log] if asks else [log, handle]),
+            *([handle, log] if callback.has_outputs else [log, handle]),
             "cc_visit_end(visit);",
             "return answer;",
         ],

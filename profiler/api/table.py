@@ -58,6 +58,10 @@ class Method:
     never: str | None
 
     @property
+    def has_outputs(self) -> bool:
+        return any(parameter.is_output for parameter in self.parameters)
+
+    @property
     def c_flags(self) -> str:
         """The flags of `when`, as C."""
         return " | ".join(f"COR_PRF_{flag}" for flag in self.when.split("|")) if self.when else "0"

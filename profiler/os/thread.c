@@ -6,10 +6,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
+
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static atomic_bool have_exit_key;
-static void (*_Atomic exit_handler)(void);
+typedef void exit_handler(void);
+static exit_handler *_Atomic exit_handlers[4];
 
 void cc_lock_take(cc_lock *lock)
 {
@@ -31,6 +34,13 @@ uint32_t cc_thread_id(void)
     return (uint32_t)syscall(SYS_gettid);
 }
 
+uint64_t cc_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
 void cc_sleep_milliseconds(unsigned milliseconds)
 {
     struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
@@ -41,7 +51,8 @@ void cc_sleep_milliseconds(unsigned milliseconds)
 static void run_exit_handler(void *unused)
 {
     (void)unused;
-    exit_handler();
+    for (size_t i = 0; i < CC_LENGTH(exit_handlers) && exit_handlers[i]; i++)
+        exit_handlers[i]();
 }
 
 static void create_exit_key(void)
@@ -58,7 +69,11 @@ __attribute__((destructor)) static void delete_exit_key(void)
 
 void cc_at_thread_exit(void (*handler)(void))
 {
-    exit_handler = handler;
+    for (size_t i = 0; i < CC_LENGTH(exit_handlers); i++) {
+        exit_handler *held = NULL;
+        if (atomic_compare_exchange_strong(&exit_handlers[i], &held, handler) || held == handler)
+            break;
+    }
     pthread_once(&exit_key_once, create_exit_key);
     if (have_exit_key)
         pthread_setspecific(exit_key, &exit_key);

@@ -16,10 +16,12 @@ void cc_lock_drop(cc_lock *lock);
 
 uint32_t cc_process_id(void);
 uint32_t cc_thread_id(void);
+/* The system's monotonic clock. */
+uint64_t cc_nanoseconds(void);
 void cc_sleep_milliseconds(unsigned milliseconds);
 
-/* Calls `handler` on the calling thread when it ends. A library has one such handler; a thread
- * that asks again while it is ending is called again. */
+/* Calls `handler` when the calling thread ends, and perhaps when others do. A library has room for
+ * a few handlers; a thread that asks again while it is ending is called again. */
 void cc_at_thread_exit(void (*handler)(void));
 /* Calls `handler` in the child of every later fork. */
 void cc_at_fork_in_child(void (*handler)(void));

@@ -1,11 +1,9 @@
 #include "reference/callbacks.h"
 
 #include "base/unicode.h"
-#include "log/events.h"
+#include "log/process.h"
 #include "log/record.h"
-#include "log/scope.h"
 #include "log/visit.h"
-#include "os/thread.h"
 #include "reference/calls.h"
 #include "reference/rewrite.h"
 #include "reference/settings.h"
@@ -45,17 +43,6 @@ static bool listen_to_provider(ICorProfilerInfo12 *info)
     return cc_require(result, "EventPipeStartSession");
 }
 
-static void log_ready(ICorProfilerInfo12 *info)
-{
-    uint16_t major, minor, build;
-    cc_buffer version = {0};
-    if (SUCCEEDED(CC_CALL(info, GetRuntimeInformation, NULL, NULL, &major, &minor, &build, NULL, 0,
-                          NULL, NULL)))
-        cc_buffer_printf(&version, "%u.%u.%u", major, minor, build);
-    cc_log_ProfilerReady(cc_buffer_text(&version), cc_settings.mask);
-    cc_buffer_free(&version);
-}
-
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
     (void)self;
@@ -70,7 +57,7 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
         return E_FAIL;
     }
     cc_info_open(info);
-    log_ready(info);
+    cc_log_ready(cc_settings.mask);
     return S_OK;
 }
 
@@ -100,8 +87,7 @@ static HRESULT load_as_main_profiler(ICorProfilerCallback11 *self, BOOL *notific
 static HRESULT bind_thread(ICorProfilerCallback11 *self, ThreadID thread, OSThreadID os_thread)
 {
     (void)self;
-    if (os_thread == cc_thread_id())
-        cc_trace_bind_thread(cc_symbol(CC_ID_THREAD, thread, CC_LIVE));
+    cc_thread_assigned(thread, os_thread);
     return S_OK;
 }
 
@@ -109,11 +95,7 @@ static HRESULT name_thread(ICorProfilerCallback11 *self, ThreadID thread, uint32
                            const WCHAR *units)
 {
     (void)self;
-    cc_buffer name = {0};
-    cc_append_utf16_as_utf8(&name, units, units ? length : 0);
-    cc_trace_name(cc_symbol(CC_ID_THREAD, thread, CC_LIVE), cc_is_app_thread(cc_buffer_text(&name)),
-                  &name);
-    cc_buffer_free(&name);
+    cc_thread_named(thread, units, length);
     return S_OK;
 }
 

@@ -37,18 +37,37 @@ typedef struct cc_trace_header {
 enum {
     CC_CHUNK_EVENTS = 1,
     CC_CHUNK_NAMES = 2,
+    CC_CHUNK_COUNTERS = 3,
 };
 
 typedef struct cc_chunk_header {
     uint32_t magic;
     uint32_t type;
     uint32_t size;   /* this header included */
-    uint32_t thread; /* 0 for names */
+    uint32_t thread; /* 0 unless it holds events */
     uint32_t os_thread;
     uint32_t index;       /* counts the thread's chunks from 0 */
     uint32_t check;       /* of the fields above */
     uint32_t in_progress; /* in a thread's last chunk: the callback that has not returned, or 0 */
 } cc_chunk_header;
+
+typedef struct cc_counter {
+    uint64_t calls;
+    uint64_t nanoseconds;
+    uint64_t longest; /* in nanoseconds */
+    uint64_t active;  /* calls that have not returned */
+} cc_counter;
+
+/* A counters chunk holds one of these, which is updated in place. */
+typedef struct cc_counter_block {
+    /* Names the first counter; the next symbol names the next. A name of several lines says that
+     * the counter counts towards each. 0 for the block that counts findings by their numbers. */
+    uint32_t first_symbol;
+    uint32_t count;
+    uint32_t thread; /* that uses the block now */
+    uint32_t unused;
+    cc_counter counters[];
+} cc_counter_block;
 
 /* The low two bits of a word. The rest of a call's word is the function's symbol. */
 typedef enum cc_word_tag {

@@ -166,11 +166,23 @@ static bool scan_words(scan *pass, cc_trace_thread_info *thread, cc_words *words
                         (const uint8_t *)rest.end);
 }
 
+static bool accept_counters(cc_trace *trace, const cc_chunk_header *chunk)
+{
+    const cc_counter_block *block = (const cc_counter_block *)(chunk + 1);
+    size_t room = chunk->size - sizeof *chunk;
+    if (room < sizeof *block || block->count > (room - sizeof *block) / sizeof(cc_counter))
+        return corrupt(trace, chunk, "more counters than fit their chunk");
+    cc_buffer_append(&trace->counters, &block, sizeof(const cc_counter_block *));
+    return !trace->counters.failed || refuse(trace, "out of memory");
+}
+
 static bool scan_chunk(scan *pass, const cc_chunk_header *chunk)
 {
     cc_trace *trace = pass->trace;
     cc_words words = {(const uint32_t *)(chunk + 1),
                       (const uint32_t *)chunk + chunk->size / sizeof(uint32_t)};
+    if (chunk->type == CC_CHUNK_COUNTERS)
+        return accept_counters(trace, chunk);
     if (chunk->type == CC_CHUNK_NAMES)
         return chunk->index == pass->name_chunks++ ? scan_words(pass, NULL, &words)
                                                    : corrupt(trace, chunk, "a chunk out of order");
@@ -269,6 +281,7 @@ void cc_trace_unload(cc_trace *trace)
         cc_buffer_free(&CC_ITEMS(&trace->threads, cc_trace_thread_info)[i].runs);
     cc_buffer_free(&trace->threads);
     cc_buffer_free(&trace->names);
+    cc_buffer_free(&trace->counters);
     cc_map_free(&trace->thread_places);
     cc_map_free(&trace->name_places);
     cc_unmap(trace->file.bytes, trace->file.size);

@@ -38,6 +38,7 @@ typedef struct cc_trace {
     cc_map thread_places; /* thread number to its place in `threads`, from 1 */
     cc_buffer names;      /* cc_name */
     cc_map name_places;   /* symbol to its place in `names`, from 1 */
+    cc_buffer counters;   /* const cc_counter_block * */
     char problem[160];
 } cc_trace;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/file.h"
+#include "os/memory.h"
 #include "os/thread.h"
 #include "trace/event.h"
 
@@ -134,6 +135,22 @@ static size_t next_chunk_size(const stream *of, size_t words)
     return ((size > needed ? size : needed) + page - 1) / page * page;
 }
 
+static cc_chunk_header *append_chunk(cc_chunk_header made)
+{
+    made.check = cc_chunk_check(&made);
+    /* One at a time, so that whenever the process dies the chunks lie end to end. */
+    cc_lock_take(&file_lock);
+    cc_chunk_header *chunk = cc_file_extend(file, header->length, made.size);
+    if (chunk) {
+        *chunk = made;
+        header->length += made.size;
+    } else {
+        cc_trace_stop(errno);
+    }
+    cc_lock_drop(&file_lock);
+    return chunk;
+}
+
 static bool start_chunk(stream *of, size_t words)
 {
     bool of_events = of == &events;
@@ -146,18 +163,7 @@ static bool start_chunk(stream *of, size_t words)
         .index = of->chunk_count++,
         .in_progress = of->in_progress,
     };
-    made.check = cc_chunk_check(&made);
-
-    /* One at a time, so that whenever the process dies the chunks lie end to end. */
-    cc_lock_take(&file_lock);
-    cc_chunk_header *chunk = cc_file_extend(file, header->length, made.size);
-    if (chunk) {
-        *chunk = made;
-        header->length += made.size;
-    } else {
-        cc_trace_stop(errno);
-    }
-    cc_lock_drop(&file_lock);
+    cc_chunk_header *chunk = append_chunk(made);
     if (!chunk)
         return false;
 
@@ -230,6 +236,23 @@ void cc_trace_write_call(cc_word_tag tag, uint32_t symbol)
     uint32_t *word = claim(&events, 1);
     if (word)
         *word = symbol << CC_TAG_BITS | tag;
+}
+
+cc_counter_block *cc_trace_counters(uint32_t first_symbol, uint32_t count)
+{
+    size_t size = sizeof(cc_counter_block) + count * sizeof(cc_counter);
+    cc_chunk_header made = {
+        .magic = CC_CHUNK_MAGIC,
+        .type = CC_CHUNK_COUNTERS,
+        .size = (uint32_t)next_chunk_size(&(stream){0}, size / sizeof(uint32_t)),
+    };
+    cc_chunk_header *chunk = recording ? append_chunk(made) : NULL;
+    cc_counter_block *block = chunk ? (cc_counter_block *)(chunk + 1) : cc_pages_take(size);
+    if (block) {
+        block->first_symbol = first_symbol;
+        block->count = count;
+    }
+    return block;
 }
 
 uint32_t cc_trace_new_symbol(void)

@@ -25,6 +25,10 @@ uint32_t cc_trace_set_in_progress(uint32_t event);
 void cc_trace_write(cc_event_id event, const cc_buffer *fields);
 void cc_trace_write_call(cc_word_tag tag, uint32_t symbol);
 
+/* Zeroed counters that last as long as the process; outside the trace if that has no room.
+ * Null if memory ran out. */
+cc_counter_block *cc_trace_counters(uint32_t first_symbol, uint32_t count);
+
 /* A symbol can be used at once, and named later or never. 0 if there are no more. */
 uint32_t cc_trace_new_symbol(void);
 /* `app` says that it is the app's own, not the framework's. The last name given stands. */

@@ -134,6 +134,7 @@ static bool is_shown(const cc_trace *trace, section *own, const cc_event *event)
         return was_suspending && subject_thread(trace, event) == event->thread;
     case CC_EVENT_ProfilerReady:
     case CC_EVENT_FaultFired:
+    case CC_EVENT_Finding:
         return false;
     default:
         return is_about_app(trace, event);

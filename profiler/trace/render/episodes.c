@@ -48,6 +48,7 @@ static const role roles[CC_EVENT_LIMIT] = {
     [CC_EVENT_JITInlining] = {COMPILATION, MIDDLE, 1},
     [CC_EVENT_FunctionIDMapper2] = {COMPILATION, MIDDLE, 0},
     [CC_EVENT_ILRewritten] = {REWRITE, ALONE, 0},
+    [CC_EVENT_ILReplaced] = {REWRITE, ALONE, 0},
     [CC_EVENT_ILNotRewritten] = {REWRITE, ALONE, 0},
     [CC_EVENT_JITCompilationFinished] = {COMPILATION, LAST, 0},
     [CC_EVENT_DynamicMethodJITCompilationFinished] = {COMPILATION, LAST, 0},

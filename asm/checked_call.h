@@ -1,0 +1,103 @@
+/* Direct hooks that call another's, and notice anything that it fails to keep.
+ *
+ * The hook gets the real registers. If all is well afterwards, no C code runs. If not, `inspect`
+ * is shown the values before and after, and everything is put back. The numbers here are for the
+ * assembly, and checked_frame.c holds them to the structs. */
+#pragma once
+
+#define CC_CANARY 0x5afec0de5afec0de
+#define CC_CANARIES 8
+#define CC_DIRECTION_FLAG 0x400
+#define CC_FLOAT_CONTROL_BITS 0xffc0 /* of MXCSR; the rest is status */
+#define CC_CHECKED_REGISTERS 21
+#define CC_REGISTER_WORDS 32
+
+#define CC_FRAME_CANARIES 0
+#define CC_FRAME_AFTER 64
+#define CC_FRAME_BEFORE 320
+#define CC_FRAME_OUTER 576
+#define CC_FRAME_STACK_POINTER_AFTER 584
+#define CC_FRAME_FLAGS_AFTER 592
+#define CC_FRAME_FLOAT_CONTROL_BEFORE 600
+#define CC_FRAME_FLOAT_CONTROL_AFTER 604
+#define CC_FRAME_ERRNO_BEFORE 608
+#define CC_FRAME_KIND 612
+#define CC_FRAME_SIZE 616
+
+#define CC_THREAD_FRAME 0
+#define CC_THREAD_ERRNO_ADDRESS 8
+#define CC_THREAD_COUNTERS 16
+
+#define CC_TABLE_PREPARE_THREAD 24
+#define CC_TABLE_INSPECT 32
+#define CC_TABLE_INSPECT_ALL 40
+
+#define CC_COUNTER_SIZE 32 /* a counter starts with its calls */
+#define CC_COUNTER_ACTIVE 24
+
+#ifndef __ASSEMBLER__
+
+#include <stdint.h>
+
+#include "os/thread.h"
+
+typedef struct cc_register_values {
+    uint64_t words[CC_REGISTER_WORDS];
+} cc_register_values;
+
+typedef struct cc_checked_frame {
+    uint64_t canaries[CC_CANARIES]; /* directly above the hook's return address */
+    /* This comes next so that a write past the canaries does not spoil what is to be put back. */
+    cc_register_values after;
+    cc_register_values before;
+    struct cc_checked_frame *outer;
+    uintptr_t stack_pointer_after; /* the frame's address, if all is well */
+    uint64_t flags_after;
+    uint32_t float_control_before, float_control_after;
+    int errno_before;
+    uint32_t kind;            /* 0 enter, 1 leave, 2 tailcall */
+    uintptr_t return_address; /* in the managed method */
+} cc_checked_frame;
+
+typedef enum cc_keeping {
+    CC_NOT_KEPT,
+    CC_KEPT_BY_CONVENTION,
+    CC_KEPT_FOR_THE_METHOD, /* it holds an argument or a result */
+    CC_KEPT_NEEDLESSLY,     /* by convention, but the JIT does not count on it */
+} cc_keeping;
+
+typedef struct cc_checked_register {
+    const char *name;
+    unsigned word; /* the one that is compared */
+    cc_keeping at_enter;
+    cc_keeping at_leave; /* and at a tail call */
+} cc_checked_register;
+
+extern const cc_checked_register cc_checked_registers[CC_CHECKED_REGISTERS];
+
+typedef struct cc_checked_thread_state {
+    cc_checked_frame *frame; /* of the hook in progress; how we find it if the hook moves rsp */
+    int *errno_address;
+    void *counters; /* one for each kind; null until the thread is prepared */
+} cc_checked_thread_state;
+
+extern CC_THREAD_LOCAL cc_checked_thread_state cc_checked_thread;
+
+typedef struct cc_checked_call_table {
+    uintptr_t hooks[3];
+    void (*prepare_thread)(void); /* fills in cc_checked_thread, and keeps errno */
+    void (*inspect)(const cc_checked_frame *frame);
+    uint64_t inspect_all; /* even a call that kept everything */
+} cc_checked_call_table;
+
+/* Fill this in before any of the three is called. */
+extern cc_checked_call_table cc_checked_calls;
+
+void cc_checked_enter(void);
+void cc_checked_leave(void);
+void cc_checked_tailcall(void);
+
+uint32_t cc_float_control(void);
+void cc_set_float_control(uint32_t value);
+
+#endif

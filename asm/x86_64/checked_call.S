@@ -1,0 +1,180 @@
+/* The checked call of a direct hook; hooks.S has the calling convention.
+ *
+ * r10 and r11 are the only registers that we use. Both are scratch for every hook, and both hold
+ * their first values again when the subject's hook is called. */
+
+#include "asm/checked_call.h"
+#include "function.inc"
+
+/* Each register's place in a cc_register_values, as in checked_frame.c. */
+        .set    .Lslot, 0
+.irp register, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+        .set    SLOT_\register, .Lslot
+        .set    .Lslot, .Lslot + 16
+.endr
+.irp register, rbx, rbp, r12, r13, r14, r15, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r11
+        .set    SLOT_\register, .Lslot
+        .set    .Lslot, .Lslot + 8
+.endr
+
+.macro STORE move, area, registers:vararg
+.irp register, \registers
+        \move   %\register, \area + SLOT_\register(%rsp)
+.endr
+.endm
+
+.macro RELOAD move, registers:vararg
+.irp register, \registers
+        \move   CC_FRAME_BEFORE + SLOT_\register(%rsp), %\register
+.endr
+.endm
+
+.macro THREAD_STATE register
+        mov     cc_checked_thread@gottpoff(%rip), %\register
+.endm
+
+#define CALLEE_SAVED rbx, rbp, r12, r13, r14, r15
+#define ALL_ARGUMENTS rdi, rsi, rdx, rcx, r8, r9, rax
+#define ALL_VECTORS xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+
+.macro CHECKED name, kind, integers, vectors
+FUNCTION \name
+        .cfi_personality 0x1b, cc_exception_passes
+        sub     $CC_FRAME_SIZE, %rsp
+        .cfi_adjust_cfa_offset CC_FRAME_SIZE
+        STORE   mov, CC_FRAME_BEFORE, r10, r11, CALLEE_SAVED, \integers
+        STORE   movaps, CC_FRAME_BEFORE, \vectors
+        stmxcsr CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp)
+
+.Lcount\@:
+        THREAD_STATE r11
+        mov     %fs:CC_THREAD_COUNTERS(%r11), %r10
+        test    %r10, %r10
+        jz      .Lprepare\@
+        incq    \kind * CC_COUNTER_SIZE(%r10)
+        incq    \kind * CC_COUNTER_SIZE + CC_COUNTER_ACTIVE(%r10)
+        mov     %fs:CC_THREAD_FRAME(%r11), %r10
+        mov     %r10, CC_FRAME_OUTER(%rsp)
+        mov     %rsp, %fs:CC_THREAD_FRAME(%r11)
+        mov     %fs:CC_THREAD_ERRNO_ADDRESS(%r11), %r10
+        mov     (%r10), %r10d
+        mov     %r10d, CC_FRAME_ERRNO_BEFORE(%rsp)
+
+        movabs  $CC_CANARY, %r10
+        .set    .Lslot, CC_FRAME_CANARIES
+.rept CC_CANARIES
+        mov     %r10, .Lslot(%rsp)
+        .set    .Lslot, .Lslot + 8
+.endr
+
+        RELOAD  mov, r10, r11
+        call    *cc_checked_calls + 8 * \kind(%rip)
+
+        /* rsp cannot be trusted yet. */
+        THREAD_STATE r11
+        mov     %rsp, %r10
+        mov     %fs:CC_THREAD_FRAME(%r11), %rsp
+        mov     %r10, CC_FRAME_STACK_POINTER_AFTER(%rsp)
+        stmxcsr CC_FRAME_FLOAT_CONTROL_AFTER(%rsp)
+        cmp     %r10, %rsp
+        jne     .Linspect\@
+
+        pushfq
+        .cfi_adjust_cfa_offset 8
+        pop     %r10
+        .cfi_adjust_cfa_offset -8
+        test    $CC_DIRECTION_FLAG, %r10d
+        jnz     .Linspect\@
+
+        mov     %fs:CC_THREAD_ERRNO_ADDRESS(%r11), %r10
+        mov     (%r10), %r10d
+        cmp     CC_FRAME_ERRNO_BEFORE(%rsp), %r10d
+        jne     .Linspect\@
+
+.irp register, CALLEE_SAVED, \integers
+        cmp     CC_FRAME_BEFORE + SLOT_\register(%rsp), %\register
+        jne     .Linspect\@
+.endr
+.irp register, \vectors
+        movq    %\register, %r10
+        cmp     CC_FRAME_BEFORE + SLOT_\register(%rsp), %r10
+        jne     .Linspect\@
+.endr
+
+        movabs  $CC_CANARY, %r10
+        .set    .Lslot, CC_FRAME_CANARIES
+.rept CC_CANARIES
+        cmp     %r10, .Lslot(%rsp)
+        jne     .Linspect\@
+        .set    .Lslot, .Lslot + 8
+.endr
+
+        mov     CC_FRAME_FLOAT_CONTROL_AFTER(%rsp), %r10d
+        xor     CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp), %r10d
+        and     $CC_FLOAT_CONTROL_BITS, %r10d
+        or      cc_checked_calls + CC_TABLE_INSPECT_ALL(%rip), %r10
+        jnz     .Linspect\@
+
+.Lreturn\@:
+        mov     CC_FRAME_OUTER(%rsp), %r10
+        mov     %r10, %fs:CC_THREAD_FRAME(%r11)
+        mov     %fs:CC_THREAD_COUNTERS(%r11), %r10
+        decq    \kind * CC_COUNTER_SIZE + CC_COUNTER_ACTIVE(%r10)
+        add     $CC_FRAME_SIZE, %rsp
+        .cfi_adjust_cfa_offset -CC_FRAME_SIZE
+        ret
+        .cfi_adjust_cfa_offset CC_FRAME_SIZE
+
+        /* A thread's first hook. The subject must still get every register as it came. */
+.Lprepare\@:
+        STORE   mov, CC_FRAME_BEFORE, ALL_ARGUMENTS
+        STORE   movaps, CC_FRAME_BEFORE, ALL_VECTORS
+        call    *cc_checked_calls + CC_TABLE_PREPARE_THREAD(%rip)
+        RELOAD  mov, ALL_ARGUMENTS
+        RELOAD  movaps, ALL_VECTORS
+        jmp     .Lcount\@
+
+.Linspect\@:
+        STORE   mov, CC_FRAME_AFTER, CALLEE_SAVED, \integers
+        STORE   movaps, CC_FRAME_AFTER, \vectors
+        pushfq
+        .cfi_adjust_cfa_offset 8
+        popq    CC_FRAME_FLAGS_AFTER(%rsp)
+        .cfi_adjust_cfa_offset -8
+        movl    $\kind, CC_FRAME_KIND(%rsp)
+
+        /* C code needs these two to be right. */
+        cld
+        ldmxcsr CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp)
+        RELOAD  mov, CALLEE_SAVED
+        mov     %rsp, %rdi
+        call    *cc_checked_calls + CC_TABLE_INSPECT(%rip)
+
+        RELOAD  mov, \integers
+        RELOAD  movaps, \vectors
+        THREAD_STATE r11
+        mov     %fs:CC_THREAD_ERRNO_ADDRESS(%r11), %r10
+        mov     CC_FRAME_ERRNO_BEFORE(%rsp), %r11d
+        mov     %r11d, (%r10)
+        THREAD_STATE r11
+        jmp     .Lreturn\@
+END_FUNCTION \name
+.endm
+
+CHECKED cc_checked_enter, 0, "rdi, rsi, rdx, rcx, r8, r9", \
+        "xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7"
+CHECKED cc_checked_leave, 1, "rax, rdx", "xmm0, xmm1"
+CHECKED cc_checked_tailcall, 2, "rax, rdx", "xmm0, xmm1"
+
+/* Both use the red zone. */
+FUNCTION cc_float_control
+        stmxcsr -4(%rsp)
+        mov     -4(%rsp), %eax
+        ret
+END_FUNCTION cc_float_control
+
+FUNCTION cc_set_float_control
+        mov     %edi, -4(%rsp)
+        ldmxcsr -4(%rsp)
+        ret
+END_FUNCTION cc_set_float_control

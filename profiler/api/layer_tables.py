@@ -1,0 +1,169 @@
+"""The layer's tables: what it counts, and what each parameter of each method means."""
+
+import configparser
+import re
+from pathlib import Path
+
+from declarations import c_type
+from fields import NAMED_IDS
+from table import Method, Parameter, Table
+
+# The interfaces that the layer wraps. Each stands for its older versions too.
+WRAPPED = {
+    "INFO": "ICorProfilerInfo15",
+    "CONTROL": "ICorProfilerFunctionControl",
+    "ALLOCATOR": "IMethodMalloc",
+    "FUNCTIONS": "ICorProfilerFunctionEnum",
+    "METHODS": "ICorProfilerMethodEnum",
+    "MODULES": "ICorProfilerModuleEnum",
+    "OBJECTS": "ICorProfilerObjectEnum",
+    "THREADS": "ICorProfilerThreadEnum",
+    "IMPORT": "IMetaDataImport2",
+    "EMIT": "IMetaDataEmit2",
+    "ASSEMBLY_IMPORT": "IMetaDataAssemblyImport",
+    "ASSEMBLY_EMIT": "IMetaDataAssemblyEmit",
+}
+
+_MEANINGS = {name: kind for name, kind in NAMED_IDS.items() if name != "ProviderID"} | {
+    "ObjectHandleID": "HANDLE",
+    "ObjectID": "OBJECT",
+    "FrameInfo": "FRAME_INFO",
+    "HookInfo": "HOOK_INFO",
+    # Structs that start with an ID.
+    "COR_PRF_FUNCTION": "FUNCTION",
+    "COR_PRF_METHOD": "MODULE",
+}
+_IDS = set(_MEANINGS.values())
+# Pointers that the runtime does not read through, or not always.
+_OPAQUE_POINTERS = ("void*", "const void*")
+
+
+def _rules() -> configparser.ConfigParser:
+    rules = configparser.ConfigParser(interpolation=None)
+    rules.read(Path(__file__).parent.parent / "layer" / "rules.ini", encoding="utf-8")
+    return rules
+
+
+def _rule_constant(rule: str) -> str:
+    return "CC_RULE_" + re.sub(r"\W", "_", rule)
+
+
+def _family(method: Method) -> str:
+    return method.owner.rstrip("0123456789")
+
+
+def constant(method: Method) -> str:
+    """The method's member of cc_activity."""
+    if not method.owner or _family(method) == "ICorProfilerCallback":
+        return f"CC_ON_{method.name}"
+    return f"CC_API_{_family(method).removeprefix('ICorProfiler')}_{method.name}"
+
+
+def _label(method: Method) -> str:
+    is_callback = constant(method).startswith("CC_ON_")
+    return f"callback {method.name}" if is_callback else f"api {_family(method)}::{method.name}"
+
+
+def _methods(table: Table) -> list[Method]:
+    wrapped = (method for name in WRAPPED.values() for method in table.interfaces[name].methods)
+    functions = [function for function in table.functions if not function.name.startswith("Direct")]
+    return [*table.callbacks, *functions, *dict.fromkeys(wrapped)]
+
+
+def _versions(table: Table, interface: str) -> list[str]:
+    owners = dict.fromkeys(method.owner for method in table.interfaces[interface].methods)
+    return [owner for owner in owners if owner != "IUnknown"]
+
+
+def layer_header(table: Table) -> list[str]:
+    methods, rules = _methods(table), _rules().sections()
+    return [
+        "#pragma once",
+        "typedef enum cc_activity {",
+        *(f"    {constant(method)}," for method in methods),
+        "    CC_METHOD_COUNT",
+        "} cc_activity;",
+        "typedef enum cc_rule {",
+        *(f"    {_rule_constant(rule)}," for rule in rules),
+        "    CC_RULE_COUNT",
+        "} cc_rule;",
+        "typedef enum cc_wrapped {",
+        *(f"    CC_WRAPPED_{key}," for key in WRAPPED),
+        "    CC_WRAPPED_COUNT",
+        "} cc_wrapped;",
+        f"#define CC_MAX_ARGUMENTS {max(len(method.parameters) for method in methods)}",
+    ]
+
+
+def _meaning(table: Table, method: Method, parameter: Parameter) -> str:
+    base = parameter.type.removesuffix("*")
+    names = [each.name for each in method.parameters]
+    if parameter.type in _MEANINGS:
+        return _MEANINGS[parameter.type]
+    if parameter.name == "cursor" and parameter.is_output:
+        return "CURSOR"
+    if parameter.type == "void*" and parameter.is_output and "iid" in names:
+        return "INTERFACE"
+    if base in table.interfaces and not parameter.count:
+        return "INTERFACE"
+    return "NOTHING"
+
+
+def _parameter(table: Table, method: Method, parameter: Parameter) -> str:
+    names = [each.name for each in method.parameters]
+    meaning = _meaning(table, method, parameter)
+    by_address = parameter.is_output or parameter.count is not None
+    is_pointer = by_address or (
+        parameter.type.endswith("*") and parameter.type not in _OPAQUE_POINTERS
+    )
+    members = {
+        "name": f'"{parameter.name}"',
+        "meaning": f"CC_MEANS_{meaning}",
+        "life": f"CC_{parameter.role.upper()}"
+        if parameter.role in ("early", "born", "dead")
+        else "CC_LIVE",
+        "is_pointer": int(is_pointer),
+        "is_output": int(parameter.is_output),
+        "required": int(parameter.required),
+        "length": names.index(parameter.count) if parameter.count else -1,
+        "filled": names.index("count") if parameter.is_output and "count" in names else -1,
+        "stride": f"sizeof({c_type(parameter.type)})" if meaning in _IDS else 0,
+    }
+    if meaning == "INTERFACE" and parameter.is_output:
+        if "iid" in names:
+            members["iid_from"] = names.index("iid")
+        else:
+            members["iid"] = f"&IID_{parameter.type.removesuffix('*')}"
+    return "{" + ", ".join(f".{key} = {value}" for key, value in members.items()) + "}"
+
+
+def _method(table: Table, method: Method) -> list[str]:
+    names = [parameter.name for parameter in method.parameters]
+    status = names.index("status") if "status" in names else -1
+    is_api = int(constant(method).startswith("CC_API_"))
+    head = (
+        f'"{_label(method)}", {is_api}, {method.number}, {method.c_flags}, {status}, {len(names)}'
+    )
+    parameters = [f"        {_parameter(table, method, each)}," for each in method.parameters]
+    if not parameters:
+        return [f"    [{constant(method)}] = {{{head}, NULL}},"]
+    return [
+        f"    [{constant(method)}] = {{{head}, (const cc_parameter[]){{",
+        *parameters,
+        "    }},",
+    ]
+
+
+def layer_tables(table: Table) -> list[str]:
+    rules = _rules()
+    lines = ['#include "layer/method.h"', "const cc_method cc_methods[CC_METHOD_COUNT] = {"]
+    for method in _methods(table):
+        lines += _method(table, method)
+    lines += ["};", "const cc_rule_entry cc_rules[CC_RULE_COUNT] = {"]
+    lines += [
+        f'    {{"{rule}", {int(rules[rule]["severity"] == "error")}}},' for rule in rules.sections()
+    ]
+    lines += ["};", "const cc_wrapped_iid cc_wrapped_iids[] = {"]
+    for key, interface in WRAPPED.items():
+        lines += [f"    {{&IID_{name}, CC_WRAPPED_{key}}}," for name in _versions(table, interface)]
+    return [*lines, "    {0}};"]

@@ -1,0 +1,147 @@
+/* The entry points of libcorcheck_layer.so. The runtime loads this, and this loads the subject. */
+#include <stdlib.h>
+
+#include "layer/callback.h"
+#include "layer/profiler.h"
+#include "layer/rules/life.h"
+#include "layer/rules/load.h"
+#include "os/environment.h"
+#include "os/loader.h"
+#include "os/tasks.h"
+#include "os/thread.h"
+#include "trace/writer.h"
+
+enum {
+    DLL_PROCESS_DETACH,
+    DLL_PROCESS_ATTACH
+};
+
+typedef BOOL dll_main(void *module, uint32_t reason, void *reserved);
+typedef HRESULT get_class_object(const GUID *clsid, const GUID *iid, void **object);
+
+CC_EXPORT dll_main DllMain;
+CC_EXPORT get_class_object DllGetClassObject;
+
+static void *subject;
+static dll_main *subject_main;
+static IClassFactory *subject_factory;
+static cc_buffer earlier_threads; /* uint32_t: those that were there before the subject */
+
+static bool start_layer(void)
+{
+    if (cc_layer_settings.subject)
+        return true;
+    const char *trace = getenv("CORCHECK_LAYER_TRACE");
+    if ((trace && !cc_trace_open(trace)) || !cc_layer_settings_read())
+        return false;
+    cc_threads_start();
+    /* Before the subject's constructors run: profilers find their other files by this. */
+    cc_redirect_profiler_path(getenv("CORCHECK_LAYER"), cc_layer_settings.subject);
+    return true;
+}
+
+static void load_subject(void)
+{
+    const char *problem;
+    cc_buffer_free(&earlier_threads);
+    earlier_threads = cc_list_threads();
+    cc_step_begin(CC_STEP_OPEN);
+    subject = cc_library_open(cc_layer_settings.subject, &problem);
+    cc_step_end(CC_STEP_OPEN);
+    cc_check_opened(problem);
+    subject_main = subject ? (dll_main *)cc_library_function(subject, "DllMain") : NULL;
+}
+
+static void unload_subject(void)
+{
+    cc_unload_check check = cc_unload_begin(subject, &earlier_threads);
+    subject_main = NULL;
+    cc_step_begin(CC_STEP_CLOSE);
+    cc_library_close(subject);
+    cc_step_end(CC_STEP_CLOSE);
+    subject = NULL;
+    cc_unload_end(check, &earlier_threads);
+}
+
+/* The runtime calls this on Linux too: at the load, for some threads, and at the unload. */
+BOOL DllMain(void *module, uint32_t reason, void *reserved)
+{
+    CC_WATCH_FOR_EXCEPTIONS();
+    if (reason == DLL_PROCESS_ATTACH && !subject && start_layer())
+        load_subject();
+    BOOL answer = true;
+    if (subject_main) {
+        cc_step_begin(CC_STEP_DLL_MAIN);
+        answer = subject_main(module, reason, reserved);
+        cc_step_end(CC_STEP_DLL_MAIN);
+    }
+    bool refused = subject && reason == DLL_PROCESS_ATTACH && !cc_check_dll_main(answer);
+    /* At exit the runtime still holds the profiler, and other threads may be inside it. */
+    if (refused || (subject && reason == DLL_PROCESS_DETACH && !cc_profiler_in_use()))
+        unload_subject();
+    return answer;
+}
+
+static HRESULT factory_query_interface(IClassFactory *self, const GUID *iid, void **object)
+{
+    bool known = cc_guid_equal(iid, &IID_IUnknown) || cc_guid_equal(iid, &IID_IClassFactory);
+    *object = known ? self : NULL;
+    if (known)
+        subject_factory->vtbl->AddRef(subject_factory);
+    return known ? S_OK : E_NOINTERFACE;
+}
+
+static uint32_t factory_add_reference(IClassFactory *self)
+{
+    (void)self;
+    return subject_factory->vtbl->AddRef(subject_factory);
+}
+
+static uint32_t factory_release(IClassFactory *self)
+{
+    (void)self;
+    return subject_factory->vtbl->Release(subject_factory);
+}
+
+static HRESULT create_instance(IClassFactory *self, IUnknown *outer, const GUID *iid, void **object)
+{
+    CC_WATCH_FOR_EXCEPTIONS();
+    (void)self;
+    void *made = NULL;
+    cc_step_begin(CC_STEP_CREATE);
+    HRESULT result = CC_CALL(subject_factory, CreateInstance, outer, iid, &made);
+    cc_step_end(CC_STEP_CREATE);
+    /* After a failure the runtime would release whatever is here, with the library gone. */
+    *object = cc_check_created(result, made) ? cc_profiler_wrap(made) : NULL;
+    return *object || FAILED(result) ? result : E_FAIL;
+}
+
+static HRESULT lock_server(IClassFactory *self, BOOL lock)
+{
+    (void)self;
+    return CC_CALL(subject_factory, LockServer, lock);
+}
+
+HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object)
+{
+    CC_WATCH_FOR_EXCEPTIONS();
+    static const IClassFactoryVtbl vtable = {factory_query_interface, factory_add_reference,
+                                             factory_release, create_instance, lock_server};
+    static IClassFactory factory = {&vtable};
+    *object = NULL;
+    if (!subject)
+        return E_FAIL;
+    get_class_object *entry = (get_class_object *)cc_library_function(subject, "DllGetClassObject");
+    if (!cc_check_entry_point(entry != NULL) || !entry)
+        return E_FAIL;
+
+    void *found = NULL;
+    cc_step_begin(CC_STEP_GET_CLASS_OBJECT);
+    HRESULT result = entry(clsid, iid, &found);
+    cc_step_end(CC_STEP_GET_CLASS_OBJECT);
+    if (!cc_check_class_object(result, found))
+        return FAILED(result) ? result : E_FAIL;
+    subject_factory = found;
+    *object = &factory;
+    return result;
+}

@@ -1,0 +1,65 @@
+#include "layer/mask.h"
+
+#include <stdatomic.h>
+
+#include "log/record.h"
+
+/* All of these are allowed after an attach and for a notification-only profiler, and none is
+ * immutable, so they take no choice from the subject. */
+#define LAYER_EVENTS                                                                               \
+    (COR_PRF_MONITOR_MODULE_LOADS | COR_PRF_MONITOR_ASSEMBLY_LOADS | COR_PRF_MONITOR_THREADS |     \
+     COR_PRF_HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS | COR_PRF_HIGH_BASIC_GC)
+
+static _Atomic COR_PRF_MONITOR subject_mask;
+
+COR_PRF_MONITOR cc_subject_mask(void)
+{
+    return subject_mask;
+}
+
+static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
+{
+    /* Events may come before the call returns. */
+    COR_PRF_MONITOR before = atomic_fetch_or(&subject_mask, wanted);
+    COR_PRF_MONITOR all = wanted | LAYER_EVENTS;
+    HRESULT result = CC_CALL(info, SetEventMask2, (uint32_t)all, (uint32_t)(all >> 32));
+    subject_mask = SUCCEEDED(result) ? wanted : before;
+    cc_record_only(subject_mask);
+    return result;
+}
+
+void cc_mask_start(ICorProfilerInfo12 *info)
+{
+    set_mask(info, 0);
+}
+
+static void hide_in(uint32_t *word, unsigned shift)
+{
+    *word &= ~(uint32_t)((LAYER_EVENTS & ~subject_mask) >> shift);
+}
+
+bool cc_mask_answer(cc_call *request)
+{
+    ICorProfilerInfo12 *info = request->target;
+    uint32_t *low = (uint32_t *)request->arguments[0];
+    uint32_t *high = (uint32_t *)request->arguments[1];
+    switch (request->activity) {
+    case CC_API_Info_SetEventMask: /* which clears the high word, and has 0 as a second argument */
+    case CC_API_Info_SetEventMask2:
+        request->result = set_mask(info, request->arguments[0] | request->arguments[1] << 32);
+        return true;
+    case CC_API_Info_GetEventMask:
+        request->result = CC_CALL(info, GetEventMask, low);
+        break;
+    case CC_API_Info_GetEventMask2:
+        request->result = CC_CALL(info, GetEventMask2, low, high);
+        break;
+    default:
+        return false;
+    }
+    if (SUCCEEDED(cc_result_of(request)) && low)
+        hide_in(low, 0);
+    if (SUCCEEDED(cc_result_of(request)) && high)
+        hide_in(high, 32);
+    return true;
+}

@@ -1,0 +1,73 @@
+/* What the API table says of each method, for the checks that apply to all of them. */
+#pragma once
+
+#include "api/api.h"
+#include "layer/tables.h"
+#include "log/symbols.h"
+
+typedef enum cc_meaning {
+    CC_MEANS_NOTHING,
+    /* The IDs whose lives are followed. */
+    CC_MEANS_DOMAIN,
+    CC_MEANS_ASSEMBLY,
+    CC_MEANS_MODULE,
+    CC_MEANS_CLASS,
+    CC_MEANS_FUNCTION,
+    CC_MEANS_THREAD,
+    CC_MEANS_HANDLE,
+
+    CC_MEANS_OBJECT,
+    CC_MEANS_FRAME_INFO,
+    CC_MEANS_HOOK_INFO,
+    CC_MEANS_INTERFACE,
+    CC_MEANS_CURSOR, /* of a metadata enumeration */
+} cc_meaning;
+
+typedef struct cc_parameter {
+    const char *name;
+    cc_meaning meaning; /* of the value, or of what it points to */
+    cc_life life;
+    bool is_pointer; /* that the receiver reads or writes through */
+    bool is_output;
+    bool required;
+    int length;      /* for an array, the index of the parameter that is its length; else -1 */
+    int filled;      /* of the output that says how many were written; or -1 */
+    unsigned stride; /* from one ID of an array to the next */
+    const GUID *iid; /* of an interface that is returned; null if the caller chooses it */
+    int iid_from;    /* then, the index of the parameter by which it does */
+} cc_parameter;
+
+typedef struct cc_method {
+    const char *label; /* "callback Initialize", "api ICorProfilerInfo::GetModuleInfo" */
+    bool is_api;       /* the subject calls it, and the runtime implements it */
+    unsigned slot;
+    COR_PRF_MONITOR flags; /* for a callback that the layer may ask for: who else is to get it */
+    int status;            /* the index of the parameter that says whether a load failed; or -1 */
+    int parameter_count;
+    const cc_parameter *parameters;
+} cc_method;
+
+typedef struct cc_rule_entry {
+    const char *id;
+    bool is_error;
+} cc_rule_entry;
+
+typedef struct cc_wrapped_iid {
+    const GUID *iid; /* null ends the list */
+    cc_wrapped as;
+} cc_wrapped_iid;
+
+extern const cc_method cc_methods[CC_METHOD_COUNT];
+extern const cc_rule_entry cc_rules[CC_RULE_COUNT];
+extern const cc_wrapped_iid cc_wrapped_iids[];
+
+static inline bool cc_is_followed(cc_meaning meaning)
+{
+    return meaning >= CC_MEANS_DOMAIN && meaning <= CC_MEANS_HANDLE;
+}
+
+/* The label without its first word. */
+static inline const char *cc_activity_name(cc_activity activity)
+{
+    return strchr(cc_methods[activity].label, ' ') + 1;
+}

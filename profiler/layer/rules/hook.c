@@ -1,0 +1,147 @@
+#include "layer/rules/hook.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "asm/checked_call.h"
+#include "layer/report.h"
+#include "layer/settings.h"
+#include "layer/thread.h"
+#include "log/events.h"
+#include "log/modules.h"
+
+static const char *const hook_names[] = {"enter", "leave", "tailcall"};
+
+/* One call of a hook, under inspection. */
+typedef struct inspection {
+    CC_HOOK_KIND kind;
+    uintptr_t hook;
+    FunctionID function;
+    cc_buffer changed; /* the names of what it failed to keep */
+} inspection;
+
+/* The values go in the history, so that the message is the same in every run. */
+static void compare(inspection *call, cc_rule rule, const char *what, uint64_t before,
+                    uint64_t after)
+{
+    if (before == after)
+        return;
+    uint64_t detail = call->kind;
+    for (const char *letter = what; *letter; letter++)
+        detail = detail * 131 + (uint8_t)*letter;
+    cc_buffer history = {0};
+    cc_buffer_printf(&history, "before: 0x%" PRIx64 "\nafter:  0x%" PRIx64, before, after);
+    cc_report((cc_finding){rule, .site = call->hook, .detail = detail, .function = call->function,
+                           .history = history.data, .contained = true},
+              "the %s hook changed %s", hook_names[call->kind], what);
+    cc_buffer_free(&history);
+    if (cc_rules[rule].is_error)
+        cc_buffer_printf(&call->changed, "%s%s", call->changed.size ? " " : "", what);
+}
+
+static void compare_settings(inspection *call, cc_thread_settings before, cc_thread_settings after)
+{
+    compare(call, CC_RULE_hook_errno, "errno", (unsigned)before.error_number,
+            (unsigned)after.error_number);
+    compare(call, CC_RULE_hook_mxcsr, "MXCSR", before.float_control & CC_FLOAT_CONTROL_BITS,
+            after.float_control & CC_FLOAT_CONTROL_BITS);
+}
+
+static bool is_apps(FunctionID function)
+{
+    ICorProfilerInfo12 *info = cc_info();
+    ClassID class;
+    ModuleID id;
+    mdToken token;
+    if (!info || !function || FAILED(CC_CALL(info, GetFunctionInfo, function, &class, &id, &token)))
+        return false;
+    const cc_module *module = cc_module_of(id);
+    return module && module->app;
+}
+
+static void conclude(inspection *call, CC_HOOK_PATH path)
+{
+    if (cc_layer_settings.log && is_apps(call->function))
+        cc_log_HookChecked(call->kind, path, call->function, cc_buffer_text(&call->changed));
+    cc_buffer_free(&call->changed);
+}
+
+void cc_check_stub_hook(const cc_call *hook, CC_HOOK_KIND kind, cc_thread_settings before)
+{
+    cc_thread_settings after = {errno, cc_float_control()};
+    if ((before.float_control ^ after.float_control) & CC_FLOAT_CONTROL_BITS)
+        cc_set_float_control(before.float_control);
+    errno = before.error_number;
+    cc_visit visit;
+    if (!cc_work_begin(&visit))
+        return;
+    cc_checked(CC_RULE_hook_errno);
+    cc_checked(CC_RULE_hook_mxcsr);
+    inspection call = {kind, hook->site, .function = hook->hooked};
+    compare_settings(&call, before, after);
+    conclude(&call, CC_PATH_STUB);
+    cc_work_end(visit);
+}
+
+static void compare_registers(inspection *call, const cc_checked_frame *frame)
+{
+    static const cc_rule rules[] = {
+        [CC_KEPT_BY_CONVENTION] = CC_RULE_hook_callee_saved,
+        [CC_KEPT_FOR_THE_METHOD] = CC_RULE_hook_register,
+        [CC_KEPT_NEEDLESSLY] = CC_RULE_hook_id_register,
+    };
+    for (size_t i = 0; i < CC_CHECKED_REGISTERS; i++) {
+        const cc_checked_register *each = &cc_checked_registers[i];
+        cc_keeping keeping = call->kind == CC_HOOK_ENTER ? each->at_enter : each->at_leave;
+        if (keeping != CC_NOT_KEPT)
+            compare(call, rules[keeping], each->name, frame->before.words[each->word],
+                    frame->after.words[each->word]);
+    }
+}
+
+static void inspect_direct_hook(const cc_checked_frame *frame)
+{
+    cc_visit visit;
+    if (!cc_work_begin(&visit))
+        return;
+    inspection call = {frame->kind, .hook = cc_checked_calls.hooks[frame->kind]};
+    ICorProfilerInfo12 *info = cc_info();
+    if (!info ||
+        FAILED(CC_CALL(info, GetFunctionFromIP, frame->return_address - 1, &call.function)))
+        call.function = 0;
+
+    compare_registers(&call, frame);
+    compare(&call, CC_RULE_hook_stack_pointer, "rsp", (uintptr_t)frame, frame->stack_pointer_after);
+    for (size_t i = 0; i < CC_LENGTH(frame->canaries); i++) {
+        if (frame->canaries[i] != CC_CANARY) {
+            compare(&call, CC_RULE_hook_stack_overwrite, "the stack above its return address",
+                    CC_CANARY, frame->canaries[i]);
+            break;
+        }
+    }
+    compare(&call, CC_RULE_hook_direction_flag, "the direction flag", 0,
+            (frame->flags_after & CC_DIRECTION_FLAG) != 0);
+    compare_settings(&call, (cc_thread_settings){frame->errno_before, frame->float_control_before},
+                     (cc_thread_settings){errno, frame->float_control_after});
+    conclude(&call, CC_PATH_DIRECT);
+    cc_work_end(visit);
+}
+
+static void prepare_thread(void)
+{
+    cc_checked_thread.errno_address = &errno;
+    cc_checked_thread.counters = cc_counter_for(CC_STEP_DIRECT_ENTER);
+}
+
+void cc_check_direct_hooks(const uintptr_t *hooks)
+{
+    _Static_assert(sizeof(cc_counter) == CC_COUNTER_SIZE &&
+                       offsetof(cc_counter, active) == CC_COUNTER_ACTIVE,
+                   "the checked call counts in the trace's counters");
+    cc_checked_calls = (cc_checked_call_table){
+        .hooks = {hooks[CC_HOOK_ENTER], hooks[CC_HOOK_LEAVE], hooks[CC_HOOK_TAILCALL]},
+        .prepare_thread = prepare_thread,
+        .inspect = inspect_direct_hook,
+        .inspect_all = cc_layer_settings.log,
+    };
+}

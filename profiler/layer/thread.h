@@ -1,0 +1,54 @@
+/* What the layer keeps for each thread. Its counters are in the trace, so after a crash they
+ * still say what was checked and what was in progress. */
+#pragma once
+
+#include "layer/call.h"
+#include "log/visit.h"
+#include "trace/format.h"
+
+/* What is counted beside methods and rules. */
+typedef enum cc_step {
+    CC_STEP_DIRECT_ENTER = CC_METHOD_COUNT + CC_RULE_COUNT,
+    CC_STEP_DIRECT_LEAVE,
+    CC_STEP_DIRECT_TAILCALL,
+    CC_STEP_OPEN,
+    CC_STEP_DLL_MAIN,
+    CC_STEP_GET_CLASS_OBJECT,
+    CC_STEP_CREATE,
+    CC_STEP_CLOSE,
+    CC_STEP_FINDING_DROPPED,
+    CC_COUNTER_COUNT
+} cc_step;
+
+enum {
+    CC_KNOWN_PAGES = 64
+};
+
+typedef struct cc_thread {
+    cc_counter_block *counters;
+    cc_call *innermost;
+    bool working;          /* inside the layer's own work, perhaps holding one of its locks */
+    bool is_runtimes;      /* the runtime has called the subject on it */
+    const char *contained; /* the rule of the first error that was contained on it */
+    uint32_t os_thread;    /* 0 while nobody uses this */
+    uintptr_t known_pages[CC_KNOWN_PAGES]; /* that could be read; plus 1 if also written */
+    struct cc_thread *next;
+} cc_thread;
+
+/* Names the counters in the trace. Call it once, before all else here. */
+void cc_threads_start(void);
+cc_thread *cc_this_thread(void);
+bool cc_is_runtimes_thread(uint32_t os_thread);
+
+/* `index` is a cc_activity or a cc_step. */
+cc_counter *cc_counter_for(unsigned index);
+/* Counts one check of the rule. */
+void cc_checked(cc_rule rule);
+/* Brackets a step, so that it shows as in progress. */
+void cc_step_begin(cc_step step);
+void cc_step_end(cc_step step);
+
+/* Brackets the layer's own work, which keeps errno and may ask the runtime about IDs. Begin gives
+ * false in a signal handler that has interrupted such work; then do none, and do not call end. */
+bool cc_work_begin(cc_visit *visit);
+void cc_work_end(cc_visit visit);

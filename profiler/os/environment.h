@@ -1,0 +1,8 @@
+/* The variables that name a profiler's library. */
+#pragma once
+
+/* Null ends the list. */
+extern const char *const cc_profiler_path_variables[];
+
+/* Changes to `to` each of them that is `from`. Does nothing if either is null. */
+void cc_redirect_profiler_path(const char *from, const char *to);

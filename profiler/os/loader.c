@@ -1,0 +1,115 @@
+#include "os/loader.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include "base/pattern.h"
+
+void *cc_library_open(const char *path, const char **problem)
+{
+    /* Some profilers load only with lazy binding. Local, because we export what they export. */
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    *problem = library ? NULL : dlerror();
+    return library;
+}
+
+cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words)
+{
+    const char *text = cc_buffer_text(words);
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, R_OK) != 0)
+        return CC_LOAD_NO_FILE;
+    if (strstr(text, "undefined symbol") || strstr(text, "symbol not found"))
+        return CC_LOAD_NO_SYMBOL;
+    /* The loader starts with the name of the file that it has trouble with. */
+    if (!cc_starts_with(text, path) || strstr(text, "required by"))
+        return CC_LOAD_NO_DEPENDENCY;
+    /* glibc passes over a library for another machine, and then says that it found none. */
+    if (strstr(text, "No such file")) {
+        cc_buffer_truncate(words, 0);
+        cc_buffer_printf(words, "%s is built for another architecture", path);
+    }
+    return CC_LOAD_NOT_FOR_THIS_MACHINE;
+}
+
+cc_function *cc_library_function(void *library, const char *name)
+{
+    return (cc_function *)(uintptr_t)dlsym(library, name);
+}
+
+void cc_library_close(void *library)
+{
+    dlclose(library);
+}
+
+bool cc_library_is_loaded(const char *path)
+{
+    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    if (library)
+        dlclose(library);
+    return library;
+}
+
+typedef struct code_search {
+    const struct link_map *library;
+    cc_code_range code;
+} code_search;
+
+static int note_code(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    code_search *search = context;
+    if (object->dlpi_addr != search->library->l_addr)
+        return 0;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        search->code.start = search->code.start ? search->code.start : start;
+        search->code.end = start + segment->p_memsz;
+    }
+    return 1;
+}
+
+cc_code_range cc_library_code(void *library)
+{
+    code_search search = {0};
+    if (dlinfo(library, RTLD_DI_LINKMAP, &search.library) == 0)
+        dl_iterate_phdr(note_code, &search);
+    return search.code;
+}
+
+bool cc_locate(uintptr_t address, cc_place *place)
+{
+    Dl_info found;
+    if (!dladdr((void *)address, &found) || !found.dli_fname)
+        return false;
+    *place = (cc_place){found.dli_fname, found.dli_sname, (uintptr_t)found.dli_fbase};
+    return true;
+}
+
+typedef struct backtrace_state {
+    uintptr_t *addresses;
+    size_t count, room;
+} backtrace_state;
+
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *context)
+{
+    backtrace_state *state = context;
+    if (state->count == state->room)
+        return _URC_END_OF_STACK;
+    state->addresses[state->count++] = _Unwind_GetIP(frame);
+    return _URC_NO_REASON;
+}
+
+size_t cc_backtrace(uintptr_t *addresses, size_t room)
+{
+    backtrace_state state = {addresses, 0, room};
+    _Unwind_Backtrace(note_frame, &state);
+    return state.count;
+}

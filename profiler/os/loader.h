@@ -1,0 +1,44 @@
+/* Shared libraries, and the code addresses in them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+typedef void cc_function(void);
+
+/* Opens it as the runtime would. On failure returns null, with the loader's words in `problem`. */
+void *cc_library_open(const char *path, const char **problem);
+
+typedef enum cc_load_problem {
+    CC_LOAD_NO_FILE,
+    CC_LOAD_NOT_FOR_THIS_MACHINE,
+    CC_LOAD_NO_DEPENDENCY,
+    CC_LOAD_NO_SYMBOL,
+} cc_load_problem;
+
+/* Sorts out why `path` did not open, and corrects the loader's `words` where they mislead. */
+cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words);
+
+cc_function *cc_library_function(void *library, const char *name);
+void cc_library_close(void *library);
+bool cc_library_is_loaded(const char *path);
+
+typedef struct cc_code_range {
+    uintptr_t start, end;
+} cc_code_range;
+
+/* Where the library's code lies. */
+cc_code_range cc_library_code(void *library);
+
+typedef struct cc_place {
+    const char *library;
+    const char *symbol; /* null unless the library exports one there */
+    uintptr_t base;
+} cc_place;
+
+bool cc_locate(uintptr_t address, cc_place *place);
+/* The calling thread's return addresses, innermost first, as far as native code goes. */
+size_t cc_backtrace(uintptr_t *addresses, size_t room);

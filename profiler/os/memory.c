@@ -1,0 +1,35 @@
+#include "os/memory.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void *cc_pages_take(size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+static uintptr_t word_at(uintptr_t address)
+{
+    return address & ~(sizeof(uint32_t) - 1);
+}
+
+/* The kernel reads the word to compare it, and moves no waiters. */
+bool cc_is_readable(uintptr_t address)
+{
+    uint32_t other = 0;
+    return syscall(SYS_futex, word_at(address), FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &other, 0) >= 0 ||
+           errno != EFAULT;
+}
+
+/* The kernel adds 0 to the word atomically, so another thread's store is not lost. */
+bool cc_is_writable(uintptr_t address)
+{
+    uint32_t other = 0;
+    return syscall(SYS_futex, &other, FUTEX_WAKE_OP_PRIVATE, 0, 0, word_at(address),
+                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 1)) >= 0 ||
+           errno != EFAULT;
+}

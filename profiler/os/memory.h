@@ -1,0 +1,13 @@
+/* Memory that needs no lock to get, and tests of addresses that cannot fault. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeroed; null if there is none. Give it back with cc_unmap. */
+void *cc_pages_take(size_t size);
+
+/* Each of these is a system call. */
+bool cc_is_readable(uintptr_t address);
+bool cc_is_writable(uintptr_t address);

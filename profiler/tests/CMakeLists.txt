@@ -18,3 +18,5 @@ foreach(source ${tests} ${architecture_tests})
   target_link_libraries(${name} cc_test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(subjects)

@@ -46,6 +46,9 @@ target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
 add_library(corcheck_inherit MODULE layer/inherit/library.c)
 target_link_libraries(corcheck_inherit cc_os)
 
+add_library(corcheck_empty_hooks MODULE bench/library.c)
+target_link_libraries(corcheck_empty_hooks cc_reference)
+
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
 

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(corcheck VERSION 0.1.0 LANGUAGES C ASM)
+project(corcheck VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(CORCHECK_TESTS "Build the cmocka tests" ON)
 option(CORCHECK_SANITIZE "Build with ASan and UBSan" OFF)
@@ -12,13 +12,16 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wmissing-prototypes;-Werror>")
+  "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wmissing-prototypes;-Werror>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Werror>")
 if(CORCHECK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
@@ -27,7 +30,7 @@ include_directories(profiler ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generat
 
 # A static library cc_NAME made of the source files in DIRECTORY, less any entry point.
 function(corcheck_library name directory)
-  file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c ${directory}/*.S)
+  file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c ${directory}/*.cpp ${directory}/*.S)
   list(FILTER sources EXCLUDE REGEX "/(library|main)\\.c$")
   add_library(cc_${name} STATIC ${sources})
   target_link_libraries(cc_${name} PUBLIC ${ARGN})

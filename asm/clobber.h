@@ -1,5 +1,5 @@
-/* Broken hooks for the misbehaving profiler. Each runs the correct stub, then overwrites one
- * register that had to survive. */
+/* Broken hooks for the misbehaving profiler, and their legal twins. Each runs the correct stub and
+ * then does one thing more. */
 #pragma once
 
 typedef struct cc_clobber {
@@ -7,7 +7,19 @@ typedef struct cc_clobber {
     void (*hook)(void);
 } cc_clobber;
 
-/* The first of a list is the one to use when no register is named. */
+/* One hook for every register, whether or not it has to survive. */
 extern const cc_clobber cc_enter_clobbers[];
 extern const cc_clobber cc_leave_clobbers[];
 extern const cc_clobber cc_tailcall_clobbers[];
+
+void cc_leave_saving_rbx(void);
+void cc_leave_popping_an_argument(void);
+void cc_leave_with_balanced_stack(void);
+void cc_leave_spilling_to_home_area(void);
+void cc_leave_spilling_to_red_zone(void);
+void cc_leave_setting_direction(void);
+void cc_leave_restoring_direction(void);
+
+/* Calls cc_after_leave. It keeps the method's result round that call, and nothing else. */
+void cc_leave_then_call(void);
+extern void (*cc_after_leave)(void);

@@ -23,7 +23,7 @@ corcheck_library(render trace/render cc_trace)
 corcheck_library(log log cc_trace cc_il)
 corcheck_library(layer layer cc_log cc_asm)
 corcheck_library(reference reference cc_log cc_asm)
-corcheck_library(faults faults cc_reference)
+corcheck_library(faults faults cc_reference m)
 
 target_compile_definitions(cc_os PRIVATE _GNU_SOURCE)
 target_sources(cc_trace PRIVATE ${generated}/trace/event_types.c)

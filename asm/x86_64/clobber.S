@@ -1,58 +1,68 @@
-/* One broken hook for each register that hooks.S lists as having to survive. */
+/* For each hook and each register, a hook that changes that register and no other.
+ * It adds to the value, since one that it stored might be the one that was there. */
 
-#include "function.inc"
+#include "after_stub.inc"
 
-.macro OVERWRITE_INTEGER register
-        movabs  $0x0badf00d0badf00d, %\register
-.endm
-
-.macro OVERWRITE_VECTOR register
-        xorps   %\register, %\register
-.endm
-
-/* Defines the hooks, and adds them to the list that is being built. */
-.macro CLOBBERS hook, overwrite, registers:vararg
-.irp register, \registers
-FUNCTION cc_\hook\()_clobbering_\register
-        push    %rbp
-        .cfi_adjust_cfa_offset 8
-        call    cc_\hook\()_stub
-        pop     %rbp
-        .cfi_adjust_cfa_offset -8
-        \overwrite \register
-        ret
-END_FUNCTION cc_\hook\()_clobbering_\register
+        .set    NOISE, 0x0badf00d0badf00d
+        .set    STATUS_FLAGS, 0x8d5 /* OF, SF, ZF, AF, PF and CF */
 
         .section .rodata
-1:      .asciz  "\register"
-        .section .data.rel.ro, "aw"
-        .quad   1b, cc_\hook\()_clobbering_\register
-.endr
+        .p2align 4
+.Lnoise_below:
+        .quad   NOISE, 0
+.Lnoise_above:
+        .quad   0, NOISE
+
+.macro CHANGE_INTEGER register
+        add     .Lnoise_below(%rip), %\register
 .endm
 
-.macro LIST name
+.macro CHANGE_LOWER_HALF register
+        paddq   .Lnoise_below(%rip), %\register
+.endm
+
+.macro CHANGE_UPPER_HALF register
+        paddq   .Lnoise_above(%rip), %\register
+.endm
+
+.macro CHANGE_FLAGS register
+        pushf
+        .cfi_adjust_cfa_offset 8
+        xorq    $STATUS_FLAGS, (%rsp)
+        popf
+        .cfi_adjust_cfa_offset -8
+.endm
+
+/* Defines the hook, and adds it to the list that is being built. */
+.macro CLOBBER hook, change, register, symbol, name
+AFTER_STUB cc_\hook\()_clobbering_\symbol, \hook
+        \change \register
+        ret
+END_FUNCTION cc_\hook\()_clobbering_\symbol
+
+        .section .rodata
+1:      .asciz  "\name"
         .section .data.rel.ro, "aw"
-        .globl  \name
-        .hidden \name
+        .quad   1b, cc_\hook\()_clobbering_\symbol
+.endm
+
+.macro CLOBBERS hook
+        .section .data.rel.ro, "aw"
+        .globl  cc_\hook\()_clobbers
+        .hidden cc_\hook\()_clobbers
         .p2align 3
-\name:
-.endm
-
-.macro END_LIST
+cc_\hook\()_clobbers:
+.irp register, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9, r10, r11, r12, r13, r14, r15
+        CLOBBER \hook, CHANGE_INTEGER, \register, \register, \register
+.endr
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        CLOBBER \hook, CHANGE_LOWER_HALF, xmm\n, xmm\n, xmm\n
+        CLOBBER \hook, CHANGE_UPPER_HALF, xmm\n, upper_xmm\n, xmm\n-upper
+.endr
+        CLOBBER \hook, CHANGE_FLAGS, flags, flags, flags
         .quad   0, 0
 .endm
 
-LIST cc_enter_clobbers
-        CLOBBERS enter, OVERWRITE_VECTOR, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
-        CLOBBERS enter, OVERWRITE_INTEGER, rdi, rsi, rdx, rcx, r8, r9
-END_LIST
-
-LIST cc_leave_clobbers
-        CLOBBERS leave, OVERWRITE_INTEGER, rax, rdx
-        CLOBBERS leave, OVERWRITE_VECTOR, xmm0, xmm1
-END_LIST
-
-LIST cc_tailcall_clobbers
-        CLOBBERS tailcall, OVERWRITE_INTEGER, rax, rdx
-        CLOBBERS tailcall, OVERWRITE_VECTOR, xmm0, xmm1
-END_LIST
+CLOBBERS enter
+CLOBBERS leave
+CLOBBERS tailcall

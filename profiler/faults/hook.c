@@ -1,4 +1,8 @@
-/* Direct hooks that do not keep a register. */
+/* Hooks that do not leave the thread as they found it. */
+#include <errno.h>
+#include <fenv.h>
+#include <sys/stat.h>
+
 #include "asm/clobber.h"
 #include "asm/hooks.h"
 #include "faults/fault.h"
@@ -6,6 +10,7 @@
 #include "reference/settings.h"
 
 static cc_hook_target_table reference_targets;
+static FunctionHookWithInfo *reference_leave_with_info;
 
 static void enter(uintptr_t client)
 {
@@ -19,37 +24,182 @@ static void leave(uintptr_t client)
     reference_targets.leave(client);
 }
 
-/* Replaces `hook` with the one that overwrites the register in CORCHECK_FAULT_REGISTER. */
-static bool replace(DirectHook **hook, const cc_clobber *clobbers)
+static void use_direct_hooks(void)
 {
-    const char *name = cc_setting("CORCHECK_FAULT_REGISTER");
+    cc_use_direct_hooks();
+    reference_targets = cc_direct_hooks.targets;
+    cc_direct_hooks.targets.enter = enter;
+    cc_direct_hooks.targets.leave = leave;
+}
+
+static const char *setting_or(const char *name, const char *otherwise)
+{
+    const char *value = cc_setting(name);
+    return value ? value : otherwise;
+}
+
+static bool replace(DirectHook **hook, const cc_clobber *clobbers, const char *name)
+{
     for (const cc_clobber *each = clobbers; each->register_name; each++) {
-        if (!name || strcmp(name, each->register_name) == 0) {
+        if (strcmp(name, each->register_name) == 0) {
             *hook = each->hook;
             return true;
         }
     }
-    return cc_refuse("CORCHECK_FAULT_REGISTER names no register that this hook must keep: %s",
-                     name);
+    return cc_refuse("CORCHECK_FAULT_REGISTER names no register: %s", name);
+}
+
+/* The arguments are what to use unless the settings name other hooks or another register. */
+static bool clobber(const char *hooks, const char *name)
+{
+    hooks = setting_or("CORCHECK_FAULT_HOOKS", hooks);
+    name = setting_or("CORCHECK_FAULT_REGISTER", name);
+    bool at_enter = strstr(hooks, "enter"), at_leave = strstr(hooks, "leave"),
+         at_tailcall = strstr(hooks, "tailcall");
+    if (!at_enter && !at_leave && !at_tailcall)
+        return cc_refuse("CORCHECK_FAULT_HOOKS names none of enter, leave and tailcall: %s", hooks);
+    use_direct_hooks();
+    return (!at_enter || replace(&cc_direct_hooks.enter, cc_enter_clobbers, name)) &&
+           (!at_leave || replace(&cc_direct_hooks.leave, cc_leave_clobbers, name)) &&
+           (!at_tailcall || replace(&cc_direct_hooks.tailcall, cc_tailcall_clobbers, name));
+}
+
+static bool leave_with(DirectHook *broken, DirectHook *legal)
+{
+    use_direct_hooks();
+    cc_direct_hooks.leave = cc_near_miss ? legal : broken;
+    return true;
 }
 
 static bool clobber_argument(void)
 {
-    reference_targets = cc_direct_hooks.targets;
-    cc_direct_hooks.targets.enter = enter;
-    return replace(&cc_direct_hooks.enter, cc_enter_clobbers);
+    return clobber("enter", cc_near_miss ? "xmm0-upper" : "xmm0");
 }
 
 static bool clobber_result(void)
 {
-    reference_targets = cc_direct_hooks.targets;
-    cc_direct_hooks.targets.leave = leave;
-    return replace(&cc_direct_hooks.leave, cc_leave_clobbers) &&
-           replace(&cc_direct_hooks.tailcall, cc_tailcall_clobbers);
+    return clobber("leave,tailcall", cc_near_miss ? "rcx" : "rax");
+}
+
+static bool clobber_callee_saved(void)
+{
+    return cc_near_miss ? leave_with(NULL, cc_leave_saving_rbx) : clobber("leave", "rbx");
+}
+
+static bool clobber_id(void)
+{
+    return clobber("enter", cc_near_miss ? "r11" : "r14");
+}
+
+static bool pop_argument(void)
+{
+    return leave_with(cc_leave_popping_an_argument, cc_leave_with_balanced_stack);
+}
+
+static bool spill_result(void)
+{
+    return leave_with(cc_leave_spilling_to_home_area, cc_leave_spilling_to_red_zone);
+}
+
+static bool set_direction(void)
+{
+    return leave_with(cc_leave_setting_direction, cc_leave_restoring_direction);
+}
+
+static void plain_c_hook(uintptr_t client, HookInfo hook)
+{
+    (void)client, (void)hook;
+    cc_fault_fires();
+    cc_dirty_scratch_registers();
+}
+
+static bool register_plain_c(void)
+{
+    if (cc_near_miss) {
+        cc_use_hooks_with_info();
+        cc_info_hooks = (cc_info_hook_table){plain_c_hook, plain_c_hook, plain_c_hook};
+    } else {
+        cc_use_direct_hooks();
+        cc_direct_hooks.enter = (DirectHook *)plain_c_hook;
+    }
+    return true;
+}
+
+/* Makes sure of the directory for a log. It is there already, so this sets errno. */
+static void make_log_directory(void)
+{
+    int saved_errno = errno;
+    (void)mkdir(".", S_IRWXU);
+    if (cc_near_miss)
+        errno = saved_errno;
+}
+
+/* The division is inexact, so it sets a status bit of MXCSR whatever the rounding. */
+static void round_timing_down(void)
+{
+    static volatile double ticks = 10, ticks_per_unit = 3;
+    int rounding = fegetround();
+    (void)fesetround(FE_DOWNWARD);
+    volatile double units = ticks / ticks_per_unit;
+    (void)units;
+    if (cc_near_miss)
+        (void)fesetround(rounding);
+}
+
+static bool after_direct_leave(void (*work)(void))
+{
+    cc_after_leave = work;
+    return leave_with(cc_leave_then_call, cc_leave_then_call);
+}
+
+static void leave_with_info(uintptr_t client, HookInfo hook)
+{
+    cc_fault_fires();
+    reference_leave_with_info(client, hook);
+    cc_after_leave();
+}
+
+static bool after_stub_leave(void (*work)(void))
+{
+    cc_use_hooks_with_info();
+    cc_after_leave = work;
+    reference_leave_with_info = cc_info_hooks.leave;
+    cc_info_hooks.leave = leave_with_info;
+    return true;
+}
+
+static bool errno_direct(void)
+{
+    return after_direct_leave(make_log_directory);
+}
+
+static bool errno_through_stub(void)
+{
+    return after_stub_leave(make_log_directory);
+}
+
+static bool rounding_direct(void)
+{
+    return after_direct_leave(round_timing_down);
+}
+
+static bool rounding_through_stub(void)
+{
+    return after_stub_leave(round_timing_down);
 }
 
 const cc_fault cc_hook_faults[] = {
-    {"clobber-argument-register", clobber_argument},
-    {"clobber-return-register", clobber_result},
+    {"clobber-argument-register", .install = clobber_argument},
+    {"clobber-return-register", .install = clobber_result},
+    {"c-function-as-direct-hook", .install = register_plain_c},
+    {"clobber-callee-saved-register", .install = clobber_callee_saved},
+    {"clobber-id-register", .install = clobber_id},
+    {"hook-pops-argument", .install = pop_argument},
+    {"hook-uses-home-area", .install = spill_result},
+    {"hook-sets-direction-flag", .install = set_direction},
+    {"direct-hook-changes-rounding", .install = rounding_direct},
+    {"stub-hook-changes-rounding", .install = rounding_through_stub},
+    {"direct-hook-sets-errno", .install = errno_direct},
+    {"stub-hook-sets-errno", .install = errno_through_stub},
     {0},
 };

@@ -43,22 +43,26 @@ static bool listen_to_provider(ICorProfilerInfo12 *info)
     return cc_require(result, "EventPipeStartSession");
 }
 
-static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
+HRESULT cc_profiler_start(IUnknown *runtime)
 {
-    (void)self;
     void *info = NULL;
     if (!cc_require(CC_CALL(runtime, QueryInterface, &IID_ICorProfilerInfo12, &info),
                     "QueryInterface for ICorProfilerInfo12"))
         return E_FAIL;
     /* The hooks come after the mask, which decides which of them the runtime accepts. */
-    if (!cc_settings_read() || !set_event_mask(info) || !cc_calls_start(info) ||
-        !listen_to_provider(info)) {
+    if (!set_event_mask(info) || !cc_calls_start(info) || !listen_to_provider(info)) {
         CC_RELEASE((ICorProfilerInfo12 *)info);
         return E_FAIL;
     }
     cc_info_open(info);
     cc_log_ready(cc_settings.mask);
     return S_OK;
+}
+
+static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
+{
+    (void)self;
+    return cc_settings_read() ? cc_profiler_start(runtime) : E_FAIL;
 }
 
 /* The settings come from the environment, which an attaching client cannot set. */

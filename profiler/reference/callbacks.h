@@ -9,5 +9,8 @@ extern const ICorProfilerCallback11Vtbl cc_callbacks;
 /* What the profiler does beyond logging. A null handler answers S_OK. */
 extern ICorProfilerCallback11Vtbl cc_handlers;
 
+/* What Initialize does once the settings have been read. */
+HRESULT cc_profiler_start(IUnknown *runtime);
+
 HRESULT cc_profiler_query_interface(ICorProfilerCallback11 *self, const GUID *iid, void **object);
 uint32_t cc_profiler_count_reference(ICorProfilerCallback11 *self);

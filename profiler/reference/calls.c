@@ -171,6 +171,8 @@ static void tailcall_with_info(FunctionID function, HookInfo hook)
     end_hook(visit);
 }
 
+cc_info_hook_table cc_info_hooks = {enter_with_info, leave_with_info, tailcall_with_info};
+
 static bool register_hooks(ICorProfilerInfo12 *info, const char *kind)
 {
     if (strcmp(kind, "1") == 0)
@@ -187,8 +189,8 @@ static bool register_hooks(ICorProfilerInfo12 *info, const char *kind)
     }
     if (strcmp(kind, "3WithInfo") == 0) {
         hooks_take_symbols = false;
-        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks3WithInfo, enter_with_info,
-                                  leave_with_info, tailcall_with_info),
+        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks3WithInfo, cc_info_hooks.enter,
+                                  cc_info_hooks.leave, cc_info_hooks.tailcall),
                           "SetEnterLeaveFunctionHooks3WithInfo");
     }
     return cc_refuse("CORCHECK_HOOKS must be 1, 2, 3 or 3WithInfo, not %s", kind);

@@ -49,8 +49,7 @@ static uint32_t factory_count_reference(IClassFactory *self)
     return 1;
 }
 
-/* Done at creation because one callback, LoadAsNotificationOnly, comes before Initialize. */
-static bool open_trace(void)
+bool cc_open_trace(void)
 {
     static bool opened;
     int saved_errno = errno;
@@ -68,7 +67,8 @@ static HRESULT create_instance(IClassFactory *self, IUnknown *outer, const GUID 
     *object = NULL;
     if (outer)
         return CLASS_E_NOAGGREGATION;
-    return open_trace() ? cc_profiler_query_interface(&profiler, iid, object) : E_FAIL;
+    /* Not left to Initialize, because one callback, LoadAsNotificationOnly, comes before it. */
+    return cc_open_trace() ? cc_profiler_query_interface(&profiler, iid, object) : E_FAIL;
 }
 
 static HRESULT lock_server(IClassFactory *self, BOOL lock)

@@ -1,38 +1,46 @@
 """The catalogue of the misbehaving profiler's faults, each with the rule that it trips."""
 
+import configparser
 from dataclasses import dataclass
 
-from corcheck import rules
+from corcheck import layout, rules
+
+CATALOGUE = layout.ROOT / "profiler/faults/faults.ini"
+NEAR_MISS = "CORCHECK_NEAR_MISS=1"
 
 
 @dataclass(frozen=True)
 class Fault:
+    """The head of the catalogue explains the fields."""
+
     name: str
     rule: rules.Rule
+    scenario: str
     summary: str
+    near_miss: str
+    settings: list[tuple[str, str]]
+    also: frozenset[str]
+    near_miss_also: frozenset[str]
 
 
-FAULTS = {
-    fault.name: fault
-    for fault in (
-        Fault(
-            "clobber-argument-register",
-            rules.APP_WRONG_RESULT,
-            "The direct enter hook overwrites xmm0, or the register named by"
-            " --env CORCHECK_FAULT_REGISTER=rdi|rsi|rdx|rcx|r8|r9|xmm0..xmm7.",
-        ),
-        Fault(
-            "clobber-return-register",
-            rules.APP_WRONG_RESULT,
-            "The direct leave and tailcall hooks overwrite rax, or the register named by"
-            " --env CORCHECK_FAULT_REGISTER=rax|rdx|xmm0|xmm1.",
-        ),
-        Fault(
-            "invalid-il",
-            rules.APP_WRONG_RESULT,
-            "The rewriter leaves a stack underflow; the app gets InvalidProgramException.",
-        ),
-        Fault("crash-in-callback", rules.APP_CRASH, "ExceptionThrown crashes."),
-        Fault("hang-in-callback", rules.APP_HANG, "ModuleUnloadStarted never returns."),
+def _fault(section: configparser.SectionProxy) -> Fault:
+    settings = (word.partition("=") for word in section.get("settings", "").split())
+    return Fault(
+        section.name,
+        rules.RULES[section["rule"]],
+        section["scenario"],
+        section["summary"],
+        section["near_miss"],
+        [(name, value) for name, _, value in settings],
+        frozenset(section.get("also", "").split()),
+        frozenset(section.get("near_miss_also", "").split()),
     )
-}
+
+
+def _read() -> dict[str, Fault]:
+    parser = configparser.ConfigParser(interpolation=None)
+    parser.read_string(CATALOGUE.read_text("utf-8"))
+    return {name: _fault(parser[name]) for name in parser.sections()}
+
+
+FAULTS = _read()

@@ -29,13 +29,12 @@ typedef struct hook {
     const char *client_register;
     const char *must_survive;
     const cc_clobber *clobbers;
-    size_t clobber_count;
 } hook;
 
 static const hook hooks[] = {
-    {cc_enter_stub, "enter", "r14", CALLEE_SAVED ARGUMENTS, cc_enter_clobbers, 14},
-    {cc_leave_stub, "leave", "rdi", CALLEE_SAVED RESULTS, cc_leave_clobbers, 4},
-    {cc_tailcall_stub, "tailcall", "rdi", CALLEE_SAVED RESULTS, cc_tailcall_clobbers, 4},
+    {cc_enter_stub, "enter", "r14", CALLEE_SAVED ARGUMENTS, cc_enter_clobbers},
+    {cc_leave_stub, "leave", "rdi", CALLEE_SAVED RESULTS, cc_leave_clobbers},
+    {cc_tailcall_stub, "tailcall", "rdi", CALLEE_SAVED RESULTS, cc_tailcall_clobbers},
 };
 
 /* What the last target saw. */
@@ -174,11 +173,19 @@ TEST(an_unwinder_gets_through_the_stubs)
 
 TEST(each_broken_hook_is_seen_to_change_its_one_register)
 {
+    const size_t integers = CC_LENGTH(integer_names), vector_halves = 32, flags = 1;
     for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
         size_t count = 0;
-        for (const cc_clobber *each = hooks[i].clobbers; each->register_name; each++, count++)
-            assert_changes(each->hook, hooks[i].must_survive, each->register_name);
-        assert_int_equal(count, hooks[i].clobber_count);
+        for (const cc_clobber *each = hooks[i].clobbers; each->register_name; each++, count++) {
+            cc_buffer whole = {0}, expected = {0};
+            cc_buffer_printf(&whole, "%.*s", (int)strcspn(each->register_name, "-"),
+                             each->register_name);
+            note_if_changed(&expected, hooks[i].must_survive, cc_buffer_text(&whole), true);
+            assert_changes(each->hook, hooks[i].must_survive, cc_buffer_text(&expected));
+            cc_buffer_free(&expected);
+            cc_buffer_free(&whole);
+        }
+        assert_int_equal(count, integers + vector_halves + flags);
     }
 }
 

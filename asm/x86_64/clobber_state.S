@@ -1,0 +1,82 @@
+/* Leave hooks that harm something other than a register, and their legal twins. */
+
+#include "after_stub.inc"
+
+AFTER_STUB cc_leave_saving_rbx, leave
+        push    %rbx
+        .cfi_adjust_cfa_offset 8
+        not     %rbx
+        pop     %rbx
+        .cfi_adjust_cfa_offset -8
+        ret
+END_FUNCTION cc_leave_saving_rbx
+
+/* As on 32-bit Windows, where a hook is __stdcall. */
+AFTER_STUB cc_leave_popping_an_argument, leave
+        ret     $8
+END_FUNCTION cc_leave_popping_an_argument
+
+/* An odd way to return, but the stack pointer ends where ret would leave it. */
+AFTER_STUB cc_leave_with_balanced_stack, leave
+        pop     %r11
+        .cfi_adjust_cfa_offset -8
+        .cfi_register %rip, %r11
+        jmp     *%r11
+END_FUNCTION cc_leave_with_balanced_stack
+
+.macro SPILL_RESULT name, area
+AFTER_STUB \name, leave
+        mov     %rax, \area(%rsp)
+        mov     %rdx, \area + 8(%rsp)
+        ret
+END_FUNCTION \name
+.endm
+
+        .set    HOME_AREA, 8  /* Windows gives a callee 32 bytes above its return address */
+        .set    RED_ZONE, -16 /* Linux gives it 128 below */
+
+SPILL_RESULT cc_leave_spilling_to_home_area, HOME_AREA
+SPILL_RESULT cc_leave_spilling_to_red_zone, RED_ZONE
+
+AFTER_STUB cc_leave_setting_direction, leave
+        std
+        ret
+END_FUNCTION cc_leave_setting_direction
+
+AFTER_STUB cc_leave_restoring_direction, leave
+        std
+        cld
+        ret
+END_FUNCTION cc_leave_restoring_direction
+
+        .set    SAVED_RAX, 0
+        .set    SAVED_RDX, 8
+        .set    SAVED_XMM0, 16
+        .set    SAVED_XMM1, 24
+        .set    FRAME_SIZE, 40 /* with the return address, a multiple of 16 */
+
+AFTER_STUB cc_leave_then_call, leave
+        sub     $FRAME_SIZE, %rsp
+        .cfi_adjust_cfa_offset FRAME_SIZE
+        mov     %rax, SAVED_RAX(%rsp)
+        mov     %rdx, SAVED_RDX(%rsp)
+        movq    %xmm0, SAVED_XMM0(%rsp)
+        movq    %xmm1, SAVED_XMM1(%rsp)
+        call    *cc_after_leave(%rip)
+        movq    SAVED_XMM1(%rsp), %xmm1
+        movq    SAVED_XMM0(%rsp), %xmm0
+        mov     SAVED_RDX(%rsp), %rdx
+        mov     SAVED_RAX(%rsp), %rax
+        add     $FRAME_SIZE, %rsp
+        .cfi_adjust_cfa_offset -FRAME_SIZE
+        ret
+END_FUNCTION cc_leave_then_call
+
+        .bss
+        .globl  cc_after_leave
+        .hidden cc_after_leave
+        .type   cc_after_leave, @object
+        .p2align 3
+cc_after_leave:
+        .zero   8
+        .size   cc_after_leave, 8

@@ -1,0 +1,54 @@
+/* Legal ways to make the app slow. */
+#include "faults/fault.h"
+#include "os/thread.h"
+#include "reference/settings.h"
+
+#define NO_PRECOMPILED_CODE                                                                        \
+    (COR_PRF_MONITOR_ENTERLEAVE | COR_PRF_MONITOR_CODE_TRANSITIONS |                               \
+     COR_PRF_DISABLE_ALL_NGEN_IMAGES | COR_PRF_USE_PROFILE_IMAGES)
+
+enum {
+    UPLOAD_MILLISECONDS = 300
+};
+
+static void *upload_report(void *unused)
+{
+    cc_sleep_milliseconds(UPLOAD_MILLISECONDS);
+    return unused;
+}
+
+static HRESULT upload_at_unload(ICorProfilerCallback11 *self, ModuleID module)
+{
+    (void)self, (void)module;
+    pthread_t uploader;
+    cc_fault_fires();
+    if (!cc_near_miss)
+        upload_report(NULL);
+    else if (pthread_create(&uploader, NULL, upload_report, NULL) == 0)
+        pthread_detach(uploader);
+    return S_OK;
+}
+
+static bool count_collections(void)
+{
+    cc_fault_fires();
+    cc_settings.mask &= ~COR_PRF_MONITOR_GC;
+    cc_settings.mask |= cc_near_miss ? COR_PRF_HIGH_BASIC_GC : COR_PRF_MONITOR_GC;
+    return true;
+}
+
+static bool see_every_method(void)
+{
+    cc_fault_fires();
+    cc_settings.mask &= ~NO_PRECOMPILED_CODE;
+    cc_settings.mask |= cc_near_miss ? COR_PRF_MONITOR_CACHE_SEARCHES | COR_PRF_DISABLE_INLINING
+                                     : COR_PRF_DISABLE_ALL_NGEN_IMAGES;
+    return true;
+}
+
+const cc_fault cc_cost_faults[] = {
+    {"slow-callback", .on.ModuleUnloadStarted = upload_at_unload},
+    {"heap-walk-to-count-gcs", .install = count_collections},
+    {"disable-precompiled-code", .install = see_every_method},
+    {0},
+};

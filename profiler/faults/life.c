@@ -1,0 +1,121 @@
+/* Work that goes on after the profiler's life has ended, and an exception that leaves it. */
+#include <semaphore.h>
+#include <stdlib.h>
+
+#include "faults/fault.h"
+#include "faults/throw.h"
+#include "os/thread.h"
+
+static pthread_t worker;
+static sem_t worker_is_waiting, worker_may_go_on;
+static CC_THREAD_LOCAL bool is_worker;
+
+static void await(sem_t *signal)
+{
+    while (sem_wait(signal) != 0) {
+    }
+}
+
+static void pause_worker(void)
+{
+    sem_post(&worker_is_waiting);
+    await(&worker_may_go_on);
+}
+
+/* Returns once `work` has paused. */
+static bool start_worker(void *(*work)(void *))
+{
+    if (sem_init(&worker_is_waiting, 0, 0) != 0 || sem_init(&worker_may_go_on, 0, 0) != 0 ||
+        pthread_create(&worker, NULL, work, NULL) != 0)
+        return false;
+    await(&worker_is_waiting);
+    return true;
+}
+
+static void join_worker(void)
+{
+    sem_post(&worker_may_go_on);
+    pthread_join(worker, NULL);
+}
+
+static void report_mask(void)
+{
+    uint32_t low, high;
+    CC_CALL(cc_runtime, GetEventMask2, &low, &high);
+}
+
+/* As a static object's destructor would. */
+static HRESULT report_at_exit(ICorProfilerCallback11 *self)
+{
+    cc_fault_fires();
+    if (cc_near_miss || atexit(report_mask) != 0)
+        report_mask();
+    return cc_reference_shutdown(self);
+}
+
+/* The runtime answers with ThreadCreated, on this thread. */
+static void *introduce_to_runtime(void *unused)
+{
+    is_worker = true;
+    cc_runtime->vtbl->InitializeCurrentThread(cc_runtime);
+    sem_post(&worker_is_waiting); /* Shutdown must go on even if no callback came */
+    return unused;
+}
+
+/* The pause stands for a thread that loses the processor, and makes the race certain. */
+static HRESULT describe_thread_slowly(ICorProfilerCallback11 *self, ThreadID thread)
+{
+    (void)self;
+    OSThreadID os_thread;
+    if (is_worker) {
+        pause_worker();
+        CC_CALL(cc_runtime, GetThreadInfo, thread, &os_thread);
+    }
+    return S_OK;
+}
+
+static HRESULT shut_down_during_callback(ICorProfilerCallback11 *self)
+{
+    if (!start_worker(introduce_to_runtime))
+        return cc_reference_shutdown(self);
+    cc_fault_fires();
+    if (cc_near_miss || atexit(join_worker) != 0)
+        join_worker();
+    /* The reference's Shutdown is left out of the fault, since it waits for other callbacks. */
+    return cc_near_miss ? cc_reference_shutdown(self) : S_OK;
+}
+
+static void *wait_for_work(void *unused)
+{
+    pause_worker();
+    return unused;
+}
+
+static HRESULT fail_with_worker_running(void)
+{
+    if (start_worker(wait_for_work)) {
+        cc_fault_fires();
+        if (cc_near_miss)
+            join_worker();
+    }
+    return E_FAIL;
+}
+
+static HRESULT throw_in_callback(ICorProfilerCallback11 *self, FunctionID function, HRESULT status,
+                                 BOOL safe_to_block)
+{
+    (void)self, (void)function, (void)status, (void)safe_to_block;
+    cc_fault_fires();
+    cc_look_up_missing_entry(cc_near_miss);
+    return S_OK;
+}
+
+const cc_fault cc_life_faults[] = {
+    {"call-from-exit-handler", .on.Shutdown = report_at_exit},
+    {"callback-outlasts-shutdown", .on.Shutdown = shut_down_during_callback,
+     .on.ThreadCreated = describe_thread_slowly},
+    {"thread-left-at-unload", .begin = fail_with_worker_running},
+    {"throw-from-callback", COR_PRF_MONITOR_JIT_COMPILATION,
+     .on.JITCompilationFinished = throw_in_callback},
+    {0},
+};

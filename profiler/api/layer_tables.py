@@ -2,6 +2,7 @@
 
 import configparser
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from declarations import c_type
@@ -109,6 +110,10 @@ def _meaning(table: Table, method: Method, parameter: Parameter) -> str:
     return "NOTHING"
 
 
+def _initializer(members: Mapping[str, object]) -> str:
+    return "{" + ", ".join(f".{key} = {value}" for key, value in members.items()) + "}"
+
+
 def _parameter(table: Table, method: Method, parameter: Parameter) -> str:
     names = [each.name for each in method.parameters]
     meaning = _meaning(table, method, parameter)
@@ -134,24 +139,30 @@ def _parameter(table: Table, method: Method, parameter: Parameter) -> str:
             members["iid_from"] = names.index("iid")
         else:
             members["iid"] = f"&IID_{parameter.type.removesuffix('*')}"
-    return "{" + ", ".join(f".{key} = {value}" for key, value in members.items()) + "}"
+    return _initializer(members)
+
+
+def _meanings(table: Table, method: Method, *, outputs: bool) -> str:
+    chosen = (each for each in method.parameters if each.is_output == outputs)
+    meanings = sorted({_meaning(table, method, each) for each in chosen})
+    return " | ".join(f"CC_MEANING({meaning})" for meaning in meanings) or "0"
 
 
 def _method(table: Table, method: Method) -> list[str]:
     names = [parameter.name for parameter in method.parameters]
-    status = names.index("status") if "status" in names else -1
-    is_api = int(constant(method).startswith("CC_API_"))
-    head = (
-        f'"{_label(method)}", {is_api}, {method.number}, {method.c_flags}, {status}, {len(names)}'
-    )
-    parameters = [f"        {_parameter(table, method, each)}," for each in method.parameters]
-    if not parameters:
-        return [f"    [{constant(method)}] = {{{head}, NULL}},"]
-    return [
-        f"    [{constant(method)}] = {{{head}, (const cc_parameter[]){{",
-        *parameters,
-        "    }},",
-    ]
+    parameters = ",\n        ".join(_parameter(table, method, each) for each in method.parameters)
+    members = {
+        "label": f'"{_label(method)}"',
+        "is_api": int(constant(method).startswith("CC_API_")),
+        "slot": method.number,
+        "flags": method.c_flags,
+        "status": names.index("status") if "status" in names else -1,
+        "inputs": _meanings(table, method, outputs=False),
+        "outputs": _meanings(table, method, outputs=True),
+        "parameter_count": len(names),
+        "parameters": f"(const cc_parameter[]){{\n        {parameters}}}" if names else "NULL",
+    }
+    return [f"    [{constant(method)}] = {_initializer(members)},"]
 
 
 def layer_tables(table: Table) -> list[str]:

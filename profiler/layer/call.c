@@ -3,14 +3,6 @@
 #include "layer/thread.h"
 #include "os/thread.h"
 
-size_t cc_value_count(const cc_call *call, int index)
-{
-    const cc_parameter *parameter = &cc_method_of(call)->parameters[index];
-    if (parameter->is_pointer && call->arguments[index] == 0)
-        return 0;
-    return parameter->length < 0 ? 1 : (uint32_t)call->arguments[parameter->length];
-}
-
 uintptr_t cc_value_at(const cc_call *call, int index, size_t place)
 {
     const cc_parameter *parameter = &cc_method_of(call)->parameters[index];
@@ -18,16 +10,6 @@ uintptr_t cc_value_at(const cc_call *call, int index, size_t place)
     if (parameter->is_pointer)
         memcpy(&value, (const char *)value + place * parameter->stride, sizeof value);
     return value;
-}
-
-bool cc_takes(const cc_call *call, cc_meaning meaning)
-{
-    const cc_method *method = cc_method_of(call);
-    for (int i = 0; i < method->parameter_count; i++) {
-        if (method->parameters[i].meaning == meaning && !method->parameters[i].is_output)
-            return true;
-    }
-    return false;
 }
 
 void cc_call_push(cc_call *call)

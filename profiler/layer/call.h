@@ -58,10 +58,16 @@ static inline void cc_withhold(cc_call *call, HRESULT result)
 }
 
 /* How many values an argument holds: 1, or an array's length; 0 for a null pointer. */
-size_t cc_value_count(const cc_call *call, int index);
+static inline size_t cc_value_count(const cc_call *call, int index)
+{
+    const cc_parameter *parameter = &cc_method_of(call)->parameters[index];
+    if (parameter->is_pointer && call->arguments[index] == 0)
+        return 0;
+    return parameter->length < 0 ? 1 : (uint32_t)call->arguments[parameter->length];
+}
+
 /* One of those values, for a parameter that means an ID. */
 uintptr_t cc_value_at(const cc_call *call, int index, size_t place);
-bool cc_takes(const cc_call *call, cc_meaning meaning);
 
 /* Puts the call on its thread's chain, and starts its clock; takes it off, and counts it. */
 void cc_call_push(cc_call *call);

@@ -23,6 +23,10 @@ typedef enum cc_meaning {
     CC_MEANS_CURSOR, /* of a metadata enumeration */
 } cc_meaning;
 
+/* A set of meanings. */
+#define CC_MEANING(name) (1U << CC_MEANS_##name)
+#define CC_ANY_ID (2 * CC_MEANING(OBJECT) - CC_MEANING(DOMAIN))
+
 typedef struct cc_parameter {
     const char *name;
     cc_meaning meaning; /* of the value, or of what it points to */
@@ -43,6 +47,7 @@ typedef struct cc_method {
     unsigned slot;
     COR_PRF_MONITOR flags; /* for a callback that the layer may ask for: who else is to get it */
     int status;            /* the index of the parameter that says whether a load failed; or -1 */
+    unsigned inputs, outputs; /* the sets of their meanings, so that most rules can be skipped */
     int parameter_count;
     const cc_parameter *parameters;
 } cc_method;

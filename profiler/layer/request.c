@@ -15,11 +15,34 @@
 #include "layer/wrapper.h"
 #include "log/events.h"
 
-/* In this order, since each reads what the ones before it have found to be readable. */
-static void (*const checks[])(cc_call *) = {
-    cc_check_pointers,      cc_check_rejit_request, cc_check_reference,
-    cc_check_not_shut_down, cc_check_ids,           cc_check_resumption,
-};
+#define CHECKED_INPUTS (CC_ANY_ID | CC_MEANING(FRAME_INFO) | CC_MEANING(HOOK_INFO))
+
+/* Most requests are for metadata, to which most rules do not apply. */
+static bool is_for_profiling_api(const cc_call *request)
+{
+    return cc_kind_of(request->self) <= CC_WRAPPED_CONTROL;
+}
+
+/* Pointers come first, since the other checks read through them. */
+static void validate(cc_call *request)
+{
+    bool profiling = is_for_profiling_api(request);
+    cc_check_pointers(request);
+    if (profiling && !request->withheld) {
+        cc_check_not_shut_down(request);
+        cc_check_rejit_request(request);
+        cc_check_resumption(request);
+    }
+    if (!request->withheld)
+        cc_check_reference(request);
+    if (!request->withheld && (cc_method_of(request)->inputs & CHECKED_INPUTS))
+        cc_check_ids(request);
+    if (profiling && !request->withheld) {
+        cc_lives_note_deaths(request);
+        cc_hooks_substitute(request);
+        cc_functions_substitute(request);
+    }
+}
 
 bool cc_request_begin(cc_call *request)
 {
@@ -27,19 +50,14 @@ bool cc_request_begin(cc_call *request)
     cc_visit visit;
     request->chained = cc_work_begin(&visit);
     if (request->chained) {
-        for (size_t i = 0; i < CC_LENGTH(checks) && !request->withheld; i++)
-            checks[i](request);
-        if (!request->withheld) {
-            cc_lives_note_deaths(request);
-            cc_hooks_substitute(request);
-            cc_functions_substitute(request);
-        }
+        validate(request);
         cc_work_end(visit);
         cc_call_push(request);
     }
     if (request->withheld)
         return false;
-    cc_unwrap_arguments(request);
+    if (cc_method_of(request)->inputs & CC_MEANING(INTERFACE))
+        cc_unwrap_arguments(request);
     return !cc_mask_answer(request);
 }
 
@@ -60,23 +78,37 @@ static void log_new_body(const cc_call *request)
     cc_buffer_free(&method.name);
 }
 
-void cc_request_end(cc_call *request)
+static void record_result(cc_call *request)
 {
-    cc_visit visit;
-    if (!request->chained)
+    unsigned outputs = cc_method_of(request)->outputs;
+    if (outputs & CC_ANY_ID)
+        cc_lives_note_outputs(request);
+    if (outputs & CC_MEANING(INTERFACE))
+        cc_wrap_outputs(request);
+    if (outputs & CC_MEANING(CURSOR))
+        cc_note_cursors(request);
+    if (outputs & CC_MEANING(FRAME_INFO))
+        cc_note_frame_info(request);
+    if (!is_for_profiling_api(request))
         return;
-    cc_call_pop(request);
-    if (request->withheld || !cc_work_begin(&visit))
-        return;
-    cc_lives_note_outputs(request);
-    cc_wrap_outputs(request);
-    cc_note_cursors(request);
-    cc_note_frame_info(request);
     cc_hooks_registered(request);
     cc_check_refusal(request);
     cc_check_rejit_result(request);
     cc_note_suspension(request);
     if (cc_layer_settings.log)
         log_new_body(request);
-    cc_work_end(visit);
+}
+
+void cc_request_end(cc_call *request)
+{
+    if (!request->chained)
+        return;
+    cc_call_pop(request);
+    bool has_result =
+        is_for_profiling_api(request) || (cc_method_of(request)->outputs & ~CC_MEANING(NOTHING));
+    cc_visit visit;
+    if (has_result && !request->withheld && cc_work_begin(&visit)) {
+        record_result(request);
+        cc_work_end(visit);
+    }
 }

@@ -30,7 +30,7 @@ static uint32_t first_symbol;
 /* An ended thread's state goes to the next new one, so memory follows the live threads. */
 static cc_thread *all_threads;
 static cc_lock threads_lock = CC_LOCK_INITIALIZER;
-static CC_THREAD_LOCAL cc_thread *current;
+CC_THREAD_LOCAL cc_thread *cc_current_thread;
 
 void cc_threads_start(void)
 {
@@ -51,13 +51,13 @@ void cc_threads_start(void)
 
 static void give_up_state(void)
 {
-    cc_thread *ended = current;
+    cc_thread *ended = cc_current_thread;
     if (!ended)
         return;
     /* A thread that left through pthread_exit has calls that will never return. */
     for (unsigned i = 0; i < CC_COUNTER_COUNT; i++)
         ended->counters->counters[i].active = 0;
-    current = NULL;
+    cc_current_thread = NULL;
     cc_checked_thread.counters = NULL;
     cc_lock_take(&threads_lock);
     *ended = (cc_thread){.counters = ended->counters, .next = ended->next};
@@ -85,15 +85,13 @@ static cc_thread *take_state(void)
     return state;
 }
 
-cc_thread *cc_this_thread(void)
+cc_thread *cc_adopt_thread(void)
 {
-    if (!current) {
-        int saved_errno = errno;
-        current = take_state();
-        cc_at_thread_exit(give_up_state);
-        errno = saved_errno;
-    }
-    return current;
+    int saved_errno = errno;
+    cc_current_thread = take_state();
+    cc_at_thread_exit(give_up_state);
+    errno = saved_errno;
+    return cc_current_thread;
 }
 
 bool cc_is_runtimes_thread(uint32_t os_thread)
@@ -104,16 +102,6 @@ bool cc_is_runtimes_thread(uint32_t os_thread)
         each = each->next;
     cc_lock_drop(&threads_lock);
     return each;
-}
-
-cc_counter *cc_counter_for(unsigned index)
-{
-    return &cc_this_thread()->counters->counters[index];
-}
-
-void cc_checked(cc_rule rule)
-{
-    cc_counter_for(CC_METHOD_COUNT + rule)->calls++;
 }
 
 void cc_step_begin(cc_step step)

@@ -4,6 +4,7 @@
 
 #include "layer/call.h"
 #include "log/visit.h"
+#include "os/thread.h"
 #include "trace/format.h"
 
 /* What is counted beside methods and rules. */
@@ -37,13 +38,29 @@ typedef struct cc_thread {
 
 /* Names the counters in the trace. Call it once, before all else here. */
 void cc_threads_start(void);
-cc_thread *cc_this_thread(void);
+
+extern CC_THREAD_LOCAL cc_thread *cc_current_thread;
+cc_thread *cc_adopt_thread(void);
+
+static inline cc_thread *cc_this_thread(void)
+{
+    return cc_current_thread ? cc_current_thread : cc_adopt_thread();
+}
+
 bool cc_is_runtimes_thread(uint32_t os_thread);
 
 /* `index` is a cc_activity or a cc_step. */
-cc_counter *cc_counter_for(unsigned index);
+static inline cc_counter *cc_counter_for(unsigned index)
+{
+    return &cc_this_thread()->counters->counters[index];
+}
+
 /* Counts one check of the rule. */
-void cc_checked(cc_rule rule);
+static inline void cc_checked(cc_rule rule)
+{
+    cc_counter_for(CC_METHOD_COUNT + rule)->calls++;
+}
+
 /* Brackets a step, so that it shows as in progress. */
 void cc_step_begin(cc_step step);
 void cc_step_end(cc_step step);

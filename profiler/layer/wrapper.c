@@ -15,11 +15,6 @@ cc_family *cc_families(void)
     return newest;
 }
 
-cc_wrapped cc_kind_of(const cc_facet *facet)
-{
-    return (cc_wrapped)(facet - facet->family->facets);
-}
-
 bool cc_is_enumerator(cc_wrapped kind)
 {
     return kind >= CC_WRAPPED_FUNCTIONS && kind <= CC_WRAPPED_THREADS;

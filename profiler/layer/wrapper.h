@@ -28,7 +28,11 @@ typedef struct cc_family {
 
 extern const void *const cc_wrapper_vtables[CC_WRAPPED_COUNT];
 
-cc_wrapped cc_kind_of(const cc_facet *facet);
+static inline cc_wrapped cc_kind_of(const cc_facet *facet)
+{
+    return (cc_wrapped)(facet - facet->family->facets);
+}
+
 bool cc_is_enumerator(cc_wrapped kind);
 
 /* The facet for an object that a callback lends; null if memory ran out. */

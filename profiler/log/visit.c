@@ -10,6 +10,8 @@ enum {
     LONGEST_WAIT_MILLISECONDS = 2000
 };
 
+#define NOT_SHOWN UINT32_MAX
+
 static ICorProfilerInfo12 *_Atomic runtime;
 static atomic_bool closed;
 static atomic_uint admitted_threads;
@@ -30,9 +32,8 @@ static void admit(void)
 cc_visit cc_visit_begin(cc_event_id event)
 {
     cc_visit visit = {.saved_errno = errno};
-    visit.outer_event = cc_trace_set_in_progress(event);
-    if (depth++ == 0)
-        admit();
+    visit.outer_event = event ? cc_trace_set_in_progress(event) : NOT_SHOWN;
+    depth++;
     return visit;
 }
 
@@ -42,12 +43,16 @@ void cc_visit_end(cc_visit visit)
         admitted = false;
         admitted_threads--;
     }
-    cc_trace_set_in_progress(visit.outer_event);
+    if (visit.outer_event != NOT_SHOWN)
+        cc_trace_set_in_progress(visit.outer_event);
     errno = visit.saved_errno;
 }
 
 ICorProfilerInfo12 *cc_info(void)
 {
+    /* Most visits ask nothing, and so need not touch what all threads share. */
+    if (!admitted && depth > 0)
+        admit();
     return admitted ? runtime : NULL;
 }
 

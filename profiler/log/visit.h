@@ -10,11 +10,12 @@ typedef struct cc_visit {
     uint32_t outer_event;
 } cc_visit;
 
+/* `event` is 0 for a visit that is not to show as in progress. */
 cc_visit cc_visit_begin(cc_event_id event);
 void cc_visit_end(cc_visit visit);
 
 /* The runtime's API, for use until this visit ends. Null before Initialize, outside a visit,
- * and in a visit that began after Shutdown. */
+ * and in a visit that first asks after Shutdown. */
 ICorProfilerInfo12 *cc_info(void);
 
 void cc_info_open(ICorProfilerInfo12 *info);

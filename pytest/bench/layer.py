@@ -114,7 +114,9 @@ def hooks() -> bool:
         lambda: nanoseconds("3", layered=True),
         lambda: nanoseconds("3", layered=False),
     )
-    figures = f"{with_info:.1f} ns WithInfo, {checked:.1f} ns checked direct, {bare:.1f} ns unchecked"
+    figures = (
+        f"{with_info:.1f} ns WithInfo, {checked:.1f} ns checked direct, {bare:.1f} ns unchecked"
+    )
     return judge("empty hooks, for each call", figures, checked / with_info, 1.25)
 
 

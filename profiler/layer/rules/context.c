@@ -24,7 +24,7 @@ static void check_context(const cc_call *request, HRESULT result)
         cc_report((cc_finding){CC_RULE_call_context, request, .detail = context},
                   "%s is not allowed in %s", cc_call_name(request), where());
 
-    if (!cc_takes(request, CC_MEANS_OBJECT))
+    if (!(cc_method_of(request)->inputs & CC_MEANING(OBJECT)))
         return;
     cc_checked(CC_RULE_call_object_access);
     if (result == CORPROF_E_NOT_MANAGED_THREAD)

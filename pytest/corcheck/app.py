@@ -7,9 +7,10 @@ from pathlib import Path
 from corcheck import environment, layout, process, rules
 from corcheck.checkfile import Check, MalformedCheck
 from corcheck.dotnet import Runtime
+from corcheck.findings import Finding
 from corcheck.options import Options
-from corcheck.results import Finding
 from corcheck.text import clipped, describe_exit
+from corcheck.trial import Mode, Trial
 
 # The files of one run, in a directory of its own.
 TRACE = "trace"
@@ -24,9 +25,14 @@ _OUTPUT_LINES_SHOWN = 6
 @dataclass(frozen=True)
 class AppRun:
     directory: Path
-    status: int | None  # negative for a signal; None if killed at the time limit
+    ended: process.Exit
     expectations: int | None  # None if the app did not reach its end
     findings: list[Finding]  # how it differs from a good run
+    unready: str | None  # what the app waited for in vain, before the scenario
+
+    @property
+    def status(self) -> int | None:
+        return self.ended.status
 
     @property
     def trace(self) -> Path:
@@ -42,27 +48,54 @@ class AppRun:
 def run(
     check: Check, options: Options, runtime: Runtime, directory: Path, *, profiled: bool = True
 ) -> AppRun:
-    directory.mkdir()
-    variables = environment.for_scenario(os.environ)
-    # A killed runtime leaves its diagnostic sockets behind, in TMPDIR.
-    variables |= {"CORCHECK_RESULT": str(directory / RESULT), "TMPDIR": str(directory)}
+    """With the reference, or with no profiler."""
+    variables = _variables(directory)
     if profiled:
-        profiler = layout.MISBEHAVING if options.fault else layout.REFERENCE
-        variables |= environment.activation(profiler, directory / TRACE, check.mask)
-        variables |= {"CORCHECK_FAULT": options.fault} if options.fault else {}
+        variables |= environment.activation(layout.REFERENCE, directory / TRACE, check.mask)
     variables = environment.overridden(variables, [*check.settings, *options.settings])
     if not profiled:
         variables["CORECLR_ENABLE_PROFILING"] = "0"
+    return _run(check, options, runtime, directory, variables, options.timeout)
 
+
+def run_subject(
+    check: Check, options: Options, runtime: Runtime, directory: Path, trial: Trial, mode: Mode
+) -> AppRun:
+    base = _variables(directory) | environment.recording(directory / TRACE, check.mask)
+    if mode is Mode.LAYERED:
+        base["CORCHECK_LAYER_LOG"] = "1"
+    base = environment.overridden(base, check.settings)
+    variables = trial.variables(base, options.settings, mode, directory)
+    timeout = options.timeout + trial.subject.longest_wait
+    return _run(check, options, runtime, directory, variables, timeout)
+
+
+def _variables(directory: Path) -> dict[str, str]:
+    directory.mkdir()
+    # A killed runtime leaves its diagnostic sockets behind, in TMPDIR.
+    own = {"CORCHECK_RESULT": str(directory / RESULT), "TMPDIR": str(directory)}
+    return environment.for_scenario(os.environ) | own
+
+
+def _run(
+    check: Check,
+    options: Options,
+    runtime: Runtime,
+    directory: Path,
+    variables: dict[str, str],
+    timeout: float,
+) -> AppRun:
     command = runtime.command(layout.built(layout.RUNNER), check.app)
-    status = process.run_isolated(command, variables, directory / OUTPUT, options.timeout).status
-    failures, expectations = _read_result(check, directory / RESULT)
-    findings = _compare(check, options, status, failures, expectations)
-    return AppRun(directory, status, expectations, findings)
+    ended = process.run_isolated(
+        command, variables, directory / OUTPUT, timeout, core_dump=options.abort_on_finding
+    )
+    failures, expectations, unready = _read_result(check, directory / RESULT)
+    findings = _compare(check, timeout, ended.status, failures, expectations)
+    return AppRun(directory, ended, expectations, findings, unready)
 
 
-def _read_result(check: Check, path: Path) -> tuple[list[str], int | None]:
-    failures, expectations = [], None
+def _read_result(check: Check, path: Path) -> tuple[list[str], int | None, str | None]:
+    failures, expectations, unready = [], None, None
     if path.exists():
         with path.open("rb") as stream:
             lines = stream.read(_MAX_RESULT_BYTES).decode(errors="replace").split("\n")
@@ -71,14 +104,16 @@ def _read_result(check: Check, path: Path) -> tuple[list[str], int | None]:
                 raise MalformedCheck(check.path, check.app_line, rest)
             if kind == "failed":
                 failures.append(clipped(rest, 400))
+            elif kind == "unready":
+                unready = clipped(rest, 400)
             elif kind == "finished" and rest.isdecimal():
                 expectations = int(rest)
-    return failures, expectations
+    return failures, expectations, unready
 
 
 def _compare(
     check: Check,
-    options: Options,
+    timeout: float,
     status: int | None,
     failures: list[str],
     expectations: int | None,
@@ -91,7 +126,7 @@ def _compare(
         findings.append(Finding(rules.APP_WRONG_RESULT.id, "\n".join(shown)))
 
     if status is None:
-        return [*findings, hang(options.timeout)]
+        return [*findings, hang(timeout)]
     if status < 0 and (status != check.exit_status or expectations is None):
         return [*findings, crash(status)]
     ended = f"the app ended with {describe_exit(status)}"

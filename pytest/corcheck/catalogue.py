@@ -1,29 +1,46 @@
 """`corcheck rules` and `corcheck faults`."""
 
 import argparse
+import dataclasses
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
 from corcheck import output
-from corcheck.errors import Status
+from corcheck.errors import SetupError, Status, unknown
 from corcheck.faults import FAULTS
 from corcheck.rules import RULES
 
 
 def list_rules(arguments: argparse.Namespace) -> Status:
-    rows = [{"id": r.id, "severity": r.severity, "summary": r.summary} for r in RULES.values()]
-    return _list("rules", rows, arguments.json)
+    if arguments.rule is None:
+        rows = [dataclasses.asdict(rule) for rule in RULES.values()]
+        return _list("rules", rows, ("id", "severity", "summary"), arguments.json)
+    if arguments.rule not in RULES:
+        raise SetupError(unknown("rule", arguments.rule, RULES))
+    rule = RULES[arguments.rule]
+    if arguments.json:
+        output.write_json(Path(arguments.json), {"rules": [dataclasses.asdict(rule)]})
+    faults = ", ".join(fault.name for fault in FAULTS.values() if fault.rule == rule)
+    parts = {"why": rule.source, "fix": rule.fix, "needs": rule.needs, "faults": faults}
+    print(f"{rule.id} ({rule.severity})\n{textwrap.fill(rule.summary, 100)}\n")
+    for name, text in parts.items():
+        if text:
+            print(textwrap.fill(f"{name + ':':8}{text}", 100, subsequent_indent=" " * 8))
+    return Status.PASSED
 
 
 def list_faults(arguments: argparse.Namespace) -> Status:
     rows = [{"name": f.name, "rule": f.rule.id, "summary": f.summary} for f in FAULTS.values()]
-    return _list("faults", rows, arguments.json)
+    return _list("faults", rows, ("name", "rule", "summary"), arguments.json)
 
 
-def _list(key: str, rows: Sequence[dict[str, str]], json_file: str | None) -> Status:
+def _list(
+    key: str, rows: Sequence[dict[str, str]], columns: Sequence[str], json_file: str | None
+) -> Status:
     if json_file:
         output.write_json(Path(json_file), {key: rows})
-    widths = {column: max(len(row[column]) for row in rows) for column in rows[0]}
+    widths = {column: max(len(row[column]) for row in rows) for column in columns}
     for row in rows:
-        print("  ".join(value.ljust(widths[column]) for column, value in row.items()).rstrip())
+        print("  ".join(row[column].ljust(widths[column]) for column in columns).rstrip())
     return Status.PASSED

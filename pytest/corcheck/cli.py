@@ -51,6 +51,31 @@ def _run(parser: _Parser, words: list[str]) -> int:
     return run.main(arguments)
 
 
+def _with_command(parser: _Parser, words: list[str]) -> argparse.Namespace:
+    parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    arguments = parser.parse_args(words)
+    if arguments.command[:1] == ["--"]:
+        del arguments.command[0]
+    return arguments
+
+
+def _exec(parser: _Parser, words: list[str]) -> int:
+    parser.usage = "%(prog)s SUBJECT [OPTIONS] -- COMMAND..."
+    add = parser.add_argument
+    options.declare_subject(add)
+    options.declare_judging(add)
+    rerun = "rerun the command with no profiler, and if need be with no layer, to assign blame"
+    add("--control", action="store_true", help=rerun)
+    add("--no-layer", action="store_true", help="load the profiler directly; check only the ending")
+    add("--timeout", metavar="S", type=options.seconds, help="kill the app after S seconds")
+    add("--json", metavar="FILE", type=options.path, help="write the results as JSON")
+    add("--junit", metavar="FILE", type=options.path, help="write the results as JUnit XML")
+    arguments = _with_command(parser, words)
+    from corcheck import execute
+
+    return execute.main(arguments)
+
+
 def _record(parser: _Parser, words: list[str]) -> int:
     parser.usage = "%(prog)s [OPTIONS] -o FILE -- COMMAND..."
     add = parser.add_argument
@@ -63,10 +88,7 @@ def _record(parser: _Parser, words: list[str]) -> int:
     add("--deterministic", action="store_true", help="use the suite's runtime settings")
     add("--timeout", metavar="S", type=options.seconds, help="kill the app after S seconds")
     add("--json", metavar="FILE", type=options.path, help="write the result as JSON")
-    add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
-    arguments = parser.parse_args(words)
-    if arguments.command[:1] == ["--"]:
-        del arguments.command[0]
+    arguments = _with_command(parser, words)
     from corcheck import record
 
     return record.main(arguments)
@@ -81,6 +103,7 @@ def _show(parser: _Parser, words: list[str]) -> int:
 
 
 def _rules(parser: _Parser, words: list[str]) -> int:
+    parser.add_argument("rule", nargs="?", metavar="ID", help="explain this rule")
     parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
     return catalogue.list_rules(parser.parse_args(words))
 
@@ -93,9 +116,14 @@ def _faults(parser: _Parser, words: list[str]) -> int:
 # Each command's function, summary and example.
 _COMMANDS = {
     "run": (_run, "run the conformance suite", "run -k 'hooks and not tailcall' --repeat 10"),
+    "exec": (
+        _exec,
+        "check a profiler in your own app",
+        "exec --config profiler.toml -- dotnet test",
+    ),
     "record": (_record, "trace any .NET app", "record -o app.trace -- dotnet app.dll"),
     "show": (_show, "print a trace", "show app.trace --format canonical"),
-    "rules": (_rules, "list the rules behind findings", "rules --json rules.json"),
+    "rules": (_rules, "list the rules behind findings, or explain one", "rules id.dead"),
     "faults": (_faults, "list the faults for run --fault", "faults"),
 }
 

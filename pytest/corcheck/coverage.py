@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corcheck import checkfile
+from corcheck import api, checkfile
 from corcheck.api import Callback
 from corcheck.filecheck import Match
 from corcheck.results import Outcome, Result
@@ -57,6 +57,10 @@ def event_checked_by(match: Match) -> str | None:
 
 def _is_wildcard(value: str) -> bool:
     return _WILDCARD in value and not re.search(r"\w", value.removeprefix("0x"))
+
+
+def of(results: Sequence[Result]) -> list[Row]:
+    return table(api.load().callbacks, results)
 
 
 def table(callbacks: Sequence[Callback], results: Sequence[Result]) -> list[Row]:

@@ -44,9 +44,13 @@ def select(runtimes: str, arches: str) -> Runtime:
             raise SetupError(unknown("architecture", arch, KNOWN_ARCHES))
         if arch != SUPPORTED_ARCH:
             raise SetupError(f"--arch {arch}: this version runs only on {SUPPORTED_ARCH}")
-    if ARCH_OF_MACHINE.get(platform.machine()) != SUPPORTED_ARCH:
+    if host_arch() != SUPPORTED_ARCH:
         raise SetupError(f"this version runs only on {SUPPORTED_ARCH}, not {platform.machine()}")
     return find(SUPPORTED_RUNTIME)
+
+
+def host_arch() -> str | None:
+    return ARCH_OF_MACHINE.get(platform.machine())
 
 
 @functools.cache

@@ -39,9 +39,12 @@ def activation(profiler: layout.Profiler, trace: Path, mask: int) -> dict[str, s
         "CORECLR_ENABLE_PROFILING": "1",
         "CORECLR_PROFILER": profiler.clsid,
         "CORECLR_PROFILER_PATH": str(layout.built(profiler.library)),
-        "CORCHECK_TRACE": str(trace),
-        "CORCHECK_MASK": f"{mask:#x}",
-    }
+    } | recording(trace, mask)
+
+
+def recording(trace: Path, mask: int) -> dict[str, str]:
+    """What the reference and the misbehaving profiler read, with or without the layer."""
+    return {"CORCHECK_TRACE": str(trace), "CORCHECK_MASK": f"{mask:#x}"}
 
 
 def for_scenario(inherited: Mapping[str, str]) -> dict[str, str]:

@@ -1,5 +1,8 @@
 """The event groups of `record --events`, and the mask flags behind each."""
 
+from collections.abc import Iterable
+
+from corcheck import api
 from corcheck.errors import SetupError, unknown
 
 GROUPS = {
@@ -35,3 +38,7 @@ def parse(text: str) -> list[str]:
         if name not in GROUPS:
             raise SetupError(unknown("event group", name, GROUPS))
     return names
+
+
+def mask(groups: Iterable[str]) -> int:
+    return sum({api.load().flags[flag] for group in groups for flag in GROUPS[group]})

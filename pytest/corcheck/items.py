@@ -32,9 +32,12 @@ class Scenario(pytest.Item):
 
     def runtest(self) -> None:
         context = self.config.stash[CONTEXT]
-        self.result = scenario.run(self.path, context.options, context.runtime, context.workspace)
+        self.result = scenario.run(
+            self.path, context.options, context.runtime, context.trial, context.workspace
+        )
         if self.result.needs_attention:
-            pytest.fail(terminal.details(self.result, context.options), pytrace=False)
+            details = terminal.details(self.result, terminal.reproducer(context.options))
+            pytest.fail(details, pytrace=False)
         if self.result.outcome is not Outcome.PASSED:
             pytest.skip(printable(f"{self.result.outcome.value}: {self.result.explanation()}"))
 

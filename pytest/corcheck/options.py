@@ -1,23 +1,31 @@
-"""The options that `corcheck run` and plain pytest share."""
+"""The options that `corcheck run`, `corcheck exec` and plain pytest share."""
 
 import argparse
+import functools
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import dotnet, environment
-from corcheck.errors import unknown
+from corcheck import dotnet, environment, subject
+from corcheck.errors import SetupError, unknown
 from corcheck.faults import FAULTS
+from corcheck.subject import Subject
 
 DEFAULT_TIMEOUT = 20.0
 _MAX_SECONDS = 10_000_000
 
 
 @dataclass(frozen=True)
-class Options:
-    fault: str | None
+class SubjectOptions:
+    subject: Subject | None  # None for the reference, without the layer
     settings: list[tuple[str, str]]
+    baseline: Path | None
+    abort_on_finding: bool
+
+
+@dataclass(frozen=True)
+class Options(SubjectOptions):
     repeat: int
     timeout: float
     runtimes: str
@@ -27,47 +35,82 @@ class Options:
 
     def verdict_arguments(self) -> list[str]:
         """The options that can change a scenario's outcome, as a command line."""
-        arguments = ["--fault", self.fault] if self.fault else []
+        arguments = list(self.subject.arguments) if self.subject else []
         arguments += [f"--env={name}={value}" for name, value in self.settings]
         if self.repeat != 1:
             arguments += ["--repeat", str(self.repeat)]
-        if self.timeout != DEFAULT_TIMEOUT:
+        if self.timeout != _usual_timeout(self.subject):
             arguments += ["--timeout", f"{self.timeout:g}"]
-        return arguments
+        if self.baseline:
+            arguments += ["--baseline", str(self.baseline)]
+        return arguments + ["--abort-on-finding"] * self.abort_on_finding
 
 
-def declare(add: Callable[..., object]) -> None:
+def declare_subject(add: Callable[..., object]) -> None:
     """ADD is argparse's add_argument or pytest's addoption.
 
     The values stay plain strings and numbers, because xdist sends them to its workers.
     """
-
-    def option(name: str, metavar: str, description: str, **details: object) -> None:
-        add(f"--{name}", dest=f"corcheck_{name}", metavar=metavar, help=description, **details)
-
+    subject.declare(add)
+    option = functools.partial(_option, add)
     option("fault", "NAME", "test the misbehaving profiler, with this fault", type=_fault)
     option("env", "K=V", "set a variable for the apps; K= unsets", type=_setting, action="append")
-    option("repeat", "N", "run N times and require one canonical log", type=count, default=1)
-    option(
-        "timeout", "S", "kill an app after S seconds (20)", type=seconds, default=DEFAULT_TIMEOUT
-    )
+
+
+def declare_judging(add: Callable[..., object]) -> None:
+    description = "fail only on findings that this earlier --json report lacks"
+    _option(add, "baseline", "FILE", description, type=path)
+    description = "abort the app at the first error, for a debugger or a core dump"
+    add("--abort-on-finding", dest="corcheck_abort", action="store_true", help=description)
+
+
+def declare(add: Callable[..., object]) -> None:
+    declare_subject(add)
+    declare_judging(add)
+    option = functools.partial(_option, add)
+    repeats = "run N times: a subject's failures are a rate; the reference must give one log"
+    option("repeat", "N", repeats, type=count, default=1)
+    option("timeout", "S", "kill an app after S seconds (20)", type=seconds)
     option("runtime", "LIST", ".NET versions (10)", default=str(dotnet.SUPPORTED_RUNTIME))
     option("arch", "LIST", "architectures (x64)", default=dotnet.SUPPORTED_ARCH)
     option("keep", "DIR", "keep each scenario's trace and logs in DIR/AREA/NAME", type=path)
     option("json", "FILE", "write the results as JSON", type=path)
 
 
-def read(parsed: argparse.Namespace) -> Options:
-    return Options(
-        fault=parsed.corcheck_fault,
+def _option(
+    add: Callable[..., object], name: str, metavar: str, description: str, **details: object
+) -> None:
+    add(f"--{name}", dest=f"corcheck_{name}", metavar=metavar, help=description, **details)
+
+
+def read_subject(parsed: argparse.Namespace) -> SubjectOptions:
+    chosen = SubjectOptions(
+        subject=subject.read(parsed),
         settings=[environment.parse_setting(text) for text in parsed.corcheck_env or []],
+        baseline=Path(parsed.corcheck_baseline) if parsed.corcheck_baseline else None,
+        abort_on_finding=parsed.corcheck_abort,
+    )
+    if chosen.subject is None and (chosen.baseline or chosen.abort_on_finding):
+        option = "--baseline" if chosen.baseline else "--abort-on-finding"
+        raise SetupError(f"{option} needs a profiler: --profiler and --clsid, --config or --fault")
+    return chosen
+
+
+def read(parsed: argparse.Namespace) -> Options:
+    chosen = read_subject(parsed)
+    return Options(
+        **vars(chosen),
         repeat=parsed.corcheck_repeat,
-        timeout=parsed.corcheck_timeout,
+        timeout=parsed.corcheck_timeout or _usual_timeout(chosen.subject),
         runtimes=parsed.corcheck_runtime,
         arches=parsed.corcheck_arch,
         keep=Path(parsed.corcheck_keep) if parsed.corcheck_keep else None,
         json=Path(parsed.corcheck_json) if parsed.corcheck_json else None,
     )
+
+
+def _usual_timeout(tested: Subject | None) -> float:
+    return (tested.timeout if tested else None) or DEFAULT_TIMEOUT
 
 
 def count(text: str) -> int:

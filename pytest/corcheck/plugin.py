@@ -11,6 +11,8 @@ from corcheck import checkfile, options, output
 from corcheck.errors import SetupError
 from corcheck.items import CONTEXT, CheckFile, Scenario
 from corcheck.session import RESULT_ATTRIBUTE, Conclusion, Context, check_setup
+from corcheck.text import one_line
+from corcheck.trial import Trial
 from corcheck.workspace import Workspace
 
 
@@ -19,32 +21,51 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     options.declare(group.addoption)
     # How `corcheck run` names its files: pytest would read their neighbours and parse their names.
     group.addoption("--corcheck-file", action="append", default=[], help=argparse.SUPPRESS)
+    # The file of a Trial that has been prepared already.
+    group.addoption("--corcheck-trial", help=argparse.SUPPRESS)
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
     if config.option.collectonly:
         return
-    chosen = options.read(config.option)
-    from_controller = getattr(config, "workerinput", None)
     try:
-        runtime = check_setup(chosen)
-        if not from_controller:
-            output.claim(chosen.json)
+        if from_controller := getattr(config, "workerinput", None):
+            config.stash[CONTEXT] = _join(config.option, from_controller)
+        else:
+            config.stash[CONTEXT] = _begin(config.option)
+            config.pluginmanager.register(Conclusion(config.stash[CONTEXT]))
     except SetupError as error:
-        raise pytest.UsageError(str(error)) from None
+        raise pytest.UsageError(one_line(str(error))) from None
 
-    if from_controller:
-        workspace = Workspace(Path(from_controller["corcheck_workspace"]))
-        config.stash[CONTEXT] = Context(chosen, runtime, workspace)
-    else:
-        config.stash[CONTEXT] = Context(chosen, runtime, Workspace.create())
-        config.pluginmanager.register(Conclusion(config.stash[CONTEXT]))
+
+def _begin(parsed: argparse.Namespace) -> Context:
+    chosen = options.read(parsed)
+    runtime, workspace = check_setup(chosen), Workspace.create()
+    try:
+        if parsed.corcheck_trial:
+            trial: Trial | None = Trial.load(parsed.corcheck_trial)
+        else:
+            trial = Trial.prepare(chosen, workspace.for_session())
+        output.claim(chosen.json)
+    except BaseException:
+        workspace.clean()
+        raise
+    return Context(chosen, runtime, trial, workspace)
+
+
+def _join(parsed: argparse.Namespace, from_controller: dict[str, str]) -> Context:
+    chosen, saved = options.read(parsed), from_controller["corcheck_trial"]
+    workspace = Workspace(Path(from_controller["corcheck_workspace"]))
+    return Context(chosen, check_setup(chosen), Trial.load(saved) if saved else None, workspace)
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    node.workerinput["corcheck_workspace"] = str(node.config.stash[CONTEXT].workspace.root)
+    context = node.config.stash[CONTEXT]
+    saved = context.trial.save(context.workspace.for_session()) if context.trial else ""
+    node.workerinput["corcheck_workspace"] = str(context.workspace.root)
+    node.workerinput["corcheck_trial"] = str(saved)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

@@ -1,12 +1,9 @@
 """`corcheck record`: any app under the reference profiler. Our own lines go to stderr."""
 
 import argparse
-import os
-import sys
 from pathlib import Path
 
 from corcheck import (
-    api,
     app,
     environment,
     events,
@@ -16,18 +13,13 @@ from corcheck import (
     report,
     rules,
     trace,
+    users_app,
     verdict,
 )
 from corcheck.errors import SetupError, Status
-from corcheck.results import Finding
-from corcheck.text import counted, describe_exit, one_line, short_path
+from corcheck.findings import Finding
+from corcheck.text import counted, short_path
 from corcheck.tracefile import TraceFile
-
-_NO_PROCESS_LOADED = (
-    "no process loaded the profiler. Likely causes: the command started no .NET runtime, or only"
-    " a Native AOT, Mono or 32-bit one; it cleared its environment; it handed the work to a"
-    " server that was already running; or it ran as a user who cannot write the trace"
-)
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -84,23 +76,13 @@ def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str
         raise SetupError("--include and --exclude choose the methods for calls; add it to --events")
     if "" in arguments.include + arguments.exclude:
         raise SetupError("an --include or --exclude pattern is empty")
-    mask = 0
-    for group in groups:
-        for flag in events.GROUPS[group]:
-            mask |= api.load().flags[flag]
 
-    variables = environment.for_users_app(_initial_environment())
-    variables |= environment.activation(layout.REFERENCE, trace_path, mask)
+    variables = users_app.variables()
+    variables |= environment.activation(layout.REFERENCE, trace_path, events.mask(groups))
     if arguments.deterministic:
         variables |= environment.DETERMINISTIC
     patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}
     return variables | {name: "\n".join(lines) for name, lines in patterns.items() if lines}
-
-
-def _initial_environment() -> dict[str, str]:
-    """Not os.environ, to which Python adds LC_CTYPE in the C locale."""
-    entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
-    return {name: value for name, _, value in (e.partition("=") for e in entries) if name}
 
 
 def _was_killed(ended: process.Exit) -> bool:
@@ -111,7 +93,7 @@ def _findings(ended: process.Exit, summary: trace.Summary | None, timeout: float
     if ended.status is None and not ended.interrupt:
         return [verdict.with_callbacks(app.hang(timeout), summary)]
     if summary is None:
-        return [Finding(rules.NOT_LOADED.id, _NO_PROCESS_LOADED)]
+        return [Finding(rules.NOT_LOADED.id, users_app.NO_PROCESS_LOADED)]
     if summary.ready:
         return []
     if ended.status is not None and ended.status < 0 and not ended.interrupt:
@@ -126,10 +108,7 @@ def _tell(
     children: list[Path],
     findings: list[Finding],
 ) -> None:
-    if ended.status is None:
-        lines = ["the app was killed, with its children"]
-    else:
-        lines = [f"the app ended with {describe_exit(ended.status)}"]
+    lines = [users_app.describe_ending(ended)]
     if summary:
         lines.append(f"{counted(sum(summary.events.values()), 'event')} in {short_path(path)}")
         lines += [f"the profiler reported: {error}" for error in summary.errors]
@@ -139,5 +118,4 @@ def _tell(
             lines.append(f"the trace is unfinished; {summary.describe_in_progress()}")
     lines += [f"a child process's trace: {short_path(child)}" for child in children]
     lines += [f"{finding.rule}: {finding.message}" for finding in findings]
-    for line in lines:
-        print(f"corcheck: {one_line(line)}", file=sys.stderr)
+    users_app.tell(lines)

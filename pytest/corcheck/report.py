@@ -5,81 +5,108 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from corcheck import coverage
-from corcheck.dotnet import Runtime
-from corcheck.options import Options
-from corcheck.results import Finding, Outcome, Result, exit_status
-from corcheck.rules import RULES
-from corcheck.text import printable
+from corcheck import coverage, diagnosis, rules, tally, terminal
+from corcheck.findings import Finding
+from corcheck.results import Outcome, Result, Review, exit_status
+from corcheck.subject import Subject
+from corcheck.text import one_line, printable
 
 
 def as_json(
-    results: Sequence[Result], rows: Sequence[coverage.Row], options: Options, runtime: Runtime
+    results: Sequence[Result], subject: Subject | None, review: Review
 ) -> dict[str, object]:
     outcomes = Counter(result.outcome for result in results)
-    return {
+    document = {
         "status": exit_status(results),
-        "fault": options.fault,
-        "runtime_version": runtime.version,
+        "fault": subject.fault if subject else None,
+        "subject": subject and {"library": str(subject.library), "clsid": subject.clsid},
         "counts": {outcome.value: outcomes[outcome] for outcome in Outcome},
-        "scenarios": [
-            {
-                "id": result.id,
-                "runtime": runtime.major,
-                "arch": runtime.arch,
-                "outcome": result.outcome.value,
-                "seconds": result.seconds,
-                "app_exit": result.app_exit,
-                "reason": result.explanation() or None,
-                "runs": result.runs,
-                "distinct_logs": result.distinct_logs,
-                "canonical_sha256": result.canonical_sha256,
-                "invariants": result.invariants,
-                "path": result.path,
-                "kept": result.kept,
-            }
-            for result in results
+        "scenarios": [_scenario(result, subject) for result in results],
+        "findings": [finding_in(result, f) for result in results for f in result.findings],
+    }
+    if subject is None:
+        rows = coverage.of(results)
+        checked = sum(row.status == coverage.CHECKED for row in rows)
+        callbacks = [dataclasses.asdict(row) for row in rows]
+        return {
+            **document,
+            "coverage": {"checked": checked, "total": len(rows), "callbacks": callbacks},
+        }
+
+    counters = tally.combined(result.counters for result in results)
+    times = tally.times_checked(counters)
+    return {
+        **document,
+        "rules": [
+            {"id": rule.id, "checked": times[rule.id], "needs": rule.needs}
+            for rule in rules.RULES.values()
         ],
-        "findings": [
-            dict(
-                finding_as_json(finding),
-                scenario=result.id,
-                runtime=runtime.major,
-                arch=runtime.arch,
-            )
-            for result in results
-            for finding in result.findings
-        ],
-        "coverage": {
-            "checked": sum(row.status == coverage.CHECKED for row in rows),
-            "total": len(rows),
-            "callbacks": [dataclasses.asdict(row) for row in rows],
-        },
+        "cost": [dataclasses.asdict(cost) for cost in tally.costs(counters)],
+        "findings_dropped": tally.findings_dropped(counters),
+        "stale_suppressions": [dataclasses.asdict(stale) for stale in review.stale],
+        "fixed": list(review.fixed),
+    }
+
+
+def _scenario(result: Result, subject: Subject | None) -> dict[str, object]:
+    keys = ["id", "runtime", "arch", "seconds", "app_exit", "runs", "failed_runs"]
+    keys += ["path", "kept"] if result.pid is None else ["pid", "command"]
+    if subject:
+        keys += ["loaded", "mask", "blame"]
+    else:
+        keys += ["distinct_logs", "canonical_sha256", "invariants"]
+    facts = {key: getattr(result, key) for key in keys}
+    return facts | {"outcome": result.outcome.value, "reason": result.explanation() or None}
+
+
+def finding_in(result: Result, finding: Finding) -> dict[str, object]:
+    return finding_as_json(finding) | {
+        "scenario": result.id,
+        "runtime": result.runtime,
+        "arch": result.arch,
+        "pid": result.pid,
+        "runs": result.runs,
+        "runs_seen": finding.runs,
+        "blame": result.blame if finding.family in ("app", "load") else None,
     }
 
 
 def finding_as_json(finding: Finding) -> dict[str, object]:
+    stack = [dataclasses.asdict(frame) for frame in finding.stack]
     return {
         "rule": finding.rule,
-        "severity": RULES[finding.rule].severity,
+        "severity": finding.severity,
         "message": finding.message,
-        "count": 1,  # each of these rules ends its scenario
+        "count": finding.count,
         "injected": False,
-        "suppressed": False,
+        "suppressed": bool(finding.excuse),
+        "suppressed_because": finding.excuse or None,
+        "thread": finding.thread,
+        "during": finding.during,
+        "method": finding.method,
+        "site": stack[0] if stack else None,
+        "stack": stack,
+        "history": finding.history,
+        "contained": finding.contained,
+        "followed": finding.followed,
     }
 
 
-def as_junit(results: Sequence[Result]) -> str:
+def as_junit(results: Sequence[Result], reproduce: diagnosis.Reproduce) -> str:
     suites = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(suites, "testsuite", name="corcheck", tests=str(len(results)))
     for result in results:
         area, _, name = result.id.partition("/")
+        name = name or one_line(result.command or result.label)
         case = ElementTree.SubElement(
             suite, "testcase", classname=area, name=name, time=str(result.seconds)
         )
+        details = terminal.details(result, reproduce)
         if tag := _junit_tag(result):
-            text = printable(result.explanation())
-            ElementTree.SubElement(case, tag, message=text.partition("\n")[0]).text = text
+            message = printable(result.explanation().partition("\n")[0])
+            ElementTree.SubElement(case, tag, message=message).text = details
+        elif result.findings:
+            ElementTree.SubElement(case, "system-out").text = details
     tags = Counter(_junit_tag(result) for result in results)
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(tags[tag]))

@@ -2,12 +2,15 @@
 
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Any
 
-from corcheck import rules
 from corcheck.errors import Status
+from corcheck.findings import Finding
+from corcheck.suppression import Suppression
+from corcheck.tally import Counters
 
 
 class Outcome(str, Enum):
@@ -18,12 +21,6 @@ class Outcome(str, Enum):
     ERROR = "error"
 
 
-@dataclass(frozen=True)
-class Finding:
-    rule: str
-    message: str
-
-
 @dataclass
 class Result:
     id: str
@@ -31,27 +28,49 @@ class Result:
     outcome: Outcome = Outcome.ERROR
     reason: str = ""  # why it did not pass, beyond what the findings say
     findings: list[Finding] = field(default_factory=list)
+    runtime: int | None = None
+    arch: str | None = None
     seconds: float = 0.0
     app_exit: int | None = None  # negative for a signal; None if it never ran or was killed
     runs: int = 0
+    failed_runs: int = 0
+    kept: str | None = None  # the directory with the trace and the logs
+
+    # Of the reference alone.
     distinct_logs: int = 0
     canonical_sha256: str | None = None
-    kept: str | None = None  # the directory with the trace and the logs
     invariants: dict[str, int] = field(default_factory=dict)
     provoked: list[str] = field(default_factory=list)  # events in the trace
     checked: list[str] = field(default_factory=list)  # events that a directive pinned down
 
+    # Of a subject alone.
+    loaded: bool = False
+    mask: str | None = None
+    counters: Counters = field(default_factory=dict)
+    blame: str | None = None  # what the control runs showed
+    pid: int | None = None  # with `exec`, which has a result for each process
+    command: str | None = None
+
+    @property
+    def label(self) -> str:
+        return self.id if self.pid is None else f"process {self.pid}"
+
     @property
     def not_loaded(self) -> bool:
-        return any(finding.rule == rules.NOT_LOADED.id for finding in self.findings)
+        return any(finding.means_not_loaded and finding.stands for finding in self.findings)
 
     @property
     def needs_attention(self) -> bool:
         return self.outcome in (Outcome.FAILED, Outcome.ERROR) or self.not_loaded
 
+    @property
+    def rate(self) -> str:
+        repeated = self.runs > 1 and self.failed_runs
+        return f"failed in {self.failed_runs} of {self.runs} runs" if repeated else ""
+
     def explanation(self) -> str:
-        parts = [f"{finding.rule}: {finding.message}" for finding in self.findings]
-        return "\n".join(part for part in (*parts, self.reason) if part)
+        parts = [f"{f.rule}: {f.message}" for f in self.findings if f.stands]
+        return "\n".join(part for part in (*parts, self.rate, self.reason) if part)
 
     def serialize(self) -> str:
         return json.dumps(dataclasses.asdict(self))
@@ -60,8 +79,16 @@ class Result:
     def deserialize(text: str) -> "Result":
         fields = json.loads(text)
         fields["outcome"] = Outcome(fields["outcome"])
-        fields["findings"] = [Finding(**finding) for finding in fields["findings"]]
+        fields["findings"] = [Finding.from_fields(finding) for finding in fields["findings"]]
         return Result(**fields)
+
+
+@dataclass(frozen=True)
+class Review:
+    """What a vendor has accepted, though it no longer happens."""
+
+    stale: Sequence[Suppression] = ()
+    fixed: Sequence[Mapping[str, Any]] = ()  # findings of the baseline
 
 
 def exit_status(results: Sequence[Result]) -> Status:

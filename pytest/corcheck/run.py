@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import dataclasses
 import io
 import os
 import re
@@ -15,7 +16,6 @@ from pathlib import Path
 import pytest
 
 from corcheck import (
-    api,
     checkfile,
     children,
     coverage,
@@ -24,48 +24,63 @@ from corcheck import (
     output,
     process,
     report,
+    scenario,
     terminal,
 )
+from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError, Status
+from corcheck.progress import Progress
 from corcheck.results import Result, exit_status
-from corcheck.session import Listener, check_setup
-from corcheck.text import counted
+from corcheck.session import Listener, check_setup, write_json
+from corcheck.text import counted, one_line, short_path
+from corcheck.trial import Trial
 
 
 def main(arguments: argparse.Namespace) -> Status:
     started = time.monotonic()
     chosen = options.read(arguments)
     junit, page = (Path(name) if name else None for name in (arguments.junit, arguments.coverage))
+    if page and chosen.subject:
+        raise SetupError("--coverage measures the suite on the reference; name no profiler")
     runtime = check_setup(chosen)
     files = _find_files([Path(name) for name in arguments.paths] or [layout.CHECKS])
     selected = _matching(files, arguments.keywords) if arguments.keywords else files
-    output.claim(chosen.json, junit, page)
 
     results: list[Result] = []
-    if selected:
-        subject = f"the fault {chosen.fault}" if chosen.fault else "the reference profiler"
-        repeats = f", {chosen.repeat} runs each" if chosen.repeat > 1 else ""
-        where = f".NET {runtime.version} {runtime.arch}"
-        print(
-            f"{counted(len(selected), 'scenario')} on {where} with {subject}{repeats}", flush=True
-        )
-        results = _run(selected, chosen, arguments.jobs or len(os.sched_getaffinity(0)))
+    with tempfile.TemporaryDirectory(prefix="corcheck-", ignore_cleanup_errors=True) as session:
+        trial = Trial.prepare(chosen, Path(session))
+        output.claim(chosen.json, junit, page)
+        if selected:
+            print(_heading(len(selected), chosen, runtime), flush=True)
+            saved = trial.save(Path(session)) if trial else None
+            jobs = arguments.jobs or len(os.sched_getaffinity(0))
+            results = _run(selected, chosen, runtime, saved, jobs)
 
-    rows = coverage.table(api.load().callbacks, results)
+    review, reproduce = trial.review(results) if trial else None, terminal.reproducer(chosen)
+    write_json(results, chosen, runtime, review)
+    if junit:
+        output.write(junit, report.as_junit(results, reproduce))
+    if page:
+        output.write(page, coverage.markdown(coverage.of(results)))
     if results:
-        print(terminal.problems(results, chosen))
-        print(f"coverage: {coverage.summary(rows)}")
+        print("".join(f"\n{entry}\n" for entry in terminal.entries(results, reproduce, review)))
+        if not trial:
+            print(f"coverage: {coverage.summary(coverage.of(results))}")
         print(terminal.totals(results, time.monotonic() - started), flush=True)
     else:
         cause = f"no scenario matches -k '{arguments.keywords}'" if files else "no check file found"
         print(f"corcheck: nothing was tested: {cause}", file=sys.stderr)
-    if chosen.json:
-        output.write_json(chosen.json, report.as_json(results, rows, chosen, runtime))
-    if junit:
-        output.write(junit, report.as_junit(results))
-    if page:
-        output.write(page, coverage.markdown(rows))
     return exit_status(results)
+
+
+def _heading(scenarios: int, chosen: options.Options, runtime: Runtime) -> str:
+    tested = "the reference profiler"
+    if subject := chosen.subject:
+        name = f"the fault {subject.fault}" if subject.fault else short_path(subject.library)
+        tested = f"{one_line(name)} under the layer"
+    repeats = f", {chosen.repeat} runs each" if chosen.repeat > 1 else ""
+    where = f".NET {runtime.version} {runtime.arch}"
+    return f"{counted(scenarios, 'scenario')} on {where} with {tested}{repeats}"
 
 
 def _find_files(paths: Sequence[Path]) -> list[Path]:
@@ -104,8 +119,12 @@ def _matching(files: Sequence[Path], keywords: str) -> list[Path]:
     return selected
 
 
-def _run(files: Sequence[Path], chosen: options.Options, jobs: int) -> list[Result]:
-    arguments = chosen.verdict_arguments()
+def _run(
+    files: Sequence[Path], chosen: options.Options, runtime: Runtime, trial: Path | None, jobs: int
+) -> list[Result]:
+    arguments = _joined(chosen.verdict_arguments())
+    if trial:
+        arguments.append(f"--corcheck-trial={trial}")
     if chosen.keep:
         arguments.append(f"--keep={chosen.keep}")
     # xdist cannot send its workers a word that is not UTF-8.
@@ -115,19 +134,18 @@ def _run(files: Sequence[Path], chosen: options.Options, jobs: int) -> list[Resu
         arguments += ["-p", "xdist.plugin", "--dist=load", f"--tx={workers}*popen//python={python}"]
 
     results: dict[str, Result] = {}
-    progress, screen = terminal.Progress(len(files)), sys.stdout
+    progress = Progress(len(files), sys.stdout)
     interrupts: list[int] = []
 
     def receive(result: Result) -> None:
         results[result.id] = result
-        with contextlib.redirect_stdout(screen), contextlib.suppress(BrokenPipeError):
-            progress(result)
+        progress(result)
 
     def stop(number: int) -> None:
         interrupts.append(number)
         orphanage.kill_all()  # xdist would let each worker finish its scenario
 
-    with children.adopted() as orphanage, process.on_stop_signal(stop):
+    with children.adopted() as orphanage, process.on_stop_signal(stop), progress.ticking():
         status, said = _pytest(files, arguments, Listener(receive))
         orphanage.kill_all()
     if interrupts:  # pytest has swallowed the exception
@@ -137,10 +155,19 @@ def _run(files: Sequence[Path], chosen: options.Options, jobs: int) -> list[Resu
     if len(results) < len(files):
         print(said, file=sys.stderr)
     lost = f"no result: pytest ended with status {int(status)}"
-    names = {checkfile.scenario_id(file): file for file in files}
-    return [
-        results.get(name) or Result(name, str(file), reason=lost) for name, file in names.items()
-    ]
+    blanks = [dataclasses.replace(scenario.blank_result(f, runtime), reason=lost) for f in files]
+    return [results.get(blank.id, blank) for blank in blanks]
+
+
+def _joined(words: Sequence[str]) -> list[str]:
+    """As --option=VALUE: pytest looks for conftest.py beside any lone word that names a file."""
+    joined: list[str] = []
+    for word in words:
+        if word.startswith("--"):
+            joined.append(word)
+        else:
+            joined[-1] += f"={word}"
+    return joined
 
 
 def _pytest(files: Sequence[Path], arguments: Sequence[str], plugin: object) -> tuple[int, str]:

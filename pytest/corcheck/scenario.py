@@ -13,14 +13,22 @@ from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError, describe_os_error
 from corcheck.options import Options
 from corcheck.results import Outcome, Result
+from corcheck.subject_runs import SubjectRuns
 from corcheck.text import clipped
+from corcheck.trial import Trial
 from corcheck.workspace import Workspace
 
 _DIFF_LINES_SHOWN = 30
 
 
-def run(path: Path, options: Options, runtime: Runtime, space: Workspace) -> Result:
-    result = Result(checkfile.scenario_id(path), str(path))
+def blank_result(path: Path, runtime: Runtime) -> Result:
+    return Result(checkfile.scenario_id(path), str(path), runtime=runtime.major, arch=runtime.arch)
+
+
+def run(
+    path: Path, options: Options, runtime: Runtime, trial: Trial | None, space: Workspace
+) -> Result:
+    result = blank_result(path, runtime)
     started = time.monotonic()
     try:
         with space.scratch() as scratch:
@@ -29,7 +37,11 @@ def run(path: Path, options: Options, runtime: Runtime, space: Workspace) -> Res
             if unmet := check.unmet_requirement(runtime):
                 result.outcome, result.reason = Outcome.SKIPPED, unmet
             else:
-                evidence = _Repetition(check, options, runtime, scratch, result).run_all()
+                if trial:
+                    runs = SubjectRuns(check, options, runtime, trial, scratch, result)
+                    evidence = runs.run_all()
+                else:
+                    evidence = _ReferenceRuns(check, options, runtime, scratch, result).run_all()
                 if options.keep or result.needs_attention:
                     destination = (options.keep or space.root) / path.parent.name / path.stem
                     workspace.keep(evidence, destination)
@@ -42,7 +54,7 @@ def run(path: Path, options: Options, runtime: Runtime, space: Workspace) -> Res
     return result
 
 
-class _Repetition:
+class _ReferenceRuns:
     """Runs a scenario --repeat times, or until a run does not pass, and fills in the result."""
 
     def __init__(
@@ -50,7 +62,6 @@ class _Repetition:
     ) -> None:
         self.check, self.options, self.runtime = check, options, runtime
         self.scratch, self.result = scratch, result
-        self.fault_fired = False
 
     def run_all(self) -> Path:
         """Returns the directory of the run that best explains the result."""
@@ -61,6 +72,7 @@ class _Repetition:
             result.runs = number
             self._run_once(directory)
             if result.outcome is not Outcome.PASSED:
+                result.failed_runs = int(result.outcome is Outcome.FAILED)
                 if number > 1:
                     result.reason += f"\nThat was run {number}; the earlier ones passed."
                 return directory
@@ -79,8 +91,6 @@ class _Repetition:
             shutil.copy(first / verdict.CANONICAL_LOG, others[0] / workspace.FIRST_CANONICAL_LOG)
             return others[0]
         (result.canonical_sha256,) = first_with_log
-        if self.options.fault and not self.fault_fired:
-            result.outcome, result.reason = Outcome.NOT_EXERCISED, "the fault never fired here"
         return first
 
     def _run_once(self, directory: Path) -> None:
@@ -97,7 +107,6 @@ class _Repetition:
         result.outcome, result.reason = judged.outcome, judged.reason
         result.findings, result.checked = judged.findings, sorted(judged.checked)
         if summary:
-            self.fault_fired |= summary.fault_fired
             seen = {event for event, count in summary.events.items() if count}
             result.provoked = sorted(seen.union(result.provoked))
             for name, count in summary.invariants.items():

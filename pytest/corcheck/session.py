@@ -1,15 +1,28 @@
 """What the scenarios of one pytest session share, and where their results meet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pytest
 
-from corcheck import api, checkfile, coverage, dotnet, filecheck, output, report, terminal
+from corcheck import (
+    api,
+    checkfile,
+    coverage,
+    diagnosis,
+    dotnet,
+    extent,
+    filecheck,
+    layout,
+    output,
+    report,
+    terminal,
+)
 from corcheck.errors import SetupError, Status
 from corcheck.options import Options
-from corcheck.results import Result, exit_status
+from corcheck.results import Result, Review, exit_status
+from corcheck.trial import Trial
 from corcheck.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -23,6 +36,7 @@ RESULT_ATTRIBUTE = "corcheck_result"
 class Context:
     options: Options
     runtime: dotnet.Runtime
+    trial: Trial | None  # None for the reference
     workspace: Workspace
 
 
@@ -31,12 +45,22 @@ def check_setup(options: Options) -> dotnet.Runtime:
     runtime = dotnet.select(options.runtimes, options.arches)
     filecheck.find()
     api.load()
+    if options.subject:
+        layout.built(layout.LAYER)
     if options.keep:
         try:
             options.keep.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
     return runtime
+
+
+def write_json(
+    results: Sequence[Result], options: Options, runtime: dotnet.Runtime, review: Review | None
+) -> None:
+    if options.json:
+        document = report.as_json(results, options.subject, review or Review())
+        output.write_json(options.json, document | {"runtime_version": runtime.version})
 
 
 class Listener:
@@ -54,7 +78,7 @@ class Listener:
 
 
 class Conclusion(Listener):
-    """The end of a session, in the controlling process: JSON, coverage and the exit status."""
+    """The end of a session, in the controlling process: JSON, the summary and the exit status."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -67,13 +91,16 @@ class Conclusion(Listener):
         options = self.context.options
         self.context.workspace.clean()
         results = sorted(self.results, key=lambda result: result.id)
-        rows = coverage.table(api.load().callbacks, results)
-        if options.json and session.exitstatus != pytest.ExitCode.INTERRUPTED:
-            output.write_json(
-                options.json, report.as_json(results, rows, options, self.context.runtime)
-            )
-        if results:
-            self.notes.append(f"coverage: {coverage.summary(rows)}")
+        review = self.context.trial.review(results) if self.context.trial else None
+        if session.exitstatus != pytest.ExitCode.INTERRUPTED:
+            write_json(results, options, self.context.runtime, review)
+        if review:
+            self.notes += extent.sections(results, review)
+            # pytest has shown the others, with their failures.
+            quiet = [result for result in results if not result.needs_attention]
+            self.notes += diagnosis.describe_all(quiet, terminal.reproducer(options))
+        elif results:
+            self.notes.append(f"coverage: {coverage.summary(coverage.of(results))}")
         if results and exit_status(results) is Status.NOTHING_TESTED:
             self.notes.append(f"corcheck: {terminal.why_untested(results)}")
             if session.exitstatus == pytest.ExitCode.OK:

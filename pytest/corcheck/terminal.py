@@ -5,70 +5,86 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from corcheck import layout
+from corcheck import diagnosis, extent, layout
+from corcheck.diagnosis import Reproduce
 from corcheck.errors import Status
 from corcheck.options import Options
-from corcheck.results import Outcome, Result, exit_status
-from corcheck.text import indented, printable, short_path
+from corcheck.results import Outcome, Result, Review, exit_status
+from corcheck.text import clipped, counted, indented, listed, printable, short_path
 
-_MARKS = {
-    Outcome.PASSED: ".",
-    Outcome.FAILED: "F",
-    Outcome.NOT_EXERCISED: "n",
-    Outcome.SKIPPED: "s",
-    Outcome.ERROR: "E",
-}
-_MARKS_PER_LINE = 60
-_NAMES_SHOWN = 4
+_PROCESSES_SHOWN = 30
 
 
-class Progress:
-    """One character for each scenario, as it ends."""
-
-    def __init__(self, total: int) -> None:
-        self.total, self.done = total, 0
-
-    def __call__(self, result: Result) -> None:
-        self.done += 1
-        line_is_full = self.done % _MARKS_PER_LINE == 0 or self.done == self.total
-        end = f" [{self.done}/{self.total}]\n" if line_is_full else ""
-        print(_MARKS[result.outcome], end=end, flush=True)
+def launcher() -> str:
+    path = short_path(layout.LAUNCHER)
+    return path if "/" in path else f"./{path}"
 
 
-def details(result: Result, options: Options) -> str:
-    """Why a scenario did not pass; for a failure, also where its files are and how to rerun it."""
-    lines = [result.explanation()]
+def reproducer(options: Options) -> Reproduce:
+    words = options.verdict_arguments()
+    return lambda result: shlex.join([launcher(), "run", short_path(Path(result.path)), *words])
+
+
+def details(result: Result, reproduce: Reproduce) -> str:
+    """All about one scenario: its findings, why it did not pass, and where its files are."""
+    parts = [*diagnosis.describe_all([result], reproduce), _remarks(result, reproduce)]
+    return "\n".join(part for part in parts if part)
+
+
+def entries(results: Sequence[Result], reproduce: Reproduce, review: Review | None) -> list[str]:
+    """The whole report, the worst last. REVIEW is None for the reference."""
+    others = [result for result in results if result.outcome is not Outcome.PASSED]
+    if review:
+        others = [r for r in others if r.needs_attention or r.outcome is Outcome.SKIPPED]
+    groups: dict[tuple[object, ...], list[Result]] = {}
+    for result in sorted(others, key=lambda result: result.needs_attention):
+        key = (result.outcome, _broken_rules(result), result.rate, result.reason)
+        groups.setdefault(key, []).append(result)
+
+    report = extent.sections(results, review) if review else []
+    report += diagnosis.describe_all(results, reproduce)
+    for group in groups.values():
+        first = group[0]
+        heading = f"{first.outcome.value.upper()} {listed([result.label for result in group])}"
+        if broken := _broken_rules(first):
+            heading += f": {broken}"
+        remarks = _remarks(first, reproduce)
+        report.append(f"{heading}\n{indented(remarks)}" if remarks else heading)
+    return report
+
+
+def _broken_rules(result: Result) -> str:
+    return ", ".join(sorted({finding.rule for finding in result.findings if finding.stands}))
+
+
+def _remarks(result: Result, reproduce: Reproduce) -> str:
+    lines = [result.rate, result.reason]
     if result.kept and result.needs_attention:
-        command = [short_path(layout.LAUNCHER), "run", short_path(Path(result.path))]
-        if "/" not in command[0]:
-            command[0] = f"./{command[0]}"
         lines.append(f"trace and logs: {short_path(Path(result.kept))}")
-        lines.append(f"reproduce: {shlex.join(command + options.verdict_arguments())}")
-    return printable("\n".join(lines))
+        if not _broken_rules(result):  # a finding has its own
+            lines.append(f"reproduce: {reproduce(result)}")
+    return printable("\n".join(line for line in lines if line))
 
 
-def problems(results: Sequence[Result], options: Options) -> str:
-    """Everything that did not pass, the worst last. Scenarios with one cause share an entry."""
-    groups: dict[tuple[Outcome, str], list[Result]] = {}
-    for result in sorted(results, key=lambda result: result.needs_attention):
-        if result.outcome is not Outcome.PASSED:
-            groups.setdefault((result.outcome, result.explanation()), []).append(result)
-
-    entries = []
-    for (outcome, _), group in groups.items():
-        names = ", ".join(result.id for result in group[:_NAMES_SHOWN])
-        if len(group) > _NAMES_SHOWN:
-            names += f" and {len(group) - _NAMES_SHOWN} more"
-        entries.append(
-            f"\n{outcome.value.upper()} {names}\n{indented(details(group[0], options))}\n"
-        )
-    return "".join(entries)
+def process_lines(results: Sequence[Result]) -> list[str]:
+    lines = []
+    for result in sorted(results, key=lambda r: not r.needs_attention)[:_PROCESSES_SHOWN]:
+        note = f" ({result.reason})" if result.outcome is Outcome.PASSED and result.reason else ""
+        command = f": {clipped(result.command)}" if result.command else ""
+        lines.append(f"{result.label} {result.outcome.value}{note}{command}")
+    if len(results) > len(lines):
+        lines.append(f"and {len(results) - len(lines)} more; --json lists them all")
+    return lines
 
 
 def totals(results: Sequence[Result], seconds: float) -> str:
     counts = Counter(result.outcome for result in results)
     parts = [f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome]]
     line = f"{', '.join(parts)} in {seconds:.1f} s"
+    distinct = {finding.identity: finding for result in results for finding in result.findings}
+    kinds = Counter("suppressed finding" if f.excuse else f.severity for f in distinct.values())
+    if kinds:
+        line += f"; found {', '.join(counted(kinds[kind], kind) for kind in sorted(kinds))}"
     if exit_status(results) is Status.NOTHING_TESTED:
         line += f": {why_untested(results)}"
     return line

@@ -6,15 +6,17 @@ import os
 import re
 import signal
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn
 
 from corcheck import layout
 from corcheck.errors import SetupError
-from corcheck.text import describe_exit
+from corcheck.tally import Counters
+from corcheck.text import describe_exit, listed
 
 FORMATS = ("text", "canonical")
+_THREADS_SHOWN = 16
 
 
 @dataclass(frozen=True)
@@ -29,15 +31,39 @@ class Summary:
     invariants: dict[str, int]  # how often each was checked
     violations: list[str]  # the first few
     violation_count: int
+    runtime: str | None  # its version
+
+    # Only in the layer's traces.
+    mask: str | None = None
+    counters: Counters = field(default_factory=dict)
+    findings: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def runtime_major(self) -> int | None:
+        major = re.search(r"\d+", self.runtime or "")
+        return int(major[0]) if major else None
 
     def describe_in_progress(self) -> str:
-        calls = [f"{call['event']} on thread {call['thread']}" for call in self.in_progress]
-        return f"in progress: {', '.join(calls)}" if calls else "no callback was in progress"
+        by_thread: dict[str, list[str]] = {}
+        for call in self.in_progress:
+            by_thread.setdefault(call["thread"], []).append(call["event"])
+        calls = [f"{' > '.join(events)} on thread {name}" for name, events in by_thread.items()]
+        if not calls:
+            return "no callback was in progress"
+        return f"in progress: {listed(calls, _THREADS_SHOWN)}"
 
 
 def summarize(trace: Path) -> Summary:
-    fields = json.loads(_run_tool("summary", trace, subprocess.PIPE))
-    return Summary(**{field.name: fields[field.name] for field in dataclasses.fields(Summary)})
+    fields = json.loads(_run_tool("summary", trace, subprocess.PIPE).decode(errors="replace"))
+    known = {each.name for each in dataclasses.fields(Summary)}
+    return Summary(**{name: value for name, value in fields.items() if name in known})
+
+
+def summarize_if_readable(trace: Path) -> Summary | None:
+    try:
+        return summarize(trace) if trace.exists() else None
+    except SetupError:
+        return None
 
 
 def write_canonical(trace: Path, log: Path) -> None:

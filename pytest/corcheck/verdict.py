@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from corcheck import checkfile, coverage, filecheck, rules, trace
-from corcheck.app import AppRun
+from corcheck.app import TRACE, AppRun
 from corcheck.checkfile import Check
 from corcheck.errors import SetupError
-from corcheck.results import Finding, Outcome
+from corcheck.findings import Finding
+from corcheck.results import Outcome
 from corcheck.text import clipped, counted, describe_exit, indented
 
 CANONICAL_LOG = "canonical.log"
 TEXT_LOG = "text.log"
+INCOMPLETE = "the trace is incomplete: recording stopped (disk full?)"
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,10 @@ class Verdict:
     checked: frozenset[str] = frozenset()
 
 
-def read_summary(run: AppRun) -> trace.Summary | None:
+def read_summary(run: AppRun, name: str = TRACE) -> trace.Summary | None:
+    path = run.directory / name
     try:
-        return trace.summarize(run.trace) if run.trace.exists() else None
+        return trace.summarize(path) if path.exists() else None
     except SetupError:
         if run.findings:
             return None  # whatever broke the app broke the trace, and is the news
@@ -42,12 +45,16 @@ def judge(
     if run.findings:
         return _assign_blame(run, summary, run_control())
     if not run.expectations:
-        return Verdict(Outcome.ERROR, f"{check.app} checked none of its own results")
+        return Verdict(Outcome.ERROR, checked_nothing(check))
     if not summary.complete:
-        return Verdict(Outcome.ERROR, "the trace is incomplete: recording stopped (disk full?)")
+        return Verdict(Outcome.ERROR, INCOMPLETE)
     if problem := _trace_problem(check, summary):
         return Verdict(Outcome.FAILED, problem)
     return _match_logs(check, run)
+
+
+def checked_nothing(check: Check) -> str:
+    return f"{check.app} checked none of its own results"
 
 
 def not_loaded(summary: trace.Summary | None) -> Finding:
@@ -59,8 +66,8 @@ def not_loaded(summary: trace.Summary | None) -> Finding:
 
 
 def with_callbacks(finding: Finding, summary: trace.Summary | None) -> Finding:
-    """Adds to a crash or a hang where each thread was."""
-    if finding.rule == rules.APP_WRONG_RESULT.id:
+    """Adds where each thread was."""
+    if finding.rule == rules.APP_WRONG_RESULT.id and not (summary and summary.in_progress):
         return finding
     where = summary.describe_in_progress() if summary else "there is no readable trace"
     return Finding(finding.rule, f"{finding.message}; {where}")
@@ -70,26 +77,26 @@ def _assign_blame(run: AppRun, summary: trace.Summary | None, control: AppRun) -
     if control.findings:
         lines = [finding.message for finding in control.findings]
         lines.append("It fails with no profiler too: the scenario or the set-up is at fault.")
-        return Verdict(Outcome.ERROR, "\n".join(lines + _quoted_output(control)))
+        return Verdict(Outcome.ERROR, "\n".join(lines + quoted_output(control)))
     lines = ["With no profiler the app passes: the profiler is at fault."]
-    lines += _reported_errors(summary) + _quoted_output(run)
+    lines += reported_errors(summary) + quoted_output(run)
     findings = [with_callbacks(finding, summary) for finding in run.findings]
     return Verdict(Outcome.FAILED, "\n".join(lines), findings)
 
 
-def _quoted_output(run: AppRun) -> list[str]:
+def quoted_output(run: AppRun) -> list[str]:
     output = run.last_output()
     return ["The app's last output:", indented(output)] if output else []
 
 
-def _reported_errors(summary: trace.Summary | None) -> list[str]:
+def reported_errors(summary: trace.Summary | None) -> list[str]:
     errors = summary.errors[:5] if summary else []
     return [f"the profiler reported: {clipped(error)}" for error in errors]
 
 
 def _trace_problem(check: Check, summary: trace.Summary) -> str | None:
     if summary.errors:
-        return "\n".join(_reported_errors(summary))
+        return "\n".join(reported_errors(summary))
     if check.exit_status >= 0 and not summary.finished:
         return f"the trace is unfinished: Shutdown never came; {summary.describe_in_progress()}"
     if check.exit_status < 0 and summary.finished:

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from corcheck import app, trace, verdict
 from corcheck.errors import SetupError
+from corcheck.trial import LAYER_TRACE
 
 FIRST_CANONICAL_LOG = "first-canonical.log"  # with --repeat, the log that a later one differs from
 
 _KEPT = (
     app.TRACE,
+    LAYER_TRACE,
     app.OUTPUT,
     app.RESULT,
     verdict.CANONICAL_LOG,
@@ -38,6 +40,10 @@ class Workspace:
         with tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=self.root) as directory:
             yield Path(directory)
 
+    def for_session(self) -> Path:
+        """A directory that lasts until clean()."""
+        return Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=self.root))
+
     def clean(self) -> None:
         for abandoned in self.root.glob(f"{_SCRATCH_PREFIX}*"):
             shutil.rmtree(abandoned, ignore_errors=True)
@@ -48,12 +54,13 @@ class Workspace:
 def keep(run: Path, destination: Path) -> None:
     """Moves a run's files, with both views rendered. Nothing else in DESTINATION is touched."""
     views = {verdict.CANONICAL_LOG: trace.write_canonical, verdict.TEXT_LOG: trace.write_text}
+    source = run / (LAYER_TRACE if (run / LAYER_TRACE).exists() else app.TRACE)
     for name, render in views.items():
-        if (run / app.TRACE).exists() and not (run / name).exists():
+        if source.exists() and not (run / name).exists():
             with contextlib.suppress(SetupError):  # a corrupt trace is worth keeping too
-                render(run / app.TRACE, run / name)
+                render(source, run / name)
     destination.mkdir(parents=True, exist_ok=True)
-    for name in _KEPT:
+    for name in (*_KEPT, *(dump.name for dump in run.glob("core*") if dump.is_file())):
         (destination / name).unlink(missing_ok=True)
         if (run / name).exists():
             shutil.move(run / name, destination / name)

@@ -1,0 +1,109 @@
+"""A subject made ready for a session: how to start it, and which of its findings are accepted."""
+
+import dataclasses
+import os
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from corcheck import baseline, environment, layout, report, subject, suppression
+from corcheck.baseline import Baseline
+from corcheck.findings import Finding
+from corcheck.options import SubjectOptions
+from corcheck.results import Outcome, Result, Review
+from corcheck.subject import Subject
+
+LAYER_TRACE = "layer-trace"
+
+
+class Mode(Enum):
+    LAYERED = "layered"
+    DIRECT = "no-layer"
+    BARE = "no-profiler"
+
+
+@dataclass(frozen=True)
+class Trial:
+    subject: Subject
+    prepared: list[tuple[str, str]]  # what its set-up command handed back
+    baseline: Baseline | None
+    abort_on_finding: bool
+
+    @staticmethod
+    def prepare(options: SubjectOptions, directory: Path) -> "Trial | None":
+        """None for the reference. Call it before claiming the reports: one may be the baseline."""
+        if options.subject is None:
+            return None
+        known = baseline.load(options.baseline) if options.baseline else None
+        prepared = subject.prepare(options.subject, directory)
+        return Trial(options.subject, prepared, known, options.abort_on_finding)
+
+    def save(self, directory: Path) -> Path:
+        """For other processes of the session, which must not run the set-up command again."""
+        path = directory / "trial"
+        path.write_bytes(pickle.dumps(self))
+        return path
+
+    @staticmethod
+    def load(path: str) -> "Trial":
+        trial: Trial = pickle.loads(Path(path).read_bytes())
+        return trial
+
+    def variables(
+        self,
+        base: Mapping[str, str],
+        overrides: Sequence[tuple[str, str]],
+        mode: Mode,
+        directory: Path,
+    ) -> dict[str, str]:
+        """BASE with the subject switched on, then OVERRIDES. The layer writes to DIRECTORY."""
+        if mode is Mode.BARE:
+            return environment.overridden(base, [*overrides, ("CORECLR_ENABLE_PROFILING", "0")])
+        library = str(self.subject.library)
+        settings = [
+            ("CORECLR_ENABLE_PROFILING", "1"),
+            ("CORECLR_PROFILER", self.subject.clsid),
+            ("CORECLR_PROFILER_PATH", library),
+            *subject.variables(self.subject, self.prepared, directory),
+            *overrides,
+        ]
+        variables = environment.overridden(base, settings)
+        if mode is Mode.DIRECT:
+            return variables
+
+        layer = str(layout.built(layout.LAYER))
+        for name, value in variables.items():
+            is_path = name.startswith("CORECLR_PROFILER_PATH")
+            if is_path and os.path.realpath(value) == os.path.realpath(library):
+                variables[name] = layer
+        variables["CORCHECK_LAYER"], variables["CORCHECK_SUBJECT"] = layer, library
+        variables["CORCHECK_LAYER_TRACE"] = str(directory / LAYER_TRACE)
+        if self.abort_on_finding:
+            variables["CORCHECK_ABORT_ON_FINDING"] = "1"
+        return variables
+
+    def excused(self, finding: Finding, result: Result) -> Finding:
+        """FINDING, marked if a suppression or the baseline accepts it in RESULT's scenario."""
+        listed = self.subject.suppressions
+        if covering := suppression.find(listed, finding.rule, result.id, finding.method):
+            excuse = f"suppressed at {covering.where}: {covering.reason}"
+            return dataclasses.replace(finding, suppression=listed.index(covering), excuse=excuse)
+        if self.baseline and self.baseline.contains(report.finding_in(result, finding)):
+            return dataclasses.replace(finding, excuse="in the baseline")
+        return finding
+
+    def review(self, results: Sequence[Result]) -> Review:
+        """What was accepted and has not come. Only a run in which the subject loaded shows that."""
+        ran = {r.id for r in results if r.loaded} | {
+            r.id for r in results if r.outcome is Outcome.SKIPPED
+        }
+        listed = self.subject.suppressions
+        found = [(result, finding) for result in results for finding in result.findings]
+        used = [listed[f.suppression] for _, f in found if f.suppression is not None]
+        stale = suppression.stale(listed, used, ran)
+        if not self.baseline:
+            return Review(stale)
+        present = [report.finding_in(result, finding) for result, finding in found]
+        return Review(stale, self.baseline.fixed(present, {r.id for r in results if r.loaded}))

@@ -8,7 +8,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from corcheck import catalogue, events, options, trace
+from corcheck import catalogue, events, options, targets, trace
 from corcheck.errors import SetupError, Status, describe_os_error, unknown
 from corcheck.text import one_line
 
@@ -76,6 +76,17 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     return execute.main(arguments)
 
 
+def _doctor(parser: _Parser, words: list[str]) -> int:
+    add = parser.add_argument
+    options.declare_subject(add)
+    add("--timeout", metavar="S", type=options.seconds, help="kill the app after S seconds (20)")
+    add("--json", metavar="FILE", type=options.path, help="write the result as JSON")
+    arguments = parser.parse_args(words)
+    from corcheck import doctor
+
+    return doctor.main(arguments)
+
+
 def _record(parser: _Parser, words: list[str]) -> int:
     parser.usage = "%(prog)s [OPTIONS] -o FILE -- COMMAND..."
     add = parser.add_argument
@@ -113,6 +124,11 @@ def _faults(parser: _Parser, words: list[str]) -> int:
     return catalogue.list_faults(parser.parse_args(words))
 
 
+def _targets(parser: _Parser, words: list[str]) -> int:
+    parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
+    return targets.main(parser.parse_args(words))
+
+
 # Each command's function, summary and example.
 _COMMANDS = {
     "run": (_run, "run the conformance suite", "run -k 'hooks and not tailcall' --repeat 10"),
@@ -121,10 +137,16 @@ _COMMANDS = {
         "check a profiler in your own app",
         "exec --config profiler.toml -- dotnet test",
     ),
+    "doctor": (
+        _doctor,
+        "say why a profiler does not load; with none named, this shell's",
+        "doctor --config profiler.toml",
+    ),
     "record": (_record, "trace any .NET app", "record -o app.trace -- dotnet app.dll"),
     "show": (_show, "print a trace", "show app.trace --format canonical"),
     "rules": (_rules, "list the rules behind findings, or explain one", "rules id.dead"),
     "faults": (_faults, "list the faults for run --fault", "faults"),
+    "targets": (_targets, "list the methods to instrument", "targets --json targets.json"),
 }
 
 
@@ -134,7 +156,7 @@ def _dispatch(words: list[str]) -> int:
     if words[0] in ("-h", "--help"):
         print("usage: corcheck COMMAND [--help] ...\n\nTests for .NET profilers.\n\ncommands:")
         for name, (_, summary, _) in _COMMANDS.items():
-            print(f"  {name:8}{summary}")
+            print(f"  {name:9}{summary}")
         print(f"\n{_STATUSES}")
         return Status.PASSED
     if words[0] not in _COMMANDS:

@@ -100,7 +100,7 @@ def activation_conflict(name: str, value: str, library: Path, identity: str) -> 
 def _check_format(top: Table) -> None:
     version = top.values.get("format", FORMAT)
     if type(version) is not int or version < 1:
-        top.refuse("format", f"expected the number {FORMAT}")
+        top.refuse("format", f"expected the number {FORMAT}, without quotes")
     if version > FORMAT:
         top.refuse("format", f"{version} needs a newer corcheck; this one reads {FORMAT}")
 
@@ -120,7 +120,7 @@ def _refuse_misplaced(table: Table, keys: Iterable[str]) -> None:
 def _template(table: Table, key: str, text: str, allowed: Iterable[str]) -> str:
     if problem := placeholders.complaint(text, allowed):
         table.refuse(key, problem)
-    return text
+    return os.fsdecode(text.encode())  # these reach the system as UTF-8, whatever the locale
 
 
 def _settings(table: Table) -> list[tuple[str, str]]:

@@ -69,8 +69,9 @@ def run_isolated(
     timeout: float,
     *,
     core_dump: bool = False,
+    directory: Path | None = None,
 ) -> Exit:
-    """Runs in OUTPUT's directory, and leaves the end of both streams in OUTPUT.
+    """Runs in DIRECTORY or else OUTPUT's, and leaves the end of both streams in OUTPUT.
 
     Nothing outlives the call.
     """
@@ -95,7 +96,7 @@ def run_isolated(
             child = subprocess.Popen(
                 command,
                 env=variables,
-                cwd=output.parent,
+                cwd=directory or output.parent,
                 stdin=subprocess.DEVNULL,
                 stdout=stream,
                 stderr=stream,

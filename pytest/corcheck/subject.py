@@ -66,10 +66,7 @@ def read(parsed: argparse.Namespace, *, any_clsid: bool = False) -> Subject | No
     if file:
         return _from_config(Path(file), any_clsid)
     if fault:
-        settings = [
-            ("CORCHECK_FAULT", fault),
-            *dict(getattr(FAULTS[fault], "settings", ())).items(),
-        ]
+        settings = [("CORCHECK_FAULT", fault), *FAULTS[fault].settings]
         library, identity = layout.built(layout.MISBEHAVING.library), layout.MISBEHAVING.clsid
         return Subject(library, identity, settings, fault, arguments=["--fault", fault])
     if not library:

@@ -1,0 +1,138 @@
+"""Doctor's evidence: a real run of a tiny app, with the layer standing in for the library."""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck import doctor_variables, layout, process, trace
+from corcheck.doctor_cause import Cause
+from corcheck.dotnet import Runtime
+from corcheck.errors import SetupError
+from corcheck.rules import RULES
+from corcheck.text import clipped, describe_exit
+
+_TAIL_BYTES = 1 << 16
+_LOOKUP_ERROR = re.compile(r"symbol lookup error: .*undefined symbol: ([^\s,]+)")
+_LOOKUP_STATUS = 127
+
+
+@dataclass(frozen=True)
+class Run:
+    status: int | None
+    summary: trace.Summary | None  # None if the runtime never opened the layer
+    output: str
+    facts: list[tuple[str, str]]  # the runner's result file
+
+    @property
+    def loaded(self) -> bool:
+        return self.summary is not None and self.summary.ready
+
+    @property
+    def unready(self) -> str | None:
+        return dict(self.facts).get("unready")
+
+    @property
+    def survived(self) -> bool:
+        return bool(self.unready) or (self.status == 0 and "finished" in dict(self.facts))
+
+    @property
+    def last_output(self) -> str:
+        return " | ".join(clipped(line) for line in self.output.strip().split("\n")[-4:])
+
+
+@dataclass(frozen=True)
+class Probe:
+    runtime: Runtime
+    scratch: Path
+    timeout: float
+
+    def run(self, variables: Mapping[str, str], library: Path | None) -> Run:
+        """Changes nothing that decides the load but the path. With no LIBRARY, a control run."""
+        directory = Path(tempfile.mkdtemp(dir=self.scratch))
+        result, log, record = directory / "result", directory / "output", directory / "trace"
+        # A killed runtime leaves its diagnostic sockets behind, in TMPDIR.
+        changes = {"CORCHECK_RESULT": str(result), "TMPDIR": str(directory)}
+        if variables.get("CORCHECK_TRACE"):
+            changes["CORCHECK_TRACE"] = str(directory / "subject-trace")
+        if library:
+            layer = str(layout.built(layout.LAYER))
+            changes |= {
+                doctor_variables.path_variable(variables): layer,
+                "CORCHECK_LAYER": layer,
+                "CORCHECK_SUBJECT": str(library),
+                "CORCHECK_LAYER_TRACE": str(record),
+            }
+        else:
+            changes[doctor_variables.ENABLE] = "0"
+        command = self.runtime.command(layout.built(layout.RUNNER), "--probe")
+        ended = process.run_isolated(
+            command, {**variables, **changes}, log, self.timeout, directory=Path.cwd()
+        )
+        facts = [line.partition(" ")[::2] for line in _tail(result).split("\n")]
+        summary = trace.summarize(record) if record.exists() else None
+        return Run(ended.status, summary, _tail(log), facts)
+
+    def explain(self, run: Run, variables: Mapping[str, str]) -> list[Cause]:
+        """What RUN itself shows to be wrong. After a good load, findings are for `run`."""
+        went_well = run.loaded and run.survived
+        causes = [
+            Cause(finding["rule"], finding["message"])
+            for finding in (run.summary.findings if run.summary else [])
+            if RULES[finding["rule"]].severity == "error" and not went_well
+        ]
+        if not run.survived:
+            causes.append(self._death(run, variables))
+        elif run.summary is None:
+            causes += _injections(run, variables)
+        return causes
+
+    def _death(self, run: Run, variables: Mapping[str, str]) -> Cause:
+        if run.status == _LOOKUP_STATUS and (lookup := _LOOKUP_ERROR.search(run.output)):
+            message = f"the app ended at the first call of {lookup[1]}, which nothing defines"
+            return Cause("load.unresolved-symbol", message)
+        control = self.run(variables, None)
+        if not control.survived:
+            problem = f"even with no profiler, a tiny app {self._ending(control)} here"
+            raise SetupError(f"{problem}: {control.last_output or 'it printed nothing'}")
+        message = f"the app {self._ending(run)}, but passes with no profiler"
+        if run.summary:
+            message += f"\n{run.summary.describe_in_progress()}"
+        if run.last_output:
+            message += f"\nits output: {run.last_output}"
+        if not run.loaded:
+            return Cause("load.initialize-crashed", message)
+        if run.status is None:
+            return Cause("app.hang", message)
+        return Cause("app.crash" if run.status < 0 else "app.wrong-result", message)
+
+    def _ending(self, run: Run) -> str:
+        if run.status is None:
+            return f"was still running after {self.timeout:g} s"
+        return f"ended with {describe_exit(run.status)}"
+
+
+def _injections(run: Run, variables: Mapping[str, str]) -> list[Cause]:
+    """Another profiler's variables, set from inside the process before the runtime read them."""
+    given = {**variables, doctor_variables.path_variable(variables): str(layout.LAYER)}
+    seen = (rest.partition("=")[::2] for kind, rest in run.facts if kind == "variable")
+    changed = [
+        f"{name}='{value}'"
+        for name, value in sorted(seen)
+        if name.startswith(doctor_variables.CLSID) and value != given.get(name, "")
+    ]
+    if not changed:
+        return []
+    message = f"something inside the process sets {', '.join(changed)}"
+    fix = "Look for an agent's injector in LD_PRELOAD and /etc/ld.so.preload."
+    return [Cause("load.slot-taken", message, fix)]
+
+
+def _tail(path: Path) -> str:
+    if not path.exists():
+        return ""
+    with path.open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
+        return stream.read().decode(errors="replace")

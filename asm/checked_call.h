@@ -31,6 +31,7 @@
 #define CC_TABLE_PREPARE_THREAD 24
 #define CC_TABLE_INSPECT 32
 #define CC_TABLE_INSPECT_ALL 40
+#define CC_TABLE_PERSONALITY 48
 
 #define CC_COUNTER_SIZE 32 /* a counter starts with its calls */
 #define CC_COUNTER_ACTIVE 24
@@ -38,6 +39,7 @@
 #ifndef __ASSEMBLER__
 
 #include <stdint.h>
+#include <unwind.h>
 
 #include "os/thread.h"
 
@@ -87,7 +89,8 @@ typedef struct cc_checked_call_table {
     uintptr_t hooks[3];
     void (*prepare_thread)(void); /* fills in cc_checked_thread, and keeps errno */
     void (*inspect)(const cc_checked_frame *frame);
-    uint64_t inspect_all; /* even a call that kept everything */
+    uint64_t inspect_all;               /* even a call that kept everything */
+    _Unwind_Personality_Fn personality; /* is told of an exception that leaves a hook */
 } cc_checked_call_table;
 
 /* Fill this in before any of the three is called. */

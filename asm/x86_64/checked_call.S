@@ -33,13 +33,14 @@
         mov     cc_checked_thread@gottpoff(%rip), %\register
 .endm
 
+#define INDIRECT_RELATIVE 0x9b /* the DWARF encoding of a pointer */
 #define CALLEE_SAVED rbx, rbp, r12, r13, r14, r15
 #define ALL_ARGUMENTS rdi, rsi, rdx, rcx, r8, r9, rax
 #define ALL_VECTORS xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
 
 .macro CHECKED name, kind, integers, vectors
 FUNCTION \name
-        .cfi_personality 0x1b, cc_exception_passes
+        .cfi_personality INDIRECT_RELATIVE, cc_checked_calls + CC_TABLE_PERSONALITY
         sub     $CC_FRAME_SIZE, %rsp
         .cfi_adjust_cfa_offset CC_FRAME_SIZE
         STORE   mov, CC_FRAME_BEFORE, r10, r11, CALLEE_SAVED, \integers

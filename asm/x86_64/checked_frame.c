@@ -50,3 +50,4 @@ AT(cc_checked_thread_state, counters, CC_THREAD_COUNTERS);
 AT(cc_checked_call_table, prepare_thread, CC_TABLE_PREPARE_THREAD);
 AT(cc_checked_call_table, inspect, CC_TABLE_INSPECT);
 AT(cc_checked_call_table, inspect_all, CC_TABLE_INSPECT_ALL);
+AT(cc_checked_call_table, personality, CC_TABLE_PERSONALITY);

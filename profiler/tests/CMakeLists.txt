@@ -7,7 +7,7 @@ list(REMOVE_ITEM support ${tests})
 file(GLOB architecture_tests CONFIGURE_DEPENDS ${CMAKE_SYSTEM_PROCESSOR}/test_*.c)
 
 add_library(cc_test_support STATIC ${support})
-target_link_libraries(cc_test_support PUBLIC cc_reference cc_render ${CMOCKA})
+target_link_libraries(cc_test_support PUBLIC cc_reference cc_layer cc_render ${CMOCKA})
 target_include_directories(cc_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/asm/${CMAKE_SYSTEM_PROCESSOR})
 target_compile_definitions(cc_test_support PUBLIC
   _GNU_SOURCE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

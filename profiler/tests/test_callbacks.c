@@ -160,6 +160,25 @@ static void log_own_events(FunctionID function)
     cc_log_ILNotRewritten(client, "a reason");
     cc_log_ProbeEnter(client);
     cc_log_ProbeLeave(client);
+    cc_log_HookChecked(CC_HOOK_LEAVE, CC_PATH_STUB, function, "errno");
+    cc_log_ILReplaced(client);
+}
+
+static void log_findings_and_counters(void)
+{
+    cc_counter_block *findings = cc_trace_counters(0, 3);
+    findings->counters[1] = (cc_counter){.calls = 7, .nanoseconds = 5};
+    cc_log_Finding(1, "id.dead", "a \"message\"", "Shutdown", "A::B()", true, "id.early",
+                   "born\ndied", "0x1 - lib.so");
+    cc_log_Finding(2, "call.not-resumed", "withdrawn", "", "", false, "", "", "");
+    uint32_t first = symbol("callback Shutdown");
+    symbol("hook direct enter\nrule hook.errno");
+    for (uint32_t thread = 1; thread <= 2; thread++) {
+        cc_counter_block *block = cc_trace_counters(first, 2);
+        block->thread = thread;
+        block->counters[0] = (cc_counter){1, 10, thread, 0};
+        block->counters[1] = (cc_counter){.calls = 3, .active = thread - 1};
+    }
 }
 
 static void live_and_die(void)
@@ -187,6 +206,7 @@ static void call_everything(void)
     call_interop(function, thread);
     log_own_events(function);
     cc_log_ProfilerError("a message");
+    log_findings_and_counters();
     run_on_new_thread(live_and_die);
     CALL0(ProfilerDetachSucceeded);
     CALL0(Shutdown);
@@ -198,6 +218,14 @@ static void assert_shows_every_event(const char *path)
     cc_buffer shown = render(cc_show_text, path);
     assert_string_equal(shown.data, expected.data);
     cc_buffer_free(&shown);
+    cc_buffer_free(&expected);
+
+    cc_buffer summary = render(cc_show_summary, path);
+    expected = read_file(TEST_DATA "/layer-summary.txt");
+    cc_buffer_truncate(&expected, strcspn(expected.data, "\n"));
+    if (!strstr(summary.data, expected.data))
+        fail_msg("%s\ndoes not hold\n%s", summary.data, expected.data);
+    cc_buffer_free(&summary);
     cc_buffer_free(&expected);
 }
 

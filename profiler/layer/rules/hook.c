@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "asm/checked_call.h"
+#include "layer/callback.h"
 #include "layer/report.h"
 #include "layer/settings.h"
 #include "layer/thread.h"
@@ -142,6 +143,7 @@ void cc_check_direct_hooks(const uintptr_t *hooks)
         .hooks = {hooks[CC_HOOK_ENTER], hooks[CC_HOOK_LEAVE], hooks[CC_HOOK_TAILCALL]},
         .prepare_thread = prepare_thread,
         .inspect = inspect_direct_hook,
+        .personality = cc_exception_passes,
         .inspect_all = cc_layer_settings.log,
     };
 }

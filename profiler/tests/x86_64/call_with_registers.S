@@ -1,7 +1,7 @@
 /* void call_with_registers(void (*hook)(void), const registers *before, registers *after)
  *
  * Loads every register but rsp from `before`, calls the hook as compiled code would, and stores
- * them all in `after`. The struct is in test_hook_stubs.c. */
+ * them all in `after`. The struct is in registers.h. */
 
 #include "function.inc"
 
@@ -61,3 +61,31 @@ FUNCTION call_with_registers
 .endr
         ret
 END_FUNCTION call_with_registers
+
+.macro EACH_REGISTER operation, area
+.irp n, VECTOR_NUMBERS
+        \operation movups, xmm\n, (\area + 16 * \n)
+.endr
+        .set    .Lslot, INTEGER_AREA
+.irp register, INTEGERS
+        \operation mov, \register, (\area + .Lslot)
+        .set    .Lslot, .Lslot + 8
+.endr
+.endm
+
+.macro PUT move, register, place
+        \move   %\register, \place(%rip)
+.endm
+
+.macro GET move, register, place
+        \move   \place(%rip), %\register
+.endm
+
+FUNCTION swapping_hook
+        EACH_REGISTER PUT, hook_saw
+        EACH_REGISTER GET, hook_leaves
+        ret
+END_FUNCTION swapping_hook
+
+        .comm   hook_saw, RSI_SLOT + 8, 16
+        .comm   hook_leaves, RSI_SLOT + 8, 16

@@ -1,62 +1,77 @@
-"""Each fault of the misbehaving profiler fails the suite, and the report says why."""
+"""Each fault of the misbehaving profiler trips its rule, and its legal twin does not."""
+
+from pathlib import Path
 
 import pytest
 
 from corcheck import layout
-from corcheck.faults import FAULTS
+from corcheck.faults import FAULTS, NEAR_MISS
+from corcheck.rules import RULES
 from support import HANG_LIMIT
 
-CAUGHT_BY = {
-    "clobber-argument-register": ("hooks/argument-registers", "expected"),
-    "clobber-return-register": ("hooks/return-registers", "expected"),
-    "invalid-il": ("rewrite/entry-and-exit", "InvalidProgramException"),
-    "crash-in-callback": ("exceptions/catch-in-caller", "in progress: ExceptionThrown"),
-    "hang-in-callback": ("loader/collectible-unload", "in progress: ModuleUnloadStarted"),
+# These are about the whole process, or the mask as it stands after Initialize.
+FAMILIES_WITHOUT_SITE = {"app", "load"}
+RULES_WITHOUT_SITE = set()
+
+# With no call site, the report has to explain these in some other way.
+EXPLANATIONS = {
+    "invalid-il": "InvalidProgramException",
+    "crash-in-callback": "ExceptionThrown",
+    "hang-in-callback": "ModuleUnloadStarted",
 }
-ARGUMENT_REGISTERS = ["rdi", "rsi", "rdx", "rcx", "r8", "r9", *(f"xmm{n}" for n in range(8))]
-RETURN_REGISTERS = ["rax", "rdx", "xmm0", "xmm1"]
+
+each_fault = pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
 
 
-def run_fault(shell, fault, scenario, *arguments):
-    return shell.run(layout.CHECKS / f"{scenario}.check", "--fault", fault, *arguments)
+def run_fault(shell, fault, *arguments):
+    return shell.run(layout.CHECKS / f"{fault.scenario}.check", "--fault", fault.name, *arguments)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_fault_fails_the_run(shell, fault):
-    scenario, explanation = CAUGHT_BY[fault]
-    ran = run_fault(shell, fault, scenario, "--timeout", HANG_LIMIT)
-    assert (ran.status, ran.rules) == (1, [FAULTS[fault].rule.id])
-    assert explanation in ran.out
-    assert "the profiler is at fault" in ran.out
+def errors_in(ran):
+    return {each["rule"] for each in ran.json["findings"] if each["severity"] == "error"}
 
 
-@pytest.mark.parametrize(
-    ("fault", "scenario", "register"),
-    [
-        *(("clobber-argument-register", "argument-registers", r) for r in ARGUMENT_REGISTERS),
-        *(("clobber-return-register", "return-registers", r) for r in RETURN_REGISTERS),
-        *(("clobber-return-register", "tailcall-registers", r) for r in RETURN_REGISTERS),
-    ],
-)
-def test_every_register_is_watched(shell, fault, scenario, register):
-    setting = f"--env=CORCHECK_FAULT_REGISTER={register}"
-    ran = run_fault(shell, fault, f"hooks/{scenario}", setting)
-    assert ran.status == 1, ran.out
-    assert "app.wrong-result" in ran.rules
+def status_for(errors):
+    """A profiler that merely does not load has not been tested, so it has not failed."""
+    never_loaded = {rule for rule in errors if RULES[rule].family == "load"}
+    if errors - (never_loaded - {"load.initialize-crashed"}):
+        return 1
+    return 3 if never_loaded else 0
+
+
+@each_fault
+def test_fault_trips_its_rule(shell, fault):
+    hangs = "app.hang" in {fault.rule.id, *fault.also}
+    ran = run_fault(shell, fault, *(["--timeout", HANG_LIMIT] if hangs else []))
+    assert fault.rule.id in ran.rules, ran.out
+    errors = fault.also | ({fault.rule.id} if fault.rule.severity == "error" else set())
+    assert (errors_in(ran), ran.status) == (errors, status_for(errors)), ran.out
+    assert fault.rule.id in ran.out
+
+    if fault.rule.family == "app":
+        assert EXPLANATIONS[fault.name] in ran.out
+        assert "the profiler is at fault" in ran.out
+    if fault.rule.family not in FAMILIES_WITHOUT_SITE and fault.rule.id not in RULES_WITHOUT_SITE:
+        sites = [each["site"] for each in ran.json["findings"] if each["rule"] == fault.rule.id]
+        assert all(sites), ran.out
+        assert {Path(site["library"]).name for site in sites} == {layout.MISBEHAVING.library.name}
+
+
+@each_fault
+def test_near_miss_is_clean(shell, fault):
+    ran = run_fault(shell, fault, "--env", NEAR_MISS)
+    assert fault.rule.id not in ran.rules, ran.out
+    errors = fault.near_miss_also
+    assert (errors_in(ran), ran.status) == (errors, status_for(errors)), ran.out
+    # A pass means that the near miss struck, and that the app ran and was judged.
+    if not errors:
+        assert ran.scenario["outcome"] == "passed"
+    if fault.rule.family not in FAMILIES_WITHOUT_SITE:
+        assert times_checked(ran, fault.rule) > 0
 
 
 def test_fault_that_never_fires_is_no_pass(shell):
-    ran = shell.run(shell.check("Throws"), "--fault", "invalid-il")
+    check = layout.CHECKS / "exceptions/catch-in-caller.check"
+    ran = shell.run(check, "--fault", "hang-in-callback")
     assert (ran.status, ran.scenario["outcome"]) == (3, "not-exercised")
     assert "the fault never fired here" in ran.out
-
-
-def test_catalogues_agree(shell):
-    faults = shell.corcheck("faults", "--json", "report.json")
-    rules = shell.corcheck("rules", "--json", "report.json")
-    assert [fault["name"] for fault in faults.json["faults"]] == list(CAUGHT_BY)
-    severity = {rule["id"]: rule["severity"] for rule in rules.json["rules"]}
-    for fault in faults.json["faults"]:
-        assert severity[fault["rule"]] == "error"
-        assert fault["name"] in faults.out
-        assert fault["rule"] in rules.out

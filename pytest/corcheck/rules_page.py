@@ -1,0 +1,73 @@
+"""Makes docs/rules.md from the catalogues of rules and faults, and prints it."""
+
+import itertools
+import re
+import sys
+
+from corcheck.faults import FAULTS, NEAR_MISS
+from corcheck.rules import RULES, Rule
+
+COMMAND = "PYTHONPATH=pytest python3 -m corcheck.rules_page >docs/rules.md"
+
+_INTRODUCTION = f"""\
+# Rules
+
+<!-- Generated from profiler/layer/rules.ini and profiler/faults/faults.ini by:
+     {COMMAND} -->
+
+An `error` is a broken contract and fails the run. A `warning` is legal, but costly or risky.
+A rule is checked only when the subject does what it needs; otherwise it is reported as not checked.
+
+A *fault* is a bug in corcheck's own misbehaving profiler that trips the rule in the scenario given.
+Its *near miss* is the legal twin, which must not. To see both:
+
+    ci/corcheck run checks/threads/life.check --fault use-destroyed-thread
+    ci/corcheck run checks/threads/life.check --fault use-destroyed-thread --env {NEAR_MISS}
+
+The `clobber-` faults take two more settings with `--env`:
+
+| Variable | Values |
+|---|---|
+| `CORCHECK_FAULT_REGISTER` | an integer register but `rsp`; `xmm0` to `xmm15`; `xmm0-upper` \
+to `xmm15-upper`; `flags` |
+| `CORCHECK_FAULT_HOOKS` | any of `enter`, `leave` and `tailcall`, with commas between |
+
+The `load` rules that have no fault concern the library's file or the environment, not its code.
+"""
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"([|*$<])", r"\\\1", text)
+
+
+def _section(rule: Rule) -> list[str]:
+    lines = [
+        f"### {rule.id}",
+        "",
+        f"`{rule.severity}`: {_plain(rule.summary)}",
+        "",
+        f"- **Source:** {_plain(rule.source)}",
+        f"- **Fix:** {_plain(rule.fix)}",
+        f"- **Needs:** {_plain(rule.needs)}",
+        "",
+    ]
+    rows = [
+        f"| `{each.name}` | `{each.scenario}` | {_plain(each.summary)} | {_plain(each.near_miss)} |"
+        for each in FAULTS.values()
+        if each.rule == rule
+    ]
+    heading = ["| Fault | Scenario | What it does | Near miss |", "|---|---|---|---|"]
+    return [*lines, *heading, *rows, ""] if rows else lines
+
+
+def render() -> str:
+    lines = [_INTRODUCTION]
+    for family, members in itertools.groupby(RULES.values(), lambda rule: rule.family):
+        lines += [f"## {family}", ""]
+        for rule in members:
+            lines += _section(rule)
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    sys.stdout.write(render())

@@ -1,0 +1,43 @@
+"""The catalogues of rules and faults agree with each other, with the code and with the docs."""
+
+import re
+
+from corcheck import layout, rules_page
+from corcheck.faults import CATALOGUE, FAULTS
+from corcheck.rules import RULES
+
+FAMILIES = {"hook", "id", "call", "com", "rejit", "life", "cost", "app"}
+LOAD_RULES_ABOUT_CODE = {
+    "load.wrong-clsid",
+    "load.creation-failed",
+    "load.initialize-failed",
+    "load.declined",
+    "load.initialize-crashed",
+}
+
+
+def test_every_rule_about_the_profilers_code_has_a_fault():
+    wanted = {rule.id for rule in RULES.values() if rule.family in FAMILIES}
+    assert {fault.rule.id for fault in FAULTS.values()} == wanted | LOAD_RULES_ABOUT_CODE
+
+
+def test_the_library_has_the_catalogues_faults_and_no_others():
+    sources = "".join(path.read_text() for path in CATALOGUE.parent.glob("*.c"))
+    assert sorted(re.findall(r'^    \{"([a-z-]+)",', sources, re.MULTILINE)) == sorted(FAULTS)
+
+
+def test_the_commands_list_both_catalogues(shell):
+    faults = shell.corcheck("faults", "--json", "report.json")
+    rules = shell.corcheck("rules", "--json", "report.json")
+    listed = {fault["name"]: fault["rule"] for fault in faults.json["faults"]}
+    assert listed == {name: fault.rule.id for name, fault in FAULTS.items()}
+    assert [rule["id"] for rule in rules.json["rules"]] == list(RULES)
+    for fault in FAULTS.values():
+        assert f"{fault.name}: trips {fault.rule.id} in {fault.scenario}\n" in faults.out
+        assert fault.near_miss in faults.out
+        assert fault.rule.id in rules.out
+
+
+def test_the_rules_page_is_current():
+    page = (layout.ROOT / "docs/rules.md").read_text("utf-8")
+    assert page == rules_page.render(), f"stale; run: {rules_page.COMMAND}"

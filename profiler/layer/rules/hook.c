@@ -123,7 +123,7 @@ static void inspect_direct_hook(const cc_checked_frame *frame)
     compare(&call, CC_RULE_hook_direction_flag, "the direction flag", 0,
             (frame->flags_after & CC_DIRECTION_FLAG) != 0);
     compare_settings(&call, (cc_thread_settings){frame->errno_before, frame->float_control_before},
-                     (cc_thread_settings){errno, frame->float_control_after});
+                     (cc_thread_settings){visit.saved_errno, frame->float_control_after});
     conclude(&call, CC_PATH_DIRECT);
     cc_work_end(visit);
 }

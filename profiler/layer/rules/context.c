@@ -15,19 +15,30 @@ static const char *where(void)
     return callback ? cc_call_name(callback) : "a managed thread outside any callback";
 }
 
+/* These pass the gate in every callback, so a refusal there is for the thread's GC mode. */
+static bool needs_cooperative_mode(const cc_call *request)
+{
+    return request->activity == CC_API_Info_GetClassFromObject ||
+           request->activity == CC_API_Info_GetObjectSize ||
+           request->activity == CC_API_Info_GetObjectSize2 ||
+           request->activity == CC_API_Info_GetArrayObjectInfo;
+}
+
 static void check_context(const cc_call *request, HRESULT result)
 {
     const cc_call *callback = cc_current_callback();
     uint64_t context = callback ? callback->activity : 0;
+    bool refused = result == CORPROF_E_UNSUPPORTED_CALL_SEQUENCE;
+    bool preemptive = refused && callback && needs_cooperative_mode(request);
     cc_checked(CC_RULE_call_context);
-    if (result == CORPROF_E_UNSUPPORTED_CALL_SEQUENCE)
+    if (refused && !preemptive)
         cc_report((cc_finding){CC_RULE_call_context, request, .detail = context},
                   "%s is not allowed in %s", cc_call_name(request), where());
 
     if (!(cc_method_of(request)->inputs & CC_MEANING(OBJECT)))
         return;
     cc_checked(CC_RULE_call_object_access);
-    if (result == CORPROF_E_NOT_MANAGED_THREAD)
+    if (preemptive || result == CORPROF_E_NOT_MANAGED_THREAD)
         cc_report((cc_finding){CC_RULE_call_object_access, request, .detail = context},
                   "%s was called where a collection could move the object", cc_call_name(request));
 }

@@ -68,6 +68,25 @@ static HRESULT inspect_during_search(ICorProfilerCallback11 *self, FunctionID fu
     return S_OK;
 }
 
+static void *inspect(void *object)
+{
+    ClassID class;
+    CC_CALL(cc_runtime, GetClassFromObject, *(ObjectID *)object, &class);
+    return NULL;
+}
+
+static HRESULT hand_object_over(ICorProfilerCallback11 *self, ObjectID exception)
+{
+    (void)self;
+    if (!cc_fault_strikes())
+        return S_OK;
+    if (cc_near_miss)
+        inspect(&exception);
+    else
+        cc_on_own_thread(inspect, &exception);
+    return S_OK;
+}
+
 static HRESULT suspend(void)
 {
     return cc_runtime->vtbl->SuspendRuntime(cc_runtime);
@@ -129,6 +148,8 @@ const cc_fault cc_call_context_faults[] = {
     {"sync-call-in-direct-hook", .install = install_asking_hook},
     {"inspect-object-preemptively", COR_PRF_MONITOR_EXCEPTIONS, .on.ExceptionThrown = note_thrown,
      .on.ExceptionSearchFunctionEnter = inspect_during_search},
+    {"inspect-object-on-own-thread", COR_PRF_MONITOR_EXCEPTIONS,
+     .on.ExceptionThrown = hand_object_over},
     {"suspend-without-resume", COR_PRF_MONITOR_EXCEPTIONS | COR_PRF_ENABLE_STACK_SNAPSHOT,
      .on.ExceptionSearchFilterEnter = sample_in_filter},
     {"resume-twice", COR_PRF_MONITOR_EXCEPTIONS,

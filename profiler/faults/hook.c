@@ -106,22 +106,20 @@ static bool set_direction(void)
     return leave_with(cc_leave_setting_direction, cc_leave_restoring_direction);
 }
 
-static void plain_c_hook(uintptr_t client, HookInfo hook)
+static void plain_c_hook(uintptr_t client)
 {
-    (void)client, (void)hook;
+    (void)client;
     cc_fault_fires();
     cc_dirty_scratch_registers();
 }
 
 static bool register_plain_c(void)
 {
-    if (cc_near_miss) {
-        cc_use_hooks_with_info();
-        cc_info_hooks = (cc_info_hook_table){plain_c_hook, plain_c_hook, plain_c_hook};
-    } else {
-        cc_use_direct_hooks();
+    cc_use_direct_hooks();
+    if (cc_near_miss)
+        cc_direct_hooks.targets.enter = plain_c_hook;
+    else
         cc_direct_hooks.enter = (DirectHook *)plain_c_hook;
-    }
     return true;
 }
 

@@ -49,7 +49,14 @@ static HRESULT sample_the_first(ICorProfilerCallback11 *self, ObjectID object, C
     return S_OK;
 }
 
-static HRESULT see_where_samples_went(ICorProfilerCallback11 *self)
+static bool hold(ObjectID object, ObjectHandleID *handle)
+{
+    return cc_fault_strikes() &&
+           SUCCEEDED(CC_CALL(cc_runtime, CreateHandle, object, STRONG_HANDLE, handle));
+}
+
+/* CreateHandle does not read the object, so the app outlives a stale address. */
+static HRESULT hold_samples_too_late(ICorProfilerCallback11 *self)
 {
     (void)self;
     for (size_t i = 0; i < MOST_SAMPLES; i++) {
@@ -59,9 +66,9 @@ static HRESULT see_where_samples_went(ICorProfilerCallback11 *self)
         ObjectID object = sample;
         if (cc_near_miss && FAILED(CC_CALL(cc_runtime, GetObjectIDFromHandle, sample, &object)))
             continue;
-        COR_PRF_GC_GENERATION_RANGE range;
-        if (object)
-            CC_CALL(cc_runtime, GetObjectGeneration, object, &range);
+        ObjectHandleID held;
+        if (object && hold(object, &held))
+            CC_CALL(cc_runtime, DestroyHandle, held);
     }
     return S_OK;
 }
@@ -100,12 +107,6 @@ static HRESULT measure_once_moved(ICorProfilerCallback11 *self)
     return S_OK;
 }
 
-static bool hold(ObjectID object, ObjectHandleID *handle)
-{
-    return cc_fault_strikes() &&
-           SUCCEEDED(CC_CALL(cc_runtime, CreateHandle, object, STRONG_HANDLE, handle));
-}
-
 static HRESULT read_destroyed_handle(ICorProfilerCallback11 *self, ObjectID exception)
 {
     (void)self;
@@ -135,10 +136,9 @@ static HRESULT destroy_handle_twice(ICorProfilerCallback11 *self, ObjectID excep
 
 const cc_fault cc_id_object_faults[] = {
     {"use-freed-object", ALLOCATIONS, .on.ObjectAllocated = sample_at_intervals,
-     .on.GarbageCollectionFinished = see_where_samples_went},
+     .on.GarbageCollectionFinished = hold_samples_too_late},
     {"keep-object-across-gc", ALLOCATIONS, .install = ignore_moves,
-     .on.ObjectAllocated = sample_the_first,
-     .on.GarbageCollectionFinished = see_where_samples_went},
+     .on.ObjectAllocated = sample_the_first, .on.GarbageCollectionFinished = hold_samples_too_late},
     {"inspect-moving-object", COR_PRF_MONITOR_GC, .on.MovedReferences2 = measure_while_moving,
      .on.GarbageCollectionFinished = measure_once_moved},
     {"use-destroyed-handle", COR_PRF_MONITOR_EXCEPTIONS,

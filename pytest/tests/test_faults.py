@@ -67,7 +67,8 @@ def test_near_miss_is_clean(shell, fault):
     if not errors:
         assert ran.scenario["outcome"] == "passed"
     if fault.rule.family not in FAMILIES_WITHOUT_SITE:
-        assert times_checked(ran, fault.rule) > 0
+        checked = {rule["id"]: rule["checked"] for rule in ran.json["rules"]}
+        assert checked[fault.rule.id] > 0
 
 
 def test_fault_that_never_fires_is_no_pass(shell):

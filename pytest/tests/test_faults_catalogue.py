@@ -33,8 +33,7 @@ def test_the_commands_list_both_catalogues(shell):
     assert listed == {name: fault.rule.id for name, fault in FAULTS.items()}
     assert [rule["id"] for rule in rules.json["rules"]] == list(RULES)
     for fault in FAULTS.values():
-        assert f"{fault.name}: trips {fault.rule.id} in {fault.scenario}\n" in faults.out
-        assert fault.near_miss in faults.out
+        assert re.search(rf"^{fault.name} +{fault.rule.id} +{fault.scenario} ", faults.out, re.M)
         assert fault.rule.id in rules.out
 
 

@@ -53,32 +53,32 @@ static HRESULT report_at_exit(ICorProfilerCallback11 *self)
     return cc_reference_shutdown(self);
 }
 
-/* The runtime answers with ThreadCreated, on this thread. */
-static void *introduce_to_runtime(void *unused)
+/* The runtime answers with RuntimeResumeFinished, on this thread. */
+static void *take_last_sample(void *unused)
 {
     is_worker = true;
-    cc_runtime->vtbl->InitializeCurrentThread(cc_runtime);
+    if (SUCCEEDED(cc_runtime->vtbl->SuspendRuntime(cc_runtime)))
+        cc_runtime->vtbl->ResumeRuntime(cc_runtime);
     sem_post(&worker_is_waiting); /* Shutdown must go on even if no callback came */
     return unused;
 }
 
 /* The pause stands for a thread that loses the processor, and makes the race certain. */
-static HRESULT describe_thread_slowly(ICorProfilerCallback11 *self, ThreadID thread)
+static HRESULT report_slowly(ICorProfilerCallback11 *self)
 {
     (void)self;
-    OSThreadID os_thread;
     if (is_worker) {
         pause_worker();
-        CC_CALL(cc_runtime, GetThreadInfo, thread, &os_thread);
+        cc_fault_fires();
+        report_mask();
     }
     return S_OK;
 }
 
 static HRESULT shut_down_during_callback(ICorProfilerCallback11 *self)
 {
-    if (!start_worker(introduce_to_runtime))
+    if (!start_worker(take_last_sample))
         return cc_reference_shutdown(self);
-    cc_fault_fires();
     if (cc_near_miss || atexit(join_worker) != 0)
         join_worker();
     /* The reference's Shutdown is left out of the fault, since it waits for other callbacks. */
@@ -112,8 +112,8 @@ static HRESULT throw_in_callback(ICorProfilerCallback11 *self, FunctionID functi
 
 const cc_fault cc_life_faults[] = {
     {"call-from-exit-handler", .on.Shutdown = report_at_exit},
-    {"callback-outlasts-shutdown", .on.Shutdown = shut_down_during_callback,
-     .on.ThreadCreated = describe_thread_slowly},
+    {"callback-outlasts-shutdown", COR_PRF_MONITOR_SUSPENDS,
+     .on.Shutdown = shut_down_during_callback, .on.RuntimeResumeFinished = report_slowly},
     {"thread-left-at-unload", .begin = fail_with_worker_running},
     {"throw-from-callback", COR_PRF_MONITOR_JIT_COMPILATION,
      .on.JITCompilationFinished = throw_in_callback},

@@ -31,8 +31,17 @@ def list_rules(arguments: argparse.Namespace) -> Status:
 
 
 def list_faults(arguments: argparse.Namespace) -> Status:
-    rows = [{"name": f.name, "rule": f.rule.id, "summary": f.summary} for f in FAULTS.values()]
-    return _list("faults", rows, ("name", "rule", "summary"), arguments.json)
+    rows = [
+        {
+            "name": fault.name,
+            "rule": fault.rule.id,
+            "scenario": fault.scenario,
+            "summary": fault.summary,
+            "near_miss": fault.near_miss,
+        }
+        for fault in FAULTS.values()
+    ]
+    return _list("faults", rows, ("name", "rule", "scenario", "summary"), arguments.json)
 
 
 def _list(

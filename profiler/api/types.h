@@ -112,6 +112,11 @@ typedef struct COR_PRF_GC_GENERATION_RANGE {
     uintptr_t length, reserved;
 } COR_PRF_GC_GENERATION_RANGE;
 
+typedef struct COR_PRF_NONGC_HEAP_RANGE {
+    ObjectID start;
+    uintptr_t length, reserved;
+} COR_PRF_NONGC_HEAP_RANGE;
+
 /* Passed by address only, and not looked into. */
 typedef struct ASSEMBLYMETADATA ASSEMBLYMETADATA;
 typedef struct COR_DEBUG_IL_TO_NATIVE_MAP COR_DEBUG_IL_TO_NATIVE_MAP;
@@ -121,4 +126,3 @@ typedef struct COR_PRF_EVENT_DATA COR_PRF_EVENT_DATA;
 typedef struct COR_PRF_EVENTPIPE_PARAM_DESC COR_PRF_EVENTPIPE_PARAM_DESC;
 typedef struct COR_PRF_EX_CLAUSE_INFO COR_PRF_EX_CLAUSE_INFO;
 typedef struct COR_PRF_FILTER_DATA COR_PRF_FILTER_DATA;
-typedef struct COR_PRF_NONGC_HEAP_RANGE COR_PRF_NONGC_HEAP_RANGE;

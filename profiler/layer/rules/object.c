@@ -14,16 +14,30 @@ enum {
     CANNOT_TELL,
 };
 
+/* True too if the runtime cannot say. IsFrozenObject will not do: it answers yes for any address
+ * that is in none of the collector's regions, freed ones included. */
+static bool may_be_frozen(ICorProfilerInfo12 *info, ObjectID address)
+{
+    void *newer = NULL;
+    if (FAILED(CC_CALL(info, QueryInterface, &IID_ICorProfilerInfo14, &newer)))
+        return true;
+    ICorProfilerInfo14 *heaps = newer;
+    COR_PRF_NONGC_HEAP_RANGE ranges[64];
+    uint32_t count = 0;
+    bool frozen = FAILED(CC_CALL(heaps, GetNonGCHeapBounds, CC_LENGTH(ranges), &count, ranges)) ||
+                  count >= CC_LENGTH(ranges);
+    for (uint32_t i = 0; !frozen && i < count; i++)
+        frozen = address - ranges[i].start < ranges[i].reserved;
+    CC_RELEASE(heaps);
+    return frozen;
+}
+
 /* The generation whose memory, used or not, has this address. */
 static unsigned generation_at(ICorProfilerInfo12 *info, ObjectID address)
 {
-    BOOL frozen = false;
     uint32_t count = 0;
-    if (FAILED(CC_CALL(info, IsFrozenObject, address, &frozen)) ||
-        FAILED(CC_CALL(info, GetGenerationBounds, 0, &count, NULL)))
+    if (FAILED(CC_CALL(info, GetGenerationBounds, 0, &count, NULL)))
         return CANNOT_TELL;
-    if (frozen)
-        return PINNED_HEAP;
 
     cc_buffer storage = {0};
     uint32_t room = 2 * count;
@@ -36,7 +50,7 @@ static unsigned generation_at(ICorProfilerInfo12 *info, ObjectID address)
             generation = ranges[i].generation;
     }
     cc_buffer_free(&storage);
-    return generation;
+    return generation == NOT_IN_HEAP && may_be_frozen(info, address) ? PINNED_HEAP : generation;
 }
 
 static bool is_being_told_of_moves(void)

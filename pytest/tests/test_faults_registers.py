@@ -102,3 +102,12 @@ def test_without_the_layer_the_app_notices(tmp_path, scenario, hook, register):
     ran = clobber(tmp_path, scenario, register, [hook], layer=False)
     assert ran.fired
     assert ran.wrong_results
+
+
+def test_a_hook_with_info_may_overwrite_all_that_c_may(shell):
+    check = layout.CHECKS / "hooks/version-3-with-info.check"
+    reference = ["--profiler", layout.REFERENCE.library, "--clsid", layout.REFERENCE.clsid]
+    ran = shell.run(check, *reference, "--env", "CORCHECK_DIRTY_REGISTERS=1")
+    assert (ran.status, ran.scenario["outcome"]) == (0, "passed"), ran.out
+    assert [rule for rule in ran.rules if rule.startswith("hook.")] == []
+    assert {rule["id"]: rule["checked"] for rule in ran.json["rules"]}["hook.errno"] > 0

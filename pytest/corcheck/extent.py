@@ -14,7 +14,7 @@ _LACKS_SHOWN = 25
 def sections(results: Sequence[Result], review: Review) -> list[str]:
     counters = tally.combined(result.counters for result in results)
     parts = [_not_exercised(results), _review(review)]
-    if any(result.loaded for result in results):
+    if any(result.mask is not None for result in results):  # it loaded, under the layer
         parts[1:1] = [_rules(counters), _costs(counters)]
     return ["\n".join(lines) for lines in parts if lines]
 

@@ -9,7 +9,7 @@ from corcheck import rules
 Counters = dict[str, dict[str, int]]
 
 _FINDINGS_DROPPED = "findings dropped"
-_LIFE_CALLBACKS = ("Initialize", "Shutdown")
+_LIFE_CALLBACKS = ("LoadAsNotificationOnly", "Initialize", "Shutdown")
 # What a profiler that does nothing may still call while it starts.
 _STARTUP_CALLS = (
     "QueryInterface",

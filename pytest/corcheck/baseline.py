@@ -17,6 +17,7 @@ _HOW = "a baseline is the --json report of run or exec"
 # What an optimiser appends to the name of a function that it splits or specialises.
 _CLONE = re.compile(r"(\.(cold|part|isra|constprop|lto_priv|llvm)(\.\d+)?| \[clone [^\]]*\])+$")
 _REGISTER = re.compile(r"\b(r[a-d]x|r[sd]i|rbp|r\d+|[xy]mm\d+)\b")
+_API = re.compile(r"\bI(?:CorProfiler|MetaData|MethodMalloc)\w*::(\w+)")
 
 Finding = Mapping[str, Any]
 
@@ -73,14 +74,16 @@ def _same(known: Finding, found: Finding) -> bool:
         return False
     symbols = _symbol(known), _symbol(found)
     # A stripped build has no symbol, which is no evidence of another site.
-    return (symbols[0] == symbols[1] or not all(symbols)) and _registers(found) <= _registers(known)
+    return (symbols[0] == symbols[1] or not all(symbols)) and _details(found) <= _details(known)
 
 
 def _symbol(finding: Finding) -> str:
     return _CLONE.sub("", (finding.get("site") or {}).get("symbol") or "")
 
 
-def _registers(finding: Finding) -> set[str]:
-    """A hook that loses one more register has one more bug, at the same site."""
-    is_hook = finding["rule"].startswith("hook.")
-    return set(_REGISTER.findall(finding.get("message") or "")) if is_hook else set()
+def _details(finding: Finding) -> set[str]:
+    """One function may lose several registers, or misuse several APIs: each is a bug of its own."""
+    family = finding["rule"].partition(".")[0]
+    if family in ("app", "load"):  # what was in progress at a crash differs from run to run
+        return set()
+    return set((_REGISTER if family == "hook" else _API).findall(finding.get("message") or ""))

@@ -42,6 +42,14 @@ def test_identity(known, change, same):
     assert known.contains(KNOWN | change) == same
 
 
+@pytest.mark.parametrize(("rule", "same"), [("id.dead", False), ("app.crash", True)])
+def test_another_api_in_the_same_function(rule, same):
+    old = KNOWN | {"rule": rule, "message": "ICorProfilerInfo::GetModuleInfo was given 0x10"}
+    known = baseline.Baseline([old])
+    assert known.contains(old | {"message": "ICorProfilerInfo::GetModuleInfo was given 0x20"})
+    assert known.contains(old | {"message": "ICorProfilerInfo3::GetModuleInfo2"}) == same
+
+
 def test_fixed_needs_the_scenario_to_have_run(known):
     assert known.fixed([], ["hooks/a"]) == [KNOWN]
     assert known.fixed([], ["hooks/b"]) == []

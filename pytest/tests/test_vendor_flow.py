@@ -107,3 +107,19 @@ def test_control_runs_do_not_wait(shell, configure):
 def test_a_missing_library_is_a_finding(shell, configure):
     ran = shell.run(*configure(f"library = 'absent.so'\nclsid = '{tiny.CLSID}'"), ONE_SCENARIO)
     assert (ran.status, ran.rules) == (3, ["load.missing-file"])
+
+
+def test_accepting_findings(shell, configure):
+    faulty = f"library = '{layout.MISBEHAVING.library}'\nclsid = '{layout.MISBEHAVING.clsid}'\n"
+    faulty += "[env]\nCORCHECK_FAULT = 'clobber-argument-register'\n"
+    check = layout.CHECKS / "hooks/argument-registers.check"
+    run = ["run", *configure(faulty), check, "--json", "known.json"]
+    assert shell.corcheck(*run).status == 1
+    run += ["--baseline", "known.json"]
+    assert shell.corcheck(*run).status == 0
+    assert shell.corcheck(*run, "--env", "CORCHECK_FAULT_REGISTER=rdi").status == 1
+
+    row = "[[suppress]]\nrule = '{}'\nscenario = 'hooks/argument-registers'\nreason = 'known'\n"
+    ran = shell.run(*configure(faulty + row.format("hook.*") + row.format("id.dead")), check)
+    assert ran.status == 0
+    assert [stale["rule"] for stale in ran.json["stale_suppressions"]] == ["id.dead"]

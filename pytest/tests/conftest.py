@@ -4,12 +4,17 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import Shell  # noqa: E402
+from support import Shell, Unruly  # noqa: E402
 
 
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def unruly(tmp_path_factory):
+    return Unruly(tmp_path_factory.mktemp("subject") / "un ruly é.so")
 
 
 @pytest.fixture

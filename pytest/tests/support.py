@@ -12,6 +12,7 @@ from pathlib import Path
 from corcheck import dotnet, layout
 
 THROWN = "ExceptionThrown object=Harness.Marker"
+EXERCISED = f"EXERCISES: {THROWN}\nCHECK: {THROWN}"
 PATIENCE = 300  # seconds after which a test gives up; it asserts nothing about speed
 HANG_LIMIT = "8"  # --timeout for an app that hangs: ample time to get there
 
@@ -81,6 +82,9 @@ class Shell:
         start = ["record", "--json", "report.json", "-o", "trace"]
         return self.corcheck(*start, *arguments, env=env, stdin=stdin)
 
+    def exec(self, *arguments, env=None, stdin=""):
+        return self.corcheck("exec", "--json", "report.json", *arguments, env=env, stdin=stdin)
+
     def pytest(self, *arguments):
         report = f"--json={self.directory}/report.json"
         command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", report, *arguments]
@@ -92,6 +96,35 @@ class Shell:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"FORMAT: 1\nAPP: Harness.{app}\nMASK: MONITOR_EXCEPTIONS\n{lines}\n")
         return path
+
+
+class Unruly:
+    """A third party's profiler, built from data/unruly.c."""
+
+    SOURCE = Path(__file__).parent / "data/unruly.c"
+    CLSID = "0a1b2c3d-0000-4000-8000-00000000abcd"
+
+    def __init__(self, library):
+        self.library = library
+        headers = [layout.ROOT / "profiler", layout.BUILD / "native/generated"]
+        sources = [self.SOURCE, layout.ROOT / "profiler/tests/subjects/subject.c"]
+        flags = ["-shared", "-fPIC", "-g", "-D_GNU_SOURCE", "-Wl,-z,lazy"]
+        flags += [f"-I{directory}" for directory in headers]
+        subprocess.run(["cc", *flags, *sources, "-o", library], check=True)
+
+    def __call__(self, *misdeeds):
+        """The arguments that name it."""
+        named = [f"--profiler={self.library}", f"--clsid={self.CLSID}"]
+        return [*named, f"--env=UNRULY={','.join(misdeeds)}"]
+
+    def config(self, directory, misdeeds="", rest=""):
+        path = directory / "unruly.toml"
+        text = f'format = 1\nlibrary = "{self.library}"\nclsid = "{self.CLSID}"\n{rest}\n'
+        path.write_text(f'{text}[env]\nUNRULY = "{misdeeds}"\n', encoding="utf-8")
+        return f"--config={path}"
+
+    def line_of(self, text):
+        return self.SOURCE.read_text().partition(text)[0].count("\n") + 1
 
 
 def runtime():

@@ -29,6 +29,10 @@ from support import THROWN
         (["run", "--json", "missing/report.json"], "cannot write"),
         (["run", "--junit", "."], "cannot write"),
         (["run", "--junit", "same", "--json", "same"], "two reports"),
+        (["run", "--baseline", "old.json"], "--baseline needs a profiler"),
+        (["run", "--abort-on-finding"], "--abort-on-finding needs a profiler"),
+        (["run", "--fault", "invalid-il", "--coverage", "page"], "on the reference"),
+        (["exec", "--fault", "invalid-il"], "exec needs a command"),
         (["run", "--keep", "/dev/null/logs"], "cannot create"),
     ],
 )

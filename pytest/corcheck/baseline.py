@@ -69,8 +69,11 @@ def _is_finding(finding: object) -> bool:
 
 
 def _same(known: Finding, found: Finding) -> bool:
-    """Ignores what a rebuild or a move changes: paths, lines, offsets, addresses and counts."""
-    if any((known.get(k) or "") != (found.get(k) or "") for k in ("rule", "scenario", "method")):
+    """Ignores what a rebuild or a move changes: paths, lines, offsets, addresses and counts.
+
+    Also the method: a finding names only the first that it struck, which can be a race.
+    """
+    if any((known.get(k) or "") != (found.get(k) or "") for k in ("rule", "scenario")):
         return False
     symbols = _symbol(known), _symbol(found)
     # A stripped build has no symbol, which is no evidence of another site.

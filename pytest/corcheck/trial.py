@@ -82,6 +82,9 @@ class Trial:
         variables["CORCHECK_LAYER_TRACE"] = str(directory / LAYER_TRACE)
         if self.abort_on_finding:
             variables["CORCHECK_ABORT_ON_FINDING"] = "1"
+        # Otherwise the first method's finding would stand for all, and take them with it.
+        if any(listed.method != "*" for listed in self.subject.suppressions):
+            variables["CORCHECK_FINDINGS_BY_METHOD"] = "1"
         return variables
 
     def excused(self, finding: Finding, result: Result) -> Finding:

@@ -35,7 +35,7 @@ def known(tmp_path):
         ({"site": SITE | {"symbol": "leave"}}, False),
         ({"rule": "hook.errno"}, False),
         ({"scenario": "hooks/b"}, False),
-        ({"method": "A::N()"}, False),
+        ({"method": "A::N()"}, True),
     ],
 )
 def test_identity(known, change, same):

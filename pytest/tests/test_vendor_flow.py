@@ -123,3 +123,20 @@ def test_accepting_findings(shell, configure):
     ran = shell.run(*configure(faulty + row.format("hook.*") + row.format("id.dead")), check)
     assert ran.status == 0
     assert [stale["rule"] for stale in ran.json["stale_suppressions"]] == ["id.dead"]
+
+
+@pytest.mark.parametrize(
+    ("method", "status"), [("Hooks.ArgumentRegisters::Run", 1), ("Hooks.*", 0)]
+)
+def test_suppressing_one_method_leaves_the_others(shell, configure, method, status):
+    faulty = layout.MISBEHAVING
+    subject = configure(
+        f"library = '{faulty.library}'\nclsid = '{faulty.clsid}'\n"
+        "[env]\nCORCHECK_FAULT = 'clobber-argument-register'\n"
+        f"[[suppress]]\nrule = 'hook.register'\nmethod = '{method}'\nreason = 'known'\n"
+    )
+    ran = shell.run(*subject, layout.CHECKS / "hooks/argument-registers.check")
+    found = {f["method"]: f["suppressed"] for f in ran.json["findings"] if f["severity"] == "error"}
+    assert found.pop("Hooks.ArgumentRegisters::Run()")
+    assert set(found.values()) == {status == 0}
+    assert ran.status == status

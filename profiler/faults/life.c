@@ -1,5 +1,4 @@
 /* Work that goes on after the profiler's life has ended, and an exception that leaves it. */
-#include <semaphore.h>
 #include <stdlib.h>
 
 #include "faults/fault.h"
@@ -7,34 +6,43 @@
 #include "os/thread.h"
 
 static pthread_t worker;
-static sem_t worker_is_waiting, worker_may_go_on;
 static CC_THREAD_LOCAL bool is_worker;
 
-static void await(sem_t *signal)
+/* Whoever sees that the worker has paused knows that it is inside the C library, so unloading this
+ * one cannot crash it by chance. */
+static cc_lock state_lock = CC_LOCK_INITIALIZER;
+static pthread_cond_t state_changed = PTHREAD_COND_INITIALIZER;
+static bool worker_has_paused, worker_may_go_on;
+
+/* Sets `news`, then waits for `awaited`. Either may be null. */
+static void exchange(bool *news, const bool *awaited)
 {
-    while (sem_wait(signal) != 0) {
-    }
+    cc_lock_take(&state_lock);
+    if (news)
+        *news = true;
+    pthread_cond_broadcast(&state_changed);
+    while (awaited && !*awaited)
+        pthread_cond_wait(&state_changed, &state_lock);
+    cc_lock_drop(&state_lock);
 }
 
 static void pause_worker(void)
 {
-    sem_post(&worker_is_waiting);
-    await(&worker_may_go_on);
+    exchange(&worker_has_paused, &worker_may_go_on);
 }
 
 /* Returns once `work` has paused. */
 static bool start_worker(void *(*work)(void *))
 {
-    if (sem_init(&worker_is_waiting, 0, 0) != 0 || sem_init(&worker_may_go_on, 0, 0) != 0 ||
-        pthread_create(&worker, NULL, work, NULL) != 0)
+    if (pthread_create(&worker, NULL, work, NULL) != 0)
         return false;
-    await(&worker_is_waiting);
+    exchange(NULL, &worker_has_paused);
     return true;
 }
 
 static void join_worker(void)
 {
-    sem_post(&worker_may_go_on);
+    exchange(&worker_may_go_on, NULL);
     pthread_join(worker, NULL);
 }
 
@@ -59,7 +67,7 @@ static void *take_last_sample(void *unused)
     is_worker = true;
     if (SUCCEEDED(cc_runtime->vtbl->SuspendRuntime(cc_runtime)))
         cc_runtime->vtbl->ResumeRuntime(cc_runtime);
-    sem_post(&worker_is_waiting); /* Shutdown must go on even if no callback came */
+    exchange(&worker_has_paused, NULL); /* Shutdown must go on even if no callback came */
     return unused;
 }
 

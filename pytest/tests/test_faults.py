@@ -9,9 +9,8 @@ from corcheck.faults import FAULTS, NEAR_MISS
 from corcheck.rules import RULES
 from support import HANG_LIMIT
 
-# These are about the whole process, or the mask as it stands after Initialize.
+# These are about the whole process, and the harness judges them.
 FAMILIES_WITHOUT_SITE = {"app", "load"}
-RULES_WITHOUT_SITE = set()
 
 # With no call site, the report has to explain these in some other way.
 EXPLANATIONS = {
@@ -51,7 +50,7 @@ def test_fault_trips_its_rule(shell, fault):
     if fault.rule.family == "app":
         assert EXPLANATIONS[fault.name] in ran.out
         assert "the profiler is at fault" in ran.out
-    if fault.rule.family not in FAMILIES_WITHOUT_SITE and fault.rule.id not in RULES_WITHOUT_SITE:
+    if fault.rule.family not in FAMILIES_WITHOUT_SITE:
         sites = [each["site"] for each in ran.json["findings"] if each["rule"] == fault.rule.id]
         assert all(sites), ran.out
         assert {Path(site["library"]).name for site in sites} == {layout.MISBEHAVING.library.name}

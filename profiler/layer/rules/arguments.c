@@ -36,10 +36,23 @@ bool cc_can_access(uintptr_t address, bool for_writing)
     return accessible;
 }
 
+/* Whether another argument tells the runtime to leave this one alone. */
+static bool is_unused(const cc_call *request, int index)
+{
+    const uintptr_t *arguments = request->arguments;
+    if (request->activity == CC_API_Info_GetTokenAndMetaDataFromFunction)
+        return index == 1 && arguments[2] == 0;
+    if (request->activity == CC_API_Info_GetFunctionEnter3Info)
+        return index == 4 && arguments[3] != 0 && *(const uint32_t *)arguments[3] == 0;
+    return false;
+}
+
 static void look_closer(cc_call *request, int index)
 {
     const cc_parameter *parameter = &cc_method_of(request)->parameters[index];
     uintptr_t value = request->arguments[index];
+    if (is_unused(request, index))
+        return;
     if (value == 0 && parameter->required)
         cc_refuse_call(request, (cc_finding){CC_RULE_call_null_argument, .detail = (uint64_t)index},
                        "%s was given null for `%s`", cc_call_name(request), parameter->name);

@@ -11,10 +11,20 @@
      COR_PRF_HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS | COR_PRF_HIGH_BASIC_GC)
 
 static _Atomic COR_PRF_MONITOR subject_mask;
+static atomic_bool has_watched_collections;
 
 COR_PRF_MONITOR cc_subject_mask(void)
 {
     return subject_mask;
+}
+
+/* There is no heap yet in Initialize, so only its last mask counts. */
+static void note_watching(void)
+{
+    const cc_call *callback = cc_current_callback();
+    bool watches = subject_mask & (COR_PRF_MONITOR_GC | COR_PRF_HIGH_BASIC_GC);
+    if (watches || (callback && callback->activity == CC_ON_Initialize))
+        has_watched_collections = watches;
 }
 
 static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
@@ -24,6 +34,7 @@ static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
     COR_PRF_MONITOR all = wanted | LAYER_EVENTS;
     HRESULT result = CC_CALL(info, SetEventMask2, (uint32_t)all, (uint32_t)(all >> 32));
     subject_mask = SUCCEEDED(result) ? wanted : before;
+    note_watching();
     cc_record_only(subject_mask);
     return result;
 }
@@ -36,6 +47,14 @@ void cc_mask_start(ICorProfilerInfo12 *info)
 static void hide_in(uint32_t *word, unsigned shift)
 {
     *word &= ~(uint32_t)((LAYER_EVENTS & ~subject_mask) >> shift);
+}
+
+/* The runtime keeps the bounds only for those who watch collections, as the layer does. */
+static HRESULT refuse_bounds(ICorProfilerInfo12 *info)
+{
+    uint32_t count;
+    HRESULT result = CC_CALL(info, GetGenerationBounds, 0, &count, NULL);
+    return FAILED(result) ? result : E_FAIL;
 }
 
 bool cc_mask_answer(cc_call *request)
@@ -54,6 +73,11 @@ bool cc_mask_answer(cc_call *request)
     case CC_API_Info_GetEventMask2:
         request->result = CC_CALL(info, GetEventMask2, low, high);
         break;
+    case CC_API_Info_GetGenerationBounds:
+        if (has_watched_collections)
+            return false;
+        request->result = refuse_bounds(info);
+        return true;
     default:
         return false;
     }

@@ -39,6 +39,8 @@ static void before_subject(cc_call *callback)
         cc_thread_assigned(arguments[0], (OSThreadID)arguments[1]);
     } else if (callback->activity == CC_ON_ThreadNameChanged) {
         cc_thread_named(arguments[0], (const WCHAR *)arguments[2], (uint32_t)arguments[1]);
+    } else if (callback->activity == CC_ON_ObjectReferenceCallback) {
+        cc_object_issued(*(const ObjectID *)arguments[1], callback);
     } else if (callback->activity == CC_ON_GarbageCollectionFinished) {
         cc_collection_ended();
     }

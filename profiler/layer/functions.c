@@ -26,7 +26,7 @@ static BOOL on_reference(ObjectID owner, const ObjectID *reference, void *contex
     const cc_call *request = context;
     cc_call call = {.activity = CC_ON_ObjectReferenceCallback,
                     .site = request->subject_function,
-                    .arguments = {owner}};
+                    .arguments = {owner, (uintptr_t)reference}};
     cc_callback_begin(&call);
     BOOL more = ((ObjectReferenceCallback *)call.site)(owner, reference, request->subject_context);
     cc_callback_end(&call);

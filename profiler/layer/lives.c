@@ -2,6 +2,7 @@
 
 #include "layer/objects.h"
 #include "layer/thread.h"
+#include "layer/wrapper.h"
 #include "log/modules.h"
 #include "os/thread.h"
 #include "trace/writer.h"
@@ -168,7 +169,9 @@ static size_t written_count(const cc_call *request, int index)
                                  : (const uint32_t *)request->arguments[parameter->filled];
     if (filled)
         return SUCCEEDED(cc_result_of(request)) ? (*filled < room ? *filled : room) : 0;
-    return cc_result_of(request) == S_OK && room == 1 && parameter->length < 0 ? 1 : 0;
+    /* An enumerator's S_OK says that it filled the array, so its caller need not ask how far. */
+    bool whole = parameter->length < 0 || cc_is_enumerator(cc_kind_of(request->self));
+    return cc_result_of(request) == S_OK && whole ? room : 0;
 }
 
 void cc_lives_note_outputs(const cc_call *request)

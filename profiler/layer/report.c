@@ -74,8 +74,10 @@ static cc_finding_number number_for(const cc_finding *finding, concern *about, b
 
     cc_finding_number number = (cc_finding_number)cc_map_get(&numbers, key);
     counts = counts ? counts : cc_trace_counters(0, MOST_FINDINGS + 1);
-    /* A flood of warnings must not hide an error. */
-    unsigned limit = MOST_FINDINGS - (reported[finding->rule] ? KEPT_FOR_NEW_RULES : 0);
+    /* A flood of warnings must not hide an error, nor a flood of one rule another. */
+    unsigned limit =
+        cc_rules[finding->rule].is_error ? MOST_FINDINGS - KEPT_FOR_NEW_RULES : MOST_FINDINGS / 4;
+    limit = reported[finding->rule] ? limit : MOST_FINDINGS;
     *is_new = number == 0 && counts && last_number < limit;
     if (*is_new) {
         number = ++last_number;
@@ -180,9 +182,11 @@ record(cc_finding finding, const char *format, va_list arguments)
         (void)vsnprintf(message, sizeof message, format, arguments);
         write_finding(&finding, number, about, message);
     }
-    cc_counter_for(CC_STEP_FINDING_DROPPED)->calls += number == 0;
+    bool is_error = cc_rules[finding.rule].is_error;
+    cc_counter_for(is_error ? CC_STEP_ERROR_DROPPED : CC_STEP_WARNING_DROPPED)->calls +=
+        number == 0;
     cc_thread *thread = cc_this_thread();
-    if (finding.contained && cc_rules[finding.rule].is_error && !thread->contained)
+    if (finding.contained && is_error && !thread->contained)
         thread->contained = cc_rules[finding.rule].id;
     return number;
 }

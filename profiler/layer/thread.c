@@ -22,7 +22,8 @@ static const char *const step_labels[] = {
     "load DllGetClassObject",
     "load CreateInstance",
     "load dlclose",
-    "findings dropped",
+    "dropped errors",
+    "dropped warnings",
 };
 _Static_assert(CC_LENGTH(step_labels) == CC_COUNTER_COUNT - CC_STEP_DIRECT_ENTER, "one for each");
 

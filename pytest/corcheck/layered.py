@@ -76,8 +76,8 @@ def outcome(
         return Outcome.NOT_EXERCISED, ""
     if aborted:
         return Outcome.ERROR, "--abort-on-finding stopped the app at a finding that is suppressed"
-    if overflow:
-        return Outcome.ERROR, f"{overflow}, which may be errors; fix those that are shown"
+    if tally.errors_dropped(summary.counters):
+        return Outcome.ERROR, f"{overflow}, errors among them; fix those that are shown"
     if not summary.complete:
         return Outcome.ERROR, verdict.INCOMPLETE
     if summary.errors:

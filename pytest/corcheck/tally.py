@@ -8,7 +8,6 @@ from corcheck import rules
 # By "callback NAME", "api NAME", "hook NAME" or "rule ID": calls, ns and longest_ns.
 Counters = dict[str, dict[str, int]]
 
-_FINDINGS_DROPPED = "findings dropped"
 _LIFE_CALLBACKS = ("LoadAsNotificationOnly", "Initialize", "Shutdown")
 # What a profiler that does nothing may still call while it starts.
 _STARTUP_CALLS = (
@@ -62,8 +61,12 @@ def times_checked(counters: Counters) -> dict[str, int]:
     return {rule: counters.get(f"rule {rule}", {}).get("calls", 0) for rule in rules.RULES}
 
 
+def errors_dropped(counters: Counters) -> int:
+    return counters.get("dropped errors", {}).get("calls", 0)
+
+
 def findings_dropped(counters: Counters) -> int:
-    return counters.get(_FINDINGS_DROPPED, {}).get("calls", 0)
+    return errors_dropped(counters) + counters.get("dropped warnings", {}).get("calls", 0)
 
 
 def costs(counters: Counters) -> list[Cost]:

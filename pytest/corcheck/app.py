@@ -72,9 +72,7 @@ def run_subject(
 
 def _variables(directory: Path) -> dict[str, str]:
     directory.mkdir()
-    # A killed runtime leaves its diagnostic sockets behind, in TMPDIR.
-    own = {"CORCHECK_RESULT": str(directory / RESULT), "TMPDIR": str(directory)}
-    return environment.for_scenario(os.environ) | own
+    return environment.for_scenario(os.environ) | {"CORCHECK_RESULT": str(directory / RESULT)}
 
 
 def _run(

@@ -53,8 +53,7 @@ class Probe:
         """Changes nothing that decides the load but the path. With no LIBRARY, a control run."""
         directory = Path(tempfile.mkdtemp(dir=self.scratch))
         result, log, record = directory / "result", directory / "output", directory / "trace"
-        # A killed runtime leaves its diagnostic sockets behind, in TMPDIR.
-        changes = {"CORCHECK_RESULT": str(result), "TMPDIR": str(directory)}
+        changes = {"CORCHECK_RESULT": str(result)}
         if variables.get("CORCHECK_TRACE"):
             changes["CORCHECK_TRACE"] = str(directory / "subject-trace")
         if library:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import tiny
 from corcheck import layout
 from support import HANG_LIMIT, THROWN, is_running, read_pids, wait_until
 
@@ -80,3 +81,13 @@ def test_app_dies_with_a_killed_harness(shell, as_a_job):
     for pid in its_children:
         os.kill(pid, signal.SIGKILL)
     wait_until(lambda: not is_running(app))
+
+
+def test_the_app_shares_our_temporary_directory_and_a_crash_leaves_no_ports_there(shell):
+    scenario = layout.CHECKS / "exceptions/catch-in-caller.check"
+    needs_it = f'-DON_INITIALIZE=if (strcmp(getenv("TMPDIR"), "{shell.temporary}") == 0) abort()'
+    library = shell.directory / "libtiny.so"
+    tiny.build(library, needs_it)
+    ran = shell.run(scenario, "--profiler", library, "--clsid", tiny.CLSID)
+    assert ran.rules == ["load.initialize-crashed"]
+    assert [path.name for path in shell.temporary.iterdir() if not path.is_dir()] == []

@@ -22,6 +22,8 @@ _CHILD_CRASHED = {
     for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE)
 }
 _IDLE = "the profiler got no event but Initialize and Shutdown, and made no call worth checking"
+_END_UNKNOWN = "it crashed, threw or was killed before Shutdown, and only its parent knows which"
+_HOOKS = ("direct ", "FunctionHook", "FunctionEnter2", "FunctionLeave2", "FunctionTailcall2")
 _UNLAYERED = "the profiler loaded; without the layer, only the app's ending was checked"
 
 
@@ -45,6 +47,11 @@ class Execution:
         if status is None:
             return [app.hang(self.timeout or 0)]
         return [app.crash(status)] if status < 0 else []
+
+
+def is_suspect(in_progress: str) -> bool:
+    """A sampler is often inside an API call, or a thread in a hook, when an app is killed."""
+    return "::" not in in_progress and not in_progress.startswith(_HOOKS)
 
 
 class Judge:
@@ -77,11 +84,15 @@ class Judge:
             opened, kept = census.read_linker_log(member.file, self.trial.subject.library)
             if opened:
                 result = self._result(member.pid, member.command)
-                ending = self.ending if member.pid == self.ended.pid else []
+                is_top = member.pid == self.ended.pid
+                ending = self.ending if is_top else self._passed_on_crash(member)
                 result.findings = [self.trial.excused(finding, result) for finding in ending]
                 result.loaded = kept
                 result.outcome = Outcome.PASSED if kept else Outcome.NOT_EXERCISED
                 result.reason = _UNLAYERED if kept else "the runtime did not keep the profiler"
+                if kept and not is_top and not ending and self.ended.status != 0:
+                    result.outcome = Outcome.NOT_EXERCISED
+                    result.reason = "the command failed, and only it knows how this process ended"
                 if any(finding.fails for finding in result.findings):
                     result.outcome, result.reason = Outcome.FAILED, ""
                 if kept:
@@ -91,6 +102,14 @@ class Judge:
             cause = "the runtime did not keep the profiler; run without --no-layer to learn why"
             results[0].findings.append(Finding(rules.NOT_LOADED.id, cause))
         return self._with_command(results)
+
+    def _passed_on_crash(self, member: Member) -> list[Finding]:
+        """A status that tells of a child's crash is taken to be about the last child."""
+        status = self.ended.status
+        if status not in _CHILD_CRASHED or member is not self.execution.members[-1]:
+            return []
+        name = describe_exit(-_CHILD_CRASHED[status])
+        return [Finding(rules.APP_CRASH.id, f"the command's status {status} means {name}")]
 
     def _result(self, pid: int, command: str | None) -> Result:
         is_top = pid == self.ended.pid
@@ -156,6 +175,8 @@ class Judge:
 
         worked = tally.did_any_work(result.counters)
         judged = (Outcome.PASSED, "") if worked else (Outcome.NOT_EXERCISED, _IDLE)
+        if cut_short and not is_top and not ending:
+            judged = (Outcome.NOT_EXERCISED, _END_UNKNOWN)
         result.outcome, result.reason = layered.outcome(
             result.findings, summary, aborted, lambda: judged
         )
@@ -168,8 +189,7 @@ class Judge:
         status = self.ended.status
         if status is None:
             return self.ending
-        # A sampler is often inside an API call, or a thread in a hook, when an app exits abruptly.
-        inside = any("::" not in call["event"] for call in summary.in_progress)
+        inside = any(is_suspect(call["event"]) for call in summary.in_progress)
         if is_top:
             fatal = inside and (status == layered.LOADER_FAILURE or not summary.ready)
             cause = f"the app ended with {describe_exit(status)} inside the profiler"

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from corcheck import layout
+from corcheck import exec_verdict, layout
 from support import HANG_LIMIT, app_command, is_running, read_pids
 
 
@@ -86,6 +86,26 @@ def test_crash_is_found_and_nothing_is_rerun(shell, unruly, script):
     ran = shell.exec(*unruly("crash"), "--", *in_shell(f"echo started; {script}", "Throws"))
     assert (ran.status, ran.rules, ran.out) == (1, ["app.crash"], "started\n")
     assert "in progress: ExceptionThrown" in ran.err
+
+
+def test_child_whose_crash_its_parent_hides_is_no_pass(shell, unruly):
+    ran = shell.exec(*unruly(), "--", *in_shell('"$@" || exit 1', "AbortsWhenProfiled"))
+    assert (ran.status, ran.rules, outcomes(ran)) == (3, [], ["not-exercised"])
+    assert "before Shutdown" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "rules"), [('"$@"; exit $?', 1, ["app.crash"]), ('"$@" || exit 1', 3, [])]
+)
+def test_crash_behind_a_script_without_the_layer(shell, unruly, script, status, rules):
+    ran = shell.exec(*unruly("crash"), "--no-layer", "--", *in_shell(script, "Throws"))
+    assert (ran.status, ran.rules) == (status, rules)
+
+
+def test_being_killed_in_a_hook_is_no_sign_of_a_crash():
+    busy = ["direct enter", "FunctionHookWithInfo", "FunctionLeave2", "ICorProfilerInfo::ForceGC"]
+    assert not any(map(exec_verdict.is_suspect, busy))
+    assert all(map(exec_verdict.is_suspect, ["ExceptionThrown", "FunctionUnloadStarted", "dlopen"]))
 
 
 def test_lazily_unresolved_symbol(shell, unruly):

@@ -1,5 +1,6 @@
 #include "layer/lives.h"
 
+#include "layer/mask.h"
 #include "layer/objects.h"
 #include "layer/thread.h"
 #include "layer/wrapper.h"
@@ -190,6 +191,10 @@ void cc_lives_note_deaths(const cc_call *call)
     const cc_method *method = cc_method_of(call);
     if (method->parameter_count == 0 || !cc_is_followed(method->parameters->meaning) ||
         life_of(call, method->parameters) != CC_DEAD)
+        return;
+    /* Without JIT events nothing shows that a new dynamic method has taken the ID over. */
+    if (call->activity == CC_ON_DynamicMethodUnloaded &&
+        !(cc_subject_mask() & COR_PRF_MONITOR_JIT_COMPILATION))
         return;
     uintptr_t id = call->arguments[0];
     cc_moment now = cc_moment_of(call);

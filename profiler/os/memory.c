@@ -6,10 +6,20 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 void *cc_pages_take(size_t size)
 {
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return start == MAP_FAILED ? NULL : start;
+    if (start == MAP_FAILED)
+        return NULL;
+#ifdef __SANITIZE_ADDRESS__
+    /* The leak checker does not look for pointers in memory that is not malloc's. */
+    __lsan_register_root_region(start, size);
+#endif
+    return start;
 }
 
 static uintptr_t word_at(uintptr_t address)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "layer/id_table.h"
+#include "layer/lives.h"
 #include "os/memory.h"
 #include "unit.h"
 
@@ -38,6 +39,13 @@ TEST(an_id_dies_with_its_module_and_lives_when_issued_again)
 
     put(ID(1), 0);
     assert_int_equal(state_of(ID(1)), CC_STATE_LIVE);
+}
+
+TEST(a_dynamic_method_is_not_declared_dead_if_its_successor_would_go_unseen)
+{
+    cc_id_put((cc_id_entry){ID(3), CC_MEANS_FUNCTION, .state = CC_STATE_LIVE});
+    cc_lives_note_deaths(&(cc_call){.activity = CC_ON_DynamicMethodUnloaded, .arguments = {ID(3)}});
+    assert_int_equal(state_of(ID(3)), CC_STATE_LIVE);
 }
 
 TEST(the_quarantine_is_bounded_and_never_loses_a_live_id)
@@ -81,6 +89,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_id_dies_with_its_module_and_lives_when_issued_again),
+        cmocka_unit_test(a_dynamic_method_is_not_declared_dead_if_its_successor_would_go_unseen),
         cmocka_unit_test(the_quarantine_is_bounded_and_never_loses_a_live_id),
         cmocka_unit_test(addresses_are_tested_without_a_fault_or_a_change),
     };

@@ -62,11 +62,12 @@ def test_setup_names_the_missing_sdk(shell, checkout, no_dotnet):
 
 def test_setup_names_the_missing_packages(shell, checkout, no_dotnet):
     ran = shell.finish(shell.start([checkout / "ci/setup", "native"], no_dotnet))
-    ran.assert_refused("cmake gcc make")
+    ran.assert_refused("cmake gcc g++ make")
 
 
 def test_run_names_the_missing_runtime(shell, checkout, no_dotnet):
     shutil.copytree(layout.ROOT / "pytest/corcheck", checkout / "pytest/corcheck")
+    shutil.copytree(layout.ROOT / "profiler", checkout / "profiler")
     command = [sys.executable, "-c", "from corcheck.cli import main; exit(main())", "run"]
     env = no_dotnet | {"PYTHONPATH": str(checkout / "pytest")}
     shell.finish(shell.start(command, env)).assert_refused("dotnet-runtime-10.0")

@@ -26,9 +26,9 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
     COR_PRF_MONITOR mask = COR_PRF_MONITOR_ENTERLEAVE | (is_direct ? 0 : COR_PRF_ENABLE_FRAME_INFO);
     if (FAILED(CC_CALL(info, SetEventMask, (uint32_t)mask)))
         return E_FAIL;
-    return is_direct
-               ? CC_CALL(info, SetEnterLeaveFunctionHooks3, direct, direct, direct)
-               : CC_CALL(info, SetEnterLeaveFunctionHooks3WithInfo, with_info, with_info, with_info);
+    return is_direct ? CC_CALL(info, SetEnterLeaveFunctionHooks3, direct, direct, direct)
+                     : CC_CALL(info, SetEnterLeaveFunctionHooks3WithInfo, with_info, with_info,
+                               with_info);
 }
 
 HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object)

@@ -29,6 +29,7 @@ class Orphanage:
                 try:
                     os.kill(pid, signal.SIGKILL)
                     os.waitpid(pid, 0)
+                    remove_diagnostic_ports(pid)
                 except OSError:  # it now belongs to another user, or has been reaped
                     self._spared.add(pid)
 
@@ -42,6 +43,15 @@ def adopted() -> Iterator[Orphanage]:
         yield Orphanage()
     finally:
         _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(before.value))
+
+
+def remove_diagnostic_ports(pid: int) -> None:
+    """A killed runtime leaves them. A private TMPDIR would hide a profiler's own sockets."""
+    directory = Path(os.environ.get("TMPDIR") or "/tmp")
+    with contextlib.suppress(OSError):
+        for name in os.listdir(directory):
+            if name.startswith((f"dotnet-diagnostic-{pid}-", f"clr-debug-pipe-{pid}-")):
+                (directory / name).unlink()
 
 
 def die_with_parent() -> None:

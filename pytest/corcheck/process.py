@@ -76,7 +76,6 @@ def run_isolated(
     Nothing outlives the call.
     """
     expired_at: list[int] = []
-    started: list[int] = []
 
     def prepare_child() -> None:
         if not core_dump:
@@ -104,7 +103,6 @@ def run_isolated(
                 start_new_session=True,
                 preexec_fn=prepare_child,
             )
-            started.append(child.pid)
             timer.start()
             # Until it is reaped, its ID names it and its group, and nothing else.
             os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
@@ -113,23 +111,14 @@ def run_isolated(
             with contextlib.suppress(OSError):  # one signal outruns a chain of forks
                 os.killpg(child.pid, signal.SIGKILL)
             status = child.wait()
+            if status < 0:
+                children.remove_diagnostic_ports(child.pid)
         finally:
             timer.cancel()
             orphanage.kill_all()
-            for pid in started:
-                _remove_diagnostic_ports(variables, pid)
     if expired_at and status == -signal.SIGKILL:
         return Exit(None, pid=child.pid, at_ns=expired_at[0])
     return Exit(status, pid=child.pid)
-
-
-def _remove_diagnostic_ports(variables: Mapping[str, str], pid: int) -> None:
-    """A killed runtime leaves them. A private TMPDIR would hide a profiler's own sockets."""
-    directory = Path(variables.get("TMPDIR") or "/tmp")
-    with contextlib.suppress(OSError):
-        for name in os.listdir(directory):
-            if name.startswith((f"dotnet-diagnostic-{pid}-", f"clr-debug-pipe-{pid}-")):
-                (directory / name).unlink()
 
 
 def run_attached(

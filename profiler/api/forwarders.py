@@ -36,8 +36,9 @@ def _return(method: Method) -> list[str]:
 
 
 def _api_entry(method: Method, interface: str) -> list[str]:
+    name = f"{interface}_{method.name}"
     return c_function(
-        f"static {c_type(method.result)} {interface}_{method.name}({c_parameters(method, interface)})",
+        f"static {c_type(method.result)} {name}({c_parameters(method, interface)})",
         [
             _packed(method, ".self = self, .site = (uintptr_t)__builtin_return_address(0)"),
             "if (cc_request_begin(&call))",

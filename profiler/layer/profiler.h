@@ -11,7 +11,7 @@ uint32_t cc_layer_add_reference(ICorProfilerCallback11 *self);
 uint32_t cc_layer_release(ICorProfilerCallback11 *self);
 
 /* Takes over the reference to the subject's object, and returns the layer's. */
-ICorProfilerCallback11 *cc_profiler_wrap(IUnknown *subject);
+ICorProfilerCallback11 *cc_profiler_wrap(IUnknown *object);
 /* The subject's newest callback interface. */
 ICorProfilerCallback11 *cc_subject_profiler(void);
 /* Whether the runtime holds a reference. */

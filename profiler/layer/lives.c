@@ -109,8 +109,7 @@ static void learn_about(cc_id_entry *entry, cc_life life)
 
 static void note_id(const cc_call *call, cc_meaning kind, uintptr_t id, cc_life life)
 {
-    /* The API has a few small constants that stand where an ID would. */
-    if (id <= UINT32_MAX && id >= UINT32_MAX - 2)
+    if (cc_is_placeholder(id))
         return;
     cc_id_entry known;
     bool found = cc_id_find(id, &known, NULL) && known.kind == kind;

@@ -71,6 +71,12 @@ static inline bool cc_is_followed(cc_meaning meaning)
     return meaning >= CC_MEANS_DOMAIN && meaning <= CC_MEANS_HANDLE;
 }
 
+/* The API's constants for "no parent" and "global", which stand where an ID would. */
+static inline bool cc_is_placeholder(uintptr_t id)
+{
+    return id <= UINT32_MAX && id >= UINT32_MAX - 2;
+}
+
 /* The label without its first word. */
 static inline const char *cc_activity_name(cc_activity activity)
 {

@@ -33,6 +33,12 @@ static inline cc_wrapped cc_kind_of(const cc_facet *facet)
     return (cc_wrapped)(facet - facet->family->facets);
 }
 
+/* A request for one of ICorProfilerInfo's own methods, not IUnknown's. */
+static inline bool cc_is_info_call(const cc_call *request)
+{
+    return cc_kind_of(request->self) == CC_WRAPPED_INFO && !cc_is_reference_call(request);
+}
+
 bool cc_is_enumerator(cc_wrapped kind);
 
 /* The facet for an object that a callback lends; null if memory ran out. */

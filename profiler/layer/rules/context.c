@@ -84,7 +84,7 @@ static void check_null_id(const cc_call *request, HRESULT result)
 
 void cc_check_refusal(const cc_call *request)
 {
-    if (cc_kind_of(request->self) != CC_WRAPPED_INFO || cc_is_reference_call(request))
+    if (!cc_is_info_call(request))
         return;
     HRESULT result = cc_result_of(request);
     check_context(request, result);

@@ -94,9 +94,7 @@ static bool find_uncut(const use *id, cc_id_entry *entry, cc_buffer *name)
 
 static void check_unknown(const use *id)
 {
-    /* The API's constants for "no parent" and "global" are passed back by the unwary. */
-    bool is_constant = id->value <= UINT32_MAX && id->value >= UINT32_MAX - 2;
-    if (is_constant || cc_can_access(id->value, false))
+    if (cc_is_placeholder(id->value) || cc_can_access(id->value, false))
         return;
     cc_id_entry entry;
     cc_buffer name = {0};

@@ -18,7 +18,7 @@ void cc_note_shutdown(void)
 
 void cc_check_not_shut_down(cc_call *request)
 {
-    if (!shut_down || cc_kind_of(request->self) != CC_WRAPPED_INFO || cc_is_reference_call(request))
+    if (!shut_down || !cc_is_info_call(request))
         return;
     /* Managed code that runs on can reach the subject through a hook or a probe as well. */
     if (cc_current_callback() || cc_checked_thread.frame)

@@ -6,7 +6,7 @@ set(from_table
   ${generated}/log/events.h ${generated}/log/events.c ${generated}/reference/vtable.c
   ${generated}/layer/tables.h ${generated}/layer/tables.c ${generated}/layer/forwarders.c
   ${PROJECT_BINARY_DIR}/api.json)
-file(GLOB table CONFIGURE_DEPENDS api/*.api api/*.py layer/rules.ini)
+file(GLOB table CONFIGURE_DEPENDS api/*.api api/*.py layer/rules/*.ini)
 add_custom_command(OUTPUT ${from_table} DEPENDS ${table}
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/generate.py ${PROJECT_BINARY_DIR}
   COMMENT "Generating code from the API table")
@@ -35,7 +35,9 @@ add_dependencies(cc_trace api_table)
 
 foreach(profiler reference faults layer)
   add_library(corcheck_${profiler} MODULE ${profiler}/library.c)
-  target_link_libraries(corcheck_${profiler} cc_${profiler})
+  # Faults register themselves, so nothing refers to their files.
+  target_link_libraries(corcheck_${profiler}
+    -Wl,--whole-archive cc_${profiler} -Wl,--no-whole-archive)
   # Lazy binding would run the dynamic loader inside a hook.
   target_link_options(corcheck_${profiler} PRIVATE -Wl,-z,now -Wl,-z,defs)
 endforeach()

@@ -11,7 +11,7 @@ def event_numbers(table: Table) -> list[str]:
         "#pragma once",
         "typedef enum cc_event_id {",
         *(f"    CC_EVENT_{event.name} = {event.number}," for event in table.events),
-        "    CC_EVENT_LIMIT",
+        f"    CC_EVENT_LIMIT = {max(event.number for event in table.events) + 1}",
         "} cc_event_id;",
         f"#define CC_MAX_FIELDS {max(len(fields_of(table, event)) for event in table.events)}",
     ]

@@ -41,7 +41,7 @@ _OPAQUE_POINTERS = ("void*", "const void*")
 
 def _rules() -> configparser.ConfigParser:
     rules = configparser.ConfigParser(interpolation=None)
-    rules.read(Path(__file__).parent.parent / "layer" / "rules.ini", encoding="utf-8")
+    rules.read(sorted(Path(__file__).parent.parent.glob("layer/rules/*.ini")), encoding="utf-8")
     return rules
 
 

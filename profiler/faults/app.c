@@ -27,8 +27,9 @@ static HRESULT lock_twice(ICorProfilerCallback11 *self, ModuleID module)
     return S_OK;
 }
 
-const cc_fault cc_app_faults[] = {
+static const cc_fault faults[] = {
     {"crash-in-callback", COR_PRF_MONITOR_EXCEPTIONS, .on.ExceptionThrown = count_through_null},
     {"hang-in-callback", .on.ModuleUnloadStarted = lock_twice},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

@@ -87,7 +87,7 @@ static HRESULT write_to_constant(ICorProfilerCallback11 *self, ModuleID module, 
     return S_OK;
 }
 
-const cc_fault cc_call_argument_faults[] = {
+static const cc_fault faults[] = {
     {"null-output", COR_PRF_MONITOR_EXCEPTIONS, .on.ExceptionThrown = omit_output},
     {"null-snapshot-callback", COR_PRF_MONITOR_EXCEPTIONS | COR_PRF_ENABLE_STACK_SNAPSHOT,
      .on.ExceptionThrown = omit_callback},
@@ -97,3 +97,4 @@ const cc_fault cc_call_argument_faults[] = {
     {"read-only-output", .on.ModuleLoadFinished = write_to_constant},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

@@ -142,7 +142,7 @@ static HRESULT sample_at_catcher(ICorProfilerCallback11 *self, FunctionID functi
     return S_OK;
 }
 
-const cc_fault cc_call_context_faults[] = {
+static const cc_fault faults[] = {
     {"triggering-call-in-gc", COR_PRF_HIGH_BASIC_GC,
      .on.GarbageCollectionFinished = list_after_collection},
     {"sync-call-in-direct-hook", .install = install_asking_hook},
@@ -156,3 +156,4 @@ const cc_fault cc_call_context_faults[] = {
      .on.ExceptionSearchCatcherFound = sample_at_catcher},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

@@ -77,7 +77,7 @@ static bool ask_for_moves(void)
     return ask_for(COR_PRF_HIGH_MONITOR_GC_MOVED_OBJECTS, COR_PRF_MONITOR_GC);
 }
 
-const cc_fault cc_call_mask_faults[] = {
+static const cc_fault faults[] = {
     {"hooks-after-initialize", .install = without_reference_hooks, .finish = prepare_for_hooks,
      .on.ModuleLoadFinished = register_on_demand},
     {"hooks-before-mask", .install = without_reference_hooks, .finish = register_before_mask},
@@ -86,3 +86,4 @@ const cc_fault cc_call_mask_faults[] = {
     {"moves-without-gc-events", .install = ask_for_moves},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

@@ -181,7 +181,7 @@ static HRESULT create_minimal(const GUID *clsid, const GUID *iid, void **object)
     return answer_queries_with(answer_only_the_runtime, clsid, iid, object);
 }
 
-const cc_fault cc_com_faults[] = {
+static const cc_fault faults[] = {
     {"leak-metadata", COR_PRF_MONITOR_CLASS_LOADS, .on.ClassLoadFinished = leak_metadata},
     {"leak-enumerator", COR_PRF_MONITOR_CLASS_LOADS, .on.ClassLoadFinished = leak_enumerator},
     {"leak-metadata-cursor", COR_PRF_MONITOR_CLASS_LOADS, .on.ClassLoadFinished = leak_cursor},
@@ -193,3 +193,4 @@ const cc_fault cc_com_faults[] = {
     {"refuse-older-interfaces", .get_class_object = create_minimal},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

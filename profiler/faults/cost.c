@@ -46,9 +46,10 @@ static bool see_every_method(void)
     return true;
 }
 
-const cc_fault cc_cost_faults[] = {
+static const cc_fault faults[] = {
     {"slow-callback", .on.ModuleUnloadStarted = upload_at_unload},
     {"heap-walk-to-count-gcs", .install = count_collections},
     {"disable-precompiled-code", .install = see_every_method},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

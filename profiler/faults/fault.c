@@ -14,19 +14,19 @@
 #define INFO_FLAGS                                                                                 \
     (COR_PRF_ENABLE_FUNCTION_ARGS | COR_PRF_ENABLE_FUNCTION_RETVAL | COR_PRF_ENABLE_FRAME_INFO)
 
-static const cc_fault *const lists[] = {
-    cc_app_faults,      cc_call_argument_faults, cc_call_context_faults, cc_call_mask_faults,
-    cc_com_faults,      cc_cost_faults,          cc_hook_faults,         cc_id_dead_faults,
-    cc_id_frame_faults, cc_id_object_faults,     cc_id_value_faults,     cc_il_faults,
-    cc_life_faults,     cc_load_faults,          cc_rejit_faults,
-};
-
 const GUID cc_faults_clsid = {0x8d3c5e71, 0x4b2a, 0x4f96, {0xa1, 0xc7, 0xc0, 0xc4, 0xec, 0, 0, 2}};
 bool cc_near_miss;
 ICorProfilerInfo13 *cc_runtime;
 
+static cc_fault_list *lists;
 static const cc_fault *chosen;
 static HRESULT (*shut_down_reference)(ICorProfilerCallback11 *);
+
+void cc_add_faults(cc_fault_list *list)
+{
+    list->next = lists;
+    lists = list;
+}
 
 void cc_fault_fires(void)
 {
@@ -119,8 +119,8 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 
 static const cc_fault *find(const char *name)
 {
-    for (size_t i = 0; name && i < CC_LENGTH(lists); i++) {
-        for (const cc_fault *each = lists[i]; each->name; each++) {
+    for (const cc_fault_list *list = lists; name && list; list = list->next) {
+        for (const cc_fault *each = list->faults; each->name; each++) {
             if (strcmp(each->name, name) == 0)
                 return each;
         }

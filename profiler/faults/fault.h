@@ -1,4 +1,4 @@
-/* The misbehaving profiler is the reference plus one fault. faults.ini describes them. */
+/* The misbehaving profiler is the reference plus one fault. The .ini files describe them. */
 #pragma once
 
 #include "api/api.h"
@@ -20,10 +20,20 @@ typedef struct cc_fault {
     ICorProfilerCallback11Vtbl on;
 } cc_fault;
 
-extern const cc_fault cc_app_faults[], cc_call_argument_faults[], cc_call_context_faults[],
-    cc_call_mask_faults[], cc_com_faults[], cc_cost_faults[], cc_hook_faults[], cc_id_dead_faults[],
-    cc_id_frame_faults[], cc_id_object_faults[], cc_id_value_faults[], cc_il_faults[],
-    cc_life_faults[], cc_load_faults[], cc_rejit_faults[];
+typedef struct cc_fault_list {
+    const cc_fault *faults;
+    struct cc_fault_list *next;
+} cc_fault_list;
+
+void cc_add_faults(cc_fault_list *list);
+
+/* Makes a file's array of faults known when the library loads. */
+#define CC_REGISTER_FAULTS(array)                                                                  \
+    __attribute__((constructor)) static void register_faults(void)                                 \
+    {                                                                                              \
+        static cc_fault_list list = {array, NULL};                                                 \
+        cc_add_faults(&list);                                                                      \
+    }
 
 extern const GUID cc_faults_clsid;
 /* Set for the fault's legal twin. */

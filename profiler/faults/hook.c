@@ -186,7 +186,7 @@ static bool rounding_through_stub(void)
     return after_stub_leave(round_timing_down);
 }
 
-const cc_fault cc_hook_faults[] = {
+static const cc_fault faults[] = {
     {"clobber-argument-register", .install = clobber_argument},
     {"clobber-return-register", .install = clobber_result},
     {"c-function-as-direct-hook", .install = register_plain_c},
@@ -201,3 +201,4 @@ const cc_fault cc_hook_faults[] = {
     {"stub-hook-sets-errno", .install = errno_through_stub},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

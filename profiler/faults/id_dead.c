@@ -158,7 +158,7 @@ static HRESULT dynamic_method_ends(ICorProfilerCallback11 *self, FunctionID func
 
 #define REPORTS .on.GarbageCollectionFinished = report, .on.Shutdown = report_at_exit
 
-const cc_fault cc_id_dead_faults[] = {
+static const cc_fault faults[] = {
     {"use-unloaded-module", COR_PRF_HIGH_BASIC_GC, REPORTS, .on.ModuleUnloadStarted = module_ends},
     {"use-unloaded-assembly", COR_PRF_HIGH_BASIC_GC, REPORTS,
      .on.AssemblyUnloadStarted = assembly_ends},
@@ -176,3 +176,4 @@ const cc_fault cc_id_dead_faults[] = {
     {"use-destroyed-thread", COR_PRF_HIGH_BASIC_GC, REPORTS, .on.ThreadDestroyed = thread_ends},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

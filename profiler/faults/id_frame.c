@@ -104,7 +104,7 @@ static HRESULT name_thrower(ICorProfilerCallback11 *self, ObjectID exception)
     return S_OK;
 }
 
-const cc_fault cc_id_frame_faults[] = {
+static const cc_fault faults[] = {
     {"keep-hook-info", COR_PRF_MONITOR_JIT_COMPILATION, .install = keep_hook_info,
      .on.JITCompilationFinished = examine_caller},
     {"keep-hook-frame", COR_PRF_MONITOR_JIT_COMPILATION, .install = keep_hook_frame,
@@ -113,3 +113,4 @@ const cc_fault cc_id_frame_faults[] = {
      .on.ExceptionThrown = name_thrower},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

@@ -134,7 +134,7 @@ static HRESULT destroy_handle_twice(ICorProfilerCallback11 *self, ObjectID excep
     return S_OK;
 }
 
-const cc_fault cc_id_object_faults[] = {
+static const cc_fault faults[] = {
     {"use-freed-object", ALLOCATIONS, .on.ObjectAllocated = sample_at_intervals,
      .on.GarbageCollectionFinished = hold_samples_too_late},
     {"keep-object-across-gc", ALLOCATIONS, .install = ignore_moves,
@@ -147,3 +147,4 @@ const cc_fault cc_id_object_faults[] = {
      .on.ExceptionThrown = destroy_handle_twice},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

@@ -95,7 +95,7 @@ static HRESULT pass_token(ICorProfilerCallback11 *self, FunctionID function, HRE
     return ask_about_class(cc_near_miss ? parent : type);
 }
 
-const cc_fault cc_id_value_faults[] = {
+static const cc_fault faults[] = {
     {"use-loading-module", .on.ModuleLoadStarted = module_loading,
      .on.ModuleLoadFinished = module_loaded},
     {"use-loading-class", COR_PRF_MONITOR_CLASS_LOADS, .on.ClassLoadStarted = class_loading,
@@ -106,3 +106,4 @@ const cc_fault cc_id_value_faults[] = {
     {"token-as-id", COR_PRF_MONITOR_JIT_COMPILATION, .on.JITCompilationFinished = pass_token},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

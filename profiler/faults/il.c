@@ -21,7 +21,8 @@ static bool install_underflow(void)
     return true;
 }
 
-const cc_fault cc_il_faults[] = {
+static const cc_fault faults[] = {
     {"invalid-il", .install = install_underflow},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

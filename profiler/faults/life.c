@@ -118,7 +118,7 @@ static HRESULT throw_in_callback(ICorProfilerCallback11 *self, FunctionID functi
     return S_OK;
 }
 
-const cc_fault cc_life_faults[] = {
+static const cc_fault faults[] = {
     {"call-from-exit-handler", .on.Shutdown = report_at_exit},
     {"callback-outlasts-shutdown", COR_PRF_MONITOR_SUSPENDS,
      .on.Shutdown = shut_down_during_callback, .on.RuntimeResumeFinished = report_slowly},
@@ -127,3 +127,4 @@ const cc_fault cc_life_faults[] = {
      .on.JITCompilationFinished = throw_in_callback},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

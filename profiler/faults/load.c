@@ -73,7 +73,7 @@ static HRESULT read_unset_variable(void)
     return home[0] == '/' ? S_OK : E_INVALIDARG;
 }
 
-const cc_fault cc_load_faults[] = {
+static const cc_fault faults[] = {
     {"swapped-clsid", .get_class_object = compare_with_swapped_clsid},
     {"factory-refuses-callback", .get_class_object = get_narrow_factory},
     {"initialize-fails", .begin = require_absent_interface},
@@ -81,3 +81,4 @@ const cc_fault cc_load_faults[] = {
     {"crash-in-initialize", .begin = read_unset_variable},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

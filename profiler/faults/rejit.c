@@ -100,7 +100,7 @@ static HRESULT release_control(ICorProfilerCallback11 *self, ModuleID module, md
     return S_OK;
 }
 
-const cc_fault cc_rejit_faults[] = {
+static const cc_fault faults[] = {
     {"keep-function-control", REJIT, .on.JITCompilationFinished = request_on_own_thread,
      .on.GetReJITParameters = keep_control, .on.ReJITCompilationStarted = use_kept_control},
     {"release-function-control", REJIT, .on.JITCompilationFinished = request_on_own_thread,
@@ -110,3 +110,4 @@ const cc_fault cc_rejit_faults[] = {
      .on.JITCompilationFinished = request_on_own_thread},
     {0},
 };
+CC_REGISTER_FAULTS(faults)

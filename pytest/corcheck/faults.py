@@ -5,22 +5,22 @@ from dataclasses import dataclass
 
 from corcheck import layout, rules
 
-CATALOGUE = layout.ROOT / "profiler/faults/faults.ini"
+CATALOGUE = layout.ROOT / "profiler/faults"
 NEAR_MISS = "CORCHECK_NEAR_MISS=1"
 
 
 @dataclass(frozen=True)
 class Fault:
-    """The head of the catalogue explains the fields."""
+    """A section of an .ini file in the catalogue."""
 
     name: str
-    rule: rules.Rule
-    scenario: str
-    summary: str
-    near_miss: str
-    settings: list[tuple[str, str]]
-    also: frozenset[str]
-    near_miss_also: frozenset[str]
+    rule: rules.Rule  # the rule that the fault trips
+    scenario: str  # a check file in which it does so every time
+    summary: str  # what the profiler does
+    near_miss: str  # what it does instead with CORCHECK_NEAR_MISS=1, which is legal
+    settings: list[tuple[str, str]]  # variables that the fault needs, written as NAME=VALUE
+    also: frozenset[str]  # other errors that follow from the fault
+    near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
 
 
 def _fault(section: configparser.SectionProxy) -> Fault:
@@ -39,7 +39,7 @@ def _fault(section: configparser.SectionProxy) -> Fault:
 
 def _read() -> dict[str, Fault]:
     parser = configparser.ConfigParser(interpolation=None)
-    parser.read_string(CATALOGUE.read_text("utf-8"))
+    parser.read(sorted(CATALOGUE.glob("*.ini")), "utf-8")
     return {name: _fault(parser[name]) for name in parser.sections()}
 
 

@@ -8,7 +8,7 @@ from corcheck.errors import SetupError
 ROOT = Path(__file__).resolve().parents[2]
 CHECKS = ROOT / "checks"
 LAUNCHER = ROOT / "ci/corcheck"
-RULES = ROOT / "profiler/layer/rules.ini"
+RULES = ROOT / "profiler/layer/rules"
 BUILD = ROOT / "build"
 
 API_TABLE = BUILD / "native/api.json"

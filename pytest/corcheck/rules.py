@@ -1,4 +1,4 @@
-"""The catalogue of rules, from the file that the layer's report calls are generated from."""
+"""The catalogue of rules, from the files that the layer's report calls are generated from."""
 
 import configparser
 from dataclasses import dataclass
@@ -8,8 +8,10 @@ from corcheck import layout
 
 @dataclass(frozen=True)
 class Rule:
-    id: str
-    severity: str  # "error" or "warning"
+    """A section of FAMILY.ini."""
+
+    id: str  # never changes and is never reused: users' files name it
+    severity: str  # "error": a broken contract; "warning": legal, but costly or risky
     summary: str
     source: str  # where the contract comes from
     fix: str
@@ -22,7 +24,7 @@ class Rule:
 
 def _read() -> dict[str, Rule]:
     catalogue = configparser.ConfigParser(interpolation=None)
-    catalogue.read_string(layout.RULES.read_text("utf-8"))
+    catalogue.read(sorted(layout.RULES.glob("*.ini")), "utf-8")
     return {name: Rule(name, **catalogue[name]) for name in catalogue.sections()}
 
 

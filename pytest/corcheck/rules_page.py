@@ -12,7 +12,7 @@ COMMAND = "PYTHONPATH=pytest python3 -m corcheck.rules_page >docs/rules.md"
 _INTRODUCTION = f"""\
 # Rules
 
-<!-- Generated from profiler/layer/rules.ini and profiler/faults/faults.ini by:
+<!-- Generated from the .ini files in profiler/layer/rules and profiler/faults by:
      {COMMAND} -->
 
 An `error` is a broken contract and fails the run. A `warning` is legal, but costly or risky.

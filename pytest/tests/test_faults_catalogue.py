@@ -22,7 +22,7 @@ def test_every_rule_about_the_profilers_code_has_a_fault():
 
 
 def test_the_library_has_the_catalogues_faults_and_no_others():
-    sources = "".join(path.read_text() for path in CATALOGUE.parent.glob("*.c"))
+    sources = "".join(path.read_text() for path in CATALOGUE.glob("*.c"))
     assert sorted(re.findall(r'^    \{"([a-z-]+)",', sources, re.MULTILINE)) == sorted(FAULTS)
 
 

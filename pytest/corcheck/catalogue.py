@@ -37,6 +37,10 @@ def list_faults(arguments: argparse.Namespace) -> Status:
             "rule": fault.rule.id,
             "scenario": fault.scenario,
             "summary": fault.summary,
+            "symptom": fault.symptom,
+            "report": fault.report,
+            "jit": fault.jit,
+            "inject": fault.inject,
             "near_miss": fault.near_miss,
         }
         for fault in FAULTS.values()

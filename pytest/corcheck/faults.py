@@ -1,6 +1,7 @@
 """The catalogue of the misbehaving profiler's faults, each with the rule that it trips."""
 
 import configparser
+import re
 from dataclasses import dataclass
 
 from corcheck import layout, rules
@@ -17,10 +18,19 @@ class Fault:
     rule: rules.Rule  # the rule that the fault trips
     scenario: str  # a check file in which it does so every time
     summary: str  # what the profiler does
+    symptom: str  # what the app's owner sees when it runs unchecked
+    report: str  # a public report of such a bug, as an address; empty if none is known
+    jit: str  # for a fault in IL, whether the JIT rejects it too
+    inject: str  # if only --inject exposes it, the kind of injection that does
     near_miss: str  # what it does instead with CORCHECK_NEAR_MISS=1, which is legal
     settings: list[tuple[str, str]]  # variables that the fault needs, written as NAME=VALUE
     also: frozenset[str]  # other errors that follow from the fault
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
+
+
+def _address(report: str) -> str:
+    """Spells out `owner/repo#number`. GitHub redirects from an issue to a pull request."""
+    return re.sub(r"^([\w.-]+/[\w.-]+)#(\d+)$", r"https://github.com/\1/issues/\2", report)
 
 
 def _fault(section: configparser.SectionProxy) -> Fault:
@@ -30,6 +40,10 @@ def _fault(section: configparser.SectionProxy) -> Fault:
         rules.RULES[section["rule"]],
         section["scenario"],
         section["summary"],
+        section.get("symptom", ""),
+        _address(section.get("report", "")),
+        section.get("jit", ""),
+        section.get("inject", ""),
         section["near_miss"],
         [(name, value) for name, _, value in settings],
         frozenset(section.get("also", "").split()),

@@ -4,7 +4,7 @@ import itertools
 import re
 import sys
 
-from corcheck.faults import FAULTS, NEAR_MISS
+from corcheck.faults import FAULTS, NEAR_MISS, Fault
 from corcheck.rules import RULES, Rule
 
 COMMAND = "PYTHONPATH=pytest python3 -m corcheck.rules_page >docs/rules.md"
@@ -40,6 +40,17 @@ def _plain(text: str) -> str:
     return re.sub(r"([|*$<])", r"\\\1", text)
 
 
+def _row(fault: Fault) -> str:
+    scenario = f"`{fault.scenario}`" + (" with `--inject`" if fault.inject else "")
+    symptom = _plain(fault.symptom)
+    if fault.jit:
+        symptom += f" **JIT:** {_plain(fault.jit)}"
+    if fault.report:
+        symptom += f" ([report]({fault.report}))"
+    cells = [f"`{fault.name}`", scenario, _plain(fault.summary), symptom, _plain(fault.near_miss)]
+    return f"| {' | '.join(cells)} |".replace("\n", " ")
+
+
 def _section(rule: Rule) -> list[str]:
     lines = [
         f"### {rule.id}",
@@ -51,12 +62,8 @@ def _section(rule: Rule) -> list[str]:
         f"- **Needs:** {_plain(rule.needs)}",
         "",
     ]
-    rows = [
-        f"| `{each.name}` | `{each.scenario}` | {_plain(each.summary)} | {_plain(each.near_miss)} |"
-        for each in FAULTS.values()
-        if each.rule == rule
-    ]
-    heading = ["| Fault | Scenario | What it does | Near miss |", "|---|---|---|---|"]
+    rows = [_row(each) for each in FAULTS.values() if each.rule == rule]
+    heading = ["| Fault | Scenario | What it does | Symptom | Near miss |", "|---|---|---|---|---|"]
     return [*lines, *heading, *rows, ""] if rows else lines
 
 

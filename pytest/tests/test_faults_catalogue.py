@@ -6,7 +6,7 @@ from corcheck import layout, rules_page
 from corcheck.faults import CATALOGUE, FAULTS
 from corcheck.rules import RULES
 
-FAMILIES = {"hook", "id", "call", "com", "rejit", "life", "cost", "app"}
+FAMILIES = {"hook", "id", "call", "com", "il", "rejit", "life", "cost", "app"}
 LOAD_RULES_ABOUT_CODE = {
     "load.wrong-clsid",
     "load.creation-failed",
@@ -23,7 +23,7 @@ def test_every_rule_about_the_profilers_code_has_a_fault():
 
 def test_the_library_has_the_catalogues_faults_and_no_others():
     sources = "".join(path.read_text() for path in CATALOGUE.glob("*.c"))
-    assert sorted(re.findall(r'^    \{"([a-z-]+)",', sources, re.MULTILINE)) == sorted(FAULTS)
+    assert sorted(re.findall(r'^    \{"([a-z0-9-]+)",', sources, re.MULTILINE)) == sorted(FAULTS)
 
 
 def test_the_commands_list_both_catalogues(shell):

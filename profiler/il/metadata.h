@@ -6,9 +6,44 @@
 
 #include "base/buffer.h"
 
+/* What the printers need. */
 typedef struct cc_il_metadata {
     void *context;
     /* Appends what `token` stands for: a type, a member, a signature or a quoted string.
      * Returns false, having appended nothing, if it cannot tell. */
     bool (*append_token)(void *context, uint32_t token, cc_buffer *out);
 } cc_il_metadata;
+
+typedef enum cc_il_answer {
+    CC_IL_UNKNOWN,
+    CC_IL_NO,
+    CC_IL_YES
+} cc_il_answer;
+
+/* The columns of a row that the verifier reads. Those that a table lacks are zero. */
+typedef struct cc_il_row {
+    const uint8_t *signature;
+    uint32_t signature_size;
+    uint32_t parent;     /* a method's type, a MemberRef's parent, or a MethodSpec's method */
+    uint32_t impl_flags; /* a method's */
+} cc_il_row;
+
+/* What the definition of a type says, in whichever module it is. */
+typedef struct cc_il_type {
+    bool value_type;
+    bool byref_like;
+    uint32_t parameters; /* generic ones */
+} cc_il_type;
+
+/* What the verifier needs. Whatever is unknown goes unchecked. */
+typedef struct cc_il_tables {
+    cc_il_metadata names;
+    void *context;
+    /* Whether the module has this row or string; if so, fills in `row`, which comes zeroed. */
+    cc_il_answer (*get_row)(void *context, uint32_t token, cc_il_row *row);
+    /* For a TypeDef or TypeRef. Returns false if the definition cannot be found. */
+    bool (*get_type)(void *context, uint32_t token, cc_il_type *type);
+    /* Whether generic parameter `index` of a TypeDef, TypeRef, method or MemberRef has
+     * `allows ref struct`. */
+    cc_il_answer (*allows_byref_like)(void *context, uint32_t owner, uint32_t index);
+} cc_il_tables;

@@ -1,0 +1,80 @@
+/* What the verifier finds, and the report that holds it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/* X(identifier, name). Each kind is the layer's rule `il.NAME`. */
+#define CC_IL_DEFECT_KINDS(X)                                                                      \
+    X(HEADER, "header")                                                                            \
+    X(SIZE, "size")                                                                                \
+    X(OPCODE, "opcode")                                                                            \
+    X(BRANCH_TARGET, "branch-target")                                                              \
+    X(SWITCH_TARGET, "switch-target")                                                              \
+    X(STACK_UNDERFLOW, "stack-underflow")                                                          \
+    X(STACK_JOIN, "stack-join")                                                                    \
+    X(MAXSTACK, "maxstack")                                                                        \
+    X(MAXSTACK_ABSURD, "maxstack-absurd")                                                          \
+    X(STACK_AT_RETURN, "stack-at-return")                                                          \
+    X(STACK_AT_TRY, "stack-at-try")                                                                \
+    X(FALL_OFF_END, "fall-off-end")                                                                \
+    X(TAIL_CALL, "tail-call")                                                                      \
+    X(CONSTRAINED, "constrained")                                                                  \
+    X(PREFIX, "prefix")                                                                            \
+    X(CLAUSE_BOUNDS, "clause-bounds")                                                              \
+    X(CLAUSE_NESTING, "clause-nesting")                                                            \
+    X(CLAUSE_ORDER, "clause-order")                                                                \
+    X(CLAUSE_ENTRY, "clause-entry")                                                                \
+    X(CLAUSE_EXIT, "clause-exit")                                                                  \
+    X(LOCAL_INDEX, "local-index")                                                                  \
+    X(ARGUMENT_INDEX, "argument-index")                                                            \
+    X(TOKEN, "token")                                                                              \
+    X(SIGNATURE, "signature")                                                                      \
+    X(BYREF_LIKE_BOXED, "byref-like-boxed")                                                        \
+    X(BYREF_LIKE_ARGUMENT, "byref-like-argument")                                                  \
+    X(MAP, "map")
+
+typedef enum cc_il_defect_kind {
+#define CC_IL_ENUMERATOR(id, name) CC_IL_DEFECT_##id,
+    CC_IL_DEFECT_KINDS(CC_IL_ENUMERATOR)
+#undef CC_IL_ENUMERATOR
+    CC_IL_DEFECT_KIND_COUNT
+} cc_il_defect_kind;
+
+/* The offset of a defect that is not in the code. */
+#define CC_IL_NOWHERE UINT32_MAX
+
+enum {
+    CC_IL_MESSAGE_ROOM = 400
+};
+
+typedef struct cc_il_defect {
+    cc_il_defect_kind kind;
+    uint32_t offset;  /* an IL offset, or CC_IL_NOWHERE */
+    bool unreachable; /* no path leads to it, and so the JIT never sees it */
+    /* The JIT compiles the body in spite of it: a warning, not an error. True of all that is
+     * unreachable, and of what ECMA-335 forbids but the JIT lets pass. */
+    bool tolerated;
+    /* A hash of what is wrong, which stays the same when the code moves. */
+    uint64_t identity;
+    char message[CC_IL_MESSAGE_ROOM]; /* one line of UTF-8 */
+} cc_il_defect;
+
+/* A zeroed struct is an empty report. */
+typedef struct cc_il_report {
+    cc_buffer defects; /* of cc_il_defect; `failed` if memory ran out, so that some may be missed */
+    uint32_t checked;  /* 1 << kind, for each kind that had something to check */
+    /* The bytes that the body claims, header and sections included, as far as can be read. It
+     * exceeds the readable size if the body is cut short, and is 0 if the header is unreadable. */
+    size_t extent;
+} cc_il_report;
+
+const char *cc_il_defect_name(cc_il_defect_kind kind);
+
+void cc_il_report_free(cc_il_report *report);
+
+/* Removes from `report` each defect that `original` has too, one for one. */
+void cc_il_report_subtract(cc_il_report *report, const cc_il_report *original);

@@ -8,9 +8,9 @@ import signal
 import sys
 from typing import NoReturn
 
-from corcheck import catalogue, events, options, targets, trace
+from corcheck import catalogue, events, options, repros, targets, trace
 from corcheck.errors import SetupError, Status, describe_os_error, unknown
-from corcheck.text import one_line
+from corcheck.text import indented, one_line
 
 _STATUSES = """exit status:
   0  passed
@@ -113,6 +113,25 @@ def _show(parser: _Parser, words: list[str]) -> int:
     trace.show(arguments.file, arguments.format)
 
 
+def _repro(parser: _Parser, words: list[str]) -> int:
+    add = parser.add_argument
+    add("name", nargs="?", metavar="NAME", help="the repro to run; without one, list them")
+    add("--json", metavar="FILE", type=options.path, help="write the result as JSON")
+    # The name decides which other options there are, and may stand after them.
+    first = [word for word in words[:1] if not word.startswith("-")]
+    name = next(iter(first + [word for word in words if word in repros.REPROS]), None)
+    if name is None:
+        parser.epilog = f"repros:\n{indented(repros.listing())}\n\n{parser.epilog}"
+    else:
+        repros.load(name).declare(add)
+        parser.prog += f" {name}"
+        parser.description = repros.REPROS[name][1]
+    arguments = parser.parse_intermixed_args(words)
+    if arguments.name is None:
+        return repros.list_all(arguments.json)
+    return repros.load(arguments.name).main(arguments)
+
+
 def _rules(parser: _Parser, words: list[str]) -> int:
     parser.add_argument("rule", nargs="?", metavar="ID", help="explain this rule")
     parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
@@ -144,6 +163,11 @@ _COMMANDS = {
     ),
     "record": (_record, "trace any .NET app", "record -o app.trace -- dotnet app.dll"),
     "show": (_show, "print a trace", "show app.trace --format canonical"),
+    "repro": (
+        _repro,
+        "reproduce a known production problem, or list them",
+        "repro gc-overload --html overload.html",
+    ),
     "rules": (_rules, "list the rules behind findings, or explain one", "rules id.dead"),
     "faults": (_faults, "list the faults for run --fault", "faults"),
     "targets": (_targets, "list the methods to instrument", "targets --json targets.json"),

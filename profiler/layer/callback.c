@@ -1,5 +1,6 @@
 #include "layer/callback.h"
 
+#include "layer/inject.h"
 #include "layer/lives.h"
 #include "layer/mask.h"
 #include "layer/objects.h"
@@ -71,20 +72,25 @@ bool cc_callback_begin(cc_call *callback)
         callback->site = (*(const uintptr_t *const *)callback->target)[method->slot];
         callback->withheld = method->flags != 0 && !(method->flags & cc_subject_mask());
     }
+    callback->chained = !cc_this_thread()->working;
+    cc_inject(CC_CALLBACK_ARRIVES, callback);
     cc_visit visit;
-    callback->chained = cc_work_begin(&visit);
-    if (callback->chained) {
+    if (cc_work_begin(&visit)) {
         cc_this_thread()->is_runtimes |= !cc_this_thread()->innermost;
         before_subject(callback);
         cc_work_end(visit);
-        if (!callback->withheld)
+        if (!callback->withheld) {
             cc_call_push(callback);
+            cc_inject(CC_CALLBACK_ENTERS, callback);
+        }
     }
     return !callback->withheld;
 }
 
 void cc_callback_end(cc_call *callback)
 {
+    if (!callback->withheld)
+        cc_inject(CC_CALLBACK_RETURNED, callback);
     cc_visit visit;
     if (!callback->chained || !cc_work_begin(&visit))
         return;
@@ -95,6 +101,7 @@ void cc_callback_end(cc_call *callback)
     }
     after_subject(callback);
     cc_work_end(visit);
+    cc_inject(CC_CALLBACK_LEAVES, callback);
 }
 
 _Unwind_Reason_Code cc_exception_passes(int version, _Unwind_Action actions,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "layer/callback.h"
+#include "layer/inject.h"
 #include "layer/profiler.h"
 #include "layer/rules/life.h"
 #include "layer/rules/load.h"
@@ -35,6 +36,7 @@ static bool start_layer(void)
     if ((trace && !cc_trace_open(trace)) || !cc_layer_settings_read())
         return false;
     cc_threads_start();
+    cc_inject_start();
     /* Before the subject's constructors run: profilers find their other files by this. */
     cc_redirect_profiler_path(getenv("CORCHECK_LAYER"), cc_layer_settings.subject);
     return true;

@@ -2,6 +2,7 @@
 
 #include "layer/functions.h"
 #include "layer/hooks.h"
+#include "layer/inject.h"
 #include "layer/lives.h"
 #include "layer/mask.h"
 #include "layer/rules/arguments.h"
@@ -37,6 +38,8 @@ static void validate(cc_call *request)
         cc_check_reference(request);
     if (!request->withheld && (cc_method_of(request)->inputs & CHECKED_INPUTS))
         cc_check_ids(request);
+    if (!request->withheld)
+        cc_inject(CC_REQUEST_CHECKED, request);
     if (profiling && !request->withheld) {
         cc_lives_note_deaths(request);
         cc_hooks_substitute(request);
@@ -47,9 +50,10 @@ static void validate(cc_call *request)
 bool cc_request_begin(cc_call *request)
 {
     request->target = ((cc_facet *)request->self)->real;
+    request->chained = !cc_this_thread()->working;
+    cc_inject(CC_REQUEST_ARRIVES, request);
     cc_visit visit;
-    request->chained = cc_work_begin(&visit);
-    if (request->chained) {
+    if (cc_work_begin(&visit)) {
         validate(request);
         cc_work_end(visit);
         cc_call_push(request);
@@ -103,6 +107,8 @@ void cc_request_end(cc_call *request)
 {
     if (!request->chained)
         return;
+    if (!request->withheld)
+        cc_inject(CC_REQUEST_RETURNED, request);
     cc_call_pop(request);
     bool has_result =
         is_for_profiling_api(request) || (cc_method_of(request)->outputs & ~CC_MEANING(NOTHING));
@@ -111,4 +117,5 @@ void cc_request_end(cc_call *request)
         record_result(request);
         cc_work_end(visit);
     }
+    cc_inject(CC_REQUEST_LEAVES, request);
 }

@@ -1,140 +1,49 @@
-/* Two passes over the code: the first finds the instructions, and the second, knowing where each
- * starts, turns displacements into labels. */
 #include "il/decode.h"
 
 #include <stdlib.h>
 
 #include "il/format.h"
+#include "il/raw.h"
 
 typedef struct decoder {
-    const uint8_t *bytes;
-    size_t position; /* of the next byte to read; never beyond `size` */
-    size_t size;
-    size_t code_start;
+    const uint8_t *code;
     uint32_t code_size;
-    bool has_sections;
-    cc_il_ref *starts; /* by IL offset: the instruction that starts there, else CC_IL_END */
+    cc_il_ref *starts; /* by offset: the instruction that starts there, or CC_IL_END */
     cc_il_body *body;
     cc_il_error *error;
 } decoder;
 
-static size_t remaining(const decoder *d)
-{
-    return d->size - d->position;
-}
-
-/* Reads a little-endian number. The caller has checked that the bytes are there. */
-static uint64_t take(decoder *d, size_t size)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value |= (uint64_t)d->bytes[d->position++] << 8 * i;
-    return value;
-}
-
-static bool read_fat_header(decoder *d)
-{
-    if (d->size < CC_IL_FAT_HEADER_SIZE)
-        return cc_il_fail(d->error, CC_IL_ERROR_HEADER_TRUNCATED, d->size);
-    uint64_t flags = take(d, 2);
-    d->has_sections = flags & CC_IL_FAT_HAS_SECTIONS;
-    d->body->fat = true;
-    d->body->init_locals = flags & CC_IL_FAT_INIT_LOCALS;
-    d->body->maxstack = (uint32_t)take(d, 2);
-    d->code_size = (uint32_t)take(d, 4);
-    d->body->locals_token = (uint32_t)take(d, 4);
-
-    size_t header_size = (flags >> CC_IL_FAT_WORDS_SHIFT) * 4;
-    if (header_size < CC_IL_FAT_HEADER_SIZE)
-        return cc_il_fail(d->error, CC_IL_ERROR_HEADER_SIZE, 1);
-    if (header_size > d->size)
-        return cc_il_fail(d->error, CC_IL_ERROR_HEADER_TRUNCATED, d->size);
-    d->position = header_size;
-    return true;
-}
-
-static bool read_header(decoder *d)
-{
-    if (d->size == 0)
-        return cc_il_fail(d->error, CC_IL_ERROR_HEADER_TRUNCATED, 0);
-    if (d->bytes[0] % (1 << CC_IL_TINY_TAG_BITS) == CC_IL_TINY_TAG) {
-        d->code_size = (uint32_t)take(d, 1) >> CC_IL_TINY_TAG_BITS;
-        d->body->maxstack = CC_IL_TINY_MAXSTACK;
-    } else if ((d->bytes[0] & CC_IL_FAT_TAG_MASK) != CC_IL_FAT_TAG) {
-        return cc_il_fail(d->error, CC_IL_ERROR_HEADER_FORMAT, 0);
-    } else if (!read_fat_header(d)) {
-        return false;
-    }
-    d->code_start = d->position;
-    if (d->code_size == 0)
-        return cc_il_fail(d->error, CC_IL_ERROR_NO_CODE, 0);
-    if (d->code_size > remaining(d))
-        return cc_il_fail(d->error, CC_IL_ERROR_CODE_TRUNCATED, d->size);
-    if (d->code_size > CC_IL_MAX_CODE)
-        return cc_il_fail(d->error, CC_IL_ERROR_TOO_LARGE, 0);
-    return true;
-}
-
-static size_t code_remaining(const decoder *d)
-{
-    return d->code_start + d->code_size - d->position;
-}
-
-static int64_t take_operand(decoder *d, cc_il_operand operand)
-{
-    uint64_t bits = take(d, cc_il_operand_size(operand));
-    switch (operand) {
-    case CC_IL_OPERAND_INT8:
-    case CC_IL_OPERAND_BRANCH8:
-        return (int8_t)bits;
-    case CC_IL_OPERAND_INT32:
-    case CC_IL_OPERAND_BRANCH32:
-        return (int32_t)bits;
-    default:
-        return (int64_t)bits;
-    }
-}
-
 /* Stores the displacements of a switch where its labels will be, and returns its operand. */
-static int64_t take_cases(decoder *d, uint32_t count)
+static int64_t store_cases(decoder *d, const cc_il_raw_instruction *raw)
 {
+    uint32_t count = cc_il_target_count(raw);
     int64_t operand = (int64_t)CC_COUNT(&d->body->cases, uint32_t);
     uint32_t *table = cc_buffer_extend(&d->body->cases, (1 + (size_t)count) * sizeof *table);
     if (table) {
         table[0] = count;
         for (uint32_t i = 0; i < count; i++)
-            table[1 + i] = (uint32_t)take(d, CC_IL_CASE_SIZE);
+            table[1 + i] = (uint32_t)(cc_il_target(d->code, raw, i) - raw->end);
     }
     return operand;
 }
 
-static bool read_instruction(decoder *d)
+static bool read_instruction(decoder *d, uint32_t *offset)
 {
-    uint32_t offset = (uint32_t)(d->position - d->code_start);
-    uint32_t encoding = (uint32_t)take(d, 1);
-    if (encoding == CC_IL_ESCAPE) {
-        if (code_remaining(d) == 0)
-            return cc_il_fail(d->error, CC_IL_ERROR_INSTRUCTION_TRUNCATED, offset);
-        encoding = encoding << 8 | (uint32_t)take(d, 1);
-    }
-    const cc_il_opcode_info *info = cc_il_describe(encoding);
-    if (!info)
-        return cc_il_fail(d->error, CC_IL_ERROR_OPCODE, offset);
-    if (cc_il_operand_size(info->operand) > code_remaining(d))
-        return cc_il_fail(d->error, CC_IL_ERROR_INSTRUCTION_TRUNCATED, offset);
+    cc_il_raw_instruction raw;
+    if (!cc_il_read_instruction(d->code, d->code_size, *offset, &raw))
+        return cc_il_fail(d->error, CC_IL_ERROR_INSTRUCTION_TRUNCATED, *offset);
+    if (!raw.info)
+        return cc_il_fail(d->error, CC_IL_ERROR_OPCODE, *offset);
 
-    cc_il_instruction instruction = {(cc_il_opcode)encoding, take_operand(d, info->operand)};
-    if (info->operand == CC_IL_OPERAND_SWITCH) {
-        uint32_t count = (uint32_t)instruction.operand;
-        if (count > code_remaining(d) / CC_IL_CASE_SIZE)
-            return cc_il_fail(d->error, CC_IL_ERROR_INSTRUCTION_TRUNCATED, offset);
-        instruction.operand = take_cases(d, count);
-    }
+    cc_il_instruction instruction = {raw.opcode, raw.operand};
+    if (raw.opcode == CC_IL_SWITCH)
+        instruction.operand = store_cases(d, &raw);
     cc_il_ref ref = cc_il_insert(d->body, CC_IL_END, &instruction, 1, CC_IL_TAKE_NOTHING);
     if (cc_il_body_failed(d->body))
         return cc_il_fail(d->error, CC_IL_ERROR_NO_MEMORY, 0);
-    cc_il_at(d->body, ref)->original_offset = offset;
-    d->starts[offset] = ref;
+    cc_il_at(d->body, ref)->original_offset = *offset;
+    d->starts[*offset] = ref;
+    *offset = raw.end;
     return true;
 }
 
@@ -174,8 +83,8 @@ static bool read_code(decoder *d)
     d->starts = calloc(d->code_size, sizeof *d->starts);
     if (!d->starts)
         return cc_il_fail(d->error, CC_IL_ERROR_NO_MEMORY, 0);
-    while (code_remaining(d) > 0) {
-        if (!read_instruction(d))
+    for (uint32_t offset = 0; offset < d->code_size;) {
+        if (!read_instruction(d, &offset))
             return false;
     }
     cc_il_at(d->body, CC_IL_END)->original_offset = d->code_size;
@@ -200,83 +109,66 @@ static bool label_boundary(decoder *d, uint64_t offset, cc_il_role role, cc_il_l
     return true;
 }
 
-static bool read_block(decoder *d, bool fat, cc_il_block *block)
+static bool label_block(decoder *d, cc_il_range range, cc_il_block *block)
 {
-    uint64_t start = take(d, fat ? 4 : 2);
-    uint64_t length = take(d, fat ? 4 : 1);
-    if (length == 0)
-        return cc_il_fail(d->error, CC_IL_ERROR_CLAUSE_EMPTY, start);
-    return label_boundary(d, start, CC_IL_ROLE_BLOCK_START, &block->start) &&
-           label_boundary(d, start + length, CC_IL_ROLE_BLOCK_END, &block->end);
+    if (range.start == range.end)
+        return cc_il_fail(d->error, CC_IL_ERROR_CLAUSE_EMPTY, range.start);
+    return label_boundary(d, range.start, CC_IL_ROLE_BLOCK_START, &block->start) &&
+           label_boundary(d, range.end, CC_IL_ROLE_BLOCK_END, &block->end);
 }
 
-static bool read_clause(decoder *d, bool fat)
+static bool add_clause(decoder *d, const cc_il_raw_clause *raw)
 {
-    uint64_t kind = take(d, fat ? 4 : 2);
-    if (!cc_il_is_clause_kind(kind))
-        return cc_il_fail(d->error, CC_IL_ERROR_CLAUSE_KIND, take(d, fat ? 4 : 2));
-    cc_il_clause clause = {.kind = (cc_il_clause_kind)kind};
-    if (!read_block(d, fat, &clause.try_block) || !read_block(d, fat, &clause.handler))
+    if (!cc_il_is_clause_kind(raw->kind))
+        return cc_il_fail(d->error, CC_IL_ERROR_CLAUSE_KIND, raw->try_block.start);
+    cc_il_clause clause = {.kind = (cc_il_clause_kind)raw->kind};
+    if (!label_block(d, raw->try_block, &clause.try_block) ||
+        !label_block(d, raw->handler, &clause.handler))
         return false;
-    uint32_t type_or_filter = (uint32_t)take(d, 4);
-    if (kind == CC_IL_CLAUSE_CATCH)
-        clause.catch_type = type_or_filter;
-    if (kind == CC_IL_CLAUSE_FILTER &&
-        !label_boundary(d, type_or_filter, CC_IL_ROLE_BLOCK_START, &clause.filter))
+    if (raw->kind == CC_IL_CLAUSE_CATCH)
+        clause.catch_type = raw->type_or_filter;
+    if (raw->kind == CC_IL_CLAUSE_FILTER &&
+        !label_boundary(d, raw->type_or_filter, CC_IL_ROLE_BLOCK_START, &clause.filter))
         return false;
     cc_buffer_append(&d->body->clauses, &clause, sizeof clause);
     return true;
 }
 
-static bool read_section(decoder *d)
+static bool read_clauses(decoder *d, const uint8_t *bytes, size_t size, const cc_il_header *header)
 {
-    size_t start = d->position + cc_il_padding(d->position);
-    if (start + CC_IL_SECTION_HEADER_SIZE > d->size)
-        return cc_il_fail(d->error, CC_IL_ERROR_SECTION_TRUNCATED, start);
-    d->position = start;
-    uint64_t flags = take(d, 1);
-    bool fat = flags & CC_IL_SECTION_FAT;
-    size_t size = take(d, fat ? 3 : 1);
-    d->position = start + CC_IL_SECTION_HEADER_SIZE;
-    d->has_sections = flags & CC_IL_SECTION_HAS_NEXT;
-
-    size_t count = 0;
-    if ((flags & CC_IL_SECTION_KIND_MASK) == CC_IL_SECTION_CLAUSES) {
-        /* Rounding down also reads a size that leaves out the header, as some compilers write. */
-        size_t clause_size = fat ? CC_IL_FAT_CLAUSE_SIZE : CC_IL_SMALL_CLAUSE_SIZE;
-        count = size / clause_size;
-        size = CC_IL_SECTION_HEADER_SIZE + count * clause_size;
-    }
-    if (size < CC_IL_SECTION_HEADER_SIZE)
-        return cc_il_fail(d->error, CC_IL_ERROR_SECTION_SIZE, start);
-    if (size > d->size - start)
-        return cc_il_fail(d->error, CC_IL_ERROR_SECTION_TRUNCATED, start);
-    for (size_t i = 0; i < count; i++) {
-        if (!read_clause(d, fat))
-            return false;
-    }
-    d->position = start + size;
-    return true;
+    cc_buffer clauses = {0};
+    size_t extent;
+    bool ok = cc_il_read_sections(bytes, size, header, &clauses, &extent, d->error);
+    for (size_t i = 0; ok && i < CC_COUNT(&clauses, cc_il_raw_clause); i++)
+        ok = add_clause(d, &CC_ITEMS(&clauses, cc_il_raw_clause)[i]);
+    d->body->clauses.failed |= clauses.failed;
+    cc_buffer_free(&clauses);
+    return ok;
 }
 
-static bool read_body(decoder *d)
+static bool read_body(decoder *d, const uint8_t *bytes, size_t size)
 {
     if (!cc_il_body_init(d->body))
         return cc_il_fail(d->error, CC_IL_ERROR_NO_MEMORY, 0);
-    if (!read_header(d) || !read_code(d))
+    cc_il_header header;
+    if (!cc_il_read_header(bytes, size, &header, d->error))
         return false;
-    while (d->has_sections) {
-        if (!read_section(d))
-            return false;
-    }
+    d->code = bytes + header.size;
+    d->code_size = header.code_size;
+    d->body->fat = header.fat;
+    d->body->init_locals = header.init_locals;
+    d->body->maxstack = header.maxstack;
+    d->body->locals_token = header.locals_token;
+    if (!read_code(d) || !read_clauses(d, bytes, size, &header))
+        return false;
     return !cc_il_body_failed(d->body) || cc_il_fail(d->error, CC_IL_ERROR_NO_MEMORY, 0);
 }
 
 bool cc_il_decode(const uint8_t *bytes, size_t size, cc_il_body *body, cc_il_error *error)
 {
     *error = (cc_il_error){0};
-    decoder d = {.bytes = bytes, .size = size, .body = body, .error = error};
-    bool ok = read_body(&d);
+    decoder d = {.body = body, .error = error};
+    bool ok = read_body(&d, bytes, size);
     free(d.starts);
     if (!ok)
         cc_il_body_free(body);

@@ -15,9 +15,9 @@ typedef struct cc_il_metadata {
 } cc_il_metadata;
 
 typedef enum cc_il_answer {
-    CC_IL_UNKNOWN,
-    CC_IL_NO,
-    CC_IL_YES
+    CC_IL_ANSWER_UNKNOWN,
+    CC_IL_ANSWER_NO,
+    CC_IL_ANSWER_YES
 } cc_il_answer;
 
 /* The columns of a row that the verifier reads. Those that a table lacks are zero. */

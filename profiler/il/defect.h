@@ -48,13 +48,15 @@ typedef enum cc_il_defect_kind {
 #define CC_IL_NOWHERE UINT32_MAX
 
 enum {
-    CC_IL_MESSAGE_ROOM = 400
+    CC_IL_MESSAGE_ROOM = 400,
+    CC_IL_MOST_OF_A_KIND = 256 /* a report leaves out any more */
 };
 
 typedef struct cc_il_defect {
     cc_il_defect_kind kind;
     uint32_t offset;  /* an IL offset, or CC_IL_NOWHERE */
     bool unreachable; /* no path leads to it, and so the JIT never sees it */
+    bool needs_path;  /* the JIT looks for it only in code that it can reach */
     /* The JIT compiles the body in spite of it: a warning, not an error. True of all that is
      * unreachable, and of what ECMA-335 forbids but the JIT lets pass. */
     bool tolerated;
@@ -70,10 +72,13 @@ typedef struct cc_il_report {
     /* The bytes that the body claims, header and sections included, as far as can be read. It
      * exceeds the readable size if the body is cut short, and is 0 if the header is unreadable. */
     size_t extent;
+    uint16_t counts[CC_IL_DEFECT_KIND_COUNT]; /* of the defects that were added */
 } cc_il_report;
 
 const char *cc_il_defect_name(cc_il_defect_kind kind);
 
+/* Returns a new defect to fill in, or null if there is no room for it. */
+cc_il_defect *cc_il_report_add(cc_il_report *report, cc_il_defect_kind kind, uint32_t offset);
 void cc_il_report_free(cc_il_report *report);
 
 /* Removes from `report` each defect that `original` has too, one for one. */

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "base/token.h"
 
 /* What the printers need. */
 typedef struct cc_il_metadata {

@@ -16,6 +16,7 @@
 #include "base/buffer.h"
 #include "il/body.h"
 #include "il/metadata.h"
+#include "il/raw.h"
 
 /* A name to print in place of an operand of ldc.i8, so that a listing holds no address. */
 typedef struct cc_il_constant {
@@ -28,3 +29,10 @@ typedef struct cc_il_constant {
  * body cannot be laid out or memory runs out. */
 bool cc_il_print_body(const cc_il_body *body, const cc_il_metadata *metadata,
                       const cc_il_constant *constant, cc_buffer *out);
+
+/* The parts of a listing. `operand` is any but a branch's or a switch's. */
+void cc_il_print_header(const cc_il_header *header, const cc_il_metadata *metadata, cc_buffer *out);
+void cc_il_print_value(cc_il_operand operand, int64_t value, const cc_il_metadata *metadata,
+                       cc_buffer *out);
+void cc_il_print_clause(const cc_il_raw_clause *clause, const cc_il_metadata *metadata,
+                        cc_buffer *out);

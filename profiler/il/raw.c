@@ -165,3 +165,32 @@ bool cc_il_read_sections(const uint8_t *bytes, size_t size, const cc_il_header *
     }
     return true;
 }
+
+const uint8_t *cc_il_read_code(const uint8_t *bytes, size_t size, cc_il_header *header,
+                               cc_buffer *instructions)
+{
+    cc_il_error error;
+    cc_il_read_header(bytes, size, header, &error);
+    if (header->size == 0)
+        return NULL;
+    const uint8_t *code = bytes + header->size;
+    size_t room = size - header->size;
+    uint32_t end = header->code_size < room ? header->code_size : (uint32_t)room;
+    cc_il_raw_instruction each = {0};
+    while (each.end < end && cc_il_read_instruction(code, end, each.end, &each))
+        cc_buffer_append(instructions, &each, sizeof each);
+    return code;
+}
+
+size_t cc_il_index_of(const cc_buffer *instructions, uint32_t offset)
+{
+    size_t low = 0, high = CC_COUNT(instructions, cc_il_raw_instruction);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (CC_ITEMS(instructions, cc_il_raw_instruction)[middle].end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -56,3 +56,10 @@ typedef struct cc_il_raw_clause {
  * `clauses`, unless that is null. `extent` gets the size that the body claims, even on failure. */
 bool cc_il_read_sections(const uint8_t *bytes, size_t size, const cc_il_header *header,
                          cc_buffer *clauses, size_t *extent, cc_il_error *error);
+
+/* Appends each whole cc_il_raw_instruction of the code, which is cut to fit in `size`. Returns the
+ * start of the code, or null if the header cannot be read. */
+const uint8_t *cc_il_read_code(const uint8_t *bytes, size_t size, cc_il_header *header,
+                               cc_buffer *instructions);
+/* The index of the instruction that holds `offset`, or their count if none does. */
+size_t cc_il_index_of(const cc_buffer *instructions, uint32_t offset);

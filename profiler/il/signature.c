@@ -4,41 +4,7 @@
 
 #include <inttypes.h>
 
-enum {
-    MAX_DEPTH = 128,
-    MAX_RANK = 32, /* the runtime's limit */
-    MAX_ROW = 0xffffff
-};
-
-/* The first byte of a signature. */
-enum {
-    KIND_MASK = 0x0f,
-    KIND_FIELD = 0x06,
-    KIND_LOCALS = 0x07,
-    KIND_INSTANTIATION = 0x0a,
-    FLAG_GENERIC = 0x10,
-    FLAG_HAS_THIS = 0x20,
-    FLAG_EXPLICIT_THIS = 0x40
-};
-
-/* The element types that are not primitives (ECMA-335 II.23.1.16). */
-enum {
-    ELEMENT_POINTER = 0x0f,
-    ELEMENT_BYREF = 0x10,
-    ELEMENT_VALUETYPE = 0x11,
-    ELEMENT_CLASS = 0x12,
-    ELEMENT_TYPE_VARIABLE = 0x13,
-    ELEMENT_ARRAY = 0x14,
-    ELEMENT_GENERIC = 0x15,
-    ELEMENT_FUNCTION_POINTER = 0x1b,
-    ELEMENT_VECTOR = 0x1d,
-    ELEMENT_METHOD_VARIABLE = 0x1e,
-    ELEMENT_MODREQ = 0x1f,
-    ELEMENT_MODOPT = 0x20,
-    ELEMENT_INTERNAL = 0x21, /* then a pointer; in signatures that the runtime builds itself */
-    ELEMENT_SENTINEL = 0x41,
-    ELEMENT_PINNED = 0x45
-};
+#include "il/blob.h"
 
 static const char *const primitives[] = {
     [0x01] = "void",    [0x02] = "bool",   [0x03] = "char",     [0x04] = "int8",
@@ -48,8 +14,8 @@ static const char *const primitives[] = {
     [0x19] = "nuint",   [0x1c] = "object",
 };
 
-/* By the kind in the first byte; null where that is not a method's. */
-static const char *const conventions[KIND_MASK + 1] = {
+/* By the kind in the first byte. */
+static const char *const conventions[CC_SIG_KIND_MASK + 1] = {
     [0x0] = "",
     [0x1] = "unmanaged cdecl ",
     [0x2] = "unmanaged stdcall ",
@@ -61,20 +27,11 @@ static const char *const conventions[KIND_MASK + 1] = {
 };
 
 typedef struct reader {
-    const uint8_t *bytes;
-    size_t size;
-    size_t position;
+    cc_il_blob blob;
     unsigned depth;
     const cc_il_metadata *metadata;
     cc_buffer *out;
 } reader;
-
-/* What a method signature states before its return type. */
-typedef struct method_head {
-    uint8_t flags;
-    uint32_t type_parameters;
-    uint32_t parameters;
-} method_head;
 
 static bool print_type(reader *r);
 
@@ -84,89 +41,16 @@ void cc_il_print_token(uint32_t token, const cc_il_metadata *metadata, cc_buffer
         cc_buffer_printf(out, "0x%08" PRIx32, token);
 }
 
-/* Returns true, so that it chains with the steps that can fail. */
+/* Returns whether all is well so far, so that it chains with the steps that can fail. */
 static bool emit(reader *r, const char *text)
 {
     cc_buffer_puts(r->out, text);
-    return true;
-}
-
-static bool read_byte(reader *r, uint8_t *byte)
-{
-    if (r->position == r->size)
-        return false;
-    *byte = r->bytes[r->position++];
-    return true;
-}
-
-/* Consumes the next byte if it is `byte`. */
-static bool accept(reader *r, uint8_t byte)
-{
-    if (r->position == r->size || r->bytes[r->position] != byte)
-        return false;
-    r->position++;
-    return true;
-}
-
-/* A compressed number: 1, 2 or 4 bytes, big-endian, whose top bits are 0, 10 or 110. */
-static bool read_number(reader *r, uint32_t *number)
-{
-    uint8_t byte;
-    if (!read_byte(r, &byte) || byte >= 0xe0)
-        return false;
-    unsigned more = byte < 0x80 ? 0 : byte < 0xc0 ? 1 : 3;
-    *number = more == 0 ? byte : byte & 0x3fU;
-    for (; more > 0; more--) {
-        if (!read_byte(r, &byte))
-            return false;
-        *number = *number << 8 | byte;
-    }
-    return true;
-}
-
-/* A row number above two bits that choose among TypeDef, TypeRef and TypeSpec. */
-static bool read_type_token(reader *r, uint32_t *token)
-{
-    static const uint32_t tables[] = {0x02000000, 0x01000000, 0x1b000000};
-    uint32_t coded;
-    if (!read_number(r, &coded) || coded % 4 >= CC_LENGTH(tables) || coded / 4 > MAX_ROW)
-        return false;
-    *token = tables[coded % 4] | coded / 4;
-    return true;
-}
-
-static bool skip_modifiers(reader *r)
-{
-    uint32_t token;
-    while (accept(r, ELEMENT_MODREQ) || accept(r, ELEMENT_MODOPT)) {
-        if (!read_type_token(r, &token))
-            return false;
-    }
-    return true;
-}
-
-/* Skips a count and that many numbers, one for each of the first dimensions of an array. */
-static bool skip_dimensions(reader *r, uint32_t rank)
-{
-    uint32_t count;
-    if (!read_number(r, &count) || count > rank)
-        return false;
-    for (uint32_t ignored; count > 0; count--) {
-        if (!read_number(r, &ignored))
-            return false;
-    }
-    return true;
+    return !r->blob.failed;
 }
 
 static bool print_array_shape(reader *r)
 {
-    uint32_t rank;
-    if (!read_number(r, &rank) || rank == 0 || rank > MAX_RANK)
-        return false;
-    if (!skip_dimensions(r, rank)) /* the sizes */
-        return false;
-    if (!skip_dimensions(r, rank)) /* the lower bounds */
-        return false;
+    uint32_t rank = cc_il_take_array_shape(&r->blob);
     emit(r, rank == 1 ? "[*" : "[");
     for (uint32_t i = 1; i < rank; i++)
         emit(r, ",");
@@ -175,8 +59,8 @@ static bool print_array_shape(reader *r)
 
 static bool print_type_arguments(reader *r)
 {
-    uint32_t count;
-    if (!read_number(r, &count) || count == 0)
+    uint32_t count = cc_il_take_number(&r->blob);
+    if (count == 0)
         return false;
     for (uint32_t i = 0; i < count; i++) {
         emit(r, i == 0 ? "<" : ",");
@@ -193,7 +77,7 @@ static bool print_list(reader *r, uint32_t count, bool allow_sentinel)
     for (uint32_t i = 0; i < count; i++) {
         if (i > 0)
             emit(r, ", ");
-        if (allow_sentinel && accept(r, ELEMENT_SENTINEL)) {
+        if (allow_sentinel && cc_il_accept(&r->blob, CC_ELEMENT_SENTINEL)) {
             emit(r, "..., ");
             allow_sentinel = false;
         }
@@ -203,41 +87,33 @@ static bool print_list(reader *r, uint32_t count, bool allow_sentinel)
     return emit(r, ")");
 }
 
-static bool read_method_head(reader *r, method_head *head)
-{
-    *head = (method_head){0};
-    return read_byte(r, &head->flags) && conventions[head->flags & KIND_MASK] &&
-           (!(head->flags & FLAG_GENERIC) || read_number(r, &head->type_parameters)) &&
-           read_number(r, &head->parameters);
-}
-
 /* `name` goes between the return type and the parameters. */
 static bool print_method(reader *r, const char *name)
 {
-    method_head head;
-    if (!read_method_head(r, &head))
+    cc_il_method_head head = cc_il_take_method_head(&r->blob);
+    if (r->blob.failed)
         return false;
-    if (head.flags & FLAG_HAS_THIS)
+    if (head.flags & CC_SIG_HAS_THIS)
         emit(r, "instance ");
-    if (head.flags & FLAG_EXPLICIT_THIS)
+    if (head.flags & CC_SIG_EXPLICIT_THIS)
         emit(r, "explicit ");
-    emit(r, conventions[head.flags & KIND_MASK]);
+    emit(r, conventions[head.flags & CC_SIG_KIND_MASK]);
     if (!print_type(r))
         return false;
     emit(r, name);
-    if (head.flags & FLAG_GENERIC)
+    if (head.flags & CC_SIG_GENERIC)
         cc_buffer_printf(r->out, "<[%" PRIu32 "]>", head.type_parameters);
     return print_list(r, head.parameters, true);
 }
 
 static bool print_named_type(reader *r, uint8_t element)
 {
-    if (element == ELEMENT_INTERNAL && r->size - r->position >= sizeof(void *)) {
-        r->position += sizeof(void *);
+    if (element == CC_ELEMENT_INTERNAL) {
+        cc_il_skip_bytes(&r->blob, sizeof(void *));
         return emit(r, "internal");
     }
-    uint32_t token;
-    if ((element != ELEMENT_CLASS && element != ELEMENT_VALUETYPE) || !read_type_token(r, &token))
+    uint32_t token = cc_il_take_type_token(&r->blob);
+    if ((element != CC_ELEMENT_CLASS && element != CC_ELEMENT_VALUETYPE) || r->blob.failed)
         return false;
     cc_il_print_token(token, r->metadata, r->out);
     return true;
@@ -245,11 +121,8 @@ static bool print_named_type(reader *r, uint8_t element)
 
 static bool print_variable(reader *r, const char *prefix)
 {
-    uint32_t index;
-    if (!read_number(r, &index))
-        return false;
-    cc_buffer_printf(r->out, "%s%" PRIu32, prefix, index);
-    return true;
+    cc_buffer_printf(r->out, "%s%" PRIu32, prefix, cc_il_take_number(&r->blob));
+    return !r->blob.failed;
 }
 
 static bool print_element(reader *r, uint8_t element)
@@ -257,23 +130,23 @@ static bool print_element(reader *r, uint8_t element)
     if (element < CC_LENGTH(primitives) && primitives[element])
         return emit(r, primitives[element]);
     switch (element) {
-    case ELEMENT_POINTER:
+    case CC_ELEMENT_POINTER:
         return print_type(r) && emit(r, "*");
-    case ELEMENT_BYREF:
+    case CC_ELEMENT_BYREF:
         return print_type(r) && emit(r, "&");
-    case ELEMENT_VECTOR:
+    case CC_ELEMENT_VECTOR:
         return print_type(r) && emit(r, "[]");
-    case ELEMENT_PINNED:
+    case CC_ELEMENT_PINNED:
         return print_type(r) && emit(r, " pinned");
-    case ELEMENT_ARRAY:
+    case CC_ELEMENT_ARRAY:
         return print_type(r) && print_array_shape(r);
-    case ELEMENT_TYPE_VARIABLE:
+    case CC_ELEMENT_TYPE_VARIABLE:
         return print_variable(r, "!");
-    case ELEMENT_METHOD_VARIABLE:
+    case CC_ELEMENT_METHOD_VARIABLE:
         return print_variable(r, "!!");
-    case ELEMENT_GENERIC:
-        return read_byte(r, &element) && print_named_type(r, element) && print_type_arguments(r);
-    case ELEMENT_FUNCTION_POINTER:
+    case CC_ELEMENT_GENERIC:
+        return print_named_type(r, cc_il_take_byte(&r->blob)) && print_type_arguments(r);
+    case CC_ELEMENT_FUNCTION_POINTER:
         return emit(r, "method ") && print_method(r, " *");
     default:
         return print_named_type(r, element);
@@ -282,8 +155,9 @@ static bool print_element(reader *r, uint8_t element)
 
 static bool print_type(reader *r)
 {
-    uint8_t element;
-    if (r->depth == MAX_DEPTH || !skip_modifiers(r) || !read_byte(r, &element))
+    cc_il_skip_modifiers(&r->blob);
+    uint8_t element = cc_il_take_byte(&r->blob);
+    if (r->depth == CC_SIG_MAX_DEPTH || r->blob.failed)
         return false;
     r->depth++;
     bool ok = print_element(r, element);
@@ -294,8 +168,8 @@ static bool print_type(reader *r)
 static bool print_parameters(reader *r)
 {
     size_t size = r->out->size;
-    method_head head;
-    if (!read_method_head(r, &head) || !print_type(r))
+    cc_il_method_head head = cc_il_take_method_head(&r->blob);
+    if (!print_type(r))
         return false;
     cc_buffer_truncate(r->out, size); /* the return type was printed only to get past it */
     return print_list(r, head.parameters, true);
@@ -303,12 +177,11 @@ static bool print_parameters(reader *r)
 
 static bool print_signature(reader *r)
 {
-    uint32_t count;
-    if (accept(r, KIND_FIELD))
+    if (cc_il_accept(&r->blob, CC_SIG_FIELD))
         return print_type(r);
-    if (accept(r, KIND_LOCALS))
-        return read_number(r, &count) && print_list(r, count, false);
-    if (accept(r, KIND_INSTANTIATION))
+    if (cc_il_accept(&r->blob, CC_SIG_LOCALS))
+        return print_list(r, cc_il_take_number(&r->blob), false);
+    if (cc_il_accept(&r->blob, CC_SIG_INSTANTIATION))
         return print_type_arguments(r);
     return print_method(r, "");
 }
@@ -316,7 +189,7 @@ static bool print_signature(reader *r)
 static bool print_blob(bool (*print)(reader *), const uint8_t *bytes, size_t size,
                        const cc_il_metadata *metadata, cc_buffer *out)
 {
-    reader r = {.bytes = bytes, .size = size, .metadata = metadata, .out = out};
+    reader r = {.blob = {bytes, .left = size}, .metadata = metadata, .out = out};
     size_t out_size = out->size;
     if (print(&r) && !out->failed)
         return true;

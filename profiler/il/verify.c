@@ -1,0 +1,137 @@
+/* Reads a body into steps and clauses, and runs the passes over them. */
+#include "il/verify.h"
+
+#include <stdlib.h>
+
+#include "il/checker.h"
+
+static void flag_unreadable(const cc_il_checker *checker, cc_il_error error, const uint8_t *bytes,
+                            size_t size)
+{
+    const cc_il_header *header = &checker->header;
+    switch (error.code) {
+    case CC_IL_ERROR_HEADER_FORMAT:
+        cc_il_flag(checker, CC_IL_DEFECT_HEADER, CC_IL_FATAL, NULL,
+                   "the first byte, 0x%02x, starts neither a tiny nor a fat header", bytes[0]);
+        break;
+    case CC_IL_ERROR_HEADER_SIZE:
+        cc_il_flag(checker, CC_IL_DEFECT_HEADER, CC_IL_FATAL, NULL,
+                   "the fat header gives its own size as %d words, and must give 3", bytes[1] >> 4);
+        break;
+    case CC_IL_ERROR_HEADER_TRUNCATED:
+        cc_il_flag(checker, CC_IL_DEFECT_HEADER, CC_IL_FATAL, NULL,
+                   "the body's memory ends after %zu bytes, inside its header", size);
+        break;
+    case CC_IL_ERROR_NO_CODE:
+        cc_il_flag(checker, CC_IL_DEFECT_SIZE, CC_IL_FATAL, NULL,
+                   "the header gives a code size of 0%s",
+                   header->fat ? "" : "; a tiny header holds sizes up to 63");
+        break;
+    case CC_IL_ERROR_SECTION_TRUNCATED:
+    case CC_IL_ERROR_SECTION_SIZE:
+        cc_il_flag(checker, CC_IL_DEFECT_SIZE, CC_IL_FATAL, NULL,
+                   "the header promises a section at byte %" PRIu32 " of %zu, and no whole one is "
+                   "there",
+                   error.offset, size);
+        break;
+    default:
+        cc_il_flag(checker, CC_IL_DEFECT_SIZE, CC_IL_FATAL, NULL,
+                   "the header gives a code size of %" PRIu32 ", and %zu bytes follow it",
+                   header->code_size, size - header->size);
+    }
+}
+
+static bool read_frame(cc_il_checker *checker, const uint8_t *bytes, size_t size,
+                       cc_buffer *clauses)
+{
+    cc_il_header *header = &checker->header;
+    cc_il_error error;
+    cc_il_count_check(checker, CC_IL_DEFECT_HEADER);
+    cc_il_count_check(checker, CC_IL_DEFECT_SIZE);
+    bool whole = cc_il_read_header(bytes, size, header, &error);
+    checker->report->extent = (size_t)header->size + header->code_size;
+    if (!whole ||
+        !cc_il_read_sections(bytes, size, header, clauses, &checker->report->extent, &error)) {
+        flag_unreadable(checker, error, bytes, size);
+        return false;
+    }
+    checker->code = bytes + header->size;
+    checker->clauses = CC_ITEMS(clauses, cc_il_raw_clause);
+    size_t count = CC_COUNT(clauses, cc_il_raw_clause);
+    while (checker->clause_count < count && !checker->clauses[checker->clause_count].chained)
+        checker->clause_count++;
+    if (checker->clause_count < count)
+        cc_il_flag(checker, CC_IL_DEFECT_HEADER, CC_IL_TOLERATED, NULL,
+                   "there is a second section of clauses, and the runtime reads only the first");
+    return true;
+}
+
+static bool read_steps(cc_il_checker *checker, cc_buffer *steps, uint32_t *step_at)
+{
+    uint32_t size = checker->header.code_size;
+    for (uint32_t offset = 0; offset < size;) {
+        cc_il_step *step = cc_buffer_extend(steps, sizeof *step);
+        if (!step)
+            return false;
+        if (!cc_il_read_instruction(checker->code, size, offset, &step->instruction)) {
+            cc_il_flag(checker, CC_IL_DEFECT_SIZE, CC_IL_FATAL, step,
+                       "the code size, %" PRIu32 ", ends inside %s", size, cc_il_step_name(step));
+            return false;
+        }
+        step_at[offset] = ++checker->step_count;
+        offset = step->instruction.end;
+    }
+    checker->steps = CC_ITEMS(steps, cc_il_step);
+    checker->step_at = step_at;
+    return true;
+}
+
+static void excuse_dead_code(const cc_il_checker *checker, size_t first)
+{
+    const cc_buffer *defects = &checker->report->defects;
+    for (size_t i = first; i < CC_COUNT(defects, cc_il_defect); i++) {
+        cc_il_defect *defect = &CC_ITEMS(defects, cc_il_defect)[i];
+        if (defect->needs_path && !cc_il_step_at(checker, defect->offset)->reached)
+            defect->unreachable = defect->tolerated = true;
+    }
+}
+
+static void run_passes(cc_il_checker *checker)
+{
+    size_t first = CC_COUNT(&checker->report->defects, cc_il_defect);
+    cc_il_check_operands(checker);
+    cc_il_check_prefixes(checker);
+    cc_il_check_targets(checker);
+    if (cc_il_check_clauses(checker)) {
+        cc_il_check_stack(checker);
+        excuse_dead_code(checker, first);
+    }
+}
+
+void cc_il_verify(const uint8_t *bytes, size_t size, uint32_t method, const cc_il_tables *tables,
+                  cc_il_report *report)
+{
+    cc_il_checker checker = {.tables = tables, .report = report, .method = method};
+    cc_buffer clauses = {0}, steps = {0};
+    if (read_frame(&checker, bytes, size, &clauses) && !clauses.failed) {
+        uint32_t *step_at = calloc(checker.header.code_size, sizeof *step_at);
+        if (step_at && read_steps(&checker, &steps, step_at))
+            run_passes(&checker);
+        report->defects.failed |= !step_at;
+        free(step_at);
+    }
+    report->defects.failed |= clauses.failed || steps.failed;
+    cc_buffer_free(&clauses);
+    cc_buffer_free(&steps);
+}
+
+size_t cc_il_extent(const uint8_t *bytes, size_t size)
+{
+    cc_il_header header;
+    cc_il_error error;
+    bool whole = cc_il_read_header(bytes, size, &header, &error);
+    size_t extent = (size_t)header.size + header.code_size;
+    if (whole)
+        cc_il_read_sections(bytes, size, &header, NULL, &extent, &error);
+    return extent;
+}

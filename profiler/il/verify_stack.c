@@ -1,0 +1,179 @@
+/* Follows the depth of the stack along every path. A step is visited at most twice: with a depth
+ * that is not known, and with the first that is. */
+#include "il/body.h"
+#include "il/checker.h"
+
+enum {
+    JIT_LEAST_STACK = 16, /* the room that the JIT makes whatever the header says */
+    ABSURD_MAXSTACK = 4096,
+    ABSURD_FACTOR = 16
+};
+
+typedef struct walk {
+    const cc_il_checker *checker;
+    cc_buffer waiting; /* of indexes of steps */
+    cc_buffer
+        first_clause;      /* by step: one more than the index of a clause whose try starts there */
+    cc_buffer next_clause; /* by clause: likewise, the next with the same start */
+    const cc_il_step *deepest_step;
+    int32_t deepest;
+} walk;
+
+static const char *values(int32_t count)
+{
+    return count == 1 ? "value" : "values";
+}
+
+static void note_depth(walk *w, const cc_il_step *step, int32_t depth)
+{
+    if (depth > w->deepest) {
+        w->deepest = depth;
+        w->deepest_step = step;
+    }
+}
+
+static void reach(walk *w, int64_t offset, int32_t depth)
+{
+    cc_il_step *step = cc_il_step_at(w->checker, offset);
+    if (!step)
+        return;
+    if (!step->reached || (step->depth == CC_IL_NOT_KNOWN && depth != CC_IL_NOT_KNOWN)) {
+        step->reached = true;
+        step->depth = depth;
+        uint32_t index = (uint32_t)(step - w->checker->steps);
+        cc_buffer_append(&w->waiting, &index, sizeof index);
+    } else if (depth != CC_IL_NOT_KNOWN) {
+        cc_il_count_check(w->checker, CC_IL_DEFECT_STACK_JOIN);
+        if (depth != step->depth)
+            cc_il_flag(w->checker, CC_IL_DEFECT_STACK_JOIN, CC_IL_FATAL, step,
+                       "one path arrives with %" PRId32 " %s on the stack, and another with "
+                       "%" PRId32,
+                       step->depth, values(step->depth), depth);
+    }
+}
+
+static void reach_handler(walk *w, uint64_t offset, int32_t depth)
+{
+    note_depth(w, cc_il_step_at(w->checker, (int64_t)offset), depth);
+    reach(w, (int64_t)offset, depth);
+}
+
+/* A handler is live once its try block is. Returns the depth to go on with. */
+static int32_t enter_try_blocks(walk *w, uint32_t index)
+{
+    const cc_il_step *step = &w->checker->steps[index];
+    uint32_t link = w->first_clause.size ? CC_ITEMS(&w->first_clause, uint32_t)[index] : 0;
+    if (link == 0)
+        return step->depth;
+    cc_il_count_check(w->checker, CC_IL_DEFECT_STACK_AT_TRY);
+    if (step->depth > 0)
+        cc_il_flag(w->checker, CC_IL_DEFECT_STACK_AT_TRY, CC_IL_FATAL, step,
+                   "a try block is entered with %" PRId32 " %s on the stack", step->depth,
+                   values(step->depth));
+    for (; link != 0; link = CC_ITEMS(&w->next_clause, uint32_t)[link - 1]) {
+        const cc_il_raw_clause *clause = &w->checker->clauses[link - 1];
+        if (clause->kind == CC_IL_CLAUSE_FILTER)
+            reach_handler(w, clause->type_or_filter, 1);
+        reach_handler(w, clause->handler.start, clause->kind <= CC_IL_CLAUSE_FILTER);
+    }
+    return step->depth > 0 ? CC_IL_NOT_KNOWN : 0;
+}
+
+static void check_leftovers(const walk *w, const cc_il_step *step, int32_t left)
+{
+    cc_il_opcode opcode = step->instruction.opcode;
+    if (opcode != CC_IL_RET && opcode != CC_IL_JMP && opcode != CC_IL_ENDFILTER &&
+        opcode != CC_IL_LOCALLOC)
+        return;
+    cc_il_defect_kind kind =
+        opcode == CC_IL_LOCALLOC ? CC_IL_DEFECT_STACK_AT_TRY : CC_IL_DEFECT_STACK_AT_RETURN;
+    cc_il_count_check(w->checker, kind);
+    if (left > 0)
+        cc_il_flag(w->checker, kind, CC_IL_FATAL, step,
+                   "%s finds %" PRId32 " %s on the stack, and allows %" PRId32,
+                   cc_il_step_name(step), left + step->pops, values(left + step->pops), step->pops);
+}
+
+/* After a defect the depth is not known, so that one mistake makes one finding. */
+static int32_t depth_after(walk *w, const cc_il_step *step, int32_t depth)
+{
+    if (depth == CC_IL_NOT_KNOWN || step->pops == CC_IL_NOT_KNOWN)
+        return CC_IL_NOT_KNOWN;
+    cc_il_count_check(w->checker, CC_IL_DEFECT_STACK_UNDERFLOW);
+    if (depth < step->pops) {
+        bool is_return = step->instruction.opcode == CC_IL_RET;
+        cc_il_flag(w->checker,
+                   is_return ? CC_IL_DEFECT_STACK_AT_RETURN : CC_IL_DEFECT_STACK_UNDERFLOW,
+                   CC_IL_FATAL, step, "%s takes %" PRId32 " %s, and the stack holds %" PRId32,
+                   cc_il_step_name(step), step->pops, values(step->pops), depth);
+        return CC_IL_NOT_KNOWN;
+    }
+    check_leftovers(w, step, depth - step->pops);
+    depth += step->pushes - step->pops;
+    note_depth(w, step, depth);
+    return depth;
+}
+
+static void visit(walk *w, uint32_t index)
+{
+    const cc_il_step *step = &w->checker->steps[index];
+    const cc_il_raw_instruction *instruction = &step->instruction;
+    int32_t depth = depth_after(w, step, enter_try_blocks(w, index));
+    if (instruction->info && instruction->info->flow == CC_IL_FLOW_LEAVE)
+        depth = 0;
+    for (uint32_t i = 0; i < cc_il_target_count(instruction); i++)
+        reach(w, cc_il_target(w->checker->code, instruction, i), depth);
+    if (cc_il_falls_through(step))
+        reach(w, instruction->end, depth);
+}
+
+static bool index_clauses(walk *w)
+{
+    const cc_il_checker *checker = w->checker;
+    if (checker->clause_count == 0)
+        return true;
+    uint32_t *first = cc_buffer_extend(&w->first_clause, checker->step_count * sizeof *first);
+    uint32_t *next = cc_buffer_extend(&w->next_clause, checker->clause_count * sizeof *next);
+    for (uint32_t i = 0; first && next && i < checker->clause_count; i++) {
+        uint32_t index = checker->step_at[checker->clauses[i].try_block.start] - 1;
+        next[i] = first[index];
+        first[index] = i + 1;
+    }
+    return first && next;
+}
+
+static void check_maxstack(const walk *w)
+{
+    const cc_il_header *header = &w->checker->header;
+    uint32_t needed = (uint32_t)w->deepest;
+    cc_il_count_check(w->checker, CC_IL_DEFECT_MAXSTACK);
+    cc_il_count_check(w->checker, CC_IL_DEFECT_MAXSTACK_ABSURD);
+    if (needed > header->maxstack)
+        cc_il_flag(w->checker, CC_IL_DEFECT_MAXSTACK,
+                   needed > JIT_LEAST_STACK ? CC_IL_FATAL : CC_IL_TOLERATED, w->deepest_step,
+                   "the stack grows to %" PRIu32 " %s, and %s %" PRIu32, needed, values(w->deepest),
+                   header->fat ? "maxstack is" : "a tiny header allows", header->maxstack);
+    else if (header->maxstack >= ABSURD_MAXSTACK && header->maxstack / ABSURD_FACTOR > needed)
+        cc_il_flag(w->checker, CC_IL_DEFECT_MAXSTACK_ABSURD, CC_IL_TOLERATED, NULL,
+                   "maxstack is %" PRIu32 " where %" PRIu32 " would do; a figure that grows with "
+                   "the body wraps around at 65,536",
+                   header->maxstack, needed);
+}
+
+void cc_il_check_stack(const cc_il_checker *checker)
+{
+    walk w = {.checker = checker};
+    bool indexed = index_clauses(&w);
+    if (indexed)
+        reach(&w, 0, 0);
+    while (w.waiting.size > 0) {
+        uint32_t index = CC_ITEMS(&w.waiting, uint32_t)[CC_COUNT(&w.waiting, uint32_t) - 1];
+        cc_buffer_truncate(&w.waiting, w.waiting.size - sizeof index);
+        visit(&w, index);
+    }
+    check_maxstack(&w);
+    checker->report->defects.failed |= !indexed || w.waiting.failed;
+    cc_buffer_free(&w.waiting);
+    cc_buffer_free(&w.first_clause);
+    cc_buffer_free(&w.next_clause);
+}

@@ -1,0 +1,12 @@
+/* Finds where a type is defined, by name, through the metadata of assemblies that are loaded. */
+#pragma once
+
+#include "log/il_tables.h"
+
+typedef struct cc_definition {
+    IMetaDataImport2 *metadata;
+    mdToken token;
+} cc_definition;
+
+/* For a TypeDef or TypeRef of the source's module. Follows type forwarders. */
+bool cc_find_definition(const cc_il_source *source, mdToken type, cc_definition *found);

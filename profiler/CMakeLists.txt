@@ -51,6 +51,9 @@ target_link_libraries(corcheck_inherit cc_os)
 add_library(corcheck_empty_hooks MODULE bench/library.c)
 target_link_libraries(corcheck_empty_hooks cc_reference)
 
+add_executable(il-survey bench/il_survey.c bench/assembly_file.c)
+target_link_libraries(il-survey cc_log)
+
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
 

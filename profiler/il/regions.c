@@ -6,6 +6,10 @@
 
 #define RANGE "IL_%04" PRIx64 " to IL_%04" PRIx64
 
+enum {
+    FLAGS_READ = 0xf /* those of a clause that the JIT looks at */
+};
+
 const char *cc_il_region_name(const cc_il_region *region)
 {
     static const char *const names[] = {"method", "catch block", "finally or fault block", "filter",
@@ -45,7 +49,9 @@ static bool add_clause(const cc_il_checker *checker, cc_buffer *regions, uint32_
     const cc_il_raw_clause *clause = &checker->clauses[index];
     cc_il_count_check(checker, CC_IL_DEFECT_CLAUSE_BOUNDS);
     if (!cc_il_is_clause_kind(clause->kind)) {
-        cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_BOUNDS, CC_IL_FATAL, NULL,
+        cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_BOUNDS,
+                   cc_il_is_clause_kind(clause->kind & FLAGS_READ) ? CC_IL_TOLERATED : CC_IL_FATAL,
+                   NULL,
                    "clause %" PRIu32 " has the flags 0x%" PRIx32 ", which name no kind of clause",
                    index, clause->kind);
         return false;
@@ -90,6 +96,8 @@ static void adopt(cc_il_region *regions, uint32_t index, uint32_t parent)
     const cc_il_region *outer = &regions[parent];
     bool is_try = region->kind == CC_IL_REGION_TRY;
     region->parent = parent;
+    bool is_earlier = outer->kind == CC_IL_REGION_TRY && outer->clause < outer->first_around;
+    region->first_around = is_earlier ? outer->clause : outer->first_around;
     region->handler = is_try ? outer->handler : index;
     region->barrier = is_try || region->kind == CC_IL_REGION_CATCH ? outer->barrier : index;
     if (!is_try)
@@ -144,11 +152,13 @@ static bool check_handler(const cc_il_checker *checker, const cc_il_region *regi
     if (handler->parent == 0 || handler->kind == CC_IL_REGION_FILTER)
         return true;
     cc_il_count_check(checker, CC_IL_DEFECT_CLAUSE_ORDER);
-    if (outer->clause < handler->clause)
-        cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_ORDER, CC_IL_TOLERATED,
+    /* The JIT puts right only a clause that is nested in a handler. */
+    bool is_fatal = handler->first_around < handler->clause;
+    if (is_fatal || outer->clause < handler->clause)
+        cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_ORDER, is_fatal ? CC_IL_FATAL : CC_IL_TOLERATED,
                    cc_il_step_at(checker, (int64_t)guarded->range.start),
                    "clause %" PRIu32 " is nested in clause %" PRIu32 ", so it must be listed first",
-                   handler->clause, outer->clause);
+                   handler->clause, is_fatal ? handler->first_around : outer->clause);
     return true;
 }
 
@@ -182,7 +192,8 @@ static void place_steps(const cc_il_checker *checker, const cc_buffer *all)
 
 bool cc_il_find_regions(const cc_il_checker *checker, cc_buffer *regions)
 {
-    cc_il_region method = {{0, checker->header.code_size}, .kind = CC_IL_REGION_METHOD};
+    cc_il_region method = {
+        {0, checker->header.code_size}, .kind = CC_IL_REGION_METHOD, .first_around = UINT32_MAX};
     cc_buffer_append(regions, &method, sizeof method);
     bool sound = true;
     for (uint32_t i = 0; i < checker->clause_count; i++)

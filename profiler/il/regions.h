@@ -15,7 +15,8 @@ typedef enum cc_il_region_kind {
 typedef struct cc_il_region {
     cc_il_range range;
     cc_il_region_kind kind;
-    uint32_t clause; /* of those that share a try block, the first */
+    uint32_t clause;       /* of those that share a try block, the first */
+    uint32_t first_around; /* the first clause whose try block holds this region, or UINT32_MAX */
     /* These are indexes of regions. The method is region 0. */
     uint32_t parent;
     uint32_t handler; /* the innermost that is no try block, of this one and those around it */

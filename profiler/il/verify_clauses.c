@@ -64,7 +64,8 @@ static void check_place(const cc_il_checker *checker, const cc_il_region *region
         break;
     case CC_IL_ENDFINALLY:
         if (region->kind != CC_IL_REGION_FINALLY)
-            flag_misplaced(checker, step, CC_IL_FATAL, "not directly in a finally or fault block");
+            flag_misplaced(checker, step, step->region ? CC_IL_FATAL : CC_IL_FATAL_IF_REACHED,
+                           "not directly in a finally or fault block");
         break;
     case CC_IL_ENDFILTER:
         if (region->kind != CC_IL_REGION_FILTER || step->instruction.end != region->range.end)

@@ -4,6 +4,8 @@
 #include "il/checker.h"
 
 enum {
+    LAST_SPARE = 0xf7,
+    LAST_LONG_SPARE = 0xfe22,
     IMPL_ASYNC = 0x2000 /* such a method's `ret` takes its task's result, not the task */
 };
 
@@ -208,10 +210,19 @@ static void check_index(const frame *f, const cc_il_step *step, bool is_local, i
     if (count == CC_IL_NOT_KNOWN)
         return;
     cc_il_count_check(f->checker, kind);
+    cc_il_opcode opcode = step->instruction.opcode;
+    bool takes_address = opcode == CC_IL_LDLOCA_S || opcode == CC_IL_LDLOCA ||
+                         opcode == CC_IL_LDARGA_S || opcode == CC_IL_LDARGA;
     if (index >= count)
-        cc_il_flag(f->checker, kind, CC_IL_FATAL_IF_REACHED, step,
+        cc_il_flag(f->checker, kind, takes_address ? CC_IL_FATAL : CC_IL_FATAL_IF_REACHED, step,
                    "%s names %s %" PRId64 ", and the method has %" PRId32, cc_il_step_name(step),
                    is_local ? "local" : "argument", index, count);
+}
+
+/* A gap among the opcodes, which the JIT can step over. */
+static bool is_spare(uint32_t encoding)
+{
+    return encoding <= LAST_SPARE || (encoding >> 8 == CC_IL_ESCAPE && encoding <= LAST_LONG_SPARE);
 }
 
 static void check_step(const frame *f, cc_il_step *step)
@@ -222,8 +233,9 @@ static void check_step(const frame *f, cc_il_step *step)
     step->pops = info ? info->pops : CC_IL_NOT_KNOWN;
     step->pushes = info ? info->pushes : CC_IL_NOT_KNOWN;
     if (!info)
-        cc_il_flag(f->checker, CC_IL_DEFECT_OPCODE, CC_IL_FATAL, step, "0x%02x is not an opcode",
-                   (unsigned)opcode);
+        cc_il_flag(f->checker, CC_IL_DEFECT_OPCODE,
+                   is_spare(opcode) ? CC_IL_FATAL_IF_REACHED : CC_IL_FATAL, step,
+                   "0x%02x is not an opcode", (unsigned)opcode);
     else if (opcode == CC_IL_RET && f->own.known)
         step->pops = f->own.results;
     else if (cc_il_is_token(info->operand))

@@ -3,7 +3,8 @@
 
 static bool is_prefix(const cc_il_step *step)
 {
-    return step->instruction.info && step->instruction.info->flow == CC_IL_FLOW_PREFIX;
+    return step->instruction.info && step->instruction.info->flow == CC_IL_FLOW_PREFIX &&
+           step->instruction.opcode != CC_IL_NO;
 }
 
 static bool goes_through_address(cc_il_opcode opcode)
@@ -55,8 +56,6 @@ static void check_prefix(const cc_il_checker *checker, const cc_il_step *prefix,
     else if (opcode == CC_IL_UNALIGNED && alignment != 1 && alignment != 2 && alignment != 4)
         cc_il_flag(checker, kind, CC_IL_FATAL_IF_REACHED, prefix,
                    "unaligned. takes 1, 2 or 4, not %" PRId64, alignment);
-    else if (opcode == CC_IL_NO)
-        cc_il_flag(checker, kind, CC_IL_FATAL, prefix, "the JIT does not implement the prefix no.");
 }
 
 void cc_il_check_prefixes(const cc_il_checker *checker)
@@ -64,14 +63,17 @@ void cc_il_check_prefixes(const cc_il_checker *checker)
     uint32_t first = 0;
     for (uint32_t i = 0; i < checker->step_count; i++) {
         checker->steps[i].prefixed = i > first;
+        if (checker->steps[i].instruction.opcode == CC_IL_NO)
+            cc_il_flag(checker, CC_IL_DEFECT_PREFIX, CC_IL_FATAL_IF_REACHED, &checker->steps[i],
+                       "the JIT does not implement the prefix no.");
         if (is_prefix(&checker->steps[i]))
             continue;
         for (uint32_t seen = 0; first < i; first++) {
             const cc_il_step *prefix = &checker->steps[first];
             uint32_t bit = 1U << prefix->instruction.opcode % 32;
             if (seen & bit)
-                cc_il_flag(checker, kind_of(prefix->instruction.opcode), CC_IL_FATAL_IF_REACHED,
-                           prefix, "%s is given twice", cc_il_step_name(prefix));
+                cc_il_flag(checker, kind_of(prefix->instruction.opcode), CC_IL_TOLERATED, prefix,
+                           "%s is given twice", cc_il_step_name(prefix));
             else
                 check_prefix(checker, prefix, &checker->steps[i]);
             seen |= bit;

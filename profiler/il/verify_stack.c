@@ -4,7 +4,7 @@
 #include "il/checker.h"
 
 enum {
-    JIT_LEAST_STACK = 16, /* the room that the JIT makes whatever the header says */
+
     ABSURD_MAXSTACK = 4096,
     ABSURD_FACTOR = 16
 };
@@ -149,8 +149,7 @@ static void check_maxstack(const walk *w)
     cc_il_count_check(w->checker, CC_IL_DEFECT_MAXSTACK);
     cc_il_count_check(w->checker, CC_IL_DEFECT_MAXSTACK_ABSURD);
     if (needed > header->maxstack)
-        cc_il_flag(w->checker, CC_IL_DEFECT_MAXSTACK,
-                   needed > JIT_LEAST_STACK ? CC_IL_FATAL : CC_IL_TOLERATED, w->deepest_step,
+        cc_il_flag(w->checker, CC_IL_DEFECT_MAXSTACK, CC_IL_FATAL, w->deepest_step,
                    "the stack grows to %" PRIu32 " %s, and %s %" PRIu32, needed, values(w->deepest),
                    header->fat ? "maxstack is" : "a tiny header allows", header->maxstack);
     else if (header->maxstack >= ABSURD_MAXSTACK && header->maxstack / ABSURD_FACTOR > needed)

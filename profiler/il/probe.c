@@ -1,6 +1,6 @@
 #include "il/probe.h"
 
-static bool is_straight_line(const cc_il_probe *probe)
+bool cc_il_probe_is_straight(const cc_il_probe *probe)
 {
     cc_il_flow flow = CC_IL_FLOW_NEXT;
     for (size_t i = 0; i < probe->count; i++) {
@@ -69,7 +69,7 @@ bool cc_il_add_probes(cc_il_body *body, const cc_il_probe *on_entry, const cc_il
                       cc_il_error *error)
 {
     *error = (cc_il_error){0};
-    if (!is_straight_line(on_entry) || !is_straight_line(on_exit))
+    if (!cc_il_probe_is_straight(on_entry) || !cc_il_probe_is_straight(on_exit))
         return cc_il_fail(error, CC_IL_ERROR_PROBE, 0);
     uint16_t need = on_entry->stack > on_exit->stack ? on_entry->stack : on_exit->stack;
     if ((uint64_t)body->maxstack + need > UINT16_MAX)

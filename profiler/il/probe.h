@@ -22,6 +22,8 @@ typedef struct cc_il_probe {
     uint16_t stack; /* the most slots that it uses at once */
 } cc_il_probe;
 
+bool cc_il_probe_is_straight(const cc_il_probe *probe);
+
 /* Makes `on_entry` run once for each call, before all else and outside every try block, and
  * `on_exit` once on each way of returning: before a ret, a jmp or a tail call. So it runs before a
  * tail callee does, and not at all when an exception ends the method. Raises maxstack by the larger

@@ -7,6 +7,7 @@
 #include "reference/calls.h"
 #include "reference/rewrite.h"
 #include "reference/settings.h"
+#include "reference/wrap.h"
 #include "trace/writer.h"
 
 /* Needed to keep names right as IDs are born and die, whether or not they are logged. */
@@ -16,7 +17,7 @@
 
 static bool set_event_mask(ICorProfilerInfo12 *info)
 {
-    COR_PRF_MONITOR mask = cc_settings.mask | EVENTS_FOR_NAMES;
+    COR_PRF_MONITOR mask = cc_settings.mask | EVENTS_FOR_NAMES | cc_wrap_events();
     if (cc_settings.rewrite || cc_settings.no_inline)
         mask |= COR_PRF_MONITOR_JIT_COMPILATION;
     if (cc_settings.rewrite || cc_settings.no_precompiled)
@@ -76,6 +77,7 @@ static HRESULT refuse_attach(ICorProfilerCallback11 *self, IUnknown *runtime, co
 static HRESULT shut_down(ICorProfilerCallback11 *self)
 {
     (void)self;
+    cc_wrap_stop();
     cc_info_close();
     cc_trace_finish();
     return S_OK;
@@ -107,7 +109,8 @@ static HRESULT rewrite_before_compiling(ICorProfilerCallback11 *self, FunctionID
                                         BOOL safe_to_block)
 {
     (void)self, (void)safe_to_block;
-    cc_rewrite(function);
+    if (!cc_wrap_compiling(function))
+        cc_rewrite(function);
     return S_OK;
 }
 
@@ -115,6 +118,7 @@ static HRESULT forget_rewrites(ICorProfilerCallback11 *self, ModuleID module, HR
 {
     (void)self, (void)status;
     cc_rewrite_forget(module);
+    cc_wrap_forget(module);
     return S_OK;
 }
 
@@ -128,7 +132,7 @@ static HRESULT decide_inlining(ICorProfilerCallback11 *self, FunctionID caller, 
                                BOOL *should_inline)
 {
     (void)self, (void)caller;
-    if (must_be_compiled(callee, cc_settings.no_inline))
+    if (must_be_compiled(callee, cc_settings.no_inline) || !cc_wrap_allows_inlining(callee))
         *should_inline = false;
     return S_OK;
 }
@@ -139,6 +143,24 @@ static HRESULT decide_precompiled(ICorProfilerCallback11 *self, FunctionID funct
     (void)self;
     if (must_be_compiled(function, cc_settings.no_precompiled))
         *use_cached = false;
+    else
+        cc_wrap_precompiled(function);
+    return S_OK;
+}
+
+static HRESULT supply_wrapper(ICorProfilerCallback11 *self, ModuleID module, mdMethodDef method,
+                              ICorProfilerFunctionControl *control)
+{
+    (void)self;
+    cc_wrap_supply(module, method, control);
+    return S_OK;
+}
+
+static HRESULT note_failed_rejit(ICorProfilerCallback11 *self, ModuleID module, mdMethodDef method,
+                                 FunctionID function, HRESULT status)
+{
+    (void)self, (void)function;
+    cc_wrap_refused(module, method, status);
     return S_OK;
 }
 
@@ -152,5 +174,7 @@ ICorProfilerCallback11Vtbl cc_handlers = {
     .JITCompilationStarted = rewrite_before_compiling,
     .JITInlining = decide_inlining,
     .JITCachedFunctionSearchStarted = decide_precompiled,
+    .GetReJITParameters = supply_wrapper,
+    .ReJITError = note_failed_rejit,
     .ModuleUnloadFinished = forget_rewrites,
 };

@@ -7,6 +7,7 @@
 #include "log/modules.h"
 #include "log/tokens.h"
 #include "log/visit.h"
+#include "reference/methods.h"
 
 bool (*cc_probe_edit)(cc_il_body *, const cc_il_probe *, const cc_il_probe *,
                       cc_il_error *) = cc_il_add_probes;
@@ -23,11 +24,9 @@ static void report(int32_t leaving, const cc_probe_site *site)
 static bool define_signature(ModuleID module, mdToken *token)
 {
     static const uint8_t cdecl_void_int32_nint[] = {0x01, 2, 0x01, 0x08, 0x18};
-    void *opened = NULL;
-    if (CC_CALL(cc_info(), GetModuleMetaData, module, CC_OPEN_FOR_WRITE, &IID_IMetaDataEmit,
-                &opened) != S_OK)
+    IMetaDataEmit *emit = cc_open_emitter(module);
+    if (!emit)
         return false;
-    IMetaDataEmit *emit = opened;
     HRESULT result =
         CC_CALL(emit, GetTokenFromSig, cdecl_void_int32_nint, sizeof cdecl_void_int32_nint, token);
     CC_RELEASE(emit);

@@ -6,13 +6,11 @@
 
 #include <stdlib.h>
 
-#include "base/map.h"
 #include "base/pattern.h"
-#include "il/encode.h"
 #include "log/events.h"
 #include "log/symbols.h"
 #include "log/visit.h"
-#include "os/thread.h"
+#include "reference/methods.h"
 #include "reference/probes.h"
 #include "reference/settings.h"
 
@@ -22,87 +20,33 @@ typedef struct rewrite {
     atomic_bool installed;
 } rewrite;
 
-typedef struct target {
-    FunctionID function;
-    ModuleID module;
-    mdMethodDef token;
-    cc_description description;
-} target;
+static cc_method_table rewrites = CC_METHOD_TABLE_INITIALIZER;
 
-static cc_map modules; /* ModuleID to a cc_map from token to rewrite */
-static cc_lock publishing = CC_LOCK_INITIALIZER;
-
-static void *pointer_at(const cc_map *map, uint64_t key)
+static rewrite *published(const cc_definition *method)
 {
-    return map ? (void *)(uintptr_t)cc_map_get(map, key) : NULL;
-}
-
-static rewrite *published(const target *method)
-{
-    return pointer_at(pointer_at(&modules, method->module), method->token);
-}
-
-/* Returns the rewrite that stands, which is null only if memory ran out. */
-static rewrite *publish(const target *method, rewrite *own)
-{
-    cc_lock_take(&publishing);
-    cc_map *methods = pointer_at(&modules, method->module);
-    if (!methods) {
-        methods = calloc(1, sizeof *methods);
-        if (!cc_map_put(&modules, method->module, (uintptr_t)methods)) {
-            free(methods);
-            methods = NULL;
-        }
-    }
-    if (methods && !published(method))
-        cc_map_put(methods, method->token, (uintptr_t)own);
-    rewrite *winner = published(method);
-    cc_lock_drop(&publishing);
-    return winner;
+    return cc_method_table_get(&rewrites, method->module, method->token);
 }
 
 /* Patterns are matched against the definition. Free the description afterwards. */
-static bool find_target(FunctionID function, target *method)
+static bool find_target(FunctionID function, cc_definition *method)
 {
-    ICorProfilerInfo12 *info = cc_info();
-    ClassID class;
-    *method = (target){.function = function};
-    return cc_settings.rewrite && info &&
-           SUCCEEDED(
-               CC_CALL(info, GetFunctionInfo, function, &class, &method->module, &method->token)) &&
-           CC_TOKEN_ROW(method->token) != 0 &&
-           cc_describe_method(method->module, method->token, &method->description) &&
+    *method = (cc_definition){0};
+    return cc_settings.rewrite && cc_find_definition(function, method) &&
            cc_patterns_match(cc_settings.rewrite, cc_buffer_text(&method->description.name));
-}
-
-/* The runtime keeps the pointer, not a copy, so the body goes in memory that is never freed. */
-static const uint8_t *place_body(ModuleID module, const cc_buffer *bytes)
-{
-    IMethodMalloc *allocator = NULL;
-    if (FAILED(CC_CALL(cc_info(), GetILFunctionBodyAllocator, module, &allocator)))
-        return NULL;
-    void *body = CC_CALL(allocator, Alloc, (uint32_t)bytes->size);
-    CC_RELEASE(allocator);
-    return body ? memcpy(body, bytes->data, bytes->size) : NULL;
 }
 
 /* Keeps the line numbers of stack traces right. The method works without it, so a failure is
  * let pass. */
 static void set_offset_map(FunctionID function, const cc_buffer *offsets)
 {
-    cc_buffer map = {0};
-    for (size_t i = 0; i < CC_COUNT(offsets, cc_il_mapping); i++) {
-        cc_il_mapping row = CC_ITEMS(offsets, cc_il_mapping)[i];
-        cc_buffer_append(&map, &(COR_IL_MAP){row.old_offset, row.new_offset, true},
-                         sizeof(COR_IL_MAP));
-    }
+    cc_buffer map = cc_offset_map(offsets);
     if (!map.failed)
         CC_CALL(cc_info(), SetILInstrumentedCodeMap, function, true,
                 (uint32_t)CC_COUNT(&map, COR_IL_MAP), CC_ITEMS(&map, COR_IL_MAP));
     cc_buffer_free(&map);
 }
 
-static bool install(const target *method, rewrite *winner)
+static bool install(const cc_definition *method, rewrite *winner)
 {
     if (winner->body && !winner->installed &&
         SUCCEEDED(
@@ -111,7 +55,7 @@ static bool install(const target *method, rewrite *winner)
     return winner->installed;
 }
 
-static void install_own(const target *method, rewrite *own, const cc_probed_body *made)
+static void install_own(const cc_definition *method, rewrite *own, const cc_probed_body *made)
 {
     if (install(method, own)) {
         set_offset_map(method->function, &made->offsets);
@@ -124,7 +68,7 @@ static void install_own(const target *method, rewrite *own, const cc_probed_body
     }
 }
 
-static void rewrite_first_time(const target *method)
+static void rewrite_first_time(const cc_definition *method)
 {
     const uint8_t *original = NULL;
     uint32_t size = 0;
@@ -141,9 +85,9 @@ static void rewrite_first_time(const target *method)
     if (FAILED(result))
         cc_buffer_printf(&made.problem, "GetILFunctionBody failed with 0x%08x", (unsigned)result);
     else if (cc_make_probed_body(method->module, original, size, &own->site, &made))
-        own->body = place_body(method->module, &made.bytes);
+        own->body = cc_place_body(method->module, &made.bytes);
 
-    if (publish(method, own) == own)
+    if (cc_method_table_publish(&rewrites, method, own) == own)
         install_own(method, own, &made);
     else
         free(own);
@@ -152,7 +96,7 @@ static void rewrite_first_time(const target *method)
 
 bool cc_rewrite_wants(FunctionID function)
 {
-    target method;
+    cc_definition method;
     bool wanted = find_target(function, &method);
     cc_buffer_free(&method.description.name);
     return wanted;
@@ -160,7 +104,7 @@ bool cc_rewrite_wants(FunctionID function)
 
 void cc_rewrite(FunctionID function)
 {
-    target method;
+    cc_definition method;
     if (find_target(function, &method)) {
         if (!published(&method))
             rewrite_first_time(&method);
@@ -171,22 +115,7 @@ void cc_rewrite(FunctionID function)
     cc_buffer_free(&method.description.name);
 }
 
-static bool free_rewrite(uint64_t each, void *unused)
-{
-    (void)unused;
-    free((void *)(uintptr_t)each);
-    return true;
-}
-
 void cc_rewrite_forget(ModuleID module)
 {
-    cc_lock_take(&publishing);
-    cc_map *methods = pointer_at(&modules, module);
-    cc_map_put(&modules, module, 0);
-    cc_lock_drop(&publishing);
-    if (methods) {
-        cc_map_remove_if(methods, free_rewrite, NULL);
-        cc_map_free(methods);
-        free(methods);
-    }
+    cc_method_table_forget(&rewrites, module);
 }

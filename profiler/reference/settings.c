@@ -47,11 +47,15 @@ bool cc_settings_read(void)
         .include = kept("CORCHECK_INCLUDE"),
         .exclude = kept("CORCHECK_EXCLUDE"),
         .rewrite = kept("CORCHECK_REWRITE"),
+        .wrap = kept("CORCHECK_WRAP"),
+        .wrap_attribute = kept("CORCHECK_WRAP_ATTRIBUTE"),
         .no_inline = kept("CORCHECK_NO_INLINE"),
         .no_precompiled = kept("CORCHECK_NO_PRECOMPILED"),
         .event_provider = kept("CORCHECK_EVENTPIPE"),
         .dirty_registers = dirty && strcmp(dirty, "0") != 0,
     };
+    if (cc_settings.wrap && !cc_settings.wrap_attribute)
+        cc_settings.wrap_attribute = "Corcheck.WrapAttribute";
     return read_mask();
 }
 

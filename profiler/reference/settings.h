@@ -10,6 +10,8 @@ typedef struct cc_setting_values {
     const char *include;        /* methods to hook; all if null */
     const char *exclude;        /* methods not to hook */
     const char *rewrite;        /* methods to put probes in */
+    const char *wrap;           /* methods to wrap */
+    const char *wrap_attribute; /* marks more of them; null if nothing is to be wrapped */
     const char *no_inline;      /* methods not to inline */
     const char *no_precompiled; /* methods to compile even if they have ReadyToRun code */
     const char *event_provider; /* an EventPipe provider to listen to */

@@ -15,7 +15,8 @@ DETERMINISTIC = {
 
 # The profiler's settings that hold method patterns, one to a line.
 PATTERN_LISTS = tuple(
-    f"CORCHECK_{name}" for name in ("INCLUDE", "EXCLUDE", "REWRITE", "NO_INLINE", "NO_PRECOMPILED")
+    f"CORCHECK_{name}"
+    for name in ("INCLUDE", "EXCLUDE", "REWRITE", "WRAP", "NO_INLINE", "NO_PRECOMPILED")
 )
 
 _RUNTIME_PREFIXES = ("CORECLR_", "COR_", "CORCHECK_", "COMPlus_", "DOTNET_")

@@ -7,10 +7,11 @@ namespace Corcheck;
 public static class Expect
 {
     private static int count;
+    private static int failures;
 
     internal static int Count => count;
 
-    internal static bool AnyFailed { get; private set; }
+    public static int Failures => failures;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static void True(bool condition, [CallerArgumentExpression(nameof(condition))] string what = "")
@@ -35,7 +36,7 @@ public static class Expect
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static void Fail(string message)
     {
-        AnyFailed = true;
+        Interlocked.Increment(ref failures);
         Result.Write("failed " + message);
     }
 }

@@ -16,7 +16,7 @@ public static class Result
     public static int Finish()
     {
         Write("finished " + Expect.Count.ToString());
-        return Expect.AnyFailed ? 1 : 0;
+        return Expect.Failures > 0 ? 1 : 0;
     }
 
     internal static void Write(string line)

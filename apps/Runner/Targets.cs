@@ -1,5 +1,6 @@
 // Lists the methods that a profiler should instrument: all that are written out in the namespaces
-// of the rewrite and hooks scenarios. A new scenario there adds its own.
+// of the rewrite and hooks scenarios, where a new scenario adds its own, and those of the corpus.
+using System.Collections.Specialized;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Text.Json;
@@ -15,22 +16,23 @@ internal static class Targets
     {
         using var json = new Utf8JsonWriter(output);
         json.WriteStartArray();
-        foreach (MethodInfo method in Find(scenarios))
+        foreach (MethodBase method in (MethodBase[])[.. Find(scenarios), Precompiled(), .. CorpusManifest.Read().Select(Resolve)])
         {
             string[] parameters = [.. method.GetParameters().Select(parameter => Name(parameter.ParameterType))];
+            string returns = Name((method as MethodInfo)?.ReturnType ?? typeof(void));
             json.WriteStartObject();
-            json.WriteString("assembly", scenarios.GetName().Name);
+            json.WriteString("assembly", method.Module.Assembly.GetName().Name);
             json.WriteString("type", method.DeclaringType!.FullName);
             json.WriteString("method", method.Name);
-            json.WriteString("signature", $"{Name(method.ReturnType)}({string.Join(", ", parameters)})");
-            json.WriteString("returns", Name(method.ReturnType));
+            json.WriteString("signature", $"{returns}({string.Join(", ", parameters)})");
+            json.WriteString("returns", returns);
             json.WriteStartArray("parameters");
             Array.ForEach(parameters, json.WriteStringValue);
             json.WriteEndArray();
             json.WriteBoolean("static", method.IsStatic);
-            json.WriteNumber("generic_arity", method.GetGenericArguments().Length);
+            json.WriteNumber("generic_arity", method.IsGenericMethod ? method.GetGenericArguments().Length : 0);
             json.WriteNumber("token", method.MetadataToken);
-            json.WriteString("path", scenarios.Location);
+            json.WriteString("path", method.Module.Assembly.Location);
             json.WriteEndObject();
         }
 
@@ -44,6 +46,12 @@ internal static class Targets
         where method.GetMethodBody() is not null && !IsGenerated(method)
         orderby method.MetadataToken
         select method;
+
+    // The framework's method that the scenarios about precompiled code call.
+    private static MethodInfo Precompiled() => typeof(BitVector32).GetMethod(nameof(BitVector32.CreateMask), [typeof(int)])!;
+
+    private static MethodBase Resolve(CorpusMethod method) =>
+        Assembly.LoadFrom(method.ModulePath).ManifestModule.ResolveMethod(method.Token)!;
 
     private static bool IsGenerated(MemberInfo member) =>
         member.IsDefined(typeof(CompilerGeneratedAttribute)) || member.Name.StartsWith('<');

@@ -5,8 +5,10 @@
 #include "layer/mask.h"
 #include "layer/objects.h"
 #include "layer/profiler.h"
+#include "layer/rewrites.h"
 #include "layer/rules/com.h"
 #include "layer/rules/cost.h"
+#include "layer/rules/il.h"
 #include "layer/rules/life.h"
 #include "layer/wrapper.h"
 #include "log/process.h"
@@ -45,11 +47,14 @@ static void before_subject(cc_call *callback)
     } else if (callback->activity == CC_ON_GarbageCollectionFinished) {
         cc_collection_ended();
     }
+    cc_il_callback_begins(callback);
 }
 
 static void after_subject(cc_call *callback)
 {
+    cc_il_callback_ends(callback);
     cc_lives_note_deaths(callback);
+    cc_rewrites_note_callback(callback);
     if (is_initialize(callback)) {
         cc_profiler_started(callback);
     } else if (callback->activity == CC_ON_GetReJITParameters && callback->arguments[2]) {

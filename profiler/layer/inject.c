@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "layer/thread.h"
 #include "log/events.h"
@@ -42,13 +43,9 @@ uint64_t cc_plan_number(const char *name)
     return strtoull(cc_plan_text(name), NULL, 0);
 }
 
-/* FNV-1a. */
 static uint64_t hash_of(const char *text)
 {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-    return hash | 1;
+    return cc_hash_text(CC_HASH_START, text) | 1;
 }
 
 static cc_counter *add_counter(const char *label, uint64_t key)

@@ -10,12 +10,23 @@
     (COR_PRF_MONITOR_MODULE_LOADS | COR_PRF_MONITOR_ASSEMBLY_LOADS | COR_PRF_MONITOR_THREADS |     \
      COR_PRF_HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS | COR_PRF_HIGH_BASIC_GC)
 
+/* These tell which code a rewrite has missed. They cost too much to ask for in every run. */
+#define COMPILATION_EVENTS (COR_PRF_MONITOR_JIT_COMPILATION | COR_PRF_MONITOR_CACHE_SEARCHES)
+
 static _Atomic COR_PRF_MONITOR subject_mask;
+static atomic_bool has_rewritten;
 static atomic_bool has_watched_collections;
 
 COR_PRF_MONITOR cc_subject_mask(void)
 {
     return subject_mask;
+}
+
+static COR_PRF_MONITOR own_events(COR_PRF_MONITOR wanted)
+{
+    bool may_rewrite =
+        has_rewritten || (wanted & (COR_PRF_ENABLE_REJIT | COR_PRF_MONITOR_JIT_COMPILATION));
+    return LAYER_EVENTS | (may_rewrite ? COMPILATION_EVENTS : 0);
 }
 
 /* There is no heap yet in Initialize, so only its last mask counts. */
@@ -31,7 +42,7 @@ static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
 {
     /* Events may come before the call returns. */
     COR_PRF_MONITOR before = atomic_fetch_or(&subject_mask, wanted);
-    COR_PRF_MONITOR all = wanted | LAYER_EVENTS;
+    COR_PRF_MONITOR all = wanted | own_events(wanted);
     HRESULT result = CC_CALL(info, SetEventMask2, (uint32_t)all, (uint32_t)(all >> 32));
     subject_mask = SUCCEEDED(result) ? wanted : before;
     note_watching();
@@ -44,9 +55,17 @@ void cc_mask_start(ICorProfilerInfo12 *info)
     set_mask(info, 0);
 }
 
+void cc_watch_compilation(ICorProfilerInfo12 *info)
+{
+    bool watches = own_events(subject_mask) & COMPILATION_EVENTS;
+    has_rewritten = true;
+    if (!watches)
+        set_mask(info, subject_mask);
+}
+
 static void hide_in(uint32_t *word, unsigned shift)
 {
-    *word &= ~(uint32_t)((LAYER_EVENTS & ~subject_mask) >> shift);
+    *word &= ~(uint32_t)((own_events(subject_mask) & ~subject_mask) >> shift);
 }
 
 /* The runtime keeps the bounds only for those who watch collections, as the layer does. */

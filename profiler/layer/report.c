@@ -35,22 +35,26 @@ static bool reported[CC_RULE_COUNT];
 typedef struct concern {
     cc_id_kind kind;
     uintptr_t id;
+    mdMethodDef method; /* if it is not 0, `id` is its module */
 } concern;
 
 /* The method or class that the callback in progress is about, if it can be asked about. */
 static concern concern_of(const cc_finding *finding)
 {
+    if (finding->method)
+        return (concern){CC_ID_MODULE, finding->module, finding->method};
     const cc_call *callback = cc_current_callback();
     FunctionID function = finding->function || !callback ? finding->function : callback->hooked;
     if (function || !callback || cc_method_of(callback)->parameter_count == 0)
-        return (concern){CC_ID_FUNCTION, function};
+        return (concern){CC_ID_FUNCTION, .id = function};
     const cc_method *method = cc_method_of(callback);
     const cc_parameter *first = method->parameters;
     bool is_class = first->meaning == CC_MEANS_CLASS;
     bool usable = (is_class || first->meaning == CC_MEANS_FUNCTION) && !first->is_pointer &&
                   (first->life == CC_LIVE || first->life == CC_BORN) &&
                   (method->status < 0 || SUCCEEDED((HRESULT)callback->arguments[method->status]));
-    return (concern){is_class ? CC_ID_CLASS : CC_ID_FUNCTION, usable ? callback->arguments[0] : 0};
+    return (concern){is_class ? CC_ID_CLASS : CC_ID_FUNCTION,
+                     .id = usable ? callback->arguments[0] : 0};
 }
 
 static uint64_t mix(uint64_t key, uint64_t value)
@@ -59,18 +63,26 @@ static uint64_t mix(uint64_t key, uint64_t value)
     return (key ^ key >> 32) | 1;
 }
 
+static uint64_t key_about(uint64_t key, const concern *about)
+{
+    return mix(mix(key, about->id), about->method);
+}
+
 /* The finding's number, or 0 if there is no room for another. Clears `about` if the finding is to
  * stand for all further methods. */
 static cc_finding_number number_for(const cc_finding *finding, concern *about, bool *is_new)
 {
     uint64_t key = mix(mix(mix(0, finding->rule), finding->site), finding->detail);
-    if (cc_layer_settings.by_method && !cc_map_get(&numbers, mix(key, about->id))) {
+    /* Each bad body is a finding of its own, though one call gave them all. */
+    bool by_method = cc_layer_settings.by_method || about->method;
+    if (by_method && !cc_map_get(&numbers, key_about(key, about))) {
         uint64_t apart = cc_map_get(&methods_apart, key);
-        about->id = apart < MOST_METHODS_APART ? about->id : 0;
+        if (apart >= MOST_METHODS_APART)
+            *about = (concern){0};
         if (last_number < MOST_FINDINGS)
             cc_map_put(&methods_apart, key, apart + 1);
     }
-    key = cc_layer_settings.by_method ? mix(key, about->id) : key;
+    key = by_method ? key_about(key, about) : key;
 
     cc_finding_number number = (cc_finding_number)cc_map_get(&numbers, key);
     counts = counts ? counts : cc_trace_counters(0, MOST_FINDINGS + 1);
@@ -143,7 +155,8 @@ static void write_finding(const cc_finding *finding, cc_finding_number number, c
                           const char *message)
 {
     cc_description method = {0};
-    if (about.id != 0 && !cc_describe(about.kind, about.id, &method))
+    if (about.id != 0 && !(about.method ? cc_describe_method(about.id, about.method, &method)
+                                        : cc_describe(about.kind, about.id, &method)))
         cc_buffer_truncate(&method.name, 0);
     cc_buffer stack = {0};
     if (finding->unwind)

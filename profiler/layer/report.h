@@ -9,6 +9,8 @@ typedef struct cc_finding {
     uintptr_t site;      /* the subject's code, if it is not the call's site */
     uint64_t detail;     /* tells apart findings of one rule at one site */
     FunctionID function; /* that it concerns, if that is not the callback's */
+    ModuleID module; /* with `method`, the definition that it concerns, in place of a function */
+    mdMethodDef method;
     const char *history; /* lines */
     bool contained;      /* the layer has prevented or undone the damage */
     bool unwind;         /* the stack now leads through the subject's code at fault */

@@ -5,16 +5,16 @@
 #include "layer/inject.h"
 #include "layer/lives.h"
 #include "layer/mask.h"
+#include "layer/rewrites.h"
 #include "layer/rules/arguments.h"
 #include "layer/rules/com.h"
 #include "layer/rules/context.h"
 #include "layer/rules/id.h"
+#include "layer/rules/il.h"
 #include "layer/rules/life.h"
 #include "layer/rules/rejit.h"
-#include "layer/settings.h"
 #include "layer/thread.h"
 #include "layer/wrapper.h"
-#include "log/events.h"
 
 #define CHECKED_INPUTS (CC_ANY_ID | CC_MEANING(FRAME_INFO) | CC_MEANING(HOOK_INFO))
 
@@ -40,6 +40,8 @@ static void validate(cc_call *request)
         cc_check_ids(request);
     if (!request->withheld)
         cc_inject(CC_REQUEST_CHECKED, request);
+    if (!request->withheld)
+        cc_il_note_request(request);
     if (profiling && !request->withheld) {
         cc_lives_note_deaths(request);
         cc_hooks_substitute(request);
@@ -65,23 +67,6 @@ bool cc_request_begin(cc_call *request)
     return !cc_mask_answer(request);
 }
 
-static void log_new_body(const cc_call *request)
-{
-    /* The control does not say which method it is for; the callback that lent it does. */
-    const cc_call *names = request;
-    if (request->activity == CC_API_FunctionControl_SetILFunctionBody)
-        names = cc_current_callback();
-    else if (request->activity != CC_API_Info_SetILFunctionBody)
-        return;
-    if (FAILED(cc_result_of(request)) || !names ||
-        (names != request && names->activity != CC_ON_GetReJITParameters))
-        return;
-    cc_description method = {0};
-    if (cc_describe_method(names->arguments[0], (mdMethodDef)names->arguments[1], &method))
-        cc_log_ILReplaced(cc_symbol_for(&method));
-    cc_buffer_free(&method.name);
-}
-
 static void record_result(cc_call *request)
 {
     unsigned outputs = cc_method_of(request)->outputs;
@@ -93,14 +78,14 @@ static void record_result(cc_call *request)
         cc_note_cursors(request);
     if (outputs & CC_MEANING(FRAME_INFO))
         cc_note_frame_info(request);
+    cc_il_note_result(request);
     if (!is_for_profiling_api(request))
         return;
     cc_hooks_registered(request);
     cc_check_refusal(request);
     cc_check_rejit_result(request);
     cc_note_suspension(request);
-    if (cc_layer_settings.log)
-        log_new_body(request);
+    cc_rewrites_note_request(request);
 }
 
 void cc_request_end(cc_call *request)
@@ -110,8 +95,9 @@ void cc_request_end(cc_call *request)
     if (!request->withheld)
         cc_inject(CC_REQUEST_RETURNED, request);
     cc_call_pop(request);
-    bool has_result =
-        is_for_profiling_api(request) || (cc_method_of(request)->outputs & ~CC_MEANING(NOTHING));
+    bool has_result = is_for_profiling_api(request) ||
+                      request->activity == CC_API_IMethodMalloc_Alloc ||
+                      (cc_method_of(request)->outputs & ~CC_MEANING(NOTHING));
     cc_visit visit;
     if (has_result && !request->withheld && cc_work_begin(&visit)) {
         record_result(request);

@@ -47,7 +47,7 @@ static IMetaDataImport2 *next_assembly(const cc_il_source *source, IMetaDataImpo
 }
 
 static bool find_outermost(const cc_il_source *source, mdToken scope, const WCHAR *name,
-                           cc_definition *found)
+                           cc_resolved *found)
 {
     found->metadata = source->metadata;
     if (CC_TOKEN_TABLE(scope) != 0)
@@ -60,9 +60,9 @@ static bool find_outermost(const cc_il_source *source, mdToken scope, const WCHA
     return false;
 }
 
-bool cc_find_definition(const cc_il_source *source, mdToken type, cc_definition *found)
+bool cc_resolve_type(const cc_il_source *source, mdToken type, cc_resolved *found)
 {
-    *found = (cc_definition){source->metadata, type};
+    *found = (cc_resolved){source->metadata, type};
     mdToken chain[MOST_STEPS];
     size_t depth = 0;
     uint32_t length;

@@ -3,10 +3,10 @@
 
 #include "log/il_tables.h"
 
-typedef struct cc_definition {
+typedef struct cc_resolved {
     IMetaDataImport2 *metadata;
     mdToken token;
-} cc_definition;
+} cc_resolved;
 
 /* For a TypeDef or TypeRef of the source's module. Follows type forwarders. */
-bool cc_find_definition(const cc_il_source *source, mdToken type, cc_definition *found);
+bool cc_resolve_type(const cc_il_source *source, mdToken type, cc_resolved *found);

@@ -62,7 +62,7 @@ static bool is_named(IMetaDataImport2 *metadata, mdToken type, const char *name)
 }
 
 /* Counts the generic parameters of `owner`. `flags` gets those of the one at `index`. */
-static uint32_t read_parameters(cc_definition owner, uint32_t index, uint32_t *flags)
+static uint32_t read_parameters(cc_resolved owner, uint32_t index, uint32_t *flags)
 {
     void *cursor = NULL;
     mdToken each;
@@ -84,9 +84,9 @@ static uint32_t read_parameters(cc_definition owner, uint32_t index, uint32_t *f
 
 static uint64_t learn_type(const cc_il_source *source, mdToken token)
 {
-    cc_definition type;
+    cc_resolved type;
     mdToken base;
-    if (!cc_find_definition(source, token, &type) ||
+    if (!cc_resolve_type(source, token, &type) ||
         FAILED(CC_CALL(type.metadata, GetTypeDefProps, type.token, NULL, 0, NULL, NULL, &base)))
         return WAS_SOUGHT;
     uint64_t facts = WAS_SOUGHT | WAS_FOUND;
@@ -114,7 +114,7 @@ static bool get_type(void *context, uint32_t token, cc_il_type *type)
     return facts & WAS_FOUND;
 }
 
-static cc_il_answer parameter_allows(cc_definition owner, uint32_t index)
+static cc_il_answer parameter_allows(cc_resolved owner, uint32_t index)
 {
     uint32_t flags = 0;
     if (index >= read_parameters(owner, index, &flags))
@@ -142,13 +142,13 @@ static cc_il_answer reference_allows(cc_il_source *source, mdToken reference, ui
     WCHAR name[NAME_ROOM];
     uint32_t length, fetched;
     mdToken parent;
-    cc_definition type;
+    cc_resolved type;
     if (CC_CALL(source->metadata, GetMemberRefProps, reference, &parent, name, NAME_ROOM, &length,
                 NULL, NULL) != S_OK ||
-        !cc_find_definition(source, plain_type(source, parent), &type))
+        !cc_resolve_type(source, plain_type(source, parent), &type))
         return CC_IL_ANSWER_UNKNOWN;
     void *cursor = NULL;
-    cc_definition method = {.metadata = type.metadata};
+    cc_resolved method = {.metadata = type.metadata};
     cc_il_answer answer = CC_IL_ANSWER_UNKNOWN;
     while (answer != CC_IL_ANSWER_YES &&
            CC_CALL(type.metadata, EnumMethodsWithName, &cursor, type.token, name, &method.token, 1,
@@ -164,12 +164,12 @@ static cc_il_answer reference_allows(cc_il_source *source, mdToken reference, ui
 static cc_il_answer allows_byref_like(void *context, uint32_t owner, uint32_t index)
 {
     cc_il_source *source = context;
-    cc_definition found = {source->metadata, owner};
+    cc_resolved found = {source->metadata, owner};
     if (!CC_CALL(source->metadata, IsValidToken, owner))
         return CC_IL_ANSWER_UNKNOWN;
     if (CC_TOKEN_TABLE(owner) == CC_TABLE_MEMBER_REF)
         return reference_allows(source, owner, index);
-    if (CC_TOKEN_TABLE(owner) != CC_TABLE_METHOD && !cc_find_definition(source, owner, &found))
+    if (CC_TOKEN_TABLE(owner) != CC_TABLE_METHOD && !cc_resolve_type(source, owner, &found))
         return CC_IL_ANSWER_UNKNOWN;
     return parameter_allows(found, index);
 }

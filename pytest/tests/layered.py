@@ -1,12 +1,12 @@
 """Runs an app with a profiler, under the layer or not, with nothing of the harness in between."""
 
-import configparser
 import json
 import os
 import subprocess
 from dataclasses import dataclass
 
 from corcheck import environment, layout
+from corcheck.rules import RULES
 from support import PATIENCE, runtime
 
 CLSID = "{0B5E17E1-2345-6789-ABCD-EF0123456789}"
@@ -17,9 +17,7 @@ def subject(name):
 
 
 def is_error(rule):
-    catalogue = configparser.ConfigParser(interpolation=None)
-    catalogue.read(layout.RULES, encoding="utf-8")
-    return catalogue[rule]["severity"] == "error"
+    return RULES[rule].severity == "error"
 
 
 @dataclass

@@ -1,0 +1,12 @@
+/* Tells a rewrite that was applied to its own output from one that was made afresh. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "il/body.h"
+
+/* Whether `second` has, beyond what `first` has, more of each kind of instruction that `first`
+ * added to `original`. Constants, indexes and control flow are ignored, since they differ from one
+ * application to the next; so are the targets of calls, unless `same_callees`. */
+bool cc_il_repeats_rewrite(const cc_il_body *original, const cc_il_body *first,
+                           const cc_il_body *second, bool same_callees);

@@ -1,0 +1,214 @@
+/* Gives each method of the corpus a copy of its own body, which is right for every shape.
+ *
+ * REWRITING_WHEN is `load`, `jit`, `rejit`, `too-late` (once it is compiled), or `refused` (a ReJIT
+ * whose callback fails). REWRITING_DELAY is the milliseconds before a ReJIT is requested.
+ * REWRITING_HARM is `wrong`, `invalid`, `crash`, `hang`, `skip` or `crash-in-company`, and is done
+ * to the module that REWRITING_VICTIM names. */
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "os/thread.h"
+#include "tests/subjects/subject.h"
+
+enum {
+    LONGEST_NAME = 1024,
+    MOST_MODULES = 256,
+    FIRST_METHOD = 0x06000001,
+};
+
+static ICorProfilerInfo12 *info;
+static ModuleID corpus[MOST_MODULES];
+static atomic_uint loaded;
+static ModuleID victim;
+
+static bool setting_is(const char *name, const char *value)
+{
+    const char *set = getenv(name);
+    return set && strcmp(set, value) == 0;
+}
+
+static bool when(const char *moment)
+{
+    return setting_is("REWRITING_WHEN", moment);
+}
+
+static bool harms(ModuleID module, const char *harm)
+{
+    return module == victim && setting_is("REWRITING_HARM", harm);
+}
+
+static bool contains(const WCHAR *name, const char *part)
+{
+    char narrow[LONGEST_NAME] = {0};
+    for (size_t i = 0; i + 1 < sizeof narrow && name[i]; i++)
+        narrow[i] = (char)name[i];
+    return part && strstr(narrow, part);
+}
+
+static bool is_in_corpus(ModuleID module)
+{
+    for (unsigned i = 0; i < loaded; i++) {
+        if (corpus[i] == module)
+            return true;
+    }
+    return false;
+}
+
+/* Its first method is the shape, in the modules that the tests pick as victims. */
+static bool new_body(ModuleID module, mdMethodDef method, const uint8_t **body, uint32_t *size)
+{
+    static const uint8_t returns_zero[] = {2 << 2 | 2, 0x16, 0x2a};
+    static const uint8_t pops_nothing[] = {3 << 2 | 2, 0x26, 0x16, 0x2a};
+    if (harms(module, "crash") || (harms(module, "crash-in-company") && loaded > 1))
+        (void)raise(SIGKILL);
+    while (harms(module, "hang"))
+        pause();
+    if (harms(module, "skip") ||
+        FAILED(CC_CALL(info, GetILFunctionBody, module, method, body, size)))
+        return false;
+    if (method == FIRST_METHOD && harms(module, "wrong"))
+        *body = returns_zero, *size = sizeof returns_zero;
+    if (method == FIRST_METHOD && harms(module, "invalid"))
+        *body = pops_nothing, *size = sizeof pops_nothing;
+    return true;
+}
+
+static void replace(ModuleID module, mdMethodDef method)
+{
+    const uint8_t *body;
+    uint32_t size;
+    IMethodMalloc *allocator;
+    if (!new_body(module, method, &body, &size) ||
+        FAILED(CC_CALL(info, GetILFunctionBodyAllocator, module, &allocator)))
+        return;
+    void *copy = CC_CALL(allocator, Alloc, size);
+    CC_RELEASE(allocator);
+    if (copy)
+        CC_CALL(info, SetILFunctionBody, module, method, memcpy(copy, body, size));
+}
+
+static void request_rejit(ModuleID module, mdMethodDef method)
+{
+    const uint8_t *body;
+    uint32_t size;
+    if (SUCCEEDED(CC_CALL(info, GetILFunctionBody, module, method, &body, &size)))
+        CC_CALL(info, RequestReJIT, 1, &module, &method);
+}
+
+static void each_method(ModuleID module, void (*act)(ModuleID, mdMethodDef))
+{
+    void *opened;
+    if (FAILED(CC_CALL(info, GetModuleMetaData, module, 0, &IID_IMetaDataImport, &opened)))
+        return;
+    IMetaDataImport2 *metadata = opened;
+    for (mdMethodDef method = FIRST_METHOD; CC_CALL(metadata, IsValidToken, method); method++)
+        act(module, method);
+    CC_RELEASE(metadata);
+}
+
+static pthread_t requester;
+static atomic_bool has_requester, stopping;
+
+static void *request_late(void *unused)
+{
+    const char *delay = getenv("REWRITING_DELAY");
+    usleep(delay ? 1000 * (unsigned)strtoul(delay, NULL, 10) : 0);
+    for (unsigned done = 0; !stopping; usleep(5000)) {
+        while (done < loaded)
+            each_method(corpus[done++], request_rejit);
+    }
+    return unused;
+}
+
+static HRESULT module_loaded(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
+{
+    (void)self;
+    WCHAR name[LONGEST_NAME] = {0};
+    uint32_t length;
+    if (FAILED(status) || loaded == MOST_MODULES ||
+        FAILED(CC_CALL(info, GetModuleInfo, module, NULL, LONGEST_NAME, &length, name, NULL)) ||
+        !contains(name, "/Corpus."))
+        return S_OK;
+    if (contains(name, getenv("REWRITING_VICTIM")))
+        victim = module;
+    corpus[loaded] = module;
+    loaded++;
+    if (when("load"))
+        each_method(module, replace);
+    if ((when("rejit") || when("refused")) && !has_requester)
+        has_requester = pthread_create(&requester, NULL, request_late, NULL) == 0;
+    return S_OK;
+}
+
+static void replace_function(FunctionID function)
+{
+    ModuleID module;
+    mdToken method;
+    if (SUCCEEDED(CC_CALL(info, GetFunctionInfo, function, NULL, &module, &method)) &&
+        is_in_corpus(module))
+        replace(module, method);
+}
+
+static HRESULT compilation_started(ICorProfilerCallback11 *self, FunctionID function, BOOL safe)
+{
+    (void)self, (void)safe;
+    if (when("jit"))
+        replace_function(function);
+    return S_OK;
+}
+
+static HRESULT compiled(ICorProfilerCallback11 *self, FunctionID function, HRESULT status,
+                        BOOL safe)
+{
+    (void)self, (void)status, (void)safe;
+    if (when("too-late"))
+        replace_function(function);
+    return S_OK;
+}
+
+static HRESULT get_parameters(ICorProfilerCallback11 *self, ModuleID module, mdMethodDef method,
+                              ICorProfilerFunctionControl *control)
+{
+    (void)self;
+    const uint8_t *body;
+    uint32_t size;
+    if (new_body(module, method, &body, &size))
+        CC_CALL(control, SetILFunctionBody, size, body);
+    return when("refused") ? E_FAIL : S_OK;
+}
+
+/* Those that need no JIT events ask for none, so the layer must get them for itself. */
+static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
+{
+    (void)self;
+    info = subject_query(runtime, &IID_ICorProfilerInfo12);
+    uint32_t mask = COR_PRF_MONITOR_MODULE_LOADS | COR_PRF_DISABLE_INLINING;
+    if (when("jit") || when("too-late"))
+        mask |= COR_PRF_MONITOR_JIT_COMPILATION;
+    if (when("rejit") || when("refused"))
+        mask |= COR_PRF_ENABLE_REJIT;
+    return info ? CC_CALL(info, SetEventMask, mask) : E_FAIL;
+}
+
+static HRESULT shut_down(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    stopping = true;
+    if (has_requester)
+        pthread_join(requester, NULL);
+    CC_RELEASE(info);
+    return S_OK;
+}
+
+void subject_define(subject_definition *subject, const GUID *clsid)
+{
+    (void)clsid;
+    subject->callbacks.Initialize = initialize;
+    subject->callbacks.Shutdown = shut_down;
+    subject->callbacks.ModuleLoadFinished = module_loaded;
+    subject->callbacks.JITCompilationStarted = compilation_started;
+    subject->callbacks.JITCompilationFinished = compiled;
+    subject->callbacks.GetReJITParameters = get_parameters;
+}

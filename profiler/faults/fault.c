@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/buffer.h"
+#include "faults/forgery.h"
 #include "log/events.h"
 #include "log/visit.h"
 #include "reference/callbacks.h"
@@ -109,6 +110,8 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
     cc_settings.mask |= chosen->events;
     shut_down_reference = cc_handlers.Shutdown;
     replace_handlers(&chosen->on);
+    if (chosen->forge)
+        cc_use_forger(chosen->forge);
     if (chosen->install && !chosen->install())
         return E_FAIL;
     HRESULT result = chosen->begin ? chosen->begin() : S_OK;

@@ -3,6 +3,8 @@
 
 #include "api/api.h"
 
+struct cc_forgery;
+
 /* Every member but the name may be left out. */
 typedef struct cc_fault {
     const char *name;       /* null ends a list */
@@ -16,6 +18,8 @@ typedef struct cc_fault {
     HRESULT (*begin)(void);
     /* The end of Initialize, once the reference has started. */
     HRESULT (*finish)(void);
+    /* Writes a body in place of the reference's rewriter; see faults/forgery.h. */
+    void (*forge)(struct cc_forgery *forgery);
     /* Callbacks. Each takes the place of the handler in the reference, if there is one. */
     ICorProfilerCallback11Vtbl on;
 } cc_fault;

@@ -152,3 +152,11 @@ void cc_il_append_number(cc_buffer *out, uint32_t number)
     while (size-- > 0)
         cc_buffer_append(out, &(uint8_t){(uint8_t)(number >> 8 * size)}, 1);
 }
+
+uint32_t cc_il_generic_type(cc_il_blob type)
+{
+    if (!cc_il_accept(&type, CC_ELEMENT_GENERIC))
+        return 0;
+    cc_il_take_byte(&type);
+    return cc_il_take_type_token(&type);
+}

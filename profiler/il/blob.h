@@ -83,3 +83,5 @@ void cc_il_skip_modifiers(cc_il_blob *blob);
 void cc_il_skip_types(cc_il_blob *blob, uint32_t count);
 
 void cc_il_append_number(cc_buffer *out, uint32_t number);
+/* The type that a TypeSpec instantiates, or 0 if it is no instantiation. */
+uint32_t cc_il_generic_type(cc_il_blob type);

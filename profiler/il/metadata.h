@@ -33,6 +33,7 @@ typedef struct cc_il_row {
 typedef struct cc_il_type {
     bool value_type;
     bool byref_like;
+    bool interface;
     uint32_t parameters; /* generic ones */
 } cc_il_type;
 

@@ -165,6 +165,24 @@ static void check_callee(const cc_il_checker *checker, cc_il_step *step, shape c
         take_call_effect(step, callee);
 }
 
+/* A static method can be constrained only if it is an interface's. The runtime crashes otherwise.
+ */
+static void check_constraint(const cc_il_checker *checker, const cc_il_step *step, uint32_t owner)
+{
+    cc_il_row row;
+    cc_il_type type;
+    if (step == checker->steps || step[-1].instruction.opcode != CC_IL_CONSTRAINED)
+        return;
+    if (CC_TOKEN_TABLE(owner) == CC_TABLE_TYPE_SPEC) {
+        cc_il_get_row(checker, owner, &row);
+        owner = cc_il_generic_type((cc_il_blob){row.signature, .left = row.signature_size});
+    }
+    if (cc_il_get_type(checker, owner, &type) && !type.interface)
+        cc_il_flag(checker, CC_IL_DEFECT_CONSTRAINED, CC_IL_FATAL_IF_REACHED, step,
+                   "constrained. stands before %s, a static method that is not an interface's",
+                   cc_il_name_of(checker, (uint32_t)step->instruction.operand).text);
+}
+
 static void check_member(const cc_il_checker *checker, cc_il_step *step, uint32_t token,
                          cc_il_row row)
 {
@@ -185,6 +203,8 @@ static void check_member(const cc_il_checker *checker, cc_il_step *step, uint32_
                    cc_il_name_of(checker, token).text, is_field ? "field" : "method");
     else if (operand == CC_IL_OPERAND_METHOD && callee.known)
         check_callee(checker, step, callee);
+    if (callee.known && !(callee.head.flags & CC_SIG_HAS_THIS))
+        check_constraint(checker, step, row.parent);
 }
 
 static void check_token(const cc_il_checker *checker, cc_il_step *step)

@@ -159,9 +159,48 @@ static void check_maxstack(const walk *w)
                    header->maxstack, needed);
 }
 
+/* ECMA-335 III.1.7.5 takes the stack to be empty where dead code starts. Each stretch is followed
+ * only as far as it runs straight. */
+static void check_dead_code(const cc_il_checker *checker)
+{
+    int32_t depth = CC_IL_NOT_KNOWN;
+    for (uint32_t i = 1; i < checker->step_count; i++) {
+        const cc_il_step *step = &checker->steps[i], *before = step - 1;
+        if (before->reached)
+            depth = before->region == step->region ? 0 : CC_IL_NOT_KNOWN;
+        else if (!cc_il_falls_through(before))
+            depth = CC_IL_NOT_KNOWN;
+        if (step->reached || depth == CC_IL_NOT_KNOWN)
+            continue;
+        /* Compilers leave a `ret` there, which a rewriter may turn into a store or a probe. So
+         * these defects have one identity, whatever the instruction. */
+        cc_il_step place = {.instruction.offset = step->instruction.offset};
+        if (depth < step->pops)
+            cc_il_flag(checker, CC_IL_DEFECT_STACK_UNDERFLOW, CC_IL_FATAL_IF_REACHED, &place,
+                       "%s takes %" PRId32 " %s, and the stack would hold %" PRId32,
+                       cc_il_step_name(step), step->pops, values(step->pops), depth);
+        bool is_lost = step->pops == CC_IL_NOT_KNOWN || depth < step->pops;
+        depth = is_lost ? CC_IL_NOT_KNOWN : depth - step->pops + step->pushes;
+    }
+}
+
+/* Where paths disagree it cannot be told which is right, nor so what follows from it. */
+static void keep_only_joins(cc_il_report *report, size_t first)
+{
+    cc_il_defect *defects = CC_ITEMS(&report->defects, cc_il_defect);
+    size_t count = CC_COUNT(&report->defects, cc_il_defect), kept = first;
+    for (size_t i = first; i < count; i++) {
+        if (defects[i].kind == CC_IL_DEFECT_STACK_JOIN)
+            defects[kept++] = defects[i];
+    }
+    if (kept > first)
+        cc_buffer_truncate(&report->defects, kept * sizeof *defects);
+}
+
 void cc_il_check_stack(const cc_il_checker *checker)
 {
     walk w = {.checker = checker};
+    size_t first = CC_COUNT(&checker->report->defects, cc_il_defect);
     bool indexed = index_clauses(&w);
     if (indexed)
         reach(&w, 0, 0);
@@ -171,6 +210,8 @@ void cc_il_check_stack(const cc_il_checker *checker)
         visit(&w, index);
     }
     check_maxstack(&w);
+    keep_only_joins(checker->report, first);
+    check_dead_code(checker);
     checker->report->defects.failed |= !indexed || w.waiting.failed;
     cc_buffer_free(&w.waiting);
     cc_buffer_free(&w.first_clause);

@@ -6,7 +6,8 @@
 
 enum {
     NAME_ROOM = 1024,
-    ALLOWS_BYREF_LIKE = 0x20 /* among a generic parameter's flags */
+    TYPE_IS_INTERFACE = 0x20, /* among a type's flags */
+    ALLOWS_BYREF_LIKE = 0x20  /* among a generic parameter's flags */
 };
 
 /* A value of `known`: these flags, and above them the number of generic parameters. */
@@ -15,7 +16,8 @@ enum {
     WAS_FOUND = 2,
     IS_VALUE_TYPE = 4,
     IS_BYREF_LIKE = 8,
-    PARAMETERS_SHIFT = 4
+    IS_INTERFACE = 16,
+    PARAMETERS_SHIFT = 5
 };
 
 static HRESULT read_row(IMetaDataImport2 *metadata, mdToken token, cc_il_row *row)
@@ -86,10 +88,11 @@ static uint64_t learn_type(const cc_il_source *source, mdToken token)
 {
     cc_resolved type;
     mdToken base;
+    uint32_t flags;
     if (!cc_resolve_type(source, token, &type) ||
-        FAILED(CC_CALL(type.metadata, GetTypeDefProps, type.token, NULL, 0, NULL, NULL, &base)))
+        FAILED(CC_CALL(type.metadata, GetTypeDefProps, type.token, NULL, 0, NULL, &flags, &base)))
         return WAS_SOUGHT;
-    uint64_t facts = WAS_SOUGHT | WAS_FOUND;
+    uint64_t facts = WAS_SOUGHT | WAS_FOUND | (flags & TYPE_IS_INTERFACE ? IS_INTERFACE : 0);
     if (is_named(type.metadata, base, "System.Enum") ||
         (is_named(type.metadata, base, "System.ValueType") &&
          !is_named(type.metadata, type.token, "System.Enum"))) {
@@ -109,7 +112,7 @@ static bool get_type(void *context, uint32_t token, cc_il_type *type)
         facts = learn_type(source, token);
         cc_map_put(&source->known, token, facts);
     }
-    *type = (cc_il_type){facts & IS_VALUE_TYPE, facts & IS_BYREF_LIKE,
+    *type = (cc_il_type){facts & IS_VALUE_TYPE, facts & IS_BYREF_LIKE, facts & IS_INTERFACE,
                          (uint32_t)(facts >> PARAMETERS_SHIFT)};
     return facts & WAS_FOUND;
 }
@@ -129,11 +132,7 @@ static mdToken plain_type(cc_il_source *source, mdToken type)
     if (CC_TOKEN_TABLE(type) != CC_TABLE_TYPE_SPEC)
         return type;
     get_row(source, type, &row);
-    cc_il_blob blob = {row.signature, .left = row.signature_size};
-    if (!cc_il_accept(&blob, CC_ELEMENT_GENERIC))
-        return 0;
-    cc_il_take_byte(&blob);
-    return cc_il_take_type_token(&blob);
+    return cc_il_generic_type((cc_il_blob){row.signature, .left = row.signature_size});
 }
 
 /* Overloads are not told apart, so the answer is no only if it is no for them all. */

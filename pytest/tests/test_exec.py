@@ -73,7 +73,7 @@ def test_command_without_dotnet(shell, unruly, layer):
         (["--fault=crash-in-initialize"], 1, ["load.initialize-crashed"]),
         (["--fault=initialize-fails"], 3, ["load.initialize-failed"]),
         (["--fault=crash-in-callback"], 1, ["app.crash"]),
-        (["--fault=invalid-il"], 3, []),
+        (["--fault=pop-empty-stack"], 3, []),
     ],
 )
 def test_faults(shell, arguments, status, rules):
@@ -183,9 +183,9 @@ def test_command_line_stays_text(shell, unruly):
     ("arguments", "cause"),
     [
         ([], "exec needs a profiler"),
-        (["--fault=invalid-il", "--no-layer", "--abort-on-finding"], "needs the layer"),
-        (["--fault=invalid-il", "--baseline=missing.json"], "missing.json"),
-        (["--fault=invalid-il", "--junit=."], "cannot write"),
+        (["--fault=pop-empty-stack", "--no-layer", "--abort-on-finding"], "needs the layer"),
+        (["--fault=pop-empty-stack", "--baseline=missing.json"], "missing.json"),
+        (["--fault=pop-empty-stack", "--junit=."], "cannot write"),
     ],
 )
 def test_refused_before_the_app_starts(shell, arguments, cause):

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from corcheck import layout
+import layered
+from corcheck import api, checkfile, layout
 from corcheck.faults import FAULTS, NEAR_MISS
 from corcheck.rules import RULES
 from support import HANG_LIMIT
@@ -14,7 +15,7 @@ FAMILIES_WITHOUT_SITE = {"app", "load"}
 
 # With no call site, the report has to explain these in some other way.
 EXPLANATIONS = {
-    "invalid-il": "InvalidProgramException",
+    "valid-but-wrong-il": "expected 5",
     "crash-in-callback": "ExceptionThrown",
     "hang-in-callback": "ModuleUnloadStarted",
 }
@@ -76,3 +77,15 @@ def test_fault_that_never_fires_is_no_pass(shell):
     ran = shell.run(check, "--fault", "hang-in-callback")
     assert (ran.status, ran.scenario["outcome"]) == (3, "not-exercised")
     assert "the fault never fired here" in ran.out
+
+
+IN_IL = {name: fault for name, fault in PLAIN.items() if fault.jit}
+
+
+@pytest.mark.parametrize("fault", IN_IL.values(), ids=IN_IL)
+def test_catalogue_says_what_the_jit_does_unchecked(tmp_path, fault):
+    check = checkfile.parse(layout.CHECKS / f"{fault.scenario}.check", api.load().flags)
+    settings = [*check.settings, ("CORCHECK_FAULT", fault.name)]
+    ran = layered.run(layout.MISBEHAVING, check.app, tmp_path / "run", settings, layered=False)
+    assert "FaultFired" in layered.view("text", tmp_path / "run/trace")
+    assert fault.jit == ("accepts" if ran.status == 0 else "rejects")

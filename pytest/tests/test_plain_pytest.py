@@ -26,7 +26,7 @@ def test_profiler_that_did_not_load_fails(shell):
 
 @pytest.mark.parametrize("workers", ["-n0", "-n2"])
 def test_nothing_but_skips_is_not_green(shell, workers):
-    ran = shell.pytest(*ONE, workers, "--fault", "invalid-il")
+    ran = shell.pytest(*ONE, workers, "--fault", "pop-empty-stack")
     assert ran.status == pytest.ExitCode.NO_TESTS_COLLECTED
     assert "1 skipped" in ran.out
     assert "nothing was tested" in ran.out

@@ -72,7 +72,7 @@ def test_app_that_checks_nothing_is_an_error(shell, unruly):
     [
         (["--profiler=missing.so", f"--clsid={layout.REFERENCE.clsid}"], "load.missing-file", 3),
         (["--fault=initialize-fails"], "load.initialize-failed", 3),
-        (["--fault=invalid-il", "--env=DOTNET_EnableDiagnostics=0"], "load.not-loaded", 3),
+        (["--fault=pop-empty-stack", "--env=DOTNET_EnableDiagnostics=0"], "load.not-loaded", 3),
         (["--fault=crash-in-initialize"], "load.initialize-crashed", 1),
     ],
 )
@@ -94,7 +94,7 @@ def test_subjects_own_path_64_stays_under_the_layer(shell, unruly, throws):
 
 
 def test_fault_that_never_fires_is_no_pass(shell, throws):
-    ran = shell.run(throws, "--fault", "invalid-il")
+    ran = shell.run(throws, "--fault", "pop-empty-stack")
     assert (ran.status, ran.scenario["reason"]) == (3, "the fault never fired here")
 
 

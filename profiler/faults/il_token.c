@@ -1,0 +1,86 @@
+/* Bodies and signatures that misuse metadata. */
+#include "faults/forgery.h"
+
+enum {
+    INT32 = 0x08
+};
+
+static void locals_not_extended(cc_forgery *f)
+{
+    if (cc_near_miss)
+        cc_set_locals(f, CC_BYTES(CC_SIG_LOCALS, 1, INT32));
+    CC_CODE(f, CC_SUM, CC_IL_STLOC_0, CC_IL_LDLOC_0, CC_IL_RET);
+}
+
+static void this_of_static_method(cc_forgery *f)
+{
+    CC_CODE(f, CC_IL_LDARG_S, CC_WRONG_OR(2, 1), CC_IL_POP, CC_SUM, CC_IL_RET);
+}
+
+static void foreign_token(cc_forgery *f)
+{
+    mdToken own = cc_refer_to_method(f, u"System.Math", u"Abs", CC_BYTES(0, 1, INT32, INT32));
+    mdToken helper = CC_WRONG_OR(own + 10000, own);
+    CC_CODE(f, CC_IL_LDARG_0, CC_IL_CALL, CC_U32(helper), CC_IL_POP, CC_SUM, CC_IL_RET);
+}
+
+static void locals_miscounted(cc_forgery *f)
+{
+    cc_set_locals(f, CC_BYTES(CC_SIG_LOCALS, CC_WRONG_OR(2, 1), INT32));
+    CC_CODE(f, CC_SUM, CC_IL_STLOC_0, CC_IL_LDLOC_0, CC_IL_RET);
+}
+
+static void declare_local(cc_forgery *f, uint8_t element, mdToken type)
+{
+    cc_buffer locals = {0};
+    cc_buffer_append(&locals, CC_BYTES(CC_SIG_LOCALS, 1));
+    cc_append_type(&locals, element, type);
+    cc_set_locals(f, (const uint8_t *)locals.data, locals.size);
+    cc_buffer_free(&locals);
+}
+
+static void struct_marked_as_class(cc_forgery *f)
+{
+    declare_local(f, CC_WRONG_OR(CC_ELEMENT_CLASS, CC_ELEMENT_VALUETYPE),
+                  cc_refer_to_type(f, 0, u"System.DateTime"));
+    CC_CODE(f, CC_IL_LDLOC_0, CC_IL_POP, CC_SUM, CC_IL_RET);
+}
+
+/* A ref struct that is nested in a forwarded type. */
+static mdToken lock_scope(const cc_forgery *f)
+{
+    return cc_refer_to_type(f, cc_refer_to_type(f, 0, u"System.Threading.Lock"), u"Scope");
+}
+
+static void box_ref_struct(cc_forgery *f)
+{
+    mdToken type = CC_WRONG_OR(lock_scope(f), cc_refer_to_type(f, 0, u"System.DateTime"));
+    declare_local(f, CC_ELEMENT_VALUETYPE, type);
+    CC_CODE(f, CC_IL_LDLOC_0, CC_IL_BOX, CC_U32(type), CC_IL_POP, CC_SUM, CC_IL_RET);
+}
+
+static void ref_struct_argument(cc_forgery *f)
+{
+    cc_buffer type = {0};
+    cc_buffer_append(&type, CC_BYTES(CC_ELEMENT_GENERIC));
+    cc_append_type(&type, CC_ELEMENT_CLASS,
+                   cc_refer_to_type(f, 0, CC_WRONG_OR(u"System.Tuple`1", u"System.Action`1")));
+    cc_il_append_number(&type, 1);
+    cc_append_type(&type, CC_ELEMENT_VALUETYPE, lock_scope(f));
+    mdToken token = 0;
+    CC_CALL(f->emit, GetTokenFromTypeSpec, (const uint8_t *)type.data, (uint32_t)type.size, &token);
+    cc_buffer_free(&type);
+    CC_CODE(f, CC_IL_LDTOKEN, CC_U32(token), CC_IL_POP, CC_SUM, CC_IL_RET);
+}
+
+static const cc_fault faults[] = {
+    {"locals-not-extended", .forge = locals_not_extended},
+    {"this-of-static-method", .forge = this_of_static_method},
+    {"foreign-token", .forge = foreign_token},
+    {"locals-miscounted", .forge = locals_miscounted},
+    {"struct-marked-as-class", .forge = struct_marked_as_class},
+    {"box-ref-struct", .forge = box_ref_struct},
+    {"ref-struct-argument", .forge = ref_struct_argument},
+    {0},
+};
+CC_REGISTER_FAULTS(faults)

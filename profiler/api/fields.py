@@ -25,6 +25,7 @@ _SCALARS = {
     "BOOL": ("BOOL", "bool"),
     "HRESULT": ("STATUS", "status"),
     "ReJITID": ("VOLATILE", "number"),
+    "Duration": ("VOLATILE", "number"),
     "OSThreadID": ("OS_THREAD", "number"),
     "Address": ("ADDRESS", "number"),
     "RootID": ("ADDRESS", "number"),

@@ -50,6 +50,8 @@ enum {
     CC_OPEN_FOR_WRITE = 1
 };
 
+typedef uint64_t Duration; /* in nanoseconds; only our own events have one */
+
 typedef struct GUID {
     uint32_t first;
     uint16_t second, third;

@@ -72,10 +72,14 @@ bool cc_il_add_probes(cc_il_body *body, const cc_il_probe *on_entry, const cc_il
     if (!cc_il_probe_is_straight(on_entry) || !cc_il_probe_is_straight(on_exit))
         return cc_il_fail(error, CC_IL_ERROR_PROBE, 0);
     uint16_t need = on_entry->stack > on_exit->stack ? on_entry->stack : on_exit->stack;
-    if ((uint64_t)body->maxstack + need > UINT16_MAX)
+    /* No instruction adds more than one value, so a small body cannot use a huge maxstack. */
+    uint64_t used = body->maxstack, instructions = CC_COUNT(&body->nodes, cc_il_node);
+    if (used + need > UINT16_MAX && used > instructions)
+        used = instructions;
+    if (used + need > UINT16_MAX)
         return cc_il_fail(error, CC_IL_ERROR_MAXSTACK, 0);
 
-    body->maxstack += need;
+    body->maxstack = (uint32_t)used + need;
     if (on_exit->count > 0)
         probe_exits(body, on_exit);
     cc_il_insert(body, cc_il_first(body), on_entry->code, on_entry->count, CC_IL_TAKE_NOTHING);

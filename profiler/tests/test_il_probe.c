@@ -172,10 +172,17 @@ TEST(maxstack_may_reach_its_limit_but_not_pass_it)
 {
     cc_il_body body = il_decode(BYTES(FAT(0, 65533, 1, 0), 0x2a));
     cc_il_error error;
-    assert_false(cc_il_add_probes(&body, &(cc_il_probe){marks, 1, 3}, &exit_mark, &error));
-    il_assert_error(error, "maxstack exceeds 65535");
+
     assert_true(cc_il_add_probes(&body, &(cc_il_probe){marks, 1, 2}, &exit_mark, &error));
     il_assert_bytes(&body, BYTES(FAT(0, 65535, 3, 0), 0x00, 0x01, 0x2a));
+
+    assert_true(cc_il_add_probes(&body, &(cc_il_probe){marks, 1, 3}, &exit_mark, &error));
+    assert_int_equal(body.maxstack, 4 + 3);
+
+    body.maxstack = 65533;
+    il_insert_nops(&body, cc_il_first(&body), 65533, CC_IL_TAKE_NOTHING);
+    assert_false(cc_il_add_probes(&body, &(cc_il_probe){marks, 1, 3}, &exit_mark, &error));
+    il_assert_error(error, "maxstack exceeds 65535");
     cc_il_body_free(&body);
 }
 

@@ -62,6 +62,7 @@ def run_subject(
     check: Check, options: Options, runtime: Runtime, directory: Path, trial: Trial, mode: Mode
 ) -> AppRun:
     base = _variables(directory) | environment.recording(directory / TRACE, check.mask)
+    base["CORCHECK_REJIT_WAIT"] = "1"  # seconds for which the corpus waits for a ReJIT
     if mode is Mode.LAYERED:
         base["CORCHECK_LAYER_LOG"] = "1"
     base = environment.overridden(base, check.settings)

@@ -11,13 +11,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corcheck import dotnet, environment
+from corcheck import corpus, dotnet, environment
 from corcheck.errors import SetupError, unknown
 from corcheck.text import one_line, short_path
 
 FORMAT = 1
 SUFFIX = ".check"
 MAX_BYTES = 1 << 20
+SHAPE_MARK = f"{SUFFIX}::"  # as in corpus.check::switch, the path of one shape's scenario
 
 CANONICAL, TEXT = "CHECK", "TEXT"  # each checks one view of the reference's trace
 SUBJECT = "SUBJECT"  # checks the canonical view of the layer's trace
@@ -61,6 +62,7 @@ class Check:
     exit_status: int = 0  # negative for a signal
     arch: str | None = None
     oldest_runtime: int = 0
+    for_each_shape: bool = False
     directives: list[Directive] = field(default_factory=list)
     exercises: list[tuple[str, ...]] = field(default_factory=list)  # each needs one of its prefixes
 
@@ -72,11 +74,32 @@ class Check:
         return None
 
 
+def split(path: Path) -> tuple[Path, str | None]:
+    """The file, and the shape if the path names one."""
+    stem, mark, shape = path.name.rpartition(SHAPE_MARK)
+    is_shape = mark and not shape.endswith(SUFFIX)
+    return (path.with_name(stem + SUFFIX), shape) if is_shape else (path, None)
+
+
+def scenario_name(path: Path) -> str:
+    return split(path)[1] or path.stem
+
+
 def scenario_id(path: Path) -> str:
-    return one_line(f"{path.parent.name}/{path.stem}")
+    return one_line(f"{path.parent.name}/{scenario_name(path)}")
+
+
+def shape_paths(file: Path) -> list[Path]:
+    """The scenarios that a file has besides its own. What is wrong with it shows when it runs."""
+    try:
+        repeats = re.search(r"^[ \t]*FOR-EACH:", _read(file), re.M)
+    except (MalformedCheck, OSError):
+        return []
+    return [file.with_name(f"{file.name}::{shape}") for shape in corpus.shapes()] if repeats else []
 
 
 def parse(path: Path, flags: Mapping[str, int]) -> Check:
+    path, shape = split(path)
     parser = _Parser(Check(path), flags)
     lines = [line.strip(" \t\r") for line in _read(path).split("\n")]
     numbered = [(n, line) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
@@ -95,6 +118,8 @@ def parse(path: Path, flags: Mapping[str, int]) -> Check:
     for directive in directives:
         if directive.prefix == SUBJECT and not parser.check.exercises:
             raise MalformedCheck(path, directive.line, "never checked without an EXERCISES: line")
+    if shape:
+        parser.check.settings.append(("CORCHECK_SHAPES", shape))
     return parser.check
 
 
@@ -125,6 +150,7 @@ class _Parser:
             "EXIT": self._exit,
             "REQUIRES": self._requires,
             "EXERCISES": self._exercises,
+            "FOR-EACH": self._for_each,
         }
 
     def take(self, number: int, line: str) -> None:
@@ -203,6 +229,11 @@ class _Parser:
         if "" in prefixes:
             raise ValueError("expected PREFIX [| PREFIX]..., and one is empty")
         self.check.exercises.append(prefixes)
+
+    def _for_each(self, value: str) -> None:
+        if value != "shape":
+            raise ValueError(f"expected FOR-EACH: shape, not '{value}'")
+        self.check.for_each_shape = True
 
     def _requires(self, value: str) -> None:
         for requirement in (part.strip() for part in value.split(",")):

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-from corcheck import rules, tally
+from corcheck import corpus, rules, tally
 from corcheck.results import Outcome, Result, Review
 from corcheck.text import clipped, listed, one_line
 
@@ -13,10 +13,15 @@ _LACKS_SHOWN = 25
 
 def sections(results: Sequence[Result], review: Review) -> list[str]:
     counters = tally.combined(result.counters for result in results)
-    parts = [_not_exercised(results), _review(review)]
+    parts = [_not_exercised(results), _corpus(results), _review(review)]
     if any(result.mask is not None for result in results):  # it loaded, under the layer
         parts[1:1] = [_rules(counters), _costs(counters)]
     return ["\n".join(lines) for lines in parts if lines]
+
+
+def _corpus(results: Sequence[Result]) -> list[str]:
+    methods = [method for result in results for method in result.methods]
+    return [f"{corpus.summary(methods)}; --json lists each"] if methods else []
 
 
 def _not_exercised(results: Sequence[Result]) -> list[str]:

@@ -52,7 +52,7 @@ def _scenario(result: Result, subject: Subject | None) -> dict[str, object]:
     keys = ["id", "runtime", "arch", "seconds", "app_exit", "runs", "failed_runs"]
     keys += ["path", "kept"] if result.pid is None else ["pid", "command"]
     if subject:
-        keys += ["loaded", "mask", "blame"]
+        keys += ["loaded", "mask", "blame", *(["methods"] if result.methods else [])]
     else:
         keys += ["distinct_logs", "canonical_sha256", "invariants"]
     facts = {key: getattr(result, key) for key in keys}

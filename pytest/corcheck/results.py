@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from corcheck.corpus import Progress
 from corcheck.errors import Status
 from corcheck.findings import Finding
 from corcheck.suppression import Suppression
@@ -35,6 +36,10 @@ class Result:
     runs: int = 0
     failed_runs: int = 0
     kept: str | None = None  # the directory with the trace and the logs
+
+    # Of the corpus: by shape, as a run found them; and those of this result's own shape.
+    shapes: dict[str, list[Progress]] = field(default_factory=dict)
+    methods: list[Progress] = field(default_factory=list)
 
     # Of the reference alone.
     distinct_logs: int = 0

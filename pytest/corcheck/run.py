@@ -28,7 +28,8 @@ from corcheck import (
     terminal,
 )
 from corcheck.dotnet import Runtime
-from corcheck.errors import SetupError, Status
+from corcheck.errors import SetupError, Status, unknown
+from corcheck.items import Scenario
 from corcheck.progress import Progress
 from corcheck.results import Result, exit_status
 from corcheck.session import Listener, check_setup, write_json
@@ -87,7 +88,13 @@ def _find_files(paths: Sequence[Path]) -> list[Path]:
     by_id: dict[str, Path] = {}
     for given in paths:
         path = Path(os.path.abspath(given))
-        if path.is_dir():
+        whole, shape = checkfile.split(path)
+        if shape and whole.is_file():
+            if path not in checkfile.shape_paths(whole):
+                known = map(checkfile.scenario_name, checkfile.shape_paths(whole))
+                raise SetupError(f"{given}: {unknown('shape', shape, list(known))}")
+            found = [path]
+        elif path.is_dir():
             found = [file for file in path.rglob(f"*{checkfile.SUFFIX}") if file.is_file()]
         elif not path.exists():
             raise SetupError(f"{given}: no such file or directory")
@@ -95,9 +102,10 @@ def _find_files(paths: Sequence[Path]) -> list[Path]:
             raise SetupError(f"{given}: not a {checkfile.SUFFIX} file")
         else:
             found = [path]
-        for file in found:
+        for file in (each for one in found for each in (one, *checkfile.shape_paths(one))):
             name = checkfile.scenario_id(file)
-            if not by_id.setdefault(name, file).samefile(file):
+            first = checkfile.split(by_id.setdefault(name, file))[0]
+            if not first.samefile(checkfile.split(file)[0]):
                 raise SetupError(f"two scenarios are named {name}: {by_id[name]} and {file}")
     return [by_id[name] for name in sorted(by_id)]
 
@@ -108,7 +116,7 @@ def _matching(files: Sequence[Path], keywords: str) -> list[Path]:
 
     class Selection:
         def pytest_collection_finish(self, session: pytest.Session) -> None:
-            selected.extend(item.path for item in session.items)
+            selected.extend(i.scenario_path for i in session.items if isinstance(i, Scenario))
 
     status, said = _pytest(files, ["--collect-only", f"-k={keywords}"], Selection())
     if status == pytest.ExitCode.INTERRUPTED:

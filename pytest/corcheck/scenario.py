@@ -1,5 +1,6 @@
 """Takes one check file to its result: parse, run as often as asked, judge, keep the evidence."""
 
+import contextlib
 import difflib
 import hashlib
 import itertools
@@ -7,7 +8,7 @@ import shutil
 import time
 from pathlib import Path
 
-from corcheck import api, app, checkfile, filecheck, verdict, workspace
+from corcheck import api, app, checkfile, corpus, filecheck, trace, verdict, workspace
 from corcheck.checkfile import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError, describe_os_error
@@ -15,7 +16,7 @@ from corcheck.options import Options
 from corcheck.results import Outcome, Result
 from corcheck.subject_runs import SubjectRuns
 from corcheck.text import clipped
-from corcheck.trial import Trial
+from corcheck.trial import LAYER_TRACE, Trial
 from corcheck.workspace import Workspace
 
 _DIFF_LINES_SHOWN = 30
@@ -42,8 +43,11 @@ def run(
                     evidence = runs.run_all()
                 else:
                     evidence = _ReferenceRuns(check, options, runtime, scratch, result).run_all()
+                if check.for_each_shape:
+                    result.shapes = _shapes_in(evidence, layered=trial is not None)
                 if options.keep or result.needs_attention:
-                    destination = (options.keep or space.root) / path.parent.name / path.stem
+                    area = (options.keep or space.root) / path.parent.name
+                    destination = area / checkfile.scenario_name(path)
                     workspace.keep(evidence, destination)
                     result.kept = str(destination)
     except SetupError as error:
@@ -52,6 +56,16 @@ def run(
         result.outcome, result.reason = Outcome.ERROR, describe_os_error(error)
     result.seconds = round(time.monotonic() - started, 3)
     return result
+
+
+def _shapes_in(run: Path, *, layered: bool) -> dict[str, list[corpus.Progress]]:
+    log = run / verdict.CANONICAL_LOG
+    if not layered:
+        return {shape: [] for shape in corpus.probed(log)}
+    if not log.exists():
+        with contextlib.suppress(SetupError):  # the result says so if the trace is unreadable
+            trace.write_canonical(run / LAYER_TRACE, log)
+    return corpus.progress(log)
 
 
 class _ReferenceRuns:

@@ -44,6 +44,12 @@ class Workspace:
         """A directory that lasts until clean()."""
         return Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=self.root))
 
+    def shared(self) -> Path:
+        """Like for_session(), but the same for all workers."""
+        directory = self.root / f"{_SCRATCH_PREFIX}shared"
+        directory.mkdir(exist_ok=True)
+        return directory
+
     def clean(self) -> None:
         for abandoned in self.root.glob(f"{_SCRATCH_PREFIX}*"):
             shutil.rmtree(abandoned, ignore_errors=True)

@@ -79,7 +79,7 @@ def test_fault_that_never_fires_is_no_pass(shell):
     assert "the fault never fired here" in ran.out
 
 
-IN_IL = {name: fault for name, fault in PLAIN.items() if fault.jit}
+IN_IL = {name: fault for name, fault in PLAIN.items() if fault.rule.family == "il"}
 
 
 @pytest.mark.parametrize("fault", IN_IL.values(), ids=IN_IL)

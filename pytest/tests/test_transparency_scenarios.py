@@ -3,7 +3,7 @@
 import pytest
 
 import layered
-from corcheck import api, checkfile, layout
+from corcheck import api, checkfile, corpus, layout
 
 CHECKS = sorted(layout.CHECKS.glob(f"*/*{checkfile.SUFFIX}"))
 
@@ -30,6 +30,7 @@ def test_the_reference_logs_the_same_under_the_layer(path, tmp_path):
 def test_a_profiler_that_asks_for_no_events_exercises_nothing(shell):
     quiet = layered.subject("quiet")
     ran = shell.run("--profiler", quiet.library, "--clsid", quiet.clsid)
-    assert [each["outcome"] for each in ran.json["scenarios"]] == ["not-exercised"] * len(CHECKS)
+    outcomes = [each["outcome"] for each in ran.json["scenarios"]]
+    assert outcomes == ["not-exercised"] * (len(CHECKS) + len(corpus.shapes()))
     assert ran.rules == []
     assert ran.status == 3

@@ -7,7 +7,6 @@ namespace Shapes;
 // had its chance to rewrite them.
 public static class Driver
 {
-    private const double UsualPatienceSeconds = 1;
     private const int MostPatiences = 5;
     private const int PollMilliseconds = 5;
 
@@ -19,6 +18,7 @@ public static class Driver
         // Before any shape is loaded, since that is when some profilers rewrite.
         var layer = Layer.Watch();
         Sample[] samples = Load(layer);
+        SynchronizationContext.SetSynchronizationContext(new Immediate());
 
         // The first pass has the methods compiled, and the second calls what was compiled.
         Pass(samples);
@@ -73,7 +73,13 @@ public static class Driver
     private static double PatienceSeconds() =>
         Environment.GetEnvironmentVariable("CORCHECK_REJIT_WAIT") is string text
             ? double.Parse(text, CultureInfo.InvariantCulture)
-            : UsualPatienceSeconds;
+            : 0;
+
+    // An async shape still suspends and resumes, but in an order that is the same in every run.
+    private sealed class Immediate : SynchronizationContext
+    {
+        public override void Post(SendOrPostCallback callback, object? state) => callback(state);
+    }
 
     private sealed unsafe class Sample(string name, CorpusMethod[] methods, Layer? layer)
     {

@@ -86,8 +86,10 @@ static const char *close_span(cc_nesting *nesting, const cc_trace *trace, const 
     if (event->id == CC_EVENT_ExceptionUnwindFunctionLeave &&
         close_innermost(stack, CC_EVENT_ExceptionSearchFunctionEnter))
         return NULL;
-    if (event->id == CC_EVENT_ExceptionSearchFilterLeave)
-        close_innermost(stack, CC_EVENT_ExceptionUnwindFunctionEnter);
+    /* What is thrown in a filter's own frame gets no further than the start of its search. */
+    if (event->id == CC_EVENT_ExceptionSearchFilterLeave &&
+        !close_innermost(stack, CC_EVENT_ExceptionUnwindFunctionEnter))
+        close_innermost(stack, CC_EVENT_ExceptionSearchFunctionEnter);
 
     uint32_t subject = subject_of(event);
     for (size_t i = CC_COUNT(stack, span); i-- > 0;) {

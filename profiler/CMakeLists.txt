@@ -54,6 +54,9 @@ target_link_libraries(corcheck_empty_hooks cc_reference)
 add_executable(il-survey bench/il_survey.c bench/assembly_file.c)
 target_link_libraries(il-survey cc_log)
 
+add_executable(il-scaling bench/il_scaling.c)
+target_link_libraries(il-scaling cc_il)
+
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
 

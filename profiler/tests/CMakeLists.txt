@@ -19,4 +19,7 @@ foreach(source ${tests} ${architecture_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# ci/fuzz builds it in earnest, with clang. This keeps it compiling.
+add_library(cc_fuzz_il OBJECT fuzz/il.c)
+
 add_subdirectory(subjects)

@@ -1,20 +1,18 @@
 """The layer's targets for speed and memory, each a ratio within one run. ci/bench runs this."""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from measure import ROOT, judge, medians, run_chosen
 
 from corcheck import api, dotnet, environment, events, layout
 
-ROOT = Path(__file__).resolve().parents[2]
 LIBRARIES = ROOT / "build" / "native" / "lib"
 RUNTIME = dotnet.select(str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH)
 
@@ -55,18 +53,6 @@ def run(command: Sequence[str], subject: str, settings: Mapping[str, str], layer
         if status != 0 or (layered and b'"ready": true' not in subprocess.check_output(summary)):
             sys.exit(f"corcheck: the benchmark's app or its profiler failed:\n{output}")
     return Run(seconds, usage.ru_maxrss / 1024, output)
-
-
-def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
-    """Alternating, so that other load on the machine falls on all alike."""
-    taken = [[measure() for measure in measures] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*taken, strict=True)]
-
-
-def judge(what: str, figures: str, ratio: float, target: float) -> bool:
-    verdict = "met" if ratio <= target else "MISSED"
-    print(f"{what}: {figures}; ratio {ratio:.2f} (target: at most {target}, {verdict})", flush=True)
-    return ratio <= target
 
 
 def compile_the_runner() -> list[str]:
@@ -134,6 +120,4 @@ def memory() -> bool:
 
 
 if __name__ == "__main__":
-    chosen = [each for each in (compiler, hooks, memory) if each.__name__ in sys.argv[1:]]
-    met = [benchmark() for benchmark in chosen or (compiler, hooks, memory)]
-    sys.exit(not all(met))
+    run_chosen(compiler, hooks, memory)

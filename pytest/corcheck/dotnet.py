@@ -28,6 +28,10 @@ class Runtime:
     version: str
     arch: str
 
+    @property
+    def framework(self) -> Path:
+        return self.host.resolve().parent / "shared/Microsoft.NETCore.App" / self.version
+
     def command(self, assembly: Path, *arguments: str) -> list[str]:
         return [str(self.host), "exec", "--fx-version", self.version, str(assembly), *arguments]
 

@@ -39,6 +39,10 @@ def view(name, trace):
     return subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
 
 
+def summary(trace):
+    return json.loads(view("summary", trace))
+
+
 def run(profiler, app, directory, settings, *, layered, mask=0):
     directory.mkdir()
     variables = environment.for_scenario(os.environ) | {
@@ -64,5 +68,5 @@ def run(profiler, app, directory, settings, *, layered, mask=0):
         timeout=PATIENCE,
         check=False,
     )
-    summary = json.loads(view("summary", directory / "layer-trace")) if layered else None
-    return Run(done.returncode, done.stdout.decode(errors="replace").splitlines(), summary)
+    found = summary(directory / "layer-trace") if layered else None
+    return Run(done.returncode, done.stdout.decode(errors="replace").splitlines(), found)

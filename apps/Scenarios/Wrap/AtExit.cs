@@ -1,3 +1,5 @@
+using System.Collections.Specialized;
+
 namespace Wrap;
 
 // The process ends while another thread keeps the profiler's requests coming.
@@ -29,6 +31,9 @@ public static class AtExit
         }
     }
 
+    private static unsafe int Echo(int number) => Call(&BitVector32.CreateMask) / 2 * number;
+
+    // By address, so that no method of the app's inlines the target.
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static int Echo(int number) => number;
+    private static unsafe int Call(delegate*<int, int> method) => method(1);
 }

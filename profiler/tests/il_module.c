@@ -1,0 +1,150 @@
+#include "il_module.h"
+
+#include <stdlib.h>
+
+#include "il/decode.h"
+#include "il/encode.h"
+#include "il/listing.h"
+#include "il/print.h"
+#include "il/signature.h"
+#include "il/verify.h"
+#include "il/wrap_signature.h"
+
+#define BLOB(...)                                                                                  \
+    .signature = (const uint8_t[]){__VA_ARGS__},                                                   \
+    .signature_size = sizeof((const uint8_t[]){__VA_ARGS__})
+
+static const struct {
+    uint32_t token;
+    cc_il_row row;
+} rows[] = {
+    {M_VOID, {BLOB(0x00, 1, 0x01, 0x08), .parent = T_CLASS}},
+    {M_SUM, {BLOB(0x00, 2, 0x08, 0x08, 0x08), .parent = T_CLASS}},
+    {M_INSTANCE, {BLOB(0x20, 0, 0x08), .parent = T_CLASS}},
+    {M_GENERIC, {BLOB(0x10, 1, 1, 0x1e, 0, 0x1e, 0), .parent = T_CLASS}},
+    {M_ASYNC, {BLOB(0x00, 0, 0x12, CODED(T_CLASS)), .parent = T_CLASS, .impl_flags = 0x2000}},
+    {M_ABSTRACT, {BLOB(0x00, 0, 0x01), .parent = T_INTERFACE}},
+    {R_FIELD, {BLOB(0x06, 0x08), .parent = T_UNRESOLVED}},
+    {R_VARARG, {BLOB(0x05, 2, 0x01, 0x08, 0x41, 0x08), .parent = T_UNRESOLVED}},
+    {S_GENERIC, {BLOB(0x0a, 1, 0x08), .parent = M_GENERIC}},
+    {S_TOO_MANY, {BLOB(0x0a, 2, 0x08, 0x08), .parent = M_GENERIC}},
+    {TWO_LOCALS, {BLOB(0x07, 2, 0x08, 0x45, 0x10, 0x08)}},
+    {CALL_SITE, {BLOB(0x00, 1, 0x08, 0x08)}},
+    {SPEC_VARIABLE, {BLOB(0x1e, 0)}},
+    {SPEC_BYREF, {BLOB(0x10, 0x08)}},
+    {SPEC_LIST_OF_VARIABLE, {BLOB(0x15, 0x12, CODED(T_LIST), 1, 0x1e, 0)}},
+};
+
+static bool get_type(void *context, uint32_t token, cc_il_type *type)
+{
+    (void)context;
+    *type = (cc_il_type){.value_type = token == T_STRUCT || token == T_REF_STRUCT,
+                         .byref_like = token == T_REF_STRUCT,
+                         .interface = token == T_INTERFACE,
+                         .parameters = token == T_LIST || token == T_ACTION};
+    return token >= T_CLASS && token <= T_INTERFACE;
+}
+
+static cc_il_answer get_row(void *context, uint32_t token, cc_il_row *row)
+{
+    for (size_t i = 0; i < CC_LENGTH(rows); i++) {
+        if (rows[i].token == token) {
+            *row = rows[i].row;
+            return CC_IL_ANSWER_YES;
+        }
+    }
+    bool is_there =
+        token == TEXT || token == T_UNRESOLVED || get_type(context, token, &(cc_il_type){0});
+    return is_there ? CC_IL_ANSWER_YES : CC_IL_ANSWER_NO;
+}
+
+static cc_il_answer allows_byref_like(void *context, uint32_t owner, uint32_t index)
+{
+    (void)context, (void)index;
+    if (owner == T_ACTION || owner == M_GENERIC)
+        return CC_IL_ANSWER_YES;
+    return owner == T_LIST ? CC_IL_ANSWER_NO : CC_IL_ANSWER_UNKNOWN;
+}
+
+const cc_il_tables il_module = {
+    .get_row = get_row, .get_type = get_type, .allows_byref_like = allows_byref_like};
+
+static bool has_error(const cc_il_report *report)
+{
+    for (size_t i = 0; i < CC_COUNT(&report->defects, cc_il_defect); i++) {
+        if (!CC_ITEMS(&report->defects, cc_il_defect)[i].tolerated)
+            return true;
+    }
+    return false;
+}
+
+static void require(bool holds)
+{
+    if (!holds)
+        abort();
+}
+
+/* What the decoder cannot read has a defect, and encoding adds none. */
+static void exercise_round_trip(const uint8_t *bytes, size_t size, uint32_t method,
+                                const cc_il_report *report, cc_buffer *text)
+{
+    cc_il_body body;
+    cc_il_error error;
+    if (!cc_il_decode(bytes, size, &body, &error)) {
+        require(report->defects.size > 0);
+        return;
+    }
+    cc_buffer encoded = {0};
+    cc_il_report again = {0};
+    cc_il_print_body(&body, NULL, NULL, text);
+    if (cc_il_encode(&body, &encoded, NULL, &error))
+        cc_il_verify(CC_ITEMS(&encoded, uint8_t), encoded.size, method, &il_module, &again);
+    require(report->defects.size > 0 || !has_error(&again));
+    cc_il_report_free(&again);
+    cc_buffer_free(&encoded);
+    cc_il_body_free(&body);
+}
+
+static void exercise_body(const uint8_t *bytes, size_t size, cc_buffer *text)
+{
+    uint32_t method = M_VOID + (uint32_t)(size % 5);
+    cc_il_report report = {0}, same = {0};
+    cc_il_verify(bytes, size, method, &il_module, &report);
+    require(report.extent == cc_il_extent(bytes, size));
+    require(report.extent <= size || has_error(&report));
+    uint32_t mark = report.defects.size ? CC_ITEMS(&report.defects, cc_il_defect)->offset : 0;
+    cc_il_list(bytes, size, cc_il_counterpart(bytes, size, mark, bytes, size), 4, NULL, text);
+    exercise_round_trip(bytes, size, method, &report, text);
+
+    cc_il_verify(bytes, size, method, &il_module, &same);
+    cc_il_report_subtract(&report, &same);
+    require(report.defects.size == 0);
+
+    cc_il_map_entry map[2] = {{.old_offset = mark}, {(uint32_t)size, .new_offset = mark}};
+    cc_il_verify_map(map, CC_LENGTH(map), bytes, size, bytes, size, &report);
+    cc_il_verify(bytes, size, method, NULL, &same);
+    cc_il_report_free(&report);
+    cc_il_report_free(&same);
+}
+
+static void exercise_signature(const uint8_t *bytes, size_t size, cc_buffer *text)
+{
+    for (cc_il_blob_kind kind = 0; kind <= CC_IL_BLOB_INSTANTIATION; kind++) {
+        cc_il_report report = {0};
+        cc_il_verify_signature(bytes, size, kind, M_GENERIC, &il_module, &report);
+        cc_il_report_free(&report);
+    }
+    uint16_t first;
+    cc_il_print_signature(bytes, size, NULL, text);
+    cc_il_print_type(bytes, size, NULL, text);
+    cc_il_find_result(bytes, size, &(cc_il_result){0});
+    cc_il_add_locals(bytes, size, &(cc_buffer){0}, 0, text, &first);
+}
+
+void il_exercise(const uint8_t *bytes, size_t size)
+{
+    cc_buffer text = {0};
+    exercise_body(bytes, size, &text);
+    exercise_signature(bytes, size, &text);
+    cc_buffer_free(&text);
+}

@@ -1,0 +1,43 @@
+"""The IL verifier's targets for speed. ci/bench runs this."""
+
+import functools
+import subprocess
+import time
+
+from measure import judge, medians, run_chosen
+
+from corcheck import dotnet, layout
+
+TOOLS = layout.TRACE_TOOL.parent
+TARGET_SECONDS = 3
+
+
+def framework() -> bool:
+    directory = dotnet.select(str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH).framework
+    command = [TOOLS / "il-survey", directory / "libcoreclr.so", *sorted(directory.glob("*.dll"))]
+
+    def seconds() -> float:
+        started = time.monotonic()
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        return time.monotonic() - started
+
+    (taken,) = medians(5, seconds)
+    figures = f"{taken:.2f} s against the {TARGET_SECONDS} s allowed"
+    return judge("verifying the shared framework", figures, taken / TARGET_SECONDS, 1)
+
+
+def scaling() -> bool:
+    def milliseconds(shape: str, count: int) -> float:
+        return float(subprocess.check_output([TOOLS / "il-scaling", shape, str(count)])) / 1e6
+
+    met = True
+    for shape in ("flat", "nested"):
+        sizes = (functools.partial(milliseconds, shape, count) for count in (10_000, 100_000))
+        small, large = medians(5, *sizes)
+        figures = f"{small:.1f} ms for 10,000 try blocks, {large:.1f} ms for 100,000"
+        met &= judge(f"verifying one {shape} body, for each byte", figures, large / small / 10, 1.5)
+    return met
+
+
+if __name__ == "__main__":
+    run_chosen(framework, scaling)

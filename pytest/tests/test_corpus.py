@@ -1,11 +1,9 @@
-"""The corpus of method shapes, with a subject that rewrites at a time and in a way of our choice."""
-
-import json
+"""The corpus of method shapes, with a subject that rewrites when and how it is told."""
 
 import pytest
 
 import layered
-from corcheck import corpus, layout
+from corcheck import corpus, layout, targets
 
 CORPUS = layout.CHECKS / "shapes/corpus.check"
 SUBJECT = layered.subject("rewriting")
@@ -83,6 +81,6 @@ def test_an_unknown_shape_is_refused(shell):
 
 
 def test_targets_offers_every_method(shell):
-    offered = {(t["assembly"], t["token"]) for t in json.loads(shell.corcheck("targets").out)}
+    offered = {(each["assembly"], each["token"]) for each in targets.compute()}
     for methods in corpus.shapes().values():
         assert {(m.module.removesuffix(".dll"), m.token) for m in methods} <= offered

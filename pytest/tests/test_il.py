@@ -43,7 +43,7 @@ def test_the_survey_sees_a_damaged_body(tmp_path):
         (["CORCHECK_REWRITE=*"], "ProbeEnter"),
         (
             [
-                "CORCHECK_WRAP=Microsoft.CodeAnalysis.CSharp.Symbols.Source*",
+                "CORCHECK_WRAP=Microsoft.CodeAnalysis.*",
                 f"DOTNET_STARTUP_HOOKS={layout.RUNNER.with_name('Corcheck.Helper.dll')}",
             ],
             "WrapReturn",

@@ -57,6 +57,18 @@ static HRESULT rewrite_second_time(ICorProfilerCallback11 *self, FunctionID func
     return S_OK;
 }
 
+static HRESULT rewrite_two_times(ICorProfilerCallback11 *self, FunctionID function, BOOL safe)
+{
+    (void)self, (void)safe;
+    cc_definition method = {0};
+    cc_rewrite(function);
+    if (cc_rewrite_wants(function) && cc_fault_strikes() && !cc_near_miss &&
+        cc_find_definition(function, &method))
+        add_probes_again(&method);
+    cc_buffer_free(&method.description.name);
+    return S_OK;
+}
+
 static _Atomic FunctionID inlined;
 
 static HRESULT allow_inlining(ICorProfilerCallback11 *self, FunctionID caller, FunctionID callee,
@@ -95,6 +107,7 @@ static const cc_fault faults[] = {
     {"rewrite-at-tier-up", .on.JITCompilationStarted = rewrite_every_time},
     {"rewrite-each-instantiation", .on.JITCompilationStarted = rewrite_every_time},
     {"rewrite-in-mid-loop", .on.JITCompilationStarted = rewrite_every_time},
+    {"rewrite-for-each-match", .on.JITCompilationStarted = rewrite_two_times},
     {"rewrite-when-hot", .on.JITCompilationStarted = rewrite_second_time},
     {"rewrite-inlined-method",
      .on = {.JITInlining = allow_inlining, .JITCompilationFinished = rewrite_inlined}},

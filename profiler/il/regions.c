@@ -6,10 +6,6 @@
 
 #define RANGE "IL_%04" PRIx64 " to IL_%04" PRIx64
 
-enum {
-    FLAGS_READ = 0xf /* those of a clause that the JIT looks at */
-};
-
 const char *cc_il_region_name(const cc_il_region *region)
 {
     static const char *const names[] = {"method", "catch block", "finally or fault block", "filter",
@@ -49,9 +45,7 @@ static bool add_clause(const cc_il_checker *checker, cc_buffer *regions, uint32_
     const cc_il_raw_clause *clause = &checker->clauses[index];
     cc_il_count_check(checker, CC_IL_DEFECT_CLAUSE_BOUNDS);
     if (!cc_il_is_clause_kind(clause->kind)) {
-        cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_BOUNDS,
-                   cc_il_is_clause_kind(clause->kind & FLAGS_READ) ? CC_IL_TOLERATED : CC_IL_FATAL,
-                   NULL,
+        cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_BOUNDS, CC_IL_FATAL, NULL,
                    "clause %" PRIu32 " has the flags 0x%" PRIx32 ", which name no kind of clause",
                    index, clause->kind);
         return false;

@@ -5,8 +5,9 @@
 
 #include "il/body.h"
 
-/* Whether `second` has, beyond what `first` has, more of each kind of instruction that `first`
- * added to `original`. Constants, indexes and control flow are ignored, since they differ from one
- * application to the next; so are the targets of calls, unless `same_callees`. */
+/* Whether `second` keeps the constants and tokens of `first`, and has more of each kind of
+ * instruction that `first` added to `original`. In that count constants, indexes and control flow
+ * are ignored, since they differ from one application to the next; so are the targets of calls,
+ * unless `same_callees`. */
 bool cc_il_repeats_rewrite(const cc_il_body *original, const cc_il_body *first,
                            const cc_il_body *second, bool same_callees);

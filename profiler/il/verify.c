@@ -41,6 +41,19 @@ static void flag_unreadable(const cc_il_checker *checker, cc_il_error error, con
     }
 }
 
+static void drop_idle_flags(const cc_il_checker *checker, const cc_buffer *clauses)
+{
+    const uint32_t read_by_jit = 0xf;
+    for (size_t i = 0; i < CC_COUNT(clauses, cc_il_raw_clause); i++) {
+        uint32_t *flags = &CC_ITEMS(clauses, cc_il_raw_clause)[i].kind;
+        if (*flags & ~read_by_jit)
+            cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_BOUNDS, CC_IL_TOLERATED, NULL,
+                       "clause %zu has the flags 0x%" PRIx32 ", of which some mean nothing", i,
+                       *flags);
+        *flags &= read_by_jit;
+    }
+}
+
 static bool read_frame(cc_il_checker *checker, const uint8_t *bytes, size_t size,
                        cc_buffer *clauses)
 {
@@ -56,6 +69,7 @@ static bool read_frame(cc_il_checker *checker, const uint8_t *bytes, size_t size
         return false;
     }
     checker->code = bytes + header->size;
+    drop_idle_flags(checker, clauses);
     checker->clauses = CC_ITEMS(clauses, cc_il_raw_clause);
     size_t count = CC_COUNT(clauses, cc_il_raw_clause);
     while (checker->clause_count < count && !checker->clauses[checker->clause_count].chained)

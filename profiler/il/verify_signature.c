@@ -85,8 +85,11 @@ static void check_arguments(reader *r, uint32_t owner, int64_t expected)
     for (uint32_t i = 0; i < count && !r->blob.failed; i++) {
         cc_il_count_check(r->checker, CC_IL_DEFECT_BYREF_LIKE_ARGUMENT);
         cc_il_answer is = is_byref_like(r->checker, r->generics, r->blob);
-        if (cc_il_peek(&r->blob) == CC_ELEMENT_BYREF)
-            FLAG(r, BYREF_LIKE_ARGUMENT, "type argument %" PRIu32 " of %s is a byref", i,
+        uint8_t element = cc_il_peek(&r->blob);
+        if (element == CC_ELEMENT_BYREF || element == CC_ELEMENT_POINTER ||
+            element == CC_ELEMENT_FUNCTION_POINTER || element == CC_ELEMENT_VOID)
+            FLAG(r, BYREF_LIKE_ARGUMENT,
+                 "type argument %" PRIu32 " of %s is a byref, a pointer or void", i,
                  cc_il_name_of(r->checker, owner).text);
         else if (is == CC_IL_ANSWER_YES &&
                  allows_byref_like(r->checker, owner, i) == CC_IL_ANSWER_NO)

@@ -38,12 +38,17 @@ static void note_watching(void)
         has_watched_collections = watches;
 }
 
+static HRESULT ask_runtime(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
+{
+    COR_PRF_MONITOR all = wanted | own_events(wanted);
+    return CC_CALL(info, SetEventMask2, (uint32_t)all, (uint32_t)(all >> 32));
+}
+
 static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
 {
     /* Events may come before the call returns. */
     COR_PRF_MONITOR before = atomic_fetch_or(&subject_mask, wanted);
-    COR_PRF_MONITOR all = wanted | own_events(wanted);
-    HRESULT result = CC_CALL(info, SetEventMask2, (uint32_t)all, (uint32_t)(all >> 32));
+    HRESULT result = ask_runtime(info, wanted);
     subject_mask = SUCCEEDED(result) ? wanted : before;
     note_watching();
     cc_record_only(subject_mask);
@@ -59,8 +64,12 @@ void cc_watch_compilation(ICorProfilerInfo12 *info)
 {
     bool watches = own_events(subject_mask) & COMPILATION_EVENTS;
     has_rewritten = true;
-    if (!watches)
-        set_mask(info, subject_mask);
+    /* Another thread may set the subject's mask meanwhile, and that must not be undone. */
+    while (!watches) {
+        COR_PRF_MONITOR wanted = subject_mask;
+        ask_runtime(info, wanted);
+        watches = wanted == subject_mask;
+    }
 }
 
 static void hide_in(uint32_t *word, unsigned shift)

@@ -6,6 +6,8 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "layer/mask.h"
+#include "layer/methods.h"
+#include "layer/rules/il_memory.h"
 #include "layer/settings.h"
 #include "layer/thread.h"
 #include "log/events.h"
@@ -105,23 +107,31 @@ static void reach(rewrite *method, stage reached)
         cc_log_RewriteReached(names[reached], method->module, method->token, method->symbol);
 }
 
+static bool is_original(ModuleID module, mdMethodDef token, const uint8_t *body)
+{
+    cc_bytes original = cc_method_now((cc_method_id){module, token}).original;
+    return cc_bytes_equal(original, (cc_bytes){body, cc_readable_size(body, original.size)});
+}
+
 /* `names` is the call whose first two arguments are the module and the token. */
-static void note_body(const cc_call *names)
+static void note_body(const cc_call *names, uintptr_t body)
 {
     ModuleID module = names->arguments[0];
     mdMethodDef token = (mdMethodDef)names->arguments[1];
     uint32_t symbol = new_symbol(module, token);
-    if (symbol)
+    bool differs = !is_original(module, token, (const uint8_t *)body);
+    if (symbol && differs)
         cc_log_ILReplaced(symbol);
     rewrite *method = find_or_add(module, token);
     if (!method)
         return;
     if (names->activity == CC_ON_GetReJITParameters)
-        method->body_offered = true;
+        method->body_offered = differs;
     else
-        method->has_body = true;
+        method->has_body = differs;
     reach(method, REQUESTED);
-    reach(method, REWRITTEN);
+    if (differs)
+        reach(method, REWRITTEN);
 }
 
 /* `list` is a count, the modules and the tokens. */
@@ -146,12 +156,12 @@ void cc_rewrites_note_request(const cc_call *request)
     if (!cc_layer_settings.log || FAILED(cc_result_of(request)))
         return;
     if (request->activity == CC_API_Info_SetILFunctionBody) {
-        note_body(request);
+        note_body(request, request->arguments[2]);
     } else if (request->activity == CC_API_FunctionControl_SetILFunctionBody) {
         /* The control does not say which method it is for; the callback that lent it does. */
         const cc_call *lender = cc_current_callback();
         if (lender && lender->activity == CC_ON_GetReJITParameters)
-            note_body(lender);
+            note_body(lender, request->arguments[1]);
     } else if (request->activity == CC_API_Info_RequestReJIT) {
         note_rejits(request->arguments);
     } else if (request->activity == CC_API_Info_RequestReJITWithInliners) {

@@ -173,6 +173,8 @@ TEST(handlers_are_entered_and_left_by_the_rules)
     guarded("clause-nesting@3", M_VOID, CAUGHT(OP(LEAVE_S), 0),
             CLAUSES(CATCH(0, 3, 3, 6), CATCH(0, 3, 3, 6)));
     guarded("clause-nesting@3", M_VOID, CAUGHT(OP(LEAVE_S), 0), CLAUSES(CATCH(0, 6, 3, 6)));
+    guarded("?clause-bounds ?clause-exit@4 stack-underflow@3", M_VOID, CAUGHT(LONG(RETHROW)),
+            CLAUSES(0x10 | FINALLY(0, 3, 3, 6)));
     guarded("clause-bounds@3", M_VOID, CAUGHT(OP(LEAVE_S), 0), CLAUSES(CATCH(0, 3, 3, 8)));
 
 #define FILTERED(...) BYTES(OP(LEAVE_S), 6, __VA_ARGS__, OP(POP), OP(LEAVE_S), 0, OP(RET))
@@ -272,6 +274,8 @@ TEST(a_second_rewrite_counts_only_if_it_repeats_the_first_on_its_output)
 #define PROBE(constant, callee) OP(constant), OP(CALL), U32(callee)
     assert_true(
         repeats(BYTES(TINY(13), PROBE(LDC_I4_2, M_VOID), PROBE(LDC_I4_1, M_VOID), OP(RET))));
+    assert_false(
+        repeats(BYTES(TINY(13), PROBE(LDC_I4_2, M_VOID), PROBE(LDC_I4_3, M_VOID), OP(RET))));
     assert_false(repeats(BYTES(TINY(7), PROBE(LDC_I4_2, M_VOID), OP(RET))));
     assert_false(
         repeats(BYTES(TINY(13), PROBE(LDC_I4_1, M_SUM), PROBE(LDC_I4_1, M_VOID), OP(RET))));

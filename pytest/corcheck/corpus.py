@@ -55,13 +55,14 @@ def probed(log: Path) -> set[str]:
 
 
 def shortfall(methods: Sequence[Progress]) -> str | None:
-    """Why these methods prove nothing of the subject's rewriting."""
-    reached = [stage for stage in STAGES if any(method[stage] for method in methods)]
-    if not reached:
-        return "no rewrite was requested"
-    if reached[-1] == STAGES[-1]:
-        return None
-    return f"{reached[-1]}, but never {STAGES[STAGES.index(reached[-1]) + 1]}"
+    """Why a shape is not exercised. The hard part may be in any of its methods."""
+    for method in methods:
+        if missed := next((stage for stage in STAGES if not method[stage]), None):
+            which = f"{method['method']}: " if len(methods) > 1 else ""
+            if missed == STAGES[0]:
+                return f"{which}no rewrite was requested"
+            return f"{which}{STAGES[STAGES.index(missed) - 1]}, but never {missed}"
+    return None
 
 
 def summary(methods: Sequence[Progress]) -> str:

@@ -46,6 +46,25 @@ def test_a_body_that_never_ran_is_no_pass(shell, when):
     assert [method[stage] for stage in corpus.STAGES] == [True, True, False, False]
 
 
+@pytest.mark.parametrize("when", ["jit", "rejit"])
+def test_the_same_bytes_are_no_rewrite(shell, when):
+    ran = run(shell, f"{CORPUS}::switch", when=when, harm="unchanged", victim="Corpus.Switch.dll")
+    assert (ran.status, ran.scenario["reason"]) == (3, "requested, but never rewritten")
+
+
+def test_a_token_that_no_body_uses_is_no_error(shell):
+    ran = run(
+        shell, f"{CORPUS}::switch", when="jit", harm="spare-token", victim="Corpus.Switch.dll"
+    )
+    assert (ran.status, ran.rules) == (0, [])
+
+
+def test_every_method_of_a_shape_must_be_executed():
+    done = dict.fromkeys(corpus.STAGES, True) | {"method": "Shape"}
+    idle = dict.fromkeys(corpus.STAGES, False) | {"method": "MoveNext"}
+    assert corpus.shortfall([done, idle]) == "MoveNext: no rewrite was requested"
+
+
 def test_a_shape_that_is_skipped_is_not_exercised(shell):
     ran = run(shell, CORPUS, when="jit", harm="skip", victim="Corpus.Switch.dll")
     assert {k: v for k, v in outcomes(ran).items() if v != "passed"} == {"switch": "not-exercised"}

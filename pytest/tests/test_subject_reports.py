@@ -159,7 +159,8 @@ def test_silence_is_broken():
 
 def test_rules_command(shell):
     listed = shell.corcheck("rules", "--json", "report.json")
-    assert len(listed.json["rules"]) == layout.RULES.read_text().count("\n[")
+    sections = sum(f"\n{path.read_text()}".count("\n[") for path in layout.RULES.glob("*.ini"))
+    assert len(listed.json["rules"]) == sections
     one = shell.corcheck("rules", "id.truncated")
     assert rules.RULES["id.truncated"].fix in one.out
     assert "truncate-id" in one.out

@@ -134,6 +134,14 @@ void cc_note_body_read(const cc_call *request)
     const uint8_t *const *body = (const uint8_t *const *)request->arguments[2];
     if (!any_body || !body)
         return;
+    /* What the subject reads back, it has finished. */
+    for (pending *each = last_pending; each; each = each->earlier) {
+        cc_handover *given = each->body;
+        if (given && given->address == *body && cc_is_body_ready(given)) {
+            each->body = NULL;
+            cc_judge_body(given);
+        }
+    }
     cc_method_state *state = cc_method_lock(method_named_by(request));
     state->read_back |= state->standing && state->standing->address == *body;
     cc_methods_unlock();

@@ -29,7 +29,8 @@ static cc_lock blocks_lock = CC_LOCK_INITIALIZER;
 void cc_make_room_for_guard(cc_call *request)
 {
     uint32_t size = (uint32_t)request->arguments[0];
-    if (size <= LARGEST_GUARDED)
+    /* The runtime gives nothing for no bytes. */
+    if (size > 0 && size <= LARGEST_GUARDED)
         request->arguments[0] = size + GUARD_SIZE;
 }
 

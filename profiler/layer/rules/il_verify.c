@@ -219,6 +219,14 @@ static void report_blob(const cc_call *request, cc_bytes blob, const cc_il_defec
     cc_buffer_free(&history);
 }
 
+static bool know_no_type(void *context, uint32_t token, cc_il_type *type)
+{
+    (void)context, (void)token, (void)type;
+    return false;
+}
+
+/* A subject may define a token and then skip the method, or finish a type after naming it. So only
+ * the grammar and the tokens can be errors here. The rest waits for a body that uses the token. */
 void cc_check_emitted_signature(const cc_call *request)
 {
     const emitter *emits = emitter_of(request->activity);
@@ -233,12 +241,15 @@ void cc_check_emitted_signature(const cc_call *request)
         return;
     cc_il_source source = cc_il_source_for(metadata);
     cc_il_tables tables = cc_il_tables_of(&source);
+    tables.get_type = know_no_type;
     cc_il_report report = {0};
     uint32_t method = emits->kind == CC_IL_BLOB_INSTANTIATION ? (uint32_t)request->arguments[0] : 0;
     cc_il_verify_signature(blob.start, blob.size, emits->kind, method, &tables, &report);
+    report.checked &= ~(1U << CC_IL_DEFECT_BYREF_LIKE_ARGUMENT);
     count_checks(&report);
-    if (report.defects.size > 0)
-        report_blob(request, blob, CC_ITEMS(&report.defects, cc_il_defect));
+    const cc_il_defect *defect = CC_ITEMS(&report.defects, cc_il_defect);
+    if (report.defects.size > 0 && defect->kind != CC_IL_DEFECT_BYREF_LIKE_ARGUMENT)
+        report_blob(request, blob, defect);
     cc_il_report_free(&report);
     cc_il_source_free(&source);
     CC_RELEASE((IMetaDataImport2 *)metadata);

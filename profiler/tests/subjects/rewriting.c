@@ -1,9 +1,9 @@
-/* Gives each method of the corpus a copy of its own body, which is right for every shape.
+/* Gives each method of the corpus its own code under a new header, which is right for every shape.
  *
  * REWRITING_WHEN is `load`, `jit`, `rejit`, `too-late` (once it is compiled), or `refused` (a ReJIT
  * whose callback fails). REWRITING_DELAY is the milliseconds before a ReJIT is requested.
- * REWRITING_HARM is `wrong`, `invalid`, `crash`, `hang`, `skip` or `crash-in-company`, and is done
- * to the module that REWRITING_VICTIM names. */
+ * REWRITING_HARM is `wrong`, `invalid`, `crash`, `hang`, `skip`, `unchanged`, `spare-token` or
+ * `crash-in-company`, and is done to the module that REWRITING_VICTIM names. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -56,6 +56,37 @@ static bool is_in_corpus(ModuleID module)
     return false;
 }
 
+/* A fat header, with another maxstack. The body lasts until the thread's next call. */
+static void change_header(const uint8_t **body, uint32_t *size)
+{
+    static _Thread_local uint8_t *made;
+    bool is_tiny = (**body & 3) == 2;
+    const uint32_t fat[] = {0x00083003, *size - 1, 0};
+    uint8_t *next = realloc(made, *size + sizeof fat);
+    if (!next)
+        return;
+    made = next;
+    memcpy(made, fat, sizeof fat);
+    memcpy(made + (is_tiny ? sizeof fat : 0), *body + is_tiny, *size - is_tiny);
+    uint16_t maxstack;
+    memcpy(&maxstack, made + 2, sizeof maxstack);
+    maxstack = (uint16_t)(maxstack == UINT16_MAX ? maxstack - 1 : maxstack + 1);
+    memcpy(made + 2, &maxstack, sizeof maxstack);
+    *body = made;
+    *size += is_tiny ? (uint32_t)sizeof fat - 1 : 0;
+}
+
+/* The first type reference, with a byref as its type argument. No body uses it. */
+static void define_spare_token(ModuleID module)
+{
+    static const uint8_t type[] = {0x15, 0x12, 0x05, 1, 0x10, 0x08};
+    void *opened;
+    if (FAILED(CC_CALL(info, GetModuleMetaData, module, 1, &IID_IMetaDataEmit, &opened)))
+        return;
+    CC_CALL((IMetaDataEmit *)opened, GetTokenFromTypeSpec, type, sizeof type, &(mdToken){0});
+    CC_RELEASE((IMetaDataEmit *)opened);
+}
+
 /* Its first method is the shape, in the modules that the tests pick as victims. */
 static bool new_body(ModuleID module, mdMethodDef method, const uint8_t **body, uint32_t *size)
 {
@@ -68,6 +99,10 @@ static bool new_body(ModuleID module, mdMethodDef method, const uint8_t **body, 
     if (harms(module, "skip") ||
         FAILED(CC_CALL(info, GetILFunctionBody, module, method, body, size)))
         return false;
+    if (harms(module, "spare-token"))
+        define_spare_token(module);
+    if (!harms(module, "unchanged"))
+        change_header(body, size);
     if (method == FIRST_METHOD && harms(module, "wrong"))
         *body = returns_zero, *size = sizeof returns_zero;
     if (method == FIRST_METHOD && harms(module, "invalid"))

@@ -23,13 +23,21 @@ enum {
     OPEN_READ_ONLY = 0x10
 };
 
-typedef struct dispenser {
-    const struct {
-        void *before[5];
-        HRESULT (*OpenScopeOnMemory)
-        (struct dispenser *, const void *, uint32_t size, uint32_t flags, const GUID *, void **);
-    } * vtbl;
-} dispenser;
+typedef struct dispenser dispenser;
+typedef HRESULT scope_opener(dispenser *self, const void *bytes, uint32_t size, uint32_t flags,
+                             const GUID *iid, void **scope);
+typedef HRESULT dispenser_getter(const GUID *clsid, const GUID *iid, dispenser **object);
+typedef HRESULT runtime_starter(const char *program, const char *name, int count, const char **keys,
+                                const char **values, void **host, unsigned *domain);
+
+typedef struct dispenser_methods {
+    void *before[5];
+    scope_opener *OpenScopeOnMemory;
+} dispenser_methods;
+
+struct dispenser {
+    const dispenser_methods *vtbl;
+};
 
 static dispenser *reader;
 
@@ -44,9 +52,8 @@ const char *cc_load_metadata_reader(const char *libcoreclr)
                        library ? dlsym(library, "MetaDataGetDispenser") : NULL};
     if (!symbols[0] || !symbols[1])
         return library ? "the library is not libcoreclr" : dlerror();
-    HRESULT (*start)
-    (const char *, const char *, int, const char **, const char **, void **, unsigned *);
-    HRESULT (*get)(const GUID *, const GUID *, dispenser **);
+    runtime_starter *start;
+    dispenser_getter *get;
     memcpy(&start, &symbols[0], sizeof start);
     memcpy(&get, &symbols[1], sizeof get);
     void *host;

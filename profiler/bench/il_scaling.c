@@ -1,5 +1,8 @@
 /* Prints the nanoseconds that the verifier takes for a body of COUNT try blocks, side by side or
- * nested, each with a branch in it. */
+ * nested, each with a branch in it.
+ *
+ * It verifies once, as the layer does. In a second round only a small body would find its memory
+ * still mapped. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,10 +10,6 @@
 
 #include "il/format.h"
 #include "il/verify.h"
-
-enum {
-    ROUNDS = 20
-};
 
 static const uint8_t guarded[] = {CC_IL_LDC_I4_0, CC_IL_BRFALSE_S, 1, CC_IL_NOP};
 static const uint8_t ending[] = {CC_IL_LEAVE_S, 1, CC_IL_ENDFINALLY};
@@ -46,15 +45,12 @@ int main(int count, char **arguments)
     }
     cc_buffer body =
         body_of((uint32_t)strtoul(arguments[2], NULL, 10), strcmp(arguments[1], "nested") == 0);
-    size_t defects = 0;
+    cc_il_report report = {0};
     clock_t start = clock();
-    for (int round = 0; round < ROUNDS; round++) {
-        cc_il_report report = {0};
-        cc_il_verify(CC_ITEMS(&body, uint8_t), body.size, 0, NULL, &report);
-        defects += report.defects.size;
-        cc_il_report_free(&report);
-    }
-    printf("%.0f\n", (double)(clock() - start) * 1e9 / CLOCKS_PER_SEC / ROUNDS);
+    cc_il_verify(CC_ITEMS(&body, uint8_t), body.size, 0, NULL, &report);
+    printf("%.0f\n", (double)(clock() - start) * 1e9 / CLOCKS_PER_SEC);
+    size_t defects = report.defects.size;
+    cc_il_report_free(&report);
     cc_buffer_free(&body);
     return defects > 0;
 }

@@ -80,13 +80,20 @@ static bool read_frame(cc_il_checker *checker, const uint8_t *bytes, size_t size
     return true;
 }
 
-static bool read_steps(cc_il_checker *checker, cc_buffer *steps, uint32_t *step_at)
+/* One that is cut short counts too. */
+static size_t count_instructions(const cc_il_checker *checker)
+{
+    size_t count = 0;
+    for (cc_il_raw_instruction each = {0}; each.end < checker->header.code_size; count++)
+        cc_il_read_instruction(checker->code, checker->header.code_size, each.end, &each);
+    return count;
+}
+
+static bool read_steps(cc_il_checker *checker, uint32_t *step_at)
 {
     uint32_t size = checker->header.code_size;
     for (uint32_t offset = 0; offset < size;) {
-        cc_il_step *step = cc_buffer_extend(steps, sizeof *step);
-        if (!step)
-            return false;
+        cc_il_step *step = &checker->steps[checker->step_count];
         if (!cc_il_read_instruction(checker->code, size, offset, &step->instruction)) {
             cc_il_flag(checker, CC_IL_DEFECT_SIZE, CC_IL_FATAL, step,
                        "the code size, %" PRIu32 ", ends inside %s", size, cc_il_step_name(step));
@@ -95,7 +102,7 @@ static bool read_steps(cc_il_checker *checker, cc_buffer *steps, uint32_t *step_
         step_at[offset] = ++checker->step_count;
         offset = step->instruction.end;
     }
-    checker->steps = CC_ITEMS(steps, cc_il_step);
+
     checker->step_at = step_at;
     return true;
 }
@@ -126,17 +133,18 @@ void cc_il_verify(const uint8_t *bytes, size_t size, uint32_t method, const cc_i
                   cc_il_report *report)
 {
     cc_il_checker checker = {.tables = tables, .report = report, .method = method};
-    cc_buffer clauses = {0}, steps = {0};
+    cc_buffer clauses = {0};
     if (read_frame(&checker, bytes, size, &clauses) && !clauses.failed) {
         uint32_t *step_at = calloc(checker.header.code_size, sizeof *step_at);
-        if (step_at && read_steps(&checker, &steps, step_at))
+        checker.steps = calloc(count_instructions(&checker), sizeof *checker.steps);
+        if (step_at && checker.steps && read_steps(&checker, step_at))
             run_passes(&checker);
-        report->defects.failed |= !step_at;
+        report->defects.failed |= !step_at || !checker.steps;
         free(step_at);
+        free(checker.steps);
     }
-    report->defects.failed |= clauses.failed || steps.failed;
+    report->defects.failed |= clauses.failed;
     cc_buffer_free(&clauses);
-    cc_buffer_free(&steps);
 }
 
 size_t cc_il_extent(const uint8_t *bytes, size_t size)

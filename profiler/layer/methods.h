@@ -70,7 +70,8 @@ static inline cc_bytes cc_bytes_of(const cc_buffer *buffer)
 
 static inline bool cc_bytes_equal(cc_bytes a, cc_bytes b)
 {
-    return a.size == b.size && (a.size == 0 || memcmp(a.start, b.start, a.size) == 0);
+    return a.size == b.size &&
+           (a.size == 0 || (a.start && b.start && memcmp(a.start, b.start, a.size) == 0));
 }
 
 static inline bool cc_is_same_method(cc_method_id a, cc_method_id b)

@@ -33,7 +33,7 @@ def scaling() -> bool:
     met = True
     for shape in ("flat", "nested"):
         sizes = (functools.partial(milliseconds, shape, count) for count in (10_000, 100_000))
-        small, large = medians(5, *sizes)
+        small, large = medians(21, *sizes)
         figures = f"{small:.1f} ms for 10,000 try blocks, {large:.1f} ms for 100,000"
         met &= judge(f"verifying one {shape} body, for each byte", figures, large / small / 10, 1.5)
     return met

@@ -70,7 +70,9 @@ def test_the_instrumented_compiler_gives_the_same_output(shell, settings, proof)
     events = layered.summary(trace)["events"]
     assert events["ILRewritten"] > 100
     assert events[proof] > events["ILRewritten"]
-    assert events.get("ILNotRewritten", 0) == 0
+    if events.get("ILNotRewritten"):  # only for a request that was still queued at the end
+        late = layered.view("text", trace).count('reason="the process ended first"')
+        assert events["ILNotRewritten"] == late
 
 
 def test_wrappers_keep_every_shape_or_say_why_not(shell):

@@ -120,7 +120,7 @@ static bool check_alignment(const cc_rewrite *rewrite)
 {
     const uint8_t *start = rewrite->after.start;
     const unsigned with_sections = CC_IL_FAT_TAG | CC_IL_FAT_HAS_SECTIONS;
-    if (rewrite->after.size == 0 ||
+    if (!start || rewrite->after.size == 0 ||
         (*start & (CC_IL_FAT_TAG_MASK | CC_IL_FAT_HAS_SECTIONS)) != with_sections)
         return false;
     cc_checked(CC_RULE_il_body_alignment);

@@ -23,3 +23,9 @@ void cc_leave_restoring_direction(void);
 /* Calls cc_after_leave. It keeps the method's result round that call, and nothing else. */
 void cc_leave_then_call(void);
 extern void (*cc_after_leave)(void);
+
+/* These call cc_after_enter. The first keeps the method's arguments round that call, and the second
+ * all but the last floating-point one. */
+void cc_enter_then_call(void);
+void cc_enter_then_call_without_last(void);
+extern void (*cc_after_enter)(void);

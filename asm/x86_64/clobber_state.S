@@ -1,4 +1,4 @@
-/* Leave hooks that harm something other than a register, and their legal twins. */
+/* Hooks that harm something other than a register, and their legal twins. */
 
 #include "after_stub.inc"
 
@@ -72,11 +72,47 @@ AFTER_STUB cc_leave_then_call, leave
         ret
 END_FUNCTION cc_leave_then_call
 
+        .set    ENTER_FRAME_SIZE, 120 /* fourteen words, and likewise aligned */
+
+.macro EACH_ARGUMENT action, vectors
+        .set    .Lslot, 0
+.irp register, rdi, rsi, rdx, rcx, r8, r9, \vectors
+        \action \register
+        .set    .Lslot, .Lslot + 8
+.endr
+.endm
+
+.macro SAVE register
+        movq    %\register, .Lslot(%rsp)
+.endm
+
+.macro RESTORE register
+        movq    .Lslot(%rsp), %\register
+.endm
+
+.macro ENTER_THEN_CALL name, vectors:vararg
+AFTER_STUB \name, enter
+        sub     $ENTER_FRAME_SIZE, %rsp
+        .cfi_adjust_cfa_offset ENTER_FRAME_SIZE
+        EACH_ARGUMENT SAVE, "\vectors"
+        call    *cc_after_enter(%rip)
+        EACH_ARGUMENT RESTORE, "\vectors"
+        add     $ENTER_FRAME_SIZE, %rsp
+        .cfi_adjust_cfa_offset -ENTER_FRAME_SIZE
+        ret
+END_FUNCTION \name
+.endm
+
+ENTER_THEN_CALL cc_enter_then_call, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+ENTER_THEN_CALL cc_enter_then_call_without_last, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6
+
         .bss
-        .globl  cc_after_leave
-        .hidden cc_after_leave
-        .type   cc_after_leave, @object
+.irp pointer, cc_after_enter, cc_after_leave
+        .globl  \pointer
+        .hidden \pointer
+        .type   \pointer, @object
         .p2align 3
-cc_after_leave:
+\pointer:
         .zero   8
-        .size   cc_after_leave, 8
+        .size   \pointer, 8
+.endr

@@ -2,6 +2,7 @@
 
 import json
 
+from failures import failures_as_json
 from fields import Field, fields_of
 from table import Table
 
@@ -50,4 +51,8 @@ def api_json(table: Table) -> str:
         for callback in table.callbacks
     ]
     flags = table.enumerations["COR_PRF_MONITOR"].members
-    return json.dumps({"callbacks": callbacks, "flags": flags}, indent=1)
+    failures = failures_as_json(table)
+    names = {method.name for each in table.interfaces.values() for method in each.methods}
+    requests = sorted(names - {callback.name for callback in table.callbacks})
+    facts = {"callbacks": callbacks, "flags": flags, "failures": failures, "requests": requests}
+    return json.dumps(facts, indent=1)

@@ -19,6 +19,7 @@ NAMED_IDS = {
 
 # A type's kind of field (see trace/event.h), and the cc_put_ function that writes one value.
 _SCALARS = {
+    "Nanoseconds": ("VOLATILE", "number"),
     "u32": ("NUMBER", "number"),
     "i32": ("NUMBER", "number"),
     "usize": ("NUMBER", "number"),

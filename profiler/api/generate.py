@@ -5,6 +5,7 @@ from pathlib import Path
 
 from declarations import api_header
 from event_tables import api_json, event_numbers, event_types
+from failures import failure_table
 from forwarders import forwarders
 from layer_tables import layer_header, layer_tables
 from loggers import logger_header, logger_source, reference_vtable
@@ -19,7 +20,7 @@ _C_FILES = {
     "log/events.c": logger_source,
     "reference/vtable.c": reference_vtable,
     "layer/tables.h": layer_header,
-    "layer/tables.c": layer_tables,
+    "layer/tables.c": lambda table: layer_tables(table) + failure_table(table),
     "layer/forwarders.c": forwarders,
 }
 

@@ -60,7 +60,7 @@ def constant(method: Method) -> str:
     return f"CC_API_{_family(method).removeprefix('ICorProfiler')}_{method.name}"
 
 
-def _label(method: Method) -> str:
+def label(method: Method) -> str:
     is_callback = constant(method).startswith("CC_ON_")
     return f"callback {method.name}" if is_callback else f"api {_family(method)}::{method.name}"
 
@@ -110,8 +110,15 @@ def _meaning(table: Table, method: Method, parameter: Parameter) -> str:
     return "NOTHING"
 
 
-def _initializer(members: Mapping[str, object]) -> str:
+def initializer(members: Mapping[str, object]) -> str:
     return "{" + ", ".join(f".{key} = {value}" for key, value in members.items()) + "}"
+
+
+def _stride(method: Method, parameter: Parameter, meaning: str) -> str:
+    by_address = parameter.is_output or parameter.count is not None
+    if meaning in _IDS or (by_address and constant(method).startswith("CC_ON_")):
+        return f"sizeof({c_type(parameter.type)})"
+    return "sizeof(GUID)" if parameter.type == "const GUID*" else "0"
 
 
 def _parameter(table: Table, method: Method, parameter: Parameter) -> str:
@@ -132,14 +139,14 @@ def _parameter(table: Table, method: Method, parameter: Parameter) -> str:
         "required": int(parameter.required),
         "length": names.index(parameter.count) if parameter.count else -1,
         "filled": names.index("count") if parameter.is_output and "count" in names else -1,
-        "stride": f"sizeof({c_type(parameter.type)})" if meaning in _IDS else 0,
+        "stride": _stride(method, parameter, meaning),
     }
     if meaning == "INTERFACE" and parameter.is_output:
         if "iid" in names:
             members["iid_from"] = names.index("iid")
         else:
             members["iid"] = f"&IID_{parameter.type.removesuffix('*')}"
-    return _initializer(members)
+    return initializer(members)
 
 
 def _meanings(table: Table, method: Method, *, outputs: bool) -> str:
@@ -152,7 +159,7 @@ def _method(table: Table, method: Method) -> list[str]:
     names = [parameter.name for parameter in method.parameters]
     parameters = ",\n        ".join(_parameter(table, method, each) for each in method.parameters)
     members = {
-        "label": f'"{_label(method)}"',
+        "label": f'"{label(method)}"',
         "is_api": int(constant(method).startswith("CC_API_")),
         "slot": method.number,
         "flags": method.c_flags,
@@ -162,7 +169,7 @@ def _method(table: Table, method: Method) -> list[str]:
         "parameter_count": len(names),
         "parameters": f"(const cc_parameter[]){{\n        {parameters}}}" if names else "NULL",
     }
-    return [f"    [{constant(method)}] = {_initializer(members)},"]
+    return [f"    [{constant(method)}] = {initializer(members)},"]
 
 
 def layer_tables(table: Table) -> list[str]:

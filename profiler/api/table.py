@@ -7,6 +7,7 @@ A file is a list of blocks, each a line followed by indented rows:
     enum|flags|mask TYPE PREFIX     rows are NAME = VALUE
     function NAME(PARAMETERS) ...   a function type; no rows
     opaque NAME                     an interface that is passed on but never called; no rows
+    results, failures               how methods fail; failures.py describes them
 
 A method is NAME(PARAMETERS), then any of:
 
@@ -89,6 +90,8 @@ class Table:
     functions: list[Method] = field(default_factory=list)
     enumerations: dict[str, Enumeration] = field(default_factory=dict)
     own_events: list[Method] = field(default_factory=list)
+    results: dict[str, int] = field(default_factory=dict)
+    failures: list[tuple[str, list[str]]] = field(default_factory=list)  # blocks, as written
 
     @property
     def profiler(self) -> Interface:
@@ -125,8 +128,12 @@ def _methods(owner: str, first: int, rows: list[str]) -> list[Method]:
     return [_method(owner, number, row) for number, row in enumerate(rows, first)]
 
 
+def _values(rows: list[str]) -> dict[str, int]:
+    return {name: int(value, 0) for name, value in (row.split(" = ") for row in rows)}
+
+
 def _add_block(table: Table, head: str, rows: list[str]) -> None:
-    keyword, rest = head.split(" ", 1)
+    keyword, _, rest = head.partition(" ")
     if keyword == "interface":
         name, parent, iid = rest.split()
         inherited = [] if parent == "-" else table.interfaces[parent].methods
@@ -136,9 +143,11 @@ def _add_block(table: Table, head: str, rows: list[str]) -> None:
         table.own_events += _methods("", int(rest), rows)
     elif keyword in ("enum", "flags", "mask"):
         name, prefix = rest.split()
-        pairs = (row.split(" = ") for row in rows)
-        members = {member: int(value, 0) for member, value in pairs}
-        table.enumerations[name] = Enumeration(keyword, name, prefix, members)
+        table.enumerations[name] = Enumeration(keyword, name, prefix, _values(rows))
+    elif keyword == "results":
+        table.results |= _values(rows)
+    elif keyword == "failures":
+        table.failures.append((rest, rows))
     elif keyword == "function":
         table.functions.append(_method("", 0, rest))
     elif keyword == "opaque":

@@ -27,6 +27,7 @@ typedef struct cc_call {
     uintptr_t subject_function;
     void *subject_context;
     bool opens_cursor;
+    bool is_to_fail; /* an injector will spoil its answer */
 } cc_call;
 
 static inline const cc_method *cc_method_of(const cc_call *call)

@@ -5,6 +5,7 @@
 #include "asm/checked_call.h"
 #include "base/map.h"
 #include "layer/callback.h"
+#include "layer/inject_junk.h"
 #include "layer/rules/hook.h"
 #include "log/modules.h"
 #include "os/thread.h"
@@ -149,7 +150,10 @@ static uintptr_t layer_hook(registration version, CC_HOOK_KIND kind)
         [VERSION_3_WITH_INFO] = {ENTER_VERSION_3_WITH_INFO, LEAVE_VERSION_3_WITH_INFO,
                                  TAILCALL_VERSION_3_WITH_INFO},
     };
-    return version == VERSION_3 ? (uintptr_t)direct[kind] : (uintptr_t)through_stub[version][kind];
+    if (version != VERSION_3)
+        return (uintptr_t)through_stub[version][kind];
+    DirectHook *with_junk = cc_junk_hook(kind);
+    return (uintptr_t)(with_junk ? with_junk : direct[kind]);
 }
 
 static registration registration_of(const cc_call *request)

@@ -22,7 +22,8 @@ static cc_injector *injectors;
 static cc_lock naming = CC_LOCK_INITIALIZER;
 static cc_counter_block *block;
 static uint32_t counters_used;
-static cc_map by_label; /* a label's hash to its counter */
+static cc_counter *overflow; /* for all labels that come too late */
+static cc_map by_label;      /* a label's hash to its counter */
 
 void cc_add_injector(cc_injector *injector)
 {
@@ -67,6 +68,7 @@ cc_counter *cc_inject_counter(const char *label)
     cc_lock_take(&naming);
     cc_counter *counter = (cc_counter *)(uintptr_t)cc_map_get(&by_label, key);
     counter = counter ? counter : add_counter(label, key);
+    counter = counter ? counter : overflow;
     cc_lock_drop(&naming);
     return counter;
 }
@@ -104,6 +106,7 @@ void cc_inject_start(void)
     for (unsigned i = 1; i < MOST_COUNTERS; i++)
         cc_trace_new_symbol();
     block = cc_trace_counters(first_symbol, MOST_COUNTERS);
+    overflow = cc_inject_counter("labels dropped");
 
     const cc_injector *injector = injectors;
     while (injector && strcmp(injector->kind, kind) != 0)

@@ -48,8 +48,8 @@ uint64_t cc_plan_number(const char *name);
  */
 void cc_inject_fired(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The counter with this label in the trace, made at its first use; null if there is no more room.
- * Call it inside cc_work_begin. */
+/* The counter with this label in the trace, made at its first use. If there is no room for it,
+ * the one labelled "labels dropped"; null without memory. Call it inside cc_work_begin. */
 cc_counter *cc_inject_counter(const char *label);
 void cc_inject_count(cc_counter *counter);
 

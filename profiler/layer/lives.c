@@ -93,7 +93,8 @@ static void learn_about(cc_id_entry *entry, cc_life life)
     if (!info)
         return;
     if (entry->kind == CC_MEANS_MODULE && life == CC_BORN) {
-        any_collectible = if_collectible(entry->id) || any_collectible;
+        entry->owner = if_collectible(entry->id);
+        any_collectible = entry->owner || any_collectible;
         entry->name = name_of(CC_ID_MODULE, entry->id);
     } else if (entry->kind == CC_MEANS_ASSEMBLY && life == CC_BORN) {
         entry->name = name_of(CC_ID_ASSEMBLY, entry->id);

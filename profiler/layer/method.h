@@ -36,7 +36,7 @@ typedef struct cc_parameter {
     bool required;
     int length;      /* for an array, the index of the parameter that is its length; else -1 */
     int filled;      /* of the output that says how many were written; or -1 */
-    unsigned stride; /* from one ID of an array to the next */
+    unsigned stride; /* the size of what it points to, for IDs, GUIDs and callbacks; or 0 */
     const GUID *iid; /* of an interface that is returned; null if the caller chooses it */
     int iid_from;    /* then, the index of the parameter by which it does */
 } cc_parameter;

@@ -1,4 +1,4 @@
-"""The profiling API's callbacks and mask flags, from the table that the C is generated from."""
+"""The profiling API's callbacks, mask flags and failures, from the table behind the C."""
 
 import functools
 import json
@@ -16,9 +16,24 @@ class Callback:
 
 
 @dataclass(frozen=True)
+class Failure:
+    api: str  # INTERFACE::METHOD
+    result: str
+    value: int
+    effect: str  # on the outputs
+    cause: str  # when the runtime really does this
+    passing: bool
+
+
+@dataclass(frozen=True)
 class Api:
     callbacks: tuple[Callback, ...]
     flags: dict[str, int]  # without COR_PRF_; the high word's are already shifted
+    failures: tuple[Failure, ...]
+    requests: tuple[str, ...]  # the names of the methods that a profiler can call
+
+    def names(self, *, is_api: bool) -> list[str]:
+        return list(self.requests) if is_api else [each.name for each in self.callbacks]
 
 
 @functools.cache
@@ -29,6 +44,11 @@ def load() -> Api:
             Callback(row["name"], row["interface"], row["never_issued"])
             for row in table["callbacks"]
         )
-        return Api(callbacks, table["flags"])
+        return Api(
+            callbacks,
+            table["flags"],
+            tuple(Failure(**row) for row in table["failures"]),
+            tuple(table["requests"]),
+        )
     except (ValueError, KeyError) as error:
         raise SetupError(f"{layout.API_TABLE} is damaged; delete it and run ci/build") from error

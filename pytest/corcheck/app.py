@@ -39,10 +39,14 @@ class AppRun:
         return self.directory / TRACE
 
     def last_output(self) -> str:
-        with (self.directory / OUTPUT).open("rb") as stream:
-            stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4096))
-            lines = stream.read().decode(errors="replace").strip().split("\n")
-        return "\n".join(clipped(line) for line in lines[-_OUTPUT_LINES_SHOWN:])
+        return last_output(self.directory)
+
+
+def last_output(directory: Path) -> str:
+    with (directory / OUTPUT).open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4096))
+        lines = stream.read().decode(errors="replace").strip().split("\n")
+    return "\n".join(clipped(line) for line in lines[-_OUTPUT_LINES_SHOWN:])
 
 
 def run(
@@ -67,7 +71,7 @@ def run_subject(
         base["CORCHECK_LAYER_LOG"] = "1"
     base = environment.overridden(base, check.settings)
     variables = trial.variables(base, options.settings, mode, directory)
-    timeout = options.timeout + trial.subject.longest_wait
+    timeout = options.timeout + trial.extra_seconds
     return _run(check, options, runtime, directory, variables, timeout)
 
 

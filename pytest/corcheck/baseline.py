@@ -73,7 +73,7 @@ def _same(known: Finding, found: Finding) -> bool:
 
     Also the method: a finding names only the first that it struck, which can be a race.
     """
-    if any((known.get(k) or "") != (found.get(k) or "") for k in ("rule", "scenario")):
+    if any((known.get(k) or "") != (found.get(k) or "") for k in ("rule", "scenario", "injected")):
         return False
     symbols = _symbol(known), _symbol(found)
     # A stripped build has no symbol, which is no evidence of another site.

@@ -35,6 +35,7 @@ def _run(parser: _Parser, words: list[str]) -> int:
     add("paths", nargs="*", metavar="PATH", help="check files, or directories of them (the suite)")
     add("-k", dest="keywords", metavar="EXPR", help="only scenarios whose AREA/NAME matches")
     options.declare(add)
+    options.declare_injection(add)
     add("--junit", metavar="FILE", type=options.path, help="write the results as JUnit XML")
     add("--coverage", metavar="FILE", type=options.path, help="write the coverage as Markdown")
     add("--jobs", metavar="N", type=options.count, help="scenarios at a time (one for each core)")
@@ -64,6 +65,7 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     add = parser.add_argument
     options.declare_subject(add)
     options.declare_judging(add)
+    options.declare_injection(add)
     rerun = "rerun the command with no profiler, and if need be with no layer, to assign blame"
     add("--control", action="store_true", help=rerun)
     add("--no-layer", action="store_true", help="load the profiler directly; check only the ending")

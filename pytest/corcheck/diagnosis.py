@@ -18,7 +18,7 @@ Sighting = tuple[Result, Finding]
 Reproduce = Callable[[Result], str]
 
 
-def describe_all(results: Sequence[Result], reproduce: Reproduce) -> list[str]:
+def describe_all(results: Sequence[Result], reproduce: Reproduce | None) -> list[str]:
     """One entry for each distinct finding: the accepted first, and the errors last."""
     groups: dict[tuple[object, ...], list[Sighting]] = {}
     for result in results:
@@ -44,7 +44,7 @@ def _weight(finding: Finding) -> tuple[bool, bool]:
     return not finding.excuse, finding.severity == "error"
 
 
-def _describe(group: Sequence[Sighting], reproduce: Reproduce) -> str:
+def _describe(group: Sequence[Sighting], reproduce: Reproduce | None) -> str:
     result, finding = group[0]
     first, *rest = _lines(finding.message)
     label = f"suppressed {finding.severity}" if finding.excuse else finding.severity
@@ -55,7 +55,7 @@ def _describe(group: Sequence[Sighting], reproduce: Reproduce) -> str:
         body = [*rest, *_evidence(finding), _extent(group)]
         fix = f"fix: {rules.RULES[finding.rule].fix}"
         body += textwrap.wrap(fix, 98, subsequent_indent="     ", break_on_hyphens=False)
-        body.append(f"reproduce: {one_line(reproduce(result))}")
+        body += [f"reproduce: {one_line(reproduce(result))}"] if reproduce else []
     return f"{label}: {finding.rule}: {first}\n" + indented("\n".join(body))
 
 

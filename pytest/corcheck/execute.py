@@ -1,8 +1,7 @@
 """`corcheck exec`: the user's own app with a subject, under the layer. Our lines go to stderr."""
 
 import argparse
-import functools
-import re
+import dataclasses
 import shlex
 import sys
 import tempfile
@@ -10,30 +9,21 @@ import time
 from pathlib import Path
 
 from corcheck import (
-    app,
-    blame,
-    census,
-    environment,
-    events,
-    layered,
-    layout,
     options,
     output,
-    process,
     report,
-    rules,
+    sweep,
+    sweep_report,
     terminal,
     users_app,
 )
-from corcheck.errors import SetupError
-from corcheck.exec_verdict import Execution, Judge
-from corcheck.findings import Finding
-from corcheck.results import Outcome, Result, exit_status
-from corcheck.text import describe_exit
-from corcheck.trial import LAYER_TRACE, Mode, Trial
+from corcheck.errors import SetupError, Status
+from corcheck.injected_command import Reruns
+from corcheck.results import Result, exit_status
+from corcheck.trial import Trial
+from corcheck.users_command import Command
 
-_CONTROL_NAMES = {Mode.BARE: "with no profiler", Mode.DIRECT: "with the profiler but no layer"}
-_UNCONTROLLED = "Nothing was rerun: --control would say whose fault this is."
+_NOT_REPLAYED = ("--seed", "--replay", "--json", "--junit", "--html")
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -41,141 +31,58 @@ def main(arguments: argparse.Namespace) -> int:
     chosen = options.read_subject(arguments)
     if not arguments.command:
         raise SetupError("exec needs a command: corcheck exec SUBJECT -- COMMAND...")
-    if arguments.no_layer and chosen.abort_on_finding:
-        raise SetupError("--abort-on-finding needs the layer; drop --no-layer")
+    request = sweep.read_request(arguments, chosen)
+    if arguments.no_layer and (chosen.abort_on_finding or request):
+        option = "injection" if request else "--abort-on-finding"
+        raise SetupError(f"{option} needs the layer; drop --no-layer")
     json_file, junit = (Path(name) if name else None for name in (arguments.json, arguments.junit))
 
+    swept = None
     with tempfile.TemporaryDirectory(prefix="corcheck-", ignore_cleanup_errors=True) as scratch:
         trial = Trial.prepare(chosen, Path(scratch))
         if trial is None:
             raise SetupError("exec needs a profiler: --profiler and --clsid, --config or --fault")
         output.claim(json_file, junit)
-        command = _Command(arguments, chosen, trial, Path(scratch))
+        first = dataclasses.replace(trial, plan=sweep.SURVEY if request else None)
+        command = Command(arguments, chosen, first, Path(scratch))
         ended, results = command.test()
+        interrupt = ended.interrupt
+        if request and not interrupt:
+            swept, interrupt = Reruns(command, ended, results).sweep(request)
 
-    review = trial.review(results)
+    def again(result: Result) -> str:
+        return shlex.join([terminal.launcher(), *_words_for(result, arguments.command)])
+
+    injected = swept.results if swept else []
+    review = trial.review([*results, *injected])
     users_app.tell([users_app.describe_ending(ended)])
-    again = shlex.join([terminal.launcher(), *sys.argv[1:]])
-    entries = terminal.entries(results, lambda _: again, review)
+    entries = terminal.entries(results, again, review)
+    entries += sweep_report.entries(swept, again) if swept else []
     print("".join(f"\n{entry}\n" for entry in entries), file=sys.stderr)
     users_app.tell(terminal.process_lines(results))
-    users_app.tell([terminal.totals(results, time.monotonic() - started)])
-    status = 128 + ended.interrupt if ended.interrupt else exit_status(results)
+    users_app.tell([terminal.totals(results, time.monotonic() - started, injected)])
+    status: int = exit_status(results)
+    if swept and status in (Status.PASSED, Status.FAILED):
+        status = status or sweep_report.status(swept)
+    status = 128 + interrupt if interrupt else status
     if json_file:
         document = report.as_json(results, trial.subject, review)
+        document = sweep_report.added_to(document, swept, again) if swept else document
         facts = {"status": status, "command": arguments.command, "app_exit": ended.status}
-        output.write_json(json_file, document | facts)
+        output.write_json(json_file, document | facts | {"interrupted": interrupt is not None})
     if junit:
-        output.write(junit, report.as_junit(results, lambda _: again))
+        output.write(junit, report.as_junit([*results, *injected], again))
     return status
 
 
-class _Command:
-    def __init__(
-        self,
-        arguments: argparse.Namespace,
-        chosen: options.SubjectOptions,
-        trial: Trial,
-        scratch: Path,
-    ) -> None:
-        self.words: list[str] = arguments.command
-        self.timeout: float | None = arguments.timeout or trial.subject.timeout
-        self.mode = Mode.DIRECT if arguments.no_layer else Mode.LAYERED
-        self.controlled: bool = arguments.control
-        self.settings, self.trial, self.scratch = chosen.settings, trial, scratch
-        self.control_status = functools.cache(self._run_control)
-
-    def test(self) -> tuple[process.Exit, list[Result]]:
-        execution = self._execute()
-        ended = execution.ended
-        results = self._judge(execution, None, compared=False)
-        stopped = self.trial.abort_on_finding and any(
-            finding.severity == "error" and not layered.is_ending(finding)
-            for result in results
-            for finding in result.findings
-        )
-        if self.controlled and not ended.interrupt and not stopped:
-            expected = self.control_status(Mode.BARE)
-            changed = None
-            if ended.status != expected and ended.status is not None:
-                cause = f"the app {_ending(ended.status)}; with no profiler it {_ending(expected)}"
-                changed = Finding(rules.APP_WRONG_RESULT.id, cause)
-            results = self._judge(execution, changed, compared=True)
-        for result in results:
-            if any(layered.is_ending(finding) and finding.stands for finding in result.findings):
-                self._assign_blame(result, ended)
-        return ended, results
-
-    def _judge(self, run: Execution, changed: Finding | None, *, compared: bool) -> list[Result]:
-        judge = Judge(run, changed, compared)
-        return judge.under_layer() if self.mode is Mode.LAYERED else judge.without_layer()
-
-    def _execute(self) -> Execution:
-        directory, variables = self._prepare(self.mode)
-        if self.mode is Mode.LAYERED:
-            # With the plain name taken, every process names its trace by its ID.
-            (directory / LAYER_TRACE).touch()
-            watch = census.Census(directory, f"{LAYER_TRACE}.pid")
-            preloaded = [variables.get("LD_PRELOAD"), _preloadable(layout.INHERIT, directory)]
-            variables["LD_PRELOAD"] = ":".join(library for library in preloaded if library)
-        else:
-            watch, logging = census.without_layer(directory)
-            variables |= logging
-        started = time.monotonic()
-        ended = process.run_attached(self.words, variables, self.timeout, watch.look)
-        seconds, members = round(time.monotonic() - started, 3), watch.members()
-        survivors = frozenset(member.pid for member in members if census.is_running(member.pid))
-        command = shlex.join(self.words)
-        return Execution(
-            self.trial, command, ended, self.timeout, seconds, members, directory, survivors
-        )
-
-    def _prepare(self, mode: Mode) -> tuple[Path, dict[str, str]]:
-        directory = Path(tempfile.mkdtemp(dir=self.scratch))
-        base = users_app.variables()
-        if self.trial.subject.fault or self.trial.subject.clsid == layout.REFERENCE.clsid:
-            mask = events.mask(events.parse(events.DEFAULT))
-            base |= environment.recording(directory / app.TRACE, mask)
-        return directory, self.trial.variables(base, self.settings, mode, directory)
-
-    def _run_control(self, mode: Mode) -> int | None:
-        users_app.tell([f"control run, {_CONTROL_NAMES[mode]}"])
-        ended = process.run_attached(self.words, self._prepare(mode)[1], self.timeout)
-        if ended.interrupt:
-            raise process.Interrupted(ended.interrupt)
-        return ended.status
-
-    def _assign_blame(self, result: Result, ended: process.Exit) -> None:
-        if not self.controlled or ended.interrupt:
-            result.reason = f"{_UNCONTROLLED}\n{result.reason}".rstrip()
-            return
-        expected = self.control_status(Mode.BARE)
-        died = expected is None or expected < 0
-        if expected == ended.status and not died and ended.status == 0:
-            result.reason = "The command ends with status 0 either way, so no control run can tell."
-            return
-
-        def control(mode: Mode) -> str | None:
-            status = ended.status if mode is self.mode else self.control_status(mode)
-            failed = (died or status == ended.status) if mode is Mode.BARE else status != expected
-            return f"the app {_ending(status)}" if failed else None
-
-        found = blame.assign(control, result.findings, bare_runs=1, direct_runs=1)
-        result.blame, result.reason = found.culprit, found.explanation
-        if found.culprit == blame.SETUP:
-            result.outcome = Outcome.ERROR
-            result.findings = layered.without_ending(result.findings)
-
-
-def _ending(status: int | None) -> str:
-    return "ran out of time" if status is None else f"ended with {describe_exit(status)}"
-
-
-def _preloadable(library: Path, directory: Path) -> str:
-    """LD_PRELOAD is split at spaces and colons, and has no way to quote them."""
-    link = directory / library.name
-    link.symlink_to(layout.built(library))
-    for path in (str(library), str(link)):
-        if not re.search(r"[\s:]", path):
-            return path
-    raise SetupError(f"LD_PRELOAD cannot name {link}; set TMPDIR to a path with no space or colon")
+def _words_for(result: Result, command: list[str]) -> list[str]:
+    """Our own command line. A replay must not sweep again, nor replace the sweep's reports."""
+    if not result.injection:
+        return sys.argv[1:]
+    kept, words = [], iter(sys.argv[1 : -len(command)])
+    for word in words:
+        if word in _NOT_REPLAYED:
+            next(words)
+        elif word not in ("--inject", "--") and word.partition("=")[0] not in _NOT_REPLAYED:
+            kept.append(word)
+    return [*kept, *terminal.replay_words(result), "--", *command]

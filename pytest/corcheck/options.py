@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import dotnet, environment, subject
+from corcheck import dotnet, environment, layout, subject
 from corcheck.errors import SetupError, unknown
 from corcheck.faults import FAULTS
 from corcheck.subject import Subject
@@ -64,6 +64,12 @@ def declare_judging(add: Callable[..., object]) -> None:
     add("--abort-on-finding", dest="corcheck_abort", action="store_true", help=description)
 
 
+def declare_injection(add: Callable[..., object]) -> None:
+    add("--inject", action="store_true", help="then fail each call site, and disturb the timing")
+    add("--seed", metavar="N", type=_seed, help="with --inject, choose other delays (0)")
+    add("--replay", metavar="KEY", help="make one injection again, from the key in a report")
+
+
 def declare(add: Callable[..., object]) -> None:
     declare_subject(add)
     declare_judging(add)
@@ -85,7 +91,7 @@ def _option(
 
 def read_subject(parsed: argparse.Namespace) -> SubjectOptions:
     chosen = SubjectOptions(
-        subject=subject.read(parsed),
+        subject=subject.read(parsed) or _injected_reference(parsed),
         settings=[environment.parse_setting(text) for text in parsed.corcheck_env or []],
         baseline=Path(parsed.corcheck_baseline) if parsed.corcheck_baseline else None,
         abort_on_finding=parsed.corcheck_abort,
@@ -94,6 +100,15 @@ def read_subject(parsed: argparse.Namespace) -> SubjectOptions:
         option = "--baseline" if chosen.baseline else "--abort-on-finding"
         raise SetupError(f"{option} needs a profiler: --profiler and --clsid, --config or --fault")
     return chosen
+
+
+def _injected_reference(parsed: argparse.Namespace) -> Subject | None:
+    """Injection needs the layer, so the reference is then a subject like any other."""
+    wanted = getattr(parsed, "inject", False) or getattr(parsed, "replay", None) is not None
+    if not wanted or hasattr(parsed, "command"):
+        return None
+    library, clsid = layout.built(layout.REFERENCE.library), layout.REFERENCE.clsid
+    return Subject(library, clsid, arguments=["--profiler", str(library), "--clsid", clsid[1:-1]])
 
 
 def read(parsed: argparse.Namespace) -> Options:
@@ -132,6 +147,12 @@ def path(text: str) -> str:
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
     return os.path.join(os.getcwd(), text)
+
+
+def _seed(text: str) -> int:
+    if not text.isascii() or not text.isdecimal() or len(text) > 18:
+        raise argparse.ArgumentTypeError(f"expected a whole number of up to 18 digits: '{text}'")
+    return int(text)
 
 
 def _fault(name: str) -> str:

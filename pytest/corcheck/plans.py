@@ -5,11 +5,15 @@ from dataclasses import dataclass
 
 from corcheck.tally import Counters
 
+# The values that an argument may have, or a regular expression for them.
+Choices = Collection[str] | Callable[[], Collection[str]] | str
+
 
 @dataclass(frozen=True)
 class Plan:
     kind: str
     arguments: Mapping[str, str]  # a seed is one of them
+    library: str | None = None  # the one that holds its call site
 
     def variables(self) -> list[tuple[str, str]]:
         """How it reaches the layer."""
@@ -25,8 +29,26 @@ class Reach:
     counters: Counters
     mask: str | None
 
-    def calls(self, label: str) -> int:
-        return self.counters.get(label, {}).get("calls", 0)
+    def openings(self, kind: str) -> dict[str, int]:
+        """By method; see profiler/layer/openings.h."""
+        prefix = f"opening {kind} "
+        labels = (label for label in self.counters if label.startswith(prefix))
+        return {label.removeprefix(prefix): self.counters[label]["calls"] for label in labels}
+
+
+def covering(reaches: Sequence[Reach]) -> list[Reach]:
+    """A few scenarios that between them have every callback, hook and call site."""
+    kinds = ("callback ", "hook ", "site ")
+    left = [
+        (r, {k for k, c in r.counters.items() if k.startswith(kinds) and c["calls"]})
+        for r in reaches
+    ]
+    chosen = []
+    while left:
+        best, covered = max(left, key=lambda entry: len(entry[1]))
+        chosen.append(best)
+        left = [(reach, labels - covered) for reach, labels in left if labels - covered]
+    return chosen
 
 
 @dataclass(frozen=True)
@@ -39,8 +61,7 @@ class Proposal:
 @dataclass(frozen=True)
 class Kind:
     name: str  # the layer's injector has the same
-    # Each argument that a key must have: its choices, or a regular expression.
-    parameters: Mapping[str, Collection[str] | str]
+    parameters: Mapping[str, Choices]  # each argument that a key must have
     # From the scenarios that ended well, the least work first, and from --seed.
     propose: Callable[[Sequence[Reach], int], Iterable[Proposal]]
     describe: Callable[[Plan], str]  # one line for people: what is done to the subject

@@ -62,6 +62,8 @@ def _scenario(result: Result, subject: Subject | None) -> dict[str, object]:
 def finding_in(result: Result, finding: Finding) -> dict[str, object]:
     return finding_as_json(finding) | {
         "scenario": result.id,
+        "injected": result.injection is not None,
+        "replay_key": result.injection and result.injection.key,
         "runtime": result.runtime,
         "arch": result.arch,
         "pid": result.pid,
@@ -98,6 +100,8 @@ def as_junit(results: Sequence[Result], reproduce: diagnosis.Reproduce) -> str:
     for result in results:
         area, _, name = result.id.partition("/")
         name = name or one_line(result.command or result.label)
+        if result.injection:
+            area, name = "injected", result.injection.key
         case = ElementTree.SubElement(
             suite, "testcase", classname=area, name=name, time=str(result.seconds)
         )

@@ -11,6 +11,7 @@ from corcheck.corpus import Progress
 from corcheck.errors import Status
 from corcheck.findings import Finding
 from corcheck.suppression import Suppression
+from corcheck.symbols import Frame
 from corcheck.tally import Counters
 
 
@@ -20,6 +21,16 @@ class Outcome(str, Enum):
     NOT_EXERCISED = "not-exercised"
     SKIPPED = "skipped"
     ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Injection:
+    kind: str
+    arguments: dict[str, str]
+    description: str
+    key: str
+    site: list[Frame]  # empty unless a call site was made to fail
+    fired: int
 
 
 @dataclass
@@ -53,6 +64,7 @@ class Result:
     mask: str | None = None
     counters: Counters = field(default_factory=dict)
     blame: str | None = None  # what the control runs showed
+    injection: Injection | None = None  # such a result is never serialized
     pid: int | None = None  # with `exec`, which has a result for each process
     command: str | None = None
 

@@ -3,10 +3,12 @@
 import argparse
 import contextlib
 import dataclasses
+import functools
 import io
 import os
 import re
 import shlex
+import signal
 import sys
 import tempfile
 import time
@@ -19,59 +21,148 @@ from corcheck import (
     checkfile,
     children,
     coverage,
+    injected_runs,
     layout,
     options,
     output,
+    pool,
     process,
     report,
     scenario,
+    sweep,
+    sweep_report,
     terminal,
 )
 from corcheck.dotnet import Runtime
-from corcheck.errors import SetupError, Status, unknown
+from corcheck.errors import SetupError, unknown
 from corcheck.items import Scenario
 from corcheck.progress import Progress
-from corcheck.results import Result, exit_status
-from corcheck.session import Listener, check_setup, write_json
+from corcheck.results import Result, Review, exit_status
+from corcheck.session import Context, Listener, check_setup
 from corcheck.text import counted, one_line, short_path
 from corcheck.trial import Trial
+from corcheck.workspace import Workspace
 
 
-def main(arguments: argparse.Namespace) -> Status:
+def main(arguments: argparse.Namespace) -> int:
     started = time.monotonic()
     chosen = options.read(arguments)
+    request = sweep.read_request(arguments, chosen)
     junit, page = (Path(name) if name else None for name in (arguments.junit, arguments.coverage))
     if page and chosen.subject:
         raise SetupError("--coverage measures the suite on the reference; name no profiler")
     runtime = check_setup(chosen)
-    files = _find_files([Path(name) for name in arguments.paths] or [layout.CHECKS])
-    selected = _matching(files, arguments.keywords) if arguments.keywords else files
+    selected = _select(arguments, request)
+    jobs = arguments.jobs or len(os.sched_getaffinity(0))
 
-    results: list[Result] = []
+    found = _Found()
     with tempfile.TemporaryDirectory(prefix="corcheck-", ignore_cleanup_errors=True) as session:
         trial = Trial.prepare(chosen, Path(session))
+        if trial and request:
+            trial = dataclasses.replace(trial, plan=sweep.SURVEY)
         output.claim(chosen.json, junit, page)
-        if selected:
-            print(_heading(len(selected), chosen, runtime), flush=True)
-            saved = trial.save(Path(session)) if trial else None
-            jobs = arguments.jobs or len(os.sched_getaffinity(0))
-            results = _run(selected, chosen, runtime, saved, jobs)
+        try:
+            if selected:
+                print(_heading(len(selected), chosen, runtime), flush=True)
+                saved = trial.save(Path(session)) if trial else None
+                # A replay's --repeat is for the injection.
+                natural = dataclasses.replace(chosen, repeat=1) if arguments.replay else chosen
+                _run(selected, natural, runtime, saved, jobs, found.results)
+            if trial and request and selected:
+                found.swept = sweep.Sweep(trial.subject.library, found.results)
+                context = Context(chosen, runtime, trial, Workspace.create())
+                _inject(context, trial, found.swept, request, jobs)
+        except KeyboardInterrupt as interrupt:
+            found.interrupt = getattr(interrupt, "number", int(signal.SIGINT))
 
-    review, reproduce = trial.review(results) if trial else None, terminal.reproducer(chosen)
-    write_json(results, chosen, runtime, review)
-    if junit:
-        output.write(junit, report.as_junit(results, reproduce))
-    if page:
-        output.write(page, coverage.markdown(coverage.of(results)))
-    if results:
-        print("".join(f"\n{entry}\n" for entry in terminal.entries(results, reproduce, review)))
-        if not trial:
-            print(f"coverage: {coverage.summary(coverage.of(results))}")
-        print(terminal.totals(results, time.monotonic() - started), flush=True)
-    else:
-        cause = f"no scenario matches -k '{arguments.keywords}'" if files else "no check file found"
+    found.results.sort(key=lambda result: result.id)
+    review = trial.review(found.everything()) if trial and not found.interrupt else Review()
+    _write(found, chosen, runtime, review, junit)
+    if page and not found.interrupt:
+        output.write(page, coverage.markdown(coverage.of(found.results)))
+    if found.results:
+        _print(found, chosen, review if trial else None, time.monotonic() - started)
+    elif not found.interrupt:
+        keywords = arguments.keywords
+        cause = f"no scenario matches -k '{keywords}'" if keywords else "no check file found"
         print(f"corcheck: nothing was tested: {cause}", file=sys.stderr)
-    return exit_status(results)
+    if found.interrupt:
+        raise process.Interrupted(found.interrupt)
+    return found.status()
+
+
+@dataclasses.dataclass
+class _Found:
+    """Filled in as the run goes, so that an interrupt loses nothing."""
+
+    results: list[Result] = dataclasses.field(default_factory=list)
+    swept: sweep.Sweep | None = None
+    interrupt: int | None = None
+
+    def everything(self) -> list[Result]:
+        return [*self.results, *(self.swept.results if self.swept else [])]
+
+    def status(self) -> int:
+        if self.interrupt:
+            return 128 + self.interrupt
+        return sweep_report.status(self.swept) if self.swept else exit_status(self.results)
+
+
+def _write(
+    found: _Found, chosen: options.Options, runtime: Runtime, review: Review, junit: Path | None
+) -> None:
+    reproduce = terminal.reproducer(chosen)
+    if chosen.json:
+        document = report.as_json(found.results, chosen.subject, review)
+        if found.swept:
+            document = sweep_report.added_to(document, found.swept, reproduce)
+        facts = {"status": found.status(), "interrupted": found.interrupt is not None}
+        output.write_json(chosen.json, document | facts | {"runtime_version": runtime.version})
+    if junit:
+        output.write(junit, report.as_junit(found.everything(), reproduce))
+
+
+def _print(found: _Found, chosen: options.Options, review: Review | None, seconds: float) -> None:
+    results, reproduce = found.results, terminal.reproducer(chosen)
+    entries = terminal.entries(results, reproduce, review)
+    if found.swept:
+        entries += sweep_report.entries(found.swept, reproduce)
+    print("".join(f"\n{entry}\n" for entry in entries))
+    if review is None:
+        print(f"coverage: {coverage.summary(coverage.of(results))}")
+    injected = found.swept.results if found.swept else []
+    print(terminal.totals(results, seconds, injected), flush=True)
+
+
+def _inject(
+    context: Context, trial: Trial, swept: sweep.Sweep, request: sweep.Request, jobs: int
+) -> None:
+    proposals = request.proposals(swept)
+    attempt = functools.partial(injected_runs.attempt, context, trial)
+    progress = Progress(len(proposals), sys.stdout)
+
+    def receive(result: Result) -> None:
+        swept.results.append(result)
+        progress(result)
+
+    print(counted(len(proposals), "injection"), flush=True)
+    try:
+        with progress.ticking():
+            pool.each(lambda each: swept.carry_out(each, attempt), proposals, jobs, receive)
+    finally:
+        context.workspace.clean()
+
+
+def _select(arguments: argparse.Namespace, request: sweep.Request | None) -> list[Path]:
+    files = _find_files([Path(name) for name in arguments.paths] or [layout.CHECKS])
+    if arguments.keywords:
+        return _matching(files, arguments.keywords)
+    if request and request.scenario and not arguments.paths:
+        by_id = {checkfile.scenario_id(file): file for file in files}
+        if request.scenario not in by_id:
+            raise SetupError(f"--replay: {unknown('scenario', request.scenario, by_id)}")
+        return [by_id[request.scenario]]
+    return files
 
 
 def _heading(scenarios: int, chosen: options.Options, runtime: Runtime) -> str:
@@ -128,8 +219,13 @@ def _matching(files: Sequence[Path], keywords: str) -> list[Path]:
 
 
 def _run(
-    files: Sequence[Path], chosen: options.Options, runtime: Runtime, trial: Path | None, jobs: int
-) -> list[Result]:
+    files: Sequence[Path],
+    chosen: options.Options,
+    runtime: Runtime,
+    trial: Path | None,
+    jobs: int,
+    results: list[Result],
+) -> None:
     arguments = _joined(chosen.verdict_arguments())
     if trial:
         arguments.append(f"--corcheck-trial={trial}")
@@ -141,13 +237,13 @@ def _run(
         python = shlex.join([sys.executable, *(["-I"] if sys.flags.isolated else [])])
         arguments += ["-p", "xdist.plugin", "--dist=load", f"--tx={workers}*popen//python={python}"]
 
-    results: dict[str, Result] = {}
     progress = Progress(len(files), sys.stdout)
     interrupts: list[int] = []
 
     def receive(result: Result) -> None:
-        results[result.id] = result
-        progress(result)
+        if not interrupts:  # a killed worker's scenario has no result
+            results.append(result)
+            progress(result)
 
     def stop(number: int) -> None:
         interrupts.append(number)
@@ -164,7 +260,8 @@ def _run(
         print(said, file=sys.stderr)
     lost = f"no result: pytest ended with status {int(status)}"
     blanks = [dataclasses.replace(scenario.blank_result(f, runtime), reason=lost) for f in files]
-    return [results.get(blank.id, blank) for blank in blanks]
+    done = {result.id for result in results}
+    results += [blank for blank in blanks if blank.id not in done]
 
 
 def _joined(words: Sequence[str]) -> list[str]:

@@ -22,7 +22,13 @@ def launcher() -> str:
 
 def reproducer(options: Options) -> Reproduce:
     words = options.verdict_arguments()
-    return lambda result: shlex.join([launcher(), "run", short_path(Path(result.path)), *words])
+    return lambda result: shlex.join(
+        [launcher(), "run", short_path(Path(result.path)), *words, *replay_words(result)]
+    )
+
+
+def replay_words(result: Result) -> list[str]:
+    return ["--replay", result.injection.key] if result.injection else []
 
 
 def details(result: Result, reproduce: Reproduce) -> str:
@@ -77,7 +83,7 @@ def process_lines(results: Sequence[Result]) -> list[str]:
     return lines
 
 
-def totals(results: Sequence[Result], seconds: float) -> str:
+def totals(results: Sequence[Result], seconds: float, injected: Sequence[Result] = ()) -> str:
     counts = Counter(result.outcome for result in results)
     parts = [f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome]]
     line = f"{', '.join(parts)} in {seconds:.1f} s"
@@ -85,7 +91,9 @@ def totals(results: Sequence[Result], seconds: float) -> str:
     kinds = Counter("suppressed finding" if f.excuse else f.severity for f in distinct.values())
     if kinds:
         line += f"; found {', '.join(counted(kinds[kind], kind) for kind in sorted(kinds))}"
-    if exit_status(results) is Status.NOTHING_TESTED:
+    if failed := sum(result.outcome is Outcome.FAILED for result in injected):
+        line += f"; {counted(failed, 'injection')} not survived"
+    if exit_status([*results, *injected]) is Status.NOTHING_TESTED:
         line += f": {why_untested(results)}"
     return line
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from corcheck import baseline, environment, layout, report, subject, suppression
+from corcheck import baseline, environment, injectors, layout, report, subject, suppression
 from corcheck.baseline import Baseline
 from corcheck.findings import Finding
 from corcheck.options import SubjectOptions
+from corcheck.plans import Plan
 from corcheck.results import Outcome, Result, Review
 from corcheck.subject import Subject
 
@@ -30,6 +31,7 @@ class Trial:
     prepared: list[tuple[str, str]]  # what its set-up command handed back
     baseline: Baseline | None
     abort_on_finding: bool
+    plan: Plan | None = None
 
     @staticmethod
     def prepare(options: SubjectOptions, directory: Path) -> "Trial | None":
@@ -39,6 +41,12 @@ class Trial:
         known = baseline.load(options.baseline) if options.baseline else None
         prepared = subject.prepare(options.subject, directory)
         return Trial(options.subject, prepared, known, options.abort_on_finding)
+
+    @property
+    def extra_seconds(self) -> float:
+        """To be added to an app's time limit, so that no wait or hold is taken for a hang."""
+        kind = injectors.kinds().get(self.plan.kind) if self.plan else None
+        return self.subject.longest_wait + (kind.held_seconds if kind else 0.0)
 
     def save(self, directory: Path) -> Path:
         """For other processes of the session, which must not run the set-up command again."""
@@ -80,6 +88,7 @@ class Trial:
                 variables[name] = layer
         variables["CORCHECK_LAYER"], variables["CORCHECK_SUBJECT"] = layer, library
         variables["CORCHECK_LAYER_TRACE"] = str(directory / LAYER_TRACE)
+        variables |= self.plan.variables() if self.plan else []
         if self.abort_on_finding:
             variables["CORCHECK_ABORT_ON_FINDING"] = "1"
         # Otherwise the first method's finding would stand for all, and take them with it.
@@ -108,5 +117,13 @@ class Trial:
         stale = suppression.stale(listed, used, ran)
         if not self.baseline:
             return Review(stale)
+        injected = any(result.injection for result in results)
         present = [report.finding_in(result, finding) for result, finding in found]
-        return Review(stale, self.baseline.fixed(present, {r.id for r in results if r.loaded}))
+        return Review(
+            stale,
+            [
+                f
+                for f in self.baseline.fixed(present, {r.id for r in results if r.loaded})
+                if injected or not f.get("injected")
+            ],
+        )

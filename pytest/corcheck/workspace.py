@@ -1,6 +1,7 @@
 """Scratch space for runs, and the files that are kept from them."""
 
 import contextlib
+import itertools
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -48,6 +49,14 @@ class Workspace:
         """Like for_session(), but the same for all workers."""
         directory = self.root / f"{_SCRATCH_PREFIX}shared"
         directory.mkdir(exist_ok=True)
+        return directory
+
+    def fresh(self, parent: Path | None, name: str) -> Path:
+        """A new directory for files to be kept: the first free NAME/NUMBER in PARENT, or here."""
+        for number in itertools.count(1):
+            with contextlib.suppress(FileExistsError):
+                (directory := (parent or self.root) / name / str(number)).mkdir(parents=True)
+                break
         return directory
 
     def clean(self) -> None:

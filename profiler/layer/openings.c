@@ -1,0 +1,34 @@
+#include "layer/openings.h"
+
+#include <stdio.h>
+
+#include "layer/hold.h"
+#include "layer/thread.h"
+
+enum {
+    LONGEST_LABEL = 128
+};
+
+void cc_count_opening(cc_openings *openings, cc_activity activity)
+{
+    cc_visit visit;
+    if (!openings->counters[activity] && cc_work_begin(&visit)) {
+        char label[LONGEST_LABEL];
+        (void)snprintf(label, sizeof label, "opening %s %s", openings->kind,
+                       cc_bare_name(activity));
+        openings->counters[activity] = cc_inject_counter(label);
+        cc_work_end(visit);
+    }
+    cc_inject_count(openings->counters[activity]);
+}
+
+void cc_note_openings(cc_point point, const cc_call *call)
+{
+    cc_note_older_info_opening(point, call);
+    cc_note_buffers_opening(point, call);
+    cc_note_junk_opening(point, call);
+    cc_note_delay_opening(point, call);
+    cc_note_barrier_opening(point, call);
+    cc_note_shutdown_opening(point, call);
+    cc_note_unload_opening(point, call);
+}

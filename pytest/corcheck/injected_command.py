@@ -1,0 +1,66 @@
+"""`exec --inject`: the user's command, run again for each plan in turn: it may own a port."""
+
+import dataclasses
+import signal
+import sys
+from collections.abc import Sequence
+
+from corcheck import options, process, sweep, tally, users_app
+from corcheck.exec_verdict import SCENARIO
+from corcheck.plans import Plan
+from corcheck.progress import Progress
+from corcheck.results import Outcome, Result
+from corcheck.text import counted, indented
+from corcheck.users_command import Command
+
+_PATIENCE = 10  # times what the command took with nothing injected, if no limit was given
+
+
+class Reruns:
+    def __init__(self, command: Command, ended: process.Exit, results: Sequence[Result]) -> None:
+        self.command, self.expected, self.natural = command, ended.status, _as_one(results)
+        patience = max(options.DEFAULT_TIMEOUT, _PATIENCE * command.seconds)
+        self.timeout = command.timeout or patience
+
+    def sweep(self, request: sweep.Request) -> tuple[sweep.Sweep, int | None]:
+        """Also returns the signal that cut it short, if one did."""
+        swept = sweep.Sweep(self.command.trial.subject.library, [self.natural])
+        proposals = request.proposals(swept)
+        progress = Progress(len(proposals), sys.stderr)
+        users_app.tell([f"{counted(len(proposals), 'injection')}, with the app's output hidden"])
+        try:
+            with progress.ticking():
+                for proposal in proposals:
+                    swept.results.append(swept.carry_out(proposal, self._attempt))
+                    progress(swept.results[-1])
+        except KeyboardInterrupt as interrupt:
+            return swept, getattr(interrupt, "number", int(signal.SIGINT))
+        return swept, None
+
+    def _attempt(self, plan: Plan, _natural: Result) -> Result:
+        results, said = self.command.rerun(plan, self.timeout, self.expected)
+        result = _as_one(results)
+        plain = (dataclasses.replace(f, excuse="", suppression=None) for f in result.findings)
+        result.findings = [
+            self.command.trial.excused(sweep.at_site(f, plan), result) for f in plain
+        ]
+        if result.outcome is not Outcome.ERROR and said:
+            result.reason = f"the app's last output:\n{indented(said)}"
+        return result
+
+
+def _as_one(results: Sequence[Result]) -> Result:
+    errors = [result.reason for result in results if result.outcome is Outcome.ERROR]
+    return Result(
+        SCENARIO,
+        "",
+        Outcome.ERROR if errors else Outcome.PASSED,
+        "\n".join(errors),
+        [finding for result in results for finding in result.findings],
+        runtime=next((result.runtime for result in results if result.runtime), None),
+        arch=results[0].arch,
+        app_exit=results[0].app_exit,
+        runs=1,
+        loaded=any(result.loaded for result in results),
+        counters=tally.combined(result.counters for result in results),
+    )

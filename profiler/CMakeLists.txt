@@ -42,6 +42,8 @@ foreach(profiler reference faults layer)
   target_link_options(corcheck_${profiler} PRIVATE -Wl,-z,now -Wl,-z,defs)
 endforeach()
 
+add_subdirectory(faults/broken)
+
 # A subject's threads may still hold the layer's wrappers when the runtime unloads it.
 target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
 

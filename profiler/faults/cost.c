@@ -46,7 +46,20 @@ static bool see_every_method(void)
     return true;
 }
 
+static HRESULT open_for_writing(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
+{
+    (void)self;
+    void *metadata;
+    if (SUCCEEDED(status) && cc_fault_strikes() &&
+        CC_CALL(cc_runtime, GetModuleMetaData, module,
+                cc_near_miss ? CC_OPEN_FOR_READ : CC_OPEN_FOR_WRITE, &IID_IMetaDataImport,
+                &metadata) == S_OK)
+        CC_RELEASE((IUnknown *)metadata);
+    return S_OK;
+}
+
 static const cc_fault faults[] = {
+    {"open-every-module-for-writing", .on.ModuleLoadFinished = open_for_writing},
     {"slow-callback", .on.ModuleUnloadStarted = upload_at_unload},
     {"heap-walk-to-count-gcs", .install = count_collections},
     {"disable-precompiled-code", .install = see_every_method},

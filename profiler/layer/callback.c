@@ -8,6 +8,7 @@
 #include "layer/rewrites.h"
 #include "layer/rules/com.h"
 #include "layer/rules/cost.h"
+#include "layer/rules/cost_metadata.h"
 #include "layer/rules/il.h"
 #include "layer/rules/life.h"
 #include "layer/wrapper.h"
@@ -64,6 +65,7 @@ static void after_subject(cc_call *callback)
     } else if (callback->activity == CC_ON_Shutdown) {
         cc_note_shutdown();
         cc_check_leaks();
+        cc_check_needless_writes();
         cc_info_close();
         cc_trace_finish();
     }

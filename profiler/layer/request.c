@@ -9,6 +9,7 @@
 #include "layer/rules/arguments.h"
 #include "layer/rules/com.h"
 #include "layer/rules/context.h"
+#include "layer/rules/cost_metadata.h"
 #include "layer/rules/id.h"
 #include "layer/rules/il.h"
 #include "layer/rules/life.h"
@@ -40,8 +41,10 @@ static void validate(cc_call *request)
         cc_check_ids(request);
     if (!request->withheld)
         cc_inject(CC_REQUEST_CHECKED, request);
-    if (!request->withheld)
+    if (!request->withheld) {
         cc_il_note_request(request);
+        cc_note_metadata_use(request);
+    }
     if (profiling && !request->withheld) {
         cc_lives_note_deaths(request);
         cc_hooks_substitute(request);

@@ -29,6 +29,7 @@ class AppRun:
     expectations: int | None  # None if the app did not reach its end
     findings: list[Finding]  # how it differs from a good run
     unready: str | None  # what the app waited for in vain, before the scenario
+    variables: dict[str, str]
 
     @property
     def status(self) -> int | None:
@@ -94,7 +95,7 @@ def _run(
     )
     failures, expectations, unready = _read_result(check, directory / RESULT)
     findings = _compare(check, timeout, ended.status, failures, expectations)
-    return AppRun(directory, ended, expectations, findings, unready)
+    return AppRun(directory, ended, expectations, findings, unready, variables)
 
 
 def _read_result(check: Check, path: Path) -> tuple[list[str], int | None, str | None]:

@@ -60,6 +60,10 @@ def main(arguments: argparse.Namespace) -> Status:
             settings = [*subject.variables(chosen, prepared, scratch), *settings]
             timeout += chosen.longest_wait
         variables = environment.overridden(os.environ, settings)
+        if chosen and chosen.fault and "" in dict(chosen.settings).values():
+            # The fault is that a variable is unset, so the subject must not fill it in.
+            variables = environment.overridden(names.with_subject(variables, chosen), settings)
+            chosen = None
         diagnosis = _diagnose(variables, chosen, Probe(runtime, scratch, timeout))
     if report:
         output.write_json(report, _as_json(diagnosis, runtime))

@@ -1,7 +1,7 @@
 """Judges each .NET process of a user's command. Only the command's own exit status is known."""
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +39,7 @@ class Execution:
     members: Sequence[Member]
     directory: Path
     survivors: frozenset[int]  # the members that outlived the command
+    variables: Mapping[str, str]
 
     def ending(self) -> list[Finding]:
         status = self.ended.status
@@ -134,7 +135,8 @@ class Judge:
         if results or (self.ending and self.ended.status is None):
             found = self.ending
         else:
-            found = [Finding(rules.NOT_LOADED.id, users_app.NO_PROCESS_LOADED)]
+            found = self.trial.obstacles(self.execution.variables)
+            found = found or [Finding(rules.NOT_LOADED.id, users_app.NO_PROCESS_LOADED)]
         result.findings = [self.trial.excused(finding, result) for finding in found]
         failed = any(finding.fails for finding in result.findings)
         result.outcome = Outcome.FAILED if failed else Outcome.NOT_EXERCISED

@@ -24,6 +24,8 @@ class Fault:
     inject: str  # if only --inject exposes it, the kind of injection that does
     near_miss: str  # what it does instead with CORCHECK_NEAR_MISS=1, which is legal
     settings: list[tuple[str, str]]  # variables that the fault needs, written as NAME=VALUE
+    library: str  # for a fault of deployment: the file that is deployed in place of ours,
+    deployment: list[tuple[str, str]]  # or the variables that are wrong
     also: frozenset[str]  # other errors that follow from the fault
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
 
@@ -33,8 +35,11 @@ def _address(report: str) -> str:
     return re.sub(r"^([\w.-]+/[\w.-]+)#(\d+)$", r"https://github.com/\1/issues/\2", report)
 
 
+def _variables(text: str) -> list[tuple[str, str]]:
+    return [(name, value) for name, _, value in (word.partition("=") for word in text.split())]
+
+
 def _fault(section: configparser.SectionProxy) -> Fault:
-    settings = (word.partition("=") for word in section.get("settings", "").split())
     return Fault(
         section.name,
         rules.RULES[section["rule"]],
@@ -45,7 +50,9 @@ def _fault(section: configparser.SectionProxy) -> Fault:
         section.get("jit", ""),
         section.get("inject", ""),
         section["near_miss"],
-        [(name, value) for name, _, value in settings],
+        _variables(section.get("settings", "")),
+        section.get("library", ""),
+        _variables(section.get("deployment", "")),
         frozenset(section.get("also", "").split()),
         frozenset(section.get("near_miss_also", "").split()),
     )

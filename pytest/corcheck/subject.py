@@ -12,7 +12,7 @@ from pathlib import Path
 
 from corcheck import clsid, config, layout, placeholders, setup_command
 from corcheck.errors import SetupError
-from corcheck.faults import FAULTS
+from corcheck.faults import FAULTS, NEAR_MISS, Fault
 from corcheck.suppression import Suppression
 
 Settings = list[tuple[str, str]]
@@ -66,9 +66,7 @@ def read(parsed: argparse.Namespace, *, any_clsid: bool = False) -> Subject | No
     if file:
         return _from_config(Path(file), any_clsid)
     if fault:
-        settings = [("CORCHECK_FAULT", fault), *FAULTS[fault].settings]
-        library, identity = layout.built(layout.MISBEHAVING.library), layout.MISBEHAVING.clsid
-        return Subject(library, identity, settings, fault, arguments=["--fault", fault])
+        return _from_fault(FAULTS[fault], parsed.corcheck_env or [])
     if not library:
         return None
     normal = clsid.normalized(written)
@@ -121,6 +119,16 @@ def variables(subject: Subject, prepared: Sequence[Sequence[str]], directory: Pa
         with contextlib.suppress(OSError):
             settings["CORCHECK_READY_STALE"] = str(path.stat().st_mtime_ns)
     return list(settings.items())
+
+
+def _from_fault(fault: Fault, overrides: Sequence[str]) -> Subject:
+    library = layout.built(layout.MISBEHAVING.library)
+    settings = [("CORCHECK_FAULT", fault.name), *fault.settings]
+    if NEAR_MISS not in overrides:
+        library = library.with_name(fault.library or library.name)
+        settings += fault.deployment
+    arguments = ["--fault", fault.name]
+    return Subject(library, layout.MISBEHAVING.clsid, settings, fault.name, arguments=arguments)
 
 
 def _from_config(path: Path, any_clsid: bool) -> Subject:

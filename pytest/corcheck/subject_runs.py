@@ -105,6 +105,8 @@ class SubjectRuns:
             ending = ending if ready else []
         if run.unready:
             ending = []
+        if summary is None and not ending:
+            found += self.trial.obstacles(run.variables)
         found = layered.with_load_cause(layered.with_ending(found, ending, summary), summary)
         found = [self.trial.excused(finding, result) for finding in found]
 

@@ -54,7 +54,7 @@ def with_checks(counters: Counters, checked: Iterable[str]) -> Counters:
 
 def load_rules() -> list[str]:
     """Those that a successful load has passed."""
-    return [r.id for r in rules.RULES.values() if r.family == "load" and r.needs != "doctor"]
+    return [r.id for r in rules.RULES.values() if r.family == "load"]
 
 
 def times_checked(counters: Counters) -> dict[str, int]:

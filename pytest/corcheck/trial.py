@@ -8,7 +8,16 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from corcheck import baseline, environment, injectors, layout, report, subject, suppression
+from corcheck import (
+    baseline,
+    doctor_variables,
+    environment,
+    injectors,
+    layout,
+    report,
+    subject,
+    suppression,
+)
 from corcheck.baseline import Baseline
 from corcheck.findings import Finding
 from corcheck.options import SubjectOptions
@@ -95,6 +104,16 @@ class Trial:
         if any(listed.method != "*" for listed in self.subject.suppressions):
             variables["CORCHECK_FINDINGS_BY_METHOD"] = "1"
         return variables
+
+    def obstacles(self, variables: Mapping[str, str]) -> list[Finding]:
+        """What in an app's VARIABLES keeps the runtime from loading the subject."""
+        layer, library = str(layout.LAYER), str(self.subject.library)
+        meant = {name: library if value == layer else value for name, value in variables.items()}
+        causes = [
+            *doctor_variables.wrong_prefixes(meant),
+            *doctor_variables.obstacles(doctor_variables.respelled(meant), self.subject),
+        ]
+        return [Finding(cause.rule, cause.message) for cause in causes]
 
     def excused(self, finding: Finding, result: Result) -> Finding:
         """FINDING, marked if a suppression or the baseline accepts it in RESULT's scenario."""

@@ -109,7 +109,9 @@ class Command:
         seconds, members = round(time.monotonic() - started, 3), watch.members()
         survivors = frozenset(member.pid for member in members if census.is_running(member.pid))
         command = shlex.join(self.words)
-        return Execution(trial, command, ended, timeout, seconds, members, directory, survivors)
+        return Execution(
+            trial, command, ended, timeout, seconds, members, directory, survivors, variables
+        )
 
     def _prepare(self, mode: Mode, trial: Trial) -> tuple[Path, dict[str, str]]:
         directory = Path(tempfile.mkdtemp(dir=self.scratch))

@@ -6,19 +6,13 @@ from corcheck import layout, rules_page
 from corcheck.faults import CATALOGUE, FAULTS
 from corcheck.rules import RULES
 
-FAMILIES = {"hook", "id", "call", "com", "il", "rejit", "life", "cost", "app"}
-LOAD_RULES_ABOUT_CODE = {
-    "load.wrong-clsid",
-    "load.creation-failed",
-    "load.initialize-failed",
-    "load.declined",
-    "load.initialize-crashed",
-}
+
+def test_every_rule_has_a_fault():
+    assert {fault.rule.id for fault in FAULTS.values()} == set(RULES)
 
 
-def test_every_rule_about_the_profilers_code_has_a_fault():
-    wanted = {rule.id for rule in RULES.values() if rule.family in FAMILIES}
-    assert {fault.rule.id for fault in FAULTS.values()} == wanted | LOAD_RULES_ABOUT_CODE
+def test_every_fault_says_what_an_apps_owner_would_see():
+    assert [name for name, fault in FAULTS.items() if not fault.symptom] == []
 
 
 def test_the_library_has_the_catalogues_faults_and_no_others():

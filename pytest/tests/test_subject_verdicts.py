@@ -72,7 +72,11 @@ def test_app_that_checks_nothing_is_an_error(shell, unruly):
     [
         (["--profiler=missing.so", f"--clsid={layout.REFERENCE.clsid}"], "load.missing-file", 3),
         (["--fault=initialize-fails"], "load.initialize-failed", 3),
-        (["--fault=pop-empty-stack", "--env=DOTNET_EnableDiagnostics=0"], "load.not-loaded", 3),
+        (
+            ["--fault=pop-empty-stack", "--env=DOTNET_EnableDiagnostics=0"],
+            "load.diagnostics-off",
+            3,
+        ),
         (["--fault=crash-in-initialize"], "load.initialize-crashed", 1),
     ],
 )

@@ -1,0 +1,56 @@
+#include "layer/rules/cost_metadata.h"
+
+#include "base/map.h"
+#include "layer/report.h"
+#include "layer/thread.h"
+
+enum {
+    TOLERATED = 4
+};
+
+/* Which module an emitter belongs to is not known, so only the two counts are compared. */
+static cc_map opened, written;
+static atomic_size_t opened_count, written_count;
+static cc_lock counting = CC_LOCK_INITIALIZER;
+static atomic_bool any_opened;
+static uintptr_t last_site;
+
+static void count_once(cc_map *seen, uintptr_t key, atomic_size_t *count, uintptr_t site)
+{
+    if (key == 0 || cc_map_get(seen, key))
+        return;
+    cc_lock_take(&counting);
+    *count += !cc_map_get(seen, key) && cc_map_put(seen, key, 1);
+    last_site = site ? site : last_site;
+    cc_lock_drop(&counting);
+}
+
+static bool is_emit(cc_activity activity)
+{
+    return strstr(cc_activity_name(activity), "Emit") != NULL;
+}
+
+void cc_note_metadata_use(const cc_call *request)
+{
+    if (request->activity == CC_API_Info_GetModuleMetaData) {
+        any_opened = true;
+        if (request->arguments[1] & CC_OPEN_FOR_WRITE)
+            count_once(&opened, request->arguments[0], &opened_count, request->site);
+    } else if (opened_count > 0 && is_emit(request->activity)) {
+        count_once(&written, (uintptr_t)request->target, &written_count, 0);
+    }
+}
+
+void cc_check_needless_writes(void)
+{
+    if (!any_opened)
+        return;
+    cc_checked(CC_RULE_cost_needless_write);
+    cc_lock_take(&counting);
+    size_t all = opened_count, used = written_count;
+    cc_finding finding = {CC_RULE_cost_needless_write, .site = last_site};
+    cc_lock_drop(&counting);
+    if (all > used + TOLERATED)
+        cc_report(finding, "%zu modules were opened for writing, and at most %zu were written to",
+                  all, used);
+}

@@ -1,0 +1,9 @@
+/* cost.needless-write. Call these inside cc_work_begin. */
+#pragma once
+
+#include "layer/call.h"
+
+/* For each request that is passed on. */
+void cc_note_metadata_use(const cc_call *request);
+/* At Shutdown. */
+void cc_check_needless_writes(void);

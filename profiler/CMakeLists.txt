@@ -53,6 +53,9 @@ target_link_libraries(corcheck_inherit cc_os)
 add_library(corcheck_empty_hooks MODULE bench/library.c)
 target_link_libraries(corcheck_empty_hooks cc_reference)
 
+add_library(corcheck_many_sites MODULE bench/many_sites.c)
+target_link_libraries(corcheck_many_sites cc_reference)
+
 add_executable(il-survey bench/il_survey.c bench/assembly_file.c)
 target_link_libraries(il-survey cc_log)
 

@@ -21,3 +21,20 @@ END_FUNCTION cc_junk_\hook
 WITH_JUNK enter, "rax, r10", "8, 9, 10, 11, 12, 13, 14, 15"
 WITH_JUNK leave, "rcx, r8, r9, r10", "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15"
 WITH_JUNK tailcall, "rcx, r8, r9, r10", "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15"
+
+FUNCTION cc_call_keeping_vectors
+        sub     $136, %rsp
+        .cfi_adjust_cfa_offset 136
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7
+        movaps  %xmm\n, 16 * \n(%rsp)
+.endr
+        mov     %rdi, %rax
+        mov     %rsi, %rdi
+        call    *%rax
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7
+        movaps  16 * \n(%rsp), %xmm\n
+.endr
+        add     $136, %rsp
+        .cfi_adjust_cfa_offset -136
+        ret
+END_FUNCTION cc_call_keeping_vectors

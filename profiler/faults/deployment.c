@@ -22,6 +22,7 @@ static const cc_fault faults[] = {
     {"dotnet-prefix", .begin = arrive},
     {"cor-prefix", .begin = arrive},
     {"other-agent-in-slot", .begin = arrive},
+    {"too-much-thread-storage", .begin = arrive},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

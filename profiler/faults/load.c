@@ -1,6 +1,5 @@
 /* Profilers that never start, of which the runtime says nothing. */
 #include "faults/fault.h"
-#include "reference/callbacks.h"
 #include "reference/com.h"
 #include "reference/settings.h"
 
@@ -74,22 +73,8 @@ static HRESULT read_unset_variable(void)
     return home[0] == '/' ? S_OK : E_INVALIDARG;
 }
 
-static HRESULT answer_with_failure(ICorProfilerCallback11 *self, BOOL *notification_only)
-{
-    (void)self;
-    cc_fault_fires();
-    *notification_only = false;
-    return cc_near_miss ? S_OK : E_NOTIMPL;
-}
-
-static HRESULT get_unfinished_profiler(const GUID *clsid, const GUID *iid, void **object)
-{
-    cc_handlers.LoadAsNotificationOnly = answer_with_failure;
-    return cc_get_class_object(&cc_faults_clsid, clsid, iid, object);
-}
-
 static const cc_fault faults[] = {
-    {"load-question-unanswered", .get_class_object = get_unfinished_profiler},
+
     {"swapped-clsid", .get_class_object = compare_with_swapped_clsid},
     {"factory-refuses-callback", .get_class_object = get_narrow_factory},
     {"initialize-fails", .begin = require_absent_interface},

@@ -107,17 +107,13 @@ static HRESULT name_dynamic_method(ICorProfilerCallback11 *self, FunctionID func
                                    HRESULT status, BOOL safe)
 {
     (void)self, (void)status, (void)safe;
-    void *metadata = NULL;
-    mdToken token;
-    BOOL is_dynamic = false;
+    static volatile uint64_t calls_by_row[1];
+    mdToken token = 0;
     if (!cc_fault_strikes())
         return S_OK;
-    CC_CALL(cc_runtime, IsFunctionDynamic, function, &is_dynamic);
-    if (cc_near_miss && is_dynamic)
-        return S_OK;
-    CC_CALL(cc_runtime, GetTokenAndMetaDataFromFunction, function, &IID_IMetaDataImport, &metadata,
-            &token);
-    CC_RELEASE((IUnknown *)metadata);
+    CC_CALL(cc_runtime, GetFunctionInfo, function, NULL, NULL, &token);
+    if (!cc_near_miss || CC_TOKEN_ROW(token) != 0)
+        calls_by_row[CC_TOKEN_ROW(token) - 1]++;
     return S_OK;
 }
 

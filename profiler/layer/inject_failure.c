@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "asm/junk.h"
 #include "base/map.h"
 #include "layer/failure.h"
 #include "layer/inject.h"
@@ -113,8 +114,15 @@ static bool start_survey(void)
     return true;
 }
 
-static void survey_at(cc_point point, cc_call *call)
+typedef struct sighting {
+    cc_point point;
+    cc_call *call;
+} sighting;
+
+static void note_sighting(void *seen)
 {
+    cc_point point = ((sighting *)seen)->point;
+    cc_call *call = ((sighting *)seen)->call;
     cc_note_openings(point, call);
     if (point != CC_REQUEST_CHECKED || cc_is_reference_call(call))
         return;
@@ -125,6 +133,12 @@ static void survey_at(cc_point point, cc_call *call)
         if (cc_failure_fits(ways[way], call))
             count_site(call, way);
     }
+}
+
+/* A survey counts as a natural run, so it must not itself put junk in a hook's registers. */
+static void survey_at(cc_point point, cc_call *call)
+{
+    cc_call_keeping_vectors(note_sighting, &(sighting){point, call});
 }
 
 static cc_injector survey = {"survey", start_survey, survey_at, NULL};

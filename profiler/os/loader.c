@@ -25,6 +25,8 @@ cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words)
         return CC_LOAD_NO_FILE;
     if (strstr(text, "undefined symbol") || strstr(text, "symbol not found"))
         return CC_LOAD_NO_SYMBOL;
+    if (strstr(text, "static TLS"))
+        return CC_LOAD_NO_ROOM;
     /* The loader starts with the name of the file that it has trouble with. */
     if (!cc_starts_with(text, path) || strstr(text, "required by"))
         return CC_LOAD_NO_DEPENDENCY;

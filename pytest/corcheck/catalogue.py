@@ -44,8 +44,29 @@ def list_faults(arguments: argparse.Namespace) -> Status:
             "near_miss": fault.near_miss,
         }
         for fault in FAULTS.values()
+        if arguments.name in (None, fault.name)
     ]
-    return _list("faults", rows, ("name", "rule", "scenario", "summary"), arguments.json)
+    if not rows:
+        raise SetupError(unknown("fault", arguments.name, FAULTS))
+    if arguments.json:
+        output.write_json(Path(arguments.json), {"faults": rows})
+    for row in rows:
+        needs = " with --inject" if row["inject"] else ""
+        print(f"{row['name']}  {row['rule']}  {row['scenario']}{needs}")
+        for name, key in (("does", "summary"), ("symptom", "symptom"), ("report", "report")):
+            if row[key]:
+                start = f"  {name + ':':9}"
+                print(
+                    textwrap.fill(
+                        row[key],
+                        100,
+                        initial_indent=start,
+                        subsequent_indent=" " * 11,
+                        break_on_hyphens=False,
+                        break_long_words=False,
+                    )
+                )
+    return Status.PASSED
 
 
 def _list(

@@ -141,6 +141,7 @@ def _rules(parser: _Parser, words: list[str]) -> int:
 
 
 def _faults(parser: _Parser, words: list[str]) -> int:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="only this fault")
     parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
     return catalogue.list_faults(parser.parse_args(words))
 

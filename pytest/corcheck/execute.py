@@ -19,6 +19,7 @@ from corcheck import (
 )
 from corcheck.errors import SetupError, Status
 from corcheck.injected_command import Reruns
+from corcheck.plans import SURVEY
 from corcheck.results import Result, exit_status
 from corcheck.trial import Trial
 from corcheck.users_command import Command
@@ -43,7 +44,7 @@ def main(arguments: argparse.Namespace) -> int:
         if trial is None:
             raise SetupError("exec needs a profiler: --profiler and --clsid, --config or --fault")
         output.claim(json_file, junit)
-        first = dataclasses.replace(trial, plan=sweep.SURVEY if request else None)
+        first = dataclasses.replace(trial, plan=SURVEY if request else None)
         command = Command(arguments, chosen, first, Path(scratch))
         ended, results = command.test()
         interrupt = ended.interrupt

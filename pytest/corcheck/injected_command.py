@@ -29,7 +29,7 @@ class Reruns:
         progress = Progress(len(proposals), sys.stderr)
         users_app.tell([f"{counted(len(proposals), 'injection')}, with the app's output hidden"])
         try:
-            with progress.ticking():
+            with process.on_stop_signal(lambda _: None), progress.ticking():
                 for proposal in proposals:
                     swept.results.append(swept.carry_out(proposal, self._attempt))
                     progress(swept.results[-1])
@@ -41,9 +41,8 @@ class Reruns:
         results, said = self.command.rerun(plan, self.timeout, self.expected)
         result = _as_one(results)
         plain = (dataclasses.replace(f, excuse="", suppression=None) for f in result.findings)
-        result.findings = [
-            self.command.trial.excused(sweep.at_site(f, plan), result) for f in plain
-        ]
+        trial = dataclasses.replace(self.command.trial, plan=plan)
+        result.findings = [trial.excused(sweep.at_site(f, plan), result) for f in plain]
         if result.outcome is not Outcome.ERROR and said:
             result.reason = f"the app's last output:\n{indented(said)}"
         return result

@@ -27,7 +27,9 @@ def attempt(context: Context, trial: Trial, plan: Plan, natural: Result) -> Resu
             run = app.run_subject(
                 check, context.options, context.runtime, scratch / "run", hostile, Mode.LAYERED
             )
-            found = [trial.excused(sweep.at_site(f, plan), result) for f in _findings(run, result)]
+            found = [
+                hostile.excused(sweep.at_site(f, plan), result) for f in _findings(run, result)
+            ]
             runs.append(found)
             if any(each.fails and not sweep.is_natural(each, natural) for each in found):
                 result.failed_runs += 1

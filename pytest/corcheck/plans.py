@@ -21,6 +21,9 @@ class Plan:
         return [("CORCHECK_INJECT", self.kind), *named]
 
 
+SURVEY = Plan("survey", {})  # it only learns what the subject does
+
+
 @dataclass(frozen=True)
 class Reach:
     """What the subject did in a scenario, or in the user's command, with nothing injected."""

@@ -1,17 +1,18 @@
-"""Calls a function on many items in forked processes, which an interrupt ends with their apps."""
+"""Calls a function on many items, each in a forked process that an interrupt ends with its app."""
 
-import multiprocessing
 import os
+import pickle
+import selectors
+import sys
+import traceback
 from collections.abc import Callable, Sequence
-from concurrent import futures
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
-from corcheck import children, process
+from corcheck import children
+from corcheck.errors import SetupError, describe_os_error
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
-
-_job: Callable[[int], Any]  # inherited by the fork, so that it need not be pickled
 
 
 def each(
@@ -21,26 +22,45 @@ def each(
     receive: Callable[[Answer], None],
 ) -> None:
     """RECEIVE gets the answers as they come."""
-    global _job
-    _job = lambda index: work(items[index])  # noqa: E731
-    context = multiprocessing.get_context("fork")
-    with children.adopted() as orphanage:
-        executor = futures.ProcessPoolExecutor(jobs, context, _start_worker)
+    waiting = list(reversed(items))
+    with children.adopted() as orphanage, selectors.DefaultSelector() as running:
         try:
-            waiting = [executor.submit(_do, index) for index in range(len(items))]
-            with process.on_stop_signal(lambda _: orphanage.kill_all()):
-                for done in futures.as_completed(waiting):
-                    receive(done.result())
-            executor.shutdown()
+            while waiting or running.get_map():
+                while waiting and len(running.get_map()) < jobs:
+                    reading, writing = os.pipe()
+                    item = waiting.pop()
+                    if (pid := os.fork()) == 0:
+                        _serve(work, item, writing)
+                    os.close(writing)
+                    running.register(reading, selectors.EVENT_READ, pid)
+                for key, _ in running.select():
+                    running.unregister(key.fd)
+                    receive(_answer(key.fd, key.data))
         finally:
             orphanage.kill_all()
-            executor.shutdown()
 
 
-def _start_worker() -> None:
-    os.setsid()  # Ctrl-C is the parent's to act on
-    children.die_with_parent()
+def _serve(work: Callable[[Item], Answer], item: Item, pipe: int) -> NoReturn:
+    try:
+        os.setsid()  # Ctrl-C is the parent's to act on
+        children.die_with_parent()
+        try:
+            answer: object = work(item)
+        except (SetupError, OSError) as error:
+            answer = SetupError(describe_os_error(error)) if isinstance(error, OSError) else error
+        with open(pipe, "wb") as stream:
+            pickle.dump(answer, stream)
+    except Exception:
+        traceback.print_exc(file=sys.stderr)
+    finally:
+        os._exit(0)
 
 
-def _do(index: int) -> Any:
-    return _job(index)
+def _answer(pipe: int, pid: int) -> Any:
+    with open(pipe, "rb") as stream:
+        data = stream.read()
+    os.waitpid(pid, 0)
+    answer = pickle.loads(data) if data else SetupError("a worker ended with no result")
+    if isinstance(answer, SetupError):
+        raise answer
+    return answer

@@ -32,7 +32,7 @@ The `clobber-` faults take two more settings with `--env`:
 to `xmm15-upper`; `flags` |
 | `CORCHECK_FAULT_HOOKS` | any of `enter`, `leave` and `tailcall`, with commas between |
 
-The `load` rules that have no fault concern the library's file or the environment, not its code.
+A fault marked `--inject` passes until [injection](injection.md) exposes it.
 """
 
 

@@ -36,6 +36,7 @@ from corcheck import (
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError, unknown
 from corcheck.items import Scenario
+from corcheck.plans import SURVEY
 from corcheck.progress import Progress
 from corcheck.results import Result, Review, exit_status
 from corcheck.session import Context, Listener, check_setup
@@ -59,7 +60,7 @@ def main(arguments: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="corcheck-", ignore_cleanup_errors=True) as session:
         trial = Trial.prepare(chosen, Path(session))
         if trial and request:
-            trial = dataclasses.replace(trial, plan=sweep.SURVEY)
+            trial = dataclasses.replace(trial, plan=SURVEY)
         output.claim(chosen.json, junit, page)
         try:
             if selected:
@@ -147,7 +148,7 @@ def _inject(
 
     print(counted(len(proposals), "injection"), flush=True)
     try:
-        with progress.ticking():
+        with process.on_stop_signal(lambda _: None), progress.ticking():
             pool.each(lambda each: swept.carry_out(each, attempt), proposals, jobs, receive)
     finally:
         context.workspace.clean()

@@ -14,7 +14,6 @@ from corcheck.options import SubjectOptions
 from corcheck.plans import Plan, Proposal, Reach
 from corcheck.results import Injection, Outcome, Result
 
-SURVEY = Plan("survey", {})  # it injects nothing
 NEVER_FIRED = "the profiler did not reach the point of injection"
 
 _PLACES_TRIED = 3

@@ -21,7 +21,7 @@ from corcheck import (
 from corcheck.baseline import Baseline
 from corcheck.findings import Finding
 from corcheck.options import SubjectOptions
-from corcheck.plans import Plan
+from corcheck.plans import SURVEY, Plan
 from corcheck.results import Outcome, Result, Review
 from corcheck.subject import Subject
 
@@ -121,7 +121,8 @@ class Trial:
         if covering := suppression.find(listed, finding.rule, result.id, finding.method):
             excuse = f"suppressed at {covering.where}: {covering.reason}"
             return dataclasses.replace(finding, suppression=listed.index(covering), excuse=excuse)
-        if self.baseline and self.baseline.contains(report.finding_in(result, finding)):
+        injected = {"injected": self.plan not in (None, SURVEY)}
+        if self.baseline and self.baseline.contains(report.finding_in(result, finding) | injected):
             return dataclasses.replace(finding, excuse="in the baseline")
         return finding
 

@@ -27,7 +27,9 @@ def test_the_commands_list_both_catalogues(shell):
     assert listed == {name: fault.rule.id for name, fault in FAULTS.items()}
     assert [rule["id"] for rule in rules.json["rules"]] == list(RULES)
     for fault in FAULTS.values():
-        assert re.search(rf"^{fault.name} +{fault.rule.id} +{fault.scenario} ", faults.out, re.M)
+        assert re.search(rf"^{fault.name} +{fault.rule.id} +{fault.scenario}\b", faults.out, re.M)
+        assert fault.report in faults.out
+        assert "".join(fault.symptom.split()) in "".join(faults.out.split())
         assert fault.rule.id in rules.out
 
 

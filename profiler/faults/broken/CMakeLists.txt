@@ -17,3 +17,6 @@ add_library(corcheck_fault_other_architecture MODULE stub.c)
 add_custom_command(TARGET corcheck_fault_other_architecture POST_BUILD VERBATIM
   COMMAND Python3::Interpreter -c "import sys; f = open(sys.argv[1], 'r+b'); f.seek(18); f.write(bytes([243, 0]))"
     $<TARGET_FILE:corcheck_fault_other_architecture>)
+
+add_library(corcheck_fault_thread_storage MODULE stub.c)
+target_compile_definitions(corcheck_fault_thread_storage PRIVATE HAS_THREAD_STORAGE)

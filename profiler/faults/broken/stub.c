@@ -16,6 +16,9 @@ int DllGetClassObject(void)
 {
 #if defined(HIDES_ENTRY_POINT)
     return -1;
+#elif defined(HAS_THREAD_STORAGE)
+    static _Thread_local volatile char buffer[1 << 16] __attribute__((tls_model("initial-exec")));
+    return buffer[0] - 1;
 #else
     return cc_helper_elsewhere();
 #endif

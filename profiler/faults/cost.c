@@ -1,6 +1,8 @@
 /* Legal ways to make the app slow. */
+#include "api/gc_callbacks.h"
 #include "faults/fault.h"
 #include "os/thread.h"
+#include "reference/decline.h"
 #include "reference/settings.h"
 
 #define NO_PRECOMPILED_CODE                                                                        \
@@ -37,6 +39,38 @@ static bool count_collections(void)
     return true;
 }
 
+static bool decline_unwanted_reports(void)
+{
+    cc_fault_fires();
+    return cc_decline(cc_near_miss ? "Object*,Root*,Conditional*,Handle*"
+                                   : "*References*,ObjectsAllocatedByClass,Handle*");
+}
+
+static HRESULT succeed(void)
+{
+    return S_OK;
+}
+
+static HRESULT fail(void)
+{
+    return E_FAIL;
+}
+
+/* The stub goes into the vtable itself, since the reference's entries log before they delegate. */
+static HRESULT use_stub_for_objects(ICorProfilerCallback11 *self, int32_t count,
+                                    const BOOL *collected, COR_PRF_GC_REASON reason)
+{
+    (void)count, (void)collected, (void)reason;
+    static ICorProfilerCallback11Vtbl with_stub;
+    cc_fault_fires();
+    if (self->vtbl != &with_stub) {
+        with_stub = *self->vtbl;
+        CC_SET_CALLBACK(with_stub, ObjectReferences, cc_near_miss ? fail : succeed);
+        self->vtbl = &with_stub;
+    }
+    return S_OK;
+}
+
 static bool see_every_method(void)
 {
     cc_fault_fires();
@@ -62,6 +96,9 @@ static const cc_fault faults[] = {
     {"open-every-module-for-writing", .on.ModuleLoadFinished = open_for_writing},
     {"slow-callback", .on.ModuleUnloadStarted = upload_at_unload},
     {"heap-walk-to-count-gcs", .install = count_collections},
+    {"decline-gc-reports", COR_PRF_MONITOR_GC, .install = decline_unwanted_reports},
+    {"stub-for-object-references", COR_PRF_MONITOR_GC,
+     .on.GarbageCollectionStarted = use_stub_for_objects},
     {"disable-precompiled-code", .install = see_every_method},
     {0},
 };

@@ -5,6 +5,7 @@
 #include "log/record.h"
 #include "log/visit.h"
 #include "reference/calls.h"
+#include "reference/decline.h"
 #include "reference/rewrite.h"
 #include "reference/settings.h"
 #include "reference/wrap.h"
@@ -46,6 +47,8 @@ static bool listen_to_provider(ICorProfilerInfo12 *info)
 
 HRESULT cc_profiler_start(IUnknown *runtime)
 {
+    if (!cc_decline(cc_setting("CORCHECK_DECLINE")))
+        return E_FAIL;
     void *info = NULL;
     if (!cc_require(CC_CALL(runtime, QueryInterface, &IID_ICorProfilerInfo12, &info),
                     "QueryInterface for ICorProfilerInfo12"))

@@ -16,6 +16,7 @@ TRACE_TOOL = BUILD / "native/bin/corcheck-trace"
 LAYER = BUILD / "native/lib/libcorcheck_layer.so"
 INHERIT = BUILD / "native/lib/libcorcheck_inherit.so"
 RUNNER = BUILD / "apps/Corcheck.Runner.dll"
+SERVER = BUILD / "server/Corcheck.Overload.dll"
 CORPUS = BUILD / "apps/corpus/methods.tsv"
 PRIVATE_DOTNET = BUILD / "tools/dotnet/lib/dotnet/dotnet"
 

@@ -124,6 +124,11 @@ def read(parsed: argparse.Namespace) -> Options:
     )
 
 
+def defaults(tested: Subject) -> Options:
+    runtime, arch = str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH
+    return Options(tested, [], None, False, 1, _usual_timeout(tested), runtime, arch, None, None)
+
+
 def _usual_timeout(tested: Subject | None) -> float:
     return (tested.timeout if tested else None) or DEFAULT_TIMEOUT
 

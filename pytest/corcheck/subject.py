@@ -66,7 +66,7 @@ def read(parsed: argparse.Namespace, *, any_clsid: bool = False) -> Subject | No
     if file:
         return _from_config(Path(file), any_clsid)
     if fault:
-        return _from_fault(FAULTS[fault], parsed.corcheck_env or [])
+        return from_fault(FAULTS[fault], parsed.corcheck_env or [])
     if not library:
         return None
     normal = clsid.normalized(written)
@@ -121,7 +121,7 @@ def variables(subject: Subject, prepared: Sequence[Sequence[str]], directory: Pa
     return list(settings.items())
 
 
-def _from_fault(fault: Fault, overrides: Sequence[str]) -> Subject:
+def from_fault(fault: Fault, overrides: Sequence[str]) -> Subject:
     library = layout.built(layout.MISBEHAVING.library)
     settings = [("CORCHECK_FAULT", fault.name), *fault.settings]
     if NEAR_MISS not in overrides:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from corcheck import rules
 
-# By "callback NAME", "api NAME", "hook NAME" or "rule ID": calls, ns and longest_ns.
+# By "callback NAME", "api NAME", "hook NAME", "mask WORK" or "rule ID": calls, ns and longest_ns.
 Counters = dict[str, dict[str, int]]
 
 _LIFE_CALLBACKS = ("LoadAsNotificationOnly", "Initialize", "Shutdown")
@@ -27,7 +27,7 @@ _STARTUP_CALLS = (
 
 @dataclass(frozen=True)
 class Cost:
-    kind: str  # "callback", "api" or "hook"
+    kind: str  # "callback", "api", "hook", or "mask" for what the runtime does because of a flag
     name: str
     calls: int
     total_ns: int | None  # None for direct hooks, which are counted but not timed
@@ -75,7 +75,7 @@ def costs(counters: Counters) -> list[Cost]:
     for key, counter in counters.items():
         kind, _, name = key.partition(" ")
         calls, ns, longest = counter["calls"], counter["ns"], counter["longest_ns"]
-        if kind in ("callback", "api", "hook") and calls:
+        if kind in ("callback", "api", "hook", "mask") and calls:
             times = (ns, ns // calls, longest) if ns else (None, None, None)
             rows.append(Cost(kind, name, calls, *times))
     return sorted(rows, key=lambda row: (-(row.total_ns or 0), row.name))

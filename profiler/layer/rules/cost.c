@@ -2,6 +2,7 @@
 
 #include "layer/mask.h"
 #include "layer/report.h"
+#include "layer/rules/cost_gc.h"
 #include "layer/thread.h"
 #include "os/thread.h"
 
@@ -17,7 +18,9 @@ void cc_check_duration(const cc_call *callback)
         callback->activity == CC_ON_Shutdown || callback->activity == CC_ON_ProfilerDetachSucceeded)
         return;
     cc_checked(CC_RULE_cost_slow_callback);
-    uint64_t own = (cc_nanoseconds() - callback->started - callback->in_runtime) / 1000000;
+    uint64_t now = cc_nanoseconds();
+    cc_check_gc_cost(callback, now);
+    uint64_t own = (now - callback->started - callback->in_runtime) / 1000000;
     if (own > SLOW_MILLISECONDS)
         cc_report((cc_finding){CC_RULE_cost_slow_callback, callback, .detail = callback->activity},
                   "%s took %llu ms, not counting its calls to the runtime", cc_call_name(callback),
@@ -36,10 +39,7 @@ void cc_check_mask_cost(const cc_call *initialize)
     } against_precompiled[] = {FLAG(MONITOR_ENTERLEAVE), FLAG(MONITOR_CODE_TRANSITIONS),
                                FLAG(DISABLE_ALL_NGEN_IMAGES), FLAG(USE_PROFILE_IMAGES)};
     COR_PRF_MONITOR mask = cc_subject_mask();
-    cc_checked(CC_RULE_cost_heap_walk);
-    if (mask & COR_PRF_MONITOR_GC)
-        cc_report((cc_finding){CC_RULE_cost_heap_walk, .call = initialize},
-                  "COR_PRF_MONITOR_GC makes every collection walk the heap");
+    cc_check_heap_walk(initialize);
 
     cc_checked(CC_RULE_cost_no_precompiled_code);
     for (size_t i = 0; i < CC_LENGTH(against_precompiled); i++) {

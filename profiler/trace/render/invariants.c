@@ -60,7 +60,7 @@ static const bool opens_pair[CC_EVENT_LIMIT] = {
     [CC_EVENT_RuntimeThreadSuspended] = true,
 };
 
-/* The reference answers S_OK to the "2" form of a batch, so the runtime sends the old form too. */
+/* Unless the reference declines the "2" form of a batch, the runtime sends the old form too. */
 static const cc_event_id twins[CC_EVENT_LIMIT] = {
     [CC_EVENT_MovedReferences2] = CC_EVENT_MovedReferences,
     [CC_EVENT_SurvivingReferences2] = CC_EVENT_SurvivingReferences,
@@ -126,7 +126,7 @@ static bool same_values(const cc_field *a, const cc_field *b)
 
 static void check_twin(checker *state, thread_state *own, const cc_event *event)
 {
-    if (own->twin) {
+    if (own->twin && event->id != CC_EVENT_Declined) {
         bool repeats = event->id == own->twin && same_values(&own->batch, &event->fields[0]);
         judge(state, CC_BATCH_TWINS, event, repeats ? NULL : "the batch before was not repeated");
     }

@@ -15,7 +15,12 @@ from corcheck import output
 from corcheck.errors import SetupError, Status, unknown
 
 # Each repro's module and summary.
-REPROS: dict[str, tuple[str, str]] = {}
+REPROS: dict[str, tuple[str, str]] = {
+    "gc-overload": ("overload", "a GC mask makes a web server queue its requests"),
+    "silent-non-load": ("from_faults", "a profiler does not load, and nothing says so"),
+    "crash-at-exit": ("from_faults", "an app does all its work, then crashes"),
+    "corrupted-float": ("from_faults", "a hook changes a floating-point argument"),
+}
 
 
 class Repro(Protocol):

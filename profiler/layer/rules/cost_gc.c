@@ -1,0 +1,193 @@
+/* COR_PRF_MONITOR_GC turns background collection off, so there is one collection at a time. Under
+ * server GC its ranges come on several threads at once. */
+#include "layer/rules/cost_gc.h"
+
+#include <stdatomic.h>
+
+#include "api/gc_callbacks.h"
+#include "asm/constant_function.h"
+#include "layer/mask.h"
+#include "layer/report.h"
+#include "layer/thread.h"
+#include "trace/writer.h"
+
+#define PLACE(name) AT_##name,
+enum {
+    NOT_WATCHED,
+    CC_HEAP_REPORTS(PLACE) CC_GC_NOTICES(PLACE) PLACE_COUNT
+};
+#define PLACE_OF(name) [CC_ON_##name] = AT_##name,
+static const uint8_t places[CC_METHOD_COUNT] = {CC_HEAP_REPORTS(PLACE_OF) CC_GC_NOTICES(PLACE_OF)};
+#define ACTIVITY(name) [AT_##name] = CC_ON_##name,
+static const cc_activity activities[] = {CC_HEAP_REPORTS(ACTIVITY) CC_GC_NOTICES(ACTIVITY)};
+
+/* Sets of those callbacks. */
+#define ONLY(name) (1U << AT_##name)
+#define OR(name) | ONLY(name)
+#define REPORTS (0 CC_HEAP_REPORTS(OR))
+#define NOTICES (0 CC_GC_NOTICES(OR))
+#define WIDE_RANGES (ONLY(MovedReferences2) | ONLY(SurvivingReferences2))
+
+static atomic_uint came;
+static atomic_uint used; /* answered by more than a stub, and not with E_NOTIMPL */
+
+typedef enum phase {
+    CENSUS,
+    WALK,
+    PHASE_COUNT
+} phase;
+
+static cc_counter_block *phases;
+static uint64_t spent[PHASE_COUNT]; /* in this collection */
+static uint64_t collection_began, census_began;
+static _Atomic uint64_t walk_began;
+
+static void name_phases(void)
+{
+    static const char *const labels[] = {"mask MONITOR_GC, the count of new objects",
+                                         "mask MONITOR_GC, the heap walk"};
+    uint32_t symbols[PHASE_COUNT];
+    /* They must be consecutive, and another thread may be taking symbols too. */
+    symbols[WALK] = cc_trace_new_symbol();
+    do {
+        symbols[CENSUS] = symbols[WALK];
+        symbols[WALK] = cc_trace_new_symbol();
+    } while (symbols[WALK] != symbols[CENSUS] + 1 && symbols[WALK] != 0);
+    for (unsigned i = 0; i < PHASE_COUNT; i++) {
+        cc_buffer label = {0};
+        cc_buffer_puts(&label, labels[i]);
+        cc_trace_name(symbols[i], false, &label);
+        cc_buffer_free(&label);
+    }
+    phases = cc_trace_counters(symbols[CENSUS], PHASE_COUNT);
+}
+
+static void count_phase(phase ended, uint64_t began, uint64_t now)
+{
+    if (!phases || began == 0)
+        return;
+    cc_counter *counter = &phases->counters[ended];
+    spent[ended] = now - began;
+    counter->calls++;
+    counter->nanoseconds += spent[ended];
+    counter->longest = spent[ended] > counter->longest ? spent[ended] : counter->longest;
+}
+
+void cc_check_heap_walk(const cc_call *callback)
+{
+    static atomic_bool reported;
+    cc_checked(CC_RULE_cost_heap_walk);
+    if ((cc_subject_mask() & COR_PRF_MONITOR_GC) && !atomic_exchange(&reported, true))
+        cc_report((cc_finding){CC_RULE_cost_heap_walk, .call = callback},
+                  "COR_PRF_MONITOR_GC makes every collection walk the heap");
+}
+
+static uintptr_t function_at(const cc_call *callback, unsigned place)
+{
+    return (*(const uintptr_t *const *)callback->target)[cc_methods[activities[place]].slot];
+}
+
+/* Those that it has used, and those that have not come but that it seems to be waiting for: in a
+ * profiler that has stubs, a function that is not one. */
+static unsigned wanted(const cc_call *callback)
+{
+    /* Only these slots are sure to exist in its version of the interface. */
+    unsigned present = (REPORTS | NOTICES) & ~ONLY(ConditionalWeakTableElementReferences);
+    present &= came & WIDE_RANGES ? ~0U : ~WIDE_RANGES;
+    unsigned stubs = 0;
+    for (unsigned place = 1; place < PLACE_COUNT; place++) {
+        if (present >> place & 1 && cc_is_constant_function(function_at(callback, place)))
+            stubs |= 1U << place;
+    }
+    return used | (stubs ? present & ~stubs & ~came : 0);
+}
+
+static void append_loss(cc_buffer *out, unsigned notices)
+{
+    const char *before = ", but not ";
+    for (unsigned place = 1; place < PLACE_COUNT; place++) {
+        if (notices >> place & 1) {
+            cc_buffer_printf(out, "%s%s", before, cc_activity_name(activities[place]));
+            before = " or ";
+        }
+    }
+    cc_buffer_puts(out, notices ? ", which the profiler uses" : "");
+}
+
+/* A later collection may show that the subject does use something, so the finding is for now. */
+static void check_use(const cc_call *finished)
+{
+    static cc_finding_number standing;
+    static unsigned judged = ~0U;
+    cc_checked(CC_RULE_cost_unused_gc_events);
+    unsigned needs = wanted(finished);
+    if (needs == judged)
+        return;
+    judged = needs;
+    cc_withdraw(standing);
+    standing = 0;
+    if (needs & REPORTS)
+        return;
+    cc_buffer loss = {0};
+    append_loss(&loss, needs);
+    standing = cc_report_for_now(
+        (cc_finding){CC_RULE_cost_unused_gc_events, finished, .detail = needs,
+                     .site = function_at(finished, AT_ObjectReferences)},
+        "every report of the heap went to a stub or was answered with E_NOTIMPL, which does not "
+        "stop them\nthey took %.2f ms of this collection's %.2f ms\n"
+        "COR_PRF_HIGH_BASIC_GC would give each start and finish%s",
+        (double)(spent[CENSUS] + spent[WALK]) / 1e6,
+        (double)(finished->started - collection_began) / 1e6, cc_buffer_text(&loss));
+    cc_buffer_free(&loss);
+}
+
+/* Once for each collection, at its first object. */
+static void check_walker(const cc_call *references)
+{
+    cc_checked(CC_RULE_cost_idle_heap_walk);
+    if (SUCCEEDED(cc_result_of(references)) && cc_is_constant_function(references->site))
+        cc_report((cc_finding){CC_RULE_cost_idle_heap_walk, .call = references},
+                  "ObjectReferences does nothing but succeed, so it is called for every live "
+                  "object in every collection");
+}
+
+static void note_answer(const cc_call *callback, unsigned place)
+{
+    unsigned bit = 1U << place;
+    if (!(came & bit))
+        came |= bit;
+    if (!(used & bit) && cc_result_of(callback) != E_NOTIMPL &&
+        !cc_is_constant_function(callback->site))
+        used |= bit;
+}
+
+void cc_check_gc_cost(const cc_call *callback, uint64_t now)
+{
+    static atomic_bool has_walked;
+    unsigned place = places[callback->activity];
+    if (place != NOT_WATCHED)
+        note_answer(callback, place);
+
+    if (callback->activity == CC_ON_GarbageCollectionStarted &&
+        (cc_subject_mask() & COR_PRF_MONITOR_GC)) {
+        cc_check_heap_walk(callback); /* the mask may have changed since Initialize */
+        if (!phases)
+            name_phases();
+        collection_began = callback->started;
+        census_began = now;
+        spent[CENSUS] = spent[WALK] = walk_began = 0;
+        has_walked = false;
+    } else if (place == AT_ObjectsAllocatedByClass) {
+        count_phase(CENSUS, census_began, callback->started);
+    } else if ((place == AT_RootReferences2 || place == AT_RootReferences) && walk_began == 0) {
+        walk_began = callback->started;
+    } else if (place == AT_ObjectReferences && !has_walked) {
+        has_walked = true;
+        check_walker(callback);
+    } else if (callback->activity == CC_ON_GarbageCollectionFinished && collection_began != 0) {
+        count_phase(WALK, walk_began, callback->started);
+        if (has_walked)
+            check_use(callback);
+        collection_began = census_began = 0;
+    }
+}

@@ -1,0 +1,124 @@
+"""The web server of the repro: one process for each variant, on loopback."""
+
+import contextlib
+import http.client
+import os
+import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck import app, children, dotnet, layout
+from corcheck.errors import SetupError
+from corcheck.text import describe_exit
+
+HOST = "127.0.0.1"
+
+_PATIENCE = 60.0
+_STOP_SECONDS = 5.0
+_PAUSES = "pauses"
+
+Pause = tuple[float, float]  # its start and end, on the monotonic clock
+
+
+@dataclass
+class Server:
+    name: str
+    process: subprocess.Popen[bytes]
+    directory: Path
+    port: int = 0
+
+    def await_start(self, extra_seconds: float) -> None:
+        result, deadline = self.directory / app.RESULT, time.monotonic() + _PATIENCE + extra_seconds
+        while True:
+            ended = self.process.poll() is not None
+            if result.exists() and (said := result.read_text("utf-8", "replace")).endswith("\n"):
+                break
+            if ended or time.monotonic() > deadline:
+                raise self.failure("before it listened")
+            time.sleep(0.02)
+        kind, _, rest = said.strip().partition(" ")
+        if kind == "unbound":
+            raise SetupError(f"cannot listen on port {self.port}: {rest}; choose another --port")
+        if kind != "listening":
+            raise SetupError(f"the server of {self.name} did not start: {rest}")
+        self.port = int(rest)
+
+    def ask(self, path: str) -> int:
+        connection = http.client.HTTPConnection(HOST, self.port, timeout=_PATIENCE)
+        try:
+            connection.request("GET", path)
+            return int(connection.getresponse().read())
+        except (OSError, ValueError, http.client.HTTPException):
+            raise self.failure(f"while it answered {path}") from None
+        finally:
+            connection.close()
+
+    def failure(self, when: str) -> SetupError:
+        try:
+            what = f"died of {describe_exit(self.process.wait(_STOP_SECONDS))}"
+        except subprocess.TimeoutExpired:
+            what = "stopped answering"
+        said = app.last_output(self.directory)
+        return SetupError(
+            f"the server of {self.name} {what} {when}" + (f": {said}" if said else "")
+        )
+
+    def pauses(self, start: float, end: float) -> list[Pause]:
+        file = self.directory / _PAUSES
+        if not file.exists():
+            raise SetupError(f"the runtime did not load the stopwatch beside {self.name}")
+        lines = [line.split() for line in file.read_text().split("\n")[:-1]]
+        times = [(int(began) / 1e9, int(ended) / 1e9) for began, ended in lines]
+        return [pause for pause in times if start <= pause[0] <= end]
+
+    def has_mapped(self, library: Path) -> bool:
+        maps = Path(f"/proc/{self.process.pid}/maps").read_bytes()
+        return os.fsencode(os.path.realpath(library)) in maps
+
+
+def command_for(runtime: dotnet.Runtime) -> list[str]:
+    versions = (runtime.host.resolve().parent / "shared/Microsoft.AspNetCore.App").glob("*")
+    if not any(each.name.startswith(f"{runtime.major}.") for each in versions):
+        raise SetupError(
+            f"{runtime.host} has no ASP.NET Core {runtime.major} runtime;"
+            f" install aspnetcore-runtime-{runtime.major}.0"
+        )
+    if not layout.SERVER.is_file():
+        raise SetupError(f"{layout.SERVER} is not built; run ci/build server")
+    return [str(runtime.host), "exec", "--roll-forward", "LatestMajor", str(layout.SERVER)]
+
+
+@contextlib.contextmanager
+def started(
+    name: str, command: list[str], port: int, variables: Mapping[str, str], directory: Path
+) -> Iterator[Server]:
+    """It is not yet listening. It ends with its stdin, so it cannot outlive us."""
+    stopwatch = layout.built(layout.LAYER.with_name("libcorcheck_stopwatch.so"))
+    own = {
+        "CORECLR_ENABLE_NOTIFICATION_PROFILERS": "1",
+        "CORECLR_NOTIFICATION_PROFILERS": f"{stopwatch}={layout.REFERENCE.clsid};",
+        "CORCHECK_PAUSES": str(directory / _PAUSES),
+        "CORCHECK_RESULT": str(directory / app.RESULT),
+    }
+    with (directory / app.OUTPUT).open("wb") as output:
+        process = subprocess.Popen(
+            [*command, str(port)],
+            env={**variables, **own},
+            cwd=directory,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            preexec_fn=children.die_with_parent,
+        )
+    try:
+        yield Server(name, process, directory, port)
+    finally:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=_STOP_SECONDS)
+        if process.poll() is None:
+            process.kill()
+            process.wait()
+        children.remove_diagnostic_ports(process.pid)

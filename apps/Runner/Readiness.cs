@@ -25,6 +25,12 @@ internal static class Readiness
             {
                 if (Environment.TickCount64 - start >= limit * 1000)
                 {
+                    // Under injection a profiler may give up, and the app must then work without it.
+                    if (Environment.GetEnvironmentVariable("CORCHECK_INJECT") is not (null or "survey"))
+                    {
+                        return null;
+                    }
+
                     string verb = File.Exists(path) ? "write again" : "create";
                     return FormattableString.Invariant(
                         $"the profiler did not {verb} its readiness file within {limit} s: {path}");

@@ -11,6 +11,13 @@ enum {
 
 static _Atomic int64_t nanoseconds_left = CC_HOLD_ALLOWANCE_SECONDS * INT64_C(1000000000);
 
+static _Atomic uint64_t last_held;
+
+bool cc_was_held_since(uint64_t start)
+{
+    return last_held > start;
+}
+
 bool cc_may_hold(void)
 {
     return nanoseconds_left > 0;
@@ -18,7 +25,9 @@ bool cc_may_hold(void)
 
 void cc_charge_hold(uint64_t start)
 {
-    nanoseconds_left -= (int64_t)(cc_nanoseconds() - start);
+    uint64_t now = cc_nanoseconds();
+    last_held = now;
+    nanoseconds_left -= (int64_t)(now - start);
 }
 
 /* The time that really passed is charged, which on a busy machine is more. */

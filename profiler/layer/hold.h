@@ -19,6 +19,9 @@ bool cc_hold_while(const atomic_uintptr_t *word, uintptr_t value, unsigned milli
 /* For a thread that has waited in some other way since `start`, a time from cc_nanoseconds. */
 void cc_charge_hold(uint64_t start);
 
+/* Whether any thread has been held since `start`. Another may have waited for it. */
+bool cc_was_held_since(uint64_t start);
+
 /* Whether the subject started the calling thread, as far as the layer can tell. */
 bool cc_is_subjects_thread(void);
 

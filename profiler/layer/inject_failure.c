@@ -127,12 +127,16 @@ static void note_sighting(void *seen)
     if (point != CC_REQUEST_CHECKED || cc_is_reference_call(call))
         return;
     const cc_failure *const *ways = by_method[call->activity];
-    if (!ways[0])
-        count_site(call, 0);
-    for (unsigned way = 0; ways[way]; way++) {
-        if (cc_failure_fits(ways[way], call))
+    unsigned way = 0;
+    bool can_fail = false;
+    for (; ways[way]; way++) {
+        if (cc_failure_fits(ways[way], call)) {
             count_site(call, way);
+            can_fail = true;
+        }
     }
+    if (!can_fail)
+        count_site(call, way); /* the null that ends the list */
 }
 
 /* A survey counts as a natural run, so it must not itself put junk in a hook's registers. */

@@ -21,7 +21,7 @@ HANG_SECONDS = 2
 def report_of(*arguments: object) -> Any:
     with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
         report = Path(scratch, "report.json")
-        command = [layout.LAUNCHER, "run", *map(str, arguments), "--json", report]
+        command = list(map(str, (layout.LAUNCHER, "run", *arguments, "--json", report)))
         subprocess.run(
             command, stdout=subprocess.DEVNULL, env=os.environ | {"TMPDIR": scratch}, check=False
         )

@@ -5,9 +5,9 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from corcheck import options, process, sweep, tally, users_app
+from corcheck import layered, options, process, sweep, tally, users_app
 from corcheck.exec_verdict import SCENARIO
-from corcheck.plans import Plan
+from corcheck.plans import SURVEY, Plan, Proposal
 from corcheck.progress import Progress
 from corcheck.results import Outcome, Result
 from corcheck.text import counted, indented
@@ -25,17 +25,25 @@ class Reruns:
     def sweep(self, request: sweep.Request) -> tuple[sweep.Sweep, int | None]:
         """Also returns the signal that cut it short, if one did."""
         swept = sweep.Sweep(self.command.trial.subject.library, [self.natural])
-        proposals = request.proposals(swept)
-        progress = Progress(len(proposals), sys.stderr)
-        users_app.tell([f"{counted(len(proposals), 'injection')}, with the app's output hidden"])
         try:
-            with process.on_stop_signal(lambda _: None), progress.ticking():
-                for proposal in proposals:
-                    swept.results.append(swept.carry_out(proposal, self._attempt))
-                    progress(swept.results[-1])
+            with process.on_stop_signal(lambda _: None):
+                if proposals := request.proposals(swept):
+                    self._carry_out(swept, proposals)
         except KeyboardInterrupt as interrupt:
             return swept, getattr(interrupt, "number", int(signal.SIGINT))
         return swept, None
+
+    def _carry_out(self, swept: sweep.Sweep, proposals: Sequence[Proposal]) -> None:
+        control = self._attempt(SURVEY, self.natural)
+        if ending := next(filter(layered.is_ending, control.findings), None):
+            swept.obstacle = f"run again with no input and nothing injected, {ending.message}"
+            return
+        users_app.tell([f"{counted(len(proposals), 'injection')}, with the app's output hidden"])
+        progress = Progress(len(proposals), sys.stderr)
+        with progress.ticking():
+            for proposal in proposals:
+                swept.results.append(swept.carry_out(proposal, self._attempt))
+                progress(swept.results[-1])
 
     def _attempt(self, plan: Plan, _natural: Result) -> Result:
         results, said = self.command.rerun(plan, self.timeout, self.expected)

@@ -51,9 +51,7 @@ def _findings(run: app.AppRun, result: Result) -> list[Finding]:
     result.counters = tally.combined([result.counters, summary.counters if summary else {}])
     if summary and summary.errors:
         result.outcome, result.reason = Outcome.ERROR, f"the layer reported: {summary.errors[0]}"
-    # An app that waits in vain for a profiler which has given up does not start.
-    ending = [] if run.unready else run.findings
-    return layered.with_ending(layered.layer_findings(summary, run.ended), ending, summary)
+    return layered.with_ending(layered.layer_findings(summary, run.ended), run.findings, summary)
 
 
 def _keep_failure(context: Context, run: app.AppRun, result: Result) -> None:

@@ -30,6 +30,7 @@ class Sweep:
     subject: Path
     natural: Sequence[Result]
     results: list[Result] = field(default_factory=list)
+    obstacle: str = ""  # why nothing could be injected
 
     def sound(self) -> list[Result]:
         """Where a failure would prove something: the subject loaded, and the app ended well."""
@@ -85,14 +86,13 @@ class Sweep:
 
         # To give up cleanly is to survive, in Initialize too.
         new = [f for f in result.findings if not (is_natural(f, natural) or f.means_not_loaded)]
-        result.findings = new if fired else []
-        result.counters = {}
-        if not fired and result.outcome is not Outcome.ERROR:
-            result.outcome, result.reason = Outcome.NOT_EXERCISED, NEVER_FIRED
-        elif any(finding.fails for finding in result.findings):
+        result.findings, result.counters = new, {}
+        # A plan that waited in vain has still changed the timing.
+        if any(finding.fails for finding in new):
             result.outcome = Outcome.FAILED
         elif result.outcome is not Outcome.ERROR:
-            result.outcome, result.reason, result.failed_runs = Outcome.PASSED, "", 0
+            result.outcome = Outcome.PASSED if fired else Outcome.NOT_EXERCISED
+            result.reason, result.failed_runs = "" if fired else NEVER_FIRED, 0
         return result
 
 

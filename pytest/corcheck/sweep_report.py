@@ -15,6 +15,10 @@ from corcheck.text import counted, indented, one_line, printable, short_path
 Replay = Callable[[Result], str]
 
 _SHOWN = 30
+_LOSSES = {
+    "labels dropped": "from sites beyond the 4,000 or so that a process can note",
+    "sites in no library": "from code in no library, such as managed code",
+}
 
 
 def status(sweep: Sweep) -> Status:
@@ -39,7 +43,7 @@ def added_to(document: dict[str, Any], sweep: Sweep, replay: Replay) -> dict[str
 def _facts(sweep: Sweep, replay: Replay) -> dict[str, object]:
     sites, injected = sweep.sites(), _injected(sweep)
     hit = {_site(result) for result in injected if _of(result).kind == "failure"}
-    broken = {_site(result) for result in injected if result.outcome is Outcome.FAILED}
+    broken = {_site(result) for result in sweep.results if result.needs_attention}
     return {
         "sites": len(sites),
         "injected": len(injected),
@@ -95,7 +99,7 @@ def _failure(group: Sequence[Result], replay: Replay) -> str:
 def _summary(sweep: Sweep, replay: Replay) -> str:
     facts, injected = _facts(sweep, replay), _injected(sweep)
     lines = [
-        "injection: {sites} sites found, {injected} injected, {survived} survived".format_map(
+        "injection: {sites} sites found; {injected} plans injected, {survived} survived".format_map(
             facts
         ),
         "  sites: {sites_that_can_fail} can fail, {sites_injected} were made to,"
@@ -108,9 +112,12 @@ def _summary(sweep: Sweep, replay: Replay) -> str:
         lines.append(f"  survived: {', '.join(kinds)}")
     if missed := sum(result.outcome is Outcome.NOT_EXERCISED for result in sweep.results):
         lines.append(f"  {counted(missed, 'plan')} never struck; --json lists them")
+    for label, what in _LOSSES.items():
+        if calls := sum(each.counters.get(label, {}).get("calls", 0) for each in sweep.natural):
+            lines.append(f"  not covered: {counted(calls, 'call')} {what}")
     if not injected:
         cause = "no plan struck" if sweep.sound() else "no run was sound without injection"
-        lines.append(f"  nothing was injected, so this is no pass: {cause}")
+        lines.append(f"  nothing was injected, so this is no pass: {sweep.obstacle or cause}")
     return "\n".join(lines)
 
 

@@ -78,7 +78,7 @@ class Command:
         execution = self._execute(hostile, timeout + hostile.extra_seconds, quiet=True)
         status, changed = execution.ended.status, None
         if status not in (expected, None):
-            cause = f"the app {_ending(status)}; with nothing injected it {_ending(expected)}"
+            cause = f"the app {_ending(status)}; the first time it {_ending(expected)}"
             changed = Finding(rules.APP_WRONG_RESULT.id, cause)
         results = self._judge(execution, changed, compared=True)
         said = app.last_output(execution.directory)

@@ -66,7 +66,8 @@ def test_a_failure_names_the_site_and_the_result(shell):
     assert "error_path.c" in ran.out
     facts = ran.json["injection"]
     assert (
-        "{sites} sites found, {injected} injected, {survived} survived".format_map(facts) in ran.out
+        "{sites} sites found; {injected} plans injected, {survived} survived".format_map(facts)
+        in ran.out
     )
     assert facts["sites_survived"] == facts["sites_injected"] - 1
     failures = [run["arguments"] for run in facts["runs"] if run["kind"] == "failure"]
@@ -114,6 +115,19 @@ def test_exec_sweeps_the_users_command(shell):
     sound = shell.exec("--fault", "ignored-hresult", "--env", NEAR_MISS, "--inject", *command)
     assert sound.status == 0, sound.err
     assert sound.json["injection"]["survived"] == sound.json["injection"]["injected"] > 10
+
+
+def test_exec_injects_nothing_into_a_command_that_cannot_be_repeated(shell):
+    script = ["sh", "-c", '"$@"; read line', "sh", *app_command("Throws")]
+    ran = shell.exec("--fault", "unset-output", "--inject", "--", *script, stdin="a line\n")
+    assert (ran.status, ran.json["injection"]["injected"]) == (3, 0)
+    assert "run again with no input and nothing injected" in ran.err
+
+
+def test_held_time_is_no_cost(shell):
+    ran = shell.run(layout.CHECKS / "threads/taking-turns.check", "--inject")
+    assert "barrier" in {run["kind"] for run in ran.json["injection"]["runs"] if run["fired"]}
+    assert (ran.status, ran.rules) == (0, [])
 
 
 def test_a_key_alone_finds_its_scenario_and_is_for_one_build(shell):

@@ -1,5 +1,6 @@
 #include "layer/rules/cost.h"
 
+#include "layer/hold.h"
 #include "layer/mask.h"
 #include "layer/report.h"
 #include "layer/rules/cost_gc.h"
@@ -21,7 +22,7 @@ void cc_check_duration(const cc_call *callback)
     uint64_t now = cc_nanoseconds();
     cc_check_gc_cost(callback, now);
     uint64_t own = (now - callback->started - callback->in_runtime) / 1000000;
-    if (own > SLOW_MILLISECONDS)
+    if (own > SLOW_MILLISECONDS && !cc_was_held_since(callback->started))
         cc_report((cc_finding){CC_RULE_cost_slow_callback, callback, .detail = callback->activity},
                   "%s took %llu ms, not counting its calls to the runtime", cc_call_name(callback),
                   (unsigned long long)own);

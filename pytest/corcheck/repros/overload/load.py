@@ -29,9 +29,10 @@ def drive(server: Server, rate: int, seconds: float) -> Burst:
                 stack.enter_context(socket.create_connection(address, _DRAIN_SECONDS))
                 for _ in range(_CONNECTIONS)
             ]
-            return _send(idle, rate, max(1, round(rate * seconds)))
+            burst = _send(idle, rate, max(1, round(rate * seconds)))
     except OSError:
         raise server.failure("under load") from None
+    return burst
 
 
 def _send(idle: list[socket.socket], rate: int, count: int) -> Burst:

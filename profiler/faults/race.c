@@ -14,11 +14,11 @@ enum {
 typedef struct entry {
     uint32_t thread;
     ClassID class;
-    unsigned caught;
     struct entry *next;
 } entry;
 
 static entry *_Atomic entries;
+static atomic_uint entries_added;
 static cc_lock entries_lock = CC_LOCK_INITIALIZER;
 
 static HRESULT add_entry(ICorProfilerCallback11 *self, ObjectID exception)
@@ -34,20 +34,19 @@ static HRESULT add_entry(ICorProfilerCallback11 *self, ObjectID exception)
     if (may_ask)
         CC_CALL(cc_runtime, GetClassFromObject, exception, &added->class);
     entries = added;
+    entries_added++;
     if (cc_near_miss)
         cc_lock_drop(&entries_lock);
     return S_OK;
 }
 
-/* A thread that catches has thrown, so its entry must be there. */
-static HRESULT count_catch(ICorProfilerCallback11 *self)
+/* Each exception has added an entry, so there must be that many. */
+static HRESULT report_entries(ICorProfilerCallback11 *self)
 {
-    (void)self;
-    entry *found = entries;
-    while (found->thread != cc_thread_id()) // NOLINT(clang-analyzer-core.NullDereference)
-        found = found->next;
-    found->caught++;
-    return S_OK;
+    const entry *volatile each = entries;
+    for (unsigned left = entries_added; left > 0; left--)
+        each = each->next; // NOLINT(clang-analyzer-core.NullDereference): this is the fault
+    return cc_reference_shutdown(self);
 }
 
 typedef struct statistics {
@@ -164,7 +163,7 @@ static HRESULT describe_plugin(ICorProfilerCallback11 *self, ModuleID module, HR
 
 static const cc_fault faults[] = {
     {"unsynchronised-map", COR_PRF_MONITOR_EXCEPTIONS, .on.ExceptionThrown = add_entry,
-     .on.ExceptionCatcherLeave = count_catch},
+     .on.Shutdown = report_entries},
     {"shutdown-race", COR_PRF_MONITOR_JIT_COMPILATION, .install = make_totals,
      .on.JITCompilationFinished = count_compiled, .on.Shutdown = free_totals},
     {"assume-worker-is-quick", COR_PRF_MONITOR_EXCEPTIONS,

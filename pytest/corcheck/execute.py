@@ -49,7 +49,7 @@ def main(arguments: argparse.Namespace) -> int:
         ended, results = command.test()
         interrupt = ended.interrupt
         if request and not interrupt:
-            swept, interrupt = Reruns(command, ended, results).sweep(request)
+            swept, interrupt = Reruns(command, ended, results).run(request)
 
     def again(result: Result) -> str:
         return shlex.join([terminal.launcher(), *_words_for(result, arguments.command)])

@@ -22,7 +22,7 @@ class Reruns:
         patience = max(options.DEFAULT_TIMEOUT, _PATIENCE * command.seconds)
         self.timeout = command.timeout or patience
 
-    def sweep(self, request: sweep.Request) -> tuple[sweep.Sweep, int | None]:
+    def run(self, request: sweep.Request) -> tuple[sweep.Sweep, int | None]:
         """Also returns the signal that cut it short, if one did."""
         swept = sweep.Sweep(self.command.trial.subject.library, [self.natural])
         try:

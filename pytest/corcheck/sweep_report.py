@@ -99,7 +99,7 @@ def _failure(group: Sequence[Result], replay: Replay) -> str:
 def _summary(sweep: Sweep, replay: Replay) -> str:
     facts, injected = _facts(sweep, replay), _injected(sweep)
     lines = [
-        "injection: {sites} sites found; {injected} plans injected, {survived} survived".format_map(
+        "injection: call sites found: {sites}; plans injected: {injected}, survived: {survived}".format_map(
             facts
         ),
         "  sites: {sites_that_can_fail} can fail, {sites_injected} were made to,"

@@ -66,7 +66,7 @@ def test_a_failure_names_the_site_and_the_result(shell):
     assert "error_path.c" in ran.out
     facts = ran.json["injection"]
     assert (
-        "{sites} sites found; {injected} plans injected, {survived} survived".format_map(facts)
+        "sites found: {sites}; plans injected: {injected}, survived: {survived}".format_map(facts)
         in ran.out
     )
     assert facts["sites_survived"] == facts["sites_injected"] - 1

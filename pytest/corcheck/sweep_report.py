@@ -99,9 +99,8 @@ def _failure(group: Sequence[Result], replay: Replay) -> str:
 def _summary(sweep: Sweep, replay: Replay) -> str:
     facts, injected = _facts(sweep, replay), _injected(sweep)
     lines = [
-        "injection: call sites found: {sites}; plans injected: {injected}, survived: {survived}".format_map(
-            facts
-        ),
+        "injection: call sites found: {sites};"
+        " plans injected: {injected}, survived: {survived}".format_map(facts),
         "  sites: {sites_that_can_fail} can fail, {sites_injected} were made to,"
         " {sites_survived} survived every failure".format_map(facts),
     ]

@@ -5,6 +5,7 @@
 #include "log/record.h"
 #include "log/visit.h"
 #include "reference/calls.h"
+#include "reference/heap.h"
 #include "reference/rewrite.h"
 #include "reference/settings.h"
 #include "reference/wrap.h"
@@ -62,8 +63,7 @@ HRESULT cc_profiler_start(IUnknown *runtime)
 
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
-    (void)self;
-    return cc_settings_read() ? cc_profiler_start(runtime) : E_FAIL;
+    return cc_settings_read() && cc_heap_map_start(self) ? cc_profiler_start(runtime) : E_FAIL;
 }
 
 /* The settings come from the environment, which an attaching client cannot set. */

@@ -22,7 +22,8 @@ SHAPE_MARK = f"{SUFFIX}::"  # as in corpus.check::switch, the path of one shape'
 
 CANONICAL, TEXT = "CHECK", "TEXT"  # each checks one view of the reference's trace
 SUBJECT = "SUBJECT"  # checks the canonical view of the layer's trace
-PREFIXES = (CANONICAL, TEXT, SUBJECT)
+HEAP = "HEAP"  # checks the last heap map of the reference's trace
+PREFIXES = (CANONICAL, TEXT, SUBJECT, HEAP)
 
 _SUFFIXES = ("", "-NEXT", "-NOT", "-DAG", "-LABEL", "-EMPTY")
 _DIRECTIVE = re.compile(

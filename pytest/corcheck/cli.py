@@ -110,8 +110,19 @@ def _record(parser: _Parser, words: list[str]) -> int:
 def _show(parser: _Parser, words: list[str]) -> int:
     parser.add_argument("file", metavar="FILE", help="a trace")
     views = "text: every event as it happened (the default); canonical: the part that repeats"
+    views += "; heap: the heap map"
     parser.add_argument("--format", choices=trace.FORMATS, default="text", help=views)
+    parser.add_argument("--html", metavar="FILE", type=options.path, help="heap: draw it")
+    parser.add_argument("--json", metavar="FILE", type=options.path, help="heap: write it as JSON")
+    from corcheck import heap
+
+    heap.declare(parser.add_argument)
     arguments = parser.parse_args(words)
+    if arguments.format == heap.FORMAT:
+        return heap.show(arguments)
+    heap.refuse_options(arguments)
+    if arguments.html or arguments.json:
+        raise SetupError("--html and --json need --format heap")
     trace.show(arguments.file, arguments.format)
 
 

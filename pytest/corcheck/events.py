@@ -22,6 +22,7 @@ GROUPS = {
     "exceptions": ("MONITOR_EXCEPTIONS",),
     "gc": ("HIGH_BASIC_GC", "MONITOR_SUSPENDS"),
     "heap": ("MONITOR_GC",),
+    "references": ("MONITOR_GC",),
     "allocations": ("MONITOR_OBJECT_ALLOCATED", "ENABLE_OBJECT_ALLOCATED"),
     "transitions": ("MONITOR_CODE_TRANSITIONS",),
     "calls": ("MONITOR_ENTERLEAVE",),

@@ -79,6 +79,8 @@ def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str
 
     variables = users_app.variables()
     variables |= environment.activation(layout.REFERENCE, trace_path, events.mask(groups))
+    if {"heap", "references"} & set(groups):
+        variables["CORCHECK_HEAP_MAP"] = "references" if "references" in groups else "1"
     if arguments.deterministic:
         variables |= environment.DETERMINISTIC
     patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}

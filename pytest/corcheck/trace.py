@@ -15,7 +15,7 @@ from corcheck.errors import SetupError
 from corcheck.tally import Counters
 from corcheck.text import describe_exit, listed
 
-FORMATS = ("text", "canonical")
+FORMATS = ("text", "canonical", "heap")
 _THREADS_SHOWN = 16
 
 

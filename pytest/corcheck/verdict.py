@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from corcheck import checkfile, coverage, filecheck, rules, trace
+from corcheck import checkfile, coverage, filecheck, heap, rules, trace
 from corcheck.app import TRACE, AppRun
 from corcheck.checkfile import Check
 from corcheck.errors import SetupError
@@ -13,6 +13,7 @@ from corcheck.text import clipped, counted, describe_exit, indented
 
 CANONICAL_LOG = "canonical.log"
 TEXT_LOG = "text.log"
+HEAP_LOG = "heap.log"
 INCOMPLETE = "the trace is incomplete: recording stopped (disk full?)"
 
 
@@ -115,6 +116,9 @@ def _match_logs(check: Check, run: AppRun) -> Verdict:
     try:
         matches = filecheck.verify(check, checkfile.CANONICAL, canonical)
         matches += filecheck.verify(check, checkfile.TEXT, text)
+        if any(directive.prefix == checkfile.HEAP for directive in check.directives):
+            heap.write_log(run.trace, run.directory / HEAP_LOG)
+            filecheck.verify(check, checkfile.HEAP, run.directory / HEAP_LOG)
     except filecheck.Mismatch as mismatch:
         return Verdict(Outcome.FAILED, str(mismatch))
     events = (coverage.event_checked_by(match) for match in matches)

@@ -21,6 +21,7 @@ _KEPT = (
     app.RESULT,
     verdict.CANONICAL_LOG,
     verdict.TEXT_LOG,
+    verdict.HEAP_LOG,
     FIRST_CANONICAL_LOG,
 )
 _SCRATCH_PREFIX = ".run-"

@@ -4,6 +4,7 @@
 
 #include "api/api.h"
 #include "trace/format.h"
+#include "trace/heap_runs.h"
 #include "trace/merge.h"
 #include "trace/render/blocks.h"
 #include "trace/render/collection.h"
@@ -144,7 +145,7 @@ static bool is_shown(const cc_trace *trace, section *own, const cc_event *event)
 static void take_event(void *context, const cc_event *event)
 {
     canonical_view *view = context;
-    if (cc_episodes_take(&view->episodes, event))
+    if (cc_is_heap_map_event(event->id) || cc_episodes_take(&view->episodes, event))
         return;
     if (cc_is_collection_report(event->id)) {
         cc_collection_take(&view->collection, event);

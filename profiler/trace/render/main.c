@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "trace/render/heap.h"
 #include "trace/render/print.h"
 #include "trace/render/views.h"
 
@@ -57,8 +58,23 @@ static int show(bool (*view)(const cc_trace *, FILE *), cc_trace *trace, const c
     return EXIT_SHOWN;
 }
 
+static int show_heap(const char *path, char *const *options)
+{
+    cc_trace trace;
+    const char *problem =
+        cc_trace_load(&trace, path) ? cc_show_heap(&trace, stdout, options) : trace.problem;
+    if (problem)
+        tell(path, problem, "");
+    else
+        tell_how_it_ends(&trace, path);
+    cc_trace_unload(&trace);
+    return problem ? EXIT_REFUSED : EXIT_SHOWN;
+}
+
 int main(int count, char **arguments)
 {
+    if (count >= 3 && strcmp(arguments[1], "heap") == 0)
+        return show_heap(arguments[2], arguments + 3);
     for (size_t i = 0; count == 3 && i < CC_LENGTH(views); i++) {
         if (strcmp(arguments[1], views[i].name) == 0) {
             cc_trace trace;
@@ -67,6 +83,6 @@ int main(int count, char **arguments)
             return status;
         }
     }
-    (void)fputs("usage: corcheck-trace text|canonical|summary FILE\n", stderr);
+    (void)fputs("usage: corcheck-trace text|canonical|summary|heap FILE\n", stderr);
     return EXIT_REFUSED;
 }

@@ -16,7 +16,6 @@ enum {
     BLOCK_BYTES = 60 * 1024,
     /* How many objects and references of each walk are also logged one by one. */
     GRAPH_ITEMS = 100 * 1000,
-    FROZEN_BATCH = 256,
 };
 
 #define SIZE_VARIES UINT32_MAX
@@ -116,29 +115,7 @@ static HRESULT on_object(ICorProfilerCallback11 *self, ObjectID object, ClassID 
     return cc_callbacks.ObjectReferences(self, object, class, count, references);
 }
 
-/* The collector's walk leaves these out. */
-static HRESULT add_frozen_objects(ICorProfilerInfo14 *info)
-{
-    ICorProfilerObjectEnum *frozen = NULL;
-    HRESULT result = CC_CALL(info, EnumerateNonGCObjects, &frozen);
-    if (FAILED(result))
-        return result;
-    while (result == S_OK) {
-        ObjectID objects[FROZEN_BATCH];
-        uint32_t count = 0;
-        result = CC_CALL(frozen, Next, FROZEN_BATCH, objects, &count);
-        for (uint32_t i = 0; SUCCEEDED(result) && i < count; i++) {
-            ClassID class = 0;
-            if (FAILED(CC_CALL(info, GetClassFromObject, objects[i], &class)))
-                class = 0;
-            add_object(objects[i], class);
-        }
-    }
-    CC_RELEASE(frozen);
-    return FAILED(result) ? result : S_OK;
-}
-
-/* The runtime updates its ranges only after the walk. */
+/* The runtime updates its ranges only after the walk, which covers the frozen heap too. */
 static void finish_map(ICorProfilerInfo12 *info)
 {
     cc_buffer ranges = {0};
@@ -146,10 +123,7 @@ static void finish_map(ICorProfilerInfo12 *info)
     void *newer = NULL;
     HRESULT frozen = CC_CALL(info, QueryInterface, &IID_ICorProfilerInfo14, &newer);
     if (SUCCEEDED(frozen)) {
-        /* Objects first: preemptive threads may add more, and a range must hold all that we saw. */
-        frozen = add_frozen_objects(newer);
-        if (SUCCEEDED(frozen))
-            frozen = cc_add_frozen_ranges(newer, &ranges);
+        frozen = cc_add_frozen_ranges(newer, &ranges);
         CC_RELEASE((ICorProfilerInfo14 *)newer);
     }
     pack_run();

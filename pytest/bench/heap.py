@@ -1,5 +1,6 @@
 """The heap map's targets for speed and memory, each a ratio within one run. ci/bench runs this."""
 
+import fcntl
 import functools
 import json
 import os
@@ -19,7 +20,7 @@ EMPTY = layout.Profiler(
     layout.REFERENCE.library.with_name("libcorcheck_empty_walk.so"), layout.REFERENCE.clsid
 )
 OBJECTS = 10_000_000
-SHAPES = ("alike", "mixed")
+SHAPES = ("alike", "mixed", "fragmented")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,6 @@ class Run:
 
 
 def run(command: list[str], variables: dict[str, str]) -> Run:
-    """GNU time would do, but a child of Python starts with Python's peak; so ask the tool's own."""
     started = time.monotonic()
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE) as child:
         output = child.stdout.read() if child.stdout else b""
@@ -74,24 +74,46 @@ def walk() -> bool:
 
         for shape in SHAPES:
             empty, recorded, summed = medians(
-                5,
+                3,
                 functools.partial(pause, EMPTY, shape),
                 functools.partial(pause, layout.REFERENCE, shape),
                 lambda: summarise(trace, OBJECTS).seconds,
             )
-            figures = f"{recorded:.2f} s paused and {summed:.2f} s to summarise, {empty:.2f} s empty"
+            figures = (
+                f"{recorded:.2f} s paused and {summed:.2f} s to summarise, {empty:.2f} s empty"
+            )
             met &= judge(f"10 million {shape} objects", figures, (recorded + summed) / empty, 3)
     return met
 
 
+def peak_of_summary(trace: Path) -> float:
+    """In MiB. rusage counts Python's own peak, so this asks while a full pipe holds the tool."""
+    reading, writing = os.pipe()
+    fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
+    command = [str(layout.TRACE_TOOL), "heap", str(trace), "json"]
+    with subprocess.Popen(command, stdout=writing) as tool, open(reading, "rb", 0) as output:
+        os.close(writing)
+        output.read(1)
+        status = Path(f"/proc/{tool.pid}/status").read_text()
+        output.readall()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
 def memory() -> bool:
-    with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
-        trace = Path(scratch, "trace")
-        for objects in (OBJECTS // 10, OBJECTS):
+    def peaks(objects: int) -> tuple[float, float]:
+        with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+            trace = Path(scratch, "trace")
             empty = collect(EMPTY, "mixed", objects, trace).peak_mib
-            full = collect(layout.REFERENCE, "mixed", objects, trace).peak_mib
-            print(objects, empty, full, summarise(trace, objects).peak_mib, trace.stat().st_size)
-    return True
+            added = collect(layout.REFERENCE, "mixed", objects, trace).peak_mib - empty
+            summarise(trace, objects)
+            return added, peak_of_summary(trace)
+
+    few, many = peaks(OBJECTS // 10), peaks(OBJECTS)
+    figures = (
+        f"{few[0]:.1f} + {few[1]:.1f} MiB for a million objects, "
+        f"{many[0]:.1f} + {many[1]:.1f} MiB for ten million"
+    )
+    return judge("memory to record and to summarise", figures, sum(many) / sum(few), 1.5)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ Here every line has to be understood.
 """
 
 import codecs
+import os
 import re
 import signal
 from collections.abc import Callable, Mapping
@@ -63,6 +64,7 @@ class Check:
     exit_status: int = 0  # negative for a signal
     arch: str | None = None
     oldest_runtime: int = 0
+    fewest_cores: int = 0
     for_each_shape: bool = False
     directives: list[Directive] = field(default_factory=list)
     exercises: list[tuple[str, ...]] = field(default_factory=list)  # each needs one of its prefixes
@@ -72,6 +74,8 @@ class Check:
             return f"requires {self.arch}"
         if runtime.major < self.oldest_runtime:
             return f"requires runtime>={self.oldest_runtime}"
+        if len(os.sched_getaffinity(0)) < self.fewest_cores:
+            return f"requires cores>={self.fewest_cores}"
         return None
 
 
@@ -240,8 +244,10 @@ class _Parser:
         for requirement in (part.strip() for part in value.split(",")):
             if oldest := re.fullmatch(r"runtime *>= *([0-9]{1,3})", requirement):
                 self.check.oldest_runtime = max(self.check.oldest_runtime, int(oldest[1]))
+            elif cores := re.fullmatch(r"cores *>= *([0-9]{1,3})", requirement):
+                self.check.fewest_cores = max(self.check.fewest_cores, int(cores[1]))
             elif requirement not in dotnet.KNOWN_ARCHES:
-                known = [*dotnet.KNOWN_ARCHES, "runtime>=N"]
+                known = [*dotnet.KNOWN_ARCHES, "runtime>=N", "cores>=N"]
                 raise ValueError(unknown("requirement", requirement, known))
             elif self.check.arch not in (None, requirement):
                 raise ValueError(f"no machine is both {self.check.arch} and {requirement}")

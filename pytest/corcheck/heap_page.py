@@ -64,7 +64,7 @@ def _figures(sums: Json) -> list[str]:
 def _owner(each: Json) -> str:
     if each["generation"] == "frozen":
         return "Frozen heap, outside the collector's"
-    return "Heap unknown" if each["heap"] is None else f"Heap {each['heap']}"
+    return "Heap unknown" if each["heap"] is None else f"Heap {each['heap']}, by the list's order"
 
 
 def _heaps(ranges: Sequence[Json]) -> Iterator[Markup]:

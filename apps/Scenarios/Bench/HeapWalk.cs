@@ -30,16 +30,23 @@ public static class HeapWalk
 
     public static void Run()
     {
-        var objects = new object?[int.Parse(Environment.GetEnvironmentVariable("BENCH_OBJECTS") ?? "1")];
-        bool mixed = Environment.GetEnvironmentVariable("BENCH_SHAPE") == "mixed";
+        int live = int.Parse(Environment.GetEnvironmentVariable("BENCH_OBJECTS") ?? "1");
+        string? shape = Environment.GetEnvironmentVariable("BENCH_SHAPE");
+        var objects = new object?[live];
+        var doomed = new object?[shape == "fragmented" ? live / 10 : 0];
         Random random = new(1);
         object? last = null;
         for (int i = 0; i < objects.Length; i++)
         {
-            objects[i] = last = mixed ? Mixed(random, last) : new Node();
+            objects[i] = last = shape == "alike" ? new Node() : Mixed(random, last);
+            if (i % 10 == 0 && i / 10 < doomed.Length)
+            {
+                doomed[i / 10] = new object();
+            }
         }
 
         GC.Collect();
+        Array.Clear(doomed);
         long start = Stopwatch.GetTimestamp();
         GC.Collect();
         Console.WriteLine(Stopwatch.GetElapsedTime(start).TotalSeconds);

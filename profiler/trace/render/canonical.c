@@ -31,6 +31,7 @@ typedef struct canonical_view {
     section *sections; /* in the order of the trace's threads */
     cc_episodes episodes;
     cc_collection collection;
+    uint32_t collector; /* the first of the server collector's threads to start or finish one */
 } canonical_view;
 
 static const cc_event_id leave_for[CC_EVENT_LIMIT] = {
@@ -142,6 +143,19 @@ static bool is_shown(const cc_trace *trace, section *own, const cc_event *event)
     }
 }
 
+/* Whichever of the server collector's threads comes last to a join makes the callback. They have
+ * no ThreadID, and share one section. */
+static uint32_t owner_of(canonical_view *view, const cc_event *event)
+{
+    bool bounds_collection = event->id == CC_EVENT_GarbageCollectionStarted ||
+                             event->id == CC_EVENT_GarbageCollectionFinished;
+    if (!bounds_collection || cc_trace_thread_of(view->trace, event->thread)->symbol != 0)
+        return event->thread;
+    if (view->collector == 0)
+        view->collector = event->thread;
+    return view->collector;
+}
+
 static void take_event(void *context, const cc_event *event)
 {
     canonical_view *view = context;
@@ -151,7 +165,7 @@ static void take_event(void *context, const cc_event *event)
         cc_collection_take(&view->collection, event);
         return;
     }
-    section *own = section_of(view, event->thread);
+    section *own = section_of(view, owner_of(view, event));
     if (!is_shown(view->trace, own, event))
         return;
     if (event->id == CC_EVENT_GarbageCollectionFinished)

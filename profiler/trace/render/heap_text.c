@@ -44,10 +44,10 @@ static void write_title(cc_heap_report *report)
 {
     const cc_heap_map *map = &report->map;
     cc_buffer *text = &report->text;
-    cc_buffer_printf(text, "After collection %" PRIu64 " (gen%u%s), one of %zu mapped: ",
-                     map->collection.number, map->collection.oldest,
-                     map->collection.induced ? ", induced" : "",
-                     CC_COUNT(&map->collections, cc_mapped_collection));
+    cc_buffer_printf(
+        text, "After collection %" PRIu64 " (gen%u%s), one of %zu mapped: ", map->collection.number,
+        map->collection.oldest, map->collection.induced ? ", induced" : "",
+        CC_COUNT(&map->collections, cc_mapped_collection));
     if (map->heaps > 0)
         cc_buffer_printf(text, "%d heap%s, ", map->heaps, map->heaps == 1 ? "" : "s");
     cc_buffer_printf(text, "laid out in %s. Sizes are in bytes.\n%s",
@@ -65,7 +65,8 @@ static void write_ranges(cc_heap_report *report)
         if (i == 0 || range->heap != range[-1].heap ||
             frozen != (range[-1].generation == CC_FROZEN_HEAP)) {
             if (range->heap != CC_NO_HEAP)
-                cc_buffer_printf(text, "\nHeap %d\n", range->heap);
+                cc_buffer_printf(text, "\nHeap %d%s\n", range->heap,
+                                 report->map.heaps > 1 ? ", by the list's order" : "");
             else
                 cc_buffer_puts(text, frozen ? "\nFrozen heap, outside the collector's\n"
                                             : "\nHeap unknown\n");

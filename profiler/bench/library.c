@@ -1,5 +1,6 @@
 /* libcorcheck_empty_hooks.so: hooks that do nothing, so that a benchmark times only the way to
- * them. CORCHECK_HOOKS is 3 or 3WithInfo. */
+ * them. CORCHECK_HOOKS is 3 or 3WithInfo, or count for direct hooks that only count. */
+#include "asm/record.h"
 #include "reference/callbacks.h"
 #include "reference/com.h"
 #include "reference/settings.h"
@@ -22,11 +23,13 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
     if (!hooks || FAILED(CC_CALL(runtime, QueryInterface, &IID_ICorProfilerInfo3, &found)))
         return E_FAIL;
     ICorProfilerInfo3 *info = found;
-    bool is_direct = strcmp(hooks, "3") == 0;
+    bool counts = strcmp(hooks, "count") == 0;
+    bool is_direct = counts || strcmp(hooks, "3") == 0;
+    DirectHook *hook = counts ? cc_count_hook : direct;
     COR_PRF_MONITOR mask = COR_PRF_MONITOR_ENTERLEAVE | (is_direct ? 0 : COR_PRF_ENABLE_FRAME_INFO);
     if (FAILED(CC_CALL(info, SetEventMask, (uint32_t)mask)))
         return E_FAIL;
-    return is_direct ? CC_CALL(info, SetEnterLeaveFunctionHooks3, direct, direct, direct)
+    return is_direct ? CC_CALL(info, SetEnterLeaveFunctionHooks3, hook, hook, hook)
                      : CC_CALL(info, SetEnterLeaveFunctionHooks3WithInfo, with_info, with_info,
                                with_info);
 }

@@ -33,14 +33,34 @@ void cc_file_close(cc_file file)
     close(file);
 }
 
+/* Growing past the limit would end the app with SIGXFSZ. */
+static bool may_grow_to(uint64_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
+        return true;
+    errno = EFBIG;
+    return false;
+}
+
+bool cc_file_write(cc_file file, uint64_t offset, const void *bytes, size_t size)
+{
+    if (!may_grow_to(offset + size))
+        return false;
+    for (size_t done = 0; done < size;) {
+        ssize_t written =
+            pwrite(file, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
 void *cc_file_extend(cc_file file, uint64_t offset, size_t size)
 {
-    /* Growing past the limit would end the app with SIGXFSZ. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) {
-        errno = EFBIG;
+    if (!may_grow_to(offset + size))
         return NULL;
-    }
     /* A store to a mapped page that has no disk space would end it with SIGBUS. */
     do {
         errno = posix_fallocate(file, (off_t)offset, (off_t)size);
@@ -73,6 +93,19 @@ static const char *map_for_reading(cc_file_view *view, int file)
     view->bytes = start;
     view->size = (size_t)status.st_size;
     return NULL;
+}
+
+void cc_file_view_shed(const cc_file_view *view, const void *start, const void *end)
+{
+    /* A fault maps the pages round it too, as far as its page table reaches. */
+    const uintptr_t reach = (uintptr_t)2 * 1024 * 1024;
+    uintptr_t first = (uintptr_t)view->bytes, last = first + view->size;
+    if ((uintptr_t)start < first || (uintptr_t)end > last)
+        return;
+    uintptr_t from = (uintptr_t)start / reach * reach, to = ((uintptr_t)end / reach + 1) * reach;
+    from = from > first ? from : first;
+    to = to < last ? to : last;
+    madvise((void *)(view->bytes + (from - first)), to - from, MADV_DONTNEED);
 }
 
 const char *cc_file_view_open(cc_file_view *view, const char *path)

@@ -18,6 +18,8 @@ void cc_file_close(cc_file file);
 /* Gives the range disk space, then maps it so that what is stored there reaches the file even if
  * the process is killed. Returns null on failure. */
 void *cc_file_extend(cc_file file, uint64_t offset, size_t size);
+/* Writes all of the bytes at `offset`; some may have been written if it fails. */
+bool cc_file_write(cc_file file, uint64_t offset, const void *bytes, size_t size);
 void cc_unmap(const void *start, size_t size);
 
 typedef struct cc_file_view {
@@ -28,3 +30,5 @@ typedef struct cc_file_view {
 
 /* Maps a whole regular file for reading. Returns null, or why it cannot. */
 const char *cc_file_view_open(cc_file_view *view, const char *path);
+/* Gives back the memory that reading this part took, if it is in the view. The view stays valid. */
+void cc_file_view_shed(const cc_file_view *view, const void *start, const void *end);

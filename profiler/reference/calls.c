@@ -2,9 +2,11 @@
 
 #include <errno.h>
 
+#include "asm/record.h"
 #include "log/events.h"
 #include "log/symbols.h"
 #include "log/visit.h"
+#include "reference/callbacks.h"
 #include "reference/settings.h"
 #include "trace/writer.h"
 
@@ -12,12 +14,17 @@
  * to look up a name: the direct hooks would not be allowed to. */
 static bool hooks_take_symbols = true;
 
+static bool is_hooked(FunctionID function)
+{
+    return (!cc_settings.include || cc_function_matches(function, cc_settings.include)) &&
+           !cc_function_matches(function, cc_settings.exclude);
+}
+
 static uintptr_t map_function(FunctionID function, void *context, BOOL *hook)
 {
     (void)context;
     cc_visit visit = cc_visit_begin(CC_EVENT_FunctionIDMapper2);
-    *hook = (!cc_settings.include || cc_function_matches(function, cc_settings.include)) &&
-            !cc_function_matches(function, cc_settings.exclude);
+    *hook = is_hooked(function);
     cc_log_FunctionIDMapper2(function, *hook);
     uintptr_t client = hooks_take_symbols ? cc_symbol(CC_ID_FUNCTION, function, CC_LIVE) : function;
     cc_visit_end(visit);
@@ -52,8 +59,32 @@ static void tailcall3(uintptr_t symbol)
     dirty_if_asked();
 }
 
-cc_direct_hook_table cc_direct_hooks = {
-    cc_enter_stub, cc_leave_stub, cc_tailcall_stub, {enter3, leave3, tailcall3}};
+#define THROUGH_C                                                                                  \
+    {                                                                                              \
+        cc_enter_stub, cc_leave_stub, cc_tailcall_stub,                                            \
+        {                                                                                          \
+            enter3, leave3, tailcall3                                                              \
+        }                                                                                          \
+    }
+
+cc_direct_hook_table cc_direct_hooks = THROUGH_C;
+
+/* The recording hooks seldom reach the targets, so they serve only if those do nothing more. */
+static cc_direct_hook_table fastest_form_of(cc_direct_hook_table hooks)
+{
+    static const cc_direct_hook_table plain = THROUGH_C;
+    const cc_clock *clock = cc_trace_clock();
+    if (memcmp(&hooks, &plain, sizeof plain) != 0 || cc_settings.dirty_registers)
+        return hooks;
+    cc_record_prepare();
+    hooks.tailcall = cc_record_wide_tailcall;
+    if (clock && !clock->is_counter)
+        return hooks;
+    hooks.enter = clock ? cc_record_timed_enter : cc_record_enter;
+    hooks.leave = clock ? cc_record_timed_leave : cc_record_leave;
+    hooks.tailcall = clock ? cc_record_timed_tailcall : cc_record_tailcall;
+    return hooks;
+}
 
 /* The other three go through the runtime's own stub, which keeps the registers but not errno. */
 
@@ -173,6 +204,28 @@ static void tailcall_with_info(FunctionID function, HookInfo hook)
 
 cc_info_hook_table cc_info_hooks = {enter_with_info, leave_with_info, tailcall_with_info};
 
+static HRESULT (*decide_inlining)(ICorProfilerCallback11 *, FunctionID, FunctionID, BOOL *);
+
+static HRESULT inline_unless_hooked(ICorProfilerCallback11 *self, FunctionID caller,
+                                    FunctionID callee, BOOL *should_inline)
+{
+    if (is_hooked(callee))
+        *should_inline = false;
+    return decide_inlining ? decide_inlining(self, caller, callee, should_inline) : S_OK;
+}
+
+/* An inlined call gets no hooks, so a method's count would stop when its caller is optimised.
+ * Only for direct hooks: the runtime's stub corrupts vector code that is not inlined. */
+static bool keep_every_call(ICorProfilerInfo12 *info)
+{
+    decide_inlining = cc_handlers.JITInlining;
+    cc_handlers.JITInlining = inline_unless_hooked;
+    uint32_t low = 0, high = 0;
+    return cc_require(CC_CALL(info, GetEventMask2, &low, &high), "GetEventMask2") &&
+           cc_require(CC_CALL(info, SetEventMask2, low | COR_PRF_MONITOR_JIT_COMPILATION, high),
+                      "SetEventMask2");
+}
+
 static bool register_hooks(ICorProfilerInfo12 *info, const char *kind)
 {
     if (strcmp(kind, "1") == 0)
@@ -182,10 +235,13 @@ static bool register_hooks(ICorProfilerInfo12 *info, const char *kind)
         return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks2, enter2, leave2, tailcall2),
                           "SetEnterLeaveFunctionHooks2");
     if (strcmp(kind, "3") == 0) {
-        cc_hook_targets = cc_direct_hooks.targets;
-        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks3, cc_direct_hooks.enter,
-                                  cc_direct_hooks.leave, cc_direct_hooks.tailcall),
-                          "SetEnterLeaveFunctionHooks3");
+        cc_direct_hook_table hooks = fastest_form_of(cc_direct_hooks);
+        cc_hook_targets = hooks.targets;
+        if (cc_setting("CORCHECK_EVERY_CALL") && !keep_every_call(info))
+            return false;
+        return cc_require(
+            CC_CALL(info, SetEnterLeaveFunctionHooks3, hooks.enter, hooks.leave, hooks.tailcall),
+            "SetEnterLeaveFunctionHooks3");
     }
     if (strcmp(kind, "3WithInfo") == 0) {
         hooks_take_symbols = false;

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "reference/callbacks.h"
 #include "reference/settings.h"
+#include "reference/trace_settings.h"
 #include "trace/writer.h"
 
 static ICorProfilerCallback11 profiler = {&cc_callbacks};
@@ -54,7 +55,11 @@ bool cc_open_trace(void)
     static bool opened;
     int saved_errno = errno;
     const char *path = cc_setting("CORCHECK_TRACE");
-    opened = opened || !path || cc_trace_open(path);
+    if (!opened && path && cc_trace_open(path)) {
+        opened = true;
+        cc_apply_trace_settings();
+    }
+    opened = opened || !path;
     errno = saved_errno;
     return opened;
 }

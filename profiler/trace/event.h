@@ -66,6 +66,7 @@ typedef struct cc_event {
     cc_event_id id;
     uint32_t thread;
     uint64_t sequence; /* 0 for a call record */
+    uint64_t time;     /* nanoseconds since the trace began; 0 unless it is timed */
     cc_field fields[CC_MAX_FIELDS];
 } cc_event;
 

@@ -9,7 +9,8 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 uint32_t cc_chunk_check(const cc_chunk_header *chunk)
 {
     uint64_t hash = mix(mix(mix(chunk->magic, chunk->type), chunk->size), chunk->thread);
-    return (uint32_t)mix(mix(hash, chunk->os_thread), chunk->index);
+    uint32_t index = chunk->type == CC_CHUNK_WINDOW ? 0 : chunk->index;
+    return (uint32_t)mix(mix(hash, chunk->os_thread), index);
 }
 
 uint16_t cc_record_check(const cc_record_header *record, const uint32_t *fields, size_t words)

@@ -1,7 +1,8 @@
-/* The layout of a trace file, version 1. docs/trace-format.md explains it.
+/* The layout of a trace file, version 2. docs/trace-format.md explains it.
  *
  * A header, then chunks. A chunk belongs to one thread, or to the names that all threads share,
- * and holds 32-bit words: a call is one word, and any other event is a record of several. */
+ * and holds 32-bit words: a call is one word, and any other event is a record of several. In a
+ * timed trace a call has a second word, and a thread's record two more. */
 #pragma once
 
 #include <stdatomic.h>
@@ -11,16 +12,21 @@
 #define CC_TRACE_MAGIC "CORCHECK"
 
 enum {
-    CC_TRACE_VERSION = 1,
+    CC_TRACE_VERSION = 2,
     CC_CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
     CC_MAIN_THREAD = 1,          /* the first thread to write */
     CC_MAX_SYMBOL = (1 << 30) - 1,
     CC_MAX_RECORD_SIZE = 1 << 30,
+    CC_WINDOW_SIZE = 256 * 1024,
 };
 
 enum {
     CC_TRACE_FINISHED = 1,   /* the runtime called Shutdown */
     CC_TRACE_INCOMPLETE = 2, /* recording stopped while the process ran on */
+};
+
+enum {
+    CC_STOPPED_AT_LIMIT = 1 << 16
 };
 
 typedef struct cc_trace_header {
@@ -31,14 +37,24 @@ typedef struct cc_trace_header {
     _Atomic uint32_t state;
     _Atomic uint64_t length;  /* the offset at which the last chunk ends */
     _Atomic uint32_t symbols; /* the highest symbol given out */
-    uint32_t stop_cause;      /* an errno value, if incomplete */
+    uint32_t stop_cause;      /* if incomplete: an errno value, or CC_STOPPED_AT_LIMIT */
+    /* Since version 2; zero before. */
+    uint64_t copying_to; /* a chunk being copied to the end may have been written up to here */
+    uint64_t ticks_per_second; /* 0 unless the trace is timed */
+    uint64_t first_tick;
 } cc_trace_header;
 
 enum {
     CC_CHUNK_EVENTS = 1,
     CC_CHUNK_NAMES = 2,
     CC_CHUNK_COUNTERS = 3,
+    /* A busy thread's latest events. Each time it fills, it is copied to the end of the file as a
+     * chunk of events, emptied, and given the next index. */
+    CC_CHUNK_WINDOW = 4,
 };
+
+/* A window's index while it is being emptied. */
+#define CC_NO_INDEX UINT32_MAX
 
 typedef struct cc_chunk_header {
     uint32_t magic;
@@ -47,7 +63,7 @@ typedef struct cc_chunk_header {
     uint32_t thread; /* 0 unless it holds events */
     uint32_t os_thread;
     uint32_t index;       /* counts the thread's chunks from 0 */
-    uint32_t check;       /* of the fields above */
+    uint32_t check;       /* of the fields above, but for a window's index */
     uint32_t in_progress; /* in a thread's last chunk: the callback that has not returned, or 0 */
 } cc_chunk_header;
 
@@ -84,7 +100,7 @@ enum {
     CC_RECORD_WORDS_SHIFT = 3 /* the rest of a record's first word is its length in words */
 };
 
-/* Followed by the event's fields, and zeros up to a whole word. */
+/* Followed by the 64-bit time if there is one, the event's fields, and zeros up to a whole word. */
 typedef struct cc_record_header {
     uint32_t first_word;
     uint16_t event;

@@ -2,13 +2,11 @@
 
 #include <stdlib.h>
 
-#include "trace/format.h"
+#include "trace/cursor.h"
 
 /* A thread's next event. */
 typedef struct cursor {
-    const cc_trace_thread_info *thread;
-    size_t next_run;
-    cc_words words;
+    cc_cursor place;
     /* Twice the sequence number. A call has one more than the record before it, which puts it
      * after that record and before any other. */
     uint64_t key;
@@ -18,24 +16,15 @@ typedef struct cursor {
 /* Steps to the thread's next event; false if it has no more. */
 static bool advance(cursor *of)
 {
-    const cc_buffer *runs = &of->thread->runs;
-    do {
-        while (of->words.at == of->words.end) {
-            if (of->next_run == CC_COUNT(runs, cc_words))
-                return false;
-            of->words = CC_ITEMS(runs, cc_words)[of->next_run++];
-        }
-        if (cc_trace_take(&of->words, CC_MAX_SYMBOL, &of->event))
-            return false; /* the file was changed after it was checked */
-        of->key = of->event.sequence ? 2 * of->event.sequence : of->key | 1;
-    } while (of->event.id == CC_EVENT_Reordered);
-    of->event.thread = of->thread->number;
+    if (!cc_cursor_next(&of->place, &of->event))
+        return false;
+    of->key = 2 * of->place.sequence + (of->event.sequence == 0);
     return true;
 }
 
 static bool is_before(const cursor *a, const cursor *b)
 {
-    return a->key != b->key ? a->key < b->key : a->thread->number < b->thread->number;
+    return a->key != b->key ? a->key < b->key : a->event.thread < b->event.thread;
 }
 
 static void sift_down(cursor **heap, size_t count, size_t at)
@@ -60,7 +49,8 @@ bool cc_trace_each_event(const cc_trace *trace, cc_event_visitor *visit, void *c
 
     size_t count = 0;
     for (size_t i = 0; allocated && i < threads; i++) {
-        cursors[i].thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
+        cursors[i].place.trace = trace;
+        cursors[i].place.thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
         if (advance(&cursors[i]))
             heap[count++] = &cursors[i];
     }

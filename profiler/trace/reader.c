@@ -2,13 +2,10 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "trace/format.h"
-
-enum {
-    RECORD_HEADER_WORDS = sizeof(cc_record_header) / sizeof(uint32_t)
-};
 
 /* The state of one pass over the file. */
 typedef struct scan {
@@ -30,44 +27,10 @@ __attribute__((format(printf, 2, 3))) static bool refuse(cc_trace *trace, const 
 
 static bool corrupt(cc_trace *trace, const void *at, const char *what)
 {
-    size_t offset = (size_t)((const uint8_t *)at - trace->file.bytes);
+    size_t offset = (uintptr_t)at - (uintptr_t)trace->file.bytes;
+    if (offset > trace->file.size)
+        return refuse(trace, "corrupt trace: %s among a running thread's last events", what);
     return refuse(trace, "corrupt trace: %s at byte %zu", what, offset);
-}
-
-static const char *take_call(cc_words *words, uint32_t last_symbol, cc_event *event)
-{
-    uint32_t word = *words->at;
-    uint32_t symbol = word >> CC_TAG_BITS;
-    if (symbol > last_symbol)
-        return "a call of an unknown function";
-    event->id = CC_EVENT_FunctionEnter3 + ((word & CC_TAG_MASK) - CC_WORD_ENTER);
-    event->sequence = 0;
-    event->fields[0] = (cc_field){.type = cc_event_types[event->id].fields, .value.symbol = symbol};
-    words->at++;
-    return NULL;
-}
-
-const char *cc_trace_take(cc_words *words, uint32_t last_symbol, cc_event *event)
-{
-    if ((*words->at & CC_TAG_MASK) != CC_WORD_RECORD)
-        return take_call(words, last_symbol, event);
-    size_t length = *words->at >> CC_RECORD_WORDS_SHIFT;
-    if (length < RECORD_HEADER_WORDS || length > (size_t)(words->end - words->at))
-        return "a record of impossible length";
-    cc_record_header record;
-    memcpy(&record, words->at, sizeof record);
-    const uint32_t *fields = words->at + RECORD_HEADER_WORDS;
-    size_t field_words = length - RECORD_HEADER_WORDS;
-    if (record.check != cc_record_check(&record, fields, field_words))
-        return "a record with a wrong checksum";
-    if (record.event >= CC_EVENT_LIMIT || !cc_event_types[record.event].name)
-        return "an event that this version of corcheck does not know";
-    event->id = record.event;
-    event->sequence = record.sequence;
-    if (!cc_event_decode(event, (const uint8_t *)fields, field_words * sizeof *fields, last_symbol))
-        return "a record whose fields do not fit its event";
-    words->at += length;
-    return NULL;
 }
 
 /* The item for `key` in an array indexed by `places`, added if need be; null without memory. */
@@ -120,7 +83,9 @@ static const char *accept_event(scan *pass, cc_trace_thread_info *thread, const 
         return "a name among the events";
     if (event->sequence == 0)
         return NULL;
-    if (event->sequence <= thread->last_sequence || event->sequence > UINT64_MAX / 2)
+    /* Reordered repeats a number, which may be the thread's own if only the time is new. */
+    uint64_t least = thread->last_sequence + (event->id != CC_EVENT_Reordered);
+    if (event->sequence < least || event->sequence > UINT64_MAX / 2)
         return "events out of order";
     thread->last_sequence = event->sequence;
     pass->records += event->id != CC_EVENT_Reordered;
@@ -139,12 +104,24 @@ static bool check_unused(cc_trace *trace, const uint8_t *at, const uint8_t *end)
     return true;
 }
 
+/* Steps over sound calls, which are nearly all of a large trace. */
+static void pass_calls(cc_words *words, uint32_t last_symbol)
+{
+    ptrdiff_t step = cc_call_words(words);
+    const uint32_t *at = words->at;
+    while (words->end - at > step && (*at & CC_TAG_MASK) && *at >> CC_TAG_BITS <= last_symbol)
+        at += step;
+    words->at = at;
+}
+
 /* Checks a chunk's contents, and trims `words` to the part that was written whole. */
 static bool scan_words(scan *pass, cc_trace_thread_info *thread, cc_words *words)
 {
     cc_words rest = *words;
     size_t cut_short = 0;
     while (rest.at < rest.end) {
+        if (thread)
+            pass_calls(&rest, pass->header->symbols);
         const uint32_t *start = rest.at;
         uint32_t word = atomic_load_explicit((const _Atomic uint32_t *)start, memory_order_acquire);
         if ((word & (CC_TAG_MASK | CC_RECORD_COMPLETE)) == 0) {
@@ -176,30 +153,78 @@ static bool accept_counters(cc_trace *trace, const cc_chunk_header *chunk)
     return !trace->counters.failed || refuse(trace, "out of memory");
 }
 
-static bool scan_chunk(scan *pass, const cc_chunk_header *chunk)
+static cc_words words_of(const cc_chunk_header *chunk, bool timed)
+{
+    return (cc_words){(const uint32_t *)(chunk + 1),
+                      (const uint32_t *)chunk + chunk->size / sizeof(uint32_t), timed};
+}
+
+static bool scan_events(scan *pass, cc_trace_thread_info *thread, const cc_chunk_header *chunk)
 {
     cc_trace *trace = pass->trace;
-    cc_words words = {(const uint32_t *)(chunk + 1),
-                      (const uint32_t *)chunk + chunk->size / sizeof(uint32_t)};
-    if (chunk->type == CC_CHUNK_COUNTERS)
-        return accept_counters(trace, chunk);
-    if (chunk->type == CC_CHUNK_NAMES)
-        return chunk->index == pass->name_chunks++ ? scan_words(pass, NULL, &words)
-                                                   : corrupt(trace, chunk, "a chunk out of order");
-    if (chunk->type != CC_CHUNK_EVENTS)
-        return corrupt(trace, chunk, "a chunk that this version of corcheck does not know");
-    cc_trace_thread_info *thread = chunk->thread ? thread_for(trace, chunk->thread) : NULL;
-    if (!thread || chunk->index != thread->chunk_count++)
+    if (chunk->index != thread->chunk_count++)
         return corrupt(trace, chunk, "a chunk out of order");
     uint32_t in_progress = chunk->in_progress;
     if (in_progress != 0 && (in_progress >= CC_EVENT_LIMIT || !cc_event_types[in_progress].name))
         return corrupt(trace, chunk, "a damaged chunk header");
     thread->os_thread = chunk->os_thread;
     thread->in_progress = in_progress;
+    cc_words words = words_of(chunk, trace->timed);
     if (!scan_words(pass, thread, &words))
         return false;
+    cc_trace_release(trace, words_of(chunk, false));
     cc_buffer_append(&thread->runs, &words, sizeof words);
     return !thread->runs.failed || refuse(trace, "out of memory");
+}
+
+/* Null if the app emptied the window meanwhile. The copy is freed with the thread. */
+static const cc_chunk_header *copy_window(cc_trace_thread_info *thread,
+                                          const cc_chunk_header *window)
+{
+    uint32_t *copy = thread->window_copy = malloc(window->size);
+    for (size_t i = 0; copy && i < window->size / sizeof *copy; i++)
+        copy[i] = atomic_load_explicit((const _Atomic uint32_t *)window + i, memory_order_acquire);
+    const cc_chunk_header *copied = thread->window_copy;
+    bool unchanged = copied && copied->index == thread->chunk_count &&
+                     copied->index == *(const _Atomic uint32_t *)&window->index;
+    return unchanged ? copied : NULL;
+}
+
+/* A window comes after the copies made of it, which lie later in the file. */
+static bool scan_window(scan *pass, cc_trace_thread_info *thread, bool may_change)
+{
+    const cc_chunk_header *window = thread->window;
+    thread->window = NULL;
+    if (window && may_change)
+        window = copy_window(thread, window);
+    bool was_copied =
+        window && (window->index == CC_NO_INDEX || window->index + 1 == thread->chunk_count);
+    return !window || was_copied || scan_events(pass, thread, window);
+}
+
+static bool scan_chunk(scan *pass, const cc_chunk_header *chunk)
+{
+    cc_trace *trace = pass->trace;
+    cc_words words = words_of(chunk, false);
+    if (chunk->type == CC_CHUNK_COUNTERS)
+        return accept_counters(trace, chunk);
+    if (chunk->type == CC_CHUNK_NAMES)
+        return chunk->index == pass->name_chunks++ ? scan_words(pass, NULL, &words)
+                                                   : corrupt(trace, chunk, "a chunk out of order");
+    if (chunk->type != CC_CHUNK_EVENTS && chunk->type != CC_CHUNK_WINDOW)
+        return corrupt(trace, chunk, "a chunk that this version of corcheck does not know");
+    cc_trace_thread_info *thread = chunk->thread ? thread_for(trace, chunk->thread) : NULL;
+    if (!thread)
+        return corrupt(trace, chunk, "a chunk out of order");
+    /* The thread has left its window if this is another, or does not follow the last chunk. */
+    bool is_window = chunk->type == CC_CHUNK_WINDOW;
+    if ((is_window || chunk->index != thread->chunk_count) && !scan_window(pass, thread, false))
+        return false;
+    if (!is_window)
+        return scan_events(pass, thread, chunk);
+    thread->window = chunk;
+    cc_trace_release(trace, words);
+    return true;
 }
 
 static bool scan_chunks(scan *pass, uint64_t length)
@@ -214,13 +239,14 @@ static bool scan_chunks(scan *pass, uint64_t length)
             return corrupt(trace, chunk, "a damaged chunk header");
         if (chunk->size > length - offset)
             return trace->file.being_written || corrupt(trace, chunk, "a chunk past the end");
+        offset += chunk->size; /* now, or it would map again what the scan has released */
         if (!scan_chunk(pass, chunk))
             return false;
-        offset += chunk->size;
     }
-    /* The process may have died while it started a chunk, but not after using it. */
-    const uint8_t *tail = bytes + length;
+    /* The process may have died while it started or copied a chunk, but not after using it. */
+    uint64_t copied = pass->header->copying_to > length ? pass->header->copying_to : length;
     const uint8_t *end = bytes + trace->file.size;
+    const uint8_t *tail = copied < trace->file.size ? bytes + copied : end;
     if ((size_t)(end - tail) > sizeof(cc_chunk_header))
         tail += sizeof(cc_chunk_header);
     return check_unused(trace, tail, end);
@@ -241,7 +267,9 @@ static bool check_header(cc_trace *trace, const cc_trace_header *header)
                       header->version, CC_TRACE_VERSION);
     if (header->version == 0 || header->first_chunk < sizeof *header ||
         header->first_chunk % sizeof(uint64_t) != 0 || header->length < header->first_chunk ||
-        (header->state & ~(uint32_t)(CC_TRACE_FINISHED | CC_TRACE_INCOMPLETE)) != 0)
+        (header->state & ~(uint32_t)(CC_TRACE_FINISHED | CC_TRACE_INCOMPLETE)) != 0 ||
+        (!trace->file.being_written && header->copying_to > header->length &&
+         header->copying_to - header->length > CC_WINDOW_SIZE))
         return refuse(trace, "corrupt trace: a damaged header");
     if (header->length > size && !trace->file.being_written)
         return refuse(trace, "corrupt trace: cut short at %zu of %llu bytes", size,
@@ -249,12 +277,8 @@ static bool check_header(cc_trace *trace, const cc_trace_header *header)
     return true;
 }
 
-bool cc_trace_load(cc_trace *trace, const char *path)
+static bool scan_file(cc_trace *trace)
 {
-    *trace = (cc_trace){0};
-    const char *problem = cc_file_view_open(&trace->file, path);
-    if (problem)
-        return refuse(trace, "%s", problem);
     const cc_trace_header *header = (const cc_trace_header *)trace->file.bytes;
     if (!check_header(trace, header))
         return false;
@@ -262,11 +286,19 @@ bool cc_trace_load(cc_trace *trace, const char *path)
     trace->finished = header->state & CC_TRACE_FINISHED;
     trace->incomplete = header->state & CC_TRACE_INCOMPLETE;
     trace->stop_cause = (int)header->stop_cause;
+    trace->timed = header->ticks_per_second != 0;
+    trace->first_tick = header->first_tick;
+    trace->nanoseconds_per_tick = trace->timed ? 1e9 / (double)header->ticks_per_second : 0;
 
     scan pass = {.trace = trace, .header = header};
     uint64_t length = header->length;
     if (!scan_chunks(&pass, length < trace->file.size ? length : trace->file.size))
         return false;
+    for (size_t i = 0; i < CC_COUNT(&trace->threads, cc_trace_thread_info); i++) {
+        cc_trace_thread_info *thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
+        if (!scan_window(&pass, thread, trace->file.being_written))
+            return false;
+    }
     /* Each thread can have been stopped between taking a number and completing its record. */
     uint64_t in_flight = CC_COUNT(&trace->threads, cc_trace_thread_info);
     if (pass.newest_sequence > pass.records + in_flight && !trace->file.being_written)
@@ -275,42 +307,31 @@ bool cc_trace_load(cc_trace *trace, const char *path)
     return true;
 }
 
+bool cc_trace_load(cc_trace *trace, const char *path)
+{
+    *trace = (cc_trace){0};
+    const char *problem = cc_file_view_open(&trace->file, path);
+    return problem ? refuse(trace, "%s", problem) : scan_file(trace);
+}
+
+bool cc_trace_load_bytes(cc_trace *trace, const void *bytes, size_t size)
+{
+    *trace = (cc_trace){.file = {.bytes = bytes, .size = size}, .borrowed = true};
+    return scan_file(trace);
+}
+
 void cc_trace_unload(cc_trace *trace)
 {
-    for (size_t i = 0; i < CC_COUNT(&trace->threads, cc_trace_thread_info); i++)
-        cc_buffer_free(&CC_ITEMS(&trace->threads, cc_trace_thread_info)[i].runs);
+    for (size_t i = 0; i < CC_COUNT(&trace->threads, cc_trace_thread_info); i++) {
+        cc_trace_thread_info *thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
+        cc_buffer_free(&thread->runs);
+        free(thread->window_copy);
+    }
     cc_buffer_free(&trace->threads);
     cc_buffer_free(&trace->names);
     cc_buffer_free(&trace->counters);
     cc_map_free(&trace->thread_places);
     cc_map_free(&trace->name_places);
-    cc_unmap(trace->file.bytes, trace->file.size);
-}
-
-const cc_name *cc_trace_name_of(const cc_trace *trace, uint32_t symbol)
-{
-    static const cc_name unnamed = {0};
-    uint64_t place = cc_map_get(&trace->name_places, symbol);
-    return place ? &CC_ITEMS(&trace->names, cc_name)[place - 1] : &unnamed;
-}
-
-size_t cc_trace_thread_place(const cc_trace *trace, uint32_t number)
-{
-    return cc_map_get(&trace->thread_places, number) - 1;
-}
-
-const cc_trace_thread_info *cc_trace_thread_of(const cc_trace *trace, uint32_t number)
-{
-    return &CC_ITEMS(&trace->threads, cc_trace_thread_info)[cc_trace_thread_place(trace, number)];
-}
-
-int cc_trace_compare_names(const cc_trace *trace, uint32_t a, uint32_t b)
-{
-    if (a == b)
-        return 0;
-    const cc_name *first = cc_trace_name_of(trace, a);
-    const cc_name *second = cc_trace_name_of(trace, b);
-    size_t common = first->size < second->size ? first->size : second->size;
-    int order = common ? memcmp(first->text, second->text, common) : 0;
-    return order ? order : (first->size > second->size) - (first->size < second->size);
+    if (!trace->borrowed)
+        cc_unmap(trace->file.bytes, trace->file.size);
 }

@@ -16,7 +16,13 @@ typedef struct cc_name {
 
 typedef struct cc_words {
     const uint32_t *at, *end;
+    bool timed;
 } cc_words;
+
+static inline ptrdiff_t cc_call_words(const cc_words *words)
+{
+    return words->timed ? 2 : 1;
+}
 
 typedef struct cc_trace_thread_info {
     uint32_t number;
@@ -25,7 +31,9 @@ typedef struct cc_trace_thread_info {
     uint32_t symbol;      /* of its ThreadID, or 0 */
     uint64_t last_sequence;
     uint32_t chunk_count;
-    cc_buffer runs; /* cc_words: what its chunks hold */
+    cc_buffer runs;                       /* cc_words: what its chunks hold */
+    const struct cc_chunk_header *window; /* while loading: the one whose turn has not come */
+    void *window_copy;                    /* of the last, if the app may still change it */
 } cc_trace_thread_info;
 
 typedef struct cc_trace {
@@ -34,6 +42,10 @@ typedef struct cc_trace {
     bool finished;
     bool incomplete;
     int stop_cause;
+    bool borrowed; /* `file` is the caller's memory */
+    bool timed;
+    uint64_t first_tick;
+    double nanoseconds_per_tick;
     cc_buffer threads;    /* cc_trace_thread_info */
     cc_map thread_places; /* thread number to its place in `threads`, from 1 */
     cc_buffer names;      /* cc_name */
@@ -44,7 +56,15 @@ typedef struct cc_trace {
 
 /* On failure the cause is in `problem`. Close the trace either way. */
 bool cc_trace_load(cc_trace *trace, const char *path);
+/* The same for a trace in memory, aligned to 8 bytes, which must outlast it. */
+bool cc_trace_load_bytes(cc_trace *trace, const void *bytes, size_t size);
 void cc_trace_unload(cc_trace *trace);
+
+/* Gives back the memory that reading `words` took. They can be read again. */
+void cc_trace_release(const cc_trace *trace, cc_words words);
+
+/* Why an incomplete trace stopped. */
+const char *cc_trace_stop_reason(const cc_trace *trace);
 
 /* Never null. */
 const cc_name *cc_trace_name_of(const cc_trace *trace, uint32_t symbol);
@@ -56,5 +76,5 @@ const cc_trace_thread_info *cc_trace_thread_of(const cc_trace *trace, uint32_t n
 int cc_trace_compare_names(const cc_trace *trace, uint32_t a, uint32_t b);
 
 /* Decodes the call or the complete record at the start of `words`, and steps over it. Returns
- * null, or what is wrong with it. */
+ * null, or what is wrong with it. The time is left as it was stored. */
 const char *cc_trace_take(cc_words *words, uint32_t last_symbol, cc_event *event);

@@ -7,36 +7,32 @@
 #include "os/memory.h"
 #include "os/thread.h"
 #include "trace/event.h"
+#include "trace/stream.h"
 
-/* A thread's chunks double in size up to this, so a short-lived thread costs one page. */
 enum {
-    LARGEST_USUAL_CHUNK = 256 * 1024,
+    /* A thread's chunks double in size up to this, so a short-lived thread costs one page. One of
+     * this size is kept as a window: copying it out costs less than mapping new pages would. */
+    LARGEST_USUAL_CHUNK = CC_WINDOW_SIZE,
     MOST_NAME_CLASHES = 100,
 };
-
-typedef struct stream {
-    uint32_t *next, *end;   /* the free part of `chunk` */
-    cc_chunk_header *chunk; /* null if none is mapped */
-    uint64_t last_seen;     /* the newest sequence number when this stream last wrote one */
-    uint32_t thread;
-    uint32_t chunk_count;
-    uint32_t in_progress;
-} stream;
 
 static cc_trace_header *header;
 static cc_file file = CC_NO_FILE;
 static atomic_bool recording;
 static cc_lock file_lock = CC_LOCK_INITIALIZER;
 
-static _Atomic uint64_t newest_sequence;
+static uint64_t size_limit = UINT64_MAX;
+static cc_clock trace_clock; /* zeroed unless the trace is timed */
+
+cc_sequence cc_shared_sequence;
 static _Atomic uint32_t thread_count;
 static _Atomic uint32_t untraced_symbols;
 
-static CC_THREAD_LOCAL stream events;
-static stream names;
+CC_THREAD_LOCAL cc_stream cc_thread_stream;
+static cc_stream names;
 static cc_lock names_lock = CC_LOCK_INITIALIZER;
 
-static void leave_chunk(stream *of)
+static void leave_chunk(cc_stream *of)
 {
     if (of->chunk)
         cc_unmap(of->chunk, of->chunk->size);
@@ -46,13 +42,14 @@ static void leave_chunk(stream *of)
 
 static void end_thread(void)
 {
-    leave_chunk(&events);
+    leave_chunk(&cc_thread_stream);
 }
 
 /* The mappings are shared, so a child that wrote would write over its parent's records. */
 static void abandon_in_child(void)
 {
     recording = false;
+    cc_shared_sequence.newest |= CC_SEQUENCE_STOPPED;
     header = NULL;
     end_thread();
     cc_file_close(file);
@@ -96,6 +93,25 @@ bool cc_trace_open(const char *path)
     return true;
 }
 
+void cc_trace_keep_time(cc_clock clock)
+{
+    trace_clock = clock;
+    if (header) {
+        header->first_tick = cc_clock_read(&clock);
+        header->ticks_per_second = clock.ticks_per_second;
+    }
+}
+
+const cc_clock *cc_trace_clock(void)
+{
+    return trace_clock.ticks_per_second ? &trace_clock : NULL;
+}
+
+void cc_trace_limit(uint64_t size)
+{
+    size_limit = size;
+}
+
 void cc_trace_finish(void)
 {
     if (header)
@@ -104,6 +120,7 @@ void cc_trace_finish(void)
 
 void cc_trace_stop(int cause)
 {
+    cc_shared_sequence.newest |= CC_SEQUENCE_STOPPED;
     if (atomic_exchange(&recording, false) && header) {
         header->stop_cause = (uint32_t)cause;
         header->state |= CC_TRACE_INCOMPLETE;
@@ -112,21 +129,21 @@ void cc_trace_stop(int cause)
 
 uint32_t cc_trace_thread(void)
 {
-    if (events.thread == 0)
-        events.thread = ++thread_count;
-    return events.thread;
+    if (cc_thread_stream.thread == 0)
+        cc_thread_stream.thread = ++thread_count;
+    return cc_thread_stream.thread;
 }
 
 uint32_t cc_trace_set_in_progress(uint32_t event)
 {
-    uint32_t before = events.in_progress;
-    events.in_progress = event;
-    if (events.chunk)
-        events.chunk->in_progress = event;
+    uint32_t before = cc_thread_stream.in_progress;
+    cc_thread_stream.in_progress = event;
+    if (cc_thread_stream.chunk)
+        cc_thread_stream.chunk->in_progress = event;
     return before;
 }
 
-static size_t next_chunk_size(const stream *of, size_t words)
+static size_t next_chunk_size(const cc_stream *of, size_t words)
 {
     size_t page = cc_page_size();
     size_t size = of->chunk ? 2 * (size_t)of->chunk->size : page;
@@ -135,12 +152,22 @@ static size_t next_chunk_size(const stream *of, size_t words)
     return ((size > needed ? size : needed) + page - 1) / page * page;
 }
 
+/* Nothing may follow a failure, which can have left part of a copy at the end of the file. */
+static bool has_room_for(size_t size)
+{
+    if (recording && header->length + size <= size_limit)
+        return true;
+    errno = CC_STOPPED_AT_LIMIT;
+    return false;
+}
+
 static cc_chunk_header *append_chunk(cc_chunk_header made)
 {
     made.check = cc_chunk_check(&made);
     /* One at a time, so that whenever the process dies the chunks lie end to end. */
     cc_lock_take(&file_lock);
-    cc_chunk_header *chunk = cc_file_extend(file, header->length, made.size);
+    cc_chunk_header *chunk =
+        has_room_for(made.size) ? cc_file_extend(file, header->length, made.size) : NULL;
     if (chunk) {
         *chunk = made;
         header->length += made.size;
@@ -151,13 +178,56 @@ static cc_chunk_header *append_chunk(cc_chunk_header made)
     return chunk;
 }
 
-static bool start_chunk(stream *of, size_t words)
+static bool append_copy(const cc_chunk_header *window)
 {
-    bool of_events = of == &events;
+    cc_chunk_header made = *window;
+    made.type = CC_CHUNK_EVENTS;
+    made.check = cc_chunk_check(&made);
+    cc_lock_take(&file_lock);
+    uint64_t start = header->length;
+    bool copied = has_room_for(made.size);
+    if (copied) {
+        header->copying_to = start + made.size;
+        /* Whole pages first, which the system need not clear, and then the true header. */
+        copied = cc_file_write(file, start, window, made.size) &&
+                 cc_file_write(file, start, &made, sizeof made);
+    }
+    if (copied)
+        header->length += made.size;
+    else
+        cc_trace_stop(errno);
+    cc_lock_drop(&file_lock);
+    return copied;
+}
+
+/* At every step the file holds the window's events once: a reader passes over a window whose index
+ * a chunk has taken. */
+static bool empty_window(cc_stream *of)
+{
+    if (!append_copy(of->chunk))
+        return false;
+    _Atomic uint32_t *index = (_Atomic uint32_t *)&of->chunk->index;
+    *index = CC_NO_INDEX;
+    atomic_thread_fence(memory_order_seq_cst);
+    of->next = (uint32_t *)(of->chunk + 1);
+    memset(of->next, 0, of->chunk->size - sizeof *of->chunk);
+    *index = of->chunk_count++;
+    return true;
+}
+
+static bool start_chunk(cc_stream *of, size_t words)
+{
+    bool of_events = of == &cc_thread_stream;
+    size_t size = next_chunk_size(of, words);
+    bool is_window = of_events && size == LARGEST_USUAL_CHUNK;
+    if (is_window && of->chunk && of->chunk->type == CC_CHUNK_WINDOW)
+        return empty_window(of);
     cc_chunk_header made = {
         .magic = CC_CHUNK_MAGIC,
-        .type = of_events ? CC_CHUNK_EVENTS : CC_CHUNK_NAMES,
-        .size = (uint32_t)next_chunk_size(of, words),
+        .type = is_window   ? CC_CHUNK_WINDOW
+                : of_events ? CC_CHUNK_EVENTS
+                            : CC_CHUNK_NAMES,
+        .size = (uint32_t)size,
         .thread = of_events ? cc_trace_thread() : 0,
         .os_thread = of_events ? cc_thread_id() : 0,
         .index = of->chunk_count++,
@@ -177,7 +247,7 @@ static bool start_chunk(stream *of, size_t words)
 }
 
 /* Takes room for `words` in the stream; null if there is none to be had. */
-static uint32_t *claim(stream *in, size_t words)
+static uint32_t *claim(cc_stream *in, size_t words)
 {
     if (!atomic_load_explicit(&recording, memory_order_relaxed))
         return NULL;
@@ -188,22 +258,31 @@ static uint32_t *claim(stream *in, size_t words)
     return start;
 }
 
-static uint64_t sequence_for(stream *in, cc_event_id event)
+static uint64_t sequence_for(cc_stream *in, cc_event_id event)
 {
     if (in == &names)
         return 0;
-    in->last_seen = event == CC_EVENT_Reordered ? newest_sequence : ++newest_sequence;
+    uint64_t newest =
+        event == CC_EVENT_Reordered ? cc_shared_sequence.newest : ++cc_shared_sequence.newest;
+    in->last_seen = newest & ~CC_SEQUENCE_STOPPED;
     return in->last_seen;
 }
 
-static void write_record(stream *in, cc_event_id event, const cc_buffer *fields)
+/* 0 unless the trace is timed. */
+static uint64_t now(void)
+{
+    return cc_trace_clock() ? cc_clock_read(&trace_clock) : 0;
+}
+
+static void write_record(cc_stream *in, cc_event_id event, uint64_t ticks, const cc_buffer *fields)
 {
     if (fields->failed || fields->size > CC_MAX_RECORD_SIZE) {
         cc_trace_stop(fields->failed ? ENOMEM : EMSGSIZE);
         return;
     }
     const size_t header_words = sizeof(cc_record_header) / sizeof(uint32_t);
-    size_t field_words = (fields->size + sizeof(uint32_t) - 1) / sizeof(uint32_t);
+    size_t time_words = in != &names && cc_trace_clock() ? sizeof ticks / sizeof(uint32_t) : 0;
+    size_t field_words = time_words + (fields->size + sizeof(uint32_t) - 1) / sizeof(uint32_t);
     uint32_t *start = claim(in, header_words + field_words);
     if (!start)
         return;
@@ -217,7 +296,9 @@ static void write_record(stream *in, cc_event_id event, const cc_buffer *fields)
     atomic_store_explicit(first_word, record.first_word, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     record.sequence = sequence_for(in, event);
-    memcpy(start + header_words, cc_buffer_text(fields), fields->size);
+    in->era = (uint32_t)(ticks >> 32);
+    memcpy(start + header_words, &ticks, time_words * sizeof(uint32_t));
+    memcpy(start + header_words + time_words, cc_buffer_text(fields), fields->size);
     record.check = cc_record_check(&record, start + header_words, field_words);
     memcpy(start, &record, sizeof record);
     atomic_store_explicit(first_word, record.first_word | CC_RECORD_COMPLETE, memory_order_release);
@@ -225,17 +306,24 @@ static void write_record(stream *in, cc_event_id event, const cc_buffer *fields)
 
 void cc_trace_write(cc_event_id event, const cc_buffer *fields)
 {
-    write_record(&events, event, fields);
+    write_record(&cc_thread_stream, event, now(), fields);
 }
 
 void cc_trace_write_call(cc_word_tag tag, uint32_t symbol)
 {
-    /* A call has no sequence number, so say when other threads' events have come before it. */
-    if (atomic_load_explicit(&newest_sequence, memory_order_relaxed) != events.last_seen)
-        write_record(&events, CC_EVENT_Reordered, &(cc_buffer){0});
-    uint32_t *word = claim(&events, 1);
-    if (word)
-        *word = symbol << CC_TAG_BITS | tag;
+    cc_stream *own = &cc_thread_stream;
+    uint64_t ticks = now();
+    /* A call has no sequence number and half of a time. It takes the rest from the last record. */
+    if (atomic_load_explicit(&cc_shared_sequence.newest, memory_order_relaxed) != own->last_seen ||
+        ticks >> 32 != own->era)
+        write_record(own, CC_EVENT_Reordered, ticks, &(cc_buffer){0});
+    bool timed = cc_trace_clock();
+    uint32_t *words = claim(own, timed ? 2 : 1);
+    uint64_t call = ticks << 32 | symbol << CC_TAG_BITS | tag;
+    if (words && timed)
+        memcpy(words, &call, sizeof call);
+    else if (words)
+        *words = (uint32_t)call;
 }
 
 cc_counter_block *cc_trace_counters(uint32_t first_symbol, uint32_t count)
@@ -244,7 +332,7 @@ cc_counter_block *cc_trace_counters(uint32_t first_symbol, uint32_t count)
     cc_chunk_header made = {
         .magic = CC_CHUNK_MAGIC,
         .type = CC_CHUNK_COUNTERS,
-        .size = (uint32_t)next_chunk_size(&(stream){0}, size / sizeof(uint32_t)),
+        .size = (uint32_t)next_chunk_size(&(cc_stream){0}, size / sizeof(uint32_t)),
     };
     cc_chunk_header *chunk = recording ? append_chunk(made) : NULL;
     cc_counter_block *block = chunk ? (cc_counter_block *)(chunk + 1) : cc_pages_take(size);
@@ -271,7 +359,7 @@ static void write_name_record(cc_event_id event, cc_buffer *fields)
     /* Tested before the lock, which in a forked child may be held by a thread that is gone. */
     if (recording) {
         cc_lock_take(&names_lock);
-        write_record(&names, event, fields);
+        write_record(&names, event, 0, fields);
         cc_lock_drop(&names_lock);
     }
     cc_buffer_free(fields);

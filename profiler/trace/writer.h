@@ -7,11 +7,18 @@
 #include <stdbool.h>
 
 #include "base/buffer.h"
+#include "os/clock.h"
 #include "trace/event_id.h"
 #include "trace/format.h"
 
 /* Creates the trace at `path`, or at `path`.pidN if another process was there first. */
 bool cc_trace_open(const char *path);
+/* Stamps every event with the time. Call it before the first event is written. */
+void cc_trace_keep_time(cc_clock clock);
+/* Null unless the trace is timed. */
+const cc_clock *cc_trace_clock(void);
+/* Recording stops rather than let the file grow past `size`. */
+void cc_trace_limit(uint64_t size);
 /* Marks the trace as finished. Threads that are still running may go on writing. */
 void cc_trace_finish(void);
 /* Stops recording, and marks the trace as incomplete because of the errno value `cause`. */

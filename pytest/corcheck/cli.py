@@ -98,6 +98,7 @@ def _record(parser: _Parser, words: list[str]) -> int:
     for option, effect in (("--include", "only of"), ("--exclude", "not of")):
         description = f"record calls {effect} methods like 'Ns.Type::Method(*)'; may repeat"
         add(option, metavar="PAT", action="append", default=[], help=description)
+    add("--max-size", metavar="SIZE", help="stop recording at this size, such as 500M")
     add("--deterministic", action="store_true", help="use the suite's runtime settings")
     add("--timeout", metavar="S", type=options.seconds, help="kill the app after S seconds")
     add("--json", metavar="FILE", type=options.path, help="write the result as JSON")
@@ -110,6 +111,7 @@ def _record(parser: _Parser, words: list[str]) -> int:
 def _show(parser: _Parser, words: list[str]) -> int:
     parser.add_argument("file", metavar="FILE", help="a trace")
     views = "text: every event as it happened (the default); canonical: the part that repeats"
+    views += "; tree, counts: calls; chrome, speedscope: timed calls, as JSON"
     parser.add_argument("--format", choices=trace.FORMATS, default="text", help=views)
     arguments = parser.parse_args(words)
     trace.show(arguments.file, arguments.format)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from corcheck import api
 from corcheck.errors import SetupError, unknown
 
-GROUPS = {
+GROUPS: dict[str, tuple[str, ...]] = {
     "loader": (
         "MONITOR_APPDOMAIN_LOADS",
         "MONITOR_ASSEMBLY_LOADS",
@@ -25,9 +25,10 @@ GROUPS = {
     "allocations": ("MONITOR_OBJECT_ALLOCATED", "ENABLE_OBJECT_ALLOCATED"),
     "transitions": ("MONITOR_CODE_TRANSITIONS",),
     "calls": ("MONITOR_ENTERLEAVE",),
+    "time": (),
 }
 DEFAULT = "loader,jit,threads,exceptions,gc"
-_UNSUPPORTED = ("args", "time", "samples")
+_UNSUPPORTED = ("args", "samples")
 
 
 def parse(text: str) -> list[str]:

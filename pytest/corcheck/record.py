@@ -1,6 +1,7 @@
 """`corcheck record`: any app under the reference profiler. Our own lines go to stderr."""
 
 import argparse
+import re
 from pathlib import Path
 
 from corcheck import (
@@ -20,6 +21,9 @@ from corcheck.errors import SetupError, Status
 from corcheck.findings import Finding
 from corcheck.text import counted, short_path
 from corcheck.tracefile import TraceFile
+
+_UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+_LEAST_SIZE = 1 << 20
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -76,13 +80,33 @@ def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str
         raise SetupError("--include and --exclude choose the methods for calls; add it to --events")
     if "" in arguments.include + arguments.exclude:
         raise SetupError("an --include or --exclude pattern is empty")
+    if set(groups) == {"time"}:
+        raise SetupError("time stamps other events; use --events calls,time")
 
     variables = users_app.variables()
+    if "calls" in groups:
+        groups.append("exceptions")  # a frame that one ends gets no hook
+        variables["CORCHECK_EVERY_CALL"] = "1"
+        variables["DOTNET_TailCallLoopOpt"] = "0"  # recursion turned into a loop gets no hooks
+    if "time" in groups:
+        variables["CORCHECK_TIME"] = "1"
+    if arguments.max_size is not None:
+        variables["CORCHECK_MAX_SIZE"] = str(_size(arguments.max_size))
     variables |= environment.activation(layout.REFERENCE, trace_path, events.mask(groups))
     if arguments.deterministic:
         variables |= environment.DETERMINISTIC
     patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}
     return variables | {name: "\n".join(lines) for name, lines in patterns.items() if lines}
+
+
+def _size(text: str) -> int:
+    parts = re.fullmatch(r"([0-9]{1,18})([KMG]?)", text.upper())
+    if not parts:
+        raise SetupError(f"--max-size takes bytes, or a number and K, M or G, not {text!r}")
+    size = int(parts[1]) * _UNITS[parts[2]]
+    if size < _LEAST_SIZE:
+        raise SetupError(f"--max-size must be at least 1M, not {text}")
+    return size
 
 
 def _was_killed(ended: process.Exit) -> bool:
@@ -113,7 +137,7 @@ def _tell(
         lines.append(f"{counted(sum(summary.events.values()), 'event')} in {short_path(path)}")
         lines += [f"the profiler reported: {error}" for error in summary.errors]
         if not summary.complete:
-            lines.append("the trace is incomplete: recording stopped (disk full?)")
+            lines.append(f"the trace is incomplete: recording stopped: {summary.stop_reason}")
         elif not summary.finished:
             lines.append(f"the trace is unfinished; {summary.describe_in_progress()}")
     lines += [f"a child process's trace: {short_path(child)}" for child in children]

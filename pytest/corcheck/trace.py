@@ -15,7 +15,7 @@ from corcheck.errors import SetupError
 from corcheck.tally import Counters
 from corcheck.text import describe_exit, listed
 
-FORMATS = ("text", "canonical")
+FORMATS = ("text", "canonical", "tree", "counts", "chrome", "speedscope")
 _THREADS_SHOWN = 16
 
 
@@ -32,6 +32,7 @@ class Summary:
     violations: list[str]  # the first few
     violation_count: int
     runtime: str | None  # its version
+    stop_reason: str | None = None  # unless it is complete
 
     # Only in the layer's traces.
     mask: str | None = None

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "trace/render/call_views.h"
 #include "trace/render/print.h"
 #include "trace/render/views.h"
 
@@ -14,8 +15,9 @@ static const struct {
     const char *name;
     bool (*show)(const cc_trace *trace, FILE *out);
 } views[] = {
-    {"text", cc_show_text},
-    {"canonical", cc_show_canonical},
+    {"tree", cc_show_tree},       {"counts", cc_show_counts},
+    {"chrome", cc_show_chrome},   {"speedscope", cc_show_speedscope},
+    {"text", cc_show_text},       {"canonical", cc_show_canonical},
     {"summary", cc_show_summary},
 };
 
@@ -31,7 +33,7 @@ static void tell_how_it_ends(const cc_trace *trace, const char *path)
 {
     if (trace->incomplete)
         tell(path, "incomplete trace: recording stopped while the app ran on: ",
-             strerror(trace->stop_cause));
+             cc_trace_stop_reason(trace));
     else if (!trace->finished)
         tell(path, "unfinished trace: ",
              trace->file.being_written ? "the app is still running"
@@ -43,6 +45,11 @@ static int show(bool (*view)(const cc_trace *, FILE *), cc_trace *trace, const c
 {
     if (!cc_trace_load(trace, path)) {
         tell(path, trace->problem, "");
+        return EXIT_REFUSED;
+    }
+    const char *lacking = cc_lacking_for(view, trace);
+    if (lacking) {
+        tell(path, lacking, "");
         return EXIT_REFUSED;
     }
     if (!view(trace, stdout)) {
@@ -67,6 +74,8 @@ int main(int count, char **arguments)
             return status;
         }
     }
-    (void)fputs("usage: corcheck-trace text|canonical|summary FILE\n", stderr);
+    for (size_t i = 0; i < CC_LENGTH(views); i++)
+        (void)fprintf(stderr, "%s%s", i ? "|" : "usage: corcheck-trace ", views[i].name);
+    (void)fputs(" FILE\n", stderr);
     return EXIT_REFUSED;
 }

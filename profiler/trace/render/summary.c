@@ -94,6 +94,11 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
     cc_json_number(&json, "pid", trace->process);
     cc_json_flag(&json, "finished", trace->finished);
     cc_json_flag(&json, "complete", !trace->incomplete);
+    if (trace->incomplete) {
+        const char *reason = cc_trace_stop_reason(trace);
+        cc_buffer_puts(&json, ", \"stop_reason\": ");
+        cc_print_quoted(&json, reason, strlen(reason));
+    }
     add_tally(&json, &seen);
     add_calls_in_progress(&json, trace);
     cc_add_counters(&json, trace);

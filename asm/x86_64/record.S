@@ -1,0 +1,132 @@
+/* The recording hooks. hooks.S has the calling convention.
+ *
+ * They save nothing, because they use only what the convention leaves free:
+ *
+ *   enter            rax, r10, r11, and rdx once it is parked in the red zone
+ *   leave, tailcall  rcx, rsi, r8 to r11; rax and rdx once they are parked in r8 and r9
+ *
+ * A call reaches the trace by one store, so a process that dies has written all of it or none. */
+
+#include "function.inc"
+#include "trace/stream.h"
+
+/* As in trace/format.h. */
+        .set    ENTER_TAG, 1
+        .set    LEAVE_TAG, 2
+        .set    TAILCALL_TAG, 3
+
+/* Leaves the thread's stream in %fs:(%r11), and where the call goes in r10. Jumps to `otherwise`
+ * if another thread has written an event since this one did, or recording has stopped. */
+.macro FIND_PLACE otherwise
+        mov     cc_thread_stream@gottpoff(%rip), %r11
+        mov     cc_shared_sequence(%rip), %r10
+        cmp     %fs:CC_STREAM_LAST_SEEN(%r11), %r10
+        jne     \otherwise
+        mov     %fs:CC_STREAM_NEXT(%r11), %r10
+.endm
+
+/* Once recording has stopped there is nothing for C to do. */
+.macro CONTINUE_IN stub
+        cmpq    $0, cc_shared_sequence(%rip)
+        jns     \stub
+        ret
+.endm
+
+.macro RECORD name, tag, client, scratch, stub
+        .text
+        .p2align 6
+FUNCTION \name
+        FIND_PLACE 1f
+        cmp     %fs:CC_STREAM_END(%r11), %r10
+        jae     1f
+        lea     \tag(, %\client, 4), %\scratch
+        mov     %\scratch, (%r10)
+        add     $4, %r10
+        mov     %r10, %fs:CC_STREAM_NEXT(%r11)
+        ret
+1:      CONTINUE_IN \stub
+END_FUNCTION \name
+.endm
+
+/* The word after the call's is the lower half of the counter. The upper half is that of the
+ * thread's last record, so a change in it needs a new record. rdtsc overwrites rax and rdx. */
+.macro RECORD_TIMED name, tag, client, parked_rax, parked_rdx, stub
+        .text
+        .p2align 6
+FUNCTION \name
+.ifnb \parked_rax
+        mov     %rax, \parked_rax
+.endif
+        mov     %rdx, \parked_rdx
+        rdtsc
+        FIND_PLACE 2f
+        add     $8, %r10
+        cmp     %fs:CC_STREAM_END(%r11), %r10
+        ja      2f
+        cmp     %fs:CC_STREAM_ERA(%r11), %edx
+        jne     2f
+        shl     $32, %rax
+        lea     \tag(%rax, %\client, 4), %rax
+        mov     %rax, -8(%r10)
+        mov     %r10, %fs:CC_STREAM_NEXT(%r11)
+        UNPARK  \parked_rax, \parked_rdx
+        ret
+2:      UNPARK  \parked_rax, \parked_rdx
+        CONTINUE_IN \stub
+END_FUNCTION \name
+.endm
+
+.macro UNPARK parked_rax, parked_rdx
+.ifnb \parked_rax
+        mov     \parked_rax, %rax
+.endif
+        mov     \parked_rdx, %rdx
+.endm
+
+RECORD cc_record_enter, ENTER_TAG, r14, eax, cc_enter_stub
+RECORD cc_record_leave, LEAVE_TAG, rdi, ecx, cc_leave_stub
+RECORD cc_record_tailcall, TAILCALL_TAG, rdi, ecx, cc_record_wide_tailcall
+
+RECORD_TIMED cc_record_timed_enter, ENTER_TAG, r14, , -8(%rsp), cc_enter_stub
+RECORD_TIMED cc_record_timed_leave, LEAVE_TAG, rdi, %r8, %r9, cc_leave_stub
+RECORD_TIMED cc_record_timed_tailcall, TAILCALL_TAG, rdi, %r8, %r9, cc_record_wide_tailcall
+
+/* At a tail call the JIT takes xmm0 and xmm1 for registers that survive, whatever their width, and
+ * the C library's memset clears the upper parts. */
+        .set    WIDE_STATE, (1 << 1) | (1 << 2) | (1 << 6) /* xmm, ymm and zmm 0 to 15 */
+        .set    XSAVE_HEADER, 512
+        .set    XSAVE_SIZE, 1664
+
+.macro WITH_WIDE_STATE instruction
+        mov     %rax, %r8
+        mov     %rdx, %r9
+        mov     $WIDE_STATE, %eax
+        xor     %edx, %edx
+        \instruction (%rsp)
+        UNPARK  %r8, %r9
+.endm
+
+FUNCTION cc_record_wide_tailcall
+        cmpb    $0, cc_record_has_xsave(%rip)
+        je      cc_tailcall_stub
+        push    %rbp
+        .cfi_adjust_cfa_offset 8
+        .cfi_rel_offset %rbp, 0
+        mov     %rsp, %rbp
+        .cfi_def_cfa_register %rbp
+        sub     $XSAVE_SIZE, %rsp
+        and     $-64, %rsp
+
+        /* xrstor refuses a header with stray bits, and xsave writes only its own. */
+.irp word, 0, 1, 2, 3, 4, 5, 6, 7
+        movq    $0, XSAVE_HEADER + 8 * \word(%rsp)
+.endr
+        WITH_WIDE_STATE xsave
+        call    cc_tailcall_stub
+        WITH_WIDE_STATE xrstor
+
+        leave
+        .cfi_def_cfa %rsp, 8
+        .cfi_restore %rbp
+        ret
+END_FUNCTION cc_record_wide_tailcall

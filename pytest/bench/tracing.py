@@ -1,0 +1,99 @@
+"""Call tracing's targets for speed and memory. ci/bench runs this."""
+
+import functools
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import judge, medians, run_chosen
+
+from corcheck import dotnet, environment, events, layout
+
+RUNTIME = dotnet.select(str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH)
+EMPTY_HOOKS = layout.TRACE_TOOL.parents[1] / "lib" / "libcorcheck_empty_hooks.so"
+CALLS_IN_A_ROUND = 21_891
+ROUNDS = 500
+TARGET_EVENTS_A_SECOND = 10e6
+
+
+def call_nanoseconds(
+    hooks: str, threads: int = 1, rounds: int = ROUNDS, keep: Path | None = None
+) -> float:
+    """HOOKS is none, record, timed, or a kind that the library of empty hooks knows."""
+    with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+        trace = keep or Path(scratch, "trace")
+        variables = environment.for_scenario(os.environ)
+        variables |= {"TRACING_THREADS": str(threads), "TRACING_ROUNDS": str(rounds)}
+        if hooks != "none":
+            mask = events.mask(["calls", "exceptions"])
+            variables |= environment.activation(layout.REFERENCE, trace, mask)
+        recording = hooks in ("record", "timed")
+        if recording:
+            variables["CORCHECK_EVERY_CALL"] = "1"
+            variables["CORCHECK_INCLUDE"] = "Tracing.*"
+            variables["CORCHECK_TIME"] = "1" if hooks == "timed" else ""
+        elif hooks != "none":
+            variables |= {"CORECLR_PROFILER_PATH": str(EMPTY_HOOKS), "CORCHECK_HOOKS": hooks}
+        command = RUNTIME.command(layout.RUNNER, "Tracing.ManyCalls")
+        output = subprocess.check_output(command, env=variables, text=True)
+        if recording:
+            counts = subprocess.check_output([layout.TRACE_TOOL, "counts", trace])
+            if int(counts.split()[0]) != threads * rounds * CALLS_IN_A_ROUND:
+                sys.exit("corcheck: the benchmark's trace lacks calls")
+    return float(output.split()[0])
+
+
+def hooks() -> bool:
+    kinds = ("none", "count", "3WithInfo", "record", "timed")
+    measures = (functools.partial(call_nanoseconds, kind) for kind in kinds)
+    none, floor, with_info, record, timed = medians(7, *measures)
+    print(f"a call with no hooks: {none:.1f} ns")
+    comparisons = (
+        ("recording, against hooks that only count", record, floor, 2),
+        ("recording, against empty WithInfo hooks", record, with_info, 0.5),
+        ("recording with time, against empty WithInfo hooks", timed, with_info, 1.2),
+    )
+    met = [
+        judge(what, f"{ours:.1f} ns a call against {other:.1f} ns", ours / other, target)
+        for what, ours, other, target in comparisons
+    ]
+    return all(met)
+
+
+def threads() -> bool:
+    runs = [(kind, count) for kind in ("record", "none") for count in (1, 2)]
+    measures = (functools.partial(call_nanoseconds, *run) for run in runs)
+    one, two, bare_one, bare_two = medians(7, *measures)
+    print(f"two threads with no hooks, which shows other load: ratio {bare_two / bare_one:.2f}")
+    figures = f"{two:.1f} ns a call on the slower against {one:.1f} ns alone"
+    return judge("recording on two threads", figures, two / one, 1 / 0.8)
+
+
+def show(view: str, trace: Path) -> tuple[float, float]:
+    """Seconds and peak MiB. A child of ours would start with this process's peak."""
+    command = ["/usr/bin/time", "-f", "%e %M", str(layout.TRACE_TOOL), view, str(trace)]
+    ran = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    seconds, kib = ran.stderr.split()
+    return float(seconds), int(kib) / 1024
+
+
+def reading() -> bool:
+    with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+        small, large = Path(scratch, "small"), Path(scratch, "large")
+        call_nanoseconds("timed", rounds=ROUNDS // 10, keep=small)
+        call_nanoseconds("timed", keep=large)
+        (seconds,) = medians(5, lambda: show("counts", large)[0])
+        rate = 2 * ROUNDS * CALLS_IN_A_ROUND / seconds
+        figures = f"{rate / 1e6:.0f} million events a second against the 10 million asked"
+        met = judge("show --format counts", figures, TARGET_EVENTS_A_SECOND / rate, 1)
+        for view in ("counts", "tree", "speedscope"):
+            little, much = (show(view, trace)[1] for trace in (small, large))
+            figures = f"{much:.1f} MiB for ten times the trace against {little:.1f} MiB"
+            met &= judge(f"the memory of show --format {view}", figures, much / little, 1.2)
+    return met
+
+
+if __name__ == "__main__":
+    run_chosen(hooks, threads, reading)

@@ -35,6 +35,18 @@ typedef enum step {
     CORRUPT
 } step;
 
+/* Gives back the memory of the block that the cursor is in. */
+static void release(const cc_heap_map *map, const cc_walk_cursor *cursor)
+{
+    if (cursor->next_block == 0)
+        return;
+    cc_packed_runs block = CC_ITEMS(&map->blocks, cc_packed_runs)[cursor->next_block - 1];
+    const uint8_t *start = block.at - (uintptr_t)block.at % sizeof(uint32_t);
+    cc_words words = {.at = (const void *)start};
+    words.end = words.at + (size_t)(block.end - start) / sizeof(uint32_t);
+    cc_trace_release(map->trace, words);
+}
+
 static inline step next_run(const cc_heap_map *map, cc_walk_cursor *cursor, cc_heap_run *run)
 {
     if (cursor->rest.count > 0) {
@@ -43,6 +55,7 @@ static inline step next_run(const cc_heap_map *map, cc_walk_cursor *cursor, cc_h
         return TAKEN;
     }
     while (cursor->packed.at == cursor->packed.end) {
+        release(map, cursor);
         if (cursor->next_block == CC_COUNT(&map->blocks, cc_packed_runs))
             return ENDED;
         cursor->packed = CC_ITEMS(&map->blocks, cc_packed_runs)[cursor->next_block++];
@@ -174,7 +187,8 @@ bool cc_heap_sum_objects(cc_heap_map *map)
 static bool next_in(const cc_heap_map *map, const cc_heap_range *range, cc_walk_cursor *cursor,
                     cc_heap_run *run)
 {
-    if (range->sums.objects == 0 || next_run(map, cursor, run) != TAKEN || !holds(range, run->start))
+    if (range->sums.objects == 0 || next_run(map, cursor, run) != TAKEN ||
+        !holds(range, run->start))
         return false;
     cut_to(range, run, cursor);
     return true;
@@ -248,6 +262,7 @@ static uint64_t list_chosen(const cc_heap_map *map, const cc_heap_range *range,
             visit(context, &run);
         }
     }
+    release(map, &cursor);
     cc_map_free(&known);
     return left_out;
 }
@@ -275,5 +290,6 @@ uint64_t cc_heap_list_range(const cc_heap_map *map, const cc_heap_range *range,
             at = run.size ? cc_run_end(&run) : UINT64_MAX;
         }
     }
+    release(map, &cursor);
     return range->sums.objects - listed;
 }

@@ -108,10 +108,9 @@ def test_totals_agree_with_the_collectors(shell, collector):
     (total,) = facts.pop("total")
     assert heap["collection"] == total["collection"]
     assert heap["layout"] == collector.split()[1]
-    # With segments the collector counts the frozen heap as gen2 if it happens to lie among them.
+    # With segments the collector's total, but no generation, sometimes has the frozen heap too.
     frozen = total["used"] - heap["total"]["used"]
     assert frozen in (0, heap["generations"]["frozen"]["used"] * ("segments" in collector))
-    facts["gen2"][0]["used"] -= frozen
     # The collector also commits spare regions and its own tables.
     assert total["used"] <= heap["total"]["committed"] <= total["committed"]
     for name, (told,) in facts.items():

@@ -98,6 +98,7 @@ def _record(parser: _Parser, words: list[str]) -> int:
     for option, effect in (("--include", "only of"), ("--exclude", "not of")):
         description = f"record calls {effect} methods like 'Ns.Type::Method(*)'; may repeat"
         add(option, metavar="PAT", action="append", default=[], help=description)
+    add("--max-size", metavar="SIZE", help="stop recording at this size, such as 500M")
     add("--deterministic", action="store_true", help="use the suite's runtime settings")
     add("--timeout", metavar="S", type=options.seconds, help="kill the app after S seconds")
     add("--json", metavar="FILE", type=options.path, help="write the result as JSON")
@@ -110,8 +111,20 @@ def _record(parser: _Parser, words: list[str]) -> int:
 def _show(parser: _Parser, words: list[str]) -> int:
     parser.add_argument("file", metavar="FILE", help="a trace")
     views = "text: every event as it happened (the default); canonical: the part that repeats"
+    views += "; tree, counts: calls; chrome, speedscope: timed calls, as JSON"
+    views += "; heap: the heap map"
     parser.add_argument("--format", choices=trace.FORMATS, default="text", help=views)
+    parser.add_argument("--html", metavar="FILE", type=options.path, help="heap: draw it")
+    parser.add_argument("--json", metavar="FILE", type=options.path, help="heap: write it as JSON")
+    from corcheck import heap
+
+    heap.declare(parser.add_argument)
     arguments = parser.parse_args(words)
+    if arguments.format == heap.FORMAT:
+        return heap.show(arguments)
+    heap.refuse_options(arguments)
+    if arguments.html or arguments.json:
+        raise SetupError("--html and --json need --format heap")
     trace.show(arguments.file, arguments.format)
 
 

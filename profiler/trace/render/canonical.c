@@ -4,6 +4,7 @@
 
 #include "api/api.h"
 #include "trace/format.h"
+#include "trace/heap_runs.h"
 #include "trace/merge.h"
 #include "trace/render/blocks.h"
 #include "trace/render/collection.h"
@@ -30,6 +31,7 @@ typedef struct canonical_view {
     section *sections; /* in the order of the trace's threads */
     cc_episodes episodes;
     cc_collection collection;
+    uint32_t collector; /* the first of the server collector's threads to start or finish one */
 } canonical_view;
 
 static const cc_event_id leave_for[CC_EVENT_LIMIT] = {
@@ -141,16 +143,29 @@ static bool is_shown(const cc_trace *trace, section *own, const cc_event *event)
     }
 }
 
+/* Whichever of the server collector's threads comes last to a join makes the callback. They have
+ * no ThreadID, and share one section. */
+static uint32_t owner_of(canonical_view *view, const cc_event *event)
+{
+    bool bounds_collection = event->id == CC_EVENT_GarbageCollectionStarted ||
+                             event->id == CC_EVENT_GarbageCollectionFinished;
+    if (!bounds_collection || cc_trace_thread_of(view->trace, event->thread)->symbol != 0)
+        return event->thread;
+    if (view->collector == 0)
+        view->collector = event->thread;
+    return view->collector;
+}
+
 static void take_event(void *context, const cc_event *event)
 {
     canonical_view *view = context;
-    if (cc_episodes_take(&view->episodes, event))
+    if (cc_is_heap_map_event(event->id) || cc_episodes_take(&view->episodes, event))
         return;
     if (cc_is_collection_report(event->id)) {
         cc_collection_take(&view->collection, event);
         return;
     }
-    section *own = section_of(view, event->thread);
+    section *own = section_of(view, owner_of(view, event));
     if (!is_shown(view->trace, own, event))
         return;
     if (event->id == CC_EVENT_GarbageCollectionFinished)

@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "trace/render/call_views.h"
+#include "trace/render/heap.h"
 #include "trace/render/print.h"
 #include "trace/render/views.h"
 
@@ -14,8 +16,9 @@ static const struct {
     const char *name;
     bool (*show)(const cc_trace *trace, FILE *out);
 } views[] = {
-    {"text", cc_show_text},
-    {"canonical", cc_show_canonical},
+    {"tree", cc_show_tree},       {"counts", cc_show_counts},
+    {"chrome", cc_show_chrome},   {"speedscope", cc_show_speedscope},
+    {"text", cc_show_text},       {"canonical", cc_show_canonical},
     {"summary", cc_show_summary},
 };
 
@@ -31,7 +34,7 @@ static void tell_how_it_ends(const cc_trace *trace, const char *path)
 {
     if (trace->incomplete)
         tell(path, "incomplete trace: recording stopped while the app ran on: ",
-             strerror(trace->stop_cause));
+             cc_trace_stop_reason(trace));
     else if (!trace->finished)
         tell(path, "unfinished trace: ",
              trace->file.being_written ? "the app is still running"
@@ -43,6 +46,11 @@ static int show(bool (*view)(const cc_trace *, FILE *), cc_trace *trace, const c
 {
     if (!cc_trace_load(trace, path)) {
         tell(path, trace->problem, "");
+        return EXIT_REFUSED;
+    }
+    const char *lacking = cc_lacking_for(view, trace);
+    if (lacking) {
+        tell(path, lacking, "");
         return EXIT_REFUSED;
     }
     if (!view(trace, stdout)) {
@@ -57,8 +65,23 @@ static int show(bool (*view)(const cc_trace *, FILE *), cc_trace *trace, const c
     return EXIT_SHOWN;
 }
 
+static int show_heap(const char *path, char *const *options)
+{
+    cc_trace trace;
+    const char *problem =
+        cc_trace_load(&trace, path) ? cc_show_heap(&trace, stdout, options) : trace.problem;
+    if (problem)
+        tell(path, problem, "");
+    else
+        tell_how_it_ends(&trace, path);
+    cc_trace_unload(&trace);
+    return problem ? EXIT_REFUSED : EXIT_SHOWN;
+}
+
 int main(int count, char **arguments)
 {
+    if (count >= 3 && strcmp(arguments[1], "heap") == 0)
+        return show_heap(arguments[2], arguments + 3);
     for (size_t i = 0; count == 3 && i < CC_LENGTH(views); i++) {
         if (strcmp(arguments[1], views[i].name) == 0) {
             cc_trace trace;
@@ -67,6 +90,8 @@ int main(int count, char **arguments)
             return status;
         }
     }
-    (void)fputs("usage: corcheck-trace text|canonical|summary FILE\n", stderr);
+    for (size_t i = 0; i < CC_LENGTH(views); i++)
+        (void)fprintf(stderr, "%s%s", i ? "|" : "usage: corcheck-trace ", views[i].name);
+    (void)fputs("|heap FILE\n", stderr);
     return EXIT_REFUSED;
 }

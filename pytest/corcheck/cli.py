@@ -125,7 +125,7 @@ def _show(parser: _Parser, words: list[str]) -> int:
     heap.refuse_options(arguments)
     if arguments.html or arguments.json:
         raise SetupError("--html and --json need --format heap")
-    trace.show(arguments.file, arguments.format)
+    return trace.show(arguments.file, arguments.format)
 
 
 def _repro(parser: _Parser, words: list[str]) -> int:

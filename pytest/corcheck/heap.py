@@ -1,4 +1,4 @@
-"""`show --format heap`. corcheck-trace makes the text and the JSON, and the page is drawn from that."""
+"""`show --format heap`. corcheck-trace makes the text, and the JSON for the page."""
 
 import argparse
 import json

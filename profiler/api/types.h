@@ -63,6 +63,11 @@ static inline bool cc_guid_equal(const GUID *a, const GUID *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
+typedef struct COR_FIELD_OFFSET {
+    mdToken field;
+    uint32_t offset;
+} COR_FIELD_OFFSET;
+
 typedef struct COR_IL_MAP {
     uint32_t old_offset, new_offset;
     BOOL accurate;
@@ -109,7 +114,6 @@ typedef struct COR_PRF_NONGC_HEAP_RANGE {
 /* Passed by address only, and not looked into. */
 typedef struct ASSEMBLYMETADATA ASSEMBLYMETADATA;
 typedef struct COR_DEBUG_IL_TO_NATIVE_MAP COR_DEBUG_IL_TO_NATIVE_MAP;
-typedef struct COR_FIELD_OFFSET COR_FIELD_OFFSET;
 typedef struct COR_PRF_CODE_INFO COR_PRF_CODE_INFO;
 typedef struct COR_PRF_EVENT_DATA COR_PRF_EVENT_DATA;
 typedef struct COR_PRF_EVENTPIPE_PARAM_DESC COR_PRF_EVENTPIPE_PARAM_DESC;

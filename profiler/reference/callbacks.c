@@ -4,8 +4,10 @@
 #include "log/process.h"
 #include "log/record.h"
 #include "log/visit.h"
+#include "reference/arguments.h"
 #include "reference/calls.h"
 #include "reference/rewrite.h"
+#include "reference/sampler.h"
 #include "reference/settings.h"
 #include "reference/wrap.h"
 #include "trace/writer.h"
@@ -18,6 +20,7 @@
 static bool set_event_mask(ICorProfilerInfo12 *info)
 {
     COR_PRF_MONITOR mask = cc_settings.mask | EVENTS_FOR_NAMES | cc_wrap_events();
+    mask |= cc_arguments_events() | cc_sampler_events();
     if (cc_settings.rewrite || cc_settings.no_inline)
         mask |= COR_PRF_MONITOR_JIT_COMPILATION;
     if (cc_settings.rewrite || cc_settings.no_precompiled)
@@ -51,7 +54,8 @@ HRESULT cc_profiler_start(IUnknown *runtime)
                     "QueryInterface for ICorProfilerInfo12"))
         return E_FAIL;
     /* The hooks come after the mask, which decides which of them the runtime accepts. */
-    if (!set_event_mask(info) || !cc_calls_start(info) || !listen_to_provider(info)) {
+    if (!set_event_mask(info) || !cc_arguments_start() || !cc_calls_start(info) ||
+        !listen_to_provider(info) || !cc_sampler_start()) {
         CC_RELEASE((ICorProfilerInfo12 *)info);
         return E_FAIL;
     }
@@ -77,6 +81,7 @@ static HRESULT refuse_attach(ICorProfilerCallback11 *self, IUnknown *runtime, co
 static HRESULT shut_down(ICorProfilerCallback11 *self)
 {
     (void)self;
+    cc_sampler_stop();
     cc_wrap_stop();
     cc_info_close();
     cc_trace_finish();

@@ -25,9 +25,13 @@ GROUPS = {
     "allocations": ("MONITOR_OBJECT_ALLOCATED", "ENABLE_OBJECT_ALLOCATED"),
     "transitions": ("MONITOR_CODE_TRANSITIONS",),
     "calls": ("MONITOR_ENTERLEAVE",),
+    "args": ("MONITOR_ENTERLEAVE",),
+    "samples": ("ENABLE_STACK_SNAPSHOT",),
 }
+# What a group sets besides the mask.
+SETTINGS = {"args": {"CORCHECK_ARGUMENTS": "1"}, "samples": {"CORCHECK_SAMPLE_INTERVAL": "1000"}}
 DEFAULT = "loader,jit,threads,exceptions,gc"
-_UNSUPPORTED = ("args", "time", "samples")
+_UNSUPPORTED = ("time",)
 
 
 def parse(text: str) -> list[str]:
@@ -37,7 +41,7 @@ def parse(text: str) -> list[str]:
             raise SetupError(f"--events {name} is not supported by this version")
         if name not in GROUPS:
             raise SetupError(unknown("event group", name, GROUPS))
-    return names
+    return [*names, "calls"] if "args" in names else names
 
 
 def mask(groups: Iterable[str]) -> int:

@@ -79,6 +79,8 @@ def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str
 
     variables = users_app.variables()
     variables |= environment.activation(layout.REFERENCE, trace_path, events.mask(groups))
+    for group in groups:
+        variables |= events.SETTINGS.get(group, {})
     if arguments.deterministic:
         variables |= environment.DETERMINISTIC
     patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}

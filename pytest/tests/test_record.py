@@ -128,7 +128,6 @@ def test_nothing_loaded_puts_the_old_file_back(shell):
         (["-o", "missing/trace"], "No such file"),
         (["--json", "trace"], "both the trace and the report"),
         (["--events", "jti"], "did you mean jit?"),
-        (["--events", "jit,samples"], "not supported by this version"),
         (["--include", "A::*"], "add it to --events"),
     ],
 )

@@ -135,6 +135,7 @@ static bool is_shown(const cc_trace *trace, section *own, const cc_event *event)
     case CC_EVENT_ProfilerReady:
     case CC_EVENT_FaultFired:
     case CC_EVENT_Finding:
+    case CC_EVENT_Sample:
         return false;
     default:
         return is_about_app(trace, event);

@@ -15,7 +15,9 @@ from corcheck import output
 from corcheck.errors import SetupError, Status, unknown
 
 # Each repro's module and summary.
-REPROS: dict[str, tuple[str, str]] = {}
+REPROS: dict[str, tuple[str, str]] = {
+    "observer-effect": ("observer_effect", "tracing inflates small methods; sampling cannot count"),
+}
 
 
 class Repro(Protocol):

@@ -21,6 +21,7 @@ enum {
 static cc_lock writing = CC_LOCK_INITIALIZER;
 static cc_map structs;     /* from a key to a ClassID */
 static cc_map definitions; /* from a name to the key of its definition, for TypeRefs */
+static cc_map in_core;     /* the keys of the core library's definitions */
 
 static const char *const primitives[] = {
     [CC_VALUE_BOOL] = "System.Boolean",   [CC_VALUE_CHAR] = "System.Char",
@@ -68,11 +69,16 @@ static uint64_t key_of_name(IMetaDataImport2 *metadata, mdToken type, uint32_t a
     return key;
 }
 
+static bool is_core(ModuleID id)
+{
+    const cc_module *module = cc_module_of(id);
+    return module && strcmp(cc_buffer_text(&module->name), "System.Private.CoreLib.dll") == 0;
+}
+
 /* The place in `names` of the core library's class, or 0. */
 static size_t find_core_class(const class_facts *facts, const char *const *names, size_t count)
 {
-    const cc_module *module = cc_module_of(facts->module);
-    if (!module || strcmp(cc_buffer_text(&module->name), "System.Private.CoreLib.dll") != 0)
+    if (!is_core(facts->module))
         return 0;
     char storage[128];
     cc_buffer name = cc_buffer_over(storage, sizeof storage);
@@ -149,8 +155,11 @@ void cc_value_types_note(ClassID loaded)
     uint64_t name = key_of_name(metadata, facts.token, facts.arguments.count);
     type_key definition = key_of_definition(facts.module, facts.token);
     type_key key = can_unload(loaded) ? CC_VALUE_UNKNOWN : key_of_class(loaded, 0);
+    bool core = is_core(facts.module);
 
     cc_lock_take(&writing);
+    if (core)
+        cc_map_put(&in_core, definition, true);
     if (name) {
         type_key earlier = cc_map_get(&definitions, name);
         cc_map_put(&definitions, name, earlier && earlier != definition ? AMBIGUOUS : definition);
@@ -166,7 +175,9 @@ static type_key key_of_token(const cc_type_scope *scope, mdToken type, uint32_t 
         return key_of_definition(scope->module, type);
     uint64_t name = key_of_name(scope->metadata, type, arity);
     type_key key = name ? cc_map_get(&definitions, name) : CC_VALUE_UNKNOWN;
-    return key == AMBIGUOUS ? CC_VALUE_UNKNOWN : key;
+    /* A field's type may never be reported, which would leave another of its name unchallenged. */
+    bool sure = key > AMBIGUOUS && (!scope->of_fields || cc_map_get(&in_core, key));
+    return sure ? key : CC_VALUE_UNKNOWN;
 }
 
 static type_key key_of_variable(const cc_type_arguments *arguments, uint32_t index)

@@ -39,6 +39,7 @@ typedef struct cc_type_scope {
     ModuleID module;
     IMetaDataImport2 *metadata;
     cc_type_arguments of_class, of_method;
+    bool of_fields;
 } cc_type_scope;
 
 /* Call these in a visit for which cc_info() is not null. */

@@ -48,6 +48,7 @@ static uint32_t size_of(cc_value_type type)
 static bool read_layout(ClassID class, layout *out)
 {
     uint32_t count, size;
+    out->scope.of_fields = true;
     if (!cc_type_scope_of(class, &out->scope) ||
         FAILED(CC_CALL(cc_info(), GetClassLayout, class, NULL, 0, &count, &size)) || count == 0)
         return false;
@@ -190,6 +191,18 @@ static void append_field_name(cc_buffer *path, const char *name)
         cc_buffer_printf(path, ".%s", name);
 }
 
+/* Up to the next field, or to the struct's end. */
+static uint32_t room_at(const layout *own, uint32_t offset, uint32_t size)
+{
+    uint32_t end = size;
+    for (size_t i = 0; i < CC_COUNT(&own->fields, COR_FIELD_OFFSET); i++) {
+        uint32_t other = CC_ITEMS(&own->fields, COR_FIELD_OFFSET)[i].offset;
+        if (other > offset && other < end)
+            end = other;
+    }
+    return offset < end ? end - offset : 0;
+}
+
 static void log_fields(cc_value_log *log, const layout *own, const uint8_t *bytes, uint32_t size)
 {
     size_t count = CC_COUNT(&own->fields, COR_FIELD_OFFSET), path = log->name.size;
@@ -206,7 +219,7 @@ static void log_fields(cc_value_log *log, const layout *own, const uint8_t *byte
             if (field_size > 0 && field.offset + field_size <= size)
                 cc_log_value(log, type, bytes + field.offset, field_size);
             else
-                cc_log_valueless(log, "unavailable");
+                log_bytes(log, bytes + field.offset, room_at(own, field.offset, size));
             cc_buffer_truncate(&log->name, path);
         }
         cc_buffer_free(&name);

@@ -6,18 +6,28 @@ namespace Sampling;
 internal static unsafe class Sampler
 {
     // A round that is under way may have passed this thread already.
-    public const int Enough = 2;
+    private const int Enough = 2;
 
-    // Null without the reference.
-    public static readonly long* Rounds = Find();
+    // Seconds of spinning. It is a count because reading a clock would add a frame to the stack.
+    private const long Patience = 4_000_000_000;
+
+    // Null without the reference, and once its sampler has been waited for in vain.
+    private static long* rounds = Find();
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static int Spin()
     {
-        if (Rounds != null)
+        long* counter = rounds;
+        if (counter != null)
         {
-            for (long end = Volatile.Read(ref *Rounds) + Enough; Volatile.Read(ref *Rounds) < end;)
+            long end = Volatile.Read(ref *counter) + Enough;
+            for (long spins = 0; Volatile.Read(ref *counter) < end; spins++)
             {
+                if (spins == Patience)
+                {
+                    rounds = null;
+                    break;
+                }
             }
         }
 
@@ -28,7 +38,7 @@ internal static unsafe class Sampler
         Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1"
         && Environment.GetEnvironmentVariable("CORCHECK_SAMPLE_INTERVAL") is not null
         && NativeLibrary.TryLoad(Environment.GetEnvironmentVariable("CORECLR_PROFILER_PATH") ?? "", out nint library)
-        && NativeLibrary.TryGetExport(library, "corcheck_sample_rounds", out nint rounds)
-            ? (long*)rounds
+        && NativeLibrary.TryGetExport(library, "corcheck_sample_rounds", out nint export)
+            ? (long*)export
             : null;
 }

@@ -61,17 +61,20 @@ def test_the_observer_effect_is_measured(shell):
 
 
 @pytest.mark.parametrize(
-    ("samples", "by_samples", "counted", "status"),
+    ("samples", "by_samples", "by_trace", "counted", "status"),
     [
-        (200, 0.12, 5, Status.PASSED),
-        (200, 0.12, 4, Status.FAILED),
-        (3, 0.12, 5, Status.NOTHING_TESTED),
-        (200, 0.70, 5, Status.NOTHING_TESTED),
+        (200, 0.12, 0.6, 5, Status.PASSED),
+        (200, 0.12, 0.6, 4, Status.FAILED),
+        (3, 0.12, 0.6, 5, Status.NOTHING_TESTED),
+        (200, 0.01, 0.6, 5, Status.NOTHING_TESTED),
+        (200, 0.12, 0.13, 5, Status.NOTHING_TESTED),
     ],
 )
-def test_the_observer_effect_is_claimed_only_if_seen(samples, by_samples, counted, status):
+def test_the_observer_effect_is_claimed_only_if_seen(
+    samples, by_samples, by_trace, counted, status
+):
     made = {"Small": 5}
     none = Variant("none", 1, 0.1, made)
     sampled = Variant("sampled", 1, by_samples, made, samples=samples)
-    traced = Variant("traced", 2, 0.6, made, calls_counted={"Small": counted})
+    traced = Variant("traced", 2, by_trace, made, calls_counted={"Small": counted})
     assert conclude(none, sampled, traced)[0] == status

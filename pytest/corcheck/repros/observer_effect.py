@@ -23,7 +23,8 @@ _FEWEST_SAMPLES = 30
 # Each variant's event groups, and its settings.
 _VARIANTS: dict[str, tuple[list[str], dict[str, str]]] = {
     "none": ([], {}),
-    "sampled": (["samples"], {"CORCHECK_SAMPLE_INTERVAL": "100"}),
+    # Any faster, and on a busy machine the app barely runs between one sample and the next.
+    "sampled": (["samples"], {"CORCHECK_SAMPLE_INTERVAL": "500"}),
     "traced": (["calls"], {"CORCHECK_INCLUDE": f"{_APP}::Small(*\n{_APP}::Large(*"}),
 }
 
@@ -63,9 +64,12 @@ def conclude(none: Variant, sampled: Variant, traced: Variant) -> tuple[Status, 
     true, by_samples, by_trace = (each.small_share or 0.0 for each in (none, sampled, traced))
     if samples < _FEWEST_SAMPLES:
         return Status.NOTHING_TESTED, f"Not reproduced: {samples} samples are too few to compare."
-    if by_trace - true <= abs(by_samples - true):
-        return Status.NOTHING_TESTED, "Not reproduced: sampling was no nearer than tracing."
-    margin = 2 * math.sqrt(by_samples * (1 - by_samples) / samples)
+    margin = 3 * math.sqrt(true * (1 - true) / samples)  # three standard errors
+    if abs(by_samples - true) > margin:
+        miss = f"sampling missed by more than chance would, {margin:.0%}"
+        return Status.NOTHING_TESTED, f"Not reproduced: {miss}. Is the machine busy?"
+    if by_trace - true <= margin:
+        return Status.NOTHING_TESTED, "Not reproduced: tracing was within sampling's margin."
     return Status.PASSED, (
         f"The small calls take {true:.0%} of the time.\n"
         f"Tracing counts them exactly, and its hooks make that {by_trace:.0%}.\n"

@@ -27,19 +27,20 @@ GROUPS: dict[str, tuple[str, ...]] = {
     "transitions": ("MONITOR_CODE_TRANSITIONS",),
     "calls": ("MONITOR_ENTERLEAVE",),
     "time": (),
+    "args": ("MONITOR_ENTERLEAVE",),
+    "samples": ("ENABLE_STACK_SNAPSHOT",),
 }
+# What a group sets besides the mask.
+SETTINGS = {"args": {"CORCHECK_ARGUMENTS": "1"}, "samples": {"CORCHECK_SAMPLE_INTERVAL": "1000"}}
 DEFAULT = "loader,jit,threads,exceptions,gc"
-_UNSUPPORTED = ("args", "samples")
 
 
 def parse(text: str) -> list[str]:
     names = [name.strip() for name in text.split(",")]
     for name in names:
-        if name in _UNSUPPORTED:
-            raise SetupError(f"--events {name} is not supported by this version")
         if name not in GROUPS:
             raise SetupError(unknown("event group", name, GROUPS))
-    return names
+    return [*names, "calls"] if "args" in names else names
 
 
 def mask(groups: Iterable[str]) -> int:

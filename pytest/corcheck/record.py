@@ -95,6 +95,8 @@ def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str
     variables |= environment.activation(layout.REFERENCE, trace_path, events.mask(groups))
     if {"heap", "references"} & set(groups):
         variables["CORCHECK_HEAP_MAP"] = "references" if "references" in groups else "1"
+    for group in groups:
+        variables |= events.SETTINGS.get(group, {})
     if arguments.deterministic:
         variables |= environment.DETERMINISTIC
     patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}

@@ -20,6 +20,7 @@ REPROS: dict[str, tuple[str, str]] = {
     "silent-non-load": ("from_faults", "a profiler does not load, and nothing says so"),
     "crash-at-exit": ("from_faults", "an app does all its work, then crashes"),
     "corrupted-float": ("from_faults", "a hook changes a floating-point argument"),
+    "observer-effect": ("observer_effect", "tracing inflates small methods; sampling cannot count"),
 }
 
 

@@ -15,14 +15,15 @@
         .set    LEAVE_TAG, 2
         .set    TAILCALL_TAG, 3
 
-/* Leaves the thread's stream in %fs:(%r11), and where the call goes in r10. Jumps to `otherwise`
+/* Leaves the thread's stream in r11, and where the call goes in r10. Jumps to `otherwise`
  * if another thread has written an event since this one did, or recording has stopped. */
 .macro FIND_PLACE otherwise
         mov     cc_thread_stream@gottpoff(%rip), %r11
+        add     %fs:0, %r11
         mov     cc_shared_sequence(%rip), %r10
-        cmp     %fs:CC_STREAM_LAST_SEEN(%r11), %r10
+        cmp     CC_STREAM_LAST_SEEN(%r11), %r10
         jne     \otherwise
-        mov     %fs:CC_STREAM_NEXT(%r11), %r10
+        mov     CC_STREAM_NEXT(%r11), %r10
 .endm
 
 /* Once recording has stopped there is nothing for C to do. */
@@ -37,12 +38,12 @@
         .p2align 6
 FUNCTION \name
         FIND_PLACE 1f
-        cmp     %fs:CC_STREAM_END(%r11), %r10
+        cmp     CC_STREAM_END(%r11), %r10
         jae     1f
         lea     \tag(, %\client, 4), %\scratch
         mov     %\scratch, (%r10)
         add     $4, %r10
-        mov     %r10, %fs:CC_STREAM_NEXT(%r11)
+        mov     %r10, CC_STREAM_NEXT(%r11)
         ret
 1:      CONTINUE_IN \stub
 END_FUNCTION \name
@@ -61,14 +62,14 @@ FUNCTION \name
         rdtsc
         FIND_PLACE 2f
         add     $8, %r10
-        cmp     %fs:CC_STREAM_END(%r11), %r10
+        cmp     CC_STREAM_END(%r11), %r10
         ja      2f
-        cmp     %fs:CC_STREAM_ERA(%r11), %edx
+        cmp     CC_STREAM_ERA(%r11), %edx
         jne     2f
         shl     $32, %rax
         lea     \tag(%rax, %\client, 4), %rax
         mov     %rax, -8(%r10)
-        mov     %r10, %fs:CC_STREAM_NEXT(%r11)
+        mov     %r10, CC_STREAM_NEXT(%r11)
         UNPARK  \parked_rax, \parked_rdx
         ret
 2:      UNPARK  \parked_rax, \parked_rdx

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 size_t cc_page_size(void)
@@ -43,13 +44,18 @@ static bool may_grow_to(uint64_t size)
     return false;
 }
 
-bool cc_file_write(cc_file file, uint64_t offset, const void *bytes, size_t size)
+bool cc_file_write(cc_file file, uint64_t offset, const void *head, size_t head_size,
+                   const void *rest, size_t size)
 {
     if (!may_grow_to(offset + size))
         return false;
+    /* Taking the space in one piece spares the file system its bookkeeping for each block. */
+    (void)fallocate(file, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
     for (size_t done = 0; done < size;) {
-        ssize_t written =
-            pwrite(file, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        size_t of_head = done < head_size ? done : head_size, of_rest = done - of_head;
+        struct iovec parts[] = {{(char *)head + of_head, head_size - of_head},
+                                {(char *)rest + of_rest, size - head_size - of_rest}};
+        ssize_t written = pwritev(file, parts, 2, (off_t)(offset + done));
         if (written < 0 && errno != EINTR)
             return false;
         done += written > 0 ? (size_t)written : 0;

@@ -18,8 +18,9 @@ void cc_file_close(cc_file file);
 /* Gives the range disk space, then maps it so that what is stored there reaches the file even if
  * the process is killed. Returns null on failure. */
 void *cc_file_extend(cc_file file, uint64_t offset, size_t size);
-/* Writes all of the bytes at `offset`; some may have been written if it fails. */
-bool cc_file_write(cc_file file, uint64_t offset, const void *bytes, size_t size);
+/* Writes `head` and then `rest`, `size` bytes in all. Some may have been written if it fails. */
+bool cc_file_write(cc_file file, uint64_t offset, const void *head, size_t head_size,
+                   const void *rest, size_t size);
 void cc_unmap(const void *start, size_t size);
 
 typedef struct cc_file_view {

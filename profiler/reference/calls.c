@@ -252,10 +252,28 @@ static bool register_hooks(ICorProfilerInfo12 *info, const char *kind)
     return cc_refuse("CORCHECK_HOOKS must be 1, 2, 3 or 3WithInfo, not %s", kind);
 }
 
+static HRESULT mark_finally_start(ICorProfilerCallback11 *self, FunctionID function)
+{
+    (void)self, (void)function;
+    cc_log_FinallyBegan((uintptr_t)__builtin_frame_address(0));
+    return S_OK;
+}
+
+static HRESULT mark_finally_end(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    cc_log_FinallyEnded((uintptr_t)__builtin_frame_address(0));
+    return S_OK;
+}
+
 bool cc_calls_start(ICorProfilerInfo12 *info)
 {
     if (!(cc_settings.mask & COR_PRF_MONITOR_ENTERLEAVE))
         return true;
+    if (cc_setting("CORCHECK_EVERY_CALL")) {
+        cc_handlers.ExceptionUnwindFinallyEnter = mark_finally_start;
+        cc_handlers.ExceptionUnwindFinallyLeave = mark_finally_end;
+    }
     return cc_require(CC_CALL(info, SetFunctionIDMapper2, map_function, NULL),
                       "SetFunctionIDMapper2") &&
            register_hooks(info, cc_settings.hooks ? cc_settings.hooks : "3");

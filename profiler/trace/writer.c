@@ -188,9 +188,7 @@ static bool append_copy(const cc_chunk_header *window)
     bool copied = has_room_for(made.size);
     if (copied) {
         header->copying_to = start + made.size;
-        /* Whole pages first, which the system need not clear, and then the true header. */
-        copied = cc_file_write(file, start, window, made.size) &&
-                 cc_file_write(file, start, &made, sizeof made);
+        copied = cc_file_write(file, start, &made, sizeof made, window + 1, made.size);
     }
     if (copied)
         header->length += made.size;

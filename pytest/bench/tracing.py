@@ -19,9 +19,12 @@ TARGET_EVENTS_A_SECOND = 10e6
 
 
 def call_nanoseconds(
-    hooks: str, threads: int = 1, rounds: int = ROUNDS, keep: Path | None = None
+    hooks: str, threads: int = 1, rounds: int = ROUNDS, keep: Path | None = None, wall: bool = False
 ) -> float:
-    """HOOKS is none, record, timed, or a kind that the library of empty hooks knows."""
+    """HOOKS is none, record, timed, or a kind that the library of empty hooks knows.
+
+    The time is the thread's processor time, the kernel's work for it included, unless WALL.
+    """
     with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
         trace = keep or Path(scratch, "trace")
         variables = environment.for_scenario(os.environ)
@@ -42,7 +45,7 @@ def call_nanoseconds(
             counts = subprocess.check_output([layout.TRACE_TOOL, "counts", trace])
             if int(counts.split()[0]) != threads * rounds * CALLS_IN_A_ROUND:
                 sys.exit("corcheck: the benchmark's trace lacks calls")
-    return float(output.split()[0])
+    return float(output.split()[0 if wall else 1])
 
 
 def hooks() -> bool:
@@ -63,8 +66,9 @@ def hooks() -> bool:
 
 
 def threads() -> bool:
+    """By the clock, so that waiting for the other thread counts."""
     runs = [(kind, count) for kind in ("record", "none") for count in (1, 2)]
-    measures = (functools.partial(call_nanoseconds, *run) for run in runs)
+    measures = (functools.partial(call_nanoseconds, *run, wall=True) for run in runs)
     one, two, bare_one, bare_two = medians(7, *measures)
     print(f"two threads with no hooks, which shows other load: ratio {bare_two / bare_one:.2f}")
     figures = f"{two:.1f} ns a call on the slower against {one:.1f} ns alone"

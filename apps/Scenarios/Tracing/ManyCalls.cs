@@ -1,6 +1,7 @@
 // TRACING_THREADS threads each make TRACING_ROUNDS times 21,891 calls of a tiny method. Prints the
-// nanoseconds that the slowest took for one call, hooks included.
+// nanoseconds that the slowest took for one call, hooks included: by the clock, then of processor time.
 using System.Diagnostics;
+using System.Runtime.InteropServices;
 
 namespace Tracing;
 
@@ -15,7 +16,7 @@ public static class ManyCalls
         int rounds = Setting.Read("ROUNDS");
         var threads = new Thread[Setting.Read("THREADS")];
         using var start = new Barrier(threads.Length);
-        double[] nanoseconds = new double[threads.Length];
+        var nanoseconds = new (double Clock, double Processor)[threads.Length];
         for (int i = 0; i < threads.Length; i++)
         {
             int own = i;
@@ -24,12 +25,14 @@ public static class ManyCalls
         }
 
         Array.ForEach(threads, thread => thread.Join());
-        Console.WriteLine(nanoseconds.Max() / rounds / CallsInARound);
+        Console.WriteLine(nanoseconds.Max(each => each.Clock) / rounds / CallsInARound);
+        Console.WriteLine(nanoseconds.Max(each => each.Processor) / rounds / CallsInARound);
     }
 
-    private static double Time(int rounds, Barrier start)
+    private static (double, double) Time(int rounds, Barrier start)
     {
         start.SignalAndWait();
+        double used = ProcessorNanoseconds();
         long began = Stopwatch.GetTimestamp();
         long sum = 0;
         for (int round = 0; round < rounds; round++)
@@ -38,9 +41,21 @@ public static class ManyCalls
         }
 
         double nanoseconds = Stopwatch.GetElapsedTime(began).TotalNanoseconds;
+        used = ProcessorNanoseconds() - used;
         Expect.Equal((long)rounds * Result, sum);
-        return nanoseconds;
+        return (nanoseconds, used);
     }
+
+    private static unsafe double ProcessorNanoseconds()
+    {
+        const int ThreadProcessorClock = 3;
+        long* time = stackalloc long[2];
+        Expect.Equal(0, ReadClock(ThreadProcessorClock, time));
+        return (time[0] * 1e9) + time[1];
+    }
+
+    [DllImport("libc", EntryPoint = "clock_gettime")]
+    private static extern unsafe int ReadClock(int clock, long* time);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static int Fibonacci(int n) => n < 2 ? n : Fibonacci(n - 1) + Fibonacci(n - 2);

@@ -133,6 +133,8 @@ static bool is_shown(const cc_trace *trace, section *own, const cc_event *event)
         /* Whether another thread is reported depends on what it was doing at that instant. */
         return was_suspending && subject_thread(trace, event) == event->thread;
     case CC_EVENT_ProfilerReady:
+    case CC_EVENT_FinallyBegan:
+    case CC_EVENT_FinallyEnded:
     case CC_EVENT_FaultFired:
     case CC_EVENT_Finding:
         return false;

@@ -18,11 +18,24 @@ typedef struct unwind {
 typedef struct finally {
     unwind interrupted;
     size_t depth;
+    uint64_t position; /* on the native stack; 0 if the trace does not say */
 } finally;
+
+/* One block's two positions differ by less than this, and a nested exception takes more. */
+enum {
+    POSITION_SLACK = 1024
+};
+
+/* The exception that is searching for a catcher. */
+typedef struct search {
+    bool begun;
+    unwind thrower; /* the first frame searched */
+} search;
 
 /* A filter runs on top of the frame that threw, and no exception gets out of it. */
 typedef struct filter {
     size_t depth, finallys;
+    search interrupted;
 } filter;
 
 typedef struct walk {
@@ -31,6 +44,7 @@ typedef struct walk {
     uint32_t thread;
     bool has_frames;
     uint64_t now;
+    search searching;
     unwind unwinding;
     cc_buffer stack; /* uint32_t: methods */
     cc_buffer finallys, filters;
@@ -96,11 +110,8 @@ static void finish_unwind(walk *own)
     if (!done.active)
         return;
     own->unwinding.active = false;
-    const finally *last = LAST(&own->finallys, finally);
     if (done.hooked && uncover(own, done.method))
         end_frames(own, depth_of(own) - 1, CC_UNWOUND);
-    else if (last && last->interrupted.method == done.method && last->depth == depth_of(own))
-        DROP_LAST(&own->finallys, finally);
 }
 
 static void take_hook(walk *own, cc_word_tag hook, uint32_t method)
@@ -113,11 +124,50 @@ static void take_hook(walk *own, cc_word_tag hook, uint32_t method)
         end_frames(own, depth_of(own) - 1, hook == CC_WORD_LEAVE ? CC_RETURNED : CC_TAIL_CALLED);
 }
 
-static void leave_finally(walk *own)
+static void search_frame(walk *own, uint32_t method)
+{
+    if (own->searching.begun)
+        return;
+    const uint32_t *top = LAST(&own->stack, uint32_t);
+    own->searching = (search){true, {true, top && *top == method, method}};
+}
+
+/* An exception that a filter will swallow may skip both callbacks for the frame that threw. */
+static void unwind_frame(walk *own, uint32_t method)
 {
     finish_unwind(own);
+    if (own->searching.thrower.method != method) {
+        own->unwinding = own->searching.thrower;
+        finish_unwind(own);
+    }
+    own->searching.thrower.active = false;
+    own->unwinding = (unwind){true, uncover(own, method), method};
+}
+
+/* Forgets the blocks that lay below `position`, on a stack that grows down: they threw. */
+static void drop_finallys_below(walk *own, uint64_t position)
+{
+    for (const finally *last; (last = LAST(&own->finallys, finally)) && last->position < position;)
+        DROP_LAST(&own->finallys, finally);
+}
+
+static void place_finally(walk *own, uint64_t position)
+{
     const finally *last = LAST(&own->finallys, finally);
-    if (last) {
+    if (!last)
+        return;
+    finally placed = {last->interrupted, last->depth, position};
+    drop_finallys_below(own, position + 1);
+    cc_buffer_append(&own->finallys, &placed, sizeof placed);
+}
+
+/* If the trace has positions, it is the event with one that counts. */
+static void leave_finally(walk *own, uint64_t position)
+{
+    finish_unwind(own);
+    drop_finallys_below(own, position > POSITION_SLACK ? position - POSITION_SLACK : 0);
+    const finally *last = LAST(&own->finallys, finally);
+    if (last && (position != 0 || last->position == 0)) {
         own->unwinding = last->interrupted;
         DROP_LAST(&own->finallys, finally);
     }
@@ -130,6 +180,7 @@ static void leave_filter(walk *own)
     if (!last)
         return;
     end_frames(own, last->depth, CC_UNWOUND);
+    own->searching = last->interrupted;
     if (last->finallys < own->finallys.size)
         cc_buffer_truncate(&own->finallys, last->finallys);
     DROP_LAST(&own->filters, filter);
@@ -139,33 +190,46 @@ static void take_event(walk *own, const cc_event *event)
 {
     cc_word_tag hook = cc_hook_of(event->id);
     uint32_t method = CC_NO_METHOD;
-    if (hook != CC_WORD_RECORD || event->id == CC_EVENT_ExceptionUnwindFunctionEnter) {
+    if (hook != CC_WORD_RECORD || event->id == CC_EVENT_ExceptionUnwindFunctionEnter ||
+        event->id == CC_EVENT_ExceptionSearchFunctionEnter) {
         method = cc_method_for(own->methods, event->fields[0].value.symbol);
         if (own->methods->failed)
             return;
     }
     switch (event->id) {
     case CC_EVENT_ExceptionUnwindFunctionEnter:
-        finish_unwind(own);
-        own->unwinding = (unwind){true, uncover(own, method), method};
+        unwind_frame(own, method);
         break;
     case CC_EVENT_ExceptionUnwindFunctionLeave:
+        finish_unwind(own);
+        break;
     case CC_EVENT_ExceptionThrown:
         finish_unwind(own);
+        own->searching = (search){0};
+        break;
+    case CC_EVENT_ExceptionSearchFunctionEnter:
+        search_frame(own, method);
         break;
     case CC_EVENT_ExceptionCatcherEnter: /* the frame stays */
         own->unwinding.active = false;
         break;
     case CC_EVENT_ExceptionUnwindFinallyEnter:
-        cc_buffer_append(&own->finallys, &(finally){own->unwinding, depth_of(own)},
+        cc_buffer_append(&own->finallys, &(finally){own->unwinding, depth_of(own), 0},
                          sizeof(finally));
         own->unwinding.active = false;
         break;
     case CC_EVENT_ExceptionUnwindFinallyLeave:
-        leave_finally(own);
+        leave_finally(own, 0);
+        break;
+    case CC_EVENT_FinallyBegan:
+        place_finally(own, event->fields[0].value.number);
+        break;
+    case CC_EVENT_FinallyEnded:
+        leave_finally(own, event->fields[0].value.number);
         break;
     case CC_EVENT_ExceptionSearchFilterEnter:
-        cc_buffer_append(&own->filters, &(filter){depth_of(own), own->finallys.size},
+        cc_buffer_append(&own->filters,
+                         &(filter){depth_of(own), own->finallys.size, own->searching},
                          sizeof(filter));
         break;
     case CC_EVENT_ExceptionSearchFilterLeave:

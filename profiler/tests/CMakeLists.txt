@@ -21,5 +21,7 @@ endforeach()
 
 # ci/fuzz builds it in earnest, with clang. This keeps it compiling.
 add_library(cc_fuzz_il OBJECT fuzz/il.c)
+add_library(cc_fuzz_trace OBJECT fuzz/trace.c)
+add_dependencies(cc_fuzz_trace api_table)
 
 add_subdirectory(subjects)

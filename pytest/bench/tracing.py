@@ -76,7 +76,7 @@ def threads() -> bool:
 
 
 def show(view: str, trace: Path) -> tuple[float, float]:
-    """Seconds and peak MiB. A child of ours would start with this process's peak."""
+    """Seconds and peak MiB, by GNU time: a child of ours would start with this process's peak."""
     command = ["/usr/bin/time", "-f", "%e %M", str(layout.TRACE_TOOL), view, str(trace)]
     ran = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     seconds, kib = ran.stderr.split()

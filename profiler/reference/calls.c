@@ -26,7 +26,8 @@ static uintptr_t map_function(FunctionID function, void *context, BOOL *hook)
     cc_visit visit = cc_visit_begin(CC_EVENT_FunctionIDMapper2);
     *hook = is_hooked(function);
     cc_log_FunctionIDMapper2(function, *hook);
-    uintptr_t client = hooks_take_symbols ? cc_symbol(CC_ID_FUNCTION, function, CC_LIVE) : function;
+    bool named = hooks_take_symbols && *hook;
+    uintptr_t client = named ? cc_symbol(CC_ID_FUNCTION, function, CC_LIVE) : function;
     cc_visit_end(visit);
     return client;
 }

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from measure import judge, medians, run_chosen
@@ -75,12 +76,32 @@ def threads() -> bool:
     return judge("recording on two threads", figures, two / one, 1 / 0.8)
 
 
-def show(view: str, trace: Path) -> tuple[float, float]:
+def timed_run(command: Sequence[str | Path], env: Mapping[str, str]) -> tuple[float, float]:
     """Seconds and peak MiB, by GNU time: a child of ours would start with this process's peak."""
-    command = ["/usr/bin/time", "-f", "%e %M", str(layout.TRACE_TOOL), view, str(trace)]
-    ran = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    command = ["/usr/bin/time", "-f", "%e %M", *command]
+    ran = subprocess.run(
+        command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+    )
     seconds, kib = ran.stderr.split()
     return float(seconds), int(kib) / 1024
+
+
+def short_threads() -> bool:
+    def peak_mib(count: int) -> float:
+        with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+            trace = Path(scratch, "trace")
+            variables = environment.for_scenario(os.environ)
+            variables |= environment.activation(layout.REFERENCE, trace, events.mask(["calls"]))
+            variables |= {"CORCHECK_INCLUDE": "Tracing.*", "TRACING_THREADS": str(count)}
+            return timed_run(RUNTIME.command(layout.RUNNER, "Tracing.ShortThreads"), variables)[1]
+
+    few, many = peak_mib(1_000), peak_mib(10_000)
+    figures = f"{many:.1f} MiB for 10,000 against {few:.1f} MiB for 1,000"
+    return judge("the memory of an app with short-lived threads", figures, many / few, 1.05)
+
+
+def show(view: str, trace: Path) -> tuple[float, float]:
+    return timed_run([layout.TRACE_TOOL, view, trace], {})
 
 
 def reading() -> bool:
@@ -100,4 +121,4 @@ def reading() -> bool:
 
 
 if __name__ == "__main__":
-    run_chosen(hooks, threads, reading)
+    run_chosen(hooks, threads, short_threads, reading)

@@ -44,7 +44,6 @@ Nap
   Sleep
     (tail call)
   Leaf
-  (tail call)
 [thread opener]
 MoveNext
   Leaf
@@ -122,17 +121,27 @@ def test_a_hundred_million_calls_on_eight_threads(shell):
 
 
 def test_short_lived_threads_leave_nothing_mapped(shell):
-    def mappings(threads):
-        env = {"TRACING_THREADS": str(threads)}
-        ran = record(shell, "Tracing.ShortThreads", "calls", "--deterministic", env=env)
-        called = counts(shown(shell, "counts"))
-        # An optimiser would inline it.
-        busy = threads // 50
-        assert called["Tracing.ShortThreads::One()"] == busy * 100_000 + (threads - busy) * 10
-        return int(ran.out.split()[0])
+    ran = run_directly(shell, "Tracing.ShortThreads", {"TRACING_THREADS": "2000"})
+    called = counts(shown(shell, "counts"))
+    assert called["Tracing.ShortThreads::One()"] == 40 * 100_000 + 1960 * 10
+    # The header, the names, the runtime's own threads, and any that are still ending.
+    assert 0 < int(ran.out.split()[0]) < 20
 
-    # The last thread or two may not have finished ending.
-    assert 0 < mappings(3000) <= mappings(50) + 2 < 12
+
+@pytest.mark.parametrize("groups", ["calls", "calls,time"])
+@pytest.mark.parametrize(
+    "app", ["ArgumentRegisters", "ReturnRegisters", "TailcallRegisters", "Errno", "Framework"]
+)
+def test_recording_keeps_the_apps_values(shell, groups, app):
+    """Each app checks its own results."""
+    ran = record(shell, f"Hooks.{app}", groups, "--deterministic", include="*")
+    assert ran.json["events"]["FunctionTailcall3"] > 0
+
+
+def test_a_stored_trace_of_format_2_still_opens(shell):
+    shutil.copy(layout.ROOT / "profiler/tests/data/format-2.trace", shell.directory / "trace")
+    assert short_tree(shell) == ENDINGS
+    assert '"at":' in shown(shell, "speedscope")
 
 
 def assert_incomplete(shell, cause, name="trace"):

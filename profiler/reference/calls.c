@@ -25,7 +25,9 @@ static uintptr_t map_function(FunctionID function, void *context, BOOL *hook)
     (void)context;
     cc_visit visit = cc_visit_begin(CC_EVENT_FunctionIDMapper2);
     *hook = is_hooked(function);
-    cc_log_FunctionIDMapper2(function, *hook);
+    /* Even an event that is left out would put the name in the trace. */
+    if (cc_settings.mask & COR_PRF_MONITOR_JIT_COMPILATION)
+        cc_log_FunctionIDMapper2(function, *hook);
     bool named = hooks_take_symbols && *hook;
     uintptr_t client = named ? cc_symbol(CC_ID_FUNCTION, function, CC_LIVE) : function;
     cc_visit_end(visit);

@@ -181,7 +181,7 @@ static bool scan_events(scan *pass, cc_trace_thread_info *thread, const cc_chunk
 static const cc_chunk_header *copy_window(cc_trace_thread_info *thread,
                                           const cc_chunk_header *window)
 {
-    uint32_t *copy = thread->window_copy = malloc(window->size);
+    uint32_t *copy = thread->window_copy = calloc(1, window->size);
     for (size_t i = 0; copy && i < window->size / sizeof *copy; i++)
         copy[i] = atomic_load_explicit((const _Atomic uint32_t *)window + i, memory_order_acquire);
     const cc_chunk_header *copied = thread->window_copy;

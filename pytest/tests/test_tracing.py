@@ -9,7 +9,7 @@ import pytest
 
 from call_traces import record, scenario, shown
 from corcheck import environment, events, layout
-from support import app_command, runtime
+from support import app_command, runtime, wait_until
 
 CALLS_IN_A_ROUND = 21_891
 FIBONACCI = "Tracing.ManyCalls::Fibonacci(int32)"
@@ -210,3 +210,20 @@ def test_views_refuse_a_trace_without_what_they_show(shell):
     shell.record("--", *app_command("Throws"))
     for view, cause in [("tree", "no calls"), ("counts", "no calls"), ("chrome", "no times")]:
         shell.corcheck("show", "trace", "--format", view).assert_refused(cause)
+
+
+def test_a_trace_can_be_shown_while_it_is_written(shell):
+    trace = shell.directory / "trace"
+    env = environment.activation(layout.REFERENCE, trace, events.mask(["calls"]))
+    env |= {"CORCHECK_INCLUDE": "Tracing.*", "TRACING_THREADS": "2", "TRACING_ROUNDS": "500"}
+    app = shell.start(scenario("Tracing.ManyCalls"), env)
+    seen = []
+    try:
+        wait_until(lambda: trace.exists() and trace.stat().st_size > 2 << 20)
+        while not seen or app.poll() is None:
+            output = subprocess.check_output([layout.TRACE_TOOL, "counts", trace], text=True)
+            seen.append(counts(output)[FIBONACCI])
+    finally:
+        assert shell.finish(app).status == 0
+    assert max(seen) <= counts(shown(shell, "counts"))[FIBONACCI] == 1000 * CALLS_IN_A_ROUND
+    trace.unlink()

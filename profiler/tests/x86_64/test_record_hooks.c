@@ -166,12 +166,40 @@ TEST(death_at_any_moment_neither_loses_nor_repeats_a_window)
     }
 }
 
+/* The two states between a window's copy and its next use, which a kill seldom meets. */
+TEST(a_window_that_has_been_copied_is_not_read_again)
+{
+    timed = false;
+    assert_int_equal(record(call_mostly_without_c), 0);
+    cc_buffer bytes = read_file(recording_path());
+    cc_chunk_header *window = (void *)(bytes.data + ((cc_trace_header *)bytes.data)->first_chunk);
+    while (window->type != CC_CHUNK_WINDOW)
+        window = (void *)((char *)window + window->size);
+    uint64_t in_window = 0;
+    while (((const uint32_t *)(window + 1))[in_window] != 0)
+        in_window++;
+    assert_true(in_window > 0);
+
+    const uint32_t indexes[] = {window->index - 1, CC_NO_INDEX};
+    for (size_t i = 0; i < CC_LENGTH(indexes); i++) {
+        window->index = indexes[i];
+        cc_trace trace;
+        uint64_t count = 0;
+        assert_true(cc_trace_load_bytes(&trace, bytes.data, bytes.size));
+        assert_true(cc_trace_each_event(&trace, count_in_turn, &count));
+        assert_int_equal(count, CALLS - in_window);
+        cc_trace_unload(&trace);
+    }
+    cc_buffer_free(&bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_common_case_stays_in_assembly_and_keeps_the_registers),
         cmocka_unit_test(each_hook_keeps_the_registers_on_its_way_through_c),
         cmocka_unit_test(death_at_any_moment_neither_loses_nor_repeats_a_window),
+        cmocka_unit_test(a_window_that_has_been_copied_is_not_read_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,9 +33,9 @@ typedef struct lender {
 
 /* A signal handler cannot report, so it leaves this for the next call through the layer. */
 typedef struct touch {
-    lender lent_by;
     uintptr_t stack[DEEPEST_LOOK];
     size_t depth;
+    lender lent_by;
     atomic_bool is_waiting;
 } touch;
 

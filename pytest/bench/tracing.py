@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from measure import judge, medians, run_chosen
@@ -19,9 +20,12 @@ TARGET_EVENTS_A_SECOND = 10e6
 
 
 def call_nanoseconds(
-    hooks: str, threads: int = 1, rounds: int = ROUNDS, keep: Path | None = None
+    hooks: str, threads: int = 1, rounds: int = ROUNDS, keep: Path | None = None, wall: bool = False
 ) -> float:
-    """HOOKS is none, record, timed, or a kind that the library of empty hooks knows."""
+    """HOOKS is none, record, timed, or a kind that the library of empty hooks knows.
+
+    The time is the thread's processor time, the kernel's work for it included, unless WALL.
+    """
     with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
         trace = keep or Path(scratch, "trace")
         variables = environment.for_scenario(os.environ)
@@ -42,7 +46,7 @@ def call_nanoseconds(
             counts = subprocess.check_output([layout.TRACE_TOOL, "counts", trace])
             if int(counts.split()[0]) != threads * rounds * CALLS_IN_A_ROUND:
                 sys.exit("corcheck: the benchmark's trace lacks calls")
-    return float(output.split()[0])
+    return float(output.split()[0 if wall else 1])
 
 
 def hooks() -> bool:
@@ -63,20 +67,41 @@ def hooks() -> bool:
 
 
 def threads() -> bool:
+    """By the clock, so that waiting for the other thread counts."""
     runs = [(kind, count) for kind in ("record", "none") for count in (1, 2)]
-    measures = (functools.partial(call_nanoseconds, *run) for run in runs)
+    measures = (functools.partial(call_nanoseconds, *run, wall=True) for run in runs)
     one, two, bare_one, bare_two = medians(7, *measures)
     print(f"two threads with no hooks, which shows other load: ratio {bare_two / bare_one:.2f}")
     figures = f"{two:.1f} ns a call on the slower against {one:.1f} ns alone"
     return judge("recording on two threads", figures, two / one, 1 / 0.8)
 
 
-def show(view: str, trace: Path) -> tuple[float, float]:
-    """Seconds and peak MiB. A child of ours would start with this process's peak."""
-    command = ["/usr/bin/time", "-f", "%e %M", str(layout.TRACE_TOOL), view, str(trace)]
-    ran = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+def timed_run(command: Sequence[str | Path], env: Mapping[str, str]) -> tuple[float, float]:
+    """Seconds and peak MiB, by GNU time: a child of ours would start with this process's peak."""
+    command = ["/usr/bin/time", "-f", "%e %M", *command]
+    ran = subprocess.run(
+        command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+    )
     seconds, kib = ran.stderr.split()
     return float(seconds), int(kib) / 1024
+
+
+def short_threads() -> bool:
+    def peak_mib(count: int) -> float:
+        with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+            trace = Path(scratch, "trace")
+            variables = environment.for_scenario(os.environ)
+            variables |= environment.activation(layout.REFERENCE, trace, events.mask(["calls"]))
+            variables |= {"CORCHECK_INCLUDE": "Tracing.*", "TRACING_THREADS": str(count)}
+            return timed_run(RUNTIME.command(layout.RUNNER, "Tracing.ShortThreads"), variables)[1]
+
+    few, many = peak_mib(1_000), peak_mib(10_000)
+    figures = f"{many:.1f} MiB for 10,000 against {few:.1f} MiB for 1,000"
+    return judge("the memory of an app with short-lived threads", figures, many / few, 1.05)
+
+
+def show(view: str, trace: Path) -> tuple[float, float]:
+    return timed_run([layout.TRACE_TOOL, view, trace], {})
 
 
 def reading() -> bool:
@@ -96,4 +121,4 @@ def reading() -> bool:
 
 
 if __name__ == "__main__":
-    run_chosen(hooks, threads, reading)
+    run_chosen(hooks, threads, short_threads, reading)

@@ -68,8 +68,11 @@ def test_the_coverage_profiler_loads_rewrites_and_draws_no_error(shell):
     findings = {
         (finding["rule"], finding["message"])
         for finding in ran.json["findings"]
-        if finding["rule"] != "cost.slow-callback"
+        if finding["rule"] not in ("cost.slow-callback", "cost.needless-write")
     }
+    # True: it opens every module for writing, and the layer's counters have no call that writes.
+    assert "cost.needless-write" in ran.rules
+    assert [row["name"] for row in ran.json["cost"] if "Emit" in row["name"]] == []
     # True: called directly, its QueryInterface answers E_NOINTERFACE for IUnknown.
     assert findings == {("com.missing-interface", "QueryInterface refuses IUnknown")}
     kept = shell.directory / "kept/rewrite/entry-and-exit/canonical.log"

@@ -92,7 +92,9 @@ static uintptr_t function_at(const cc_call *callback, unsigned place)
 static unsigned wanted(const cc_call *callback)
 {
     /* Only these slots are sure to exist in its version of the interface. */
-    unsigned present = (REPORTS | NOTICES) & ~ONLY(ConditionalWeakTableElementReferences);
+    unsigned present = REPORTS;
+    present |= NOTICES;
+    present &= ~ONLY(ConditionalWeakTableElementReferences);
     present &= came & WIDE_RANGES ? ~0U : ~WIDE_RANGES;
     unsigned stubs = 0;
     for (unsigned place = 1; place < PLACE_COUNT; place++) {
@@ -175,7 +177,8 @@ void cc_check_gc_cost(const cc_call *callback, uint64_t now)
             name_phases();
         collection_began = callback->started;
         census_began = now;
-        spent[CENSUS] = spent[WALK] = walk_began = 0;
+        spent[CENSUS] = spent[WALK] = 0;
+        walk_began = 0;
         has_walked = false;
     } else if (place == AT_ObjectsAllocatedByClass) {
         count_phase(CENSUS, census_began, callback->started);

@@ -88,6 +88,7 @@ static void record_result(cc_call *request)
     cc_check_refusal(request);
     cc_check_rejit_result(request);
     cc_note_suspension(request);
+    cc_note_metadata_opened(request);
     cc_rewrites_note_request(request);
 }
 

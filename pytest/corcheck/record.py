@@ -53,6 +53,10 @@ def main(arguments: argparse.Namespace) -> int:
     findings = _findings(ended, summary, arguments.timeout)
     children = target.new_children()
     _tell(ended, summary if recorded else None, target.path, children, findings)
+    if recorded and "args" in events.parse(arguments.events):
+        users_app.tell(
+            ["with args, calls that the JIT inlined are not recorded; counts may be low"]
+        )
     if json_file:
         document = {
             "command": arguments.command,

@@ -171,3 +171,9 @@ def test_ctrl_c_on_a_terminal(shell, as_a_job):
         os.kill(daemon, signal.SIGKILL)
         os.close(keyboard)
         os.close(terminal)
+
+
+def test_args_say_that_inlined_calls_are_missing(shell):
+    ran = shell.record("--events=args", "--include=Harness.*", "--", *app_command("Throws"))
+    assert ran.status == 0
+    assert "calls that the JIT inlined are not recorded" in ran.err

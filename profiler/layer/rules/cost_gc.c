@@ -101,7 +101,11 @@ static unsigned wanted(const cc_call *callback)
         if (present >> place & 1 && cc_is_constant_function(function_at(callback, place)))
             stubs |= 1U << place;
     }
-    return used | (stubs ? present & ~stubs & ~came : 0);
+    /* Without stubs to go by, it may be waiting for the moves of a compacting collection. */
+    unsigned moves = ONLY(MovedReferences2) | ONLY(MovedReferences);
+    if (!stubs)
+        return used | (came & moves ? 0 : moves);
+    return used | (present & ~stubs & ~came);
 }
 
 static void append_loss(cc_buffer *out, unsigned notices)

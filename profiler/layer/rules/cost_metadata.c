@@ -30,15 +30,19 @@ static bool is_emit(cc_activity activity)
     return strstr(cc_activity_name(activity), "Emit") != NULL;
 }
 
+void cc_note_metadata_opened(const cc_call *request)
+{
+    if (request->activity != CC_API_Info_GetModuleMetaData || cc_result_of(request) != S_OK)
+        return;
+    any_opened = true;
+    if (request->arguments[1] & CC_OPEN_FOR_WRITE)
+        count_once(&opened, request->arguments[0], &opened_count, request->site);
+}
+
 void cc_note_metadata_use(const cc_call *request)
 {
-    if (request->activity == CC_API_Info_GetModuleMetaData) {
-        any_opened = true;
-        if (request->arguments[1] & CC_OPEN_FOR_WRITE)
-            count_once(&opened, request->arguments[0], &opened_count, request->site);
-    } else if (opened_count > 0 && is_emit(request->activity)) {
+    if (opened_count > 0 && is_emit(request->activity))
         count_once(&written, (uintptr_t)request->target, &written_count, 0);
-    }
 }
 
 void cc_check_needless_writes(void)

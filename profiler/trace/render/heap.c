@@ -41,6 +41,8 @@ static uint64_t number_option(char *const *options, const char *prefix, uint64_t
 
 static void note_failures(const cc_heap_map *map, cc_buffer *notes)
 {
+    if (map->trace->incomplete)
+        cc_buffer_puts(notes, "The trace is incomplete: later collections may be missing.\n");
     if (FAILED((HRESULT)map->collected_status))
         cc_buffer_printf(notes, "The runtime gave no ranges for the collected heaps (0x%08x).\n",
                          map->collected_status);

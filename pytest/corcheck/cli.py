@@ -9,7 +9,7 @@ import sys
 from typing import NoReturn
 
 from corcheck import catalogue, events, options, repros, targets, trace
-from corcheck.errors import SetupError, Status, describe_os_error, unknown
+from corcheck.errors import SetupError, Status, describe_os_error, signal_of, unknown
 from corcheck.text import indented, one_line
 
 _STATUSES = """exit status:
@@ -215,7 +215,7 @@ def main() -> int:
         return int(status)
     except KeyboardInterrupt as interrupt:
         print("\ncorcheck: interrupted", file=sys.stderr)
-        return 128 + getattr(interrupt, "number", int(signal.SIGINT))
+        return 128 + signal_of(interrupt)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
         return 128 + signal.SIGPIPE

@@ -1,6 +1,7 @@
 """Exit statuses, and the error that is shown as one line instead of a traceback."""
 
 import difflib
+import signal
 from collections.abc import Iterable
 from enum import IntEnum
 
@@ -25,6 +26,11 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     if len(by_folded) <= 12:
         return f"{message}; choose from {', '.join(by_folded.values())}"
     return message
+
+
+def signal_of(interrupt: KeyboardInterrupt) -> int:
+    """One that we raised names its signal; Python's own is Ctrl-C."""
+    return getattr(interrupt, "number", int(signal.SIGINT))
 
 
 def describe_os_error(error: OSError) -> str:

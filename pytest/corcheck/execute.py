@@ -63,8 +63,8 @@ def main(arguments: argparse.Namespace) -> int:
     users_app.tell(terminal.process_lines(results))
     users_app.tell([terminal.totals(results, time.monotonic() - started, injected)])
     status: int = exit_status(results)
-    if swept and status in (Status.PASSED, Status.FAILED):
-        status = status or sweep_report.status(swept)
+    if swept and status == Status.PASSED:
+        status = sweep_report.status(swept)
     status = 128 + interrupt if interrupt else status
     if json_file:
         document = report.as_json(results, trial.subject, review)

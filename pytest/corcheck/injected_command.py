@@ -1,11 +1,11 @@
 """`exec --inject`: the user's command, run again for each plan in turn: it may own a port."""
 
 import dataclasses
-import signal
 import sys
 from collections.abc import Sequence
 
 from corcheck import layered, options, process, sweep, tally, users_app
+from corcheck.errors import signal_of
 from corcheck.exec_verdict import SCENARIO
 from corcheck.plans import SURVEY, Plan, Proposal
 from corcheck.progress import Progress
@@ -30,7 +30,7 @@ class Reruns:
                 if proposals := request.proposals(swept):
                     self._carry_out(swept, proposals)
         except KeyboardInterrupt as interrupt:
-            return swept, getattr(interrupt, "number", int(signal.SIGINT))
+            return swept, signal_of(interrupt)
         return swept, None
 
     def _carry_out(self, swept: sweep.Sweep, proposals: Sequence[Proposal]) -> None:

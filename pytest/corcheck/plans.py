@@ -30,7 +30,6 @@ class Reach:
 
     scenario: str
     counters: Counters
-    mask: str | None
 
     def openings(self, kind: str) -> dict[str, int]:
         """By method; see profiler/layer/openings.h."""

@@ -8,7 +8,6 @@ import io
 import os
 import re
 import shlex
-import signal
 import sys
 import tempfile
 import time
@@ -34,7 +33,7 @@ from corcheck import (
     terminal,
 )
 from corcheck.dotnet import Runtime
-from corcheck.errors import SetupError, unknown
+from corcheck.errors import SetupError, signal_of, unknown
 from corcheck.items import Scenario
 from corcheck.plans import SURVEY
 from corcheck.progress import Progress
@@ -74,7 +73,7 @@ def main(arguments: argparse.Namespace) -> int:
                 context = Context(chosen, runtime, trial, Workspace.create())
                 _inject(context, trial, found.swept, request, jobs)
         except KeyboardInterrupt as interrupt:
-            found.interrupt = getattr(interrupt, "number", int(signal.SIGINT))
+            found.interrupt = signal_of(interrupt)
 
     found.results.sort(key=lambda result: result.id)
     review = trial.review(found.everything()) if trial and not found.interrupt else Review()

@@ -67,7 +67,7 @@ class Sweep:
             calls = (c["calls"] for label, c in result.counters.items() if label.startswith("api "))
             return result.seconds > slow, sum(calls), result.id
 
-        return [Reach(each.id, each.counters, each.mask) for each in sorted(sound, key=work)]
+        return [Reach(each.id, each.counters) for each in sorted(sound, key=work)]
 
     def carry_out(self, proposal: Proposal, attempt: Attempt) -> Result:
         for place in proposal.places[:_PLACES_TRIED]:

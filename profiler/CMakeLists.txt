@@ -69,6 +69,7 @@ target_link_libraries(il-scaling cc_il)
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
 
+add_subdirectory(host)
 add_subdirectory(repro)
 
 if(CORCHECK_TESTS)

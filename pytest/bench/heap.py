@@ -15,7 +15,7 @@ from measure import judge, medians, run_chosen
 
 from corcheck import dotnet, environment, events, layout
 
-RUNTIME = dotnet.select(str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH)
+RUNTIME = dotnet.find()
 EMPTY = layout.Profiler(
     layout.REFERENCE.library.with_name("libcorcheck_empty_walk.so"), layout.REFERENCE.clsid
 )

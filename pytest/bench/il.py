@@ -13,7 +13,7 @@ TARGET_SECONDS = 3
 
 
 def framework() -> bool:
-    directory = dotnet.select(str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH).framework
+    directory = dotnet.find().framework
     command = [TOOLS / "il-survey", directory / "libcoreclr.so", *sorted(directory.glob("*.dll"))]
 
     def seconds() -> float:

@@ -14,7 +14,7 @@ from measure import ROOT, judge, medians, run_chosen
 from corcheck import api, dotnet, environment, events, layout
 
 LIBRARIES = ROOT / "build" / "native" / "lib"
-RUNTIME = dotnet.select(str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH)
+RUNTIME = dotnet.find()
 
 
 @dataclass(frozen=True)

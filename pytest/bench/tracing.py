@@ -12,7 +12,7 @@ from measure import judge, medians, run_chosen
 
 from corcheck import dotnet, environment, events, layout
 
-RUNTIME = dotnet.select(str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH)
+RUNTIME = dotnet.find()
 EMPTY_HOOKS = layout.TRACE_TOOL.parents[1] / "lib" / "libcorcheck_empty_hooks.so"
 CALLS_IN_A_ROUND = 21_891
 ROUNDS = 500

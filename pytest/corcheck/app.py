@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import environment, layout, process, rules
+from corcheck import environment, layout, modes, process, rules
 from corcheck.checkfile import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.findings import Finding
@@ -54,31 +54,38 @@ def run(
     check: Check, options: Options, runtime: Runtime, directory: Path, *, profiled: bool = True
 ) -> AppRun:
     """With the reference, or with no profiler."""
-    variables = _variables(directory)
+    variables = _variables(directory, runtime)
     if profiled:
-        variables |= environment.activation(layout.REFERENCE, directory / TRACE, check.mask)
+        variables |= environment.activation(
+            layout.REFERENCE, directory / TRACE, check.mask, runtime.arch
+        )
     variables = environment.overridden(variables, [*check.settings, *options.settings])
     if not profiled:
         variables["CORECLR_ENABLE_PROFILING"] = "0"
-    return _run(check, options, runtime, directory, variables, options.timeout)
+    return _run(check, options, runtime, directory, variables, options.time_limit(runtime))
 
 
 def run_subject(
     check: Check, options: Options, runtime: Runtime, directory: Path, trial: Trial, mode: Mode
 ) -> AppRun:
-    base = _variables(directory) | environment.recording(directory / TRACE, check.mask)
-    base["CORCHECK_REJIT_WAIT"] = "1"  # seconds for which the corpus waits for a ReJIT
+    base = _variables(directory, runtime) | environment.recording(directory / TRACE, check.mask)
+    base["CORCHECK_REJIT_WAIT"] = str(
+        runtime.slowdown
+    )  # seconds for which the corpus waits for a ReJIT
     if mode is Mode.LAYERED:
         base["CORCHECK_LAYER_LOG"] = "1"
     base = environment.overridden(base, check.settings)
-    variables = trial.variables(base, options.settings, mode, directory)
-    timeout = options.timeout + trial.extra_seconds
+    variables = trial.on(runtime.arch).variables(base, options.settings, mode, directory)
+    timeout = options.time_limit(runtime) + trial.extra_seconds
     return _run(check, options, runtime, directory, variables, timeout)
 
 
-def _variables(directory: Path) -> dict[str, str]:
+def _variables(directory: Path, runtime: Runtime) -> dict[str, str]:
     directory.mkdir()
-    return environment.for_scenario(os.environ) | {"CORCHECK_RESULT": str(directory / RESULT)}
+    variables = environment.for_scenario(os.environ) | modes.settings(runtime.mode)
+    if runtime.emulated:
+        variables["CORCHECK_SLOWDOWN"] = str(runtime.slowdown)
+    return variables | {"CORCHECK_RESULT": str(directory / RESULT)}
 
 
 def _run(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ _HOW = "a baseline is the --json report of run or exec"
 
 # What an optimiser appends to the name of a function that it splits or specialises.
 _CLONE = re.compile(r"(\.(cold|part|isra|constprop|lto_priv|llvm)(\.\d+)?| \[clone [^\]]*\])+$")
-_REGISTER = re.compile(r"\b(r[a-d]x|r[sd]i|rbp|r\d+|[xy]mm\d+)\b")
+_REGISTER = re.compile(r"\b(r[a-d]x|r[sd]i|rbp|r\d+|[xy]mm\d+|[xvdq]\d+)\b")
 _API = re.compile(r"\bI(?:CorProfiler|MetaData|MethodMalloc)\w*::(\w+)")
 
 Finding = Mapping[str, Any]
@@ -29,10 +29,14 @@ class Baseline:
     def contains(self, finding: Finding) -> bool:
         return any(_same(known, finding) for known in self.findings)
 
-    def fixed(self, findings: Iterable[Finding], scenarios_run: Iterable[str]) -> list[Finding]:
-        """The known findings that are gone from scenarios that have run."""
-        present, ran = Baseline(list(findings)), set(scenarios_run)
-        return [f for f in self.findings if f.get("scenario") in ran and not present.contains(f)]
+    def fixed(self, findings: Iterable[Finding], places_run: Sequence[Finding]) -> list[Finding]:
+        """The known findings that are gone, of those whose scenario has run in their cell."""
+        present = Baseline(list(findings))
+
+        def has_run(known: Finding) -> bool:
+            return any(all(known.get(k, v) == v for k, v in at.items()) for at in places_run)
+
+        return [f for f in self.findings if has_run(f) and not present.contains(f)]
 
 
 def load(path: Path | str) -> Baseline:

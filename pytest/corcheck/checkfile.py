@@ -12,7 +12,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corcheck import corpus, dotnet, environment
+from corcheck import arches, conditions, corpus, dotnet, environment, modes
+from corcheck.conditions import Where
 from corcheck.errors import SetupError, unknown
 from corcheck.text import one_line, short_path
 
@@ -30,6 +31,7 @@ _SUFFIXES = ("", "-NEXT", "-NOT", "-DAG", "-LABEL", "-EMPTY")
 _DIRECTIVE = re.compile(
     rf"({'|'.join(PREFIXES)})({'|'.join(_SUFFIXES)}|-COUNT-[1-9][0-9]{{0,8}})(\{{LITERAL\}})?"
 )
+_UNCONDITIONAL = ("FORMAT", "APP", "FOR-EACH", "DIFFERS")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -68,6 +70,9 @@ class Check:
     for_each_shape: bool = False
     directives: list[Directive] = field(default_factory=list)
     exercises: list[tuple[str, ...]] = field(default_factory=list)  # each needs one of its prefixes
+    differs: list[str] = field(default_factory=list)  # what the lines with a prefix are about
+    qemu_failure: str | None = None  # why the app may fail under QEMU with no profiler
+    exclusion: str | None = None  # why the scenario has no meaning in this cell
 
     def unmet_requirement(self, runtime: dotnet.Runtime) -> str | None:
         if self.arch not in (None, runtime.arch):
@@ -76,7 +81,9 @@ class Check:
             return f"requires runtime>={self.oldest_runtime}"
         if len(os.sched_getaffinity(0)) < self.fewest_cores:
             return f"requires cores>={self.fewest_cores}"
-        return None
+        if variable := modes.overridden(runtime.mode, self.settings):
+            return f"needs its own {variable}, which is not that of the mode"
+        return self.exclusion
 
 
 def split(path: Path) -> tuple[Path, str | None]:
@@ -103,20 +110,33 @@ def shape_paths(file: Path) -> list[Path]:
     return [file.with_name(f"{file.name}::{shape}") for shape in corpus.shapes()] if repeats else []
 
 
-def parse(path: Path, flags: Mapping[str, int]) -> Check:
+def parse(path: Path, flags: Mapping[str, int], runtime: dotnet.Runtime | None = None) -> Check:
+    """As it reads in RUNTIME's cell, or the default one. Every line must be well formed."""
     path, shape = split(path)
     parser = _Parser(Check(path), flags)
-    lines = [line.strip(" \t\r") for line in _read(path).split("\n")]
-    numbered = [(n, line) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
+    where = Where(dotnet.DEFAULT_MAJOR, arches.host())
+    if runtime:
+        where = Where(runtime.major, runtime.arch, runtime.mode)
+    numbered = numbered_lines(path)
     # FORMAT goes first: lines of a newer format would otherwise be reported as typos.
     for number, line in sorted(numbered, key=lambda item: not item[1].startswith("FORMAT:")):
         try:
-            parser.take(number, line)
+            condition, rest = conditions.split(line)
+            if condition.words and rest.partition(":")[0] in _UNCONDITIONAL:
+                raise ValueError(f"{rest.partition(':')[0]}: takes no prefix")
+            (parser if condition.holds(where) else _Parser(Check(path), flags)).take(number, rest)
         except ValueError as error:
             raise MalformedCheck(path, number, str(error)) from None
     for header in ("FORMAT", "APP", "MASK"):
         if header not in parser.first_line:
             raise MalformedCheck(path, 1, f"the {header}: line is missing")
+    for number, line in numbered:
+        if (
+            line.startswith("[")
+            and not re.search(r"^[^]]*\]\s*SKIP:", line)
+            and not parser.check.differs
+        ):
+            raise MalformedCheck(path, number, "a prefix needs a DIFFERS: line that explains it")
     directives = parser.check.directives
     if not any(d.positive and d.prefix != SUBJECT for d in directives):
         raise MalformedCheck(path, 1, "no CHECK: or TEXT: line, so an empty log would pass")
@@ -126,6 +146,12 @@ def parse(path: Path, flags: Mapping[str, int]) -> Check:
     if shape:
         parser.check.settings.append(("CORCHECK_SHAPES", shape))
     return parser.check
+
+
+def numbered_lines(path: Path) -> list[tuple[int, str]]:
+    """Without comments and blank lines."""
+    lines = [line.strip(" \t\r") for line in _read(path).split("\n")]
+    return [(n, line) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
 
 
 def _read(path: Path) -> str:
@@ -156,6 +182,9 @@ class _Parser:
             "REQUIRES": self._requires,
             "EXERCISES": self._exercises,
             "FOR-EACH": self._for_each,
+            "DIFFERS": check.differs.append,
+            "QEMU-FAILS": self._qemu_fails,
+            "SKIP": self._skip,
         }
 
     def take(self, number: int, line: str) -> None:
@@ -240,14 +269,20 @@ class _Parser:
             raise ValueError(f"expected FOR-EACH: shape, not '{value}'")
         self.check.for_each_shape = True
 
+    def _qemu_fails(self, value: str) -> None:
+        self.check.qemu_failure = value
+
+    def _skip(self, value: str) -> None:
+        self.check.exclusion = value
+
     def _requires(self, value: str) -> None:
         for requirement in (part.strip() for part in value.split(",")):
             if oldest := re.fullmatch(r"runtime *>= *([0-9]{1,3})", requirement):
                 self.check.oldest_runtime = max(self.check.oldest_runtime, int(oldest[1]))
             elif cores := re.fullmatch(r"cores *>= *([0-9]{1,3})", requirement):
                 self.check.fewest_cores = max(self.check.fewest_cores, int(cores[1]))
-            elif requirement not in dotnet.KNOWN_ARCHES:
-                known = [*dotnet.KNOWN_ARCHES, "runtime>=N", "cores>=N"]
+            elif requirement not in arches.KNOWN:
+                known = [*arches.KNOWN, "runtime>=N", "cores>=N"]
                 raise ValueError(unknown("requirement", requirement, known))
             elif self.check.arch not in (None, requirement):
                 raise ValueError(f"no machine is both {self.check.arch} and {requirement}")

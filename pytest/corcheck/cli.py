@@ -72,6 +72,7 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     add("--timeout", metavar="S", type=options.seconds, help="kill the app after S seconds")
     add("--json", metavar="FILE", type=options.path, help="write the results as JSON")
     add("--junit", metavar="FILE", type=options.path, help="write the results as JUnit XML")
+    add("--html", metavar="FILE", type=options.path, help="write the results as one web page")
     arguments = _with_command(parser, words)
     from corcheck import execute
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import clsid, placeholders, suppression, tomlfile
+from corcheck import arches, clsid, placeholders, suppression, tomlfile
 from corcheck.errors import unknown
 from corcheck.rules import RULES
 from corcheck.suppression import Suppression
@@ -22,7 +22,7 @@ _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1"}
 
 @dataclass(frozen=True)
 class Config:
-    library: Path
+    libraries: dict[str, Path]  # by architecture
     clsid: str
     timeout: float | None
     settings: list[tuple[str, str]]
@@ -47,23 +47,26 @@ def load(path: Path, *, any_clsid: bool = False) -> Config:
     settings = _settings(top.table("env"))
     suppressions = [_suppression(row) for row in top.tables("suppress")]
 
-    written = _template(top, "library", top.text("library"), ["config_dir"])
+    written = _template(top, "library", top.text("library"), ["config_dir", *placeholders.ARCH])
     if "\\" in written:
         top.refuse("library", "write the path with / for \\")
-    library = path.parent / os.path.expanduser(
-        placeholders.expand(written, {"config_dir": path.parent})
-    )
+    places = {a: {"config_dir": str(path.parent), **placeholders.of_arch(a)} for a in arches.KNOWN}
+    libraries = {
+        arch: path.parent / os.path.expanduser(placeholders.expand(written, values))
+        for arch, values in places.items()
+    }
+    library = libraries[arches.host()]
     identity = clsid.normalized(top.text("clsid"))
     if identity is None and not any_clsid:
         top.refuse("clsid", clsid.complaint(top.text("clsid")))
     for name, value in settings:
-        value = placeholders.expand(value, {"config_dir": path.parent})
+        value = placeholders.expand(value, places[arches.host()])
         if problem := activation_conflict(name, value, library, identity or ""):
             top.table("env").refuse(name, problem)
 
     file = _template(ready, "file", ready.text("file", ""), (*placeholders.SCENARIO, "pid"))
     return Config(
-        library=library,
+        libraries=libraries,
         clsid=identity or top.text("clsid"),
         timeout=top.seconds("timeout"),
         settings=[(name, value) for name, value in settings if not is_activation(name)],

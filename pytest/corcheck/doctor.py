@@ -50,7 +50,7 @@ def main(arguments: argparse.Namespace) -> Status:
     chosen = subject.read(arguments, any_clsid=True)
     report = Path(arguments.json) if arguments.json else None
     output.claim(report)
-    runtime = dotnet.find(dotnet.SUPPORTED_RUNTIME)
+    runtime = dotnet.find()
     timeout = arguments.timeout or (chosen and chosen.timeout) or options.DEFAULT_TIMEOUT
     with tempfile.TemporaryDirectory(prefix="corcheck-") as temporary:
         scratch = Path(temporary).absolute()

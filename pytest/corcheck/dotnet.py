@@ -1,88 +1,133 @@
-"""Finds the .NET runtime that scenarios run on."""
+"""A .NET runtime that apps can run on, and the search for the installed ones."""
 
 import functools
 import os
-import platform
 import re
 import shutil
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import layout
-from corcheck.errors import SetupError, unknown
+from corcheck import arches, layout, modes, qemu
+from corcheck.errors import SetupError
 
-SUPPORTED_RUNTIME = 10
-SUPPORTED_ARCH = "x64"
-KNOWN_RUNTIMES = ("8", "9", "10")
-ARCH_OF_MACHINE = {"x86_64": "x64", "aarch64": "arm64"}
-KNOWN_ARCHES = tuple(ARCH_OF_MACHINE.values())
+MAJORS = (8, 9, 10)
+DEFAULT_MAJOR = 10
+FRAMEWORKS = "shared/Microsoft.NETCore.App"
+VERSION = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,5})(-[0-9A-Za-z.-]{1,60})?")
 
-LISTED_RUNTIME = re.compile(r"^Microsoft\.NETCore\.App ((\d+)\.(\d+)\.(\d+)(\S*)) \[(.+)\]$", re.M)
+_LISTED_RUNTIME = re.compile(r"^Microsoft\.NETCore\.App \S+ \[(.+)\]$", re.M)
 
 
 @dataclass(frozen=True)
 class Runtime:
-    host: Path
-    major: int
+    """One cell of the matrix."""
+
+    host: Path  # `dotnet` in the installation's root; a runtime pack has no such file
     version: str
     arch: str
+    mode: str = modes.DEFAULT
+    label: str = ""  # such as net8-arm64-server-gc
+    arguments: tuple[str, ...] = ()  # the options that select it alone
+    among_others: bool = False
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
 
     @property
     def framework(self) -> Path:
-        return self.host.resolve().parent / "shared/Microsoft.NETCore.App" / self.version
+        return self.host.parent / FRAMEWORKS / self.version
+
+    @property
+    def emulated(self) -> bool:
+        return self.arch != arches.host()
+
+    @property
+    def slowdown(self) -> int:
+        return qemu.SLOWDOWN if self.emulated else 1
+
+    def __str__(self) -> str:
+        mode = f" with {self.mode}" * (self.mode != modes.DEFAULT)
+        return f".NET {self.version} {self.arch}{' under QEMU' * self.emulated}{mode}"
 
     def command(self, assembly: Path, *arguments: str) -> list[str]:
-        return [str(self.host), "exec", "--fx-version", self.version, str(assembly), *arguments]
+        start = [*qemu.prefix(self.arch), *map(str, self._launcher())]
+        return [*start, "exec", "--fx-version", self.version, str(assembly), *arguments]
+
+    def _launcher(self) -> list[Path]:
+        if self.host.exists():
+            return [self.host]
+        own = layout.for_arch(layout.HOST, self.arch)
+        return [own, self.host.parent / f"host/fxr/{self.version}/libhostfxr.so", self.host.parent]
 
 
-def select(runtimes: str, arches: str) -> Runtime:
-    """The runtime for --runtime and --arch. A request that cannot run is refused, not skipped."""
-    for major in runtimes.split(","):
-        if major not in KNOWN_RUNTIMES:
-            raise SetupError(f"unknown runtime '{major}'; this version runs on {SUPPORTED_RUNTIME}")
-        if int(major) != SUPPORTED_RUNTIME:
-            raise SetupError(f"--runtime {major}: this version runs only .NET {SUPPORTED_RUNTIME}")
-    for arch in arches.split(","):
-        if arch not in KNOWN_ARCHES:
-            raise SetupError(unknown("architecture", arch, KNOWN_ARCHES))
-        if arch != SUPPORTED_ARCH:
-            raise SetupError(f"--arch {arch}: this version runs only on {SUPPORTED_ARCH}")
-    if host_arch() != SUPPORTED_ARCH:
-        raise SetupError(f"this version runs only on {SUPPORTED_ARCH}, not {platform.machine()}")
-    return find(SUPPORTED_RUNTIME)
+def newest(versions: Iterable[str], wanted: str = "") -> str | None:
+    """WANTED is a major version, a whole one, or empty for any."""
+
+    def order(version: re.Match[str]) -> tuple[int, int, int, bool, str]:
+        # A release is newer than its own previews.
+        major, minor, patch, preview = version.groups("")
+        return int(major), int(minor), int(patch), not preview, preview
+
+    parsed = filter(None, map(VERSION.fullmatch, versions))
+    matching = [version for version in parsed if wanted in ("", version[0], version[1])]
+    return max(matching, key=order)[0] if matching else None
 
 
-def host_arch() -> str | None:
-    return ARCH_OF_MACHINE.get(platform.machine())
+def in_root(root: Path, wanted: str = "") -> Runtime | None:
+    """The newest such runtime of the installation at ROOT."""
+    libraries = (root / FRAMEWORKS).glob("*/libcoreclr.so")
+    found = {each.parent.name: arch for each in libraries if (arch := arches.of_file(each))}
+    version = newest(found, wanted)
+    return Runtime(root / "dotnet", version, found[version]) if version else None
 
 
-@functools.cache
-def find(major: int) -> Runtime:
-    """The newest MAJOR.x of the first installation that has one."""
-    for host in _hosts():
-        listed = [row for row in LISTED_RUNTIME.findall(_list(host)) if int(row[1]) == major]
-        if listed:
-            # A release is newer than its own previews.
-            newest = max(listed, key=lambda row: (int(row[2]), int(row[3]), not row[4], row[4]))
-            # The host beside the runtime: the one on PATH may be a version manager's script.
-            return Runtime(Path(newest[5]).parents[1] / "dotnet", major, newest[0], SUPPORTED_ARCH)
+def installed(wanted: str, arch: str) -> Runtime | None:
+    """From the first installation that has one."""
+    found = (in_root(root, wanted) for host in hosts() for root in _roots(host))
+    return next((runtime for runtime in found if runtime and runtime.arch == arch), None)
+
+
+def find(major: int = DEFAULT_MAJOR) -> Runtime:
+    if runtime := installed(str(major), arches.host()):
+        return runtime
     raise SetupError(
         f"no .NET {major} runtime is on PATH or in DOTNET_ROOT; install dotnet-runtime-{major}.0"
     )
 
 
-def _hosts() -> list[str]:
+def hosts() -> list[str]:
     root = os.environ.get("DOTNET_ROOT")
-    hosts = [shutil.which("dotnet"), root and f"{root}/dotnet", str(layout.PRIVATE_DOTNET)]
-    return [host for host in hosts if host]
+    found = [shutil.which("dotnet"), root and f"{root}/dotnet", str(layout.PRIVATE_DOTNET)]
+    return [host for host in found if host]
 
 
-def _list(host: str) -> str:
+@functools.cache
+def _roots(host: str) -> list[Path]:
+    """HOST is asked, because it may be a version manager's script."""
+    listed = _LISTED_RUNTIME.findall(ask(host, "--list-runtimes"))
+    return [Path(frameworks).parents[1] for frameworks in dict.fromkeys(listed)]
+
+
+def ask(host: str, *arguments: str) -> str:
+    """What the `dotnet` at HOST prints; nothing if it cannot run."""
+    quiet = {
+        "CORECLR_ENABLE_PROFILING": "0",
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        "DOTNET_NOLOGO": "1",
+        "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+        "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
+    }
     try:
-        listing = subprocess.run(
-            [host, "--list-runtimes"], stdin=subprocess.DEVNULL, capture_output=True, check=False
+        answer = subprocess.run(
+            [host, *arguments],
+            env=os.environ | quiet,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
         )
     except OSError:
         return ""
-    return os.fsdecode(listing.stdout)
+    return os.fsdecode(answer.stdout) if answer.returncode == 0 else ""

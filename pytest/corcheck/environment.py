@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from corcheck import layout
+from corcheck import arches, layout
 
 # What a canonical log needs in order to repeat. The runtime reads numbers as hexadecimal.
 DETERMINISTIC = {
@@ -35,11 +35,13 @@ _DIVERTING_PREFIXES = (
 )
 
 
-def activation(profiler: layout.Profiler, trace: Path, mask: int) -> dict[str, str]:
+def activation(
+    profiler: layout.Profiler, trace: Path, mask: int, arch: str | None = None
+) -> dict[str, str]:
     return {
         "CORECLR_ENABLE_PROFILING": "1",
         "CORECLR_PROFILER": profiler.clsid,
-        "CORECLR_PROFILER_PATH": str(layout.built(profiler.library)),
+        "CORECLR_PROFILER_PATH": str(layout.for_arch(profiler.library, arch or arches.host())),
     } | recording(trace, mask)
 
 

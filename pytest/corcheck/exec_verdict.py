@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import app, census, dotnet, layered, process, rules, tally, trace, users_app
+from corcheck import app, arches, census, layered, process, rules, tally, trace, users_app
 from corcheck.census import Member
 from corcheck.errors import SetupError
 from corcheck.findings import Finding
@@ -119,7 +119,7 @@ class Judge:
             "",
             pid=pid,
             command=command or (self.execution.command if is_top else None),
-            arch=dotnet.host_arch(),
+            arch=arches.host(),
             seconds=self.execution.seconds if is_top else 0.0,
             app_exit=self.ended.status,
             runs=1,

@@ -17,15 +17,16 @@ from corcheck.workspace import keep
 
 def attempt(context: Context, trial: Trial, plan: Plan, natural: Result) -> Result:
     path, started = Path(natural.path), time.monotonic()
-    check = checkfile.parse(path, api.load().flags)
-    result = scenario.blank_result(path, context.runtime)
+    runtime = context.runtimes[natural.cell or ""]
+    check = checkfile.parse(path, api.load().flags, runtime)
+    result = scenario.blank_result(path, runtime)
     result.outcome, result.runs = Outcome.PASSED, context.options.repeat
     hostile = dataclasses.replace(trial, plan=plan)
     runs = []
     with context.workspace.scratch() as scratch:
         for _ in range(result.runs):
             run = app.run_subject(
-                check, context.options, context.runtime, scratch / "run", hostile, Mode.LAYERED
+                check, context.options, runtime, scratch / "run", hostile, Mode.LAYERED
             )
             found = [
                 hostile.excused(sweep.at_site(f, plan), result) for f in _findings(run, result)

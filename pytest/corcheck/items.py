@@ -1,50 +1,62 @@
 """A check file as a pytest item."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 import pytest
 
-from corcheck import checkfile, shape_runs, terminal
+from corcheck import checkfile, matrix, shape_runs, terminal
 from corcheck.results import Outcome, Result
 from corcheck.session import Context
 from corcheck.text import one_line, printable
+from corcheck.work import Work
 
 CONTEXT = pytest.StashKey[Context]()
 
 
 class CheckFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        for path in (self.path, *checkfile.shape_paths(self.path)):
-            item = Scenario.from_parent(self, name=checkfile.scenario_id(path))
-            item.scenario_path = path
-            yield item
+        chosen = self.config.option
+        cells = matrix.cells(chosen.corcheck_runtime, chosen.corcheck_arch, chosen.corcheck_mode)
+        for cell in cells:
+            for path in (self.path, *checkfile.shape_paths(self.path)):
+                work = Work(path, cell.label)
+                item = Scenario.from_parent(self, name=_name(work, among_cells=len(cells) > 1))
+                item.work = work
+                yield item
+
+
+def _name(work: Work, *, among_cells: bool) -> str:
+    return checkfile.scenario_id(work.path) + f"[{work.cell}]" * among_cells
 
 
 class Scenario(pytest.Item):
     """Parsed only when it runs, so that one malformed file does not stop the others."""
 
-    scenario_path: Path  # with the shape, if it has one
+    work: Work
     result: Result | None = None
 
     @classmethod
-    def standalone(cls, session: pytest.Session, path: Path) -> pytest.Item:
-        """An item with no directories above it, so that -k sees its ID and nothing else."""
-        name = checkfile.scenario_id(path)
-        file = checkfile.split(path)[0]
-        item: Scenario = cls.from_parent(session, name=name, nodeid=name, path=file)
-        item.scenario_path = path
-        return item
+    def standalone(cls, session: pytest.Session, works: Iterable[Work]) -> list[pytest.Item]:
+        """Items with no directories above them, so that -k sees an ID and nothing else."""
+        chosen, items = list(works), []
+        among_cells = len({work.cell for work in chosen}) > 1
+        for work in chosen:
+            name, file = _name(work, among_cells=among_cells), checkfile.split(work.path)[0]
+            item = cls.from_parent(session, name=name, nodeid=name, path=file)
+            item.work = work
+            items.append(item)
+        return list(items)
 
     def runtest(self) -> None:
-        context = self.config.stash[CONTEXT]
+        context, cell = self.config.stash[CONTEXT], self.work.cell
         together = [
-            item.scenario_path
+            item.work.path
             for item in self.session.items
-            if isinstance(item, Scenario) and item.path == self.path
+            if isinstance(item, Scenario) and item.work.cell == cell and item.path == self.path
         ]
         shares = len(together) > 1 and self.path in together
-        self.result = shape_runs.run(self.scenario_path, context, whole_is_selected=shares)
+        runtime = context.runtimes[cell]
+        self.result = shape_runs.run(self.work.path, runtime, context, whole_is_selected=shares)
         if self.result.needs_attention:
             details = terminal.details(self.result, terminal.reproducer(context.options))
             pytest.fail(details, pytrace=False)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import dotnet, environment, layout, subject
+from corcheck import dotnet, environment, matrix, modes, shards, subject
 from corcheck.errors import SetupError, unknown
 from corcheck.faults import FAULTS
 from corcheck.subject import Subject
@@ -22,16 +22,31 @@ class SubjectOptions:
     settings: list[tuple[str, str]]
     baseline: Path | None
     abort_on_finding: bool
+    attach: bool = False
 
 
 @dataclass(frozen=True)
 class Options(SubjectOptions):
-    repeat: int
-    timeout: float
-    runtimes: str
-    arches: str
-    keep: Path | None
-    json: Path | None
+    repeat: int = 1
+    timeout: float | None = None
+    runtimes: str = str(dotnet.DEFAULT_MAJOR)
+    arches: str | None = None
+    modes: str = modes.DEFAULT
+    shard: shards.Shard | None = None
+    keep: Path | None = None
+    json: Path | None = None
+    html: Path | None = None
+
+    def cells(self) -> list[matrix.Cell]:
+        return matrix.cells(self.runtimes, self.arches, self.modes)
+
+    def time_limit(self, runtime: dotnet.Runtime) -> float:
+        usual = (self.subject.timeout if self.subject else None) or DEFAULT_TIMEOUT
+        return self.timeout or usual * runtime.slowdown
+
+    def matrix_arguments(self) -> list[str]:
+        chosen = {"runtime": self.runtimes, "arch": self.arches, "mode": self.modes}
+        return [f"--{name}={value}" for name, value in chosen.items() if value]
 
     def verdict_arguments(self) -> list[str]:
         """The options that can change a scenario's outcome, as a command line."""
@@ -39,11 +54,13 @@ class Options(SubjectOptions):
         arguments += [f"--env={name}={value}" for name, value in self.settings]
         if self.repeat != 1:
             arguments += ["--repeat", str(self.repeat)]
-        if self.timeout != _usual_timeout(self.subject):
+        if self.timeout:
             arguments += ["--timeout", f"{self.timeout:g}"]
         if self.baseline:
             arguments += ["--baseline", str(self.baseline)]
-        return arguments + ["--abort-on-finding"] * self.abort_on_finding
+        return (
+            arguments + ["--abort-on-finding"] * self.abort_on_finding + ["--attach"] * self.attach
+        )
 
 
 def declare_subject(add: Callable[..., object]) -> None:
@@ -62,6 +79,8 @@ def declare_judging(add: Callable[..., object]) -> None:
     _option(add, "baseline", "FILE", description, type=path)
     description = "abort the app at the first error, for a debugger or a core dump"
     add("--abort-on-finding", dest="corcheck_abort", action="store_true", help=description)
+    description = "start each app with no profiler, and attach the profiler to it"
+    add("--attach", dest="corcheck_attach", action="store_true", help=description)
 
 
 def declare_injection(add: Callable[..., object]) -> None:
@@ -76,11 +95,16 @@ def declare(add: Callable[..., object]) -> None:
     option = functools.partial(_option, add)
     repeats = "run N times: a subject's failures are a rate; the reference must give one log"
     option("repeat", "N", repeats, type=count, default=1)
-    option("timeout", "S", "kill an app after S seconds (20)", type=seconds)
-    option("runtime", "LIST", ".NET versions (10)", default=str(dotnet.SUPPORTED_RUNTIME))
-    option("arch", "LIST", "architectures (x64)", default=dotnet.SUPPORTED_ARCH)
+    option("timeout", "S", "kill an app after S seconds (20; 200 under QEMU)", type=seconds)
+    runtimes = "8, 9, 10, whole versions or paths; missing ones are fetched (10)"
+    option("runtime", "LIST", runtimes, default=str(dotnet.DEFAULT_MAJOR))
+    option("arch", "LIST", "x64, arm64; the latter needs QEMU on x64 (this machine's)")
+    names = f"{', '.join(modes.SETTINGS)}; + joins several into one"
+    option("mode", "LIST", names, default=modes.DEFAULT)
+    option("shard", "I/N", "run part I of N, as one of N jobs", type=shards.validated)
     option("keep", "DIR", "keep each scenario's trace and logs in DIR/AREA/NAME", type=path)
     option("json", "FILE", "write the results as JSON", type=path)
+    option("html", "FILE", "write the results as one web page", type=path)
 
 
 def _option(
@@ -95,6 +119,7 @@ def read_subject(parsed: argparse.Namespace) -> SubjectOptions:
         settings=[environment.parse_setting(text) for text in parsed.corcheck_env or []],
         baseline=Path(parsed.corcheck_baseline) if parsed.corcheck_baseline else None,
         abort_on_finding=parsed.corcheck_abort,
+        attach=parsed.corcheck_attach,
     )
     if chosen.subject is None and (chosen.baseline or chosen.abort_on_finding):
         option = "--baseline" if chosen.baseline else "--abort-on-finding"
@@ -107,8 +132,7 @@ def _injected_reference(parsed: argparse.Namespace) -> Subject | None:
     wanted = getattr(parsed, "inject", False) or getattr(parsed, "replay", None) is not None
     if not wanted or hasattr(parsed, "command"):
         return None
-    library, clsid = layout.built(layout.REFERENCE.library), layout.REFERENCE.clsid
-    return Subject(library, clsid, arguments=["--profiler", str(library), "--clsid", clsid[1:-1]])
+    return subject.reference()
 
 
 def read(parsed: argparse.Namespace) -> Options:
@@ -116,21 +140,19 @@ def read(parsed: argparse.Namespace) -> Options:
     return Options(
         **vars(chosen),
         repeat=parsed.corcheck_repeat,
-        timeout=parsed.corcheck_timeout or _usual_timeout(chosen.subject),
+        timeout=parsed.corcheck_timeout,
         runtimes=parsed.corcheck_runtime,
         arches=parsed.corcheck_arch,
+        modes=parsed.corcheck_mode,
+        shard=shards.parse(parsed.corcheck_shard) if parsed.corcheck_shard else None,
         keep=Path(parsed.corcheck_keep) if parsed.corcheck_keep else None,
         json=Path(parsed.corcheck_json) if parsed.corcheck_json else None,
+        html=Path(parsed.corcheck_html) if parsed.corcheck_html else None,
     )
 
 
-def defaults(tested: Subject) -> Options:
-    runtime, arch = str(dotnet.SUPPORTED_RUNTIME), dotnet.SUPPORTED_ARCH
-    return Options(tested, [], None, False, 1, _usual_timeout(tested), runtime, arch, None, None)
-
-
-def _usual_timeout(tested: Subject | None) -> float:
-    return (tested.timeout if tested else None) or DEFAULT_TIMEOUT
+def defaults(tested: Subject | None) -> Options:
+    return Options(tested, [], None, False)
 
 
 def count(text: str) -> int:

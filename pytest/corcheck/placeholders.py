@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 
+from corcheck import arches
 from corcheck.errors import unknown
 
+ARCH = ("arch", "machine")
 SESSION = ("config_dir", "session_dir")
-SCENARIO = (*SESSION, "scenario_dir")
+SCENARIO = (*SESSION, *ARCH, "scenario_dir")
 
 _PLACEHOLDER = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
 _INHERITED = "env:"
@@ -38,3 +40,7 @@ def expand(text: str, values: Mapping[str, object]) -> str:
         return str(values.get(match[1], match[0]))
 
     return _PLACEHOLDER.sub(value, text)
+
+
+def of_arch(arch: str) -> dict[str, str]:
+    return dict(zip(ARCH, (arch, arches.MACHINES[arch]), strict=True))

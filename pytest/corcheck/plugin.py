@@ -7,20 +7,21 @@ from typing import Any
 
 import pytest
 
-from corcheck import checkfile, options, output
+from corcheck import checkfile, options, output, preflight, shards
 from corcheck.errors import SetupError
 from corcheck.items import CONTEXT, CheckFile, Scenario
-from corcheck.session import RESULT_ATTRIBUTE, Conclusion, Context, check_setup
+from corcheck.session import RESULT_ATTRIBUTE, Conclusion, Context
 from corcheck.text import one_line
 from corcheck.trial import Trial
+from corcheck.work import Work
 from corcheck.workspace import Workspace
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("corcheck", "conformance tests for .NET profilers")
     options.declare(group.addoption)
-    # How `corcheck run` names its files: pytest would read their neighbours and parse their names.
-    group.addoption("--corcheck-file", action="append", default=[], help=argparse.SUPPRESS)
+    # How `corcheck run` names its work: pytest would read their neighbours and parse their names.
+    group.addoption("--corcheck-work", action="append", default=[], help=argparse.SUPPRESS)
     # The file of a Trial that has been prepared already.
     group.addoption("--corcheck-trial", help=argparse.SUPPRESS)
 
@@ -41,7 +42,8 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 def _begin(parsed: argparse.Namespace) -> Context:
     chosen = options.read(parsed)
-    runtime, workspace = check_setup(chosen), Workspace.create()
+    runtimes = preflight.runtimes(chosen, prove=not parsed.corcheck_work)
+    workspace = Workspace.create()
     try:
         if parsed.corcheck_trial:
             trial: Trial | None = Trial.load(parsed.corcheck_trial)
@@ -51,13 +53,14 @@ def _begin(parsed: argparse.Namespace) -> Context:
     except BaseException:
         workspace.clean()
         raise
-    return Context(chosen, runtime, trial, workspace)
+    return Context(chosen, runtimes, trial, workspace)
 
 
 def _join(parsed: argparse.Namespace, from_controller: dict[str, str]) -> Context:
     chosen, saved = options.read(parsed), from_controller["corcheck_trial"]
     workspace = Workspace(Path(from_controller["corcheck_workspace"]))
-    return Context(chosen, check_setup(chosen), Trial.load(saved) if saved else None, workspace)
+    runtimes = preflight.runtimes(chosen, prove=False)
+    return Context(chosen, runtimes, Trial.load(saved) if saved else None, workspace)
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -75,9 +78,21 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     return collector
 
 
-@pytest.hookimpl(tryfirst=True)  # before -k is applied
-def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
-    items += [Scenario.standalone(session, Path(f)) for f in session.config.option.corcheck_file]
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collection_modifyitems(
+    session: pytest.Session, items: list[pytest.Item]
+) -> Generator[None, Any, None]:
+    config = session.config
+    items += Scenario.standalone(session, map(Work.from_word, config.option.corcheck_work))
+    yield  # -k and -m are applied here
+    if config.option.corcheck_shard:
+        ours = shards.parse(config.option.corcheck_shard).take(items, _group_of)
+        config.hook.pytest_deselected(items=list(set(items) - set(ours)))
+        items[:] = ours
+
+
+def _group_of(item: pytest.Item) -> str:
+    return item.work.group if isinstance(item, Scenario) else item.nodeid
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from corcheck import coverage, diagnosis, rules, tally, terminal
 from corcheck.findings import Finding
-from corcheck.results import Outcome, Result, Review, exit_status
+from corcheck.results import Outcome, Result, Review, by_cell, exit_status
 from corcheck.subject import Subject
 from corcheck.text import one_line, printable
 
@@ -15,12 +15,13 @@ from corcheck.text import one_line, printable
 def as_json(
     results: Sequence[Result], subject: Subject | None, review: Review
 ) -> dict[str, object]:
-    outcomes = Counter(result.outcome for result in results)
     document = {
         "status": exit_status(results),
+        "runtime_version": results[0].runtime_version if results else None,
         "fault": subject.fault if subject else None,
         "subject": subject and {"library": str(subject.library), "clsid": subject.clsid},
-        "counts": {outcome.value: outcomes[outcome] for outcome in Outcome},
+        "counts": _counts(results),
+        "cells": [_cell(group) for group in by_cell(results)],
         "scenarios": [_scenario(result, subject) for result in results],
         "findings": [finding_in(result, f) for result in results for f in result.findings],
     }
@@ -48,8 +49,20 @@ def as_json(
     }
 
 
+def _cell(results: Sequence[Result]) -> dict[str, object]:
+    keys = ("cell", "runtime", "runtime_version", "arch", "mode")
+    facts = {key: getattr(results[0], key) for key in keys}
+    return facts | {"status": exit_status(results), "counts": _counts(results)}
+
+
+def _counts(results: Sequence[Result]) -> dict[str, int]:
+    outcomes = Counter(result.outcome for result in results)
+    return {outcome.value: outcomes[outcome] for outcome in Outcome}
+
+
 def _scenario(result: Result, subject: Subject | None) -> dict[str, object]:
-    keys = ["id", "runtime", "arch", "seconds", "app_exit", "runs", "failed_runs"]
+    keys = ["id", "runtime", "runtime_version", "arch", "mode", "cell", "seconds"]
+    keys += ["app_exit", "runs", "failed_runs"]
     keys += ["path", "kept"] if result.pid is None else ["pid", "command"]
     if subject:
         keys += ["loaded", "mask", "blame", *(["methods"] if result.methods else [])]
@@ -59,13 +72,22 @@ def _scenario(result: Result, subject: Subject | None) -> dict[str, object]:
     return facts | {"outcome": result.outcome.value, "reason": result.explanation() or None}
 
 
-def finding_in(result: Result, finding: Finding) -> dict[str, object]:
-    return finding_as_json(finding) | {
+def place_of(result: Result) -> dict[str, object]:
+    return {
         "scenario": result.id,
-        "injected": result.injection is not None,
-        "replay_key": result.injection and result.injection.key,
         "runtime": result.runtime,
         "arch": result.arch,
+        "mode": result.mode,
+    }
+
+
+def finding_in(result: Result, finding: Finding) -> dict[str, object]:
+    return {
+        **finding_as_json(finding),
+        **place_of(result),
+        "cell": result.cell,
+        "injected": result.injection is not None,
+        "replay_key": result.injection and result.injection.key,
         "pid": result.pid,
         "runs": result.runs,
         "runs_seen": finding.runs,
@@ -102,6 +124,8 @@ def as_junit(results: Sequence[Result], reproduce: diagnosis.Reproduce) -> str:
         name = name or one_line(result.command or result.label)
         if result.injection:
             area, name = "injected", result.injection.key
+        if result.among_cells:
+            name += f"[{result.cell}]"
         case = ElementTree.SubElement(
             suite, "testcase", classname=area, name=name, time=str(result.seconds)
         )

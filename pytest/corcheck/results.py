@@ -41,7 +41,12 @@ class Result:
     reason: str = ""  # why it did not pass, beyond what the findings say
     findings: list[Finding] = field(default_factory=list)
     runtime: int | None = None
+    runtime_version: str | None = None
     arch: str | None = None
+    mode: str | None = None
+    cell: str | None = None  # the label of these four
+    cell_arguments: list[str] = field(default_factory=list)  # the options that select it
+    among_cells: bool = False  # the run has several
     seconds: float = 0.0
     app_exit: int | None = None  # negative for a signal; None if it never ran or was killed
     runs: int = 0
@@ -70,7 +75,9 @@ class Result:
 
     @property
     def label(self) -> str:
-        return self.id if self.pid is None else f"process {self.pid}"
+        if self.pid is not None:
+            return f"process {self.pid}"
+        return f"{self.id}[{self.cell}]" if self.among_cells else self.id
 
     @property
     def not_loaded(self) -> bool:
@@ -108,12 +115,32 @@ class Review:
     fixed: Sequence[Mapping[str, Any]] = ()  # findings of the baseline
 
 
+def by_cell(results: Sequence[Result]) -> list[list[Result]]:
+    """Ordered by architecture, mode and runtime."""
+    groups: dict[str | None, list[Result]] = {}
+    for result in results:
+        groups.setdefault(result.cell, []).append(result)
+
+    def order(group: list[Result]) -> tuple[bool, bool, str, int, str]:
+        first = group[0]
+        mode = first.mode or ""
+        return first.arch != "x64", mode != "default", mode, first.runtime or 0, first.cell or ""
+
+    return sorted(groups.values(), key=order)
+
+
 def exit_status(results: Sequence[Result]) -> Status:
     outcomes = {result.outcome for result in results}
     if Outcome.ERROR in outcomes:
         return Status.ERROR
     if Outcome.FAILED in outcomes:
         return Status.FAILED
-    if Outcome.PASSED not in outcomes or any(result.not_loaded for result in results):
+    if not results or idle_cells(results) or any(result.not_loaded for result in results):
         return Status.NOTHING_TESTED
     return Status.PASSED
+
+
+def idle_cells(results: Sequence[Result]) -> list[str | None]:
+    """Those in which nothing passed or failed. The others' passes say nothing of them."""
+    tested = (Outcome.PASSED, Outcome.FAILED)
+    return [g[0].cell for g in by_cell(results) if not any(r.outcome in tested for r in g)]

@@ -25,6 +25,7 @@ from corcheck import (
     options,
     output,
     pool,
+    preflight,
     process,
     report,
     scenario,
@@ -37,10 +38,11 @@ from corcheck.errors import SetupError, signal_of, unknown
 from corcheck.items import Scenario
 from corcheck.plans import SURVEY
 from corcheck.progress import Progress
-from corcheck.results import Result, Review, exit_status
-from corcheck.session import Context, Listener, check_setup
+from corcheck.results import Result, Review, by_cell, exit_status
+from corcheck.session import Context, Listener
 from corcheck.text import counted, one_line, short_path
 from corcheck.trial import Trial
+from corcheck.work import Work
 from corcheck.workspace import Workspace
 
 
@@ -51,8 +53,8 @@ def main(arguments: argparse.Namespace) -> int:
     junit, page = (Path(name) if name else None for name in (arguments.junit, arguments.coverage))
     if page and chosen.subject:
         raise SetupError("--coverage measures the suite on the reference; name no profiler")
-    runtime = check_setup(chosen)
-    selected = _select(arguments, request)
+    selected = _select(arguments, request, chosen)
+    runtimes = preflight.runtimes(chosen)
     jobs = arguments.jobs or len(os.sched_getaffinity(0))
 
     found = _Found()
@@ -63,21 +65,21 @@ def main(arguments: argparse.Namespace) -> int:
         output.claim(chosen.json, junit, page)
         try:
             if selected:
-                print(_heading(len(selected), chosen, runtime), flush=True)
+                print(_heading(selected, chosen, runtimes), flush=True)
                 saved = trial.save(Path(session)) if trial else None
                 # A replay's --repeat is for the injection.
                 natural = dataclasses.replace(chosen, repeat=1) if arguments.replay else chosen
-                _run(selected, natural, runtime, saved, jobs, found.results)
+                _run(selected, natural, runtimes, saved, jobs, found.results)
             if trial and request and selected:
                 found.swept = sweep.Sweep(trial.subject.library, found.results)
-                context = Context(chosen, runtime, trial, Workspace.create())
+                context = Context(chosen, runtimes, trial, Workspace.create())
                 _inject(context, trial, found.swept, request, jobs)
         except KeyboardInterrupt as interrupt:
             found.interrupt = signal_of(interrupt)
 
-    found.results.sort(key=lambda result: result.id)
+    found.results.sort(key=lambda result: (result.id, result.cell or ""))
     review = trial.review(found.everything()) if trial and not found.interrupt else Review()
-    _write(found, chosen, runtime, review, junit)
+    _write(found, chosen, review, junit)
     if page and not found.interrupt:
         output.write(page, coverage.markdown(coverage.of(found.results)))
     if found.results:
@@ -85,6 +87,7 @@ def main(arguments: argparse.Namespace) -> int:
     elif not found.interrupt:
         keywords = arguments.keywords
         cause = f"no scenario matches -k '{keywords}'" if keywords else "no check file found"
+        cause += " in this shard" * bool(chosen.shard)
         print(f"corcheck: nothing was tested: {cause}", file=sys.stderr)
     if found.interrupt:
         raise process.Interrupted(found.interrupt)
@@ -108,16 +111,14 @@ class _Found:
         return sweep_report.status(self.swept) if self.swept else exit_status(self.results)
 
 
-def _write(
-    found: _Found, chosen: options.Options, runtime: Runtime, review: Review, junit: Path | None
-) -> None:
+def _write(found: _Found, chosen: options.Options, review: Review, junit: Path | None) -> None:
     reproduce = terminal.reproducer(chosen)
     if chosen.json:
         document = report.as_json(found.results, chosen.subject, review)
         if found.swept:
             document = sweep_report.added_to(document, found.swept, reproduce)
         facts = {"status": found.status(), "interrupted": found.interrupt is not None}
-        output.write_json(chosen.json, document | facts | {"runtime_version": runtime.version})
+        output.write_json(chosen.json, document | facts)
     if junit:
         output.write(junit, report.as_junit(found.everything(), reproduce))
 
@@ -131,13 +132,21 @@ def _print(found: _Found, chosen: options.Options, review: Review | None, second
     if review is None:
         print(f"coverage: {coverage.summary(coverage.of(results))}")
     injected = found.swept.results if found.swept else []
-    print(terminal.totals(results, seconds, injected), flush=True)
+    print(
+        *terminal.cell_lines(results),
+        terminal.totals(results, seconds, injected),
+        sep="\n",
+        flush=True,
+    )
 
 
 def _inject(
     context: Context, trial: Trial, swept: sweep.Sweep, request: sweep.Request, jobs: int
 ) -> None:
-    proposals = request.proposals(swept)
+    of_cells = [
+        sweep.Sweep(trial.on(g[0].arch or "").subject.library, g) for g in by_cell(swept.natural)
+    ]
+    proposals = [(of_cell, each) for of_cell in of_cells for each in request.proposals(of_cell)]
     attempt = functools.partial(injected_runs.attempt, context, trial)
     progress = Progress(len(proposals), sys.stdout)
 
@@ -148,16 +157,24 @@ def _inject(
     print(counted(len(proposals), "injection"), flush=True)
     try:
         with process.on_stop_signal(lambda _: None), progress.ticking():
-            pool.each(lambda each: swept.carry_out(each, attempt), proposals, jobs, receive)
+            pool.each(lambda pair: pair[0].carry_out(pair[1], attempt), proposals, jobs, receive)
     finally:
         context.workspace.clean()
 
 
-def _select(arguments: argparse.Namespace, request: sweep.Request | None) -> list[Path]:
-    files = _find_files([Path(name) for name in arguments.paths] or [layout.CHECKS])
+def _select(
+    arguments: argparse.Namespace, request: sweep.Request | None, chosen: options.Options
+) -> list[Work]:
+    files = _chosen_files(arguments, request)
+    works = [Work(file, cell.label) for cell in chosen.cells() for file in files]
     if arguments.keywords:
-        return _matching(files, arguments.keywords)
-    if request and request.scenario and not arguments.paths:
+        works = _matching(works, arguments.keywords)
+    return chosen.shard.take(works, lambda work: work.group) if chosen.shard else works
+
+
+def _chosen_files(arguments: argparse.Namespace, request: sweep.Request | None) -> list[Path]:
+    files = _find_files([Path(name) for name in arguments.paths] or [layout.CHECKS])
+    if request and request.scenario and not arguments.paths and not arguments.keywords:
         by_id = {checkfile.scenario_id(file): file for file in files}
         if request.scenario not in by_id:
             raise SetupError(f"--replay: {unknown('scenario', request.scenario, by_id)}")
@@ -165,13 +182,14 @@ def _select(arguments: argparse.Namespace, request: sweep.Request | None) -> lis
     return files
 
 
-def _heading(scenarios: int, chosen: options.Options, runtime: Runtime) -> str:
+def _heading(works: Sequence[Work], chosen: options.Options, runtimes: dict[str, Runtime]) -> str:
     tested = "the reference profiler"
     if subject := chosen.subject:
         name = f"the fault {subject.fault}" if subject.fault else short_path(subject.library)
         tested = f"{one_line(name)} under the layer"
     repeats = f", {chosen.repeat} runs each" if chosen.repeat > 1 else ""
-    where = f".NET {runtime.version} {runtime.arch}"
+    scenarios = len({work.path for work in works})
+    where = ", ".join(str(runtimes[cell]) for cell in dict.fromkeys(work.cell for work in works))
     return f"{counted(scenarios, 'scenario')} on {where} with {tested}{repeats}"
 
 
@@ -201,15 +219,15 @@ def _find_files(paths: Sequence[Path]) -> list[Path]:
     return [by_id[name] for name in sorted(by_id)]
 
 
-def _matching(files: Sequence[Path], keywords: str) -> list[Path]:
+def _matching(works: Sequence[Work], keywords: str) -> list[Work]:
     """Applies -k here, because a bad expression would crash xdist's workers."""
-    selected: list[Path] = []
+    selected: list[Work] = []
 
     class Selection:
         def pytest_collection_finish(self, session: pytest.Session) -> None:
-            selected.extend(i.scenario_path for i in session.items if isinstance(i, Scenario))
+            selected.extend(i.work for i in session.items if isinstance(i, Scenario))
 
-    status, said = _pytest(files, ["--collect-only", f"-k={keywords}"], Selection())
+    status, said = _pytest(works, ["--collect-only", f"-k={keywords}"], Selection())
     if status == pytest.ExitCode.INTERRUPTED:
         raise KeyboardInterrupt
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
@@ -219,25 +237,25 @@ def _matching(files: Sequence[Path], keywords: str) -> list[Path]:
 
 
 def _run(
-    files: Sequence[Path],
+    works: Sequence[Work],
     chosen: options.Options,
-    runtime: Runtime,
+    runtimes: dict[str, Runtime],
     trial: Path | None,
     jobs: int,
     results: list[Result],
 ) -> None:
-    arguments = _joined(chosen.verdict_arguments())
+    arguments = _joined(chosen.verdict_arguments()) + chosen.matrix_arguments()
     if trial:
         arguments.append(f"--corcheck-trial={trial}")
     if chosen.keep:
         arguments.append(f"--keep={chosen.keep}")
     # xdist cannot send its workers a word that is not UTF-8.
-    sendable = not re.search(r"[\udc80-\udcff]", "".join(map(str, (*arguments, *files))))
-    if sendable and (workers := min(jobs, len(files))) > 1:
+    sendable = not re.search(r"[\udc80-\udcff]", "".join([*arguments, *map(Work.as_word, works)]))
+    if sendable and (workers := min(jobs, len(works))) > 1:
         python = shlex.join([sys.executable, *(["-I"] if sys.flags.isolated else [])])
         arguments += ["-p", "xdist.plugin", "--dist=load", f"--tx={workers}*popen//python={python}"]
 
-    progress = Progress(len(files), sys.stdout)
+    progress = Progress(len(works), sys.stdout)
     interrupts: list[int] = []
 
     def receive(result: Result) -> None:
@@ -250,18 +268,18 @@ def _run(
         orphanage.kill_all()  # xdist would let each worker finish its scenario
 
     with children.adopted() as orphanage, process.on_stop_signal(stop), progress.ticking():
-        status, said = _pytest(files, arguments, Listener(receive))
+        status, said = _pytest(works, arguments, Listener(receive))
         orphanage.kill_all()
     if interrupts:  # pytest has swallowed the exception
         raise process.Interrupted(interrupts[0])
 
     # Only a defect of ours, or a killed worker, leaves a scenario with no result.
-    if len(results) < len(files):
+    if len(results) < len(works):
         print(said, file=sys.stderr)
     lost = f"no result: pytest ended with status {int(status)}"
-    blanks = [dataclasses.replace(scenario.blank_result(f, runtime), reason=lost) for f in files]
-    done = {result.id for result in results}
-    results += [blank for blank in blanks if blank.id not in done]
+    blanks = [scenario.blank_result(work.path, runtimes[work.cell]) for work in works]
+    done = {(result.id, result.cell) for result in results}
+    results += [dataclasses.replace(b, reason=lost) for b in blanks if (b.id, b.cell) not in done]
 
 
 def _joined(words: Sequence[str]) -> list[str]:
@@ -275,7 +293,7 @@ def _joined(words: Sequence[str]) -> list[str]:
     return joined
 
 
-def _pytest(files: Sequence[Path], arguments: Sequence[str], plugin: object) -> tuple[int, str]:
+def _pytest(works: Sequence[Work], arguments: Sequence[str], plugin: object) -> tuple[int, str]:
     """Runs pytest with none of the caller's configuration. Returns its status and its output."""
     for name in [name for name in os.environ if name.startswith("PYTEST_")]:
         del os.environ[name]
@@ -287,7 +305,7 @@ def _pytest(files: Sequence[Path], arguments: Sequence[str], plugin: object) -> 
         command += ["--capture=no", "--color=no", "-p", "corcheck.plugin"]
         for unwanted in ("cacheprovider", "faulthandler", "tmpdir"):
             command += ["-p", f"no:{unwanted}"]
-        command += [*arguments, *(f"--corcheck-file={file}" for file in files)]
+        command += [*arguments, *(f"--corcheck-work={work.as_word()}" for work in works)]
         with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
             status = pytest.main(command, plugins=[plugin])
     return status, said.getvalue()

@@ -23,7 +23,17 @@ _DIFF_LINES_SHOWN = 30
 
 
 def blank_result(path: Path, runtime: Runtime) -> Result:
-    return Result(checkfile.scenario_id(path), str(path), runtime=runtime.major, arch=runtime.arch)
+    return Result(
+        checkfile.scenario_id(path),
+        str(path),
+        runtime=runtime.major,
+        runtime_version=runtime.version,
+        arch=runtime.arch,
+        mode=runtime.mode,
+        cell=runtime.label,
+        cell_arguments=list(runtime.arguments),
+        among_cells=runtime.among_others,
+    )
 
 
 def run(
@@ -33,20 +43,24 @@ def run(
     started = time.monotonic()
     try:
         with space.scratch() as scratch:
-            check = checkfile.parse(path, api.load().flags)
+            check = checkfile.parse(path, api.load().flags, runtime)
             filecheck.validate(check, scratch)
-            if unmet := check.unmet_requirement(runtime):
+            unmet = check.unmet_requirement(runtime)
+            if unmet := unmet or _failure_under_qemu(check, options, runtime, scratch):
                 result.outcome, result.reason = Outcome.SKIPPED, unmet
             else:
                 if trial:
-                    runs = SubjectRuns(check, options, runtime, trial, scratch, result)
+                    runs = SubjectRuns(
+                        check, options, runtime, trial.on(runtime.arch), scratch, result
+                    )
                     evidence = runs.run_all()
                 else:
                     evidence = _ReferenceRuns(check, options, runtime, scratch, result).run_all()
                 if check.for_each_shape:
                     result.shapes = _shapes_in(evidence, layered=trial is not None)
                 if options.keep or result.needs_attention:
-                    area = (options.keep or space.root) / path.parent.name
+                    cell = runtime.label if runtime.among_others else ""
+                    area = (options.keep or space.root) / cell / path.parent.name
                     destination = area / checkfile.scenario_name(path)
                     workspace.keep(evidence, destination)
                     result.kept = str(destination)
@@ -56,6 +70,16 @@ def run(
         result.outcome, result.reason = Outcome.ERROR, describe_os_error(error)
     result.seconds = round(time.monotonic() - started, 3)
     return result
+
+
+def _failure_under_qemu(check: Check, options: Options, runtime: Runtime, scratch: Path) -> str:
+    """The file's word is not enough for a skip: this QEMU may do better."""
+    if not (runtime.emulated and check.qemu_failure):
+        return ""
+    failures = app.run(check, options, runtime, scratch / "bare", profiled=False).findings
+    if not failures:
+        return ""
+    return f"fails under QEMU with no profiler ({failures[-1].message}): {check.qemu_failure}"
 
 
 def _shapes_in(run: Path, *, layered: bool) -> dict[str, list[corpus.Progress]]:

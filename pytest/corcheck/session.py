@@ -7,19 +7,16 @@ from typing import TYPE_CHECKING
 import pytest
 
 from corcheck import (
-    api,
     checkfile,
     coverage,
     diagnosis,
     dotnet,
     extent,
-    filecheck,
-    layout,
     output,
     report,
     terminal,
 )
-from corcheck.errors import SetupError, Status
+from corcheck.errors import Status
 from corcheck.options import Options
 from corcheck.results import Result, Review, exit_status
 from corcheck.trial import Trial
@@ -35,32 +32,15 @@ RESULT_ATTRIBUTE = "corcheck_result"
 @dataclass(frozen=True)
 class Context:
     options: Options
-    runtime: dotnet.Runtime
+    runtimes: dict[str, dotnet.Runtime]  # by label
     trial: Trial | None  # None for the reference
     workspace: Workspace
 
 
-def check_setup(options: Options) -> dotnet.Runtime:
-    """Fails once, before any scenario, for what would fail them all."""
-    runtime = dotnet.select(options.runtimes, options.arches)
-    filecheck.find()
-    api.load()
-    if options.subject:
-        layout.built(layout.LAYER)
-    if options.keep:
-        try:
-            options.keep.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
-    return runtime
-
-
-def write_json(
-    results: Sequence[Result], options: Options, runtime: dotnet.Runtime, review: Review | None
-) -> None:
+def write_json(results: Sequence[Result], options: Options, review: Review | None) -> None:
     if options.json:
         document = report.as_json(results, options.subject, review or Review())
-        output.write_json(options.json, document | {"runtime_version": runtime.version})
+        output.write_json(options.json, document)
 
 
 class Listener:
@@ -93,7 +73,7 @@ class Conclusion(Listener):
         results = sorted(self.results, key=lambda result: result.id)
         review = self.context.trial.review(results) if self.context.trial else None
         if session.exitstatus != pytest.ExitCode.INTERRUPTED:
-            write_json(results, options, self.context.runtime, review)
+            write_json(results, options, review)
         if review:
             self.notes += extent.sections(results, review)
             # pytest has shown the others, with their failures.
@@ -101,6 +81,7 @@ class Conclusion(Listener):
             self.notes += diagnosis.describe_all(quiet, terminal.reproducer(options))
         elif results:
             self.notes.append(f"coverage: {coverage.summary(coverage.of(results))}")
+        self.notes += terminal.cell_lines(results)
         if results and exit_status(results) is Status.NOTHING_TESTED:
             self.notes.append(f"corcheck: {terminal.why_untested(results)}")
             if session.exitstatus == pytest.ExitCode.OK:

@@ -12,32 +12,37 @@ from collections.abc import Callable
 from pathlib import Path
 
 from corcheck import checkfile, corpus, scenario
+from corcheck.dotnet import Runtime
 from corcheck.results import Outcome, Result
 from corcheck.session import Context
 
 
-def run(path: Path, context: Context, *, whole_is_selected: bool) -> Result:
+def run(path: Path, runtime: Runtime, context: Context, *, whole_is_selected: bool) -> Result:
     def run_alone(chosen: Path) -> Result:
-        options, runtime = context.options, context.runtime
-        return scenario.run(chosen, options, runtime, context.trial, context.workspace)
+        return scenario.run(chosen, context.options, runtime, context.trial, context.workspace)
 
     file, shape = checkfile.split(path)
     if not whole_is_selected:
         result = run_alone(path)
     else:
-        result = _once(file, context, run_alone)
+        result = _once(file, runtime, context, run_alone)
         if shape and result.needs_attention and not result.not_loaded:
             result = run_alone(path)
         elif shape:
-            result = _share_of(result, scenario.blank_result(path, context.runtime))
+            result = _share_of(result, scenario.blank_result(path, runtime))
     if shape:
         _judge_shape(result, shape)
     result.shapes = {}
     return result
 
 
-def _once(file: Path, context: Context, run_alone: Callable[[Path], Result]) -> Result:
-    saved = context.workspace.shared() / hashlib.sha256(os.fsencode(file)).hexdigest()
+def _once(
+    file: Path, runtime: Runtime, context: Context, run_alone: Callable[[Path], Result]
+) -> Result:
+    saved = (
+        context.workspace.shared()
+        / hashlib.sha256(os.fsencode(f"{runtime.label} {file}")).hexdigest()
+    )
     with saved.open("a+", encoding="utf-8") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX)
         stream.seek(0)

@@ -5,12 +5,13 @@ read() describes it, prepare() runs once for a session, and variables() gives on
 
 import argparse
 import contextlib
+import dataclasses
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corcheck import clsid, config, layout, placeholders, setup_command
+from corcheck import arches, clsid, config, layout, placeholders, setup_command
 from corcheck.errors import SetupError
 from corcheck.faults import FAULTS, NEAR_MISS, Fault
 from corcheck.suppression import Suppression
@@ -33,6 +34,11 @@ class Subject:
     timeout: float | None = None
     suppressions: list[Suppression] = field(default_factory=list)
     arguments: list[str] = field(default_factory=list)  # the words that name it, without --env
+    arch: str = field(default_factory=arches.host)  # of the process that it is meant for
+    libraries: dict[str, Path] = field(default_factory=dict)  # by architecture, if they differ
+
+    def on(self, arch: str) -> "Subject":
+        return dataclasses.replace(self, arch=arch, library=self.libraries.get(arch, self.library))
 
     @property
     def longest_wait(self) -> float:
@@ -74,7 +80,28 @@ def read(parsed: argparse.Namespace, *, any_clsid: bool = False) -> Subject | No
         raise SetupError(f"--clsid: {clsid.complaint(written)}")
     identity = normal or written
     arguments = ["--profiler", library, "--clsid", identity.strip("{}")]
-    return Subject(Path(library), identity, arguments=arguments)
+    libraries = {arch: Path(_for_arch(library, arch)) for arch in arches.KNOWN}
+    if libraries[arches.host()].parent == layout.REFERENCE.library.parent:
+        libraries = _twins(libraries[arches.host()])
+    return Subject(libraries[arches.host()], identity, arguments=arguments, libraries=libraries)
+
+
+def reference() -> Subject:
+    library, identity = layout.built(layout.REFERENCE.library), layout.REFERENCE.clsid
+    arguments = ["--profiler", str(library), "--clsid", identity.strip("{}")]
+    return Subject(library, identity, arguments=arguments, libraries=_twins(library))
+
+
+def _twins(library: Path) -> dict[str, Path]:
+    """One of our own libraries stands for its build for each architecture."""
+    return {arch: layout.twin(library, arch) for arch in arches.KNOWN}
+
+
+def _for_arch(path: str, arch: str) -> str:
+    """Only these two placeholders, since a path on a command line has no escapes."""
+    for name, value in placeholders.of_arch(arch).items():
+        path = path.replace(f"${{{name}}}", value)
+    return path
 
 
 def prepare(subject: Subject, directory: Path) -> Settings:
@@ -110,6 +137,7 @@ def variables(subject: Subject, prepared: Sequence[Sequence[str]], directory: Pa
         "config_dir": subject.setup_directory,
         "session_dir": settings.get("CORCHECK_SESSION_DIR"),
         "scenario_dir": directory,
+        **placeholders.of_arch(subject.arch),
     }
     settings = {name: placeholders.expand(value, places) for name, value in settings.items()}
     if file := settings.get("CORCHECK_READY_FILE"):
@@ -128,13 +156,17 @@ def from_fault(fault: Fault, overrides: Sequence[str]) -> Subject:
         library = library.with_name(fault.library or library.name)
         settings += fault.deployment
     arguments = ["--fault", fault.name]
-    return Subject(library, layout.MISBEHAVING.clsid, settings, fault.name, arguments=arguments)
+    libraries, identity = _twins(library), layout.MISBEHAVING.clsid
+    return Subject(
+        library, identity, settings, fault.name, arguments=arguments, libraries=libraries
+    )
 
 
 def _from_config(path: Path, any_clsid: bool) -> Subject:
     described = config.load(path, any_clsid=any_clsid)
     arguments = ["--config", str(path)]
-    return Subject(**vars(described), setup_directory=path.parent, arguments=arguments)
+    library = described.libraries[arches.host()]
+    return Subject(library, **vars(described), setup_directory=path.parent, arguments=arguments)
 
 
 def _absolute(text: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from corcheck import injectors, layered, replay_key, sites, symbols
 from corcheck.errors import SetupError
 from corcheck.findings import Finding
-from corcheck.options import SubjectOptions
+from corcheck.options import Options, SubjectOptions
 from corcheck.plans import Plan, Proposal, Reach
 from corcheck.results import Injection, Outcome, Result
 
@@ -138,4 +138,8 @@ def read_request(arguments: argparse.Namespace, chosen: SubjectOptions) -> Reque
         raise SetupError(f"{option} needs a profiler: --profiler and --clsid, --config or --fault")
     if arguments.replay is None:
         return Request(arguments.seed or 0)
-    return Request(0, *replay_key.read(arguments.replay, chosen.subject.library))
+    cells = chosen.cells() if isinstance(chosen, Options) else []
+    if len(cells) > 1:
+        raise SetupError("--replay needs the one runtime, architecture and mode of its key")
+    tested = chosen.subject.on(cells[0].arch) if cells else chosen.subject
+    return Request(0, *replay_key.read(arguments.replay, tested.library))

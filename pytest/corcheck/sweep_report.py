@@ -60,7 +60,8 @@ def _run(result: Result, replay: Replay) -> dict[str, object]:
     return {
         **dataclasses.asdict(_of(result)),
         **facts,
-        "scenario": result.id,
+        **report.place_of(result),
+        "cell": result.cell,
         "outcome": result.outcome.value,
         "reason": result.explanation() or None,
         "replay": replay(result),
@@ -93,7 +94,7 @@ def _failure(group: Sequence[Result], replay: Replay) -> str:
     lines.append(f"replay: {one_line(replay(result))}")
     word = "INJECTED" if result.outcome is Outcome.FAILED else "ERROR under injection"
     body = indented(printable("\n".join(line for line in lines if line)))
-    return f"{word} in {result.id}: {injection.description}\n{body}"
+    return f"{word} in {result.label}: {injection.description}\n{body}"
 
 
 def _summary(sweep: Sweep, replay: Replay) -> str:

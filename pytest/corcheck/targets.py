@@ -13,7 +13,7 @@ from corcheck.text import describe_exit
 
 def compute() -> list[dict[str, object]]:
     """Asks the runner, which reads them from the built scenarios."""
-    runtime = dotnet.find(dotnet.SUPPORTED_RUNTIME)
+    runtime = dotnet.find()
     runner = subprocess.run(
         runtime.command(layout.built(layout.RUNNER), "--targets"),
         env=environment.for_scenario(os.environ),

@@ -9,7 +9,7 @@ from corcheck import diagnosis, extent, layout
 from corcheck.diagnosis import Reproduce
 from corcheck.errors import Status
 from corcheck.options import Options
-from corcheck.results import Outcome, Result, Review, exit_status
+from corcheck.results import Outcome, Result, Review, by_cell, exit_status, idle_cells
 from corcheck.text import clipped, counted, indented, listed, printable, short_path
 
 _PROCESSES_SHOWN = 30
@@ -23,7 +23,14 @@ def launcher() -> str:
 def reproducer(options: Options) -> Reproduce:
     words = options.verdict_arguments()
     return lambda result: shlex.join(
-        [launcher(), "run", short_path(Path(result.path)), *words, *replay_words(result)]
+        [
+            launcher(),
+            "run",
+            short_path(Path(result.path)),
+            *words,
+            *result.cell_arguments,
+            *replay_words(result),
+        ]
     )
 
 
@@ -83,10 +90,21 @@ def process_lines(results: Sequence[Result]) -> list[str]:
     return lines
 
 
-def totals(results: Sequence[Result], seconds: float, injected: Sequence[Result] = ()) -> str:
+def cell_lines(results: Sequence[Result]) -> list[str]:
+    """A line for each cell, if there are several."""
+    groups = by_cell(results)
+    width = max((len(group[0].cell or "") for group in groups), default=0)
+    lines = [f"{group[0].cell or '':{width}}  {_outcomes(group)}" for group in groups]
+    return lines if len(lines) > 1 else []
+
+
+def _outcomes(results: Sequence[Result]) -> str:
     counts = Counter(result.outcome for result in results)
-    parts = [f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome]]
-    line = f"{', '.join(parts)} in {seconds:.1f} s"
+    return ", ".join(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome])
+
+
+def totals(results: Sequence[Result], seconds: float, injected: Sequence[Result] = ()) -> str:
+    line = f"{_outcomes(results)} in {seconds:.1f} s"
     distinct = {finding.identity: finding for result in results for finding in result.findings}
     kinds = Counter("suppressed finding" if f.excuse else f.severity for f in distinct.values())
     if kinds:
@@ -101,4 +119,6 @@ def totals(results: Sequence[Result], seconds: float, injected: Sequence[Result]
 def why_untested(results: Sequence[Result]) -> str:
     if any(result.not_loaded for result in results):
         return "the profiler did not load, so this is no pass"
+    if (idle := idle_cells(results)) and len(idle) < len(by_cell(results)):
+        return f"nothing was tested in {listed([str(cell) for cell in idle])}"
     return "nothing was tested"

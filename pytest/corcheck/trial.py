@@ -51,6 +51,9 @@ class Trial:
         prepared = subject.prepare(options.subject, directory)
         return Trial(options.subject, prepared, known, options.abort_on_finding)
 
+    def on(self, arch: str) -> "Trial":
+        return dataclasses.replace(self, subject=self.subject.on(arch))
+
     @property
     def extra_seconds(self) -> float:
         """To be added to an app's time limit, so that no wait or hold is taken for a hang."""
@@ -90,7 +93,7 @@ class Trial:
         if mode is Mode.DIRECT:
             return variables
 
-        layer = str(layout.built(layout.LAYER))
+        layer = str(layout.for_arch(layout.LAYER, self.subject.arch))
         for name, value in variables.items():
             is_path = name.startswith("CORECLR_PROFILER_PATH")
             if is_path and os.path.realpath(value) == os.path.realpath(library):
@@ -107,7 +110,10 @@ class Trial:
 
     def obstacles(self, variables: Mapping[str, str]) -> list[Finding]:
         """What in an app's VARIABLES keeps the runtime from loading the subject."""
-        layer, library = str(layout.LAYER), str(self.subject.library)
+        layer, library = (
+            str(layout.twin(layout.LAYER, self.subject.arch)),
+            str(self.subject.library),
+        )
         meant = {name: library if value == layer else value for name, value in variables.items()}
         causes = [
             *doctor_variables.wrong_prefixes(meant),
@@ -143,7 +149,9 @@ class Trial:
             stale,
             [
                 f
-                for f in self.baseline.fixed(present, {r.id for r in results if r.loaded})
+                for f in self.baseline.fixed(
+                    present, [report.place_of(r) for r in results if r.loaded]
+                )
                 if injected or not f.get("injected")
             ],
         )

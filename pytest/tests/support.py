@@ -128,7 +128,7 @@ class Unruly:
 
 
 def runtime():
-    return dotnet.find(dotnet.SUPPORTED_RUNTIME)
+    return dotnet.find()
 
 
 def app_command(name):

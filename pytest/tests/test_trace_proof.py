@@ -15,7 +15,7 @@ from support import PATIENCE, runtime
 @pytest.fixture
 def judge(shell):
     check = checkfile.parse(shell.check("Throws"), api.load().flags)
-    options = Options(None, [], None, False, 1, PATIENCE, "10", "x64", None, None)
+    options = Options(None, [], None, False, timeout=PATIENCE)
     run = app.run(check, options, runtime(), shell.directory / "run")
 
     def judge(exit_status=0, **facts):

@@ -40,7 +40,7 @@ def main(arguments: argparse.Namespace) -> Status:
     fault = FAULTS[FAULT_OF[arguments.name]]
     json_file = Path(arguments.json) if arguments.json else None
     output.claim(json_file)
-    runtime, space = dotnet.find(dotnet.SUPPORTED_RUNTIME), Workspace.create()
+    runtime, space = dotnet.find(), Workspace.create()
     path, tested = layout.CHECKS / f"{fault.scenario}.check", subject.from_fault(fault, [])
     chosen = options.defaults(tested)
     trial = Trial(tested, [], None, abort_on_finding=False)

@@ -99,7 +99,7 @@ def _run(name: str, directory: Path) -> list[int]:
     recording = directory / app.TRACE
     if groups:
         variables |= environment.activation(layout.REFERENCE, recording, events.mask(groups))
-    command = dotnet.find(dotnet.SUPPORTED_RUNTIME).command(layout.built(layout.RUNNER), _APP)
+    command = dotnet.find().command(layout.built(layout.RUNNER), _APP)
     status = process.run_isolated(command, variables, directory / app.OUTPUT, _TIMEOUT).status
     said = app.last_output(directory)
     report = _REPORT.search(said)

@@ -32,7 +32,7 @@ def main(arguments: argparse.Namespace) -> Status:
             raise SetupError(f"--{name} is at most {most:,}")
     arguments.corcheck_baseline, arguments.corcheck_abort = None, False
     chosen = options.read_subject(arguments)
-    command = server.command_for(dotnet.find(dotnet.SUPPORTED_RUNTIME))
+    command = server.command_for(dotnet.find())
     json_file, html = (Path(name) if name else None for name in (arguments.json, arguments.html))
     output.claim(json_file, html)
 

@@ -1,0 +1,37 @@
+"""The runtime's settings that can hide or show a bug, as an axis of the matrix."""
+
+from collections.abc import Iterable
+
+from corcheck.errors import SetupError, unknown
+
+DEFAULT = "default"
+SETTINGS: dict[str, dict[str, str]] = {
+    DEFAULT: {},
+    # From .NET 9 on, server GC would otherwise start with one heap.
+    "server-gc": {"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "0"},
+    "segments": {"DOTNET_GCName": "libclrgc.so"},
+    "tiering": {"DOTNET_TieredCompilation": "1"},
+    "no-tiering": {"DOTNET_TieredCompilation": "0"},
+    "no-r2r": {"DOTNET_ReadyToRun": "0"},
+}
+
+
+def normalized(mode: str) -> str:
+    """MODE is one name, or several joined with +."""
+    names = mode.split("+")
+    for name in names:
+        if name not in SETTINGS:
+            raise SetupError(unknown("mode", name, SETTINGS))
+        if variable := overridden(mode, SETTINGS[name].items()):
+            raise SetupError(f"--mode {mode}: its parts disagree about {variable}")
+    return "+".join(name for name in SETTINGS if name in names and name != DEFAULT) or DEFAULT
+
+
+def settings(mode: str) -> dict[str, str]:
+    return {k: v for name in mode.split("+") for k, v in SETTINGS.get(name, {}).items()}
+
+
+def overridden(mode: str, others: Iterable[tuple[str, str]]) -> str | None:
+    """A variable of MODE to which OTHERS give another value."""
+    wanted = settings(mode)
+    return next((name for name, value in others if wanted.get(name, value) != value), None)

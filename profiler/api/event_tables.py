@@ -55,4 +55,8 @@ def api_json(table: Table) -> str:
     names = {method.name for each in table.interfaces.values() for method in each.methods}
     requests = sorted(names - {callback.name for callback in table.callbacks})
     facts = {"callbacks": callbacks, "flags": flags, "failures": failures, "requests": requests}
-    return json.dumps(facts, indent=1)
+    events = {
+        event.name: [f.parameter.name for f in fields_of(table, event) if f.kind != "LISTING"]
+        for event in table.events
+    }
+    return json.dumps(facts | {"events": events}, indent=1)

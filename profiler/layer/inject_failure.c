@@ -29,7 +29,7 @@ static const cc_failure *by_method[CC_METHOD_COUNT][MOST_FOR_A_METHOD + 1];
 
 static struct {
     const cc_failure *failure;
-    char site[LONGEST_SITE]; /* "library+0xoffset" */
+    char site[LONGEST_SITE]; /* "library+0xoffset", or "*" for any */
     uint64_t first, last;    /* of the calls there that can fail, counted from 1 */
     _Atomic uint64_t calls;
 } plan;
@@ -165,6 +165,8 @@ static bool start_failing(void)
 
 static bool is_planned_site(const cc_call *request)
 {
+    if (strcmp(plan.site, "*") == 0)
+        return true;
     uintptr_t site = site_of(request);
     uint64_t key = key_of(site, request->activity, 0);
     uint64_t known = cc_map_get(&sites, key);

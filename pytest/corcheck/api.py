@@ -31,6 +31,7 @@ class Api:
     flags: dict[str, int]  # without COR_PRF_; the high word's are already shifted
     failures: tuple[Failure, ...]
     requests: tuple[str, ...]  # the names of the methods that a profiler can call
+    events: dict[str, list[str]]  # all that a trace can hold, each with the keys of its line
 
     def names(self, *, is_api: bool) -> list[str]:
         return list(self.requests) if is_api else [each.name for each in self.callbacks]
@@ -49,6 +50,7 @@ def load() -> Api:
             table["flags"],
             tuple(Failure(**row) for row in table["failures"]),
             tuple(table["requests"]),
+            table["events"],
         )
     except (ValueError, KeyError) as error:
         raise SetupError(f"{layout.API_TABLE} is damaged; delete it and run ci/build") from error

@@ -17,7 +17,9 @@ public static class Program
             return UsageStatus;
         }
 
-        Assembly scenarios = Assembly.LoadFrom(Path.Join(AppContext.BaseDirectory, "Scenarios.dll"));
+        // A check file's ASSEMBLY: line.
+        string? named = Environment.GetEnvironmentVariable("CORCHECK_ASSEMBLY");
+        Assembly scenarios = Assembly.LoadFrom(named ?? Path.Join(AppContext.BaseDirectory, "Scenarios.dll"));
         if (args[0] == "--targets")
         {
             return ListTargets(scenarios);
@@ -25,9 +27,9 @@ public static class Program
 
         MethodInfo? run = (args[0] == "--probe" ? typeof(Probe) : scenarios.GetType(args[0]))
             ?.GetMethod("Run", Type.EmptyTypes);
-        if (run is not { IsStatic: true } || run.ReturnType != typeof(void))
+        if (run is not { IsStatic: true } || (run.ReturnType != typeof(void) && run.ReturnType != typeof(bool)))
         {
-            Result.Write($"unknown no class {args[0]} has a public static void Run()");
+            Result.Write($"unknown no class {args[0]} has a public static void Run() or bool Run()");
             return UsageStatus;
         }
 
@@ -41,7 +43,16 @@ public static class Program
         try
         {
             // Not Invoke, which would put frames of its own into every exception.
-            ((delegate*<void>)run.MethodHandle.GetFunctionPointer())();
+            nint code = run.MethodHandle.GetFunctionPointer();
+            if (run.ReturnType == typeof(void))
+            {
+                ((delegate*<void>)code)();
+            }
+            else
+            {
+                // So that another project's app needs no reference to this assembly.
+                Expect.True(((delegate*<bool>)code)(), "the result of Run()");
+            }
         }
         catch (Exception escaped) when (!Result.ExpectsUnhandled)
         {

@@ -176,6 +176,7 @@ class _Parser:
         self.headers: dict[str, Callable[[str], None]] = {
             "FORMAT": self._format,
             "APP": self._app,
+            "ASSEMBLY": self._assembly,
             "MASK": self._mask,
             "ENV": self._env,
             "EXIT": self._exit,
@@ -206,7 +207,7 @@ class _Parser:
             self.check.directives.append(Directive(number, only[key], "-ONLY", value))
         else:
             first = self.first_line.setdefault(key, number)
-            if first != number and key in ("FORMAT", "APP", "EXIT"):
+            if first != number and key in ("FORMAT", "APP", "ASSEMBLY", "EXIT"):
                 raise ValueError(f"a second {key}: line; the first is line {first}")
             self.headers[key](value)
 
@@ -231,6 +232,15 @@ class _Parser:
         if len(value.split()) != 1:
             raise ValueError(f"expected one class name, not '{value}'")
         self.check.app, self.check.app_line = value, self.first_line["APP"]
+
+    def _assembly(self, value: str) -> None:
+        file = (self.check.path.parent / value).resolve()
+        if not file.is_file():
+            raise ValueError(f"there is no assembly {short_path(file)}; build it first")
+        with file.open("rb") as stream:
+            if stream.read(2) != b"MZ":
+                raise ValueError(f"{short_path(file)} is not a .NET assembly")
+        self.check.settings.append(("CORCHECK_ASSEMBLY", str(file)))
 
     def _mask(self, value: str) -> None:
         for name in (part.strip() for part in value.split("|")):

@@ -32,6 +32,7 @@ _DIRECTIVE = re.compile(
     rf"({'|'.join(PREFIXES)})({'|'.join(_SUFFIXES)}|-COUNT-[1-9][0-9]{{0,8}})(\{{LITERAL\}})?"
 )
 _UNCONDITIONAL = ("FORMAT", "APP", "FOR-EACH", "DIFFERS")
+_USE = re.compile(r"%\{([a-z][a-z0-9-]*)\}")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -114,9 +115,9 @@ def parse(path: Path, flags: Mapping[str, int], runtime: dotnet.Runtime | None =
     """As it reads in RUNTIME's cell, or the default one. Every line must be well formed."""
     path, shape = split(path)
     parser = _Parser(Check(path), flags)
-    where = Where(dotnet.DEFAULT_MAJOR, arches.host())
+    where = Where(f"{dotnet.DEFAULT_MAJOR}.0.0", arches.host())
     if runtime:
-        where = Where(runtime.major, runtime.arch, runtime.mode)
+        where = Where(runtime.version, runtime.arch, runtime.mode)
     numbered = numbered_lines(path)
     # FORMAT goes first: lines of a newer format would otherwise be reported as typos.
     for number, line in sorted(numbered, key=lambda item: not item[1].startswith("FORMAT:")):
@@ -124,7 +125,10 @@ def parse(path: Path, flags: Mapping[str, int], runtime: dotnet.Runtime | None =
             condition, rest = conditions.split(line)
             if condition.words and rest.partition(":")[0] in _UNCONDITIONAL:
                 raise ValueError(f"{rest.partition(':')[0]}: takes no prefix")
-            (parser if condition.holds(where) else _Parser(Check(path), flags)).take(number, rest)
+            if condition.holds(where):
+                parser.take(number, _USE.sub(parser.definition_of, rest))
+            else:
+                _Parser(Check(path), flags).take(number, rest)
         except ValueError as error:
             raise MalformedCheck(path, number, str(error)) from None
     for header in ("FORMAT", "APP", "MASK"):
@@ -173,6 +177,7 @@ class _Parser:
         self.check = check
         self.flags = {"NONE": 0, **flags}
         self.first_line: dict[str, int] = {}
+        self.definitions: dict[str, str] = {}
         self.headers: dict[str, Callable[[str], None]] = {
             "FORMAT": self._format,
             "APP": self._app,
@@ -183,6 +188,7 @@ class _Parser:
             "REQUIRES": self._requires,
             "EXERCISES": self._exercises,
             "FOR-EACH": self._for_each,
+            "DEFINE": self._define,
             "DIFFERS": check.differs.append,
             "QEMU-FAILS": self._qemu_fails,
             "SKIP": self._skip,
@@ -278,6 +284,19 @@ class _Parser:
         if value != "shape":
             raise ValueError(f"expected FOR-EACH: shape, not '{value}'")
         self.check.for_each_shape = True
+
+    def _define(self, value: str) -> None:
+        name, equals, text = value.partition("=")
+        if not equals or not _USE.fullmatch(f"%{{{name}}}"):
+            raise ValueError(f"expected name=TEXT, with a name in lower case, not '{value}'")
+        if name in self.definitions:
+            raise ValueError(f"{name} is defined twice; prefixes must leave one for each cell")
+        self.definitions[name] = text
+
+    def definition_of(self, use: re.Match[str]) -> str:
+        if use[1] not in self.definitions:
+            raise ValueError(f"no DEFINE: line above gives {use[0]} a value in this cell")
+        return self.definitions[use[1]]
 
     def _qemu_fails(self, value: str) -> None:
         self.check.qemu_failure = value

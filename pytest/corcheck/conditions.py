@@ -7,12 +7,13 @@ from corcheck import arches, dotnet, modes
 from corcheck.errors import unknown
 
 _PREFIXED = re.compile(r"\[([^\]]*)\][ \t]*(.*)")
-_RUNTIME = re.compile(r"net([0-9]{1,3})(\+?)")
+_MAJOR = re.compile(r"net([0-9]{1,3})")
+_SINCE = re.compile(r"net([0-9]{1,3}(\.[0-9]{1,3}\.[0-9]{1,5})?)\+")
 
 
 @dataclass(frozen=True)
 class Where:
-    major: int
+    version: str
     arch: str
     mode: str = modes.DEFAULT
 
@@ -22,6 +23,10 @@ class Condition:
     """Words of one kind are alternatives. Each kind must hold, and no word with a ! may."""
 
     words: tuple[str, ...] = ()
+
+    @property
+    def kinds(self) -> set[str]:
+        return {_kind(word) for word in self.words}
 
     def holds(self, where: Where) -> bool:
         wanted: dict[str, bool] = {}
@@ -46,10 +51,11 @@ def split(line: str) -> tuple[Condition, str]:
         raise ValueError("expected a prefix such as [net8 net9] before the directive")
     condition = Condition(tuple(prefixed[1].split()))
     named = [word.lstrip("!") for word in condition.words if _kind(word) == "mode"]
-    majors = range(min(dotnet.MAJORS), 100)
+    versions = [str(major) for major in range(min(dotnet.MAJORS), 100)]
+    versions += [since[1] for word in condition.words if (since := _SINCE.search(word))]
     mixes = {modes.DEFAULT, *named, "+".join(word for word in named if word in condition.words)}
     if not any(
-        condition.holds(Where(m, a, x)) for m in majors for a in arches.KNOWN for x in mixes
+        condition.holds(Where(v, a, x)) for v in versions for a in arches.KNOWN for x in mixes
     ):
         raise ValueError(f"{condition} holds nowhere")
     return condition, prefixed[2]
@@ -57,7 +63,7 @@ def split(line: str) -> tuple[Condition, str]:
 
 def _kind(word: str) -> str:
     name = word.removeprefix("!")
-    if _RUNTIME.fullmatch(name):
+    if _MAJOR.fullmatch(name) or _SINCE.fullmatch(name):
         return "runtime"
     if name in arches.KNOWN:
         return "arch"
@@ -68,6 +74,12 @@ def _kind(word: str) -> str:
 
 
 def _is_true(name: str, where: Where) -> bool:
-    if runtime := _RUNTIME.fullmatch(name):
-        return where.major >= int(runtime[1]) if runtime[2] else where.major == int(runtime[1])
+    if major := _MAJOR.fullmatch(name):
+        return _numbers(where.version)[0] == int(major[1])
+    if since := _SINCE.fullmatch(name):
+        return _numbers(where.version) >= _numbers(since[1])
     return name == where.arch or name in where.mode.split("+")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.partition("-")[0].split(".")]

@@ -7,10 +7,13 @@ from corcheck.errors import SetupError, unknown
 DEFAULT = "default"
 SETTINGS: dict[str, dict[str, str]] = {
     DEFAULT: {},
-    # From .NET 9 on, server GC would otherwise start with one heap.
-    "server-gc": {"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "0"},
-    "segments": {"DOTNET_GCName": "libclrgc.so"},
-    "tiering": {"DOTNET_TieredCompilation": "1"},
+    "server-gc": {
+        "DOTNET_gcServer": "1",
+        "DOTNET_GCHeapCount": "2",  # the same on any machine
+        "DOTNET_GCDynamicAdaptationMode": "0",  # from .NET 9 on, it would start with one
+    },
+    # In a segment of the usual size, the suite's large gen0 would turn each gen0 GC into a gen1.
+    "segments": {"DOTNET_GCName": "libclrgc.so", "DOTNET_GCSegmentSize": "0x40000000"},
     "no-tiering": {"DOTNET_TieredCompilation": "0"},
     "no-r2r": {"DOTNET_ReadyToRun": "0"},
 }
@@ -35,3 +38,8 @@ def overridden(mode: str, others: Iterable[tuple[str, str]]) -> str | None:
     """A variable of MODE to which OTHERS give another value."""
     wanted = settings(mode)
     return next((name for name, value in others if wanted.get(name, value) != value), None)
+
+
+def repeats(mode: str) -> bool:
+    """Whether a canonical log does. Server GC's threads share out their callbacks by chance."""
+    return "server-gc" not in mode.split("+")

@@ -8,7 +8,7 @@ import shutil
 import time
 from pathlib import Path
 
-from corcheck import api, app, checkfile, corpus, filecheck, trace, verdict, workspace
+from corcheck import api, app, checkfile, corpus, filecheck, modes, trace, verdict, workspace
 from corcheck.checkfile import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError, describe_os_error
@@ -114,12 +114,15 @@ class _ReferenceRuns:
                 if number > 1:
                     result.reason += f"\nThat was run {number}; the earlier ones passed."
                 return directory
-            digest = hashlib.sha256((directory / verdict.CANONICAL_LOG).read_bytes()).hexdigest()
+            log = (directory / verdict.CANONICAL_LOG).read_bytes()
+            digest = hashlib.sha256(log).hexdigest()
             if first_with_log.setdefault(digest, directory) != directory:
                 shutil.rmtree(directory)
             result.distinct_logs = len(first_with_log)
 
         first, *others = first_with_log.values()
+        if others and not modes.repeats(self.runtime.mode):
+            return first
         if others:
             result.outcome = Outcome.FAILED
             result.reason = (

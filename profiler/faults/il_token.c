@@ -2,7 +2,8 @@
 #include "faults/forgery.h"
 
 enum {
-    INT32 = 0x08
+    INT32 = 0x08,
+    NO_TYPE = 0x17
 };
 
 static void locals_not_extended(cc_forgery *f)
@@ -27,6 +28,14 @@ static void foreign_token(cc_forgery *f)
 static void locals_miscounted(cc_forgery *f)
 {
     cc_set_locals(f, CC_BYTES(CC_SIG_LOCALS, CC_WRONG_OR(2, 1), INT32));
+
+    /* The runtime takes the byte after the signature for the missing type. That would be heap
+     * garbage; this makes it the length of another signature, which as a type is invalid. */
+    uint8_t neighbour[NO_TYPE] = {CC_SIG_LOCALS, NO_TYPE - 2};
+    memset(neighbour + 2, INT32, sizeof neighbour - 2);
+    mdToken unused;
+    CC_CALL(f->emit, GetTokenFromSig, neighbour, sizeof neighbour, &unused);
+
     CC_CODE(f, CC_SUM, CC_IL_STLOC_0, CC_IL_LDLOC_0, CC_IL_RET);
 }
 

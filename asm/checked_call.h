@@ -2,27 +2,25 @@
  *
  * The hook gets the real registers. If all is well afterwards, no C code runs. If not, `inspect`
  * is shown the values before and after, and everything is put back. The numbers here are for the
- * assembly, and checked_frame.c holds them to the structs. */
+ * assembly, and assertions hold them to the structs. */
 #pragma once
+
+#include "asm/machine.h"
 
 #define CC_CANARY 0x5afec0de5afec0de
 #define CC_CANARIES 8
-#define CC_DIRECTION_FLAG 0x400
-#define CC_FLOAT_CONTROL_BITS 0xffc0 /* of MXCSR; the rest is status */
-#define CC_CHECKED_REGISTERS 21
-#define CC_REGISTER_WORDS 32
 
 #define CC_FRAME_CANARIES 0
 #define CC_FRAME_AFTER 64
-#define CC_FRAME_BEFORE 320
-#define CC_FRAME_OUTER 576
-#define CC_FRAME_STACK_POINTER_AFTER 584
-#define CC_FRAME_FLAGS_AFTER 592
-#define CC_FRAME_FLOAT_CONTROL_BEFORE 600
-#define CC_FRAME_FLOAT_CONTROL_AFTER 604
-#define CC_FRAME_ERRNO_BEFORE 608
-#define CC_FRAME_KIND 612
-#define CC_FRAME_SIZE 616
+#define CC_FRAME_BEFORE (CC_FRAME_AFTER + 8 * CC_REGISTER_WORDS)
+#define CC_FRAME_OUTER (CC_FRAME_BEFORE + 8 * CC_REGISTER_WORDS)
+#define CC_FRAME_STACK_POINTER_AFTER (CC_FRAME_OUTER + 8)
+#define CC_FRAME_FLAGS_AFTER (CC_FRAME_OUTER + 16)
+#define CC_FRAME_FLOAT_CONTROL_BEFORE (CC_FRAME_OUTER + 24)
+#define CC_FRAME_FLOAT_CONTROL_AFTER (CC_FRAME_OUTER + 28)
+#define CC_FRAME_ERRNO_BEFORE (CC_FRAME_OUTER + 32)
+#define CC_FRAME_KIND (CC_FRAME_OUTER + 36)
+#define CC_FRAME_SIZE (CC_FRAME_OUTER + 40)
 
 #define CC_THREAD_FRAME 0
 #define CC_THREAD_ERRNO_ADDRESS 8
@@ -38,6 +36,7 @@
 
 #ifndef __ASSEMBLER__
 
+#include <stddef.h>
 #include <stdint.h>
 #include <unwind.h>
 
@@ -48,13 +47,13 @@ typedef struct cc_register_values {
 } cc_register_values;
 
 typedef struct cc_checked_frame {
-    uint64_t canaries[CC_CANARIES]; /* directly above the hook's return address */
+    uint64_t canaries[CC_CANARIES]; /* the first of the stack that is not the hook's */
     /* This comes next so that a write past the canaries does not spoil what is to be put back. */
     cc_register_values after;
     cc_register_values before;
     struct cc_checked_frame *outer;
     uintptr_t stack_pointer_after; /* the frame's address, if all is well */
-    uint64_t flags_after;
+    uint64_t flags_after;          /* only where there is a CC_DIRECTION_FLAG */
     uint32_t float_control_before, float_control_after;
     int errno_before;
     uint32_t kind;            /* 0 enter, 1 leave, 2 tailcall */
@@ -65,20 +64,21 @@ typedef enum cc_keeping {
     CC_NOT_KEPT,
     CC_KEPT_BY_CONVENTION,
     CC_KEPT_FOR_THE_METHOD, /* it holds an argument or a result */
-    CC_KEPT_NEEDLESSLY,     /* by convention, but the JIT does not count on it */
+    CC_KEPT_NEEDLESSLY,     /* by the contract, but the JIT does not count on it */
 } cc_keeping;
 
 typedef struct cc_checked_register {
     const char *name;
-    unsigned word; /* the one that is compared */
-    cc_keeping at_enter;
-    cc_keeping at_leave; /* and at a tail call */
+    unsigned word;          /* the one that is compared */
+    cc_keeping keeping[3];  /* by the kind of hook */
+    const char *upper_half; /* the name of the next word, if that is compared too */
 } cc_checked_register;
 
 extern const cc_checked_register cc_checked_registers[CC_CHECKED_REGISTERS];
 
 typedef struct cc_checked_thread_state {
-    cc_checked_frame *frame; /* of the hook in progress; how we find it if the hook moves rsp */
+    cc_checked_frame
+        *frame; /* of the hook in progress; how we find it if the hook moves the stack */
     int *errno_address;
     void *counters; /* one for each kind; null until the thread is prepared */
 } cc_checked_thread_state;
@@ -102,5 +102,24 @@ void cc_checked_tailcall(void);
 
 uint32_t cc_float_control(void);
 void cc_set_float_control(uint32_t value);
+
+#define CC_AT(type, member, offset) _Static_assert(offsetof(type, member) == (offset), #member)
+CC_AT(cc_checked_frame, after, CC_FRAME_AFTER);
+CC_AT(cc_checked_frame, before, CC_FRAME_BEFORE);
+CC_AT(cc_checked_frame, outer, CC_FRAME_OUTER);
+CC_AT(cc_checked_frame, stack_pointer_after, CC_FRAME_STACK_POINTER_AFTER);
+CC_AT(cc_checked_frame, flags_after, CC_FRAME_FLAGS_AFTER);
+CC_AT(cc_checked_frame, float_control_before, CC_FRAME_FLOAT_CONTROL_BEFORE);
+CC_AT(cc_checked_frame, float_control_after, CC_FRAME_FLOAT_CONTROL_AFTER);
+CC_AT(cc_checked_frame, errno_before, CC_FRAME_ERRNO_BEFORE);
+CC_AT(cc_checked_frame, kind, CC_FRAME_KIND);
+CC_AT(cc_checked_frame, return_address, CC_FRAME_SIZE);
+CC_AT(cc_checked_thread_state, errno_address, CC_THREAD_ERRNO_ADDRESS);
+CC_AT(cc_checked_thread_state, counters, CC_THREAD_COUNTERS);
+CC_AT(cc_checked_call_table, prepare_thread, CC_TABLE_PREPARE_THREAD);
+CC_AT(cc_checked_call_table, inspect, CC_TABLE_INSPECT);
+CC_AT(cc_checked_call_table, inspect_all, CC_TABLE_INSPECT_ALL);
+CC_AT(cc_checked_call_table, personality, CC_TABLE_PERSONALITY);
+#undef CC_AT
 
 #endif

@@ -12,11 +12,12 @@ extern const cc_clobber cc_enter_clobbers[];
 extern const cc_clobber cc_leave_clobbers[];
 extern const cc_clobber cc_tailcall_clobbers[];
 
-void cc_leave_saving_rbx(void);
+void cc_leave_saving_what_it_uses(void);
 void cc_leave_popping_an_argument(void);
 void cc_leave_with_balanced_stack(void);
 void cc_leave_spilling_to_home_area(void);
-void cc_leave_spilling_to_red_zone(void);
+void cc_leave_spilling_below(void);
+/* These two only on x64. */
 void cc_leave_setting_direction(void);
 void cc_leave_restoring_direction(void);
 
@@ -28,4 +29,6 @@ extern void (*cc_after_leave)(void);
  * all but the last floating-point one. */
 void cc_enter_then_call(void);
 void cc_enter_then_call_without_last(void);
+/* Only on arm64, where keeping 64 bits of each vector is too little. */
+void cc_enter_then_call_keeping_halves(void);
 extern void (*cc_after_enter)(void);

@@ -70,6 +70,7 @@ add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
 
 add_subdirectory(repro)
+add_subdirectory(tests/subjects)
 
 if(CORCHECK_TESTS)
   add_subdirectory(tests)

@@ -17,6 +17,8 @@
         .set    .Lslot, .Lslot + 8
 .endr
 
+        .set    BEFORE, CC_FRAME_BEFORE /* as one word, for the macros */
+
 .macro STORE move, area, registers:vararg
 .irp register, \registers
         \move   %\register, \area + SLOT_\register(%rsp)
@@ -43,8 +45,8 @@ FUNCTION \name
         .cfi_personality INDIRECT_RELATIVE, cc_checked_calls + CC_TABLE_PERSONALITY
         sub     $CC_FRAME_SIZE, %rsp
         .cfi_adjust_cfa_offset CC_FRAME_SIZE
-        STORE   mov, CC_FRAME_BEFORE, r10, r11, CALLEE_SAVED, \integers
-        STORE   movaps, CC_FRAME_BEFORE, \vectors
+        STORE   mov, BEFORE, r10, r11, CALLEE_SAVED, \integers
+        STORE   movaps, BEFORE, \vectors
         stmxcsr CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp)
 
 .Lcount\@:
@@ -128,8 +130,8 @@ FUNCTION \name
 
         /* A thread's first hook. The subject must still get every register as it came. */
 .Lprepare\@:
-        STORE   mov, CC_FRAME_BEFORE, ALL_ARGUMENTS
-        STORE   movaps, CC_FRAME_BEFORE, ALL_VECTORS
+        STORE   mov, BEFORE, ALL_ARGUMENTS
+        STORE   movaps, BEFORE, ALL_VECTORS
         call    *cc_checked_calls + CC_TABLE_PREPARE_THREAD(%rip)
         RELOAD  mov, ALL_ARGUMENTS
         RELOAD  movaps, ALL_VECTORS

@@ -2,14 +2,14 @@
 
 #include "after_stub.inc"
 
-AFTER_STUB cc_leave_saving_rbx, leave
+AFTER_STUB cc_leave_saving_what_it_uses, leave
         push    %rbx
         .cfi_adjust_cfa_offset 8
         not     %rbx
         pop     %rbx
         .cfi_adjust_cfa_offset -8
         ret
-END_FUNCTION cc_leave_saving_rbx
+END_FUNCTION cc_leave_saving_what_it_uses
 
 /* As on 32-bit Windows, where a hook is __stdcall. */
 AFTER_STUB cc_leave_popping_an_argument, leave
@@ -36,7 +36,7 @@ END_FUNCTION \name
         .set    RED_ZONE, -16 /* Linux gives it 128 below */
 
 SPILL_RESULT cc_leave_spilling_to_home_area, HOME_AREA
-SPILL_RESULT cc_leave_spilling_to_red_zone, RED_ZONE
+SPILL_RESULT cc_leave_spilling_below, RED_ZONE
 
 AFTER_STUB cc_leave_setting_direction, leave
         std

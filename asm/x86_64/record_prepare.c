@@ -1,5 +1,4 @@
-#include <cpuid.h>
-
+#include "asm/machine.h"
 #include "asm/record.h"
 
 bool cc_record_has_xsave;

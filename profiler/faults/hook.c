@@ -5,6 +5,7 @@
 
 #include "asm/clobber.h"
 #include "asm/hooks.h"
+#include "asm/machine.h"
 #include "faults/fault.h"
 #include "reference/calls.h"
 #include "reference/settings.h"
@@ -73,22 +74,18 @@ static bool leave_with(DirectHook *broken, DirectHook *legal)
 
 static bool clobber_argument(void)
 {
-    return clobber("enter", cc_near_miss ? "xmm0-upper" : "xmm0");
+    return clobber("enter", cc_near_miss ? CC_NO_ARGUMENT : CC_AN_ARGUMENT);
 }
 
 static bool clobber_result(void)
 {
-    return clobber("leave,tailcall", cc_near_miss ? "rcx" : "rax");
+    return clobber("leave,tailcall", cc_near_miss ? CC_NO_RESULT : CC_A_RESULT);
 }
 
 static bool clobber_callee_saved(void)
 {
-    return cc_near_miss ? leave_with(NULL, cc_leave_saving_rbx) : clobber("leave", "rbx");
-}
-
-static bool clobber_id(void)
-{
-    return clobber("enter", cc_near_miss ? "r11" : "r14");
+    return cc_near_miss ? leave_with(NULL, cc_leave_saving_what_it_uses)
+                        : clobber("leave", CC_A_CALLEE_SAVED);
 }
 
 static bool pop_argument(void)
@@ -98,12 +95,7 @@ static bool pop_argument(void)
 
 static bool spill_result(void)
 {
-    return leave_with(cc_leave_spilling_to_home_area, cc_leave_spilling_to_red_zone);
-}
-
-static bool set_direction(void)
-{
-    return leave_with(cc_leave_setting_direction, cc_leave_restoring_direction);
+    return leave_with(cc_leave_spilling_to_home_area, cc_leave_spilling_below);
 }
 
 static void plain_c_hook(uintptr_t client)
@@ -132,7 +124,7 @@ static void make_log_directory(void)
         errno = saved_errno;
 }
 
-/* The division is inexact, so it sets a status bit of MXCSR whatever the rounding. */
+/* The division is inexact, so it sets a status bit whatever the rounding. */
 static void round_timing_down(void)
 {
     static volatile double ticks = 10, ticks_per_unit = 3;
@@ -186,17 +178,50 @@ static bool rounding_through_stub(void)
     return after_stub_leave(round_timing_down);
 }
 
+/* The faults that have an `arch` in hook.ini. */
+#if defined(__x86_64__)
+static bool clobber_id(void)
+{
+    return clobber("enter", cc_near_miss ? "r11" : "r14");
+}
+
+static bool set_direction(void)
+{
+    return leave_with(cc_leave_setting_direction, cc_leave_restoring_direction);
+}
+#elif defined(__aarch64__)
+static bool clobber_spare(void)
+{
+    return clobber("leave", cc_near_miss ? "x9" : "x2");
+}
+
+static bool save_half_vectors(void)
+{
+    use_direct_hooks();
+    cc_after_enter = cc_dirty_scratch_registers;
+    cc_direct_hooks.enter = cc_near_miss ? cc_enter_then_call : cc_enter_then_call_keeping_halves;
+    return true;
+}
+#endif
+
 static const cc_fault faults[] = {
     {"clobber-argument-register", .install = clobber_argument},
     {"clobber-return-register", .install = clobber_result},
     {"c-function-as-direct-hook", .install = register_plain_c},
     {"clobber-callee-saved-register", .install = clobber_callee_saved},
-    {"clobber-id-register", .install = clobber_id},
     {"hook-pops-argument", .install = pop_argument},
     {"hook-uses-home-area", .install = spill_result},
+#if defined(__x86_64__)
+    {"clobber-id-register", .install = clobber_id},
     {"hook-sets-direction-flag", .install = set_direction},
     {"direct-hook-changes-rounding", .install = rounding_direct},
     {"stub-hook-changes-rounding", .install = rounding_through_stub},
+#elif defined(__aarch64__)
+    {"clobber-spare-register", .install = clobber_spare},
+    {"hook-saves-half-vectors", .install = save_half_vectors},
+    {"direct-hook-changes-fpcr", .install = rounding_direct},
+    {"stub-hook-changes-fpcr", .install = rounding_through_stub},
+#endif
     {"direct-hook-sets-errno", .install = errno_direct},
     {"stub-hook-sets-errno", .install = errno_through_stub},
     {0},

@@ -1,32 +1,7 @@
 #include "os/clock.h"
 
+#include "asm/machine.h"
 #include "os/thread.h"
-
-#ifdef __x86_64__
-#include <cpuid.h>
-
-static bool has_steady_counter(void)
-{
-    const unsigned power_management = 0x80000007, invariant_tsc = 1 << 8;
-    unsigned eax, ebx, ecx, edx;
-    return __get_cpuid(power_management, &eax, &ebx, &ecx, &edx) && (edx & invariant_tsc);
-}
-
-static uint64_t read_counter(void)
-{
-    return __builtin_ia32_rdtsc();
-}
-#else
-static bool has_steady_counter(void)
-{
-    return false;
-}
-
-static uint64_t read_counter(void)
-{
-    return 0;
-}
-#endif
 
 enum {
     NANOSECONDS_PER_SECOND = 1000000000,
@@ -44,9 +19,9 @@ static instant read_both(void)
     instant best = {0};
     uint64_t least_gap = UINT64_MAX;
     for (int i = 0; i < READINGS; i++) {
-        uint64_t before = read_counter();
+        uint64_t before = cc_read_counter();
         uint64_t nanoseconds = cc_nanoseconds();
-        uint64_t gap = read_counter() - before;
+        uint64_t gap = cc_read_counter() - before;
         if (gap < least_gap) {
             least_gap = gap;
             best = (instant){before + gap / 2, nanoseconds};
@@ -57,7 +32,7 @@ static instant read_both(void)
 
 cc_clock cc_clock_choose(void)
 {
-    if (!has_steady_counter())
+    if (!cc_has_steady_counter())
         return (cc_clock){.ticks_per_second = NANOSECONDS_PER_SECOND};
     instant first = read_both();
     cc_sleep_milliseconds(MEASURING_MILLISECONDS);
@@ -69,5 +44,5 @@ cc_clock cc_clock_choose(void)
 
 uint64_t cc_clock_read(const cc_clock *clock)
 {
-    return clock->is_counter ? read_counter() : cc_nanoseconds();
+    return clock->is_counter ? cc_read_counter() : cc_nanoseconds();
 }

@@ -28,6 +28,10 @@ class Fault:
     deployment: list[tuple[str, str]]  # or the variables that are wrong
     also: frozenset[str]  # other errors that follow from the fault
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
+    arch: str  # the one architecture that has the fault; empty if all do
+
+    def exists_on(self, arch: str) -> bool:
+        return self.arch in ("", arch)
 
 
 def _address(report: str) -> str:
@@ -55,6 +59,7 @@ def _fault(section: configparser.SectionProxy) -> Fault:
         _variables(section.get("deployment", "")),
         frozenset(section.get("also", "").split()),
         frozenset(section.get("near_miss_also", "").split()),
+        section.get("arch", ""),
     )
 
 

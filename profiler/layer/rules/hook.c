@@ -44,7 +44,8 @@ static void compare_settings(inspection *call, cc_thread_settings before, cc_thr
 {
     compare(call, CC_RULE_hook_errno, "errno", (unsigned)before.error_number,
             (unsigned)after.error_number);
-    compare(call, CC_RULE_hook_mxcsr, "MXCSR", before.float_control & CC_FLOAT_CONTROL_BITS,
+    compare(call, CC_FLOAT_CONTROL_RULE, CC_FLOAT_CONTROL_NAME,
+            before.float_control & CC_FLOAT_CONTROL_BITS,
             after.float_control & CC_FLOAT_CONTROL_BITS);
 }
 
@@ -77,7 +78,7 @@ void cc_check_stub_hook(const cc_call *hook, CC_HOOK_KIND kind, cc_thread_settin
     if (!cc_work_begin(&visit))
         return;
     cc_checked(CC_RULE_hook_errno);
-    cc_checked(CC_RULE_hook_mxcsr);
+    cc_checked(CC_FLOAT_CONTROL_RULE);
     inspection call = {kind, hook->site, .function = hook->hooked};
     compare_settings(&call, before, after);
     conclude(&call, CC_PATH_STUB);
@@ -89,14 +90,20 @@ static void compare_registers(inspection *call, const cc_checked_frame *frame)
     static const cc_rule rules[] = {
         [CC_KEPT_BY_CONVENTION] = CC_RULE_hook_callee_saved,
         [CC_KEPT_FOR_THE_METHOD] = CC_RULE_hook_register,
-        [CC_KEPT_NEEDLESSLY] = CC_RULE_hook_id_register,
+        [CC_KEPT_NEEDLESSLY] = CC_NEEDLESS_KEEPING_RULE,
     };
     for (size_t i = 0; i < CC_CHECKED_REGISTERS; i++) {
         const cc_checked_register *each = &cc_checked_registers[i];
-        cc_keeping keeping = call->kind == CC_HOOK_ENTER ? each->at_enter : each->at_leave;
-        if (keeping != CC_NOT_KEPT)
-            compare(call, rules[keeping], each->name, frame->before.words[each->word],
-                    frame->after.words[each->word]);
+        cc_keeping keeping = each->keeping[call->kind];
+        if (keeping == CC_NOT_KEPT)
+            continue;
+        const uint64_t *before = frame->before.words + each->word;
+        const uint64_t *after = frame->after.words + each->word;
+        /* One finding to a register. */
+        if (each->upper_half && before[0] == after[0])
+            compare(call, rules[keeping], each->upper_half, before[1], after[1]);
+        else
+            compare(call, rules[keeping], each->name, before[0], after[0]);
     }
 }
 
@@ -112,16 +119,19 @@ static void inspect_direct_hook(const cc_checked_frame *frame)
         call.function = 0;
 
     compare_registers(&call, frame);
-    compare(&call, CC_RULE_hook_stack_pointer, "rsp", (uintptr_t)frame, frame->stack_pointer_after);
+    compare(&call, CC_RULE_hook_stack_pointer, CC_STACK_POINTER_NAME, (uintptr_t)frame,
+            frame->stack_pointer_after);
     for (size_t i = 0; i < CC_LENGTH(frame->canaries); i++) {
         if (frame->canaries[i] != CC_CANARY) {
-            compare(&call, CC_RULE_hook_stack_overwrite, "the stack above its return address",
-                    CC_CANARY, frame->canaries[i]);
+            compare(&call, CC_RULE_hook_stack_overwrite, CC_CALLERS_STACK_NAME, CC_CANARY,
+                    frame->canaries[i]);
             break;
         }
     }
+#ifdef CC_DIRECTION_FLAG
     compare(&call, CC_RULE_hook_direction_flag, "the direction flag", 0,
             (frame->flags_after & CC_DIRECTION_FLAG) != 0);
+#endif
     compare_settings(&call, (cc_thread_settings){frame->errno_before, frame->float_control_before},
                      (cc_thread_settings){visit.saved_errno, frame->float_control_after});
     conclude(&call, CC_PATH_DIRECT);

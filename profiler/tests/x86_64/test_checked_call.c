@@ -30,7 +30,7 @@ static void inspect(const cc_checked_frame *frame)
     inspected = true;
     for (size_t i = 0; i < CC_CHECKED_REGISTERS; i++) {
         const cc_checked_register *each = &cc_checked_registers[i];
-        if ((frame->kind == 0 ? each->at_enter : each->at_leave) != CC_NOT_KEPT &&
+        if (each->keeping[frame->kind] != CC_NOT_KEPT &&
             frame->before.words[each->word] != frame->after.words[each->word])
             cc_buffer_puts(&blamed, each->name);
     }

@@ -11,11 +11,11 @@
 /* The trampoline counts a direct hook's call once, for all of the rules that it checks. */
 #define DIRECT_RULES                                                                               \
     "\nrule hook.register\nrule hook.callee-saved\nrule hook.stack-pointer"                        \
-    "\nrule hook.stack-overwrite\nrule hook.direction-flag\nrule hook.mxcsr\nrule hook.errno"
+    "\nrule hook.stack-overwrite" CC_MACHINE_RULES "\nrule hook.errno"
 
 static const char *const step_labels[] = {
-    ("hook direct enter\nrule hook.id-register" DIRECT_RULES),
-    ("hook direct leave" DIRECT_RULES),
+    ("hook direct enter" CC_MACHINE_RULES_AT_ENTER DIRECT_RULES),
+    ("hook direct leave" CC_MACHINE_RULES_AT_LEAVE DIRECT_RULES),
     ("hook direct tailcall" DIRECT_RULES),
     "load dlopen",
     "load DllMain",

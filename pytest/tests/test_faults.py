@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import layered
-from corcheck import api, checkfile, layout
+from corcheck import api, arches, checkfile, layout
 from corcheck.faults import FAULTS, NEAR_MISS
 from corcheck.rules import RULES
 from support import HANG_LIMIT
@@ -20,7 +20,10 @@ EXPLANATIONS = {
     "hang-in-callback": "ModuleUnloadStarted",
 }
 
-PLAIN = {name: fault for name, fault in FAULTS.items() if not fault.inject}
+HOST = arches.host()
+PLAIN = {
+    name: fault for name, fault in FAULTS.items() if not fault.inject and fault.exists_on(HOST)
+}
 each_fault = pytest.mark.parametrize("fault", PLAIN.values(), ids=PLAIN)
 
 

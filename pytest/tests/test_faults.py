@@ -1,5 +1,6 @@
 """Each fault of the misbehaving profiler trips its rule, and its legal twin does not."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -20,15 +21,17 @@ EXPLANATIONS = {
     "hang-in-callback": "ModuleUnloadStarted",
 }
 
-HOST = arches.host()
+# ci/matrix runs this file in the other cells too.
+RUNTIME, ARCH = os.environ.get("FAULTS_RUNTIME", "10"), os.environ.get("FAULTS_ARCH", arches.host())
 PLAIN = {
-    name: fault for name, fault in FAULTS.items() if not fault.inject and fault.exists_on(HOST)
+    name: fault for name, fault in FAULTS.items() if not fault.inject and fault.exists_on(ARCH)
 }
 each_fault = pytest.mark.parametrize("fault", PLAIN.values(), ids=PLAIN)
 
 
 def run_fault(shell, fault, *arguments):
-    return shell.run(layout.CHECKS / f"{fault.scenario}.check", "--fault", fault.name, *arguments)
+    check = layout.CHECKS / f"{fault.scenario}.check"
+    return shell.run(check, "--fault", fault.name, "--runtime", RUNTIME, "--arch", ARCH, *arguments)
 
 
 def errors_in(ran):
@@ -46,7 +49,8 @@ def status_for(errors):
 @each_fault
 def test_fault_trips_its_rule(shell, fault):
     hangs = "app.hang" in {fault.rule.id, *fault.also}
-    ran = run_fault(shell, fault, *(["--timeout", HANG_LIMIT] if hangs else []))
+    limit = int(HANG_LIMIT) * (1 if arches.host() == ARCH else 4)
+    ran = run_fault(shell, fault, *(["--timeout", limit] if hangs else []))
     assert fault.rule.id in ran.rules, ran.out
     errors = fault.also | ({fault.rule.id} if fault.rule.severity == "error" else set())
     assert (errors_in(ran), ran.status) == (errors, status_for(errors)), ran.out

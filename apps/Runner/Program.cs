@@ -40,6 +40,11 @@ public static class Program
             return UsageStatus;
         }
 
+        if (Environment.GetEnvironmentVariable("CORCHECK_ATTACH_FIRST") is not null)
+        {
+            AttachFirst();
+        }
+
         try
         {
             // Not Invoke, which would put frames of its own into every exception.
@@ -61,6 +66,10 @@ public static class Program
 
         return Result.Finish();
     }
+
+    // The scenario runs either way: the harness learns from the layer why an attach failed.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void AttachFirst() => _ = Attachment.Attach();
 
     // Apart from Main, so that a scenario does not load the assemblies that this needs.
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -9,13 +9,15 @@ internal static class Readiness
     private const int PollMilliseconds = 5;
 
     /// <summary>Returns null once the profiler is ready, or else what never happened.</summary>
-    public static string? Await()
-    {
-        if (Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") is null or "" or "0")
-        {
-            return null;
-        }
+    public static string? Await() =>
+        Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") is null or "" or "0"
+        || Environment.GetEnvironmentVariable("CORCHECK_ATTACH") is not null
+            ? null
+            : AwaitProfiler();
 
+    /// <summary>The same, for a profiler that is known to be there.</summary>
+    public static string? AwaitProfiler()
+    {
         if (Environment.GetEnvironmentVariable("CORCHECK_READY_FILE") is { Length: > 0 } pattern)
         {
             string path = pattern.Replace("${pid}", Environment.ProcessId.ToString(CultureInfo.InvariantCulture));

@@ -82,6 +82,7 @@ def _entry(table: Table, callback: Method) -> list[str]:
         f"static HRESULT on_{name}({c_parameters(callback, table.profiler.name)})",
         [
             f"cc_visit visit = cc_visit_begin(CC_EVENT_{name});",
+            "cc_introduce_thread();",
             *([handle, log] if callback.has_outputs else [log, handle]),
             "cc_visit_end(visit);",
             "return answer;",
@@ -90,7 +91,8 @@ def _entry(table: Table, callback: Method) -> list[str]:
 
 
 def reference_vtable(table: Table) -> list[str]:
-    lines = [f'#include "{path}.h"' for path in ("log/events", "log/visit", "reference/callbacks")]
+    headers = ("log/catch_up", "log/events", "log/visit", "reference/callbacks")
+    lines = [f'#include "{path}.h"' for path in headers]
     for callback in table.callbacks:
         lines += _entry(table, callback)
     return [

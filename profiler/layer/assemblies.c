@@ -25,9 +25,15 @@ void cc_assembly_loaded(ModuleID module)
     bool is_file = extension && (strcmp(extension, ".dll") == 0 || strcmp(extension, ".exe") == 0);
     uint64_t key = hash_of(file, is_file ? (size_t)(extension - file) : strlen(file));
     cc_lock_take(&adding);
-    bool is_taken = cc_map_get(&by_name, key) != 0;
+    /* At an attach, a module may be both listed and announced. */
+    bool is_taken = cc_map_get(&by_name, key) != 0 && cc_map_get(&by_name, key) != module;
     cc_map_put(&by_name, key, is_taken || loaded->unload_bit ? UNUSABLE : module);
     cc_lock_drop(&adding);
+}
+
+void cc_assemblies_forget_all(void)
+{
+    cc_map_free(&by_name);
 }
 
 static IMetaDataImport2 *find(void *unused, const char *name)

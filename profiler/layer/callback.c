@@ -1,5 +1,6 @@
 #include "layer/callback.h"
 
+#include "layer/attachment.h"
 #include "layer/inject.h"
 #include "layer/lives.h"
 #include "layer/mask.h"
@@ -9,9 +10,11 @@
 #include "layer/rules/com.h"
 #include "layer/rules/cost.h"
 #include "layer/rules/cost_metadata.h"
+#include "layer/rules/detach.h"
 #include "layer/rules/il.h"
 #include "layer/rules/life.h"
 #include "layer/wrapper.h"
+#include "log/catch_up.h"
 #include "log/process.h"
 #include "trace/writer.h"
 
@@ -33,10 +36,12 @@ static void lend(cc_call *callback, int index, cc_wrapped kind)
 static void before_subject(cc_call *callback)
 {
     const uintptr_t *arguments = callback->arguments;
+    cc_attachment_callback_begins(callback);
     cc_lives_note_arguments(callback);
     if (is_initialize(callback)) {
         cc_profiler_starting(callback);
         lend(callback, 0, CC_WRAPPED_INFO);
+        cc_note_info_lent(callback);
     } else if (callback->activity == CC_ON_GetReJITParameters) {
         lend(callback, 2, CC_WRAPPED_CONTROL);
     } else if (callback->activity == CC_ON_ThreadAssignedToOSThread) {
@@ -48,6 +53,8 @@ static void before_subject(cc_call *callback)
     } else if (callback->activity == CC_ON_GarbageCollectionFinished) {
         cc_collection_ended();
     }
+    if (cc_layer_settings.log && callback->self)
+        cc_introduce_thread();
     cc_il_callback_begins(callback);
 }
 
@@ -56,6 +63,7 @@ static void after_subject(cc_call *callback)
     cc_il_callback_ends(callback);
     cc_lives_note_deaths(callback);
     cc_rewrites_note_callback(callback);
+    cc_attachment_callback_ends(callback);
     if (is_initialize(callback)) {
         cc_profiler_started(callback);
     } else if (callback->activity == CC_ON_GetReJITParameters && callback->arguments[2]) {

@@ -174,3 +174,15 @@ void cc_id_retire_owned_by(ModuleID module, cc_moment now)
     cc_lock_drop(&table_lock);
     cc_buffer_free(&dead);
 }
+
+void cc_ids_forget_all(void)
+{
+    cc_lock_take(&table_lock);
+    for (size_t i = 0; i < slot_count(); i++) {
+        free(slots[i].name);
+        slots[i] = (cc_id_entry){0};
+    }
+    memset(quarantine, 0, (deaths < QUARANTINE ? deaths : QUARANTINE) * sizeof *quarantine);
+    used = deaths = 0;
+    cc_lock_drop(&table_lock);
+}

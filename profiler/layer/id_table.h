@@ -34,3 +34,4 @@ bool cc_id_find_by_low_half(uint32_t value, cc_meaning kind, cc_id_entry *entry,
 void cc_id_put(cc_id_entry entry);
 void cc_id_retire(uintptr_t id, cc_moment now);
 void cc_id_retire_owned_by(ModuleID module, cc_moment now);
+void cc_ids_forget_all(void);

@@ -1,11 +1,13 @@
 /* The entry points of libcorcheck_layer.so. The runtime loads this, and this loads the subject. */
 #include <stdlib.h>
 
+#include "layer/attachment.h"
 #include "layer/callback.h"
 #include "layer/inject.h"
 #include "layer/profiler.h"
 #include "layer/rules/life.h"
 #include "layer/rules/load.h"
+#include "log/process.h"
 #include "os/environment.h"
 #include "os/loader.h"
 #include "os/tasks.h"
@@ -35,6 +37,8 @@ static bool start_layer(void)
     const char *trace = getenv("CORCHECK_LAYER_TRACE");
     if ((trace && !cc_trace_open(trace)) || !cc_layer_settings_read())
         return false;
+    if (cc_is_being_attached())
+        cc_trace_await_main_thread();
     cc_threads_start();
     cc_inject_start();
     /* Before the subject's constructors run: profilers find their other files by this. */
@@ -62,7 +66,9 @@ static void unload_subject(void)
     cc_library_close(subject);
     cc_step_end(CC_STEP_CLOSE);
     subject = NULL;
-    cc_unload_end(check, &earlier_threads);
+    bool still_mapped = cc_library_is_loaded(cc_layer_settings.subject);
+    cc_unload_end(&check, still_mapped);
+    cc_attachment_ended(still_mapped);
 }
 
 /* The runtime calls this on Linux too: at the load, for some threads, and at the unload. */
@@ -133,6 +139,8 @@ HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object)
     *object = NULL;
     if (!subject)
         return E_FAIL;
+    if (cc_profiler_in_use()) /* the layer has room for one */
+        return CORPROF_E_PROFILER_ALREADY_ACTIVE;
     get_class_object *entry = (get_class_object *)cc_library_function(subject, "DllGetClassObject");
     if (!cc_check_entry_point(entry != NULL) || !entry)
         return E_FAIL;

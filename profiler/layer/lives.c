@@ -1,5 +1,6 @@
 #include "layer/lives.h"
 
+#include "layer/attachment.h"
 #include "layer/mask.h"
 #include "layer/objects.h"
 #include "layer/thread.h"
@@ -124,9 +125,20 @@ static void note_id(const cc_call *call, cc_meaning kind, uintptr_t id, cc_life 
         .state = life == CC_EARLY ? CC_STATE_LOADING : CC_STATE_LIVE,
         .born = cc_moment_of(call),
     };
-    if (life == CC_LIVE || life == CC_BORN)
+    if ((life == CC_LIVE && !cc_may_be_stale(call)) || life == CC_BORN)
         learn_about(&entry, life);
     cc_id_put(entry);
+}
+
+void cc_lives_note_found_module(const cc_call *callback, ModuleID module)
+{
+    note_id(callback, CC_MEANS_MODULE, module, CC_BORN);
+}
+
+void cc_lives_forget_all(void)
+{
+    any_collectible = false;
+    cc_ids_forget_all();
 }
 
 static void note_values(const cc_call *call, int index, size_t count, cc_life life)

@@ -11,6 +11,9 @@ void cc_lives_note_arguments(const cc_call *callback);
 void cc_lives_note_outputs(const cc_call *request);
 /* After a callback has returned; before an API call is forwarded. */
 void cc_lives_note_deaths(const cc_call *call);
+/* For a module that was loaded before the attach. */
+void cc_lives_note_found_module(const cc_call *callback, ModuleID module);
+void cc_lives_forget_all(void);
 
 cc_moment cc_moment_of(const cc_call *call);
 /* Appends a line: "`what` in ModuleLoadFinished, on t1, at 12 ms". */

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "layer/attachment.h"
 #include "log/record.h"
 
 /* All of these are allowed after an attach and for a notification-only profiler, and none is
@@ -26,7 +27,10 @@ static COR_PRF_MONITOR own_events(COR_PRF_MONITOR wanted)
 {
     bool may_rewrite =
         has_rewritten || (wanted & (COR_PRF_ENABLE_REJIT | COR_PRF_MONITOR_JIT_COMPILATION));
-    return LAYER_EVENTS | (may_rewrite ? COMPILATION_EVENTS : 0);
+    if (!may_rewrite || cc_is_notification_only())
+        return LAYER_EVENTS;
+    /* After an attach the runtime would refuse the whole mask for the cache searches. */
+    return LAYER_EVENTS | (cc_is_attached() ? COR_PRF_MONITOR_JIT_COMPILATION : COMPILATION_EVENTS);
 }
 
 /* There is no heap yet in Initialize, so only its last mask counts. */
@@ -57,6 +61,8 @@ static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
 
 void cc_mask_start(ICorProfilerInfo12 *info)
 {
+    subject_mask = 0;
+    has_rewritten = has_watched_collections = false;
     set_mask(info, 0);
 }
 

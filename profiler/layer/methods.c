@@ -93,15 +93,30 @@ static bool free_state(uint64_t value, void *unused)
     return true;
 }
 
+static bool free_module(uint64_t value, void *unused)
+{
+    cc_map *methods = (cc_map *)(uintptr_t)value;
+    cc_map_remove_if(methods, free_state, unused);
+    cc_map_free(methods);
+    free(methods);
+    return true;
+}
+
 void cc_methods_forget(ModuleID module)
 {
     cc_lock_take(&methods_lock);
-    cc_map *methods = find(&modules, module);
+    uint64_t methods = cc_map_get(&modules, module);
     if (methods) {
         cc_map_put(&modules, module, 0);
-        cc_map_remove_if(methods, free_state, NULL);
-        cc_map_free(methods);
-        free(methods);
+        free_module(methods, NULL);
     }
+    cc_lock_drop(&methods_lock);
+}
+
+void cc_methods_forget_all(void)
+{
+    cc_lock_take(&methods_lock);
+    cc_map_remove_if(&modules, free_module, NULL);
+    cc_map_free(&modules);
     cc_lock_drop(&methods_lock);
 }

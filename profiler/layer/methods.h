@@ -62,6 +62,7 @@ cc_method_state cc_method_now(cc_method_id method);
 cc_bytes cc_original_body(cc_method_id method);
 
 void cc_methods_forget(ModuleID module);
+void cc_methods_forget_all(void);
 
 static inline cc_bytes cc_bytes_of(const cc_buffer *buffer)
 {

@@ -51,6 +51,14 @@ bool cc_object_find_by_low_half(uint32_t value, cc_object_entry *entry)
     return at < CC_LENGTH(entries);
 }
 
+void cc_objects_forget_all(void)
+{
+    cc_lock_take(&objects_lock);
+    memset(entries, 0, sizeof entries);
+    in_progress = 0;
+    cc_lock_drop(&objects_lock);
+}
+
 void cc_collection_began(const cc_call *started)
 {
     size_t count = cc_value_count(started, 1);

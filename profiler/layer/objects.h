@@ -14,6 +14,7 @@ typedef struct cc_object_entry {
 void cc_object_issued(ObjectID object, const cc_call *by);
 bool cc_object_find(ObjectID object, cc_object_entry *entry);
 bool cc_object_find_by_low_half(uint32_t value, cc_object_entry *entry);
+void cc_objects_forget_all(void);
 
 /* Call these once the subject has seen GarbageCollectionStarted, and before it sees Finished. */
 void cc_collection_began(const cc_call *started);

@@ -50,7 +50,11 @@ HRESULT cc_layer_query_interface(ICorProfilerCallback11 *self, const GUID *iid, 
 
     void *answer = NULL;
     HRESULT result = CC_CALL(subject, QueryInterface, iid, &answer);
-    if (!cc_check_query_answer((IUnknown *)subject, result, answer))
+    bool answered = cc_check_query_answer((IUnknown *)subject, result, answer);
+    /* The runtime asks from the newest down, so this is the last that would do. */
+    if (!answered && cc_guid_equal(iid, &IID_ICorProfilerCallback3) && cc_is_being_attached())
+        cc_report_too_old_to_attach();
+    if (!answered)
         return FAILED(result) ? result : E_NOINTERFACE;
     if (version > subject_version) {
         subject = answer;

@@ -1,5 +1,6 @@
 #include "layer/request.h"
 
+#include "layer/attachment.h"
 #include "layer/functions.h"
 #include "layer/hooks.h"
 #include "layer/inject.h"
@@ -10,6 +11,7 @@
 #include "layer/rules/com.h"
 #include "layer/rules/context.h"
 #include "layer/rules/cost_metadata.h"
+#include "layer/rules/detach.h"
 #include "layer/rules/id.h"
 #include "layer/rules/il.h"
 #include "layer/rules/life.h"
@@ -30,6 +32,8 @@ static void validate(cc_call *request)
 {
     bool profiling = is_for_profiling_api(request);
     cc_check_pointers(request);
+    if (profiling && !request->withheld)
+        cc_check_not_detached(request);
     if (profiling && !request->withheld) {
         cc_check_not_shut_down(request);
         cc_check_rejit_request(request);
@@ -47,6 +51,7 @@ static void validate(cc_call *request)
     }
     if (profiling && !request->withheld) {
         cc_lives_note_deaths(request);
+        cc_note_detach_request(request);
         cc_hooks_substitute(request);
         cc_functions_substitute(request);
     }
@@ -88,6 +93,8 @@ static void record_result(cc_call *request)
     cc_check_refusal(request);
     cc_check_rejit_result(request);
     cc_note_suspension(request);
+    cc_check_detach_result(request);
+    cc_attachment_note_result(request);
     cc_note_metadata_opened(request);
     cc_rewrites_note_request(request);
 }

@@ -13,14 +13,20 @@ static bool is_set(const char *name)
     return value && strcmp(value, "1") == 0;
 }
 
+static const char *kept(const char *name)
+{
+    const char *value = getenv(name);
+    cc_buffer copy = {0};
+    if (value)
+        cc_buffer_puts(&copy, value);
+    return copy.data;
+}
+
 bool cc_layer_settings_read(void)
 {
-    const char *subject = getenv("CORCHECK_SUBJECT");
-    cc_buffer copy = {0};
-    if (subject)
-        cc_buffer_puts(&copy, subject);
     cc_layer_settings = (cc_layer_setting_values){
-        .subject = copy.data,
+        .subject = kept("CORCHECK_SUBJECT"),
+        .news = kept("CORCHECK_LAYER_NEWS"),
         .log = is_set("CORCHECK_LAYER_LOG"),
         .abort_on_finding = is_set("CORCHECK_ABORT_ON_FINDING"),
         .by_method = is_set("CORCHECK_FINDINGS_BY_METHOD"),

@@ -105,6 +105,20 @@ bool cc_is_runtimes_thread(uint32_t os_thread)
     return each;
 }
 
+bool cc_find_callback_elsewhere(cc_activity *callback)
+{
+    bool found = false;
+    cc_lock_take(&threads_lock);
+    for (const cc_thread *each = all_threads; each && !found; each = each->next) {
+        for (cc_activity i = 0; i < CC_METHOD_COUNT && each != cc_current_thread && !found; i++) {
+            found = !cc_methods[i].is_api && each->counters->counters[i].active > 0;
+            *callback = i;
+        }
+    }
+    cc_lock_drop(&threads_lock);
+    return found;
+}
+
 void cc_step_begin(cc_step step)
 {
     cc_counter_for(step)->calls++;

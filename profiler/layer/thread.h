@@ -49,6 +49,8 @@ static inline cc_thread *cc_this_thread(void)
 }
 
 bool cc_is_runtimes_thread(uint32_t os_thread);
+/* A callback of the subject's that some other thread is in. */
+bool cc_find_callback_elsewhere(cc_activity *callback);
 
 /* `index` is a cc_activity or a cc_step. */
 static inline cc_counter *cc_counter_for(unsigned index)

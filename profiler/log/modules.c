@@ -95,3 +95,16 @@ uint32_t cc_module_forget(ModuleID id)
     destroy(module);
     return unload_bit;
 }
+
+static bool destroy_entry(uint64_t module, void *unused)
+{
+    (void)unused;
+    destroy((cc_module *)(uintptr_t)module);
+    return true;
+}
+
+void cc_modules_forget_all(void)
+{
+    cc_map_remove_if(&modules, destroy_entry, NULL);
+    cc_map_free(&modules);
+}

@@ -19,3 +19,4 @@ cc_module *cc_module_of(ModuleID id);
 IMetaDataImport2 *cc_module_metadata(ModuleID id);
 /* Returns the module's unload bit. */
 uint32_t cc_module_forget(ModuleID id);
+void cc_modules_forget_all(void);

@@ -1,5 +1,7 @@
 #include "log/process.h"
 
+#include <stdlib.h>
+
 #include "base/unicode.h"
 #include "log/events.h"
 #include "log/scope.h"
@@ -7,6 +9,11 @@
 #include "log/visit.h"
 #include "os/thread.h"
 #include "trace/writer.h"
+
+bool cc_is_being_attached(void)
+{
+    return getenv("CORCHECK_ATTACH") && cc_thread_id() != cc_process_id();
+}
 
 void cc_log_ready(COR_PRF_MONITOR mask)
 {

@@ -3,6 +3,9 @@
 
 #include "api/api.h"
 
+/* Whether corcheck is attaching this library, as far as can be told before it is initialised. */
+bool cc_is_being_attached(void);
+
 /* Logs that Initialize has succeeded with this mask. */
 void cc_log_ready(COR_PRF_MONITOR mask);
 

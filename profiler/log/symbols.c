@@ -90,6 +90,14 @@ uint32_t cc_symbol(cc_id_kind kind, uintptr_t id, cc_life life)
     }
 }
 
+void cc_symbols_forget_all(void)
+{
+    for (size_t kind = 0; kind < CC_ID_KINDS; kind++)
+        cc_map_free(&entries[kind]);
+    cc_map_free(&handles);
+    cc_modules_forget_all();
+}
+
 uint32_t cc_symbol_for(const cc_description *description)
 {
     uint32_t symbol = cc_trace_new_symbol();

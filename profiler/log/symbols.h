@@ -14,6 +14,8 @@ typedef enum cc_life {
 
 /* 0 for a null ID. */
 uint32_t cc_symbol(cc_id_kind kind, uintptr_t id, cc_life life);
+/* For a detach, after which IDs die unseen. No other thread may be using a symbol or a module. */
+void cc_symbols_forget_all(void);
 /* A new symbol with this name. */
 uint32_t cc_symbol_for(const cc_description *description);
 

@@ -59,6 +59,7 @@ ICorProfilerInfo12 *cc_info(void)
 void cc_info_open(ICorProfilerInfo12 *info)
 {
     runtime = info;
+    closed = false;
 }
 
 void cc_info_close(void)

@@ -22,6 +22,11 @@ void *cc_file_extend(cc_file file, uint64_t offset, size_t size);
 bool cc_file_write(cc_file file, uint64_t offset, const void *head, size_t head_size,
                    const void *rest, size_t size);
 void cc_unmap(const void *start, size_t size);
+/* Unmaps every part of the file of which `start` is one. */
+void cc_unmap_file(const void *start);
+
+/* Adds a line to a file, which it creates if need be. */
+void cc_file_append_line(const char *path, const char *line);
 
 typedef struct cc_file_view {
     const uint8_t *bytes; /* null for an empty file */

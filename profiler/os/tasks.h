@@ -7,6 +7,15 @@
 /* The IDs of all threads, as uint32_t. */
 cc_buffer cc_list_threads(void);
 
-/* Whether the thread is inside `code`: blocked with a frame there, which `at` is then set to, or
- * running for so long that we cannot look. */
+/* Appends the system's name for the thread, which has at most 15 bytes. */
+void cc_append_thread_name(cc_buffer *out, uint32_t thread);
+
+/* Whether the thread has a frame in `code`, which `at` is then set to; or else blocks signals, and
+ * runs for so long that we cannot look. A thread that may be there is sent SIGURG. One caller at a
+ * time. */
 bool cc_thread_is_inside(uint32_t thread, cc_code_range code, uintptr_t *at);
+/* Gives a thread that is ending a moment to do so. */
+bool cc_thread_has_ended(uint32_t thread);
+
+/* The first signal whose handler lies in `code`, or 0. */
+int cc_signal_handled_in(cc_code_range code, uintptr_t *handler);

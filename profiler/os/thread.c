@@ -13,6 +13,7 @@ static pthread_key_t exit_key;
 static atomic_bool have_exit_key;
 typedef void exit_handler(void);
 static exit_handler *_Atomic exit_handlers[4];
+static atomic_uint threads_in_handlers;
 
 void cc_lock_take(cc_lock *lock)
 {
@@ -51,8 +52,10 @@ void cc_sleep_milliseconds(unsigned milliseconds)
 static void run_exit_handler(void *unused)
 {
     (void)unused;
-    for (size_t i = 0; i < CC_LENGTH(exit_handlers) && exit_handlers[i]; i++)
+    threads_in_handlers++;
+    for (size_t i = 0; have_exit_key && i < CC_LENGTH(exit_handlers) && exit_handlers[i]; i++)
         exit_handlers[i]();
+    threads_in_handlers--;
 }
 
 static void create_exit_key(void)
@@ -65,6 +68,14 @@ __attribute__((destructor)) static void delete_exit_key(void)
 {
     if (atomic_exchange(&have_exit_key, false))
         pthread_key_delete(exit_key);
+}
+
+void cc_ignore_thread_exits(void)
+{
+    pthread_once(&exit_key_once, create_exit_key);
+    delete_exit_key();
+    while (threads_in_handlers > 0)
+        cc_sleep_milliseconds(1);
 }
 
 void cc_at_thread_exit(void (*handler)(void))

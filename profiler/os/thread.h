@@ -23,5 +23,7 @@ void cc_sleep_milliseconds(unsigned milliseconds);
 /* Calls `handler` when the calling thread ends, and perhaps when others do. A library has room for
  * a few handlers; a thread that asks again while it is ending is called again. */
 void cc_at_thread_exit(void (*handler)(void));
+/* Cancels those for good, and waits for any that is running. */
+void cc_ignore_thread_exits(void);
 /* Calls `handler` in the child of every later fork. */
 void cc_at_fork_in_child(void (*handler)(void));

@@ -1,10 +1,12 @@
 #include "reference/callbacks.h"
 
 #include "base/unicode.h"
+#include "log/catch_up.h"
 #include "log/process.h"
 #include "log/record.h"
 #include "log/visit.h"
 #include "reference/arguments.h"
+#include "reference/attach.h"
 #include "reference/calls.h"
 #include "reference/decline.h"
 #include "reference/heap.h"
@@ -27,10 +29,13 @@ static bool set_event_mask(ICorProfilerInfo12 *info)
         mask |= COR_PRF_MONITOR_JIT_COMPILATION;
     if (cc_settings.rewrite || cc_settings.no_precompiled)
         mask |= COR_PRF_MONITOR_CACHE_SEARCHES;
+    mask = cc_permitted_events(mask);
     cc_record_only(cc_settings.mask);
     return cc_require(CC_CALL(info, SetEventMask2, (uint32_t)mask, (uint32_t)(mask >> 32)),
                       "SetEventMask2");
 }
+
+static _Atomic SessionID listening;
 
 static bool listen_to_provider(ICorProfilerInfo12 *info)
 {
@@ -41,29 +46,40 @@ static bool listen_to_provider(ICorProfilerInfo12 *info)
     cc_append_utf8_as_utf16(&name, cc_settings.event_provider);
     COR_PRF_EVENTPIPE_PROVIDER_CONFIG provider = {CC_ITEMS(&name, WCHAR), UINT64_MAX, verbose,
                                                   NULL};
-    SessionID session;
+    SessionID session = 0;
     HRESULT result = name.failed
                          ? E_OUTOFMEMORY
                          : CC_CALL(info, EventPipeStartSession, 1, &provider, false, &session);
     cc_buffer_free(&name);
+    listening = session;
     return cc_require(result, "EventPipeStartSession");
+}
+
+void cc_stop_listening(ICorProfilerInfo12 *info)
+{
+    SessionID session = atomic_exchange(&listening, 0);
+    if (session != 0)
+        CC_CALL(info, EventPipeStopSession, session);
 }
 
 HRESULT cc_profiler_start(IUnknown *runtime)
 {
     if (!cc_decline(cc_setting("CORCHECK_DECLINE")))
         return E_FAIL;
+    cc_settings.mask = cc_permitted_events(cc_settings.mask);
+    bool may_hook = cc_permitted_events(COR_PRF_MONITOR_ENTERLEAVE) != 0;
     void *info = NULL;
     if (!cc_require(CC_CALL(runtime, QueryInterface, &IID_ICorProfilerInfo12, &info),
                     "QueryInterface for ICorProfilerInfo12"))
         return E_FAIL;
     /* The hooks come after the mask, which decides which of them the runtime accepts. */
-    if (!set_event_mask(info) || !cc_arguments_start() || !cc_calls_start(info) ||
+    if (!set_event_mask(info) || (may_hook && !cc_arguments_start()) || !cc_calls_start(info) ||
         !listen_to_provider(info) || !cc_sampler_start()) {
         CC_RELEASE((ICorProfilerInfo12 *)info);
         return E_FAIL;
     }
     cc_info_open(info);
+    cc_note_started();
     cc_log_ready(cc_settings.mask);
     return S_OK;
 }
@@ -71,14 +87,6 @@ HRESULT cc_profiler_start(IUnknown *runtime)
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
     return cc_settings_read() && cc_heap_map_start(self) ? cc_profiler_start(runtime) : E_FAIL;
-}
-
-/* The settings come from the environment, which an attaching client cannot set. */
-static HRESULT refuse_attach(ICorProfilerCallback11 *self, IUnknown *runtime, const uint8_t *data,
-                             uint32_t size)
-{
-    (void)self, (void)runtime, (void)data, (void)size;
-    return E_NOTIMPL;
 }
 
 static HRESULT shut_down(ICorProfilerCallback11 *self)
@@ -91,10 +99,10 @@ static HRESULT shut_down(ICorProfilerCallback11 *self)
     return S_OK;
 }
 
-static HRESULT load_as_main_profiler(ICorProfilerCallback11 *self, BOOL *notification_only)
+static HRESULT choose_role(ICorProfilerCallback11 *self, BOOL *notification_only)
 {
     (void)self;
-    *notification_only = false;
+    *notification_only = cc_setting("CORCHECK_NOTIFICATION_ONLY") != NULL;
     return S_OK;
 }
 
@@ -110,6 +118,20 @@ static HRESULT name_thread(ICorProfilerCallback11 *self, ThreadID thread, uint32
 {
     (void)self;
     cc_thread_named(thread, units, length);
+    return S_OK;
+}
+
+static HRESULT let_thread_end(ICorProfilerCallback11 *self, ThreadID thread)
+{
+    (void)self;
+    cc_catch_up_before_thread_ends(thread);
+    return S_OK;
+}
+
+static HRESULT let_module_unload(ICorProfilerCallback11 *self, ModuleID module)
+{
+    (void)self, (void)module;
+    cc_catch_up_before_unload();
     return S_OK;
 }
 
@@ -173,9 +195,11 @@ static HRESULT note_failed_rejit(ICorProfilerCallback11 *self, ModuleID module, 
 }
 
 ICorProfilerCallback11Vtbl cc_handlers = {
-    .LoadAsNotificationOnly = load_as_main_profiler,
+    .LoadAsNotificationOnly = choose_role,
     .Initialize = initialize,
-    .InitializeForAttach = refuse_attach,
+    .InitializeForAttach = cc_initialize_for_attach,
+    .ProfilerAttachComplete = cc_attach_completed,
+    .ProfilerDetachSucceeded = cc_detach_succeeded,
     .Shutdown = shut_down,
     .ThreadAssignedToOSThread = bind_thread,
     .ThreadNameChanged = name_thread,
@@ -184,5 +208,7 @@ ICorProfilerCallback11Vtbl cc_handlers = {
     .JITCachedFunctionSearchStarted = decide_precompiled,
     .GetReJITParameters = supply_wrapper,
     .ReJITError = note_failed_rejit,
+    .ThreadDestroyed = let_thread_end,
+    .ModuleUnloadStarted = let_module_unload,
     .ModuleUnloadFinished = forget_rewrites,
 };

@@ -5,6 +5,8 @@
 #include <errno.h>
 
 #include "base/buffer.h"
+#include "log/process.h"
+#include "reference/attach.h"
 #include "reference/callbacks.h"
 #include "reference/settings.h"
 #include "reference/trace_settings.h"
@@ -58,10 +60,11 @@ bool cc_open_trace(void)
     if (!opened && path && cc_trace_open(path)) {
         opened = true;
         cc_apply_trace_settings();
+        if (cc_is_being_attached())
+            cc_trace_await_main_thread();
     }
-    opened = opened || !path;
     errno = saved_errno;
-    return opened;
+    return opened || !path;
 }
 
 static HRESULT create_instance(IClassFactory *self, IUnknown *outer, const GUID *iid, void **object)
@@ -72,6 +75,8 @@ static HRESULT create_instance(IClassFactory *self, IUnknown *outer, const GUID 
     *object = NULL;
     if (outer)
         return CLASS_E_NOAGGREGATION;
+    if (cc_is_spent())
+        return CORPROF_E_PROFILER_ALREADY_ACTIVE;
     /* Not left to Initialize, because one callback, LoadAsNotificationOnly, comes before it. */
     return cc_open_trace() ? cc_profiler_query_interface(&profiler, iid, object) : E_FAIL;
 }

@@ -10,9 +10,50 @@
 
 cc_setting_values cc_settings;
 
+#define PREFIX "CORCHECK_"
+
+static bool is_companion;
+static cc_buffer given;  /* each NAME=VALUE ends with a zero */
+static cc_buffer copies; /* of char * */
+
+void cc_settings_be_companion(void)
+{
+    is_companion = true;
+}
+
+bool cc_settings_take(const uint8_t *data, size_t size)
+{
+    /* A client may count the text's terminator. */
+    size -= size > 0 && data[size - 1] == '\0';
+    bool valid = size == 0 || !memchr(data, '\0', size);
+    for (size_t at = 0, length; valid && at < size; at += length + 1) {
+        const uint8_t *end = memchr(data + at, '\n', size - at);
+        length = end ? (size_t)(end - data) - at : size - at;
+        valid = length > strlen(PREFIX) && memcmp(data + at, PREFIX, strlen(PREFIX)) == 0 &&
+                memchr(data + at, '=', length);
+        cc_buffer_append(&given, data + at, valid ? length : 0);
+        cc_buffer_append(&given, "", 1);
+    }
+    return valid && !given.failed;
+}
+
+static const char *look_up(const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t at = 0; at < given.size; at += strlen(given.data + at) + 1) {
+        if (strncmp(given.data + at, name, length) == 0 && given.data[at + length] == '=')
+            return given.data + at + length + 1;
+    }
+    if (!is_companion)
+        return getenv(name);
+    char own[64];
+    (void)snprintf(own, sizeof own, PREFIX "COMPANION_%s", name + strlen(PREFIX));
+    return getenv(own);
+}
+
 const char *cc_setting(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = look_up(name);
     return value && *value ? value : NULL;
 }
 
@@ -21,9 +62,20 @@ static const char *kept(const char *name)
 {
     const char *value = cc_setting(name);
     cc_buffer copy = {0};
-    if (value)
+    if (value) {
         cc_buffer_puts(&copy, value);
+        cc_buffer_append(&copies, (const void *)&copy.data, sizeof copy.data);
+    }
     return copy.data;
+}
+
+void cc_settings_free(void)
+{
+    cc_settings = (cc_setting_values){0};
+    for (size_t i = 0; i < CC_COUNT(&copies, char *); i++)
+        free(CC_ITEMS(&copies, char *)[i]);
+    cc_buffer_free(&copies);
+    cc_buffer_free(&given);
 }
 
 static bool read_mask(void)

@@ -1,4 +1,5 @@
-/* The reference profiler's settings, which come from the environment. */
+/* The reference profiler's settings, which come from the environment or from the client that
+ * attaches it. */
 #pragma once
 
 #include "api/api.h"
@@ -20,6 +21,13 @@ typedef struct cc_setting_values {
 
 /* Does not change after cc_settings_read. */
 extern cc_setting_values cc_settings;
+
+/* For a second copy of the library in one process, which reads CORCHECK_COMPANION_NAME for each
+ * CORCHECK_NAME. */
+void cc_settings_be_companion(void);
+/* Takes lines of CORCHECK_NAME=VALUE, which win over the environment. False for any other data. */
+bool cc_settings_take(const uint8_t *data, size_t size);
+void cc_settings_free(void);
 
 /* Logs what is wrong and returns false if a value is malformed. */
 bool cc_settings_read(void);

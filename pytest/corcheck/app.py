@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import environment, layout, modes, process, rules
+from corcheck import environment, layout, loading, modes, process, rules
 from corcheck.checkfile import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.findings import Finding
@@ -30,6 +30,8 @@ class AppRun:
     findings: list[Finding]  # how it differs from a good run
     unready: str | None  # what the app waited for in vain, before the scenario
     variables: dict[str, str]
+    refusal: int = 0  # the HRESULT of an attach that failed
+    undetached: str | None = None  # a detach that the app waited for in vain
 
     @property
     def status(self) -> int | None:
@@ -59,8 +61,11 @@ def run(
         variables |= environment.activation(
             layout.REFERENCE, directory / TRACE, check.mask, runtime.arch
         )
+        variables |= {"CORCHECK_DETACH": loading.OWN_DETACH, "CORCHECK_DETACH_LEAVES_NOTHING": "1"}
     variables = environment.overridden(variables, [*check.settings, *options.settings])
-    if not profiled:
+    if profiled:
+        variables = loaded(variables, check, runtime.arch, directory, attach=check.attaches > 0)
+    else:
         variables["CORECLR_ENABLE_PROFILING"] = "0"
     return _run(check, options, runtime, directory, variables, options.time_limit(runtime))
 
@@ -76,8 +81,24 @@ def run_subject(
         base["CORCHECK_LAYER_LOG"] = "1"
     base = environment.overridden(base, check.settings)
     variables = trial.on(runtime.arch).variables(base, options.settings, mode, directory)
+    # Only a profiler that attached is asked to go: at start-up it may have done the irreversible.
+    if mode is Mode.BARE or not check.attaches:
+        variables.pop("CORCHECK_DETACH", None)
+    if mode is not Mode.BARE:
+        variables = loaded(variables, check, runtime.arch, directory, attach=trial.attach)
     timeout = options.time_limit(runtime) + trial.extra_seconds
     return _run(check, options, runtime, directory, variables, timeout)
+
+
+def loaded(
+    variables: dict[str, str], check: Check, arch: str, directory: Path, *, attach: bool
+) -> dict[str, str]:
+    """From the VARIABLES of a plain start-up. The app must run in DIRECTORY."""
+    if check.companion:
+        variables = variables | loading.companion(check.companion, check.mask, arch, directory)
+    if attach:
+        variables = loading.self_attached(variables, directory, first=not check.attaches)
+    return variables
 
 
 def _variables(directory: Path, runtime: Runtime) -> dict[str, str]:
@@ -97,16 +118,22 @@ def _run(
     timeout: float,
 ) -> AppRun:
     command = runtime.command(layout.built(layout.RUNNER), check.app)
+    if "CORCHECK_DETACH" in variables:
+        patience = loading.seconds(variables, "CORCHECK_DETACH_TIMEOUT", loading.DETACH_TIMEOUT)
+        variables = variables | {"CORCHECK_DETACH_TIMEOUT": repr(patience)}
+        timeout += 0 if options.timeout else check.attaches * patience
     ended = process.run_isolated(
         command, variables, directory / OUTPUT, timeout, core_dump=options.abort_on_finding
     )
-    failures, expectations, unready = _read_result(check, directory / RESULT)
+    failures, expectations, notes = _read_result(check, directory / RESULT)
     findings = _compare(check, timeout, ended.status, failures, expectations)
-    return AppRun(directory, ended, expectations, findings, unready, variables)
+    unready, undetached = notes.get("unready"), notes.get("undetached")
+    refusal = int(notes.get("unattached", "0"), 16)
+    return AppRun(directory, ended, expectations, findings, unready, variables, refusal, undetached)
 
 
-def _read_result(check: Check, path: Path) -> tuple[list[str], int | None, str | None]:
-    failures, expectations, unready = [], None, None
+def _read_result(check: Check, path: Path) -> tuple[list[str], int | None, dict[str, str]]:
+    failures, expectations, notes = [], None, {}
     if path.exists():
         with path.open("rb") as stream:
             lines = stream.read(_MAX_RESULT_BYTES).decode(errors="replace").split("\n")
@@ -115,11 +142,11 @@ def _read_result(check: Check, path: Path) -> tuple[list[str], int | None, str |
                 raise MalformedCheck(check.path, check.app_line, rest)
             if kind == "failed":
                 failures.append(clipped(rest, 400))
-            elif kind == "unready":
-                unready = clipped(rest, 400)
+            elif kind in ("unready", "unattached", "undetached"):
+                notes[kind] = clipped(rest, 400)
             elif kind == "finished" and rest.isdecimal():
                 expectations = int(rest)
-    return failures, expectations, unready
+    return failures, expectations, notes
 
 
 def _compare(

@@ -25,7 +25,8 @@ SHAPE_MARK = f"{SUFFIX}::"  # as in corpus.check::switch, the path of one shape'
 CANONICAL, TEXT = "CHECK", "TEXT"  # each checks one view of the reference's trace
 SUBJECT = "SUBJECT"  # checks the canonical view of the layer's trace
 HEAP = "HEAP"  # checks the last heap map of the reference's trace
-PREFIXES = (CANONICAL, TEXT, SUBJECT, HEAP)
+OTHER = "OTHER"  # checks the canonical view of the companion's trace, and of each later attach's
+PREFIXES = (CANONICAL, TEXT, SUBJECT, HEAP, OTHER)
 
 _SUFFIXES = ("", "-NEXT", "-NOT", "-DAG", "-LABEL", "-EMPTY")
 _DIRECTIVE = re.compile(
@@ -33,6 +34,8 @@ _DIRECTIVE = re.compile(
 )
 _UNCONDITIONAL = ("FORMAT", "APP", "FOR-EACH", "DIFFERS")
 _USE = re.compile(r"%\{([a-z][a-z0-9-]*)\}")
+_LOADING = ("ATTACHES", "COMPANION")
+_ROLES = ("main", "notification-only")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -69,6 +72,8 @@ class Check:
     oldest_runtime: int = 0
     fewest_cores: int = 0
     for_each_shape: bool = False
+    attaches: int = 0  # how often the app attaches the profiler itself
+    companion: str | None = None  # the role of a second reference in the process
     directives: list[Directive] = field(default_factory=list)
     exercises: list[tuple[str, ...]] = field(default_factory=list)  # each needs one of its prefixes
     differs: list[str] = field(default_factory=list)  # what the lines with a prefix are about
@@ -142,11 +147,13 @@ def parse(path: Path, flags: Mapping[str, int], runtime: dotnet.Runtime | None =
         ):
             raise MalformedCheck(path, number, "a prefix needs a DIFFERS: line that explains it")
     directives = parser.check.directives
-    if not any(d.positive and d.prefix != SUBJECT for d in directives):
+    if not any(d.positive and d.prefix not in (SUBJECT, OTHER) for d in directives):
         raise MalformedCheck(path, 1, "no CHECK: or TEXT: line, so an empty log would pass")
     for directive in directives:
         if directive.prefix == SUBJECT and not parser.check.exercises:
             raise MalformedCheck(path, directive.line, "never checked without an EXERCISES: line")
+        if directive.prefix == OTHER and not (parser.check.companion or parser.check.attaches > 1):
+            raise MalformedCheck(path, directive.line, "needs COMPANION:, or ATTACHES: above 1")
     if shape:
         parser.check.settings.append(("CORCHECK_SHAPES", shape))
     return parser.check
@@ -189,6 +196,8 @@ class _Parser:
             "EXERCISES": self._exercises,
             "FOR-EACH": self._for_each,
             "DEFINE": self._define,
+            "ATTACHES": self._attaches,
+            "COMPANION": self._companion,
             "DIFFERS": check.differs.append,
             "QEMU-FAILS": self._qemu_fails,
             "SKIP": self._skip,
@@ -213,7 +222,7 @@ class _Parser:
             self.check.directives.append(Directive(number, only[key], "-ONLY", value))
         else:
             first = self.first_line.setdefault(key, number)
-            if first != number and key in ("FORMAT", "APP", "ASSEMBLY", "EXIT"):
+            if first != number and key in ("FORMAT", "APP", "ASSEMBLY", "EXIT", *_LOADING):
                 raise ValueError(f"a second {key}: line; the first is line {first}")
             self.headers[key](value)
 
@@ -297,6 +306,16 @@ class _Parser:
         if use[1] not in self.definitions:
             raise ValueError(f"no DEFINE: line above gives {use[0]} a value in this cell")
         return self.definitions[use[1]]
+
+    def _attaches(self, value: str) -> None:
+        if not re.fullmatch(r"[1-9][0-9]?", value):
+            raise ValueError(f"expected a number from 1 to 99, not '{value}'")
+        self.check.attaches = int(value)
+
+    def _companion(self, value: str) -> None:
+        if value not in _ROLES:
+            raise ValueError(unknown("role", value, _ROLES))
+        self.check.companion = value
 
     def _qemu_fails(self, value: str) -> None:
         self.check.qemu_failure = value

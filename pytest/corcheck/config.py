@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import arches, clsid, placeholders, suppression, tomlfile
+from corcheck import arches, clsid, loading, placeholders, suppression, tomlfile
 from corcheck.errors import unknown
 from corcheck.rules import RULES
 from corcheck.suppression import Suppression
@@ -16,7 +16,7 @@ FORMAT = 1
 SETUP_TIMEOUT = 60.0
 READY_TIMEOUT = 10.0
 
-_KEYS = ("format", "library", "clsid", "timeout", "env", "setup", "ready", "suppress")
+_KEYS = ("format", "library", "clsid", "timeout", "env", "setup", "ready", "attach", "suppress")
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1"}
 
 
@@ -44,7 +44,7 @@ def load(path: Path, *, any_clsid: bool = False) -> Config:
     _allow(ready, ("file", "delay", "timeout"))
     if "timeout" in ready.values and "file" not in ready.values:
         ready.refuse("timeout", "limits the wait for ready.file, which is not set")
-    settings = _settings(top.table("env"))
+    settings = _settings(top.table("env")) + _attach_settings(top.table("attach"), path.parent)
     suppressions = [_suppression(row) for row in top.tables("suppress")]
 
     written = _template(top, "library", top.text("library"), ["config_dir", *placeholders.ARCH])
@@ -139,6 +139,30 @@ def _settings(table: Table) -> list[tuple[str, str]]:
             text = "" if value == "" else table.text(name)
         settings.append((name, _template(table, name, text, placeholders.SCENARIO)))
     return settings
+
+
+def _attach_settings(table: Table, directory: Path) -> list[tuple[str, str]]:
+    """Each key stands for a variable, so --env can give it too."""
+    _allow(table, ("data", "data_file", "detach", "detach_timeout", "delay", "times"))
+    if "data" in table.values and "data_file" in table.values:
+        table.refuse("data_file", "give either data or data_file")
+    way, file = table.text("detach", ""), table.text("data_file", "")
+    if complaint := loading.detach_complaint(way or "self"):
+        table.refuse("detach", complaint)
+    if file and not file.startswith("${"):
+        file = os.path.join(str(directory).replace("${", "$${"), os.path.expanduser(file))
+    times = table.values.get("times", 1)
+    if type(times) is not int or times < 1:
+        table.refuse("times", "expected a whole number above 0")
+    values = {
+        "ATTACH_DATA": _template(table, "data", table.text("data", ""), placeholders.SCENARIO),
+        "ATTACH_DATA_FILE": _template(table, "data_file", file, placeholders.SCENARIO),
+        "DETACH": _template(table, "detach", way, (*placeholders.SCENARIO, "pid")),
+        "DETACH_TIMEOUT": table.seconds("detach_timeout"),
+        "ATTACH_DELAY": table.seconds("delay", zero_allowed=True),
+        "ATTACH_TIMES": table.values.get("times"),
+    }
+    return [(f"CORCHECK_{name}", str(value)) for name, value in values.items() if value]
 
 
 def _command(setup: Table) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import app, arches, census, layered, process, rules, tally, trace, users_app
+from corcheck import app, arches, census, layered, loading, process, rules, tally, trace, users_app
 from corcheck.census import Member
 from corcheck.errors import SetupError
 from corcheck.findings import Finding
@@ -40,6 +40,7 @@ class Execution:
     directory: Path
     survivors: frozenset[int]  # the members that outlived the command
     variables: Mapping[str, str]
+    refusals: Mapping[int, int]  # with --attach: by process, as Attacher gives them
 
     def ending(self) -> list[Finding]:
         status = self.ended.status
@@ -136,11 +137,18 @@ class Judge:
             found = self.ending
         else:
             found = self.trial.obstacles(self.execution.variables)
-            found = found or [Finding(rules.NOT_LOADED.id, users_app.NO_PROCESS_LOADED)]
+            found = found or [Finding(rules.NOT_LOADED.id, self._why_none_loaded())]
         result.findings = [self.trial.excused(finding, result) for finding in found]
         failed = any(finding.fails for finding in result.findings)
         result.outcome = Outcome.FAILED if failed else Outcome.NOT_EXERCISED
         return [*results, result]
+
+    def _why_none_loaded(self) -> str:
+        for pid, refusal in self.execution.refusals.items():
+            if refusal in (0, loading.NOT_YET_AVAILABLE):
+                return f"process {pid} ended before it could be attached to"
+            return loading.refusal(refusal)
+        return users_app.NO_PROCESS_LOADED
 
     def _traced(self, member: Member) -> Result:
         result = self._result(member.pid, member.command)
@@ -171,7 +179,8 @@ class Judge:
                 ending = ending or self._death(summary, is_top)
         found = layered.with_ending(found, ending, summary)
         if not running and not self.ended.interrupt:
-            found = layered.with_load_cause(found, summary)
+            refusal = 0 if result.loaded else self.execution.refusals.get(member.pid, 0)
+            found = layered.with_load_cause(layered.with_refusal(found, refusal), summary)
         result.findings = [self.trial.excused(finding, result) for finding in found]
         result.counters = layered.counters(summary, found, self.watched)
 

@@ -1,9 +1,10 @@
 """What the layer's trace of one process proves, for `run` and `exec` alike."""
 
+import dataclasses
 import signal
 from collections.abc import Callable, Sequence
 
-from corcheck import findings, process, rules, tally, verdict
+from corcheck import findings, loading, process, rules, tally, verdict
 from corcheck.findings import Finding
 from corcheck.results import Outcome
 from corcheck.text import clipped, counted
@@ -14,18 +15,33 @@ LOADER_FAILURE = 127  # how the dynamic loader ends a process that calls an unde
 FAULT_NEVER_FIRED = "the fault never fired here"
 
 _STUCK_NS = 500_000_000
+_DETACH_STUCK_NS = 2_000_000_000
 _NEVER_STARTED = "the runtime never started the layer: there is no trace"
 
 
 def layer_findings(summary: Summary | None, ended: process.Exit) -> list[Finding]:
-    """A process may end during any suspension. Only one that outlasted a hang was never resumed."""
+    """A process may end during any suspension or detach, so those count only if they lasted."""
     stopped = ended.status is None or ended.interrupt is not None
-    return findings.from_layer(
+
+    def stands(rule: str, age_ns: int) -> bool:
+        if rule == rules.DETACH_STUCK.id:
+            # No callback begins after the request, so any that is running is older than it.
+            running = summary.in_progress if summary else []
+            return age_ns > _DETACH_STUCK_NS and any("::" not in call["event"] for call in running)
+        return rule != rules.NOT_RESUMED.id or (stopped and age_ns > _STUCK_NS)
+
+    found = findings.from_layer(
         record
         for record in (summary.findings if summary else [])
-        if record["rule"] != rules.NOT_RESUMED.id
-        or (stopped and ended.at_ns - record["since_ns"] > _STUCK_NS)
+        if stands(record["rule"], ended.at_ns - record["since_ns"])
     )
+    where = summary.describe_in_progress() if summary else ""
+    return [
+        dataclasses.replace(each, message=f"{each.message}; {where}")
+        if each.rule == rules.DETACH_STUCK.id
+        else each
+        for each in found
+    ]
 
 
 def was_aborted(trial: Trial, found: Sequence[Finding], status: int | None) -> bool:
@@ -51,13 +67,21 @@ def with_load_cause(found: Sequence[Finding], summary: Summary | None) -> list[F
     return [*found, Finding(rules.NOT_LOADED.id, "; ".join(causes) or _NEVER_STARTED)]
 
 
+def with_refusal(found: Sequence[Finding], refusal: int) -> list[Finding]:
+    """The runtime may refuse an attach for a cause that the layer does not see."""
+    if not refusal or _load_findings(found):
+        return list(found)
+    return [*found, Finding(rules.NOT_LOADED.id, loading.refusal(refusal))]
+
+
 def counters(
     summary: Summary | None, found: Sequence[Finding], watched: Sequence[rules.Rule]
 ) -> tally.Counters:
     """The layer's counters, and the checks of the harness: the load, and the WATCHED app rules."""
     checked = [finding.rule for finding in found]
     if summary and summary.ready:
-        checked += [*tally.load_rules(), *(rule.id for rule in watched)]
+        passed = [rule for rule in tally.load_rules() if rule != rules.NOT_ATTACHABLE.id]
+        checked += [*passed, *(rule.id for rule in watched)]
     return tally.with_checks(summary.counters if summary else {}, checked)
 
 

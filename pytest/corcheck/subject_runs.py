@@ -6,7 +6,18 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corcheck import app, blame, exercise, findings, layered, rules, tally, trace, verdict
+from corcheck import (
+    app,
+    blame,
+    exercise,
+    findings,
+    layered,
+    loading,
+    rules,
+    tally,
+    trace,
+    verdict,
+)
 from corcheck.app import AppRun
 from corcheck.checkfile import Check, MalformedCheck
 from corcheck.dotnet import Runtime
@@ -20,6 +31,7 @@ from corcheck.trial import LAYER_TRACE, Mode, Trial
 _DIRECT_RUNS = 3  # at least: a race may not come again at once
 _APP_RULES = (rules.APP_CRASH, rules.APP_HANG, rules.APP_WRONG_RESULT)
 _LOOKUP_ERROR = re.compile(r"symbol lookup error: (.*)")
+_NOT_BESIDE = "the scenario is for a notification-only profiler"
 _WORST_FIRST = (Outcome.ERROR, Outcome.FAILED, Outcome.PASSED, Outcome.NOT_EXERCISED)
 
 
@@ -60,6 +72,9 @@ class SubjectRuns:
     def run_all(self) -> Path:
         """Fills in the result, and returns the directory of the run that best explains it."""
         result = self.result
+        if self.check.attaches and not self.trial.attach:
+            result.outcome, result.reason = Outcome.NOT_EXERCISED, "the scenario needs --attach"
+            return self.scratch
         worst = self._run_once()
         runs = [worst]
         while len(runs) < self.options.repeat:
@@ -107,7 +122,12 @@ class SubjectRuns:
             ending = []
         if summary is None and not ending:
             found += self.trial.obstacles(run.variables)
-        found = layered.with_load_cause(layered.with_ending(found, ending, summary), summary)
+        if run.unready and self.trial.attach and not ready:
+            return _Judged(run, Outcome.ERROR, run.unready)
+        found = layered.with_ending(found, ending, summary)
+        crowded_out = run.refusal == loading.ALREADY_ACTIVE and self.check.companion == "main"
+        if not crowded_out:
+            found = layered.with_load_cause(layered.with_refusal(found, run.refusal), summary)
         found = [self.trial.excused(finding, result) for finding in found]
 
         result.loaded |= ready
@@ -116,7 +136,7 @@ class SubjectRuns:
         result.counters = tally.combined([result.counters, counters])
 
         outcome, reason = layered.outcome(found, summary, aborted, lambda: self._verify(run, found))
-        lines = [reason]
+        lines = [reason, _NOT_BESIDE if crowded_out else ""]
         if ready and not run.findings and any(finding.fails for finding in found):
             checked, difference = self._verify(run, found)
             lines += [difference] if checked is Outcome.FAILED else []
@@ -134,11 +154,24 @@ class SubjectRuns:
         log = run.directory / verdict.CANONICAL_LOG
         trace.write_canonical(run.directory / LAYER_TRACE, log)
         if lacking := exercise.lacking(self.check, log):
-            return Outcome.NOT_EXERCISED, lacking
+            return Outcome.NOT_EXERCISED, "; ".join(filter(None, [lacking, self._stayed(run)]))
+        if self.check.companion:
+            other = trace.summarize_if_readable(run.directory / loading.COMPANION_TRACE)
+            if not (other and other.ready):
+                return Outcome.NOT_EXERCISED, "the reference did not load beside the profiler"
         # If the app has findings here they are accepted ones, and have cut the log short.
         if not run.findings and (difference := exercise.mismatch(self.check, log, found)):
+            if not self.check.attaches and exercise.has_detached(run.directory / LAYER_TRACE):
+                return Outcome.NOT_EXERCISED, "the profiler detached before the scenario's end"
             return Outcome.FAILED, difference
         return Outcome.PASSED, ""
+
+    def _stayed(self, run: AppRun) -> str | None:
+        """Why a subject did not detach, in a scenario that needs it to."""
+        if not any("SubjectUnloaded" in each for line in self.check.exercises for each in line):
+            return None
+        unasked = "CORCHECK_DETACH" not in run.variables
+        return "attach.detach in a config says how to ask for that" if unasked else run.undetached
 
     def _read_own_trace(self, run: AppRun, *, quote: bool) -> list[str]:
         """Our own profilers, as subjects, say there whether a fault fired and why they failed."""

@@ -14,11 +14,14 @@ from corcheck import (
     environment,
     injectors,
     layout,
+    loading,
     report,
     subject,
     suppression,
 )
 from corcheck.baseline import Baseline
+from corcheck.errors import SetupError
+from corcheck.faults import FAULTS
 from corcheck.findings import Finding
 from corcheck.options import SubjectOptions
 from corcheck.plans import SURVEY, Plan
@@ -41,18 +44,30 @@ class Trial:
     baseline: Baseline | None
     abort_on_finding: bool
     plan: Plan | None = None
+    attach: bool = False
 
     @staticmethod
     def prepare(options: SubjectOptions, directory: Path) -> "Trial | None":
         """None for the reference. Call it before claiming the reports: one may be the baseline."""
+        if options.subject is None and options.attach:
+            raise SetupError(
+                "--attach needs a profiler: --profiler and --clsid, --config or --fault;"
+                " the reference runs the attach scenarios without it"
+            )
         if options.subject is None:
             return None
         known = baseline.load(options.baseline) if options.baseline else None
         prepared = subject.prepare(options.subject, directory)
-        return Trial(options.subject, prepared, known, options.abort_on_finding)
+        fault = FAULTS.get(options.subject.fault or "")
+        attach = options.attach or bool(fault and fault.scenario.startswith("attach/"))
+        return Trial(options.subject, prepared, known, options.abort_on_finding, attach=attach)
 
     def on(self, arch: str) -> "Trial":
         return dataclasses.replace(self, subject=self.subject.on(arch))
+
+    @property
+    def is_ours(self) -> bool:
+        return self.subject.clsid in (layout.REFERENCE.clsid, layout.MISBEHAVING.clsid)
 
     @property
     def extra_seconds(self) -> float:
@@ -86,6 +101,7 @@ class Trial:
             ("CORECLR_ENABLE_PROFILING", "1"),
             ("CORECLR_PROFILER", self.subject.clsid),
             ("CORECLR_PROFILER_PATH", library),
+            *([("CORCHECK_DETACH", loading.OWN_DETACH)] if self.attach and self.is_ours else []),
             *subject.variables(self.subject, self.prepared, directory),
             *overrides,
         ]
@@ -110,6 +126,8 @@ class Trial:
 
     def obstacles(self, variables: Mapping[str, str]) -> list[Finding]:
         """What in an app's VARIABLES keeps the runtime from loading the subject."""
+        if self.attach:
+            return []  # the runtime answers an attach, so nothing has to be guessed
         layer, library = (
             str(layout.twin(layout.LAYER, self.subject.arch)),
             str(self.subject.library),

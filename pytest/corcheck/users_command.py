@@ -1,6 +1,7 @@
 """Runs the user's command with a subject, and its control runs."""
 
 import argparse
+import contextlib
 import dataclasses
 import functools
 import re
@@ -8,6 +9,7 @@ import shlex
 import shutil
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from corcheck import (
@@ -18,11 +20,13 @@ from corcheck import (
     events,
     layered,
     layout,
+    loading,
     options,
     process,
     rules,
     users_app,
 )
+from corcheck.attacher import Attacher
 from corcheck.errors import SetupError
 from corcheck.exec_verdict import Execution, Judge
 from corcheck.findings import Finding
@@ -46,6 +50,8 @@ class Command:
         self.words: list[str] = arguments.command
         self.timeout: float | None = arguments.timeout or trial.subject.timeout
         self.mode = Mode.DIRECT if arguments.no_layer else Mode.LAYERED
+        if arguments.no_layer and trial.attach:
+            raise SetupError("--attach needs the layer; drop --no-layer")
         self.controlled: bool = arguments.control
         self.settings, self.trial, self.scratch = chosen.settings, trial, scratch
         self.seconds = 0.0  # that test() took
@@ -96,22 +102,38 @@ class Command:
             (directory / LAYER_TRACE).touch()
             watch = census.Census(directory, f"{LAYER_TRACE}.pid")
             preloaded = [variables.get("LD_PRELOAD"), _preloadable(layout.INHERIT, directory)]
-            variables["LD_PRELOAD"] = ":".join(library for library in preloaded if library)
+            if not trial.attach:
+                variables["LD_PRELOAD"] = ":".join(library for library in preloaded if library)
         else:
             watch, logging = census.without_layer(directory)
             variables |= logging
         started = time.monotonic()
-        if quiet and timeout:
-            log = directory / app.OUTPUT
-            ended = process.run_isolated(self.words, variables, log, timeout, directory=Path.cwd())
-        else:
-            ended = process.run_attached(self.words, variables, timeout, watch.look)
+        with self._attaching(self.mode, variables, directory) as (given, attacher):
+            if quiet and timeout:
+                log = directory / app.OUTPUT
+                ended = process.run_isolated(self.words, given, log, timeout, directory=Path.cwd())
+            else:
+                ended = process.run_attached(self.words, given, timeout, watch.look)
         seconds, members = round(time.monotonic() - started, 3), watch.members()
         survivors = frozenset(member.pid for member in members if census.is_running(member.pid))
         command = shlex.join(self.words)
+        refusals = attacher.refusals() if attacher else {}
         return Execution(
-            trial, command, ended, timeout, seconds, members, directory, survivors, variables
+            trial, command, ended, timeout, seconds, members, directory, survivors, given, refusals
         )
+
+    @contextlib.contextmanager
+    def _attaching(
+        self, mode: Mode, variables: dict[str, str], directory: Path
+    ) -> Iterator[tuple[dict[str, str], Attacher | None]]:
+        """The variables to start the command with."""
+        if not self.trial.attach or mode is Mode.BARE:
+            yield variables, None
+            return
+        variables = loading.attached(variables, directory)
+        attacher = Attacher(variables, directory)
+        with attacher.serving() as port:
+            yield variables | port, attacher
 
     def _prepare(self, mode: Mode, trial: Trial) -> tuple[Path, dict[str, str]]:
         directory = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -123,7 +145,9 @@ class Command:
 
     def _run_control(self, mode: Mode) -> int | None:
         users_app.tell([f"control run, {_CONTROL_NAMES[mode]}"])
-        ended = process.run_attached(self.words, self._prepare(mode, self.trial)[1], self.timeout)
+        directory, variables = self._prepare(mode, self.trial)
+        with self._attaching(mode, variables, directory) as (given, _):
+            ended = process.run_attached(self.words, given, self.timeout)
         if ended.interrupt:
             raise process.Interrupted(ended.interrupt)
         return ended.status

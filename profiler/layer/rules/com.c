@@ -161,3 +161,16 @@ void cc_check_leaks(void)
                       cc_activity_name(each->activity));
     }
 }
+
+void cc_forget_references(void)
+{
+    for (cc_family *each = cc_families(); each; each = each->next) {
+        each->references = 0;
+        each->acquired_at = each->released_at = 0;
+    }
+    cc_lock_take(&openers_lock);
+    for (opener *each = newest_opener; each; each = each->next)
+        each->opened = each->still_open = 0;
+    cc_map_free(&enumerations);
+    cc_lock_drop(&openers_lock);
+}

@@ -11,6 +11,8 @@ void cc_com_acquired(const cc_call *request, cc_facet *facet);
 void cc_note_cursors(const cc_call *request);
 /* After Shutdown. */
 void cc_check_leaks(void);
+/* For a library that has gone, and taken its pointers with it. */
+void cc_forget_references(void);
 
 /* Whether the subject's answer to a QueryInterface is an interface that can be used. Call this one
  * outside the layer's own work. */

@@ -1,6 +1,7 @@
 #include "layer/rules/context.h"
 
 #include "asm/checked_call.h"
+#include "layer/attachment.h"
 #include "layer/hooks.h"
 #include "layer/mask.h"
 #include "layer/report.h"
@@ -56,18 +57,65 @@ static void check_registration(const cc_call *request, HRESULT result)
                   (unsigned long long)cc_subject_mask());
 }
 
+static bool sets_mask(const cc_call *request)
+{
+    return request->activity == CC_API_Info_SetEventMask ||
+           request->activity == CC_API_Info_SetEventMask2;
+}
+
+/* A flag that only Initialize can set is refused first, and with no code of its own. */
+static bool is_refused_for_attach(const cc_call *request, HRESULT result)
+{
+    return result == CORPROF_E_UNSUPPORTED_FOR_ATTACHING_PROFILER ||
+           (result == E_FAIL && sets_mask(request) && cc_is_attached());
+}
+
 static void check_mask_change(const cc_call *request, HRESULT result)
 {
     cc_checked(CC_RULE_call_mask_refused);
     /* These two depend on the process's state, so trying is the only way to find out. */
     if (SUCCEEDED(result) || result == CORPROF_E_CONCURRENT_GC_NOT_PROFILABLE ||
-        result == CORPROF_E_PROFILER_DETACHING)
+        result == CORPROF_E_PROFILER_DETACHING || is_refused_for_attach(request, result))
         return;
     COR_PRF_MONITOR wanted = request->arguments[0] | request->arguments[1] << 32;
     cc_report((cc_finding){CC_RULE_call_mask_refused, .call = request},
               "%s failed with 0x%08x; the mask is 0x%llx, and the flags to change were 0x%llx",
               cc_call_name(request), (unsigned)result, (unsigned long long)cc_subject_mask(),
               (unsigned long long)(wanted ^ cc_subject_mask()));
+}
+
+static void check_after_attach(const cc_call *request, HRESULT result)
+{
+    cc_checked(CC_RULE_call_after_attach);
+    if (!is_refused_for_attach(request, result))
+        return;
+    cc_finding finding = {CC_RULE_call_after_attach, .call = request};
+    if (sets_mask(request))
+        cc_report(finding, "the mask 0x%llx has a flag that is not allowed after an attach",
+                  (unsigned long long)(request->arguments[0] | request->arguments[1] << 32));
+    else
+        cc_report(finding, "%s is not allowed after an attach", cc_call_name(request));
+}
+
+static bool is_for_main_profiler(const cc_call *request)
+{
+    switch (request->activity) {
+    case CC_API_Info_SetILFunctionBody:
+    case CC_API_Info_RequestReJIT:
+    case CC_API_Info_RequestReJITWithInliners:
+    case CC_API_Info_RequestRevert:
+        return true;
+    default:
+        return cc_registers_hooks(request);
+    }
+}
+
+static void check_role(const cc_call *request, HRESULT result)
+{
+    cc_checked(CC_RULE_call_main_only);
+    if (result == E_INVALIDARG && is_for_main_profiler(request))
+        cc_report((cc_finding){CC_RULE_call_main_only, .call = request},
+                  "%s is not allowed for a notification-only profiler", cc_call_name(request));
 }
 
 static void check_null_id(const cc_call *request, HRESULT result)
@@ -91,9 +139,12 @@ void cc_check_refusal(const cc_call *request)
     check_null_id(request, result);
     if (cc_registers_hooks(request))
         check_registration(request, result);
-    if (request->activity == CC_API_Info_SetEventMask ||
-        request->activity == CC_API_Info_SetEventMask2)
+    if (sets_mask(request))
         check_mask_change(request, result);
+    if (cc_is_attached())
+        check_after_attach(request, result);
+    if (cc_is_notification_only())
+        check_role(request, result);
 }
 
 /* One more than the number of the finding that stands while the subject has the runtime suspended.

@@ -16,6 +16,7 @@ void cc_check_duration(const cc_call *callback)
 {
     /* These are the places for slow work. */
     if (callback->activity == CC_ON_Initialize || callback->activity == CC_ON_InitializeForAttach ||
+        callback->activity == CC_ON_ProfilerAttachComplete ||
         callback->activity == CC_ON_Shutdown || callback->activity == CC_ON_ProfilerDetachSucceeded)
         return;
     cc_checked(CC_RULE_cost_slow_callback);

@@ -58,3 +58,11 @@ void cc_check_needless_writes(void)
         cc_report(finding, "%zu modules were opened for writing, and at most %zu were written to",
                   all, used);
 }
+
+void cc_forget_metadata_use(void)
+{
+    opened_count = written_count = 0;
+    any_opened = false;
+    cc_map_free(&opened);
+    cc_map_free(&written);
+}

@@ -9,3 +9,4 @@ void cc_note_metadata_use(const cc_call *request);
 void cc_note_metadata_opened(const cc_call *request);
 /* At Shutdown. */
 void cc_check_needless_writes(void);
+void cc_forget_metadata_use(void);

@@ -1,7 +1,7 @@
 #include "layer/rules/life.h"
 
 #include "asm/checked_call.h"
-#include "layer/settings.h"
+#include "layer/rules/detach.h"
 #include "layer/thread.h"
 #include "layer/wrapper.h"
 #include "os/tasks.h"
@@ -39,10 +39,10 @@ static bool is_listed(const cc_buffer *threads, uint32_t thread)
     return false;
 }
 
-/* How many threads that are not the runtime's are inside `code`, and where one of them is. */
-static unsigned count_threads_inside(cc_code_range code, const cc_buffer *earlier, uintptr_t *site)
+/* The threads that are not the runtime's and are inside `code`, and where one of them is. */
+static cc_buffer threads_inside(cc_code_range code, const cc_buffer *earlier, uintptr_t *site)
 {
-    unsigned count = 0;
+    cc_buffer inside = {0};
     cc_buffer threads = cc_list_threads();
     for (size_t i = 0; i < CC_COUNT(&threads, uint32_t); i++) {
         uint32_t thread = CC_ITEMS(&threads, uint32_t)[i];
@@ -50,37 +50,59 @@ static unsigned count_threads_inside(cc_code_range code, const cc_buffer *earlie
         if (thread == cc_thread_id() || is_listed(earlier, thread) ||
             cc_is_runtimes_thread(thread) || !cc_thread_is_inside(thread, code, &at))
             continue;
-        count++;
+        cc_buffer_append(&inside, &thread, sizeof thread);
         *site = at ? at - 1 : *site;
     }
     cc_buffer_free(&threads);
-    return count;
+    return inside;
 }
 
 /* Reported beforehand, since such a thread may crash the moment that the code is gone. */
 cc_unload_check cc_unload_begin(void *library, const cc_buffer *earlier)
 {
-    cc_unload_check check = {cc_library_code(library), 0};
+    cc_unload_check check = {.code = cc_library_code(library)};
     uintptr_t site = 0;
-    unsigned count = count_threads_inside(check.code, earlier, &site);
+    check.inside = threads_inside(check.code, earlier, &site);
     cc_visit visit;
+    if (!cc_work_begin(&visit))
+        return check;
     cc_checked(CC_RULE_life_thread_at_unload);
-    if (count > 0 && cc_work_begin(&visit)) {
-        check.finding =
+    if (check.inside.size > 0)
+        check.threads =
             cc_report_for_now((cc_finding){CC_RULE_life_thread_at_unload, .site = site},
-                              "the library was unloaded with %u of its threads running", count);
-        cc_work_end(visit);
-    }
+                              "the library was unloaded with %zu of its threads running",
+                              CC_COUNT(&check.inside, uint32_t));
+    cc_activity callback;
+    cc_checked(CC_RULE_life_callback_at_unload);
+    if (cc_find_running_callback(&callback, &site))
+        check.callback = cc_report_for_now(
+            (cc_finding){CC_RULE_life_callback_at_unload, .site = site},
+            "the library was unloaded while %s was running", cc_activity_name(callback));
+    int signal_number = cc_signal_handled_in(check.code, &site);
+    cc_checked(CC_RULE_life_handler_at_unload);
+    if (signal_number != 0)
+        check.handler = cc_report_for_now(
+            (cc_finding){CC_RULE_life_handler_at_unload, .site = site},
+            "the library was unloaded with its handler for signal %d in place", signal_number);
+    cc_work_end(visit);
     return check;
 }
 
-/* The library may have pinned itself, or joined its threads in a destructor. */
-void cc_unload_end(cc_unload_check check, const cc_buffer *earlier)
+/* The library may have pinned itself, or tidied up in a destructor. */
+void cc_unload_end(cc_unload_check *check, bool still_mapped)
 {
-    uintptr_t site = 0;
-    if (check.finding != 0 && (cc_library_is_loaded(cc_layer_settings.subject) ||
-                               count_threads_inside(check.code, earlier, &site) == 0))
-        cc_withdraw(check.finding);
+    bool all_ended = true;
+    for (size_t i = 0; i < CC_COUNT(&check->inside, uint32_t) && all_ended && !still_mapped; i++)
+        all_ended = cc_thread_has_ended(CC_ITEMS(&check->inside, uint32_t)[i]);
+    cc_buffer_free(&check->inside);
+    cc_activity callback;
+    uintptr_t handler;
+    if (all_ended)
+        cc_withdraw(check->threads);
+    if (still_mapped || !cc_find_callback_elsewhere(&callback))
+        cc_withdraw(check->callback);
+    if (still_mapped || cc_signal_handled_in(check->code, &handler) == 0)
+        cc_withdraw(check->handler);
 }
 
 void cc_report_escaping_exception(void)

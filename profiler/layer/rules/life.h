@@ -12,13 +12,14 @@ void cc_check_not_shut_down(cc_call *request);
 
 typedef struct cc_unload_check {
     cc_code_range code;
-    cc_finding_number finding;
+    cc_buffer inside; /* the threads that were in the code, as uint32_t */
+    cc_finding_number threads, callback, handler;
 } cc_unload_check;
 
 /* Before and after the subject's library is closed. `earlier` lists, as uint32_t, the threads that
  * were there before it was opened. */
 cc_unload_check cc_unload_begin(void *library, const cc_buffer *earlier);
-void cc_unload_end(cc_unload_check check, const cc_buffer *earlier);
+void cc_unload_end(cc_unload_check *check, bool still_mapped);
 
 /* When the unwinder, in search of a handler, has reached a frame of the layer's. */
 void cc_report_escaping_exception(void);

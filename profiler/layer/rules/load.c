@@ -69,14 +69,25 @@ bool cc_check_created(HRESULT result, const void *profiler)
                    "CreateInstance gave no ICorProfilerCallback2", result);
 }
 
+void cc_report_too_old_to_attach(void)
+{
+    require(false, CC_RULE_load_not_attachable, "the profiler has no ICorProfilerCallback3", S_OK);
+}
+
 bool cc_check_initialized(const cc_call *initialize)
 {
     HRESULT result = cc_result_of(initialize);
+    bool attaches = initialize->activity == CC_ON_InitializeForAttach;
+    if (attaches)
+        cc_checked(CC_RULE_load_not_attachable);
     cc_checked(CC_RULE_load_declined);
     cc_checked(CC_RULE_load_initialize_failed);
     if (result == CORPROF_E_PROFILER_CANCEL_ACTIVATION)
         cc_report((cc_finding){CC_RULE_load_declined, .call = initialize},
                   "%s declined this process", cc_call_name(initialize));
+    else if (attaches && (result == E_NOTIMPL || result == CORPROF_E_PROFILER_NOT_ATTACHABLE))
+        cc_report((cc_finding){CC_RULE_load_not_attachable, .call = initialize},
+                  "InitializeForAttach refused with 0x%08x", (unsigned)result);
     else if (FAILED(result))
         cc_report((cc_finding){CC_RULE_load_initialize_failed, .call = initialize},
                   "%s returned 0x%08x", cc_call_name(initialize), (unsigned)result);

@@ -1,4 +1,4 @@
-"""The `corcheck` command line. A command's module is imported only when it runs: pytest is slow."""
+"""The `corcheck` command line. Each command imports what it needs, so that --help is quick."""
 
 import argparse
 import importlib
@@ -8,7 +8,6 @@ import signal
 import sys
 from typing import NoReturn
 
-from corcheck import catalogue, events, options, repros, targets, trace
 from corcheck.errors import SetupError, Status, describe_os_error, signal_of, unknown
 from corcheck.text import indented, one_line
 
@@ -31,6 +30,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _run(parser: _Parser, words: list[str]) -> int:
+    from corcheck import options
+
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="check files, or directories of them (the suite)")
     add("-k", dest="keywords", metavar="EXPR", help="only scenarios whose AREA/NAME matches")
@@ -61,6 +62,8 @@ def _with_command(parser: _Parser, words: list[str]) -> argparse.Namespace:
 
 
 def _exec(parser: _Parser, words: list[str]) -> int:
+    from corcheck import options
+
     parser.usage = "%(prog)s SUBJECT [OPTIONS] -- COMMAND..."
     add = parser.add_argument
     options.declare_subject(add)
@@ -80,6 +83,8 @@ def _exec(parser: _Parser, words: list[str]) -> int:
 
 
 def _doctor(parser: _Parser, words: list[str]) -> int:
+    from corcheck import options
+
     add = parser.add_argument
     options.declare_subject(add)
     add("--timeout", metavar="S", type=options.seconds, help="kill the app after S seconds (20)")
@@ -91,6 +96,8 @@ def _doctor(parser: _Parser, words: list[str]) -> int:
 
 
 def _record(parser: _Parser, words: list[str]) -> int:
+    from corcheck import events, options
+
     parser.usage = "%(prog)s [OPTIONS] -o FILE -- COMMAND..."
     add = parser.add_argument
     add("-o", dest="output", metavar="FILE", type=options.path, required=True, help="the trace")
@@ -110,6 +117,8 @@ def _record(parser: _Parser, words: list[str]) -> int:
 
 
 def _show(parser: _Parser, words: list[str]) -> int:
+    from corcheck import heap, options, trace
+
     parser.add_argument("file", metavar="FILE", help="a trace")
     views = "text: every event as it happened (the default); canonical: the part that repeats"
     views += "; tree, counts: calls; chrome, speedscope: timed calls, as JSON"
@@ -117,8 +126,6 @@ def _show(parser: _Parser, words: list[str]) -> int:
     parser.add_argument("--format", choices=trace.FORMATS, default="text", help=views)
     parser.add_argument("--html", metavar="FILE", type=options.path, help="heap: draw it")
     parser.add_argument("--json", metavar="FILE", type=options.path, help="heap: write it as JSON")
-    from corcheck import heap
-
     heap.declare(parser.add_argument)
     arguments = parser.parse_args(words)
     if arguments.format == heap.FORMAT:
@@ -130,6 +137,8 @@ def _show(parser: _Parser, words: list[str]) -> int:
 
 
 def _repro(parser: _Parser, words: list[str]) -> int:
+    from corcheck import options, repros
+
     add = parser.add_argument
     add("name", nargs="?", metavar="NAME", help="the repro to run; without one, list them")
     add("--json", metavar="FILE", type=options.path, help="write the result as JSON")
@@ -149,25 +158,35 @@ def _repro(parser: _Parser, words: list[str]) -> int:
 
 
 def _rules(parser: _Parser, words: list[str]) -> int:
+    from corcheck import catalogue, options
+
     parser.add_argument("rule", nargs="?", metavar="ID", help="explain this rule")
     parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
     return catalogue.list_rules(parser.parse_args(words))
 
 
 def _faults(parser: _Parser, words: list[str]) -> int:
+    from corcheck import catalogue, options
+
     parser.add_argument("name", nargs="?", metavar="NAME", help="only this fault")
     parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
     return catalogue.list_faults(parser.parse_args(words))
 
 
 def _targets(parser: _Parser, words: list[str]) -> int:
+    from corcheck import options, targets
+
     parser.add_argument("--json", metavar="FILE", type=options.path, help="write the list as JSON")
     return targets.main(parser.parse_args(words))
 
 
 # Each command's function, summary and example.
 _COMMANDS = {
-    "run": (_run, "run the conformance suite", "run -k 'hooks and not tailcall' --repeat 10"),
+    "run": (
+        _run,
+        "run the conformance suite",
+        "run --config profiler.toml -k 'gc or jit' --html report.html",
+    ),
     "exec": (
         _exec,
         "check a profiler in your own app",
@@ -198,6 +217,7 @@ def _dispatch(words: list[str]) -> int:
         print("usage: corcheck COMMAND [--help] ...\n\nTests for .NET profilers.\n\ncommands:")
         for name, (_, summary, _) in _COMMANDS.items():
             print(f"  {name:9}{summary}")
+        print("\nexamples:", *(f"corcheck {each}" for *_, each in _COMMANDS.values()), sep="\n  ")
         print(f"\n{_STATUSES}")
         return Status.PASSED
     if words[0] not in _COMMANDS:

@@ -1,5 +1,6 @@
 """Findings as people read them: each bug once, with all that is known of it."""
 
+import dataclasses
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,27 +8,39 @@ from collections.abc import Callable, Sequence
 from corcheck import rules
 from corcheck.findings import Finding
 from corcheck.results import Result
-from corcheck.text import clipped, counted, indented, listed, one_line, printable
+from corcheck.text import clipped, counted, excerpt, indented, listed, one_line
 
 _SHOWN_FOR_A_RULE = 10
 _FRAMES_SHOWN = 12
-_LINES_SHOWN = 20
+_LINES_SHOWN = 60  # enough for the IL both before and after
 _LONGEST_LINE = 1000
 
 Sighting = tuple[Result, Finding]
 Reproduce = Callable[[Result], str]
 
 
-def describe_all(results: Sequence[Result], reproduce: Reproduce | None) -> list[str]:
-    """One entry for each distinct finding: the accepted first, and the errors last."""
+def distinct(results: Sequence[Result]) -> list[list[Sighting]]:
+    """The sightings of each bug, in whichever scenarios and cells it was seen."""
     groups: dict[tuple[object, ...], list[Sighting]] = {}
+    offsets: dict[tuple[object, ...], dict[int, int]] = {}
     for result in results:
         for finding in result.findings:
-            groups.setdefault(finding.identity, []).append((result, finding))
+            key = finding.identity
+            if finding.stack and (site := finding.stack[0]).symbol:
+                # Each architecture has a build of its own, so only the source names a site in all.
+                # One line may hold several, which are told apart by their order.
+                source = dataclasses.replace(finding, stack=[]).identity, site.symbol, site.line
+                known = offsets.setdefault((source, site.library), {})
+                key = source, known.setdefault(site.offset, len(known))
+            groups.setdefault(key, []).append((result, finding))
+    return list(groups.values())
 
+
+def describe_all(results: Sequence[Result], reproduce: Reproduce | None) -> list[str]:
+    """One entry for each distinct finding: the accepted first, and the errors last."""
     entries = []
     seen: Counter[tuple[str, bool]] = Counter()
-    for group in sorted(groups.values(), key=lambda group: _weight(group[0][1])):
+    for group in sorted(distinct(results), key=lambda group: _weight(group[0][1])):
         finding = group[0][1]
         kind = finding.rule, bool(finding.excuse)
         seen[kind] += 1
@@ -84,7 +97,7 @@ def _extent(group: Sequence[Sighting]) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [printable(clipped(line, _LONGEST_LINE)) for line in text.split("\n")[:_LINES_SHOWN]]
+    return excerpt(text, _LINES_SHOWN, _LONGEST_LINE).split("\n")
 
 
 def _text(text: str) -> str:

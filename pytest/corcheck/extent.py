@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from corcheck import corpus, rules, tally
 from corcheck.results import Outcome, Result, Review
-from corcheck.text import clipped, listed, one_line
+from corcheck.text import clipped, duration, listed, one_line
 
 _COSTS_SHOWN = 8
 _LACKS_SHOWN = 25
@@ -13,10 +13,15 @@ _LACKS_SHOWN = 25
 
 def sections(results: Sequence[Result], review: Review) -> list[str]:
     counters = tally.combined(result.counters for result in results)
-    parts = [_not_exercised(results), _corpus(results), _review(review)]
-    if any(result.mask is not None for result in results):  # it loaded, under the layer
+    parts = [_not_exercised(results), _corpus(results), no_longer_seen(review)]
+    if was_watched(results):
         parts[1:1] = [_rules(counters), _costs(counters)]
     return ["\n".join(lines) for lines in parts if lines]
+
+
+def was_watched(results: Sequence[Result]) -> bool:
+    """Whether the subject loaded under the layer, so that the counters mean something."""
+    return any(result.mask is not None for result in results)
 
 
 def _corpus(results: Sequence[Result]) -> list[str]:
@@ -24,20 +29,28 @@ def _corpus(results: Sequence[Result]) -> list[str]:
     return [f"{corpus.summary(methods)}; --json lists each"] if methods else []
 
 
-def _not_exercised(results: Sequence[Result]) -> list[str]:
+def by_lack(results: Sequence[Result]) -> list[tuple[str, list[Result]]]:
+    """What was not exercised, by cause: the commonest first."""
     groups: dict[str, list[Result]] = {}
     for result in results:
         if result.outcome is Outcome.NOT_EXERCISED and not result.needs_attention:
             groups.setdefault(_lack(result.reason), []).append(result)
-    lines = []
-    for lack, group in sorted(groups.items(), key=lambda item: -len(item[1]))[:_LACKS_SHOWN]:
+    causes = []
+    for lack, group in sorted(groups.items(), key=lambda item: -len(item[1])):
         reasons = {result.reason for result in group}
         cause = reasons.pop().partition("\n")[0] if len(reasons) == 1 else lack
-        names = listed([result.label for result in group], 3)
-        lines.append(one_line(f"  {names}: {clipped(cause or 'the profiler did not load', 160)}"))
+        causes.append((cause or "the profiler did not load", group))
+    return causes
+
+
+def _not_exercised(results: Sequence[Result]) -> list[str]:
+    groups, lines = by_lack(results), []
+    for cause, group in groups[:_LACKS_SHOWN]:
+        names = listed(list(dict.fromkeys(result.label for result in group)), 3)
+        lines.append(one_line(f"  {names}: {clipped(cause, 160)}"))
     if len(groups) > _LACKS_SHOWN:
         lines.append("  and others; --json says what each lacked")
-    return [f"not exercised: {sum(map(len, groups.values()))}", *lines] if groups else []
+    return [f"not exercised: {sum(len(group) for _, group in groups)}", *lines] if groups else []
 
 
 def _lack(reason: str) -> str:
@@ -48,16 +61,21 @@ def _lack(reason: str) -> str:
     return "lacks " + " or ".join(dict.fromkeys(p.partition(" ")[0] for p in first.split(" or ")))
 
 
+def unchecked(counters: tally.Counters) -> dict[str, list[str]]:
+    """The rules that were never checked, by what they need."""
+    by_need: dict[str, list[str]] = {}
+    for rule, times in tally.times_checked(counters).items():
+        if not times:
+            by_need.setdefault(rules.RULES[rule].needs, []).append(rule)
+    return by_need
+
+
 def _rules(counters: tally.Counters) -> list[str]:
     times = tally.times_checked(counters)
     checked = [f"{rule}\0({number:,})" for rule, number in times.items() if number]
     lines = [f"rules checked, and how often: {len(checked)} of {len(times)}"]
     lines += [line.replace("\0", " ") for line in _wrapped(", ".join(checked), "  ")]
-    by_need: dict[str, list[str]] = {}
-    for rule in rules.RULES.values():
-        if not times[rule.id]:
-            by_need.setdefault(rule.needs, []).append(rule.id)
-    if by_need:
+    if by_need := unchecked(counters):
         lines.append(f"rules not checked: {len(times) - len(checked)}")
     for need, names in by_need.items():
         lines += _wrapped(f"{', '.join(names)}: needs {need}", "    ")
@@ -76,7 +94,7 @@ def _costs(counters: tally.Counters) -> list[str]:
         return []
     table = [("", "calls", "total", "mean", "longest")]
     for cost in costs[:_COSTS_SHOWN]:
-        times = (_duration(ns) for ns in (cost.total_ns, cost.mean_ns, cost.longest_ns))
+        times = (duration(ns) for ns in (cost.total_ns, cost.mean_ns, cost.longest_ns))
         total, mean, longest = times
         table.append(
             (one_line(f"{cost.kind} {cost.name}"), f"{cost.calls:,}", total, mean, longest)
@@ -87,16 +105,7 @@ def _costs(counters: tally.Counters) -> list[str]:
     return [heading, *rows]
 
 
-def _duration(ns: int | None) -> str:
-    if ns is None:
-        return "-"
-    for unit, size in (("s", 1e9), ("ms", 1e6), ("us", 1e3)):
-        if ns >= size:
-            return f"{ns / size:.1f} {unit}"
-    return f"{ns} ns"
-
-
-def _review(review: Review) -> list[str]:
+def no_longer_seen(review: Review) -> list[str]:
     lines = [f"stale suppression, which matched nothing: {s.describe()}" for s in review.stale]
     gone: dict[str, list[str]] = {}
     for finding in review.fixed:

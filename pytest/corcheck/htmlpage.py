@@ -65,13 +65,18 @@ def _attribute(value: str | float) -> str:
 
 
 def page(title: str, *body: str, style: str = "") -> str:
-    """The whole document, with TITLE as its heading too. STYLE is our own CSS, and not escaped."""
+    """A document with TITLE as its heading too."""
+    return document(title, tag("h1", title), *body, style=style)
+
+
+def document(title: str, *body: str, style: str = "") -> str:
+    """STYLE is our own CSS, and not escaped."""
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"{tag('title', title)}\n<style>{_STYLE}{style}</style></head><body>\n"
-        + "\n".join(escape(part) for part in (tag("h1", title), *body))
+        + "\n".join(escape(part) for part in body)
         + "\n</body></html>\n"
     )
 

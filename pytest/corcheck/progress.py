@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import TextIO
 
+from corcheck.colour import Brush
 from corcheck.results import Outcome, Result
 
 _MARKS = {
@@ -22,13 +23,13 @@ _SECONDS_PER_LINE = 30.0  # CI systems show only whole lines, and kill a job tha
 class Progress:
     def __init__(self, total: int, screen: TextIO) -> None:
         self._total, self._done, self._screen = total, 0, screen
-        self._started = time.monotonic()
+        self._started, self._brush = time.monotonic(), Brush(screen)
 
     def __call__(self, result: Result) -> None:
         self._done += 1
         line_is_full = self._done % _MARKS_PER_LINE == 0 or self._done == self._total
         end = f" [{self._done}/{self._total}]\n" if line_is_full else ""
-        self._write(_MARKS[result.outcome] + end)
+        self._write(self._brush.paint(_MARKS[result.outcome], result.outcome.value) + end)
 
     @contextlib.contextmanager
     def ticking(self, interval: float = _SECONDS_PER_LINE) -> Iterator[None]:

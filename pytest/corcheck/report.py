@@ -9,14 +9,15 @@ from corcheck import coverage, diagnosis, rules, tally, terminal
 from corcheck.findings import Finding
 from corcheck.results import Outcome, Result, Review, by_cell, exit_status
 from corcheck.subject import Subject
-from corcheck.text import one_line, printable
+from corcheck.text import clipped, one_line
+
+_LONGEST_NAME = 1000
 
 
 def as_json(
     results: Sequence[Result], subject: Subject | None, review: Review
 ) -> dict[str, object]:
     document = {
-        "status": exit_status(results),
         "runtime_version": results[0].runtime_version if results else None,
         "fault": subject.fault if subject else None,
         "subject": subject and {"library": str(subject.library), "clsid": subject.clsid},
@@ -116,26 +117,32 @@ def finding_as_json(finding: Finding) -> dict[str, object]:
     }
 
 
-def as_junit(results: Sequence[Result], reproduce: diagnosis.Reproduce) -> str:
+def as_junit(results: Sequence[Result], reproduce: diagnosis.Reproduce, no_pass: str) -> str:
+    """NO_PASS is the verdict, unless the run passed."""
     suites = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(suites, "testsuite", name="corcheck", tests=str(len(results)))
+    suite = ElementTree.SubElement(suites, "testsuite", name="corcheck")
     for result in results:
         area, _, name = result.id.partition("/")
-        name = name or one_line(result.command or result.label)
+        name = name or clipped(result.command or result.label, _LONGEST_NAME)
         if result.injection:
             area, name = "injected", result.injection.key
         if result.among_cells:
             name += f"[{result.cell}]"
         case = ElementTree.SubElement(
-            suite, "testcase", classname=area, name=name, time=str(result.seconds)
+            suite, "testcase", classname=area, name=one_line(name), time=str(result.seconds)
         )
         details = terminal.details(result, reproduce)
         if tag := _junit_tag(result):
-            message = printable(result.explanation().partition("\n")[0])
+            message = one_line(clipped(result.explanation().partition("\n")[0], _LONGEST_NAME))
             ElementTree.SubElement(case, tag, message=message).text = details
         elif result.findings:
             ElementTree.SubElement(case, "system-out").text = details
     tags = Counter(_junit_tag(result) for result in results)
+    if no_pass and not (tags["failure"] or tags["error"]):  # or else CI would show it as green
+        case = ElementTree.SubElement(suite, "testcase", classname="corcheck", name="verdict")
+        ElementTree.SubElement(case, "error", message=one_line(clipped(no_pass, _LONGEST_NAME)))
+        tags["error"] += 1
+    suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(tags[tag]))
     suite.set("time", f"{sum(result.seconds for result in results):.3f}")

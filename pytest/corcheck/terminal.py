@@ -1,8 +1,7 @@
 """A run's results for people."""
 
-import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from corcheck import diagnosis, extent, layout
@@ -10,9 +9,19 @@ from corcheck.diagnosis import Reproduce
 from corcheck.errors import Status
 from corcheck.options import Options
 from corcheck.results import Outcome, Result, Review, by_cell, exit_status, idle_cells
-from corcheck.text import clipped, counted, indented, listed, printable, short_path
+from corcheck.text import (
+    clipped,
+    command_line,
+    counted,
+    excerpt,
+    indented,
+    listed,
+    one_line,
+    short_path,
+)
 
 _PROCESSES_SHOWN = 30
+_REASON_LINES_SHOWN = 200
 
 
 def launcher() -> str:
@@ -20,18 +29,18 @@ def launcher() -> str:
     return path if "/" in path else f"./{path}"
 
 
+def our_command(words: Iterable[str]) -> str:
+    return command_line([launcher(), *words])
+
+
 def reproducer(options: Options) -> Reproduce:
     words = options.verdict_arguments()
-    return lambda result: shlex.join(
-        [
-            launcher(),
-            "run",
-            short_path(Path(result.path)),
-            *words,
-            *result.cell_arguments,
-            *replay_words(result),
-        ]
-    )
+
+    def reproduce(result: Result) -> str:
+        own = [*result.cell_arguments, *replay_words(result)]
+        return our_command(["run", short_path(Path(result.path)), *words, *own])
+
+    return reproduce
 
 
 def replay_words(result: Result) -> list[str]:
@@ -49,14 +58,10 @@ def entries(results: Sequence[Result], reproduce: Reproduce, review: Review | No
     others = [result for result in results if result.outcome is not Outcome.PASSED]
     if review:
         others = [r for r in others if r.needs_attention or r.outcome is Outcome.SKIPPED]
-    groups: dict[tuple[object, ...], list[Result]] = {}
-    for result in sorted(others, key=lambda result: result.needs_attention):
-        key = (result.outcome, _broken_rules(result), result.rate, result.reason)
-        groups.setdefault(key, []).append(result)
 
     report = extent.sections(results, review) if review else []
     report += diagnosis.describe_all(results, reproduce)
-    for group in groups.values():
+    for group in alike(sorted(others, key=lambda result: result.needs_attention)):
         first = group[0]
         heading = f"{first.outcome.value.upper()} {listed([result.label for result in group])}"
         if broken := _broken_rules(first):
@@ -66,17 +71,26 @@ def entries(results: Sequence[Result], reproduce: Reproduce, review: Review | No
     return report
 
 
+def alike(results: Iterable[Result]) -> list[list[Result]]:
+    """Those of which the same is to be said are together."""
+    groups: dict[tuple[object, ...], list[Result]] = {}
+    for result in results:
+        key = (result.outcome, _broken_rules(result), result.rate, result.reason)
+        groups.setdefault(key, []).append(result)
+    return list(groups.values())
+
+
 def _broken_rules(result: Result) -> str:
     return ", ".join(sorted({finding.rule for finding in result.findings if finding.stands}))
 
 
 def _remarks(result: Result, reproduce: Reproduce) -> str:
-    lines = [result.rate, result.reason]
+    lines = [result.rate, excerpt(result.reason, _REASON_LINES_SHOWN, 2500)]
     if result.kept and result.needs_attention:
-        lines.append(f"trace and logs: {short_path(Path(result.kept))}")
+        lines.append(f"trace and logs: {one_line(short_path(Path(result.kept)))}")
         if not _broken_rules(result):  # a finding has its own
             lines.append(f"reproduce: {reproduce(result)}")
-    return printable("\n".join(line for line in lines if line))
+    return "\n".join(line for line in lines if line)
 
 
 def process_lines(results: Sequence[Result]) -> list[str]:
@@ -105,8 +119,8 @@ def _outcomes(results: Sequence[Result]) -> str:
 
 def totals(results: Sequence[Result], seconds: float, injected: Sequence[Result] = ()) -> str:
     line = f"{_outcomes(results)} in {seconds:.1f} s"
-    distinct = {finding.identity: finding for result in results for finding in result.findings}
-    kinds = Counter("suppressed finding" if f.excuse else f.severity for f in distinct.values())
+    distinct = [group[0][1] for group in diagnosis.distinct(results)]
+    kinds = Counter("suppressed finding" if f.excuse else f.severity for f in distinct)
     if kinds:
         line += f"; found {', '.join(counted(kinds[kind], kind) for kind in sorted(kinds))}"
     if failed := sum(result.outcome is Outcome.FAILED for result in injected):

@@ -1,13 +1,16 @@
 """Small helpers for text that people read. Apps and profilers may write anything."""
 
 import os
+import shlex
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 
 def printable(text: str) -> str:
     """Escapes all that could steer a terminal or spoil XML. Only line feeds are kept."""
+    if text.isprintable():
+        return text
     return "".join(
         c if c == "\n" or c.isprintable() else c.encode("unicode_escape").decode() for c in text
     )
@@ -21,12 +24,46 @@ def clipped(line: str, limit: int = 240) -> str:
     return line if len(line) <= limit else f"{line[:limit]}... ({len(line)} characters)"
 
 
+def excerpt(text: str, most_lines: int, longest: int = 1000) -> str:
+    """Printable, and of a size to be read. Whatever is cut says so."""
+    lines = text.split("\n")
+    shown = [printable(clipped(line, longest)) for line in lines[:most_lines]]
+    if len(lines) > most_lines:
+        shown.append(f"... ({len(lines)} lines)")
+    return "\n".join(shown)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """One printable line that gives a shell exactly these words."""
+
+    def quoted(word: str) -> str:
+        if word.isprintable():
+            return shlex.quote(word)
+        plain = (c if c.isprintable() and c not in "'\\" else _octal(c) for c in word)
+        return f"$'{''.join(plain)}'"
+
+    return " ".join(map(quoted, words))
+
+
+def _octal(character: str) -> str:
+    return "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
+
+
 def indented(text: str, width: int = 2) -> str:
     return "\n".join(" " * width + line for line in text.split("\n"))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def duration(ns: int | None) -> str:
+    if ns is None:
+        return "-"
+    for unit, size in (("s", 1e9), ("ms", 1e6), ("us", 1e3)):
+        if ns >= size:
+            return f"{ns / size:.1f} {unit}"
+    return f"{ns} ns"
 
 
 def listed(names: Sequence[str], shown: int = 4) -> str:

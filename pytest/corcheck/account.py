@@ -1,0 +1,74 @@
+"""All that is known when a run has ended. Every report is made from this alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from corcheck import diagnosis, sweep_report
+from corcheck.errors import Status
+from corcheck.results import Outcome, Result, Review, by_cell, idle_cells
+from corcheck.subject import Subject
+from corcheck.sweep import Sweep
+from corcheck.text import counted, describe_exit, listed
+
+
+@dataclass(frozen=True)
+class Account:
+    command: Literal["run", "exec", "pytest"]
+    subject: Subject | None  # None for the reference
+    results: Sequence[Result]  # with nothing injected
+    status: int  # a Status, or 128 and the signal that interrupted the run
+    reproduce: diagnosis.Reproduce
+    review: Review = field(default_factory=Review)
+    swept: Sweep | None = None
+    seconds: float = 0.0
+    obstacle: str = ""  # why there is no result at all
+    facts: Mapping[str, object] = field(default_factory=dict)  # the command's own keys in the JSON
+    about: Mapping[str, str] = field(default_factory=dict)  # and its own lines on the page
+
+    @property
+    def interrupted(self) -> bool:
+        return self.status > 128
+
+    @property
+    def injected(self) -> Sequence[Result]:
+        return self.swept.results if self.swept else []
+
+    @property
+    def everything(self) -> list[Result]:
+        return [*self.results, *self.injected]
+
+    def verdict(self) -> tuple[str, str]:
+        """The status in a word or a few, and a sentence that gives the ground for it."""
+        if self.interrupted:
+            by = "" if self.command == "pytest" else f" by {describe_exit(128 - self.status)}"
+            return "Interrupted", f"The run was stopped{by} before its end, so this is no pass."
+        if self.status == Status.ERROR:
+            cause = self.obstacle or f"{self._share(Outcome.ERROR)} could not be judged"
+            return "Error", f"There is no verdict on the profiler: {cause}."
+        if self.status == Status.FAILED:
+            return "Failed", f"{self._share(Outcome.FAILED)} failed."
+        if self.status == Status.PASSED:
+            return "Passed", f"{self._share(Outcome.PASSED)} passed, and none failed."
+        if any(result.not_loaded for result in self.results):
+            return "The profiler did not load", "This is no pass. The findings say why."
+        idle = [str(cell) for cell in idle_cells(self.results)]
+        if 0 < len(idle) < len(by_cell(self.results)):
+            ground = "This is no pass: what passed in the other cells says nothing of that."
+            return f"Nothing was tested in {listed(idle)}", ground
+        if self.swept and (cause := sweep_report.why_nothing(self.swept)):
+            return "Nothing was injected", f"This is no pass: {cause}."
+        cause = self.obstacle or f"no {self._nouns()[0]} passed or failed"
+        return "Nothing was tested", f"This is no pass: {cause}."
+
+    def _share(self, outcome: Outcome) -> str:
+        parts = []
+        for results, nouns in ((self.results, self._nouns()), (self.injected, ("injection",))):
+            if number := sum(result.outcome is outcome for result in results):
+                parts.append(f"{number} of {counted(len(results), *nouns)}")
+        return " and ".join(parts)
+
+    def _nouns(self) -> tuple[str, ...]:
+        if self.command == "exec":
+            return "process", "processes"
+        return ("scenario run",) if len(by_cell(self.results)) > 1 else ("scenario",)

@@ -1,10 +1,11 @@
 """All that is known when a run has ended. Every report is made from this alone."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from corcheck import diagnosis, sweep_report
+from corcheck import diagnosis, sweep_report, tally
 from corcheck.errors import Status
 from corcheck.results import Outcome, Result, Review, by_cell, idle_cells
 from corcheck.subject import Subject
@@ -38,14 +39,21 @@ class Account:
     def everything(self) -> list[Result]:
         return [*self.results, *self.injected]
 
+    @functools.cached_property
+    def counters(self) -> tally.Counters:
+        return tally.combined(result.counters for result in self.results)
+
     def verdict(self) -> tuple[str, str]:
         """The status in a word or a few, and a sentence that gives the ground for it."""
         if self.interrupted:
             by = "" if self.command == "pytest" else f" by {describe_exit(128 - self.status)}"
             return "Interrupted", f"The run was stopped{by} before its end, so this is no pass."
         if self.status == Status.ERROR:
-            cause = self.obstacle or f"{self._share(Outcome.ERROR)} could not be judged"
-            return "Error", f"There is no verdict on the profiler: {cause}."
+            if self.obstacle:
+                return "Error", f"The run could not be made: {self.obstacle}"
+            failed = self._share(Outcome.FAILED)
+            also = f", and {failed} failed" if failed else ""
+            return "Error", f"{self._share(Outcome.ERROR)} could not be judged{also}."
         if self.status == Status.FAILED:
             return "Failed", f"{self._share(Outcome.FAILED)} failed."
         if self.status == Status.PASSED:
@@ -63,7 +71,8 @@ class Account:
 
     def _share(self, outcome: Outcome) -> str:
         parts = []
-        for results, nouns in ((self.results, self._nouns()), (self.injected, ("injection",))):
+        struck = [each for each in self.injected if each.outcome is not Outcome.NOT_EXERCISED]
+        for results, nouns in ((self.results, self._nouns()), (struck, ("injection",))):
             if number := sum(result.outcome is outcome for result in results):
                 parts.append(f"{number} of {counted(len(results), *nouns)}")
         return " and ".join(parts)

@@ -68,14 +68,12 @@ def _carry_out(arguments: argparse.Namespace, files: ReportFiles) -> Account:
         swept,
         time.monotonic() - started,
         facts={"command": arguments.command, "app_exit": ended.status},
-        about={"App": command_line(arguments.command), "Its ending": ending},
+        about={"App": command_line(arguments.command), "Ending": ending},
     )
 
 
 def _words_for(result: Result, command: list[str]) -> list[str]:
-    """Our own command line. A replay must not sweep again, nor replace the sweep's reports."""
-    if not result.injection:
-        return sys.argv[1:]
+    """Our own command line. It must not sweep again, nor replace the reports that give it."""
     kept, words = [], iter(sys.argv[1 : -len(command)])
     for word in words:
         if word in _NOT_REPLAYED:

@@ -1,6 +1,7 @@
 """The files that --json, --junit and --html name, for `run`, `exec` and plain pytest alike."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +38,7 @@ class ReportFiles:
 
     @contextlib.contextmanager
     def explaining(self, command: Literal["run", "exec"]) -> Iterator[None]:
-        """If the work cannot be done, the page says why: an older run's must not stay there."""
+        """If the work cannot be done, the reports say why: an older run's must not stay."""
         try:
             yield
         except KeyboardInterrupt as interrupt:
@@ -51,11 +52,11 @@ class ReportFiles:
             raise
 
     def _explain(self, command: Literal["run", "exec"], status: int, cause: str) -> None:
-        others = [path.resolve() for path in (self.json, self.junit) if path]
-        if self.html and self.html.resolve() not in others:
-            account = Account(command, None, [], status, lambda _: "", obstacle=cause)
+        account = Account(command, None, [], status, lambda _: "", obstacle=cause)
+        named = [path.resolve() for path in (self.json, self.junit, self.html) if path]
+        if len(set(named)) == len(named):
             with contextlib.suppress(SetupError):  # the first error is the one to tell
-                output.write(self.html, page.render(account))
+                dataclasses.replace(self, json=None).write(account)  # that may be the baseline
 
 
 def _as_json(account: Account) -> dict[str, object]:

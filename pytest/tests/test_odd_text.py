@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -13,7 +14,7 @@ from support import EXERCISED, Shell, Unruly, app_command
 
 MARKUP = '<img src=x onerror="f()">&amp;]]>'
 ODD_NAME = f"{MARKUP}\x1b[2J\u202e\ufffe\udcff'"
-# The layer's own spelling of a control character may differ from the harness's.
+# The trace tool spells the escapes in a thread's name, and the harness the others.
 STEERING = r".{1,6}\[2J.{1,24}\\u202e\\ufffe"
 
 
@@ -42,7 +43,7 @@ def assert_is_text(text, command):
     assert text.replace("\n", "").replace("\t", "").isprintable()
     for what in ("method", "thread", *["output"] * (command == "run")):
         quoted = re.escape(f"{what}{MARKUP}</pre>")
-        assert re.search(quoted + STEERING, text.replace('\\"', '"')), what
+        assert re.search(quoted + STEERING, text), what
     assert f"library{MARKUP}\\x1b[2J\\u202e\\ufffe" in text
     assert max(map(len, text.split("\n"))) < 3000
 
@@ -72,10 +73,22 @@ def test_page(reports, browser):  # noqa: F811
     assert page.value("document.documentElement.scrollWidth <= innerWidth")
 
 
+def test_plain_pytest(shell):
+    subject = OddText(shell.directory / f"library{ODD_NAME}.so")
+    junit = shell.directory / "junit.xml"
+    check = shell.check("OddText", EXERCISED)
+    command = [sys.executable, "-m", "pytest", "-p", "corcheck.plugin", "-p", "no:timeout", check]
+    command += [*subject(), f"--junitxml={junit}"]
+    ran = shell.finish(shell.start(command, {"PYTHONPATH": str(layout.ROOT / "pytest")}))
+    assert ran.status == 1
+    assert_is_text(ran.out, "run")
+    assert_is_text(ElementTree.parse(junit).find(".//failure").text, "run")
+
+
 def test_printed_command_works_as_it_stands(reports):
     shell, _, said = reports
     command = said.partition("reproduce: ")[2].partition("\n")[0]
-    again = shell.finish(shell.start(["bash", "-c", command.replace("--html=", "--html=again.")]))
+    again = shell.finish(shell.start(["bash", "-c", command]))
     assert again.status == 1
     assert "error: call.null-argument" in again.out + again.err
 

@@ -16,6 +16,8 @@ from corcheck.account import Account
 from corcheck.findings import Finding
 from corcheck.results import Outcome, Result, exit_status
 from corcheck.subject import Subject
+from corcheck.sweep import Sweep
+from corcheck.sweep_report import status as status_of
 from corcheck.symbols import Frame
 from support import EXERCISED, Shell, app_command, wait_until
 
@@ -87,7 +89,9 @@ def test_interrupt_is_no_pass(shell, unruly, browser, as_a_job, command):
 )
 def test_refusal_replaces_an_older_page(shell, browser, words):
     (shell.directory / "page.html").write_text("<h1>Passed</h1>")
-    shell.corcheck(words[0], "--html=page.html", *words[1:]).assert_refused("absent.toml")
+    shell.corcheck(words[0], *REPORTS, *words[1:]).assert_refused("absent.toml")
+    error = ElementTree.parse(shell.directory / "junit.xml").find(".//error")
+    assert "absent.toml" in error.get("message")
     (header,) = opened(browser, shell).each("header")
     assert re.match(r"!\s*Error\n+.*absent\.toml", header)
 
@@ -143,16 +147,12 @@ def test_il_before_and_after(shell, browser):
     assert "=> IL_000d: ret" in ran.out  # however long the listing before it
 
 
-@pytest.mark.parametrize("command", ["run", "exec"])
-def test_injection(shell, browser, command):
-    words = ["--fault=assume-newest-info", "--inject", *REPORTS]
-    if command == "run":
-        ran = shell.run(layout.CHECKS / "exceptions/catch-in-caller.check", *words)
-    else:
-        ran = shell.exec(*words, "--", *app_command("Throws"))
+def test_injection(shell, browser):
+    check = layout.CHECKS / "exceptions/catch-in-caller.check"
+    ran = shell.run(check, "--fault=assume-newest-info", "--inject", *REPORTS)
     facts = ran.json["injection"]
     failed = [each for each in facts["runs"] if each["outcome"] == "failed"]
-    ground = f"{len(failed)} of {len(facts['runs'])} injections failed"
+    ground = f"{len(failed)} of {facts['injected']} injections failed"
     shown = assert_verdict(browser, shell, ran, 1, "Failed", ground).unfold()
     assert (
         "Plans injected: {injected}; survived: {survived}.".format_map(facts)
@@ -165,6 +165,15 @@ def test_injection(shell, browser, command):
     assert "app.crash" in shown.each("header")[0]
 
 
+def test_injection_under_exec(shell, unruly, browser):
+    ran = shell.exec(*unruly(), "--inject", *REPORTS, "--", *app_command("Throws"))
+    injected = ran.json["injection"]["injected"]
+    ground = f"1 of 1 process and {injected} of {injected} injections passed"
+    shown = assert_verdict(browser, shell, ran, 0, "Passed", ground)
+    survived = shown.each("#injection td:last-child", "parseInt(e.innerText)")
+    assert sum(survived) == injected
+
+
 def test_exec_lists_its_processes(shell, unruly, browser):
     twice = ["sh", "-c", '"$@"; "$@"', "-", *app_command("Throws")]
     ran = shell.exec(*unruly("null-output"), *REPORTS, "--", *twice)
@@ -173,7 +182,9 @@ def test_exec_lists_its_processes(shell, unruly, browser):
     assert [int(row.split()[1].rstrip(",")) for row in rows] == [
         s["pid"] for s in ran.json["scenarios"]
     ]
-    assert len(shown.each("#findings article")) == 1
+    (told,) = shown.each("#findings article", FIELDS)
+    assert "page.html" not in told["Reproduce"]  # it would replace the page that gave it
+    assert shell.finish(shell.start(["sh", "-c", told["Reproduce"]])).status == 1
 
 
 def test_plain_pytest_writes_it_too(shell, browser):
@@ -240,10 +251,17 @@ def test_cell_that_tested_nothing_is_named():
     assert account.verdict()[0] == "Nothing was tested in net8-arm64"
 
 
+def test_sweep_that_injected_nothing_is_no_pass():
+    results = [Result("area/name", "", Outcome.PASSED)]
+    swept = Sweep(layout.ROOT, results, obstacle="an obstacle")
+    account = dataclasses.replace(big_run(), results=results, swept=swept, status=status_of(swept))
+    assert account.verdict() == ("Nothing was injected", "This is no pass: an obstacle.")
+
+
 def test_fits_a_phone_and_fetches_nothing(big, browser):
     shown = opened(browser, big, width=360).unfold()
     assert shown.value("document.documentElement.scrollWidth <= innerWidth")
-    assert set(shown.each(".grid", "e.offsetWidth <= e.parentNode.clientWidth")) == {True}
+    assert set(shown.each("#matrix table", "e.offsetWidth <= e.parentNode.clientWidth")) == {True}
     assert (len(shown.requests()), shown.complaints(), shown.each("script")) == (1, [], [])
 
 

@@ -59,8 +59,7 @@ class Catalogue:
             entries += parts.first_few(cards, _UNFOLDED_FOR_A_RULE, f"of {rule}")
             if more := len(groups) - len(cards):
                 entries.append(tag("p", f"And {more} more of {rule}; --json lists them all."))
-        counters = tally.combined(result.counters for result in self._account.results)
-        if dropped := tally.findings_dropped(counters):
+        if dropped := tally.findings_dropped(self._account.counters):
             entries.append(tag("p", f"The traces had no room for {counted(dropped, 'other')}."))
         return entries
 

@@ -1,7 +1,7 @@
 """Scenarios by runtime, architecture and mode: the failures first, and the rest folded by area."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from corcheck.account import Account
 from corcheck.htmlpage import Markup, join, tag
@@ -47,23 +47,25 @@ def _scenarios(results: Sequence[Result], failed: failures.Catalogue) -> list[st
     if areas:
         entries.append(tag("h3", "The rest, by area" if failing else "By area"))
     for area, own in areas.items():
-        counts = Counter(result.outcome for row in own for result in row.values())
-        badges = (
-            parts.badge(each.value, f"{counts[each]} {each.value.replace('-', ' ')}")
-            for each in Outcome
-            if counts[each]
-        )
-        summary = join([tag("b", parts.line(area)), *(join([" ", each]) for each in badges)])
+        counts = _counts(result for row in own for result in row.values())
+        summary = join([tag("b", parts.line(area)), counts])
         entries.append(parts.fold(summary, _grid(area, own, cells, failed), class_="area"))
     return entries
 
 
 def _totals(results: Sequence[Result], cells: Sequence[Cell]) -> Markup:
-    counts = Counter((Cell.of(result), result.outcome) for result in results)
-    seen = [each for each in Outcome if any(counts[cell, each] for cell in cells)]
-    rows = ([cell.name, *(str(counts[cell, each]) for each in seen)] for cell in cells)
-    heads = ["Runtime", *(parts.badge(each.value) for each in seen)]
-    return parts.table("Outcomes on each runtime", heads, rows, numbers_from=1)
+    rows = ([cell.name, _counts(r for r in results if r.cell == cell.label)] for cell in cells)
+    return parts.table("Outcomes on each runtime", ["Runtime", "Outcomes"], rows)
+
+
+def _counts(results: Iterable[Result]) -> Markup:
+    counts = Counter(result.outcome for result in results)
+    badges = (
+        join([" ", parts.badge(each.value, f"{counts[each]} {each.value.replace('-', ' ')}")])
+        for each in Outcome
+        if counts[each]
+    )
+    return tag("span", *badges, class_="counts")
 
 
 def _grid(

@@ -11,6 +11,7 @@ from corcheck.text import clipped, excerpt, listed, one_line
 T = TypeVar("T")
 
 _LONGEST_LINE = 2000
+_LONGEST_NAME = 1000
 _MOST_LINES = 200
 _NAMES_SHOWN = 4
 
@@ -73,7 +74,7 @@ def lines(text: str) -> str:
 
 
 def code(text: str) -> Markup:
-    return tag("code", line(text))
+    return tag("code", line(text, _LONGEST_NAME))
 
 
 def block(text: str) -> Markup:

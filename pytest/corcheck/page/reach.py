@@ -40,7 +40,7 @@ def _causes(groups: Sequence[tuple[str, Sequence[Result]]]) -> list[str]:
 def rules_checked(account: Account) -> list[str]:
     if not extent.was_watched(account.results):
         return []
-    counters = _counters(account)
+    counters = account.counters
     checked = {rule: times for rule, times in tally.times_checked(counters).items() if times}
     entries: list[str] = [tag("p", f"{len(checked)} of {len(rules.RULES)} rules were checked.")]
     if unchecked := extent.unchecked(counters):
@@ -63,7 +63,7 @@ def callbacks(account: Account) -> list[str]:
 
 
 def cost(account: Account) -> list[str]:
-    costs = tally.costs(_counters(account))
+    costs = tally.costs(account.counters)
     if not costs:
         return []
     dearest = costs[0].total_ns or 1
@@ -84,7 +84,3 @@ def _costs(label: str, costs: Sequence[tally.Cost], dearest: int) -> Markup:
         times = map(duration, (each.total_ns, each.mean_ns, each.longest_ns))
         rows.append([name, f"{each.calls:,}", *times])
     return parts.table(label, ["Where", "Calls", "Total", "Mean", "Longest"], rows, numbers_from=1)
-
-
-def _counters(account: Account) -> tally.Counters:
-    return tally.combined(result.counters for result in account.results)

@@ -12,9 +12,9 @@ a { color: var(--link) }
 :focus-visible, article:target { outline: 2px solid var(--link); outline-offset: 2px }
 h2 { margin-top: 1.8em; padding-bottom: .25em; border-bottom: 2px solid var(--rule) }
 h3, h4 { font-size: 1em; line-height: 1.4 }
-code, pre { font: 13px/1.45 ui-monospace, "DejaVu Sans Mono", monospace; unicode-bidi: isolate }
-pre { margin: 0; padding: .5em .7em; background: var(--well); border-radius: 4px;
+code, pre { font: 13px/1.45 ui-monospace, "DejaVu Sans Mono", monospace; unicode-bidi: isolate;
   white-space: pre-wrap }
+pre { margin: 0; padding: .5em .7em; background: var(--well); border-radius: 4px }
 pre.listing { white-space: pre }
 pre.command { user-select: all }
 mark { color: inherit; background: var(--bad-well); font-weight: bold }
@@ -50,10 +50,10 @@ article > dl { margin-top: .6em }
 figure { margin: 0; min-width: 0 }
 figcaption { font-weight: bold }
 summary { padding: .35em 0; cursor: pointer }
-summary .badge { margin-left: .9em }
+.counts .badge { margin-right: .8em }
 dd summary { padding: 0 }
 .area { border-bottom: 1px solid var(--rule) }
-.area > summary > b { display: inline-block; min-width: 7em }
+.area > summary > b { display: inline-block; min-width: 8em }
 
 .scroll { position: relative; overflow-x: auto; margin: .6em 0 }
 .scroll table { margin: 0 }
@@ -82,11 +82,13 @@ tbody th { font-weight: normal; min-width: 9em }
   dt { margin-top: .5em }
   th, td { padding: .3em .4em }
   .key { display: block }
-  .grid tbody th { min-width: 6em; font-size: 13px }
-  .grid thead th + th { width: auto; min-width: 3.3em; padding: .3em 0; font-size: 10px;
-    text-align: center; white-space: normal }
+  table, table code { font-size: 12px }
+  tbody th { min-width: 7em }
+  .grid thead th { vertical-align: bottom }
+  .grid thead th + th { width: auto; padding: .4em .1em; line-height: 1.15;
+    writing-mode: vertical-rl }
   .grid td { padding: .3em 0; text-align: center }
-  .grid .sign { margin: 0; min-width: 1.5em }
+  .grid .sign { margin: 0; min-width: 28px; font-size: 16px }
   /* Out of sight, but a screen reader still says it. */
   .grid .word { position: absolute; width: 1px; height: 1px; overflow: hidden;
     clip-path: inset(50%) }

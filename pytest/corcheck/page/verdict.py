@@ -48,11 +48,10 @@ def _errors(account: Account, found: Catalogue) -> str:
 def _caveats(account: Account, found: Catalogue) -> str:
     """What a pass does not vouch for."""
     outcomes = Counter(r.outcome for r in account.results if not r.needs_attention)
-    counters = tally.combined(result.counters for result in account.results)
-    unchecked = sum(map(len, extent.unchecked(counters).values()))
+    unchecked = sum(map(len, extent.unchecked(account.counters).values()))
     unchecked *= extent.was_watched(account.results)
     idle, skipped = outcomes[Outcome.NOT_EXERCISED], outcomes[Outcome.SKIPPED]
-    dropped = tally.findings_dropped(counters)
+    dropped = tally.findings_dropped(account.counters)
     caveats = (
         (found.warnings, "findings", counted(found.warnings, "warning")),
         (dropped, "findings", f"{counted(dropped, 'finding')} beyond what a trace holds"),
@@ -77,7 +76,7 @@ def _about(account: Account) -> Markup:
         ("Profiler", tested),
         ("Runtimes", ", ".join(dict.fromkeys(filter(None, versions)))),
         *((name, parts.code(text)) for name, text in account.about.items()),
-        ("Ended", when + (f", after {account.seconds:.1f} s" if account.seconds else "")),
+        ("Finished", when + (f", after {account.seconds:.1f} s" if account.seconds else "")),
         # pytest has statuses of its own, and may have run other tests too.
         ("Exit status", "" if account.command == "pytest" else str(int(account.status))),
     )

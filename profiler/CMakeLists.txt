@@ -71,6 +71,7 @@ target_link_libraries(corcheck-trace cc_render)
 
 add_subdirectory(host)
 add_subdirectory(repro)
+add_subdirectory(tests/subjects)
 
 if(CORCHECK_TESTS)
   add_subdirectory(tests)

@@ -39,14 +39,14 @@ def command_line(words: Iterable[str]) -> str:
     def quoted(word: str) -> str:
         if word.isprintable():
             return shlex.quote(word)
-        plain = (c if c.isprintable() and c not in "'\\" else _octal(c) for c in word)
+        plain = (c if c.isprintable() and c not in "'\\" else _as_bytes(c) for c in word)
         return f"$'{''.join(plain)}'"
 
     return " ".join(map(quoted, words))
 
 
-def _octal(character: str) -> str:
-    return "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
+def _as_bytes(character: str) -> str:
+    return "".join(f"\\x{byte:02x}" for byte in os.fsencode(character))
 
 
 def indented(text: str, width: int = 2) -> str:

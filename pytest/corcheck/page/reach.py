@@ -6,7 +6,7 @@ from corcheck import corpus, coverage, extent, rules, tally
 from corcheck.account import Account
 from corcheck.htmlpage import Markup, join, tag
 from corcheck.page import parts
-from corcheck.results import Outcome, Result
+from corcheck.results import Outcome, Result, by_cell
 from corcheck.text import counted, duration
 
 _CAUSES_UNFOLDED = 8
@@ -32,7 +32,7 @@ def not_exercised(account: Account) -> list[str]:
 def _causes(groups: Sequence[tuple[str, Sequence[Result]]]) -> list[str]:
     folds = []
     for cause, group in groups:
-        summary = join([tag("b", str(len(group))), " ", tag("bdi", parts.line(cause, 300))])
+        summary = join([tag("bdi", parts.line(cause, 300)), " ", tag("b", f"({len(group)})")])
         folds.append(parts.fold(summary, parts.places((r, "") for r in group), class_="cause"))
     return parts.first_few(folds, _CAUSES_UNFOLDED, "causes")
 
@@ -42,7 +42,9 @@ def rules_checked(account: Account) -> list[str]:
         return []
     counters = account.counters
     checked = {rule: times for rule, times in tally.times_checked(counters).items() if times}
-    entries: list[str] = [tag("p", f"{len(checked)} of {len(rules.RULES)} rules were checked.")]
+    where = ", each in at least one cell" * (len(by_cell(account.results)) > 1)
+    summary = f"{len(checked)} of {len(rules.RULES)} rules were checked{where}."
+    entries: list[str] = [tag("p", summary)]
     if unchecked := extent.unchecked(counters):
         rows = ([", ".join(names), need] for need, names in unchecked.items())
         table = parts.table("Rules not checked", ["Rules", "They need"], rows)

@@ -87,6 +87,8 @@ tbody th { font-weight: normal; min-width: 9em }
   .grid thead th { vertical-align: bottom }
   .grid thead th + th { width: auto; padding: .4em .1em; line-height: 1.15;
     writing-mode: vertical-rl }
+  .grid thead span { display: inline }
+  summary .counts { display: block; margin-left: 1.1em }
   .grid td { padding: .3em 0; text-align: center }
   .grid .sign { margin: 0; min-width: 28px; font-size: 16px }
   /* Out of sight, but a screen reader still says it. */

@@ -125,6 +125,8 @@ def parse(path: Path, flags: Mapping[str, int], runtime: dotnet.Runtime | None =
             condition, rest = conditions.split(line)
             if condition.words and rest.partition(":")[0] in _UNCONDITIONAL:
                 raise ValueError(f"{rest.partition(':')[0]}: takes no prefix")
+            if not condition.words and rest.startswith("SKIP:"):
+                raise ValueError("SKIP: needs a prefix, such as [net8]")
             if condition.holds(where):
                 parser.take(number, _USE.sub(parser.definition_of, rest))
             else:

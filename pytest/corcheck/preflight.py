@@ -20,7 +20,6 @@ def runtimes(options: Options, *, prove: bool = True) -> dict[str, Runtime]:
     for cell in cells:  # before any download
         _refuse_what_cannot_run(cell, options, alone=len({each.arch for each in cells}) == 1)
     filecheck.find()
-    api.load()
     if options.keep:
         try:
             options.keep.mkdir(parents=True, exist_ok=True)
@@ -28,6 +27,7 @@ def runtimes(options: Options, *, prove: bool = True) -> dict[str, Runtime]:
             raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
 
     found = {cell.label: _runtime_of(cell, among_others=len(cells) > 1) for cell in cells}
+    api.load()
     for runtime in found.values():
         if prove and runtime.arguments:
             _prove(runtime, options)

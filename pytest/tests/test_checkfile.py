@@ -16,10 +16,10 @@ HEADER = "FORMAT: 1\nAPP: A.B\nMASK: NONE\n"
 def parse(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def parse(content):
+    def parse(content, runtime=None):
         path = tmp_path / "a.check"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return checkfile.parse(path, FLAGS)
+        return checkfile.parse(path, FLAGS, runtime)
 
     return parse
 
@@ -62,7 +62,7 @@ def test_bom_and_crlf(parse):
 )
 def test_requirements(parse, requirement, unmet):
     check = parse(f"{HEADER}REQUIRES: {requirement}\nCHECK: x")
-    assert check.unmet_requirement(Runtime(Path("dotnet"), 10, "10.0.0", "x64")) == unmet
+    assert check.unmet_requirement(Runtime(Path("dotnet"), "10.0.0", "x64")) == unmet
 
 
 @pytest.mark.parametrize(
@@ -118,3 +118,53 @@ def test_malformed_line(parse, line, cause):
 def test_malformed_file(parse, content, message):
     with pytest.raises(checkfile.MalformedCheck, match=message):
         parse(content)
+
+
+@pytest.mark.parametrize(
+    ("prefix", "holds"),
+    [
+        ("net9", True),
+        ("net8 net10", False),
+        ("net8 net9 arm64", True),
+        ("net9 x64", False),
+        ("net9+", True),
+        ("net10+", False),
+        ("net9.0.10+", True),
+        ("net9.0.11+", False),
+        ("net8+ !net9.0.2+", False),
+        ("segments no-r2r", True),
+        ("!server-gc", False),
+        ("default", False),
+    ],
+)
+def test_prefix(parse, prefix, holds):
+    cell = Runtime(Path("dotnet"), "9.0.10", "arm64", "server-gc+segments")
+    check = parse(f"{HEADER}DIFFERS: Why.\nCHECK: a\n[{prefix}] CHECK-NEXT: b", cell)
+    assert [d.pattern for d in check.directives] == ["a", "b"][: 1 + holds]
+
+
+def test_definitions_are_text(parse):
+    check = parse(HEADER + "DEFINE: a=t{{[0-9]}}\\1\nDEFINE: none=\nCHECK: %{a}%{none} 100%{{.*}}")
+    assert check.directives[0].pattern == "t{{[0-9]}}\\1 100%{{.*}}"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("[net8] CHECK: b", "needs a DIFFERS: line"),
+        ("[nte8] CHECK: b", "did you mean net8?"),
+        ("[net8 CHECK: b", "expected a prefix"),
+        ("[net7] CHECK: b", "holds nowhere"),
+        ("[x64 !x64] CHECK: b", "holds nowhere"),
+        ("[net8] CHEKC: b", "did you mean CHECK?"),
+        ("[net8] APP: C.D", "APP: takes no prefix"),
+        ("CHECK: %{gone}", "no DEFINE: line above"),
+        ("DEFINE: Name=x", "expected name=TEXT"),
+        ("SKIP: always", "SKIP: needs a prefix"),
+    ],
+)
+def test_bad_prefix_or_definition(parse, line, cause):
+    with pytest.raises(checkfile.MalformedCheck) as refusal:
+        parse(f"{HEADER}CHECK: a\n{line}")
+    assert str(refusal.value).startswith("a.check:5: ")
+    assert cause in str(refusal.value)

@@ -68,6 +68,10 @@ def test_setup_names_the_missing_packages(shell, checkout, no_dotnet):
 def test_run_names_the_missing_runtime(shell, checkout, no_dotnet):
     shutil.copytree(layout.ROOT / "pytest/corcheck", checkout / "pytest/corcheck")
     shutil.copytree(layout.ROOT / "profiler", checkout / "profiler")
+    shutil.copytree(layout.CHECKS / "gc", checkout / "checks/gc")
     command = [sys.executable, "-c", "from corcheck.cli import main; exit(main())", "run"]
-    env = no_dotnet | {"PYTHONPATH": str(checkout / "pytest")}
+    env = no_dotnet | {
+        "PYTHONPATH": str(checkout / "pytest"),
+        "CORCHECK_CACHE": str(shell.temporary),
+    }
     shell.finish(shell.start(command, env)).assert_refused("dotnet-runtime-10.0")

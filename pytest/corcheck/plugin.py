@@ -49,7 +49,7 @@ def _begin(parsed: argparse.Namespace) -> Context:
             trial: Trial | None = Trial.load(parsed.corcheck_trial)
         else:
             trial = Trial.prepare(chosen, workspace.for_session())
-        output.claim(chosen.json)
+        output.claim(chosen.json, chosen.html)
     except BaseException:
         workspace.clean()
         raise

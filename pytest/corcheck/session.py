@@ -1,6 +1,7 @@
 """What the scenarios of one pytest session share, and where their results meet."""
 
-from collections.abc import Callable, Sequence
+import signal
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,12 +13,12 @@ from corcheck import (
     diagnosis,
     dotnet,
     extent,
-    output,
-    report,
     terminal,
 )
+from corcheck.account import Account
 from corcheck.errors import Status
 from corcheck.options import Options
+from corcheck.report_files import ReportFiles
 from corcheck.results import Result, Review, exit_status
 from corcheck.trial import Trial
 from corcheck.workspace import Workspace
@@ -37,12 +38,6 @@ class Context:
     workspace: Workspace
 
 
-def write_json(results: Sequence[Result], options: Options, review: Review | None) -> None:
-    if options.json:
-        document = report.as_json(results, options.subject, review or Review())
-        output.write_json(options.json, document)
-
-
 class Listener:
     """A plugin that passes each scenario's result to a function."""
 
@@ -58,7 +53,7 @@ class Listener:
 
 
 class Conclusion(Listener):
-    """The end of a session, in the controlling process: JSON, the summary and the exit status."""
+    """The end of a session, in the controlling process: reports, summary and exit status."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -72,8 +67,16 @@ class Conclusion(Listener):
         self.context.workspace.clean()
         results = sorted(self.results, key=lambda result: result.id)
         review = self.context.trial.review(results) if self.context.trial else None
-        if session.exitstatus != pytest.ExitCode.INTERRUPTED:
-            write_json(results, options, review)
+        interrupted = session.exitstatus == pytest.ExitCode.INTERRUPTED
+        account = Account(
+            "pytest",
+            options.subject,
+            results,
+            128 + signal.SIGINT if interrupted else exit_status(results),
+            terminal.reproducer(options),
+            review if review and not interrupted else Review(),
+        )
+        ReportFiles(options.json, html=options.html).write(account)
         if review:
             self.notes += extent.sections(results, review)
             # pytest has shown the others, with their failures.

@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.18)
 project(corcheck VERSION 0.1.0 LANGUAGES C CXX ASM)
 
-option(CORCHECK_TESTS "Build the cmocka tests" ON)
+option(CORCHECK_TESTS "Build the cmocka tests" OFF)
+# A user's compiler may have warnings that ours lacks.
+option(CORCHECK_WERROR "Treat warnings as errors" ${CORCHECK_TESTS})
 option(CORCHECK_SANITIZE "Build with ASan and UBSan" OFF)
+option(CORCHECK_WHEEL "Build what the Python package holds; pyproject.toml sets this" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -20,8 +23,15 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wmissing-prototypes;-Werror>"
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Werror>")
+  "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wmissing-prototypes>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>")
+if(CORCHECK_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
+endif()
+if(CORCHECK_WHEEL)
+  # Enough for a finding's function, file and line, with no trace of the directory of the build.
+  add_compile_options(-g1 -ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -ffile-prefix-map=${PROJECT_BINARY_DIR}=.)
+endif()
 if(CORCHECK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
@@ -40,3 +50,9 @@ if(CORCHECK_TESTS)
   enable_testing()
 endif()
 add_subdirectory(profiler)
+
+if(CORCHECK_WHEEL)
+  include(cmake/wheel.cmake)
+else()
+  include(cmake/install.cmake)
+endif()

@@ -12,6 +12,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,10 +57,16 @@ def find() -> str:
         for path in glob.glob(pattern)
     ]
     versioned.sort(key=lambda path: int(("0", *re.findall(r"-(\d+)", path))[-1]), reverse=True)
-    for candidate in ("FileCheck", *versioned):
+    # conda-forge's llvmdev keeps it off the PATH.
+    prefixes = filter(None, (sys.prefix, sys.base_prefix, os.environ.get("CONDA_PREFIX")))
+    conda = [f"{prefix}/libexec/llvm/FileCheck" for prefix in prefixes]
+    for candidate in ("FileCheck", *conda, *versioned):
         if found := shutil.which(candidate):
             return os.path.abspath(found)
-    raise SetupError("LLVM's FileCheck is missing: install llvm-NN-tools, or set FILECHECK")
+    raise SetupError(
+        "LLVM's FileCheck is missing: install llvm-NN-tools or conda-forge's llvmdev,"
+        " or set FILECHECK"
+    )
 
 
 def validate(check: Check, scratch: Path) -> None:

@@ -1,28 +1,39 @@
 """A check file as a pytest item."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import pytest
 
-from corcheck import checkfile, matrix, shape_runs, terminal
+from corcheck import checkfile, layout, pytest_options, shape_runs, terminal
+from corcheck.errors import SetupError
 from corcheck.results import Outcome, Result
-from corcheck.session import Context
+from corcheck.session import context_of
 from corcheck.text import one_line, printable
 from corcheck.work import Work
-
-CONTEXT = pytest.StashKey[Context]()
 
 
 class CheckFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        chosen = self.config.option
-        cells = matrix.cells(chosen.corcheck_runtime, chosen.corcheck_arch, chosen.corcheck_mode)
-        for cell in cells:
-            for path in (self.path, *checkfile.shape_paths(self.path)):
-                work = Work(path, cell.label)
-                item = Scenario.from_parent(self, name=_name(work, among_cells=len(cells) > 1))
-                item.work = work
-                yield item
+        works = _works(self.config, [self.path])
+        among_cells = len({work.cell for work in works}) > 1
+        for work in works:
+            item = Scenario.from_parent(self, name=_name(work, among_cells=among_cells))
+            item.work = work
+            yield item
+
+
+class Suite(pytest.Collector):
+    """Our own scenarios, in another project's run. Their IDs are the same on every host."""
+
+    def collect(self) -> list[pytest.Item]:
+        files = sorted(layout.CHECKS.rglob(f"*{checkfile.SUFFIX}"))
+        return Scenario.standalone(self, _works(self.config, files))
+
+
+def _works(config: pytest.Config, files: Sequence[Path]) -> list[Work]:
+    paths = [path for file in files for path in (file, *checkfile.shape_paths(file))]
+    return [Work(path, cell.label) for cell in pytest_options.cells(config) for path in paths]
 
 
 def _name(work: Work, *, among_cells: bool) -> str:
@@ -36,19 +47,23 @@ class Scenario(pytest.Item):
     result: Result | None = None
 
     @classmethod
-    def standalone(cls, session: pytest.Session, works: Iterable[Work]) -> list[pytest.Item]:
+    def standalone(cls, parent: pytest.Collector, works: Iterable[Work]) -> list[pytest.Item]:
         """Items with no directories above them, so that -k sees an ID and nothing else."""
         chosen, items = list(works), []
         among_cells = len({work.cell for work in chosen}) > 1
         for work in chosen:
             name, file = _name(work, among_cells=among_cells), checkfile.split(work.path)[0]
-            item = cls.from_parent(session, name=name, nodeid=name, path=file)
+            nodeid = f"{parent.nodeid}::{name}" if isinstance(parent, Suite) else name
+            item = cls.from_parent(parent, name=name, nodeid=nodeid, path=file)
             item.work = work
             items.append(item)
         return list(items)
 
     def runtest(self) -> None:
-        context, cell = self.config.stash[CONTEXT], self.work.cell
+        try:
+            context, cell = context_of(self.config), self.work.cell
+        except SetupError as error:
+            raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
         together = [
             item.work.path
             for item in self.session.items

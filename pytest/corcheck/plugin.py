@@ -1,47 +1,44 @@
-"""The pytest plugin: options and wiring."""
+"""The pytest plugin's wiring. Once corcheck is installed, dormant.py loads it on request."""
 
-import argparse
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from corcheck import checkfile, options, output, preflight, shards
+from corcheck import checkfile, dormant, output, preflight, pytest_options, shards, workers
 from corcheck.errors import SetupError
-from corcheck.items import CONTEXT, CheckFile, Scenario
-from corcheck.session import RESULT_ATTRIBUTE, Conclusion, Context
-from corcheck.text import one_line
+from corcheck.items import CheckFile, Scenario, Suite
+from corcheck.session import CONTEXT, RESULT_ATTRIBUTE, SUITE, Conclusion, Context, context_of
+from corcheck.text import one_line, short_path
 from corcheck.trial import Trial
 from corcheck.work import Work
 from corcheck.workspace import Workspace
 
+pytest_plugins = ["corcheck.fixtures"]
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("corcheck", "conformance tests for .NET profilers")
-    options.declare(group.addoption)
-    # How `corcheck run` names its work: pytest would read their neighbours and parse their names.
-    group.addoption("--corcheck-work", action="append", default=[], help=argparse.SUPPRESS)
-    # The file of a Trial that has been prepared already.
-    group.addoption("--corcheck-trial", help=argparse.SUPPRESS)
+
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    # `corcheck run` and a checkout have no other plugin to clash with.
+    pytest_options.declare(parser, plain_too=not pluginmanager.is_registered(dormant))
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
-    if config.option.collectonly:
+    if from_controller := getattr(config, "workerinput", None):
+        config.stash[CONTEXT] = workers.join(config, from_controller)
         return
     try:
-        if from_controller := getattr(config, "workerinput", None):
-            config.stash[CONTEXT] = _join(config.option, from_controller)
-        else:
-            config.stash[CONTEXT] = _begin(config.option)
-            config.pluginmanager.register(Conclusion(config.stash[CONTEXT]))
+        pytest_options.cells(config)
+        if not config.option.collectonly and not config.option.showfixtures:
+            config.stash[CONTEXT] = context = _begin(config)
+            config.pluginmanager.register(Conclusion(context))
     except SetupError as error:
         raise pytest.UsageError(one_line(str(error))) from None
 
 
-def _begin(parsed: argparse.Namespace) -> Context:
-    chosen = options.read(parsed)
+def _begin(config: pytest.Config) -> Context:
+    chosen, parsed = pytest_options.read(config), config.option
     runtimes = preflight.runtimes(chosen, prove=not parsed.corcheck_work)
     workspace = Workspace.create()
     try:
@@ -56,19 +53,26 @@ def _begin(parsed: argparse.Namespace) -> Context:
     return Context(chosen, runtimes, trial, workspace)
 
 
-def _join(parsed: argparse.Namespace, from_controller: dict[str, str]) -> Context:
-    chosen, saved = options.read(parsed), from_controller["corcheck_trial"]
-    workspace = Workspace(Path(from_controller["corcheck_workspace"]))
-    runtimes = preflight.runtimes(chosen, prove=False)
-    return Context(chosen, runtimes, Trial.load(saved) if saved else None, workspace)
+def pytest_report_header(config: pytest.Config) -> list[str]:
+    """Says what is tested: a plain option, such as --config, may have gone to someone else."""
+    if CONTEXT not in config.stash:
+        return []
+    context = context_of(config)
+    subject = context.options.subject
+    tested = one_line(short_path(subject.library)) if subject else "the reference profiler"
+    return [f"corcheck: {tested} on {', '.join(map(str, context.runtimes.values()))}"]
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    context = node.config.stash[CONTEXT]
-    saved = context.trial.save(context.workspace.for_session()) if context.trial else ""
-    node.workerinput["corcheck_workspace"] = str(context.workspace.root)
-    node.workerinput["corcheck_trial"] = str(saved)
+    node.workerinput.update(workers.briefing(context_of(node.config), node.gateway.spec.popen))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    if isinstance(collector, pytest.Session) and pytest_options.wants_suite(collector.config):
+        report.result.append(Suite.from_parent(collector, name=SUITE, nodeid=SUITE))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

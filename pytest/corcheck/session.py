@@ -16,7 +16,7 @@ from corcheck import (
     report,
     terminal,
 )
-from corcheck.errors import Status
+from corcheck.errors import SetupError, Status
 from corcheck.options import Options
 from corcheck.results import Result, Review, exit_status
 from corcheck.trial import Trial
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # The attribute that carries a result on a pytest report, from an xdist worker if need be.
 RESULT_ATTRIBUTE = "corcheck_result"
+SUITE = "corcheck-suite"  # the node above our scenarios, in another project's run
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,16 @@ class Context:
     runtimes: dict[str, dotnet.Runtime]  # by label
     trial: Trial | None  # None for the reference
     workspace: Workspace
+
+
+# An xdist worker that could not get ready has the reason instead, and fails each test with it.
+CONTEXT = pytest.StashKey[Context | SetupError]()
+
+
+def context_of(config: pytest.Config) -> Context:
+    if isinstance(context := config.stash[CONTEXT], SetupError):
+        raise SetupError(str(context))
+    return context
 
 
 def write_json(results: Sequence[Result], options: Options, review: Review | None) -> None:
@@ -52,9 +63,10 @@ class Listener:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if serialized := getattr(report, RESULT_ATTRIBUTE, None):
             self.receive(Result.deserialize(serialized))
-        elif report.failed and f"{checkfile.SUFFIX}::" in report.nodeid:  # its worker died, say
+        elif report.failed:  # its worker died, say
             path, _, name = report.nodeid.rpartition("::")
-            self.receive(Result(name, path, reason=report.longreprtext))
+            if path == SUITE or path.endswith(checkfile.SUFFIX):
+                self.receive(Result(name, path, reason=report.longreprtext))
 
 
 class Conclusion(Listener):
@@ -74,8 +86,10 @@ class Conclusion(Listener):
         review = self.context.trial.review(results) if self.context.trial else None
         if session.exitstatus != pytest.ExitCode.INTERRUPTED:
             write_json(results, options, review)
-        if review:
-            self.notes += extent.sections(results, review)
+        if review and results:
+            # A project's own tests do not set out to check every rule.
+            if session.config.option.verbose > 0 or not all(result.rerun for result in results):
+                self.notes += extent.sections(results, review)
             # pytest has shown the others, with their failures.
             quiet = [result for result in results if not result.needs_attention]
             self.notes += diagnosis.describe_all(quiet, terminal.reproducer(options))

@@ -33,6 +33,6 @@ def test_nothing_but_skips_is_not_green(shell, workers):
 
 
 def test_runtime_that_cannot_run(shell):
-    ran = shell.pytest("--runtime", "8")
+    ran = shell.pytest("--runtime", "7")
     assert ran.status == pytest.ExitCode.USAGE_ERROR
-    assert "--runtime 8" in ran.err
+    assert "unknown runtime '7'" in ran.err

@@ -1,0 +1,122 @@
+"""The `corcheck` fixture's value."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NoReturn
+
+import pytest
+
+from corcheck import api, app, modes, own_app, terminal
+from corcheck.errors import SetupError, describe_os_error, unknown
+from corcheck.own_app import Ledger
+from corcheck.plans import Plan
+from corcheck.results import Outcome
+from corcheck.testing._run import Failure, Finding, Run
+from corcheck.testing._trace import JudgedTrace
+from corcheck.text import describe_exit, indented, printable
+
+
+class Harness:
+    """Runs apps under the profiler, in one cell of the matrix. Get it as the `corcheck` fixture."""
+
+    def __init__(self, ledger: Ledger, void: Callable[[str], NoReturn]) -> None:
+        self._ledger, self._void = ledger, void
+
+    def __repr__(self) -> str:
+        return f"<corcheck on {self._ledger.runtime}>"
+
+    @property
+    def runtime(self) -> int:
+        """The major version of .NET."""
+        return self._ledger.runtime.major
+
+    @property
+    def arch(self) -> str:
+        """Either "x64" or "arm64"."""
+        return self._ledger.runtime.arch
+
+    @property
+    def mode(self) -> str:
+        """As --mode names it, such as "default" or "server-gc"."""
+        return self._ledger.runtime.mode
+
+    def run(
+        self,
+        assembly: str | os.PathLike[str],
+        *arguments: str,
+        env: Mapping[str, str] | None = None,
+        inject: Failure | None = None,
+        timeout: float | None = None,
+        check: bool = True,
+    ) -> Run:
+        """Runs ASSEMBLY, an app's .dll, with the profiler under the layer.
+
+        The test fails if the profiler does not load or INJECT never strikes, whatever it catches
+        or is marked with. With CHECK it also fails on an error finding, on a status other than 0,
+        and if the profiler did nothing.
+        """
+        __tracebackhide__ = True
+        ledger, settings = self._ledger, list((env or {}).items())
+        if variable := modes.overridden(self.mode, settings):
+            pytest.skip(f"needs its own {variable}, which is not that of the mode")
+        try:
+            plan = None if inject is None else _plan(inject)
+            words = [os.fspath(word) for word in arguments]
+            ran = own_app.run(ledger, Path(assembly).absolute(), words, settings, plan, timeout)
+        except SetupError as error:
+            self._void(str(error))
+        except OSError as error:
+            self._void(describe_os_error(error))
+
+        result = ran.result
+        if ran.void:
+            self._void(self._explained(ran, ran.void))
+        if not check:
+            ledger.leave_to_test(ran)
+        elif result.outcome is not Outcome.PASSED or result.not_loaded:
+            pytest.fail(self._explained(ran, "the profiler did not pass"), pytrace=False)
+        elif result.app_exit != 0:
+            ending = (
+                "ran out of time" if result.app_exit is None else describe_exit(result.app_exit)
+            )
+            pytest.fail(self._explained(ran, f"the app's ending: {ending}"), pytrace=False)
+        findings = [
+            Finding(
+                rule=each.rule,
+                severity=each.severity,
+                message=each.message,
+                count=each.count,
+                method=each.method,
+                suppressed=bool(each.excuse),
+            )
+            for each in result.findings
+        ]
+        output = (ran.directory / app.OUTPUT).read_text("utf-8", "replace")
+        return Run(
+            status=result.app_exit, output=output, trace=JudgedTrace(ran.trace), _findings=findings
+        )
+
+    def _explained(self, ran: own_app.Ran, heading: str) -> str:
+        details = terminal.details(ran.result, terminal.reproducer(self._ledger.context.options))
+        said = printable(app.last_output(ran.directory))
+        parts = [heading, details, said and f"The app's last output:\n{indented(said)}"]
+        return "\n".join(part for part in parts if part)
+
+
+def _plan(failure: Failure) -> Plan:
+    if not isinstance(failure, Failure):
+        raise SetupError(f"inject takes a corcheck.testing.Failure, not {failure!r}")
+    known = api.load().failures
+    ways = [way for way in known if failure.method in (way.api, way.api.partition("::")[2])]
+    if not ways:
+        names = {way.api if "::" in failure.method else way.api.partition("::")[2] for way in known}
+        raise SetupError(unknown("method that can fail", failure.method, names))
+    chosen = [way for way in ways if failure.result in (None, way.result)]
+    if len(chosen) != 1:
+        choices = ", ".join(f'Failure("{way.api}", "{way.result}")' for way in ways)
+        raise SetupError(f"{failure} is not one way for it to fail; choose from {choices}")
+    if failure.call is not None and not (type(failure.call) is int and 0 < failure.call < 10**9):
+        raise SetupError(f"{failure}: calls are counted from 1")
+    arguments = {"api": chosen[0].api, "result": chosen[0].result, "site": "*"}
+    return Plan("failure", arguments | {"call": str(failure.call or "all")})

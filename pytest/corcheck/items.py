@@ -1,5 +1,6 @@
 """A check file as a pytest item."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -46,15 +47,20 @@ class Scenario(pytest.Item):
     work: Work
     result: Result | None = None
 
+    @functools.cached_property
+    def file(self) -> Path:
+        return checkfile.split(self.work.path)[0]
+
     @classmethod
     def standalone(cls, parent: pytest.Collector, works: Iterable[Work]) -> list[pytest.Item]:
         """Items with no directories above them, so that -k sees an ID and nothing else."""
         chosen, items = list(works), []
         among_cells = len({work.cell for work in chosen}) > 1
         for work in chosen:
-            name, file = _name(work, among_cells=among_cells), checkfile.split(work.path)[0]
+            name = _name(work, among_cells=among_cells)
             nodeid = f"{parent.nodeid}::{name}" if isinstance(parent, Suite) else name
-            item = cls.from_parent(parent, name=name, nodeid=nodeid, path=file)
+            # With no path of its own, or pytest would read each conftest.py above the file.
+            item = cls.from_parent(parent, name=name, nodeid=nodeid)
             item.work = work
             items.append(item)
         return list(items)
@@ -67,9 +73,9 @@ class Scenario(pytest.Item):
         together = [
             item.work.path
             for item in self.session.items
-            if isinstance(item, Scenario) and item.work.cell == cell and item.path == self.path
+            if isinstance(item, Scenario) and item.work.cell == cell and item.file == self.file
         ]
-        shares = len(together) > 1 and self.path in together
+        shares = len(together) > 1 and self.file in together
         runtime = context.runtimes[cell]
         self.result = shape_runs.run(self.work.path, runtime, context, whole_is_selected=shares)
         if self.result.needs_attention:
@@ -79,4 +85,4 @@ class Scenario(pytest.Item):
             pytest.skip(printable(f"{self.result.outcome.value}: {self.result.explanation()}"))
 
     def reportinfo(self) -> tuple[str, int, str]:
-        return one_line(str(self.path)), 0, self.name
+        return one_line(str(self.file)), 0, self.name

@@ -97,6 +97,8 @@ def run(
         raise SetupError(f"there is no app {short_path(assembly)}; build it first")
     if timeout is not None and not 0 < timeout < float("inf"):
         raise SetupError(f"timeout takes seconds above 0, not {timeout}")
+    if not all(isinstance(text, str) for pair in settings for text in pair):
+        raise SetupError(f"env takes strings, not {dict(settings)}")
     runtime, options = ledger.runtime, ledger.context.options
     trial = dataclasses.replace(ledger.trial, plan=plan)
     limit = timeout * runtime.slowdown if timeout else options.time_limit(runtime)

@@ -55,9 +55,8 @@ def _begin(config: pytest.Config) -> Context:
 
 def pytest_report_header(config: pytest.Config) -> list[str]:
     """Says what is tested: a plain option, such as --config, may have gone to someone else."""
-    if CONTEXT not in config.stash:
+    if not isinstance(context := config.stash.get(CONTEXT, None), Context):
         return []
-    context = context_of(config)
     subject = context.options.subject
     tested = one_line(short_path(subject.library)) if subject else "the reference profiler"
     return [f"corcheck: {tested} on {', '.join(map(str, context.runtimes.values()))}"]

@@ -37,7 +37,7 @@ class Trace:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         """Raises ValueError unless the file is the whole trace of a profiler that loaded."""
         __tracebackhide__ = True
-        self.path = Path(path).absolute()
+        self._path = Path(path).absolute()
         with _as_value_error():
             summary = trace.summarize(self.path)
         if not summary.ready:
@@ -47,6 +47,11 @@ class Trace:
 
     def __repr__(self) -> str:
         return f"Trace({str(self.path)!r})"
+
+    @property
+    def path(self) -> Path:
+        """The file. That of a run lasts until its test ends."""
+        return self._path
 
     def events(self, *names: str) -> list[Event]:
         """The events with these NAMES, or all, in order. An unknown name is a ValueError."""
@@ -82,7 +87,7 @@ class JudgedTrace(Trace):
     """That of a run which the harness has accepted: the profiler may have given up on the way."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self._path = path
 
 
 @contextlib.contextmanager

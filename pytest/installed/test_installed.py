@@ -1,0 +1,179 @@
+"""An installed corcheck, as an ordinary user meets it. ci/package prepares INSTALLED_IN."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from corcheck import arches, filecheck, layout
+from corcheck.faults import FAULTS
+
+WORK = Path(os.environ["INSTALLED_IN"])
+EXAMPLE = WORK / "home/vendor-tests"
+
+
+def start(shell, *command, cwd=None):
+    return shell.finish(shell.start(command, cwd=cwd or shell.directory))
+
+
+def run(shell, *arguments):
+    return start(shell, "corcheck", "run", "--json", "report.json", *arguments)
+
+
+def example(shell, *arguments):
+    words = ["-p", "no:cacheprovider", f"--json={shell.directory}/report.json", *arguments]
+    return start(shell, sys.executable, "-m", "pytest", "-W", "error", *words, cwd=EXAMPLE)
+
+
+def passed(ran):
+    return {each["id"] for each in ran.json["scenarios"] if each["outcome"] == "passed"}
+
+
+@pytest.mark.both
+def test_these_are_a_users_circumstances():
+    assert os.geteuid() != 0
+    assert layout.ROOT.is_relative_to(sys.prefix)
+    assert not [path for path in Path(sys.prefix).glob("lib/**/*") if os.access(path, os.W_OK)]
+    assert not (WORK / "source").exists()
+    assert shutil.which("corcheck") == f"{sys.prefix}/bin/corcheck"
+    assert Path(filecheck.find()).is_relative_to(WORK / "conda")
+
+
+@pytest.mark.both
+def test_the_suite_passes(shell):
+    ran = run(shell)
+    assert (ran.status, ran.err) == (0, ""), ran.out
+    assert len(passed(ran)) >= 290
+    assert ran.json["coverage"]["checked"] >= 66
+
+
+def test_the_wheels_contents():
+    (wheel,) = (WORK / "dist").iterdir()
+    assert "-py3-none-linux_" in wheel.name
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+        assert not [name for name in names if bytes(WORK) in archive.read(name)]
+    assert all(name.startswith(("corcheck/", "corcheck-")) for name in names)
+    assert "corcheck/py.typed" in names
+    unwanted = ("test_", "libsubject_", "il-survey", "libcorcheck_empty_", "CMakeLists")
+    assert not [name for name in names if Path(name).name.startswith(unwanted)]
+    for fault in FAULTS.values():
+        assert (layout.CHECKS / f"{fault.scenario}.check").is_file()
+        assert (
+            not fault.library
+            or fault.rule.id == "load.missing-file"
+            or (layout.LAYER.with_name(fault.library).is_file())
+        )
+
+
+@pytest.mark.skipif(
+    arches.host() != "x64" or not shutil.which("aarch64-linux-gnu-gcc"), reason="no cross compiler"
+)
+def test_the_wheel_has_an_arm64_twin_of_each_library():
+    for native in (*layout.LAYER.parent.iterdir(), layout.HOST):
+        if arches.of_file(native) == "x64":
+            assert arches.of_file(layout.for_arch(native, "arm64")) == "arm64"
+
+
+def test_a_finding_has_its_source_line_and_a_command_that_works_elsewhere(shell):
+    ran = run(shell, "checks/threads/life.check", "--fault", "use-destroyed-thread")
+    assert (ran.status, ran.rules) == (1, ["id.dead"])
+    site = ran.json["findings"][0]["site"]
+    assert (site["file"].endswith("profiler/faults/id_dead.c"), site["line"] > 0) == (True, True)
+    (line,) = (line for line in ran.out.splitlines() if "reproduce: " in line)
+    words = shlex.split(line.partition("reproduce: ")[2])
+    assert words[:3] == ["corcheck", "run", "checks/threads/life.check"]
+    again = start(shell, *words, cwd="/")
+    assert (again.status, "error: id.dead" in again.out) == (1, True)
+
+
+def test_the_users_own_checks_directory_comes_first(shell):
+    own = shell.check("Throws", "CHECK: never", name="checks/threads/life")
+    ran = run(shell, "checks")
+    assert (ran.status, ran.scenario["path"]) == (1, str(own))
+    assert f"reproduce: corcheck run {own}\n" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("--help", "usage: corcheck"),
+        ("rules id.dead", "id.dead"),
+        ("faults", "crash-in-callback"),
+        ("targets", "Rewrite."),
+        ("repro", "gc-overload"),
+        (f"doctor --profiler {layout.REFERENCE.library} --clsid {layout.REFERENCE.clsid}", "load"),
+        ("run -k loader/startup --inject", "survived"),
+    ],
+)
+def test_commands(shell, words, said):
+    ran = start(shell, "corcheck", *words.split())
+    assert (ran.status, said in ran.out) == (0, True), ran
+    assert "ci/" not in (ran.out + ran.err).replace(str(WORK), "")
+
+
+def test_record_show_and_exec(shell):
+    app = ["--", "dotnet", "exec", "--roll-forward", "Major", EXAMPLE / "build/app/Shop.dll", "7"]
+    assert start(shell, "corcheck", "record", "-o", "trace", *app).out == "total 7\n"
+    assert "Shop.Program::Main(string[])" in start(shell, "corcheck", "show", "trace").out
+    ran = start(shell, "corcheck", "exec", "--config", EXAMPLE / "corcheck.toml", *app)
+    assert (ran.status, ran.out) == (0, "total 7\n")
+
+
+def test_the_server_is_there():
+    assert json.loads(layout.built(layout.SERVER).with_suffix(".runtimeconfig.json").read_text())
+
+
+@pytest.mark.git
+def test_what_was_left_out_says_how_to_get_it(shell):
+    ran = start(shell, "corcheck", "repro", "gc-overload")
+    ran.assert_refused("is not in this installation; install corcheck again, built where NuGet")
+
+
+def test_the_example_project_with_the_suite(shell):
+    ran = example(shell, "-n2")
+    assert ran.status == 0, ran.out
+    assert ran.json["findings"] == []
+    assert len(ran.json["scenarios"]) >= 290
+    own = {name for name in passed(ran) if name.startswith("tests/test_inventory.py::")}
+    assert (len(own), {"shop/discounts", "loader/startup"} <= passed(ran)) == (4, True)
+
+
+@pytest.mark.git
+def test_the_example_projects_own_tests(shell):
+    ran = example(shell, "tests", "checks")
+    assert (ran.status, len(passed(ran)), len(ran.json["scenarios"])) == (0, 5, 5), ran.out
+
+
+def test_the_examples_check_file_passes_on_the_reference(shell):
+    assert passed(run(shell, EXAMPLE / "checks")) == {"shop/discounts"}
+
+
+def test_a_profiler_builds_against_the_installed_c_parts(shell):
+    prefix, built = WORK / "prefix", shell.directory / "built"
+    source = ["-S", WORK / "home/call-counts", f"-DCMAKE_PREFIX_PATH={prefix}"]
+    subprocess.run(["cmake", *source, "-B", built], check=True)
+    subprocess.run(["cmake", "--build", built], check=True)
+    subject = ["--profiler", built / "libcall_counts.so", "--clsid"]
+    ran = run(shell, *subject, "8D3C5E71-4B2A-4F96-A1C7-C0C4EC000101", "-k", "hooks/recursion")
+    assert (ran.status, passed(ran)) == (0, {"hooks/recursion"})
+
+
+def test_the_installed_c_parts_work_with_no_python(shell):
+    variables = {
+        "CORECLR_ENABLE_PROFILING": "1",
+        "CORECLR_PROFILER": layout.REFERENCE.clsid,
+        "CORECLR_PROFILER_PATH": str(WORK / "prefix/lib/corcheck/libcorcheck_reference.so"),
+        "CORCHECK_TRACE": str(shell.directory / "trace"),
+        "CORCHECK_MASK": "0x4",
+    }
+    app = ["dotnet", "exec", "--roll-forward", "Major", EXAMPLE / "build/app/Shop.dll"]
+    assert shell.finish(shell.start(app, variables)).status == 0
+    shown = start(shell, WORK / "prefix/bin/corcheck-trace", "text", "trace")
+    assert "ModuleLoadFinished module=Shop.dll" in shown.out

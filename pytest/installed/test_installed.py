@@ -73,7 +73,7 @@ def test_the_wheels_contents():
 
 
 @pytest.mark.skipif(
-    arches.host() != "x64" or not shutil.which("aarch64-linux-gnu-gcc"), reason="no cross compiler"
+    arches.host() != "x64" or not shutil.which("aarch64-linux-gnu-g++"), reason="no cross compiler"
 )
 def test_the_wheel_has_an_arm64_twin_of_each_library():
     for native in (*layout.LAYER.parent.iterdir(), layout.HOST):

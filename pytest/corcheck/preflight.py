@@ -8,6 +8,7 @@ from corcheck import api, app, arches, dotnet, filecheck, layout, modes, qemu
 from corcheck.checkfile import Check
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError
+from corcheck.faults import FAULTS
 from corcheck.matrix import Cell
 from corcheck.options import Options
 from corcheck.subject import Subject
@@ -39,6 +40,10 @@ def _refuse_what_cannot_run(cell: Cell, options: Options, *, alone: bool) -> Non
     # On this machine's architecture alone, the runtime gets to refuse it, with a finding.
     if tested and not tested.fault and not (alone and cell.arch == arches.host()):
         _refuse_other_architecture(tested)
+    if tested and tested.fault and not (fault := FAULTS[tested.fault]).exists_on(cell.arch):
+        raise SetupError(
+            f"the fault {fault.name} exists only on {fault.arch}; use --arch {fault.arch}"
+        )
     qemu.prefix(cell.arch)
     if cell.arch != arches.host() or tested:
         layout.for_arch(layout.LAYER, cell.arch)

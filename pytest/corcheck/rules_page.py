@@ -28,8 +28,9 @@ The `clobber-` faults take two more settings with `--env`:
 
 | Variable | Values |
 |---|---|
-| `CORCHECK_FAULT_REGISTER` | an integer register but `rsp`; `xmm0` to `xmm15`; `xmm0-upper` \
-to `xmm15-upper`; `flags` |
+| `CORCHECK_FAULT_REGISTER` | an integer register but `rsp`, `sp` and `x30`; a vector's lower \
+half, such as `xmm0` or `v0`; its upper half, such as `v0-upper`; `flags`. With commas between \
+several, each call changes the next. |
 | `CORCHECK_FAULT_HOOKS` | any of `enter`, `leave` and `tailcall`, with commas between |
 
 A fault marked `--inject` passes until [injection](injection.md) exposes it.
@@ -42,6 +43,7 @@ def _plain(text: str) -> str:
 
 def _row(fault: Fault) -> str:
     scenario = f"`{fault.scenario}`" + (" with `--inject`" if fault.inject else "")
+    scenario += f" on {fault.arch}" if fault.arch else ""
     symptom = _plain(fault.symptom)
     if fault.jit:
         symptom += f" **JIT:** {_plain(fault.jit)}"

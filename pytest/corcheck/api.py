@@ -53,4 +53,5 @@ def load() -> Api:
             table["events"],
         )
     except (ValueError, KeyError) as error:
-        raise SetupError(f"{layout.API_TABLE} is damaged; delete it and run ci/build") from error
+        cause = f"{layout.API_TABLE} is damaged; delete it and {layout.remedy()}"
+        raise SetupError(cause) from error

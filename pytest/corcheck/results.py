@@ -72,6 +72,7 @@ class Result:
     injection: Injection | None = None  # such a result is never serialized
     pid: int | None = None  # with `exec`, which has a result for each process
     command: str | None = None
+    rerun: str | None = None  # the command line for a project's own test, which is no check file
 
     @property
     def label(self) -> str:

@@ -21,7 +21,8 @@ def select(
 
 
 def _chosen_files(arguments: argparse.Namespace, request: sweep.Request | None) -> list[Path]:
-    files = _find_files([Path(name) for name in arguments.paths] or [layout.CHECKS])
+    named = [layout.from_argument(Path(name)) for name in arguments.paths]
+    files = _find_files(named or [layout.CHECKS])
     if request and request.scenario and not arguments.paths and not arguments.keywords:
         by_id = {checkfile.scenario_id(file): file for file in files}
         if request.scenario not in by_id:

@@ -24,13 +24,8 @@ _PROCESSES_SHOWN = 30
 _REASON_LINES_SHOWN = 200
 
 
-def launcher() -> str:
-    path = short_path(layout.LAUNCHER)
-    return path if "/" in path else f"./{path}"
-
-
 def our_command(words: Iterable[str]) -> str:
-    return command_line([launcher(), *words])
+    return command_line([layout.command(), *words])
 
 
 def reproducer(options: Options) -> Reproduce:
@@ -38,7 +33,8 @@ def reproducer(options: Options) -> Reproduce:
 
     def reproduce(result: Result) -> str:
         own = [*result.cell_arguments, *replay_words(result)]
-        return our_command(["run", short_path(Path(result.path)), *words, *own])
+        path = layout.as_argument(Path(result.path))
+        return result.rerun or our_command(["run", path, *words, *own])
 
     return reproduce
 

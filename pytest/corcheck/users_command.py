@@ -95,7 +95,7 @@ class Command:
             # With the plain name taken, every process names its trace by its ID.
             (directory / LAYER_TRACE).touch()
             watch = census.Census(directory, f"{LAYER_TRACE}.pid")
-            preloaded = [variables.get("LD_PRELOAD"), _preloadable(layout.INHERIT, directory)]
+            preloaded = [variables.get("LD_PRELOAD"), preloadable(layout.INHERIT, directory)]
             variables["LD_PRELOAD"] = ":".join(library for library in preloaded if library)
         else:
             watch, logging = census.without_layer(directory)
@@ -154,7 +154,7 @@ def _ending(status: int | None) -> str:
     return "ran out of time" if status is None else f"ended with {describe_exit(status)}"
 
 
-def _preloadable(library: Path, directory: Path) -> str:
+def preloadable(library: Path, directory: Path) -> str:
     """LD_PRELOAD is split at spaces and colons, and has no way to quote them."""
     link = directory / library.name
     link.symlink_to(layout.built(library))

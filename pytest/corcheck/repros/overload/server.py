@@ -85,8 +85,7 @@ def command_for(runtime: dotnet.Runtime) -> list[str]:
             f"{runtime.host} has no ASP.NET Core {runtime.major} runtime;"
             f" install aspnetcore-runtime-{runtime.major}.0"
         )
-    if not layout.SERVER.is_file():
-        raise SetupError(f"{layout.SERVER} is not built; run ci/build server")
+    layout.built(layout.SERVER, "server")
     return [str(runtime.host), "exec", "--roll-forward", "LatestMajor", str(layout.SERVER)]
 
 

@@ -93,9 +93,9 @@ def verify(check: Check, prefix: str, log: Path) -> list[Match]:
     # Success is believed only with proof, whatever program FILECHECK names.
     if unproven := {d for d in directives if d.positive} - {d for _, d in matched}:
         raise SetupError(f"{find()} reported no match for line {min(d.line for d in unproven)}")
-    listed = {number for number, _ in matched}
-    unlisted = ["" if number in listed else line for number, line in enumerate(lines, 1)]
-    passing([d for d in directives if d.suffix == "-ONLY"], unlisted)
+    if only := [d for d in directives if d.suffix == "-ONLY"]:
+        listed = {number for number, _ in matched}
+        passing(only, ["" if number in listed else line for number, line in enumerate(lines, 1)])
     return [Match(d, lines[number - 1]) for number, d in matched if number <= len(lines)]
 
 
@@ -116,7 +116,7 @@ def _run(
             [find(), "directives", f"--check-prefixes={prefixes}", *options],
             cwd=scratch,
             env={name: value for name, value in os.environ.items() if name != "FILECHECK_OPTS"},
-            input="".join(line + "\n" for line in lines).encode(),
+            input="\n".join([*lines, ""]).encode(),
             capture_output=True,
             timeout=_TIME_LIMIT,
             check=False,

@@ -13,6 +13,8 @@ from corcheck.session import context_of
 from corcheck.text import one_line, printable
 from corcheck.work import Work
 
+_SELECTED = pytest.StashKey[dict[tuple[str, Path], list[Path]]]()
+
 
 class CheckFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
@@ -70,11 +72,7 @@ class Scenario(pytest.Item):
             context, cell = context_of(self.config), self.work.cell
         except SetupError as error:
             raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
-        together = [
-            item.work.path
-            for item in self.session.items
-            if isinstance(item, Scenario) and item.work.cell == cell and item.file == self.file
-        ]
+        together = _selected(self.session)[cell, self.file]
         shares = len(together) > 1 and self.file in together
         runtime = context.runtimes[cell]
         self.result = shape_runs.run(self.work.path, runtime, context, whole_is_selected=shares)
@@ -86,3 +84,14 @@ class Scenario(pytest.Item):
 
     def reportinfo(self) -> tuple[str, int, str]:
         return one_line(str(self.file)), 0, self.name
+
+
+def _selected(session: pytest.Session) -> dict[tuple[str, Path], list[Path]]:
+    """The session's scenarios, by their cell and file."""
+    if _SELECTED not in session.stash:
+        found: dict[tuple[str, Path], list[Path]] = {}
+        session.stash[_SELECTED] = found
+        for item in session.items:
+            if isinstance(item, Scenario):
+                found.setdefault((item.work.cell, item.file), []).append(item.work.path)
+    return session.stash[_SELECTED]

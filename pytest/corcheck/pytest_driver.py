@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from corcheck import children, options, process, scenario
+from corcheck import checkfile, children, options, process, scenario
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError
 from corcheck.items import Scenario
@@ -74,7 +74,7 @@ def run(
         orphanage.kill_all()  # xdist would let each worker finish its scenario
 
     with children.adopted() as orphanage, process.on_stop_signal(stop), progress.ticking():
-        status, said = _pytest(works, arguments, Listener(receive))
+        status, said = _pytest(_longest_first(works), arguments, Listener(receive))
         orphanage.kill_all()
     if interrupts:  # pytest has swallowed the exception
         raise process.Interrupted(interrupts[0])
@@ -86,6 +86,16 @@ def run(
     blanks = [scenario.blank_result(work.path, runtimes[work.cell]) for work in works]
     done = {(result.id, result.cell) for result in results}
     results += [dataclasses.replace(b, reason=lost) for b in blanks if (b.id, b.cell) not in done]
+
+
+def _longest_first(works: Sequence[Work]) -> list[Work]:
+    """A corpus takes long, and a worker that is given its shapes meanwhile could only wait."""
+    shapes = [work for work in works if checkfile.split(work.path)[1]]
+    corpora = {Work(checkfile.split(work.path)[0], work.cell) for work in shapes}
+    others = sorted(
+        set(works) - set(shapes), key=lambda work: (work not in corpora, work.path, work.cell)
+    )
+    return [*others, *shapes]
 
 
 def _joined(words: Sequence[str]) -> list[str]:

@@ -8,7 +8,18 @@ import shutil
 import time
 from pathlib import Path
 
-from corcheck import api, app, checkfile, corpus, filecheck, modes, trace, verdict, workspace
+from corcheck import (
+    api,
+    app,
+    checkfile,
+    corpus,
+    filecheck,
+    layout,
+    modes,
+    trace,
+    verdict,
+    workspace,
+)
 from corcheck.checkfile import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError, describe_os_error
@@ -44,7 +55,8 @@ def run(
     try:
         with space.scratch() as scratch:
             check = checkfile.parse(path, api.load().flags, runtime)
-            filecheck.validate(check, scratch)
+            if not path.is_relative_to(layout.CHECKS):  # a test of ours does that for the suite
+                filecheck.validate(check, scratch)
             unmet = check.unmet_requirement(runtime)
             if unmet := unmet or _failure_under_qemu(check, options, runtime, scratch):
                 result.outcome, result.reason = Outcome.SKIPPED, unmet

@@ -1,8 +1,11 @@
 """What the directives mean, on the real FileCheck."""
 
+from pathlib import Path
+
 import pytest
 
-from corcheck import checkfile, filecheck
+from corcheck import api, checkfile, filecheck, layout
+from corcheck.dotnet import Runtime
 
 
 @pytest.fixture
@@ -80,3 +83,15 @@ def test_callers_options_are_ignored(verify, monkeypatch):
     monkeypatch.setenv("FILECHECK_OPTS", "--ignore-case")
     with pytest.raises(filecheck.Mismatch):
         verify("CHECK: a", "A\n")
+
+
+def test_filecheck_can_parse_every_line_of_the_suite(tmp_path):
+    """A run leaves this out for the suite's own files, to save a process for each."""
+    plain = Runtime(Path("dotnet"), "10.0.12", "x64")
+    other = Runtime(Path("dotnet"), "8.0.0", "arm64", "server-gc+segments+no-r2r")
+    files = list(layout.CHECKS.glob("*/*.check"))
+    assert files
+    for file in files:
+        usual, unusual = (checkfile.parse(file, api.load().flags, cell) for cell in (plain, other))
+        for check in [usual] if usual == unusual else [usual, unusual]:
+            filecheck.validate(check, tmp_path)

@@ -1,13 +1,14 @@
 """Findings as people read them: each bug once, with all that is known of it."""
 
 import dataclasses
+import itertools
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 from corcheck import rules
 from corcheck.findings import Finding
-from corcheck.results import Result
+from corcheck.results import Result, by_cell
 from corcheck.text import clipped, counted, excerpt, indented, listed, one_line
 
 _SHOWN_FOR_A_RULE = 10
@@ -20,10 +21,10 @@ Reproduce = Callable[[Result], str]
 
 
 def distinct(results: Sequence[Result]) -> list[list[Sighting]]:
-    """The sightings of each bug, in whichever scenarios and cells it was seen."""
+    """The sightings of each bug, wherever it was seen. The first is in the plainest cell."""
     groups: dict[tuple[object, ...], list[Sighting]] = {}
     offsets: dict[tuple[object, ...], dict[int, int]] = {}
-    for result in results:
+    for result in itertools.chain(*by_cell(results)):
         for finding in result.findings:
             key = finding.identity
             if finding.stack and (site := finding.stack[0]).symbol:

@@ -211,8 +211,9 @@ def big_run():
                     result.outcome = (Outcome.SKIPPED, Outcome.NOT_EXERCISED)[number % 100]
                     result.reason = "for a reason"
                 results.append(result)
+    results.sort(key=lambda result: (result.id, result.cell))
     subject = Subject(layout.ROOT / "libagent.so", "")
-    return Account("run", subject, results, exit_status(results), lambda result: result.id)
+    return Account("run", subject, results, exit_status(results), lambda r: f"{r.id} {r.cell}")
 
 
 @pytest.fixture(scope="module")
@@ -230,6 +231,7 @@ def test_matrix_shows_failures_and_folds_the_rest(big, browser):
     assert words == ["passed"] * 4 + ["failed", "passed"] + ["failed"] * 6
     assert len(shown.visible(".area > summary")) == 15
     assert len(shown.unfold().visible(".grid tbody td")) == 1800
+    assert set(shown.each(".command")) == {"area14/scenario-number-299 net8-x64"}  # not under QEMU
     (told,) = shown.each("#findings article", FIELDS)  # though each architecture has its own build
     assert ".NET 9 arm64\narea0/scenario-number-150, area14/scenario-number-299" in told["Seen in"]
 

@@ -7,7 +7,7 @@ from corcheck import terminal
 from corcheck.account import Account
 from corcheck.htmlpage import Markup, join, tag
 from corcheck.page import findings, parts
-from corcheck.results import Outcome, Result
+from corcheck.results import Outcome, Result, by_cell
 from corcheck.text import short_path
 
 _UNFOLDED = 5
@@ -16,7 +16,9 @@ _UNFOLDED = 5
 class Catalogue:
     def __init__(self, account: Account, found: findings.Catalogue) -> None:
         self._account, self.found = account, found
-        self._groups = terminal.alike([r for r in account.results if r.needs_attention])
+        self._groups = terminal.alike(
+            r for cell in by_cell(account.results) for r in cell if r.needs_attention
+        )
         self._anchors = {
             id(result): f"failure-{number}"
             for number, group in enumerate(self._groups, 1)

@@ -192,6 +192,7 @@ def test_plain_pytest_writes_it_too(shell, browser):
     assert ran.status == ran.json["status"] == 0
     shown = opened(browser, shell)
     assert "Passed" in shown.each("h1")[0]
+    assert "pytest itself reports on other assertions" in shown.each("header")[0]
     assert "of 95 callbacks checked" in shown.each("#callbacks")[0]
 
 
@@ -244,6 +245,13 @@ def test_sites_on_one_line_stay_apart(tmp_path, browser):
             result.findings.append(dataclasses.replace(finding, stack=[other]))
     (tmp_path / "page.html").write_text(page.render(account), encoding="utf-8")
     assert len(browser.open(tmp_path / "page.html").each("#findings article")) == 2
+
+
+def test_pass_hides_no_failure_of_the_same_name(tmp_path, browser):
+    results = [Result("own/test", "", outcome) for outcome in (Outcome.FAILED, Outcome.PASSED)]
+    account = dataclasses.replace(big_run(), results=results)
+    (tmp_path / "page.html").write_text(page.render(account), encoding="utf-8")
+    assert browser.open(tmp_path / "page.html").visible(".grid .word") == ["failed"]
 
 
 def test_cell_that_tested_nothing_is_named():

@@ -25,7 +25,8 @@ def section(account: Account, failed: failures.Catalogue) -> tuple[str, list[str
 def _scenarios(results: Sequence[Result], failed: failures.Catalogue) -> list[str]:
     cells = parts.cells_of(results)
     rows: dict[str, dict[Cell, Result]] = {}
-    for result in sorted(results, key=lambda result: result.id):
+    # A project's own test may run several apps under one name, and a pass must hide no failure.
+    for result in sorted(results, key=lambda result: (result.id, result.needs_attention)):
         rows.setdefault(result.id, {})[Cell.of(result)] = result
     failing: list[Row] = []
     areas: dict[str, list[Row]] = {}

@@ -13,6 +13,7 @@ from corcheck.results import Outcome, by_cell
 from corcheck.text import counted
 
 _ERRORS_SHOWN = 5
+_UNDER_PYTEST = "This covers what corcheck judged. pytest itself reports on other assertions."
 _STATES: dict[int, str] = {Status.PASSED: "passed", Status.FAILED: "failed", Status.ERROR: "error"}
 
 
@@ -23,6 +24,7 @@ def header(account: Account, found: Catalogue) -> Markup:
         "header",
         tag("h1", parts.sign(state), words),
         tag("p", parts.line(ground), class_="ground"),
+        tag("p", _UNDER_PYTEST) if account.command == "pytest" else "",
         _errors(account, found),
         _caveats(account, found),
         _about(account),

@@ -192,6 +192,7 @@ def test_plain_pytest_writes_it_too(shell, browser):
     assert ran.status == ran.json["status"] == 0
     shown = opened(browser, shell)
     assert "Passed" in shown.each("h1")[0]
+    assert "pytest itself reports on other assertions" in shown.each("header")[0]
     assert "of 95 callbacks checked" in shown.each("#callbacks")[0]
 
 
@@ -211,8 +212,9 @@ def big_run():
                     result.outcome = (Outcome.SKIPPED, Outcome.NOT_EXERCISED)[number % 100]
                     result.reason = "for a reason"
                 results.append(result)
+    results.sort(key=lambda result: (result.id, result.cell))
     subject = Subject(layout.ROOT / "libagent.so", "")
-    return Account("run", subject, results, exit_status(results), lambda result: result.id)
+    return Account("run", subject, results, exit_status(results), lambda r: f"{r.id} {r.cell}")
 
 
 @pytest.fixture(scope="module")
@@ -230,6 +232,7 @@ def test_matrix_shows_failures_and_folds_the_rest(big, browser):
     assert words == ["passed"] * 4 + ["failed", "passed"] + ["failed"] * 6
     assert len(shown.visible(".area > summary")) == 15
     assert len(shown.unfold().visible(".grid tbody td")) == 1800
+    assert set(shown.each(".command")) == {"area14/scenario-number-299 net8-x64"}  # not under QEMU
     (told,) = shown.each("#findings article", FIELDS)  # though each architecture has its own build
     assert ".NET 9 arm64\narea0/scenario-number-150, area14/scenario-number-299" in told["Seen in"]
 
@@ -242,6 +245,13 @@ def test_sites_on_one_line_stay_apart(tmp_path, browser):
             result.findings.append(dataclasses.replace(finding, stack=[other]))
     (tmp_path / "page.html").write_text(page.render(account), encoding="utf-8")
     assert len(browser.open(tmp_path / "page.html").each("#findings article")) == 2
+
+
+def test_pass_hides_no_failure_of_the_same_name(tmp_path, browser):
+    results = [Result("own/test", "", outcome) for outcome in (Outcome.FAILED, Outcome.PASSED)]
+    account = dataclasses.replace(big_run(), results=results)
+    (tmp_path / "page.html").write_text(page.render(account), encoding="utf-8")
+    assert browser.open(tmp_path / "page.html").visible(".grid .word") == ["failed"]
 
 
 def test_cell_that_tested_nothing_is_named():

@@ -56,16 +56,24 @@ static void struct_marked_as_class(cc_forgery *f)
 }
 
 /* A ref struct that is nested in a forwarded type. */
-static mdToken lock_scope(const cc_forgery *f)
+static mdToken nested_ref_struct(const cc_forgery *f)
 {
-    return cc_refer_to_type(f, cc_refer_to_type(f, 0, u"System.Threading.Lock"), u"Scope");
+    return cc_refer_to_type(f, cc_refer_to_type(f, 0, u"System.Text.Unicode.Utf8"),
+                            u"TryWriteInterpolatedStringHandler");
 }
 
 static void box_ref_struct(cc_forgery *f)
 {
-    mdToken type = CC_WRONG_OR(lock_scope(f), cc_refer_to_type(f, 0, u"System.DateTime"));
+    mdToken type = CC_WRONG_OR(nested_ref_struct(f), cc_refer_to_type(f, 0, u"System.DateTime"));
     declare_local(f, CC_ELEMENT_VALUETYPE, type);
     CC_CODE(f, CC_IL_LDLOC_0, CC_IL_BOX, CC_U32(type), CC_IL_POP, CC_SUM, CC_IL_RET);
+}
+
+static bool has_allows_ref_struct(void)
+{
+    uint16_t major = 0;
+    CC_CALL(cc_runtime, GetRuntimeInformation, NULL, NULL, &major, NULL, NULL, NULL, 0, NULL, NULL);
+    return major >= 9;
 }
 
 static void ref_struct_argument(cc_forgery *f)
@@ -75,7 +83,9 @@ static void ref_struct_argument(cc_forgery *f)
     cc_append_type(&type, CC_ELEMENT_CLASS,
                    cc_refer_to_type(f, 0, CC_WRONG_OR(u"System.Tuple`1", u"System.Action`1")));
     cc_il_append_number(&type, 1);
-    cc_append_type(&type, CC_ELEMENT_VALUETYPE, lock_scope(f));
+    bool plain = cc_near_miss && !has_allows_ref_struct();
+    cc_append_type(&type, CC_ELEMENT_VALUETYPE,
+                   plain ? cc_refer_to_type(f, 0, u"System.DateTime") : nested_ref_struct(f));
     mdToken token = 0;
     CC_CALL(f->emit, GetTokenFromTypeSpec, (const uint8_t *)type.data, (uint32_t)type.size, &token);
     cc_buffer_free(&type);

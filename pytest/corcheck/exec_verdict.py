@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck import app, arches, census, layered, loading, process, rules, tally, trace, users_app
@@ -40,7 +40,7 @@ class Execution:
     directory: Path
     survivors: frozenset[int]  # the members that outlived the command
     variables: Mapping[str, str]
-    refusals: Mapping[int, int]  # with --attach: by process, as Attacher gives them
+    refusals: Mapping[int, int] = field(default_factory=dict)  # as Attacher gives them
 
     def ending(self) -> list[Finding]:
         status = self.ended.status

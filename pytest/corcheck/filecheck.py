@@ -12,6 +12,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,10 +57,16 @@ def find() -> str:
         for path in glob.glob(pattern)
     ]
     versioned.sort(key=lambda path: int(("0", *re.findall(r"-(\d+)", path))[-1]), reverse=True)
-    for candidate in ("FileCheck", *versioned):
+    # conda-forge's llvmdev keeps it off the PATH.
+    prefixes = filter(None, (sys.prefix, sys.base_prefix, os.environ.get("CONDA_PREFIX")))
+    conda = [f"{prefix}/libexec/llvm/FileCheck" for prefix in prefixes]
+    for candidate in ("FileCheck", *conda, *versioned):
         if found := shutil.which(candidate):
             return os.path.abspath(found)
-    raise SetupError("LLVM's FileCheck is missing: install llvm-NN-tools, or set FILECHECK")
+    raise SetupError(
+        "LLVM's FileCheck is missing: install llvm-NN-tools or conda-forge's llvmdev,"
+        " or set FILECHECK"
+    )
 
 
 def validate(check: Check, scratch: Path) -> None:
@@ -86,9 +93,9 @@ def verify(check: Check, prefix: str, log: Path) -> list[Match]:
     # Success is believed only with proof, whatever program FILECHECK names.
     if unproven := {d for d in directives if d.positive} - {d for _, d in matched}:
         raise SetupError(f"{find()} reported no match for line {min(d.line for d in unproven)}")
-    listed = {number for number, _ in matched}
-    unlisted = ["" if number in listed else line for number, line in enumerate(lines, 1)]
-    passing([d for d in directives if d.suffix == "-ONLY"], unlisted)
+    if only := [d for d in directives if d.suffix == "-ONLY"]:
+        listed = {number for number, _ in matched}
+        passing(only, ["" if number in listed else line for number, line in enumerate(lines, 1)])
     return [Match(d, lines[number - 1]) for number, d in matched if number <= len(lines)]
 
 
@@ -109,7 +116,7 @@ def _run(
             [find(), "directives", f"--check-prefixes={prefixes}", *options],
             cwd=scratch,
             env={name: value for name, value in os.environ.items() if name != "FILECHECK_OPTS"},
-            input="".join(line + "\n" for line in lines).encode(),
+            input="\n".join([*lines, ""]).encode(),
             capture_output=True,
             timeout=_TIME_LIMIT,
             check=False,

@@ -1,6 +1,7 @@
 """What the scenarios of one pytest session share, and where their results meet."""
 
-from collections.abc import Callable, Sequence
+import signal
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,12 +13,12 @@ from corcheck import (
     diagnosis,
     dotnet,
     extent,
-    output,
-    report,
     terminal,
 )
-from corcheck.errors import Status
+from corcheck.account import Account
+from corcheck.errors import SetupError, Status
 from corcheck.options import Options
+from corcheck.report_files import ReportFiles
 from corcheck.results import Result, Review, exit_status
 from corcheck.trial import Trial
 from corcheck.workspace import Workspace
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 # The attribute that carries a result on a pytest report, from an xdist worker if need be.
 RESULT_ATTRIBUTE = "corcheck_result"
+SUITE = "corcheck-suite"  # the node above our scenarios, in another project's run
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,14 @@ class Context:
     workspace: Workspace
 
 
-def write_json(results: Sequence[Result], options: Options, review: Review | None) -> None:
-    if options.json:
-        document = report.as_json(results, options.subject, review or Review())
-        output.write_json(options.json, document)
+# An xdist worker that could not get ready has the reason instead, and fails each test with it.
+CONTEXT = pytest.StashKey[Context | SetupError]()
+
+
+def context_of(config: pytest.Config) -> Context:
+    if isinstance(context := config.stash[CONTEXT], SetupError):
+        raise SetupError(str(context))
+    return context
 
 
 class Listener:
@@ -52,13 +58,14 @@ class Listener:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if serialized := getattr(report, RESULT_ATTRIBUTE, None):
             self.receive(Result.deserialize(serialized))
-        elif report.failed and f"{checkfile.SUFFIX}::" in report.nodeid:  # its worker died, say
+        elif report.failed:  # its worker died, say
             path, _, name = report.nodeid.rpartition("::")
-            self.receive(Result(name, path, reason=report.longreprtext))
+            if path == SUITE or path.endswith(checkfile.SUFFIX):
+                self.receive(Result(name, path, reason=report.longreprtext))
 
 
 class Conclusion(Listener):
-    """The end of a session, in the controlling process: JSON, the summary and the exit status."""
+    """The end of a session, in the controlling process: reports, summary and exit status."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -72,10 +79,20 @@ class Conclusion(Listener):
         self.context.workspace.clean()
         results = sorted(self.results, key=lambda result: result.id)
         review = self.context.trial.review(results) if self.context.trial else None
-        if session.exitstatus != pytest.ExitCode.INTERRUPTED:
-            write_json(results, options, review)
-        if review:
-            self.notes += extent.sections(results, review)
+        interrupted = session.exitstatus == pytest.ExitCode.INTERRUPTED
+        account = Account(
+            "pytest",
+            options.subject,
+            results,
+            128 + signal.SIGINT if interrupted else exit_status(results),
+            terminal.reproducer(options),
+            review if review and not interrupted else Review(),
+        )
+        ReportFiles(options.json, html=options.html).write(account)
+        if review and results:
+            # A project's own tests do not set out to check every rule.
+            if session.config.option.verbose > 0 or not all(result.rerun for result in results):
+                self.notes += extent.sections(results, review)
             # pytest has shown the others, with their failures.
             quiet = [result for result in results if not result.needs_attention]
             self.notes += diagnosis.describe_all(quiet, terminal.reproducer(options))

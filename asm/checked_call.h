@@ -69,9 +69,9 @@ typedef enum cc_keeping {
 
 typedef struct cc_checked_register {
     const char *name;
-    unsigned word;          /* the one that is compared */
-    cc_keeping keeping[3];  /* by the kind of hook */
-    const char *upper_half; /* the name of the next word, if that is compared too */
+    unsigned word;            /* the one that is compared */
+    cc_keeping keeping[3];    /* by the kind of hook */
+    cc_keeping upper_half[3]; /* likewise, for the next word */
 } cc_checked_register;
 
 extern const cc_checked_register cc_checked_registers[CC_CHECKED_REGISTERS];

@@ -12,6 +12,12 @@ extern const cc_clobber cc_enter_clobbers[];
 extern const cc_clobber cc_leave_clobbers[];
 extern const cc_clobber cc_tailcall_clobbers[];
 
+/* Each jumps to its member of cc_next_hooks, so that a registered hook can be changed. */
+void cc_next_enter(void);
+void cc_next_leave(void);
+void cc_next_tailcall(void);
+extern void (*cc_next_hooks[3])(void);
+
 void cc_leave_saving_what_it_uses(void);
 void cc_leave_popping_an_argument(void);
 void cc_leave_with_balanced_stack(void);

@@ -26,8 +26,11 @@
         PAIRS   \move, 8, \base, HALVES, d8, d9, d10, d11, d12, d13, d14, d15
 .endm
 
-.macro OTHER_INTEGERS move, base
+/* The rest, for which the place of the values after the call is still free. */
+.macro OTHER_REGISTERS move, base
         PAIRS   \move, 8, \base, (INTEGERS + 10 * 8), x10, x11, x12, x13, x14, x15
+        PAIRS   \move, 16, sp, CC_FRAME_AFTER, q8, q9, q10, q11, q12, q13, q14, q15, q16, q17, \
+                q18, q19, q20, q21, q22, q23, q24, q25, q26, q27, q28, q29, q30, q31
 .endm
 
 .macro ADD_TO_COUNTER operation, counters, offset, scratch
@@ -156,12 +159,12 @@ FUNCTION \name
         /* A thread's first hook. The subject must still get its registers as they came. */
 .Lprepare\@:
         add     x30, sp, #CC_FRAME_BEFORE
-        OTHER_INTEGERS stp, x30
+        OTHER_REGISTERS stp, x30
         LOAD_GLOBAL x16, cc_checked_calls+CC_TABLE_PREPARE_THREAD
         blr     x16
         add     x30, sp, #CC_FRAME_BEFORE
         KEPT_REGISTERS ldp, x30
-        OTHER_INTEGERS ldp, x30
+        OTHER_REGISTERS ldp, x30
         b       .Lcount\@
 
 .Linspect\@:

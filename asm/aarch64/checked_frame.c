@@ -8,29 +8,45 @@ _Static_assert(sizeof(cc_checked_frame) % 16 == 0, "sp stays aligned");
 
 #define METHODS CC_KEPT_FOR_THE_METHOD
 #define CONVENTION CC_KEPT_BY_CONVENTION
+#define NEEDLESSLY CC_KEPT_NEEDLESSLY
 
-/* The JIT takes the same registers for kept in all three hooks. But only the epilog follows a
- * leave, so one that cannot hold a result is then kept for nothing. */
-#define RESULT METHODS, METHODS, METHODS
-#define ARGUMENT METHODS, CC_KEPT_NEEDLESSLY, METHODS
-#define CALLEE_SAVED CONVENTION, CONVENTION, CONVENTION
-
-#define X(n, keeping) "x" #n, n, {keeping}, NULL
-#define V(n, keeping) "v" #n, 30 + 2 * (n), {keeping}, "the upper half of v" #n
-#define LOW_HALF(n) "v" #n, 46 + (n)-8, {CALLEE_SAVED}, NULL
-
+/* The JIT takes the same registers for kept in all three hooks, but relies on less. Only the epilog
+ * follows a leave, and at a tail call it saves the vectors' upper halves itself. */
 const cc_checked_register cc_checked_registers[CC_CHECKED_REGISTERS] = {
-    {X(0, RESULT)},        {X(1, RESULT)},        {X(2, ARGUMENT)},      {X(3, ARGUMENT)},
-    {X(4, ARGUMENT)},      {X(5, ARGUMENT)},      {X(6, ARGUMENT)},      {X(7, ARGUMENT)},
-    {X(8, ARGUMENT)},
-
-    {V(0, RESULT)},        {V(1, RESULT)},        {V(2, RESULT)},        {V(3, RESULT)},
-    {V(4, ARGUMENT)},      {V(5, ARGUMENT)},      {V(6, ARGUMENT)},      {V(7, ARGUMENT)},
-
-    {X(19, CALLEE_SAVED)}, {X(20, CALLEE_SAVED)}, {X(21, CALLEE_SAVED)}, {X(22, CALLEE_SAVED)},
-    {X(23, CALLEE_SAVED)}, {X(24, CALLEE_SAVED)}, {X(25, CALLEE_SAVED)}, {X(26, CALLEE_SAVED)},
-    {X(27, CALLEE_SAVED)}, {X(28, CALLEE_SAVED)}, {X(29, CALLEE_SAVED)},
-
-    {LOW_HALF(8)},         {LOW_HALF(9)},         {LOW_HALF(10)},        {LOW_HALF(11)},
-    {LOW_HALF(12)},        {LOW_HALF(13)},        {LOW_HALF(14)},        {LOW_HALF(15)},
+    {"x0", 0, {METHODS, METHODS, METHODS}, {CC_NOT_KEPT}},
+    {"x1", 1, {METHODS, METHODS, METHODS}, {CC_NOT_KEPT}},
+    {"x2", 2, {METHODS, NEEDLESSLY, METHODS}, {CC_NOT_KEPT}},
+    {"x3", 3, {METHODS, NEEDLESSLY, METHODS}, {CC_NOT_KEPT}},
+    {"x4", 4, {METHODS, NEEDLESSLY, METHODS}, {CC_NOT_KEPT}},
+    {"x5", 5, {METHODS, NEEDLESSLY, METHODS}, {CC_NOT_KEPT}},
+    {"x6", 6, {METHODS, NEEDLESSLY, METHODS}, {CC_NOT_KEPT}},
+    {"x7", 7, {METHODS, NEEDLESSLY, METHODS}, {CC_NOT_KEPT}},
+    {"x8", 8, {METHODS, NEEDLESSLY, METHODS}, {CC_NOT_KEPT}},
+    {"v0", 30, {METHODS, METHODS, METHODS}, {METHODS, METHODS, NEEDLESSLY}},
+    {"v1", 32, {METHODS, METHODS, METHODS}, {METHODS, METHODS, NEEDLESSLY}},
+    {"v2", 34, {METHODS, METHODS, METHODS}, {METHODS, METHODS, NEEDLESSLY}},
+    {"v3", 36, {METHODS, METHODS, METHODS}, {METHODS, METHODS, NEEDLESSLY}},
+    {"v4", 38, {METHODS, NEEDLESSLY, METHODS}, {METHODS, NEEDLESSLY, NEEDLESSLY}},
+    {"v5", 40, {METHODS, NEEDLESSLY, METHODS}, {METHODS, NEEDLESSLY, NEEDLESSLY}},
+    {"v6", 42, {METHODS, NEEDLESSLY, METHODS}, {METHODS, NEEDLESSLY, NEEDLESSLY}},
+    {"v7", 44, {METHODS, NEEDLESSLY, METHODS}, {METHODS, NEEDLESSLY, NEEDLESSLY}},
+    {"x19", 19, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x20", 20, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x21", 21, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x22", 22, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x23", 23, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x24", 24, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x25", 25, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x26", 26, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x27", 27, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x28", 28, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"x29", 29, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"v8", 46, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"v9", 47, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"v10", 48, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"v11", 49, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"v12", 50, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"v13", 51, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"v14", 52, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
+    {"v15", 53, {CONVENTION, CONVENTION, CONVENTION}, {CC_NOT_KEPT}},
 };

@@ -66,3 +66,23 @@ cc_\hook\()_clobbers:
 CLOBBERS enter
 CLOBBERS leave
 CLOBBERS tailcall
+
+/* See cc_next_hooks. */
+.macro JUMP_TO_NEXT hook, kind
+FUNCTION cc_next_\hook
+        jmp     *cc_next_hooks + 8 * \kind(%rip)
+END_FUNCTION cc_next_\hook
+.endm
+
+JUMP_TO_NEXT enter, 0
+JUMP_TO_NEXT leave, 1
+JUMP_TO_NEXT tailcall, 2
+
+        .bss
+        .globl  cc_next_hooks
+        .hidden cc_next_hooks
+        .type   cc_next_hooks, @object
+        .p2align 3
+cc_next_hooks:
+        .zero   3 * 8
+        .size   cc_next_hooks, 3 * 8

@@ -13,16 +13,40 @@
 static cc_hook_target_table reference_targets;
 static FunctionHookWithInfo *reference_leave_with_info;
 
+enum {
+    HOOK_KINDS = 3,
+    MOST_TURNS = 256
+};
+
+/* With several registers, each call of a hook changes the next. */
+static DirectHook *turns[HOOK_KINDS][MOST_TURNS];
+static size_t turn_count;
+
+static void take_turn(CC_HOOK_KIND kind)
+{
+    static _Atomic size_t taken[HOOK_KINDS];
+    if (turn_count > 1)
+        cc_next_hooks[kind] = turns[kind][++taken[kind] % turn_count];
+}
+
 static void enter(uintptr_t client)
 {
     cc_fault_fires();
+    take_turn(CC_HOOK_ENTER);
     reference_targets.enter(client);
 }
 
 static void leave(uintptr_t client)
 {
     cc_fault_fires();
+    take_turn(CC_HOOK_LEAVE);
     reference_targets.leave(client);
+}
+
+static void tailcall(uintptr_t client)
+{
+    take_turn(CC_HOOK_TAILCALL);
+    reference_targets.tailcall(client);
 }
 
 static void use_direct_hooks(void)
@@ -31,6 +55,7 @@ static void use_direct_hooks(void)
     reference_targets = cc_direct_hooks.targets;
     cc_direct_hooks.targets.enter = enter;
     cc_direct_hooks.targets.leave = leave;
+    cc_direct_hooks.targets.tailcall = tailcall;
 }
 
 static const char *setting_or(const char *name, const char *otherwise)
@@ -39,15 +64,34 @@ static const char *setting_or(const char *name, const char *otherwise)
     return value ? value : otherwise;
 }
 
-static bool replace(DirectHook **hook, const cc_clobber *clobbers, const char *name)
+static DirectHook *find(const cc_clobber *clobbers, const char *name, size_t length)
 {
     for (const cc_clobber *each = clobbers; each->register_name; each++) {
-        if (strcmp(name, each->register_name) == 0) {
-            *hook = each->hook;
-            return true;
-        }
+        if (strlen(each->register_name) == length && memcmp(name, each->register_name, length) == 0)
+            return each->hook;
     }
-    return cc_refuse("CORCHECK_FAULT_REGISTER names no register: %s", name);
+    return NULL;
+}
+
+static bool replace(DirectHook **hook, CC_HOOK_KIND kind, const char *names)
+{
+    static const cc_clobber *const lists[] = {cc_enter_clobbers, cc_leave_clobbers,
+                                              cc_tailcall_clobbers};
+    static DirectHook *const in_turn[] = {cc_next_enter, cc_next_leave, cc_next_tailcall};
+    turn_count = 0;
+    do {
+        size_t length = strcspn(names, ",");
+        DirectHook *found = find(lists[kind], names, length);
+        if (!found)
+            return cc_refuse("CORCHECK_FAULT_REGISTER names no register: %.*s", (int)length, names);
+        if (turn_count == MOST_TURNS)
+            return cc_refuse("CORCHECK_FAULT_REGISTER has more than %d names", MOST_TURNS);
+        turns[kind][turn_count++] = found;
+        names += length;
+    } while (*names++ == ',');
+    cc_next_hooks[kind] = turns[kind][0];
+    *hook = in_turn[kind];
+    return true;
 }
 
 /* The arguments are what to use unless the settings name other hooks or another register. */
@@ -60,9 +104,9 @@ static bool clobber(const char *hooks, const char *name)
     if (!at_enter && !at_leave && !at_tailcall)
         return cc_refuse("CORCHECK_FAULT_HOOKS names none of enter, leave and tailcall: %s", hooks);
     use_direct_hooks();
-    return (!at_enter || replace(&cc_direct_hooks.enter, cc_enter_clobbers, name)) &&
-           (!at_leave || replace(&cc_direct_hooks.leave, cc_leave_clobbers, name)) &&
-           (!at_tailcall || replace(&cc_direct_hooks.tailcall, cc_tailcall_clobbers, name));
+    return (!at_enter || replace(&cc_direct_hooks.enter, CC_HOOK_ENTER, name)) &&
+           (!at_leave || replace(&cc_direct_hooks.leave, CC_HOOK_LEAVE, name)) &&
+           (!at_tailcall || replace(&cc_direct_hooks.tailcall, CC_HOOK_TAILCALL, name));
 }
 
 static bool leave_with(DirectHook *broken, DirectHook *legal)

@@ -15,8 +15,9 @@ file(GLOB architecture_tests CONFIGURE_DEPENDS ${CMAKE_SYSTEM_PROCESSOR}/test_*.
 
 add_library(cc_test_support STATIC ${on_demand} ${support})
 target_include_directories(cc_test_support SYSTEM PUBLIC ${CMOCKA_HEADERS})
-target_link_libraries(cc_test_support PUBLIC cc_reference cc_layer cc_render ${CMOCKA})
-target_include_directories(cc_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/asm/${CMAKE_SYSTEM_PROCESSOR})
+target_link_libraries(cc_test_support PUBLIC cc_reference cc_layer cc_render m ${CMOCKA})
+target_include_directories(cc_test_support PUBLIC
+  . ${CMAKE_SYSTEM_PROCESSOR} ${PROJECT_SOURCE_DIR}/asm/${CMAKE_SYSTEM_PROCESSOR})
 target_compile_definitions(cc_test_support PUBLIC
   _GNU_SOURCE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 

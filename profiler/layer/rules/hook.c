@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "asm/checked_call.h"
 #include "layer/callback.h"
@@ -99,11 +100,15 @@ static void compare_registers(inspection *call, const cc_checked_frame *frame)
             continue;
         const uint64_t *before = frame->before.words + each->word;
         const uint64_t *after = frame->after.words + each->word;
+        cc_keeping upper_half = each->upper_half[call->kind];
         /* One finding to a register. */
-        if (each->upper_half && before[0] == after[0])
-            compare(call, rules[keeping], each->upper_half, before[1], after[1]);
-        else
+        if (before[0] != after[0]) {
             compare(call, rules[keeping], each->name, before[0], after[0]);
+        } else if (upper_half != CC_NOT_KEPT && before[1] != after[1]) {
+            char what[32];
+            (void)snprintf(what, sizeof what, "the upper half of %s", each->name);
+            compare(call, rules[upper_half], what, before[1], after[1]);
+        }
     }
 }
 

@@ -7,8 +7,8 @@
 
 #include "asm/hooks.h"
 #include "asm/record.h"
+#include "each_register.h"
 #include "recording.h"
-#include "registers.h"
 #include "script.h"
 #include "trace/merge.h"
 #include "trace/writer.h"
@@ -18,13 +18,16 @@ enum {
     CALLS = 300000,
     SYMBOLS = 1009, /* a prime, so that a lost or repeated chunk breaks the cycle */
     KILLS = 40,
-    CLIENT_AT_ENTER = 12, /* r14 */
-    CLIENT_AT_LEAVE = 5,  /* rdi */
 };
 
 static bool timed;
 static unsigned calls_into_c;
 static long delay; /* in microseconds */
+/* Made once, since the hooks are called so often. The pairs are for enter, and for the other two.
+ */
+static registers given;
+static size_t client_word[2];
+static bool is_kept[2][REGISTER_WORDS];
 
 static void write_call(cc_word_tag tag, uintptr_t client)
 {
@@ -50,6 +53,13 @@ static void tailcall(uintptr_t client)
 
 static void prepare(void)
 {
+    given = canaries();
+    client_word[0] = word_named(CLIENT_AT_ENTER);
+    client_word[1] = word_named(CLIENT_AT_LEAVE);
+    for (size_t i = 0; i < REGISTER_WORDS; i++) {
+        is_kept[0][i] = is_among(name_of(i), KEPT_AT_ENTER ALSO_KEPT_AT_ENTER);
+        is_kept[1][i] = is_among(name_of(i), KEPT_AT_LEAVE ALSO_KEPT_AT_LEAVE);
+    }
     cc_record_prepare();
     cc_hook_targets = (cc_hook_target_table){enter, leave, tailcall};
     if (timed)
@@ -65,16 +75,14 @@ static void call_hook(uint64_t number)
         {cc_record_enter, cc_record_leave, cc_record_tailcall},
         {cc_record_timed_enter, cc_record_timed_leave, cc_record_timed_tailcall},
     };
-    bool enters = number % 3 == 0;
-    registers before = canaries(), after;
-    before.integers[enters ? CLIENT_AT_ENTER : CLIENT_AT_LEAVE] = number % SYMBOLS + 1;
+    bool leaves = number % 3 != 0;
+    registers before = given, after;
+    *word_of(&before, client_word[leaves]) = number % SYMBOLS + 1;
     call_with_registers(hooks[timed][number % 3], &before, &after);
-    for (size_t i = 0; i < CC_LENGTH(integer_names); i++) {
-        if (before.integers[i] != after.integers[i] &&
-            strstr(enters ? CALLEE_SAVED ARGUMENTS : CALLEE_SAVED RESULTS, integer_names[i]))
-            abort();
-    }
-    if (memcmp(before.vectors, after.vectors, (enters ? 8 : 2) * sizeof after.vectors[0]) != 0)
+    uint64_t lost = 0;
+    for (size_t i = 0; i < REGISTER_WORDS; i++)
+        lost |= (*word_of(&before, i) ^ *word_of(&after, i)) * is_kept[leaves][i];
+    if (lost != 0)
         abort();
 }
 

@@ -6,7 +6,7 @@
 #include "asm/clobber.h"
 #include "asm/hooks.h"
 #include "base/buffer.h"
-#include "registers.h"
+#include "each_register.h"
 #include "unit.h"
 
 typedef struct hook {
@@ -18,9 +18,10 @@ typedef struct hook {
 } hook;
 
 static const hook hooks[] = {
-    {cc_enter_stub, "enter", "r14", CALLEE_SAVED ARGUMENTS, cc_enter_clobbers},
-    {cc_leave_stub, "leave", "rdi", CALLEE_SAVED RESULTS, cc_leave_clobbers},
-    {cc_tailcall_stub, "tailcall", "rdi", CALLEE_SAVED RESULTS, cc_tailcall_clobbers},
+    {cc_enter_stub, "enter", CLIENT_AT_ENTER, KEPT_AT_ENTER ALSO_KEPT_AT_ENTER, cc_enter_clobbers},
+    {cc_leave_stub, "leave", CLIENT_AT_LEAVE, KEPT_AT_LEAVE ALSO_KEPT_AT_LEAVE, cc_leave_clobbers},
+    {cc_tailcall_stub, "tailcall", CLIENT_AT_LEAVE, KEPT_AT_LEAVE ALSO_KEPT_AT_LEAVE,
+     cc_tailcall_clobbers},
 };
 
 /* What the last target saw. */
@@ -67,11 +68,8 @@ static void tailcall(uintptr_t client)
 
 static void note_if_changed(cc_buffer *changed, const char *among, const char *name, bool differs)
 {
-    cc_buffer word = {0};
-    cc_buffer_printf(&word, " %s ", name);
-    if (differs && (!among || strstr(among, word.data)))
+    if (differs && (!among || is_among(name, among)))
         cc_buffer_printf(changed, "%s%s", changed->size ? " " : "", name);
-    cc_buffer_free(&word);
 }
 
 /* Asserts which of the registers in `among`, or of all, the call changes. */
@@ -87,15 +85,8 @@ __attribute__((noinline)) static void assert_changes(void (*code)(void), const c
 
     int saved_errno = errno;
     cc_buffer changed = {0};
-    for (size_t i = 0; i < CC_LENGTH(integer_names); i++)
-        note_if_changed(&changed, among, integer_names[i], before.integers[i] != after.integers[i]);
-    for (size_t i = 0; i < CC_LENGTH(before.vectors); i++) {
-        cc_buffer name = {0};
-        cc_buffer_printf(&name, "xmm%zu", i);
-        note_if_changed(&changed, among, name.data,
-                        memcmp(before.vectors[i], after.vectors[i], sizeof after.vectors[i]) != 0);
-        cc_buffer_free(&name);
-    }
+    for (size_t i = 0; i < REGISTER_WORDS; i++)
+        note_if_changed(&changed, among, name_of(i), *word_of(&before, i) != *word_of(&after, i));
     assert_string_equal(cc_buffer_text(&changed), expected);
     cc_buffer_free(&changed);
     errno = saved_errno;
@@ -103,9 +94,11 @@ __attribute__((noinline)) static void assert_changes(void (*code)(void), const c
 
 TEST(the_hostile_target_changes_every_scratch_register)
 {
-    assert_changes(cc_dirty_scratch_registers, NULL,
-                   "rax rcx rdx rdi r8 r9 r10 r11 rsi xmm0 xmm1 xmm2 xmm3 xmm4 xmm5 xmm6 xmm7 xmm8 "
-                   "xmm9 xmm10 xmm11 xmm12 xmm13 xmm14 xmm15");
+    cc_buffer scratch = {0};
+    for (size_t i = 0; i < REGISTER_WORDS; i++)
+        note_if_changed(&scratch, NULL, name_of(i), !is_among(name_of(i), CALLEE_SAVED));
+    assert_changes(cc_dirty_scratch_registers, NULL, cc_buffer_text(&scratch));
+    cc_buffer_free(&scratch);
 }
 
 TEST(stubs_keep_every_register_that_must_survive)
@@ -120,10 +113,8 @@ TEST(stubs_pass_the_client_id_on_an_aligned_stack)
 {
     for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
         assert_changes(hooks[i].stub, CALLEE_SAVED, "");
-        size_t index = 0;
-        while (strcmp(integer_names[index], hooks[i].client_register) != 0)
-            index++;
-        assert_int_equal(seen.client, canaries().integers[index]);
+        registers given = canaries();
+        assert_int_equal(seen.client, *word_of(&given, word_named(hooks[i].client_register)));
         assert_int_equal(seen.frame % 16, 0);
     }
 }
@@ -147,19 +138,16 @@ TEST(an_unwinder_gets_through_the_stubs)
 
 TEST(each_broken_hook_is_seen_to_change_its_one_register)
 {
-    const size_t integers = CC_LENGTH(integer_names), vector_halves = 32, flags = 1;
+    const size_t flags = 1;
     for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
         size_t count = 0;
         for (const cc_clobber *each = hooks[i].clobbers; each->register_name; each++, count++) {
-            cc_buffer whole = {0}, expected = {0};
-            cc_buffer_printf(&whole, "%.*s", (int)strcspn(each->register_name, "-"),
-                             each->register_name);
-            note_if_changed(&expected, hooks[i].must_survive, cc_buffer_text(&whole), true);
+            cc_buffer expected = {0};
+            note_if_changed(&expected, hooks[i].must_survive, each->register_name, true);
             assert_changes(each->hook, hooks[i].must_survive, cc_buffer_text(&expected));
             cc_buffer_free(&expected);
-            cc_buffer_free(&whole);
         }
-        assert_int_equal(count, integers + vector_halves + flags);
+        assert_int_equal(count, REGISTER_WORDS + flags);
     }
 }
 

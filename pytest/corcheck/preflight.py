@@ -8,6 +8,7 @@ from corcheck import api, app, arches, dotnet, filecheck, layout, modes, qemu
 from corcheck.checkfile import Check
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError
+from corcheck.faults import FAULTS
 from corcheck.matrix import Cell
 from corcheck.options import Options
 from corcheck.subject import Subject
@@ -20,7 +21,6 @@ def runtimes(options: Options, *, prove: bool = True) -> dict[str, Runtime]:
     for cell in cells:  # before any download
         _refuse_what_cannot_run(cell, options, alone=len({each.arch for each in cells}) == 1)
     filecheck.find()
-    api.load()
     if options.keep:
         try:
             options.keep.mkdir(parents=True, exist_ok=True)
@@ -28,6 +28,7 @@ def runtimes(options: Options, *, prove: bool = True) -> dict[str, Runtime]:
             raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
 
     found = {cell.label: _runtime_of(cell, among_others=len(cells) > 1) for cell in cells}
+    api.load()
     for runtime in found.values():
         if prove and runtime.arguments:
             _prove(runtime, options)
@@ -39,6 +40,10 @@ def _refuse_what_cannot_run(cell: Cell, options: Options, *, alone: bool) -> Non
     # On this machine's architecture alone, the runtime gets to refuse it, with a finding.
     if tested and not tested.fault and not (alone and cell.arch == arches.host()):
         _refuse_other_architecture(tested)
+    if tested and tested.fault and not (fault := FAULTS[tested.fault]).exists_on(cell.arch):
+        raise SetupError(
+            f"the fault {fault.name} exists only on {fault.arch}; use --arch {fault.arch}"
+        )
     qemu.prefix(cell.arch)
     if cell.arch != arches.host() or tested:
         layout.for_arch(layout.LAYER, cell.arch)

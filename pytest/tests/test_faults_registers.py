@@ -1,4 +1,4 @@
-"""One self-test for each register, both ways, on the real runtime.
+"""One self-test for each register, both ways, on the real runtime for x64.
 
 These start the app themselves, since some must run without the layer and all are many.
 """
@@ -11,8 +11,10 @@ from dataclasses import dataclass
 
 import pytest
 
-from corcheck import api, checkfile, environment, layout
+from corcheck import api, arches, checkfile, environment, layout
 from support import PATIENCE, runtime
+
+pytestmark = pytest.mark.skipif(arches.host() != "x64", reason="test_arm64.py has these for arm64")
 
 VECTORS = [f"xmm{n}" for n in range(16)]
 INTEGERS = ["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", *(f"r{n}" for n in range(8, 16))]

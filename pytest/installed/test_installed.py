@@ -1,6 +1,5 @@
 """An installed corcheck, as an ordinary user meets it. ci/package prepares INSTALLED_IN."""
 
-import json
 import os
 import shlex
 import shutil
@@ -126,8 +125,11 @@ def test_record_show_and_exec(shell):
     assert (ran.status, ran.out) == (0, "total 7\n")
 
 
-def test_the_server_is_there():
-    assert json.loads(layout.built(layout.SERVER).with_suffix(".runtimeconfig.json").read_text())
+def test_the_server_runs(shell):
+    small = ["--gc=workstation", "--objects=50000", "--seconds=8", "--rate=100"]
+    ran = start(shell, "corcheck", "repro", "gc-overload", *small, "--json=report.json")
+    assert ran.status == 0, ran
+    assert ran.json["variants"]
 
 
 @pytest.mark.git

@@ -66,11 +66,11 @@ def test_asked_for_it_takes_the_commands_options(project, way):
     project.shell.check("Throws", EXERCISED)
     project.ini("corcheck = true" * (way == "ini"))
     project.write("conftest.py", 'pytest_plugins = ["corcheck.plugin"]' * (way == "conftest"))
-    words = [*REFERENCE, "--repeat", "2", "--mode=tiering", "--env=A=b c", "--json=report.json"]
+    words = [*REFERENCE, "--repeat", "2", "--mode=no-r2r", "--env=A=b c", "--json=report.json"]
     ran = project.pytest(*["--corcheck"] * (way == "option"), *words)
     assert ran.status == OK, ran
     facts = [ran.scenario[key] for key in ("id", "outcome", "runs", "mode", "loaded")]
-    assert facts == ["area/name", "passed", 2, "tiering", True]
+    assert facts == ["area/name", "passed", 2, "no-r2r", True]
     assert "libcorcheck_reference.so on .NET " in ran.out
 
 

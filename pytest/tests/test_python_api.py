@@ -123,7 +123,9 @@ def test_findings(project):
             assert run.findings("app.crash") == []
         """,
         "--fault=use-destroyed-thread",
+        "--html=report.html",
     )
+    assert "test_own.py::test_checked" in (project.root / "report.html").read_text()
     assert (ran.status, said["test_examined"]) == (FAILED, None), ran.out
     assert "error: id.dead" in said["test_checked"]
     by_test = {each["scenario"]: each["suppressed"] for each in ran.json["findings"]}
@@ -283,15 +285,15 @@ def test_the_fixture_follows_the_matrix(project, workers):
         def test_cell(corcheck, word, tmp_path):
             env = {"HARNESS_FILE": str(tmp_path / "environment")}
             corcheck.run(RUNNER, "Harness.WritesEnvironment", env=env)
-            tiering = "DOTNET_TieredCompilation=1" in (tmp_path / "environment").read_text()
-            assert tiering == (corcheck.mode == "tiering")
+            is_set = "DOTNET_ReadyToRun=0" in (tmp_path / "environment").read_text()
+            assert is_set == (corcheck.mode == "no-r2r")
         """,
         *REFERENCE,
-        "--mode=default,tiering",
+        "--mode=default,no-r2r",
         "--repeat=2",
         workers,
     )
     assert (ran.status, list(said.values())) == (OK, [None] * 4), ran.out
     places = sorted((each["id"], each["mode"]) for each in ran.json["scenarios"])
     name = "test_own.py::test_cell[a]"
-    assert places == [(name, "default")] * 2 + [(name, "tiering")] * 2
+    assert places == [(name, "default")] * 2 + [(name, "no-r2r")] * 2

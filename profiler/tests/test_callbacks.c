@@ -195,6 +195,8 @@ static void call_everything(void)
     ThreadID thread = named_id(CC_ID_THREAD, "Other");
     /* Initialize cannot succeed without a runtime; the scenarios see that it does with one. */
     cc_handlers.Initialize = NULL;
+    cc_handlers.InitializeForAttach = NULL;
+    cc_handlers.ProfilerAttachComplete = cc_handlers.ProfilerDetachSucceeded = NULL;
     CALL(LoadAsNotificationOnly, &(BOOL){true});
     CALL(Initialize, ADDRESS(0x80));
     CALL(InitializeForAttach, ADDRESS(0x80), (const uint8_t[]){1, 2, 3}, 3);

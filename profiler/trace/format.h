@@ -14,7 +14,7 @@
 enum {
     CC_TRACE_VERSION = 2,
     CC_CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
-    CC_MAIN_THREAD = 1,          /* the first thread to write */
+    CC_MAIN_THREAD = 1,          /* the first to write; after an attach, the process's first */
     CC_MAX_SYMBOL = (1 << 30) - 1,
     CC_MAX_RECORD_SIZE = 1 << 30,
     CC_WINDOW_SIZE = 256 * 1024,

@@ -26,6 +26,7 @@ static cc_clock trace_clock; /* zeroed unless the trace is timed */
 
 cc_sequence cc_shared_sequence;
 static _Atomic uint32_t thread_count;
+static bool awaits_main_thread;
 static _Atomic uint32_t untraced_symbols;
 
 CC_THREAD_LOCAL cc_stream cc_thread_stream;
@@ -45,8 +46,8 @@ static void end_thread(void)
     leave_chunk(&cc_thread_stream);
 }
 
-/* The mappings are shared, so a child that wrote would write over its parent's records. */
-static void abandon_in_child(void)
+/* The mappings are shared, so a forked child that wrote would write over its parent's records. */
+static void abandon(void)
 {
     recording = false;
     cc_shared_sequence.newest |= CC_SEQUENCE_STOPPED;
@@ -88,7 +89,7 @@ bool cc_trace_open(const char *path)
     header->process = cc_process_id();
     header->length = header->first_chunk;
     memcpy(header->magic, CC_TRACE_MAGIC, sizeof header->magic);
-    cc_at_fork_in_child(abandon_in_child);
+    cc_at_fork_in_child(abandon);
     recording = true;
     return true;
 }
@@ -118,6 +119,22 @@ void cc_trace_finish(void)
         header->state |= CC_TRACE_FINISHED;
 }
 
+void cc_trace_resume(void)
+{
+    if (header)
+        header->state &= ~(uint32_t)CC_TRACE_FINISHED;
+}
+
+void cc_trace_close(void)
+{
+    const cc_trace_header *mapped = header;
+    if (!mapped)
+        return;
+    cc_trace_set_in_progress(0);
+    abandon();
+    cc_unmap_file(mapped);
+}
+
 void cc_trace_stop(int cause)
 {
     cc_shared_sequence.newest |= CC_SEQUENCE_STOPPED;
@@ -127,10 +144,18 @@ void cc_trace_stop(int cause)
     }
 }
 
+void cc_trace_await_main_thread(void)
+{
+    uint32_t none = 0;
+    awaits_main_thread |= atomic_compare_exchange_strong(&thread_count, &none, CC_MAIN_THREAD);
+}
+
 uint32_t cc_trace_thread(void)
 {
-    if (cc_thread_stream.thread == 0)
-        cc_thread_stream.thread = ++thread_count;
+    if (cc_thread_stream.thread == 0) {
+        bool is_main = awaits_main_thread && cc_thread_id() == cc_process_id();
+        cc_thread_stream.thread = is_main ? CC_MAIN_THREAD : ++thread_count;
+    }
     return cc_thread_stream.thread;
 }
 

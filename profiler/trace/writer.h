@@ -21,9 +21,16 @@ const cc_clock *cc_trace_clock(void);
 void cc_trace_limit(uint64_t size);
 /* Marks the trace as finished. Threads that are still running may go on writing. */
 void cc_trace_finish(void);
+/* For a profiler that is attached again. */
+void cc_trace_resume(void);
+/* Leaves nothing of the trace in the process. No other thread may write, or be ending, any more. */
+void cc_trace_close(void);
 /* Stops recording, and marks the trace as incomplete because of the errno value `cause`. */
 void cc_trace_stop(int cause);
 
+/* For a profiler that attaches: keeps CC_MAIN_THREAD for the process's first thread. Call it before
+ * anything is written. */
+void cc_trace_await_main_thread(void);
 /* The calling thread's number in the trace. */
 uint32_t cc_trace_thread(void);
 /* Says which callback the calling thread is in, and returns the one that it was in before. */

@@ -8,7 +8,13 @@ from corcheck import rules
 # By "callback NAME", "api NAME", "hook NAME", "mask WORK" or "rule ID": calls, ns and longest_ns.
 Counters = dict[str, dict[str, int]]
 
-_LIFE_CALLBACKS = ("LoadAsNotificationOnly", "Initialize", "Shutdown")
+_LIFE_CALLBACKS = (
+    "LoadAsNotificationOnly",
+    "Initialize",
+    "InitializeForAttach",
+    "ProfilerAttachComplete",
+    "Shutdown",
+)
 # What a profiler that does nothing may still call while it starts.
 _STARTUP_CALLS = (
     "QueryInterface",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from corcheck import checkfile, coverage, filecheck, heap, rules, trace
+from corcheck import checkfile, coverage, filecheck, heap, other_traces, rules, trace
 from corcheck.app import TRACE, AppRun
 from corcheck.checkfile import Check
 from corcheck.errors import SetupError
@@ -38,6 +38,8 @@ def read_summary(run: AppRun, name: str = TRACE) -> trace.Summary | None:
 def judge(
     check: Check, run: AppRun, summary: trace.Summary | None, run_control: Callable[[], AppRun]
 ) -> Verdict:
+    if run.unready:
+        return Verdict(Outcome.ERROR, run.unready)
     if summary is None or not summary.ready:
         # An app that did not reach its end may have been stopped by the profiler's start.
         if run.findings and run.expectations is None:
@@ -50,6 +52,8 @@ def judge(
     if not summary.complete:
         return Verdict(Outcome.ERROR, INCOMPLETE)
     if problem := _trace_problem(check, summary):
+        return Verdict(Outcome.FAILED, problem)
+    if problem := other_traces.problem(check, run, lambda other: _trace_problem(check, other)):
         return Verdict(Outcome.FAILED, problem)
     return _match_logs(check, run)
 

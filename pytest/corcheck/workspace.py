@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import app, trace, verdict
+from corcheck import app, other_traces, trace, verdict
 from corcheck.errors import SetupError
 from corcheck.trial import LAYER_TRACE
 
@@ -23,6 +23,8 @@ _KEPT = (
     verdict.TEXT_LOG,
     verdict.HEAP_LOG,
     FIRST_CANONICAL_LOG,
+    other_traces.OTHER_TRACE,
+    other_traces.OTHER_LOG,
 )
 _SCRATCH_PREFIX = ".run-"
 

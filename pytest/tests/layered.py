@@ -5,7 +5,8 @@ import os
 import subprocess
 from dataclasses import dataclass
 
-from corcheck import environment, layout
+from corcheck import environment, layout, loading
+from corcheck.app import loaded
 from corcheck.rules import RULES
 from support import PATIENCE, runtime
 
@@ -43,7 +44,8 @@ def summary(trace):
     return json.loads(view("summary", trace))
 
 
-def run(profiler, app, directory, settings, *, layered, mask=0):
+def run(profiler, app, directory, settings, *, layered, mask=0, of=None):
+    """OF is a check whose way of loading the profiler is to be used."""
     directory.mkdir()
     variables = environment.for_scenario(os.environ) | {
         "CORECLR_ENABLE_PROFILING": "1",
@@ -60,9 +62,18 @@ def run(profiler, app, directory, settings, *, layered, mask=0):
             "CORCHECK_SUBJECT": str(profiler.library),
             "CORCHECK_LAYER_TRACE": str(directory / "layer-trace"),
         }
+    variables = environment.overridden(variables, settings)
+    if of:
+        variables |= {
+            "CORCHECK_DETACH": loading.OWN_DETACH,
+            "CORCHECK_DETACH_TIMEOUT": str(PATIENCE),
+        }
+        variables |= {"CORCHECK_LAYER_NEWS": str(directory / loading.NEWS)} if layered else {}
+        variables = loaded(variables, of, runtime().arch, directory, attach=of.attaches > 0)
     done = subprocess.run(
         runtime().command(layout.RUNNER, app),
-        env=environment.overridden(variables, settings),
+        env=variables,
+        cwd=directory if of else None,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         timeout=PATIENCE,

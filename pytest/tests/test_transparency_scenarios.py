@@ -16,14 +16,20 @@ def test_the_reference_logs_the_same_under_the_layer(path, tmp_path):
     for name in ("plain", "layered"):
         directory, under = tmp_path / name, name == "layered"
         run = layered.run(
-            layout.REFERENCE, check.app, directory, settings, layered=under, mask=check.mask
+            layout.REFERENCE,
+            check.app,
+            directory,
+            settings,
+            layered=under,
+            mask=check.mask,
+            of=check,
         )
         assert run.status == check.exit_status
         assert "failed " not in (directory / "result").read_text()
         logs.append(layered.view("canonical", directory / "trace").splitlines())
     assert run.summary["ready"]
     assert [each for each in run.findings if layered.is_error(each[0])] == []
-    assert "Initialize" in logs[0]
+    assert ("ProfilerAttachComplete" if check.attaches else "Initialize") in logs[0]
     assert logs[1] == logs[0]
 
 

@@ -26,9 +26,11 @@ typedef struct checker {
     const cc_trace *trace;
     cc_invariant_results *results;
     thread_state *threads;
-    cc_map open; /* an opening event and its subject, to how many await their closing event */
+    cc_map open; /* an opening event and its subject, to 1 + how many await their closing event */
     unsigned collections; /* a foreground one can run inside a background one */
     bool suspended;
+    /* After an attach, the first that is seen of anything may be its end. */
+    bool attached, may_be_suspended, may_be_collecting;
     uint64_t sequence; /* of the latest event that has one */
 } checker;
 
@@ -92,11 +94,12 @@ static void check_pairing(checker *state, const cc_event *event)
         return;
     uint64_t key =
         (uint64_t)(rule.opener ? rule.opener : event->id) << 32 | event->fields[0].value.symbol;
-    uint64_t open = cc_map_get(&state->open, key);
+    uint64_t known = cc_map_get(&state->open, key);
+    uint64_t open = known ? known - 1 : state->attached && rule.opener;
     if (rule.opener)
         judge(state, rule.invariant, event, open ? NULL : "the event that it follows did not come");
     open = rule.opener ? open - (open > 0 && rule.closes) : open + 1;
-    state->results->violations.failed |= !cc_map_put(&state->open, key, open);
+    state->results->violations.failed |= !cc_map_put(&state->open, key, open + 1);
 }
 
 static void check_suspension(checker *state, const cc_event *event)
@@ -104,6 +107,8 @@ static void check_suspension(checker *state, const cc_event *event)
     bool suspends = event->id == CC_EVENT_RuntimeSuspendFinished;
     if (!suspends && event->id != CC_EVENT_RuntimeResumeStarted)
         return;
+    state->suspended |= state->may_be_suspended && !suspends;
+    state->may_be_suspended = false;
     const char *problem = suspends ? "already suspended" : "not suspended";
     judge(state, CC_SUSPENSION_ORDER, event, state->suspended == suspends ? problem : NULL);
     state->suspended = suspends;
@@ -114,7 +119,8 @@ static void check_collection(checker *state, const cc_event *event)
     bool finishes = event->id == CC_EVENT_GarbageCollectionFinished;
     if (finishes || cc_is_collection_report(event->id))
         judge(state, CC_COLLECTION_BOUNDS, event,
-              state->collections ? NULL : "outside a collection");
+              state->collections || state->may_be_collecting ? NULL : "outside a collection");
+    state->may_be_collecting &= !finishes || state->collections > 0;
     state->collections += event->id == CC_EVENT_GarbageCollectionStarted;
     state->collections -= finishes && state->collections > 0;
 }
@@ -148,6 +154,9 @@ static void check_event(void *context, const cc_event *event)
     thread_state *own = &state->threads[cc_trace_thread_place(state->trace, event->thread)];
     if (event->sequence != 0)
         state->sequence = event->sequence;
+    if (event->id == CC_EVENT_InitializeForAttach)
+        state->attached = state->may_be_suspended = state->may_be_collecting = true;
+    own->nesting.joined_late = state->attached;
     check_nesting(state, own, event);
     check_pairing(state, event);
     check_suspension(state, event);

@@ -101,7 +101,9 @@ static const char *close_span(cc_nesting *nesting, const cc_trace *trace, const 
             return skips ? "something that began inside it has not ended" : NULL;
         }
     }
-    return "it ends what did not begin";
+    /* What began before an attach lies outside all that has begun since. */
+    return nesting->joined_late && !any_left_open(nesting, stack, 0) ? NULL
+                                                                     : "it ends what did not begin";
 }
 
 bool cc_nesting_take(cc_nesting *nesting, const cc_trace *trace, const cc_event *event,

@@ -14,6 +14,7 @@ typedef struct cc_nesting {
      * code, and a step may begin in one of its calls and end in another. */
     cc_buffer exception_steps;
     uint64_t exceptions; /* throws and catches so far */
+    bool joined_late;    /* the profiler attached */
 } cc_nesting;
 
 /* Returns whether the event was checked, and if so sets `problem` to what is wrong, or to null. */

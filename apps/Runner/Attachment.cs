@@ -165,8 +165,10 @@ public static unsafe class Attachment
             return true; // it has gone already
         }
 
-        nint thread;
+        // Closed first, so that nothing of ours can keep the library in the process.
         bool found = NativeLibrary.TryGetExport(handle, name, out nint function);
+        _ = dlclose(handle);
+        nint thread;
         if (!found)
         {
             Result.Write($"unready the profiler does not export {name}, which is to detach it");
@@ -176,7 +178,6 @@ public static unsafe class Attachment
             _ = pthread_join(thread, 0);
         }
 
-        _ = dlclose(handle);
         return found;
     }
 

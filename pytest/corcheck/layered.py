@@ -27,7 +27,8 @@ def layer_findings(summary: Summary | None, ended: process.Exit) -> list[Finding
         if rule == rules.DETACH_STUCK.id:
             # No callback begins after the request, so any that is running is older than it.
             running = summary.in_progress if summary else []
-            return age_ns > _DETACH_STUCK_NS and any("::" not in call["event"] for call in running)
+            least_ns = _STUCK_NS if stopped else _DETACH_STUCK_NS
+            return age_ns > least_ns and any("::" not in call["event"] for call in running)
         return rule != rules.NOT_RESUMED.id or (stopped and age_ns > _STUCK_NS)
 
     found = findings.from_layer(

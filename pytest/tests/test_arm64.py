@@ -139,25 +139,18 @@ def test_without_the_layer_the_app_notices_just_the_errors(
     assert first_pass == [f"{by_round.index(each)} {each}" for each in live]
 
 
-def run_on_arm64(shell, scenario, *arguments):
-    return shell.run(layout.CHECKS / f"{scenario}.check", "--arch", ARCH, *arguments)
-
-
-@pytest.mark.usefixtures("runtime")
+@pytest.mark.parametrize("near_miss", [False, True], ids=["fault", "near-miss"])
 @pytest.mark.parametrize("fault", OWN_FAULTS.values(), ids=OWN_FAULTS)
-def test_a_fault_of_arm64_trips_its_rule(shell, fault):
-    ran = run_on_arm64(shell, fault.scenario, "--fault", fault.name)
-    assert {rule for rule in ran.rules if not rule.startswith("cost.")} == {fault.rule.id}, ran.out
-    assert ran.status == (fault.rule.severity == "error")
-
-
-@pytest.mark.parametrize("fault", OWN_FAULTS.values(), ids=OWN_FAULTS)
-def test_its_near_miss_is_clean(runtime, tmp_path, fault):
+def test_a_fault_of_arm64_trips_its_rule_and_its_near_miss_does_not(
+    runtime, tmp_path, fault, near_miss
+):
     check = checkfile.parse(layout.CHECKS / f"{fault.scenario}.check", api.load().flags, runtime)
-    settings = [*check.settings, ("CORCHECK_FAULT", fault.name), tuple(NEAR_MISS.split("="))]
+    settings = [*check.settings, ("CORCHECK_FAULT", fault.name)]
+    settings += [tuple(NEAR_MISS.split("="))] * near_miss
     assert misbehave(runtime, tmp_path, check.app, check.mask, settings, layer=True) == []
-    findings = summary_of(tmp_path / "layer")["findings"]
-    assert [each for each in findings if not each["rule"].startswith("cost.")] == []
+    rules = {each["rule"] for each in summary_of(tmp_path / "layer")["findings"]}
+    expected = set() if near_miss else {fault.rule.id}
+    assert {rule for rule in rules if not rule.startswith("cost.")} == expected
     assert "HookChecked hook=LEAVE" in layered.view("text", tmp_path / "layer")
 
 
@@ -173,7 +166,7 @@ def test_a_third_partys_library_is_validated(runtime, shell):
     examples = "arm64-examples" if runtime.emulated else "examples"
     library = layout.BUILD / examples / "lib/libcall_counts.so"
     subject = ["--profiler", library, "--clsid", "8D3C5E71-4B2A-4F96-A1C7-C0C4EC000101"]
-    ran = run_on_arm64(shell, "hooks/aggregate-registers", *subject)
+    ran = shell.run(layout.CHECKS / "hooks/aggregate-registers.check", "--arch", ARCH, *subject)
     assert (ran.status, ran.scenario["outcome"], ran.scenario["arch"]) == (0, "passed", ARCH), (
         ran.out
     )

@@ -31,6 +31,7 @@ def main(arguments: argparse.Namespace) -> Status:
         if (getattr(arguments, name) or 0) > most:
             raise SetupError(f"--{name} is at most {most:,}")
     arguments.corcheck_baseline, arguments.corcheck_abort = None, False
+    arguments.corcheck_attach = False
     chosen = options.read_subject(arguments)
     command = server.command_for(dotnet.find())
     json_file, html = (Path(name) if name else None for name in (arguments.json, arguments.html))

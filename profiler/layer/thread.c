@@ -16,7 +16,7 @@
 static const char *const step_labels[] = {
     ("hook direct enter" CC_MACHINE_RULES_AT_ENTER DIRECT_RULES),
     ("hook direct leave" CC_MACHINE_RULES_AT_LEAVE DIRECT_RULES),
-    ("hook direct tailcall" DIRECT_RULES),
+    ("hook direct tailcall" CC_MACHINE_RULES_AT_LEAVE DIRECT_RULES),
     "load dlopen",
     "load DllMain",
     "load DllGetClassObject",

@@ -31,10 +31,11 @@ public static class TierUp
     }
 
     // The call's offset in the native code changes when optimised code takes over.
+    // The calls of Min, which only that code folds away, keep the two from being equal by chance, as on arm64.
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static int Hot(int value, out int nativeOffset)
     {
-        nativeOffset = new StackFrame(0).GetNativeOffset();
+        nativeOffset = new StackFrame(Math.Min(Math.Min(0, 1), Math.Min(2, 3))).GetNativeOffset();
         return 3 * value;
     }
 

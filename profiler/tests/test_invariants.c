@@ -137,6 +137,31 @@ TEST(batches_come_twice_and_inside_a_collection)
         "collection-bounds: outside a collection: 8 t1 RootReferences\n");
 }
 
+static void join_in_the_middle(void)
+{
+    EVENT(InitializeForAttach, 0x80, 0);
+    EVENT(JITCompilationFinished, symbol("Early"), 0, true);
+    EVENT(GarbageCollectionFinished);
+    EVENT(RuntimeResumeStarted);
+    EVENT(RuntimeResumeFinished);
+    EVENT(ThreadDestroyed, symbol("old"));
+
+    EVENT(GarbageCollectionFinished);
+    EVENT(RuntimeResumeStarted);
+    EVENT(ThreadDestroyed, symbol("old"));
+    EVENT(JITCompilationFinished, symbol("Early"), 0, true);
+}
+
+TEST(after_an_attach_each_thing_may_end_once_without_its_start)
+{
+    assert_violations(
+        join_in_the_middle,
+        "collection-bounds: outside a collection: 7 t1 GarbageCollectionFinished\n"
+        "suspension-order: not suspended: 8 t1 RuntimeResumeStarted\n"
+        "thread-life: the event that it follows did not come: 9 t1 ThreadDestroyed old\n"
+        "nesting: it ends what did not begin: 10 t1 JITCompilationFinished Early\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +170,7 @@ int main(void)
         cmocka_unit_test(closing_events_need_their_openers_on_any_thread),
         cmocka_unit_test(suspensions_and_resumptions_alternate),
         cmocka_unit_test(batches_come_twice_and_inside_a_collection),
+        cmocka_unit_test(after_an_attach_each_thing_may_end_once_without_its_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

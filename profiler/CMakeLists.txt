@@ -69,6 +69,9 @@ target_link_libraries(il-scaling cc_il)
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
 
+add_library(cc_subject OBJECT minimal/subject.c)
+add_dependencies(cc_subject api_table)
+
 add_subdirectory(host)
 add_subdirectory(repro)
 add_subdirectory(tests/subjects)

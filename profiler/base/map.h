@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct cc_map {
@@ -15,6 +16,11 @@ typedef struct cc_map {
 
 /* The value of `key`, or 0. */
 uint64_t cc_map_get(const cc_map *map, uint64_t key);
+/* For a map whose values are pointers. A null map is an empty one. */
+static inline void *cc_map_pointer(const cc_map *map, uint64_t key)
+{
+    return map ? (void *)(uintptr_t)cc_map_get(map, key) : NULL;
+}
 /* A value of 0 removes the key. Returns false if memory ran out. */
 bool cc_map_put(cc_map *map, uint64_t key, uint64_t value);
 /* Removes every key for which `doomed` returns true. */

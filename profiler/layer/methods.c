@@ -19,14 +19,9 @@ bool cc_method_of_function(FunctionID function, cc_method_id *method)
            CC_TOKEN_ROW(method->token) != 0;
 }
 
-static void *find(const cc_map *map, uint64_t key)
-{
-    return map ? (void *)(uintptr_t)cc_map_get(map, key) : NULL;
-}
-
 static void *find_or_add(cc_map *map, uint64_t key, size_t size)
 {
-    void *value = find(map, key);
+    void *value = cc_map_pointer(map, key);
     if (value || !map || key == 0)
         return value;
     value = calloc(1, size);
@@ -53,7 +48,8 @@ void cc_methods_unlock(void)
 cc_method_state cc_method_now(cc_method_id method)
 {
     cc_lock_take(&methods_lock);
-    const cc_method_state *state = find(find(&modules, method.module), method.token);
+    const cc_method_state *state =
+        cc_map_pointer(cc_map_pointer(&modules, method.module), method.token);
     cc_method_state copy = state ? *state : (cc_method_state){0};
     cc_lock_drop(&methods_lock);
     return copy;

@@ -3,8 +3,7 @@
 #include "base/unicode.h"
 
 enum {
-    NAME_ROOM = 1024, /* the runtime's limit for a type's name */
-    MOST_STEPS = 16,  /* of nesting or forwarding; metadata is not trusted to be free of cycles */
+    MOST_STEPS = 16, /* of nesting or forwarding; metadata is not trusted to be free of cycles */
     TABLE_ASSEMBLY_REF = 0x23
 };
 
@@ -18,14 +17,14 @@ static IMetaDataAssemblyImport *manifest_of(IMetaDataImport2 *metadata)
 static IMetaDataImport2 *referenced_assembly(const cc_il_source *source,
                                              IMetaDataAssemblyImport *manifest, mdToken reference)
 {
-    WCHAR units[NAME_ROOM];
+    WCHAR units[CC_TYPE_NAME_ROOM];
     uint32_t length;
     if (!source->find_assembly || CC_TOKEN_TABLE(reference) != TABLE_ASSEMBLY_REF ||
-        CC_CALL(manifest, GetAssemblyRefProps, reference, NULL, NULL, units, NAME_ROOM, &length,
-                NULL, NULL, NULL, NULL) != S_OK)
+        CC_CALL(manifest, GetAssemblyRefProps, reference, NULL, NULL, units, CC_TYPE_NAME_ROOM,
+                &length, NULL, NULL, NULL, NULL) != S_OK)
         return NULL;
     cc_buffer name = {0};
-    cc_append_utf16_as_utf8(&name, units, cc_utf16_length(units, NAME_ROOM));
+    cc_append_utf16_as_utf8(&name, units, cc_utf16_length(units, CC_TYPE_NAME_ROOM));
     IMetaDataImport2 *found = source->find_assembly(source->context, cc_buffer_text(&name));
     cc_buffer_free(&name);
     return found;
@@ -75,8 +74,8 @@ bool cc_resolve_type(const cc_il_source *source, mdToken type, cc_resolved *foun
             return false;
     }
     for (size_t i = depth; i-- > 0;) {
-        WCHAR name[NAME_ROOM];
-        if (CC_CALL(source->metadata, GetTypeRefProps, chain[i], &scope, name, NAME_ROOM,
+        WCHAR name[CC_TYPE_NAME_ROOM];
+        if (CC_CALL(source->metadata, GetTypeRefProps, chain[i], &scope, name, CC_TYPE_NAME_ROOM,
                     &length) != S_OK)
             return false;
         if (i == depth - 1 ? !find_outermost(source, scope, name, found)

@@ -3,6 +3,10 @@
 
 #include "log/il_tables.h"
 
+enum {
+    CC_TYPE_NAME_ROOM = 1024 /* the runtime's limit */
+};
+
 typedef struct cc_resolved {
     IMetaDataImport2 *metadata;
     mdToken token;

@@ -5,7 +5,6 @@
 #include "log/tokens.h"
 
 enum {
-    NAME_ROOM = 1024,
     TYPE_IS_INTERFACE = 0x20, /* among a type's flags */
     ALLOWS_BYREF_LIKE = 0x20  /* among a generic parameter's flags */
 };
@@ -138,12 +137,12 @@ static mdToken plain_type(cc_il_source *source, mdToken type)
 /* Overloads are not told apart, so the answer is no only if it is no for them all. */
 static cc_il_answer reference_allows(cc_il_source *source, mdToken reference, uint32_t index)
 {
-    WCHAR name[NAME_ROOM];
+    WCHAR name[CC_TYPE_NAME_ROOM];
     uint32_t length, fetched;
     mdToken parent;
     cc_resolved type;
-    if (CC_CALL(source->metadata, GetMemberRefProps, reference, &parent, name, NAME_ROOM, &length,
-                NULL, NULL) != S_OK ||
+    if (CC_CALL(source->metadata, GetMemberRefProps, reference, &parent, name, CC_TYPE_NAME_ROOM,
+                &length, NULL, NULL) != S_OK ||
         !cc_resolve_type(source, plain_type(source, parent), &type))
         return CC_IL_ANSWER_UNKNOWN;
     void *cursor = NULL;

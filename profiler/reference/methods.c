@@ -17,20 +17,15 @@ bool cc_find_definition(FunctionID function, cc_definition *method)
            cc_describe_method(method->module, method->token, &method->description);
 }
 
-static void *pointer_at(const cc_map *map, uint64_t key)
-{
-    return map ? (void *)(uintptr_t)cc_map_get(map, key) : NULL;
-}
-
 void *cc_method_table_get(const cc_method_table *table, ModuleID module, mdMethodDef token)
 {
-    return pointer_at(pointer_at(&table->modules, module), token);
+    return cc_map_pointer(cc_map_pointer(&table->modules, module), token);
 }
 
 void *cc_method_table_publish(cc_method_table *table, const cc_definition *method, void *block)
 {
     cc_lock_take(&table->writing);
-    cc_map *methods = pointer_at(&table->modules, method->module);
+    cc_map *methods = cc_map_pointer(&table->modules, method->module);
     if (!methods) {
         methods = calloc(1, sizeof *methods);
         if (!cc_map_put(&table->modules, method->module, (uintptr_t)methods)) {
@@ -38,9 +33,9 @@ void *cc_method_table_publish(cc_method_table *table, const cc_definition *metho
             methods = NULL;
         }
     }
-    if (methods && !pointer_at(methods, method->token))
+    if (methods && !cc_map_pointer(methods, method->token))
         cc_map_put(methods, method->token, (uintptr_t)block);
-    void *winner = pointer_at(methods, method->token);
+    void *winner = cc_map_pointer(methods, method->token);
     cc_lock_drop(&table->writing);
     return winner;
 }
@@ -55,7 +50,7 @@ static bool free_block(uint64_t each, void *unused)
 void cc_method_table_forget(cc_method_table *table, ModuleID module)
 {
     cc_lock_take(&table->writing);
-    cc_map *methods = pointer_at(&table->modules, module);
+    cc_map *methods = cc_map_pointer(&table->modules, module);
     cc_map_put(&table->modules, module, 0);
     cc_lock_drop(&table->writing);
     if (methods) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "api/gc_callbacks.h"
-#include "tests/subjects/subject.h"
+#include "minimal/subject.h"
 #include "trace/writer.h"
 
 #define CALLBACKS(X)                                                                               \

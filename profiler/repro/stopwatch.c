@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "minimal/subject.h"
 #include "os/thread.h"
-#include "tests/subjects/subject.h"
 
 static FILE *pauses;
 /* 0 unless the suspension is for a collection. The runtime's thread-store lock guards it: both

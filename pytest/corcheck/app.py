@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck import environment, layout, loading, modes, process, rules
-from corcheck.checkfile import Check, MalformedCheck
+from corcheck.check import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.findings import Finding
 from corcheck.options import Options

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corcheck import api, checkfile
+from corcheck import api
 from corcheck.api import Callback
+from corcheck.check import TEXT
 from corcheck.filecheck import Match
 from corcheck.results import Outcome, Result
 
@@ -38,7 +39,7 @@ def event_checked_by(match: Match) -> str | None:
     if not match.line or match.line[0] in " \t[":
         return None  # a listing or a section's title
     words = match.line.split()
-    if match.directive.prefix == checkfile.TEXT:
+    if match.directive.prefix == TEXT:
         del words[0]  # the thread
     pattern = match.directive.pattern
     if not match.directive.literal:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from corcheck import checkfile, filecheck, trace
-from corcheck.checkfile import Check
+from corcheck import filecheck, trace
+from corcheck.check import SUBJECT, Check
 from corcheck.findings import Finding
 
 _CHANGED_REGISTERS = re.compile(rb'^(\s*HookChecked .* changed=)".*"$', re.M)
@@ -33,7 +33,7 @@ def mismatch(check: Check, log: Path, found: Sequence[Finding]) -> str | None:
         accepted.write_bytes(_CHANGED_REGISTERS.sub(rb'\1""', log.read_bytes()))
         log = accepted
     try:
-        filecheck.verify(check, checkfile.SUBJECT, log)
+        filecheck.verify(check, SUBJECT, log)
     except filecheck.Mismatch as difference:
         return str(difference)
     return None

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck.checkfile import PREFIXES, Check, Directive, MalformedCheck
+from corcheck.check import PREFIXES, Check, Directive, MalformedCheck
 from corcheck.errors import SetupError
 from corcheck.text import clipped, describe_exit, short_path
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from corcheck import checkfile, filecheck, loading, trace
+from corcheck import filecheck, loading, trace
 from corcheck.app import TRACE, AppRun
-from corcheck.checkfile import Check
+from corcheck.check import OTHER, Check
 
 # The one that was judged last, and so the one that failed.
 OTHER_TRACE, OTHER_LOG = "other-trace", "other.log"
@@ -28,7 +28,7 @@ def problem(check: Check, run: AppRun, flaw: Callable[[trace.Summary], str | Non
             return f"{name}: {found}"
         trace.write_canonical(judged, run.directory / OTHER_LOG)
         try:
-            filecheck.verify(check, checkfile.OTHER, run.directory / OTHER_LOG)
+            filecheck.verify(check, OTHER, run.directory / OTHER_LOG)
         except filecheck.Mismatch as mismatch:
             return f"{name}: {mismatch}"
     return None

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from corcheck import api, app, arches, dotnet, filecheck, layout, modes, qemu
-from corcheck.checkfile import Check
+from corcheck.check import Check
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError
 from corcheck.faults import FAULTS

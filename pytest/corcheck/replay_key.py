@@ -5,6 +5,7 @@
 This is format 1. A later format will say so with `format=N`.
 """
 
+import functools
 import hashlib
 import os
 import re
@@ -84,6 +85,7 @@ def _is_subject(library: str, subject: Path) -> bool:
     return os.path.realpath(library) == os.path.realpath(subject)
 
 
+@functools.cache
 def _build(subject: Path, other: str | None) -> str:
     digest = hashlib.sha256()
     for path in (subject, *([Path(other)] if other else [])):

@@ -20,7 +20,7 @@ from corcheck import (
     verdict,
     workspace,
 )
-from corcheck.checkfile import Check, MalformedCheck
+from corcheck.check import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError, describe_os_error
 from corcheck.options import Options

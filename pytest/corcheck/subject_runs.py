@@ -19,7 +19,7 @@ from corcheck import (
     verdict,
 )
 from corcheck.app import AppRun
-from corcheck.checkfile import Check, MalformedCheck
+from corcheck.check import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.errors import SetupError
 from corcheck.findings import Finding

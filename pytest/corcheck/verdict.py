@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from corcheck import checkfile, coverage, filecheck, heap, other_traces, rules, trace
+from corcheck import coverage, filecheck, heap, other_traces, rules, trace
 from corcheck.app import TRACE, AppRun
-from corcheck.checkfile import Check
+from corcheck.check import CANONICAL, HEAP, TEXT, Check
 from corcheck.errors import SetupError
 from corcheck.findings import Finding
 from corcheck.results import Outcome
@@ -115,14 +115,14 @@ def _trace_problem(check: Check, summary: trace.Summary) -> str | None:
 def _match_logs(check: Check, run: AppRun) -> Verdict:
     canonical, text = run.directory / CANONICAL_LOG, run.directory / TEXT_LOG
     trace.write_canonical(run.trace, canonical)
-    if any(directive.prefix == checkfile.TEXT for directive in check.directives):
+    if any(directive.prefix == TEXT for directive in check.directives):
         trace.write_text(run.trace, text)
     try:
-        matches = filecheck.verify(check, checkfile.CANONICAL, canonical)
-        matches += filecheck.verify(check, checkfile.TEXT, text)
-        if any(directive.prefix == checkfile.HEAP for directive in check.directives):
+        matches = filecheck.verify(check, CANONICAL, canonical)
+        matches += filecheck.verify(check, TEXT, text)
+        if any(directive.prefix == HEAP for directive in check.directives):
             heap.write_log(run.trace, run.directory / HEAP_LOG)
-            filecheck.verify(check, checkfile.HEAP, run.directory / HEAP_LOG)
+            filecheck.verify(check, HEAP, run.directory / HEAP_LOG)
     except filecheck.Mismatch as mismatch:
         return Verdict(Outcome.FAILED, str(mismatch))
     events = (coverage.event_checked_by(match) for match in matches)

@@ -107,7 +107,7 @@ class Unruly:
     def __init__(self, library):
         self.library = library
         headers = [layout.ROOT / "profiler", layout.BUILD / "native/generated"]
-        sources = [self.SOURCE, layout.ROOT / "profiler/tests/subjects/subject.c"]
+        sources = [self.SOURCE, layout.ROOT / "profiler/minimal/subject.c"]
         flags = ["-shared", "-fPIC", "-g", "-D_GNU_SOURCE", "-Wl,-z,lazy"]
         flags += [f"-I{directory}" for directory in headers]
         subprocess.run(["cc", *flags, *sources, "-o", library], check=True)

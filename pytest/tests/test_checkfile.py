@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from corcheck import checkfile
+from corcheck.check import MalformedCheck
 from corcheck.dotnet import Runtime
 
 FLAGS = {"MONITOR_GC": 0x80, "MONITOR_THREADS": 0x200, "HIGH_BASIC_GC": 0x10 << 32}
@@ -94,7 +95,7 @@ def test_requirements(parse, requirement, unmet):
     ],
 )
 def test_malformed_line(parse, line, cause):
-    with pytest.raises(checkfile.MalformedCheck) as error:
+    with pytest.raises(MalformedCheck) as error:
         parse(f"{HEADER}{line}\nCHECK: x\n")
     assert str(error.value).startswith("a.check:4: ")
     assert cause in str(error.value)
@@ -116,7 +117,7 @@ def test_malformed_line(parse, line, cause):
     ],
 )
 def test_malformed_file(parse, content, message):
-    with pytest.raises(checkfile.MalformedCheck, match=message):
+    with pytest.raises(MalformedCheck, match=message):
         parse(content)
 
 
@@ -164,7 +165,7 @@ def test_definitions_are_text(parse):
     ],
 )
 def test_bad_prefix_or_definition(parse, line, cause):
-    with pytest.raises(checkfile.MalformedCheck) as refusal:
+    with pytest.raises(MalformedCheck) as refusal:
         parse(f"{HEADER}CHECK: a\n{line}")
     assert str(refusal.value).startswith("a.check:5: ")
     assert cause in str(refusal.value)

@@ -4,7 +4,7 @@ import pytest
 
 from corcheck import coverage
 from corcheck.api import Callback
-from corcheck.checkfile import Directive
+from corcheck.check import Directive
 from corcheck.filecheck import Match
 from corcheck.results import Outcome, Result
 from support import THROWN

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from corcheck import api, checkfile, filecheck, layout
+from corcheck.check import CANONICAL, MalformedCheck
 from corcheck.dotnet import Runtime
 
 
@@ -16,7 +17,7 @@ def verify(tmp_path):
         log_path.write_text(log)
         check = checkfile.parse(path, {})
         filecheck.validate(check, tmp_path)
-        matches = filecheck.verify(check, checkfile.CANONICAL, log_path)
+        matches = filecheck.verify(check, CANONICAL, log_path)
         return sorted((match.directive.line, match.line) for match in matches)
 
     return verify
@@ -75,7 +76,7 @@ def test_only_finds_an_unlisted_line_anywhere(verify, log, suffix):
     ],
 )
 def test_what_filecheck_rejects_is_malformed(verify, directives, cause):
-    with pytest.raises(checkfile.MalformedCheck, match=cause):
+    with pytest.raises(MalformedCheck, match=cause):
         verify(directives, "a\n")
 
 

@@ -20,7 +20,7 @@ USES = {
     "layer": BELOW | {"trace", "il", "log"},
     "reference": BELOW | {"trace", "il", "log"},
     "faults": BELOW | {"trace", "il", "log", "reference"},
-    "minimal": {"api"},
+    "minimal": {"api", "os"},
     "repro": BELOW | {"trace", "minimal"},
 }
 PAGES = [layout.ROOT / "README.md", *sorted((layout.ROOT / "docs").glob("*.md"))]

@@ -1,9 +1,5 @@
 # Correct profilers to put under the layer. NAME.c, with any NAME/*.c, is libsubject_NAME.so.
-add_library(cc_subject OBJECT subject.c)
-add_dependencies(cc_subject api_table)
-
 file(GLOB subjects CONFIGURE_DEPENDS *.c)
-list(FILTER subjects EXCLUDE REGEX "/subject\\.c$")
 foreach(source ${subjects})
   get_filename_component(name ${source} NAME_WE)
   file(GLOB parts CONFIGURE_DEPENDS ${name}/*.c)

@@ -1,5 +1,5 @@
 /* A profiler that asks for no events, so no scenario can say anything of it. */
-#include "tests/subjects/subject.h"
+#include "minimal/subject.h"
 
 void subject_define(subject_definition *subject, const GUID *clsid)
 {

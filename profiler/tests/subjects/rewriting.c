@@ -1,16 +1,15 @@
 /* Gives each method of the corpus its own code under a new header, which is right for every shape.
  *
  * REWRITING_WHEN is `load`, `jit`, `rejit`, `too-late` (once it is compiled), or `refused` (a ReJIT
- * whose callback fails). REWRITING_DELAY is the milliseconds before a ReJIT is requested.
- * REWRITING_HARM is `wrong`, `invalid`, `crash`, `hang`, `skip`, `unchanged`, `spare-token` or
- * `crash-in-company`, and is done to the module that REWRITING_VICTIM names. */
+ * whose callback fails). REWRITING_HARM is `wrong`, `invalid`, `crash`, `skip`, `unchanged`,
+ * `spare-token` or `crash-in-company`, and is done to the module that REWRITING_VICTIM names. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "minimal/subject.h"
 #include "os/thread.h"
-#include "tests/subjects/subject.h"
 
 enum {
     LONGEST_NAME = 1024,
@@ -94,8 +93,6 @@ static bool new_body(ModuleID module, mdMethodDef method, const uint8_t **body, 
     static const uint8_t pops_nothing[] = {3 << 2 | 2, 0x26, 0x16, 0x2a};
     if (harms(module, "crash") || (harms(module, "crash-in-company") && loaded > 1))
         (void)raise(SIGKILL);
-    while (harms(module, "hang"))
-        pause();
     if (harms(module, "skip") ||
         FAILED(CC_CALL(info, GetILFunctionBody, module, method, body, size)))
         return false;
@@ -148,8 +145,6 @@ static atomic_bool has_requester, stopping;
 
 static void *request_late(void *unused)
 {
-    const char *delay = getenv("REWRITING_DELAY");
-    usleep(delay ? 1000 * (unsigned)strtoul(delay, NULL, 10) : 0);
     for (unsigned done = 0; !stopping; usleep(5000)) {
         while (done < loaded)
             each_method(corpus[done++], request_rejit);

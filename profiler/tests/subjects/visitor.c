@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "minimal/subject.h"
 #include "os/thread.h"
-#include "tests/subjects/subject.h"
 
 CC_EXPORT void visitor_leave(void);
 

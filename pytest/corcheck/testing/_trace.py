@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck import api, checkfile, filecheck, trace, verdict
+from corcheck.check import CANONICAL, TEXT, Check, MalformedCheck
 from corcheck.errors import SetupError, unknown
 
 _QUOTED = r'"(?:\\.|[^"\\])*"'
 _ESCAPE = re.compile(r"\\(?:u([0-9a-f]{4})|(.))")
 _VIEWS = {
-    checkfile.CANONICAL: (verdict.CANONICAL_LOG, trace.write_canonical),
-    checkfile.TEXT: (verdict.TEXT_LOG, trace.write_text),
+    CANONICAL: (verdict.CANONICAL_LOG, trace.write_canonical),
+    TEXT: (verdict.TEXT_LOG, trace.write_text),
 }
 
 
@@ -128,17 +129,17 @@ def _plain(value: str) -> str:
     return _ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)), bare)
 
 
-def _as_check(directives: str, scratch: Path) -> checkfile.Check:
+def _as_check(directives: str, scratch: Path) -> Check:
     """Gives them a header, at the end so that they keep their line numbers."""
     name, file = Path("<directives>"), scratch / f"directives{checkfile.SUFFIX}"
     for number, line in enumerate(directives.split("\n"), 1):
         if line.strip() and not line.strip().startswith(("#", *_VIEWS)):
             cause = "expected a CHECK or TEXT directive, or a comment"
-            raise checkfile.MalformedCheck(name, number, cause)
+            raise MalformedCheck(name, number, cause)
     file.write_text(f"{directives}\nFORMAT: 1\nAPP: None\nMASK: NONE\n", encoding="utf-8")
     try:
         check = checkfile.parse(file, {})
-    except checkfile.MalformedCheck as error:
+    except MalformedCheck as error:
         raise SetupError(f"{name}:{str(error).partition(f'{file.name}:')[2]}") from None
     check.path = name
     return check

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/subjects/subject.h"
+#include "minimal/subject.h"
 
 static ICorProfilerInfo3 *info;
 

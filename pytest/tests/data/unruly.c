@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/subjects/subject.h"
+#include "minimal/subject.h"
 
 #define TEN(statement)                                                                             \
     statement, statement, statement, statement, statement, statement, statement, statement,        \

@@ -2,7 +2,7 @@
  * under the layer can be compared with one without. Its app is Harness.Observed. */
 #pragma once
 
-#include "tests/subjects/subject.h"
+#include "minimal/subject.h"
 
 /* One area of the API; OBSERVE names it. Each member may be null. */
 typedef struct topic {

@@ -1,4 +1,5 @@
-/* The COM side of a test subject. It accepts any CLSID, and counts its references. */
+/* The COM side of a small profiler, for the repros and the tests. It accepts any CLSID, and counts
+ * its references. */
 #pragma once
 
 #include "api/api.h"

@@ -1,4 +1,4 @@
-#include "tests/subjects/subject.h"
+#include "minimal/subject.h"
 
 #include <stdatomic.h>
 

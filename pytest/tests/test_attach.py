@@ -229,3 +229,15 @@ def test_what_the_app_cannot_do_as_configured_is_an_error(shell, attach, cause):
     ran = shell.run(ATTACH / "detach.check", *configured(shell, attach), "--attach")
     assert (ran.status, ran.scenario["outcome"]) == (2, "error")
     assert cause in ran.scenario["reason"]
+
+
+def test_the_layer_starts_afresh_at_each_attach(shell):
+    compiled = "SUBJECT-DAG: JITCompilationStarted function={}.Greeter::Answer() safe_to_block=true"
+    check = written(
+        shell,
+        "APP: Attach.ReusedIds\nATTACHES: 4\nMASK: NONE\nENV: DOTNET_EnableWriteXorExecute=0\n"
+        "EXERCISES: SubjectUnloaded detach=4\nCHECK: unused\n"
+        + "\n".join(compiled.format(name) for name in ("Plugin", "Second", "Third0", "Fourth")),
+    )
+    ran = shell.run(check, *configured(shell, "detach = 'call:visitor_leave'"), "--attach")
+    assert (ran.status, ran.rules) == (0, []), ran.out

@@ -19,7 +19,7 @@ public static class Reload
 
     // The runtime takes its first 2 GiB or so of addresses from a range in which it reuses none.
     // The memory is never touched.
-    private static void UseUpReservedAddresses()
+    internal static void UseUpReservedAddresses()
     {
         const int RoomForHeader = 4096;
         try

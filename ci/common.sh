@@ -37,8 +37,10 @@ logged() {
 # step TITLE COMMAND...: one part of a longer job. A failure waits for `conclude`.
 failed_steps=()
 step() {
+    local started=$SECONDS
     printf '\n== %s\n' "$1"
     "${@:2}" || failed_steps+=("$1")
+    ((SECONDS - started < 10)) || echo "($((SECONDS - started)) s)"
 }
 
 conclude() {

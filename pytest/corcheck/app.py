@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import environment, layout, loading, modes, process, rules
+from corcheck import environment, layout, loading, modes, process, qemu, rules
 from corcheck.check import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.findings import Finding
@@ -105,7 +105,7 @@ def _variables(directory: Path, runtime: Runtime) -> dict[str, str]:
     directory.mkdir()
     variables = environment.for_scenario(os.environ) | modes.settings(runtime.mode)
     if runtime.emulated:
-        variables["CORCHECK_SLOWDOWN"] = str(runtime.slowdown)
+        variables |= qemu.VARIABLES
     return variables | {"CORCHECK_RESULT": str(directory / RESULT)}
 
 

@@ -9,6 +9,12 @@ from corcheck.errors import SetupError
 
 SLOWDOWN = 10  # the factor for time limits
 
+VARIABLES = {
+    "CORCHECK_SLOWDOWN": str(SLOWDOWN),
+    # QEMU misses a write to code through a second mapping, and then runs the old code.
+    "DOTNET_EnableWriteXorExecute": "0",
+}
+
 _SYSROOTS = ("/usr/aarch64-linux-gnu", "/")  # Debian's cross packages; multiarch
 _LOADER = "lib/ld-linux-aarch64.so.1"
 _CXX_LIBRARIES = ("lib/libstdc++.so.6", "usr/lib/aarch64-linux-gnu/libstdc++.so.6")

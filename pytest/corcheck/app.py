@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import environment, layout, loading, modes, process, qemu, rules
+from corcheck import environment, layout, loading, process, rules
 from corcheck.check import Check, MalformedCheck
 from corcheck.dotnet import Runtime
 from corcheck.findings import Finding
@@ -103,9 +103,7 @@ def loaded(
 
 def _variables(directory: Path, runtime: Runtime) -> dict[str, str]:
     directory.mkdir()
-    variables = environment.for_scenario(os.environ) | modes.settings(runtime.mode)
-    if runtime.emulated:
-        variables |= qemu.VARIABLES
+    variables = environment.for_scenario(os.environ) | runtime.variables
     return variables | {"CORCHECK_RESULT": str(directory / RESULT)}
 
 

@@ -48,6 +48,11 @@ class Runtime:
     def slowdown(self) -> int:
         return qemu.SLOWDOWN if self.emulated else 1
 
+    @property
+    def variables(self) -> dict[str, str]:
+        """What an app needs in order to run in this cell."""
+        return modes.settings(self.mode) | (qemu.VARIABLES if self.emulated else {})
+
     def __str__(self) -> str:
         mode = f" with {self.mode}" * (self.mode != modes.DEFAULT)
         return f".NET {self.version} {self.arch}{' under QEMU' * self.emulated}{mode}"

@@ -15,7 +15,6 @@ from corcheck import (
     events,
     findings,
     layout,
-    modes,
     process,
     tally,
     users_command,
@@ -134,7 +133,7 @@ def run(
 def _variables(
     trial: Trial, runtime: Runtime, settings: Settings, directory: Path
 ) -> dict[str, str]:
-    base = environment.for_scenario(os.environ) | modes.settings(runtime.mode)
+    base = environment.for_scenario(os.environ) | runtime.variables
     base["CORCHECK_LAYER_LOG"] = "1"
     if trial.subject.fault or trial.subject.clsid == layout.REFERENCE.clsid:
         base |= environment.recording(

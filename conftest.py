@@ -16,6 +16,7 @@ pytest_plugins = ["corcheck.plugin"]
 def pytest_sessionstart(session: pytest.Session) -> None:
     if hasattr(session.config, "workerinput") or session.config.option.collectonly:
         return
-    for script in ("ci/setup", "ci/build"):
-        if subprocess.run([ROOT / script], check=False).returncode != 0:
+    cross = ["arm64"] * ("arm64" in (session.config.option.corcheck_arch or ""))
+    for script, *usual in (("ci/setup", "native", "suite"), ("ci/build", "native", "apps")):
+        if subprocess.run([ROOT / script, *usual, *cross], check=False).returncode != 0:
             raise pytest.UsageError(f"{script} failed")

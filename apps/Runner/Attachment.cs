@@ -14,6 +14,7 @@ public static unsafe class Attachment
 
     private static int detaches;
     private static bool isAttached;
+    private static bool hasStayed;
 
     /// <summary>The profiler's own library, whether or not it is under the layer.</summary>
     public static string? Library =>
@@ -79,7 +80,7 @@ public static unsafe class Attachment
     /// <summary>Asks in the way that the profiler's vendor has named, and returns once it has gone.</summary>
     public static bool Detach()
     {
-        if (Setting("CORCHECK_DETACH") is not string way || Library is not string library)
+        if (Setting("CORCHECK_DETACH") is not string way || hasStayed || Library is not string library)
         {
             return false;
         }
@@ -112,7 +113,8 @@ public static unsafe class Attachment
             gone = Array.FindAll(lines, line => line == "unloaded").Length > detaches;
             return gone || Array.IndexOf(lines, "refused") >= 0;
         });
-        if (!answered)
+        hasStayed = !answered;
+        if (hasStayed)
         {
             Result.Write(FormattableString.Invariant($"undetached the profiler did not detach within {Patience} s"));
         }

@@ -1,4 +1,6 @@
 /* Legal ways to make the app slow. */
+#include <stdlib.h>
+
 #include "api/gc_callbacks.h"
 #include "faults/fault.h"
 #include "os/thread.h"
@@ -15,7 +17,9 @@ enum {
 
 static void *upload_report(void *unused)
 {
-    cc_sleep_milliseconds(UPLOAD_MILLISECONDS);
+    const char *slowdown = getenv("CORCHECK_SLOWDOWN");
+    cc_sleep_milliseconds(UPLOAD_MILLISECONDS *
+                          (slowdown ? (unsigned)strtoul(slowdown, NULL, 10) : 1));
     return unused;
 }
 

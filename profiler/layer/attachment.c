@@ -11,7 +11,6 @@
 #include "layer/rules/detach.h"
 #include "layer/settings.h"
 #include "layer/thread.h"
-#include "layer/wrapper.h"
 #include "log/catch_up.h"
 #include "log/events.h"
 #include "os/file.h"
@@ -20,7 +19,6 @@
 static atomic_bool attached, notification_only;
 static bool has_started, has_detached, was_unmapped;
 static uint32_t detaches;
-static atomic_bool unloaded_since_listing;
 static const cc_call *completing; /* ProfilerAttachComplete, while the layer catches up in it */
 
 bool cc_is_attached(void)
@@ -82,7 +80,6 @@ void cc_attachment_callback_begins(const cc_call *callback)
                                   .thread = cc_layer_settings.log ? cc_name_found_thread : NULL});
         break;
     case CC_ON_ModuleUnloadStarted:
-        unloaded_since_listing = true;
         cc_catch_up_before_unload();
         break;
     case CC_ON_ThreadDestroyed:
@@ -99,7 +96,6 @@ void cc_attachment_callback_ends(const cc_call *callback)
         notification_only = SUCCEEDED(cc_result_of(callback)) && *(BOOL *)callback->arguments[0];
     } else if (callback->activity == CC_ON_ProfilerDetachSucceeded) {
         cc_note_detached(callback);
-        cc_check_leaks();
         cc_check_needless_writes();
         cc_info(); /* which lets this visit release the modules' metadata */
         cc_info_close();
@@ -121,7 +117,6 @@ void cc_attachment_note_result(const cc_call *request)
     case CC_API_Info_EnumJITedFunctions:
     case CC_API_Info_EnumJITedFunctions2: {
         const cc_call *callback = cc_current_callback();
-        unloaded_since_listing = false;
         /* A sampler lists the threads all the time. */
         bool is_routine = !callback && request->activity == CC_API_Info_EnumThreads;
         if (attached && cc_layer_settings.log && SUCCEEDED(result) && !is_routine)
@@ -133,18 +128,13 @@ void cc_attachment_note_result(const cc_call *request)
     }
 }
 
-bool cc_may_be_stale(const cc_call *request)
-{
-    return attached && unloaded_since_listing && cc_method_of(request)->is_api &&
-           cc_is_enumerator(cc_kind_of(request->self));
-}
-
 void cc_attachment_ended(bool still_mapped)
 {
     cc_visit visit;
     was_unmapped = !still_mapped;
     notification_only = false;
     if (has_detached && cc_work_begin(&visit)) {
+        cc_check_leaks(); /* only now, since a destructor may release what is left */
         cc_check_unloaded(still_mapped);
         cc_log_SubjectUnloaded(++detaches, still_mapped);
         announce("unloaded");

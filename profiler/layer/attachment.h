@@ -14,6 +14,3 @@ void cc_attachment_callback_ends(const cc_call *callback);
 void cc_attachment_note_result(const cc_call *request);
 /* When the subject's library has been closed. Call it outside the layer's own work. */
 void cc_attachment_ended(bool still_mapped);
-
-/* Whether the ID that a request returned may have died since the runtime listed it. */
-bool cc_may_be_stale(const cc_call *request);

@@ -1,6 +1,5 @@
 #include "layer/lives.h"
 
-#include "layer/attachment.h"
 #include "layer/mask.h"
 #include "layer/objects.h"
 #include "layer/thread.h"
@@ -16,6 +15,7 @@ enum {
 
 /* Until a collectible module is loaded no class or function can die, and none is asked about. */
 static atomic_bool any_collectible;
+static atomic_bool any_listed;
 
 cc_moment cc_moment_of(const cc_call *call)
 {
@@ -117,15 +117,20 @@ static void note_id(const cc_call *call, cc_meaning kind, uintptr_t id, cc_life 
     bool found = cc_id_find(id, &known, NULL) && known.kind == kind;
     if (found && life == CC_DEAD && known.state == CC_STATE_DEAD)
         found = false;
-    if (found && known.state == CC_STATE_LIVE && life != CC_BORN)
+    bool listed = cc_method_of(call)->is_api && cc_is_enumerator(cc_kind_of(call->self));
+    bool lives = found && known.state == CC_STATE_LIVE && life != CC_BORN;
+    if (lives && (listed || !known.only_listed || life != CC_LIVE))
         return;
     cc_id_entry entry = {
         .id = id,
         .kind = kind,
         .state = life == CC_EARLY ? CC_STATE_LOADING : CC_STATE_LIVE,
-        .born = cc_moment_of(call),
+        .only_listed = listed && kind == CC_MEANS_FUNCTION,
+        .born = lives ? known.born : cc_moment_of(call),
     };
-    if ((life == CC_LIVE && !cc_may_be_stale(call)) || life == CC_BORN)
+    if (entry.only_listed)
+        any_listed = true;
+    else if (life == CC_LIVE || life == CC_BORN)
         learn_about(&entry, life);
     cc_id_put(entry);
 }
@@ -137,7 +142,7 @@ void cc_lives_note_found_module(const cc_call *callback, ModuleID module)
 
 void cc_lives_forget_all(void)
 {
-    any_collectible = false;
+    any_collectible = any_listed = false;
     cc_ids_forget_all();
 }
 
@@ -195,6 +200,21 @@ void cc_lives_note_outputs(const cc_call *request)
         if (parameter->is_output &&
             (cc_is_followed(parameter->meaning) || parameter->meaning == CC_MEANS_OBJECT))
             note_values(request, i, written_count(request, i), CC_LIVE);
+    }
+}
+
+void cc_lives_note_uses(const cc_call *request)
+{
+    if (!any_listed || !any_collectible || cc_result_of(request) != S_OK)
+        return;
+    const cc_method *method = cc_method_of(request);
+    for (int i = 0; i < method->parameter_count; i++) {
+        const cc_parameter *parameter = &method->parameters[i];
+        cc_id_entry known;
+        if (parameter->meaning == CC_MEANS_FUNCTION && !parameter->is_pointer &&
+            cc_id_find(request->arguments[i], &known, NULL) && known.only_listed &&
+            known.state == CC_STATE_LIVE)
+            note_id(request, CC_MEANS_FUNCTION, known.id, CC_LIVE);
     }
 }
 

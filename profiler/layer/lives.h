@@ -9,6 +9,9 @@
 void cc_lives_note_arguments(const cc_call *callback);
 /* After an API call has returned. */
 void cc_lives_note_outputs(const cc_call *request);
+/* A function that was only listed may be dead, so it is asked about once the subject has done so.
+ */
+void cc_lives_note_uses(const cc_call *request);
 /* After a callback has returned; before an API call is forwarded. */
 void cc_lives_note_deaths(const cc_call *call);
 /* For a module that was loaded before the attach. */

@@ -78,6 +78,7 @@ bool cc_request_begin(cc_call *request)
 static void record_result(cc_call *request)
 {
     unsigned outputs = cc_method_of(request)->outputs;
+    cc_lives_note_uses(request);
     if (outputs & CC_ANY_ID)
         cc_lives_note_outputs(request);
     if (outputs & CC_MEANING(INTERFACE))

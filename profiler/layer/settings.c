@@ -22,6 +22,13 @@ static const char *kept(const char *name)
     return copy.data;
 }
 
+static unsigned factor(const char *name)
+{
+    const char *value = getenv(name);
+    unsigned long number = value ? strtoul(value, NULL, 10) : 0;
+    return number >= 1 && number <= 1000 ? (unsigned)number : 1;
+}
+
 bool cc_layer_settings_read(void)
 {
     cc_layer_settings = (cc_layer_setting_values){
@@ -30,6 +37,7 @@ bool cc_layer_settings_read(void)
         .log = is_set("CORCHECK_LAYER_LOG"),
         .abort_on_finding = is_set("CORCHECK_ABORT_ON_FINDING"),
         .by_method = is_set("CORCHECK_FINDINGS_BY_METHOD"),
+        .slowdown = factor("CORCHECK_SLOWDOWN"),
     };
     return cc_layer_settings.subject;
 }

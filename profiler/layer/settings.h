@@ -9,6 +9,7 @@ typedef struct cc_layer_setting_values {
     bool log;              /* log every callback that the subject gets, as the reference would */
     bool abort_on_finding; /* at the first error */
     bool by_method;        /* keep a finding's repeats apart if they concern other methods */
+    unsigned slowdown;     /* how many times slower than a real machine this one is */
 } cc_layer_setting_values;
 
 extern cc_layer_setting_values cc_layer_settings;

@@ -119,7 +119,7 @@ def _run(
     if "CORCHECK_DETACH" in variables:
         patience = loading.seconds(variables, "CORCHECK_DETACH_TIMEOUT", loading.DETACH_TIMEOUT)
         variables = variables | {"CORCHECK_DETACH_TIMEOUT": repr(patience)}
-        timeout += 0 if options.timeout else check.attaches * patience
+        timeout += 0 if options.timeout else min(check.attaches, 5) * patience
     ended = process.run_isolated(
         command, variables, directory / OUTPUT, timeout, core_dump=options.abort_on_finding
     )

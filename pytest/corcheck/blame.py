@@ -19,6 +19,13 @@ class Blame:
     explanation: str
 
 
+UNDECIDED = Blame(
+    "",
+    "The app passes with no profiler. Without the layer it did not get as far: there, only the"
+    " library's leaving the process shows a detach, and it stayed.",
+)
+
+
 def assign(control: Control, found: Sequence[Finding], bare_runs: int, direct_runs: int) -> Blame:
     """Each kind of control run is repeated until it fails, up to the given number of times."""
     if failure := _first_failure(control, Mode.BARE, bare_runs):

@@ -177,6 +177,10 @@ class Judge:
                 ending = self._death(summary, is_top) if summary.ready else []
             elif summary.ready or summary.in_progress:
                 ending = ending or self._death(summary, is_top)
+        # A profiler that is detaching gets no Shutdown, so its trace says nothing of the end.
+        if summary and summary.asked_to_detach and not (is_top or running or ending):
+            ending = self._passed_on_crash(member)
+            cut_short = any(is_suspect(call["event"]) for call in summary.in_progress)
         found = layered.with_ending(found, ending, summary)
         if not running and not self.ended.interrupt:
             refusal = 0 if result.loaded else self.execution.refusals.get(member.pid, 0)

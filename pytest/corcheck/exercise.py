@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from corcheck import filecheck, trace
+from corcheck import filecheck
 from corcheck.check import SUBJECT, Check
 from corcheck.findings import Finding
 
@@ -37,13 +37,6 @@ def mismatch(check: Check, log: Path, found: Sequence[Finding]) -> str | None:
     except filecheck.Mismatch as difference:
         return str(difference)
     return None
-
-
-def has_detached(layer_trace: Path) -> bool:
-    """Or asked to, which ends its events too."""
-    return any(
-        key.endswith("::RequestProfilerDetach") for key in trace.summarize(layer_trace).counters
-    )
 
 
 def _pattern(prefixes: Sequence[str]) -> re.Pattern[str]:

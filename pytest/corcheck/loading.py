@@ -14,7 +14,8 @@ from corcheck.errors import SetupError
 COMPANION_TRACE = "companion-trace"
 NEWS = "layer-news."  # and a process ID: the layer adds a line to it for each detach
 OWN_DETACH = "call:corcheck_detach"
-DETACH_TIMEOUT = 15.0  # the runtime waits up to 5 s, as often as a callback is still running
+# The runtime looks every 5 s for a moment with no callback, and on a busy machine may miss several.
+DETACH_TIMEOUT = 60.0
 ALREADY_ACTIVE = 0x8013136A
 NOT_YET_AVAILABLE = 0x8013135B
 

@@ -6,6 +6,7 @@ from typing import TextIO
 from corcheck import coverage, sweep_report, terminal, users_app
 from corcheck.account import Account
 from corcheck.colour import Brush
+from corcheck.text import describe_exit
 
 
 def of_run(account: Account) -> None:
@@ -24,7 +25,11 @@ def of_exec(account: Account) -> None:
     """Standard output is the app's."""
     _entries(account, sys.stderr)
     users_app.tell(terminal.process_lines(account.results))
-    print(f"corcheck: {Brush(sys.stderr).totals(_totals(account))}", file=sys.stderr, flush=True)
+    line = Brush(sys.stderr).totals(_totals(account))
+    # It is no finding, but a mistyped command would otherwise end in a bare "passed".
+    if status := next((result.app_exit for result in account.results), None):
+        line += f"; the command ended with {describe_exit(status)}"
+    print(f"corcheck: {line}", file=sys.stderr, flush=True)
 
 
 def _entries(account: Account, screen: TextIO) -> None:

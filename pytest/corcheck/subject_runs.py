@@ -67,7 +67,7 @@ class SubjectRuns:
         self.check, self.options, self.runtime, self.trial = check, options, runtime, trial
         self.scratch, self.result = scratch, result
         self.numbers = itertools.count(1)
-        self.fault_fired = False
+        self.fault_fired = self.control_fell_short = False
 
     def run_all(self) -> Path:
         """Fills in the result, and returns the directory of the run that best explains it."""
@@ -153,6 +153,11 @@ class SubjectRuns:
             return Outcome.ERROR, verdict.checked_nothing(self.check)
         log = run.directory / verdict.CANONICAL_LOG
         trace.write_canonical(run.directory / LAYER_TRACE, log)
+        if run.undetached and b"\nSubjectUnloaded " in log.read_bytes():
+            return (
+                Outcome.FAILED,
+                f"{run.undetached}, though it had done so after an earlier attach",
+            )
         if lacking := exercise.lacking(self.check, log):
             return Outcome.NOT_EXERCISED, "; ".join(filter(None, [lacking, self._stayed(run)]))
         if self.check.companion:
@@ -161,7 +166,10 @@ class SubjectRuns:
                 return Outcome.NOT_EXERCISED, "the reference did not load beside the profiler"
         # If the app has findings here they are accepted ones, and have cut the log short.
         if not run.findings and (difference := exercise.mismatch(self.check, log, found)):
-            if not self.check.attaches and exercise.has_detached(run.directory / LAYER_TRACE):
+            if (
+                not self.check.attaches
+                and trace.summarize(run.directory / LAYER_TRACE).asked_to_detach
+            ):
                 return Outcome.NOT_EXERCISED, "the profiler detached before the scenario's end"
             return Outcome.FAILED, difference
         return Outcome.PASSED, ""
@@ -184,7 +192,9 @@ class SubjectRuns:
         # A failure that comes now and then needs as many chances in the control runs.
         bare_runs = 1 if always else repeat
         found = blame.assign(self._control, result.findings, bare_runs, max(repeat, _DIRECT_RUNS))
-        result.blame = found.culprit
+        if found.culprit == blame.ONLY_UNDER_LAYER and self.control_fell_short:
+            found = blame.UNDECIDED
+        result.blame = found.culprit or None
         if found.culprit == blame.SETUP:
             result.outcome, result.reason = Outcome.ERROR, found.explanation
             result.findings = layered.without_ending(result.findings)
@@ -193,6 +203,7 @@ class SubjectRuns:
 
     def _control(self, mode: Mode) -> str | None:
         run = self._start(mode)
+        self.control_fell_short |= run.undetached is not None
         lines = [clipped(finding.message, 2000) for finding in run.findings]
         failure = "\n".join(lines + verdict.quoted_output(run)) if lines else None
         shutil.rmtree(run.directory)

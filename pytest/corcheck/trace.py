@@ -44,6 +44,10 @@ class Summary:
         major = re.search(r"\d+", self.runtime or "")
         return int(major[0]) if major else None
 
+    @property
+    def asked_to_detach(self) -> bool:
+        return any(key.endswith("::RequestProfilerDetach") for key in self.counters)
+
     def describe_in_progress(self) -> str:
         by_thread: dict[str, list[str]] = {}
         for call in self.in_progress:

@@ -184,6 +184,27 @@ def test_exec_attaches_to_a_child_again_after_each_detach(shell):
     assert "Initialize" not in calls
 
 
+def test_exec_sees_a_child_die_in_its_detach(shell):
+    subject = [*configured(shell, "data = '${config_dir}/stop'"), "--env", "VISITOR=crash"]
+    command = awaiting(shell, 2, "sh", "-c", '"$@"; exit', "sh")
+    ran = shell.exec(*subject, "--timeout", "120", "--attach", *command)
+    assert (ran.status, ran.json["app_exit"]) == (1, 134), ran.err
+    assert "app.crash" in ran.rules
+
+
+def test_the_layer_asks_nothing_about_an_old_list(shell):
+    subject = [*configured(shell, "detach = 'call:visitor_leave'"), "--env", "VISITOR=lister"]
+    ran = shell.run(ATTACH / "twenty-times.check", *subject, "--attach")
+    assert (ran.status, errors(ran)) == (0, []), ran.out
+
+
+def test_a_subject_that_detaches_only_once_fails(shell):
+    subject = configured(shell, "detach = 'call:visitor_leave'\ndetach_timeout = 12")
+    ran = shell.run(ATTACH / "reused-ids.check", *subject, "--env", "VISITOR=once", "--attach")
+    assert (ran.status, ran.scenario["outcome"]) == (1, "failed")
+    assert "though it had done so after an earlier attach" in ran.out
+
+
 def test_exec_says_that_an_app_ended_too_soon(shell):
     subject = configured(shell, "delay = 1000")
     ran = shell.exec(*subject, "--attach", *awaiting(shell, 0))

@@ -23,6 +23,7 @@ def test_app_keeps_its_streams_and_status(shell, unruly):
     expected = {"id": "exec", "runtime": 10, "arch": "x64", "outcome": "passed", "app_exit": 3}
     assert expected.items() <= ran.scenario.items()
     assert "rules checked" in ran.err
+    assert ran.err.endswith("; the command ended with status 3\n")
     assert not list(shell.temporary.iterdir())
 
 

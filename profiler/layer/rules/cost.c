@@ -4,6 +4,7 @@
 #include "layer/mask.h"
 #include "layer/report.h"
 #include "layer/rules/cost_gc.h"
+#include "layer/settings.h"
 #include "layer/thread.h"
 #include "os/thread.h"
 
@@ -23,7 +24,8 @@ void cc_check_duration(const cc_call *callback)
     uint64_t now = cc_nanoseconds();
     cc_check_gc_cost(callback, now);
     uint64_t own = (now - callback->started - callback->in_runtime) / 1000000;
-    if (own > SLOW_MILLISECONDS && !cc_was_held_since(callback->started))
+    if (own / cc_layer_settings.slowdown > SLOW_MILLISECONDS &&
+        !cc_was_held_since(callback->started))
         cc_report((cc_finding){CC_RULE_cost_slow_callback, callback, .detail = callback->activity},
                   "%s took %llu ms, not counting its calls to the runtime", cc_call_name(callback),
                   (unsigned long long)own);

@@ -1,11 +1,13 @@
 /* A profiler that is written to attach, as a third party's would be. Its thread detaches it when
  * the file that the attach's data names is there, or at once if the data is "now". visitor_leave
  * asks too. VISITOR=listener makes it notification-only, and VISITOR=old takes
- * ICorProfilerCallback3 away. */
+ * ICorProfilerCallback3 away. `lister` reads an old list of functions, `crash` dies as it detaches,
+ * and `once` ignores every request but the process's first. */
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "minimal/subject.h"
@@ -35,7 +37,8 @@ static void *watch(void *unused)
     while (!leaving && strcmp(signal_file, "now") != 0 && access(signal_file, F_OK) != 0)
         usleep(2000);
     unlink(signal_file);
-    CC_CALL(info, RequestProfilerDetach, 300);
+    if (!is("once") || mkdir("detached", 0700) == 0)
+        CC_CALL(info, RequestProfilerDetach, 300);
     return unused;
 }
 
@@ -60,6 +63,23 @@ static HRESULT attach(ICorProfilerCallback11 *self, IUnknown *runtime, const uin
     return initialize(self, runtime);
 }
 
+/* Legal, since it uses none of the IDs, though their modules may have gone meanwhile. */
+static void read_old_list(void)
+{
+    ICorProfilerFunctionEnum *functions = NULL;
+    ICorProfilerThreadEnum *threads = NULL;
+    if (FAILED(CC_CALL(info, EnumJITedFunctions, &functions)))
+        return;
+    usleep(150000);
+    if (SUCCEEDED(CC_CALL(info, EnumThreads, &threads)))
+        CC_RELEASE(threads);
+    COR_PRF_FUNCTION each;
+    uint32_t count;
+    while (CC_CALL(functions, Next, 1, &each, &count) == S_OK)
+        continue;
+    CC_RELEASE(functions);
+}
+
 static HRESULT catch_up(ICorProfilerCallback11 *self)
 {
     (void)self;
@@ -72,6 +92,8 @@ static HRESULT catch_up(ICorProfilerCallback11 *self)
             CC_CALL(info, GetModuleInfo, first, NULL, 0, NULL, NULL, &assembly);
         CC_RELEASE(modules);
     }
+    if (is("lister"))
+        read_old_list();
     char ready[sizeof signal_file + sizeof ".ready"];
     (void)snprintf(ready, sizeof ready, "%s.ready", signal_file);
     if (signal_file[0] == '/')
@@ -95,6 +117,8 @@ static HRESULT describe(ICorProfilerCallback11 *self, FunctionID function)
 static HRESULT join_watcher(ICorProfilerCallback11 *self)
 {
     (void)self;
+    if (is("crash"))
+        abort();
     if (has_watcher)
         pthread_join(watcher, NULL);
     return S_OK;

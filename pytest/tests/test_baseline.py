@@ -51,9 +51,9 @@ def test_another_api_in_the_same_function(rule, same):
 
 
 def test_fixed_needs_the_scenario_to_have_run(known):
-    assert known.fixed([], ["hooks/a"]) == [KNOWN]
-    assert known.fixed([], ["hooks/b"]) == []
-    assert known.fixed([KNOWN], ["hooks/a"]) == []
+    assert known.fixed([], [{"scenario": "hooks/a"}]) == [KNOWN]
+    assert known.fixed([], [{"scenario": "hooks/b"}]) == []
+    assert known.fixed([KNOWN], [{"scenario": "hooks/a"}]) == []
 
 
 @pytest.mark.parametrize(

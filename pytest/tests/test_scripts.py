@@ -52,7 +52,7 @@ def no_dotnet(shell):
     tools.mkdir()
     for name in ("bash", "dirname", "readlink", "mkdir", "flock"):
         (tools / name).symlink_to(shutil.which(name))
-    return {"PATH": str(tools), "DOTNET_ROOT": "", "FILECHECK": "true"}
+    return {"PATH": str(tools), "DOTNET_ROOT": "", "FILECHECK": shutil.which("true")}
 
 
 def test_setup_names_the_missing_sdk(shell, checkout, no_dotnet):

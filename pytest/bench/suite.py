@@ -1,6 +1,7 @@
 """The targets of the command: the suite, what the harness adds to it, the matrix, and --help."""
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -40,12 +41,14 @@ def alone(apps: list[tuple[list[str], app.AppRun]]) -> float:
         ended = subprocess.run(
             command, env=first.variables, cwd=first.directory, stdout=quiet, stderr=quiet
         )
-        if ended.returncode != first.status:
-            raise SystemExit(f"{command[-1]} ended with {ended.returncode} this time")
+        said = (first.directory / app.RESULT).read_text()
+        if ended.returncode != first.status or not re.fullmatch(r"(finished \d+\n)+", said):
+            raise SystemExit(f"{command[-1]} ended with {ended.returncode} this time: {said}")
 
     for _, first in apps:
-        for old in (*first.directory.glob(f"*{app.TRACE}*"), first.directory / app.RESULT):
-            old.unlink()
+        for old in first.directory.iterdir():
+            if old.suffix != ".so":  # all but a companion's library is the last run's
+                old.unlink()
     started = time.monotonic()
     with ThreadPoolExecutor(CORES) as pool:
         list(pool.map(lambda each: start(*each), apps))

@@ -12,6 +12,12 @@ add_custom_command(OUTPUT ${from_table} DEPENDS ${table}
   COMMENT "Generating code from the API table")
 add_custom_target(api_table DEPENDS ${from_table})
 
+file(GLOB catalogues CONFIGURE_DEPENDS layer/rules/*.ini faults/*.ini)
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/catalogue.json DEPENDS api/catalogue.py ${catalogues}
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/catalogue.py ${PROJECT_BINARY_DIR}/catalogue.json
+  COMMENT "Generating the catalogue of rules and faults")
+add_custom_target(catalogue ALL DEPENDS ${PROJECT_BINARY_DIR}/catalogue.json)
+
 # Each library uses only those above it.
 find_package(Threads REQUIRED)
 corcheck_library(base base)

@@ -1,0 +1,52 @@
+"""Writes the catalogues of rules and faults as one JSON file: catalogue.py FILE.
+
+The harness reads that file, so an installed package needs none of the .ini sources.
+"""
+
+import configparser
+import json
+import re
+import sys
+from pathlib import Path
+
+_PROFILER = Path(__file__).parents[1]
+
+
+def read(pattern: str) -> configparser.ConfigParser:
+    sections = configparser.ConfigParser(interpolation=None)
+    sections.read(sorted(_PROFILER.glob(pattern)), encoding="utf-8")
+    return sections
+
+
+def _variables(text: str) -> list[tuple[str, str]]:
+    return [(name, value) for name, _, value in (word.partition("=") for word in text.split())]
+
+
+def _address(report: str) -> str:
+    """Spells out `owner/repo#number`. GitHub redirects from an issue to a pull request."""
+    return re.sub(r"^([\w.-]+/[\w.-]+)#(\d+)$", r"https://github.com/\1/issues/\2", report)
+
+
+def _fault(section: configparser.SectionProxy) -> dict[str, object]:
+    optional = ("symptom", "jit", "inject", "library", "arch")
+    return {
+        "name": section.name,
+        **{key: section[key] for key in ("rule", "scenario", "summary", "near_miss")},
+        **{key: section.get(key, "") for key in optional},
+        **{key: _variables(section.get(key, "")) for key in ("settings", "deployment")},
+        **{key: section.get(key, "").split() for key in ("also", "near_miss_also")},
+        "report": _address(section.get("report", "")),
+    }
+
+
+def main(file: Path) -> None:
+    rules, faults = read("layer/rules/*.ini"), read("faults/*.ini")
+    document = {
+        "rules": [{"id": name, **rules[name]} for name in rules.sections()],
+        "faults": [_fault(faults[name]) for name in faults.sections()],
+    }
+    file.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from corcheck import heap_page, layout, options, output
+from corcheck import layout, options, output
 from corcheck.errors import SetupError, Status
 from corcheck.text import describe_exit
 
@@ -51,6 +51,8 @@ def show(arguments: argparse.Namespace) -> int:
         with json_file.open("wb") as stream:
             _run([*command, "json"], stream.fileno())
     if page:
+        from corcheck.pages import heap as heap_page  # only a page needs Jinja2
+
         # The page lists few objects however many the text does.
         lines = min(heap_page.MOST_LINES, 10 if arguments.objects is None else arguments.objects)
         brief = [*command[:3], f"lines={lines}", *command[3:], "json"]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corcheck import children, dotnet, options, output, process
 from corcheck.errors import SetupError, Status
-from corcheck.repros.overload import account, page, server
+from corcheck.repros.overload import account, server
 from corcheck.repros.overload.experiment import GC_KINDS, Experiment
 from corcheck.text import printable
 from corcheck.trial import Trial
@@ -60,6 +60,8 @@ def main(arguments: argparse.Namespace) -> Status:
         variants = [each.as_json() for found in by_gc.values() for each in found]
         output.write_json(json_file, {"variants": variants, "conclusion": paragraphs})
     if html:
+        from corcheck.repros.overload import page  # only a page needs Jinja2
+
         output.write(html, page.render(by_gc))
     return Status.PASSED
 

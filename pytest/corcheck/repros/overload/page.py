@@ -1,71 +1,120 @@
-"""The repro's charts."""
+"""The repro's page: its tables, and the geometry of its charts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from corcheck import htmlpage as html
-from corcheck.htmlpage import Markup, Scale
+from corcheck.pages.drawing import PALETTE, Box, Scale
+from corcheck.pages.rendering import fill
 from corcheck.repros.overload import account
 from corcheck.repros.overload.figures import Measured
 
-_WIDTH, _LEFT, _TOP, _BOTTOM = 530, 48, 22, 32
-_GC_COLOUR = "#9aa0a6"
+_WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 530, 48, 518, 22, 32
+_TIMELINE_HEIGHT, _BY_HEAP_HEIGHT = 90, 200
+
+
+@dataclass(frozen=True)
+class Table:
+    heads: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Axes:
+    width: float
+    height: float
+    left: float
+    right: float
+    bottom: float
+    x_ticks: tuple[tuple[float, str], ...]  # each a coordinate and its label
+    y_ticks: tuple[tuple[float, str], ...]
+
+
+@dataclass(frozen=True)
+class Curve:
+    variant: str
+    colour: str
+    points: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    quantity: str
+    axes: Axes
+    pauses: tuple[Box, ...]
+    curve: Curve
+
+
+@dataclass(frozen=True)
+class PauseByHeap:
+    axes: Axes
+    curves: tuple[Curve, ...]
+
+
+@dataclass(frozen=True)
+class GcSection:
+    gc: str
+    latencies: Table
+    timelines: tuple[Timeline, ...]
+    pause_by_heap: PauseByHeap
+    callbacks: Table
+
+
+@dataclass(frozen=True)
+class Overload:
+    conclusion: tuple[str, ...]
+    sections: tuple[GcSection, ...]
 
 
 def render(by_gc: Mapping[str, Sequence[Measured]]) -> str:
-    parts = [html.tag("p", each) for each in account.conclusion(next(iter(by_gc.values())))]
-    for gc, found in by_gc.items():
-        parts += [html.tag("h2", f"{gc.capitalize()} GC"), html.table(*account.latencies(found))]
-        parts += [html.tag("h3", "Latency and queue over time"), *_over_time(found)]
-        parts += [html.tag("h3", "Pause against the live heap"), *_by_heap(found)]
-        parts += [html.tag("h3", "Callbacks"), html.table(*account.callbacks(found))]
-    return html.page("GC callback overload", *parts)
+    conclusion = tuple(account.conclusion(next(iter(by_gc.values()))))
+    sections = tuple(
+        GcSection(
+            gc=gc,
+            latencies=_table(account.latencies(found)),
+            timelines=tuple(_timelines(found)),
+            pause_by_heap=_pause_by_heap(found),
+            callbacks=_table(account.callbacks(found)),
+        )
+        for gc, found in by_gc.items()
+    )
+    return fill("overload.html", Overload(conclusion, sections))
 
 
-def _chart(title: str, unit: str, x: Scale, y: Scale, *shapes: Markup) -> Markup:
-    frame = [
-        html.text(_LEFT, 13, title),
-        html.text(x.end, y.start + 29, unit, "end", class_="faint"),
-    ]
-    for tick in y.ticks(4):
-        frame.append(html.tag("line", x1=x.start, x2=x.end, y1=y(tick), y2=y(tick), class_="rule"))
-        frame.append(html.text(x.start - 6, y(tick) + 4, f"{tick:g}", "end", class_="faint"))
-    frame += [html.text(x(t), y.start + 15, f"{t:g}", "middle", class_="faint") for t in x.ticks()]
-    return html.svg(_WIDTH, y.start + _BOTTOM, title, *frame, *shapes)
+def _table(table: account.Table) -> Table:
+    heads, rows = table
+    return Table(tuple(heads), tuple(map(tuple, rows)))
 
 
-def _over_time(found: Sequence[Measured]) -> list[Markup]:
+def _axes(x: Scale, y: Scale) -> Axes:
+    x_ticks = tuple((x(tick), f"{tick:g}") for tick in x.ticks())
+    y_ticks = tuple((y(tick), f"{tick:g}") for tick in y.ticks(4))
+    return Axes(_WIDTH, y.start + _BOTTOM, x.start, x.end, y.start, x_ticks, y_ticks)
+
+
+def _timelines(found: Sequence[Measured]) -> Iterator[Timeline]:
+    """Two for each variant. All variants share their scales, so that they can be compared."""
     timelines = [each.timeline() for each in found]
     every = [step for steps, _ in timelines for step in steps]
-    x = Scale(0, max(step[0] for step in every), _LEFT, _WIDTH - 12)
-    charts = [html.legend([("a pause for a collection", _GC_COLOUR)])]
-    for each, (steps, pauses), colour in zip(found, timelines, html.PALETTE, strict=False):
-        for column, what in ((2, "worst latency, ms"), (1, "queued requests")):
-            y = Scale(0, max(step[column] for step in every), _TOP + 90, _TOP)
-            marks = [
-                html.rect(
-                    x(a),
-                    _TOP,
-                    max(1, x(b) - x(a)),
-                    90,
-                    _GC_COLOUR,
-                    f"{(b - a) * 1e3:.1f} ms",
-                    opacity=0.4,
-                )
-                for a, b in pauses
-            ]
-            line = html.polyline(((x(step[0]), y(step[column])) for step in steps), colour)
-            charts.append(_chart(f"{each.name}: {what}", "seconds of load", x, y, *marks, line))
-    return charts
+    x = Scale(0, max(step[0] for step in every), _LEFT, _RIGHT)
+    for each, (steps, pauses), colour in zip(found, timelines, PALETTE, strict=False):
+        boxes = tuple(_pause(start, end, x) for start, end in pauses)
+        for column, quantity in ((2, "worst latency, ms"), (1, "queued requests")):
+            y = Scale(0, max(step[column] for step in every), _TOP + _TIMELINE_HEIGHT, _TOP)
+            points = tuple((x(step[0]), y(step[column])) for step in steps)
+            yield Timeline(quantity, _axes(x, y), boxes, Curve(each.name, colour, points))
 
 
-def _by_heap(found: Sequence[Measured]) -> list[Markup]:
+def _pause(start: float, end: float, x: Scale) -> Box:
+    width = max(1, x(end) - x(start))
+    return Box(x(start), _TOP, width, _TIMELINE_HEIGHT, f"{(end - start) * 1e3:.1f} ms")
+
+
+def _pause_by_heap(found: Sequence[Measured]) -> PauseByHeap:
     every = [point for each in found for point in each.by_heap]
-    x = Scale(0, max(size for size, _ in every) / 1e6, _LEFT, _WIDTH - 12)
-    y = Scale(0, max(ms for _, ms in every), _TOP + 200, _TOP)
-    shapes = []
-    for each, colour in zip(found, html.PALETTE, strict=False):
-        points = [(x(size / 1e6), y(ms)) for size, ms in each.by_heap]
-        shapes.append(html.polyline(points, colour, stroke_width=2))
-        shapes += [html.tag("circle", cx=a, cy=b, r=3, fill=colour) for a, b in points]
-    legend = html.legend(zip((each.name for each in found), html.PALETTE, strict=False))
-    return [legend, _chart("a collection of generation 0, ms", "live heap, MB", x, y, *shapes)]
+    x = Scale(0, max(size for size, _ in every) / 1e6, _LEFT, _RIGHT)
+    y = Scale(0, max(ms for _, ms in every), _TOP + _BY_HEAP_HEIGHT, _TOP)
+    curves = tuple(
+        Curve(each.name, colour, tuple((x(size / 1e6), y(ms)) for size, ms in each.by_heap))
+        for each, colour in zip(found, PALETTE, strict=False)
+    )
+    return PauseByHeap(_axes(x, y), curves)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from corcheck import output, page, report, sweep_report
+from corcheck import output, report, sweep_report
 from corcheck.account import Account
 from corcheck.errors import SetupError, Status, describe_os_error, signal_of
 
@@ -34,6 +34,8 @@ class ReportFiles:
                 self.junit, report.as_junit(account.everything, account.reproduce, no_pass)
             )
         if self.html:
+            from corcheck.pages import report as page  # only a page needs Jinja2
+
             output.write(self.html, page.render(account))
 
     @contextlib.contextmanager

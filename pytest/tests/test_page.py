@@ -11,9 +11,10 @@ from xml.etree import ElementTree
 import pytest
 
 from browser import browser  # noqa: F401
-from corcheck import layout, page, rules
+from corcheck import layout, rules
 from corcheck.account import Account
 from corcheck.findings import Finding
+from corcheck.pages import report as page
 from corcheck.results import Outcome, Result, exit_status
 from corcheck.subject import Subject
 from corcheck.sweep import Sweep

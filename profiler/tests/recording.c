@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -105,4 +106,17 @@ void run_on_new_thread(void (*script)(void))
     pthread_t thread;
     if (pthread_create(&thread, NULL, run_script, &script) != 0 || pthread_join(thread, NULL) != 0)
         abort();
+}
+
+void assert_holds_each_line(const char *text, const char *lines)
+{
+    assert_true(*lines);
+    for (cc_text rest = cc_text_of(lines); rest.size > 0;) {
+        cc_text line = cc_text_take(&rest, '\n');
+        cc_buffer wanted = {0};
+        cc_buffer_append(&wanted, line.start, line.size);
+        if (!strstr(text, cc_buffer_text(&wanted)))
+            fail_msg("%s\ndoes not hold\n%s", text, wanted.data);
+        cc_buffer_free(&wanted);
+    }
 }

@@ -19,3 +19,6 @@ void assert_shows(view_function *view, const char *expected);
 
 /* For scripts. */
 void run_on_new_thread(void (*script)(void));
+
+/* Fails the test unless each of the `lines` occurs somewhere in `text`. */
+void assert_holds_each_line(const char *text, const char *lines);

@@ -224,9 +224,7 @@ static void assert_shows_every_event(const char *path)
 
     cc_buffer summary = render(cc_show_summary, path);
     expected = read_file(TEST_DATA "/layer-summary.txt");
-    cc_buffer_truncate(&expected, strcspn(expected.data, "\n"));
-    if (!strstr(summary.data, expected.data))
-        fail_msg("%s\ndoes not hold\n%s", summary.data, expected.data);
+    assert_holds_each_line(summary.data, expected.data);
     cc_buffer_free(&summary);
     cc_buffer_free(&expected);
 }

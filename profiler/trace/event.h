@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "trace/event_id.h"
+#include "trace/text.h"
 
 typedef enum cc_field_kind {
     /* One number. */
@@ -69,6 +70,11 @@ typedef struct cc_event {
     uint64_t time;     /* nanoseconds since the trace began; 0 unless it is timed */
     cc_field fields[CC_MAX_FIELDS];
 } cc_event;
+
+static inline cc_text cc_field_text(const cc_field *field)
+{
+    return (cc_text){field->value.bytes, field->value.number};
+}
 
 void cc_put_number(cc_buffer *record, uint64_t number);
 void cc_put_bytes(cc_buffer *record, const void *bytes, size_t size);

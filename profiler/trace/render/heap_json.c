@@ -31,7 +31,7 @@ static void add_number(cc_heap_report *report, const char *key, uint64_t number,
 static void add_word(cc_heap_report *report, const char *key, const char *word)
 {
     if (word)
-        cc_json_text(&report->text, key, word, strlen(word));
+        cc_json_text(&report->text, key, cc_text_of(word));
     else
         begin(report, key, "null");
 }
@@ -40,7 +40,7 @@ static void add_name(cc_heap_report *report, const char *key, uint32_t symbol)
 {
     const cc_name *name = cc_trace_name_of(report->map.trace, symbol);
     if (name->text)
-        cc_json_text(&report->text, key, name->text, name->size);
+        cc_json_text(&report->text, key, (cc_text){name->text, name->size});
     else
         begin(report, key, "null");
 }

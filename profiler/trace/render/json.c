@@ -12,6 +12,12 @@ void cc_json_next(cc_buffer *json)
         cc_buffer_puts(json, ", ");
 }
 
+void cc_json_open(cc_buffer *json)
+{
+    cc_json_next(json);
+    cc_buffer_puts(json, "{");
+}
+
 static void add_key(cc_buffer *json, const char *key)
 {
     cc_json_next(json);
@@ -30,10 +36,19 @@ void cc_json_number(cc_buffer *json, const char *key, uint64_t number)
     cc_buffer_printf(json, "%" PRIu64, number);
 }
 
-void cc_json_text(cc_buffer *json, const char *key, const char *text, size_t size)
+void cc_json_text(cc_buffer *json, const char *key, cc_text text)
 {
     add_key(json, key);
-    cc_print_quoted(json, text, size);
+    cc_print_quoted(json, text.start, text.size);
+}
+
+void cc_json_text_or_null(cc_buffer *json, const char *key, cc_text text)
+{
+    add_key(json, key);
+    if (text.size > 0)
+        cc_print_quoted(json, text.start, text.size);
+    else
+        cc_buffer_puts(json, "null");
 }
 
 void cc_json_thread(cc_buffer *json, const cc_trace *trace, uint32_t thread)
@@ -45,16 +60,6 @@ void cc_json_thread(cc_buffer *json, const cc_trace *trace, uint32_t thread)
         cc_print_thread_role(&label, trace, thread);
     else
         cc_buffer_puts(&label, thread == CC_MAIN_THREAD ? "main" : "unnamed");
-    cc_json_text(json, "thread", label.data, label.size);
+    cc_json_text(json, "thread", (cc_text){label.data, label.size});
     cc_buffer_free(&label);
-}
-
-void cc_json_call_in_progress(cc_buffer *json, const cc_trace *trace, uint32_t thread,
-                              const char *name, size_t size)
-{
-    cc_json_next(json);
-    cc_buffer_puts(json, "{");
-    cc_json_thread(json, trace, thread);
-    cc_json_text(json, "event", name, size);
-    cc_buffer_puts(json, "}");
 }

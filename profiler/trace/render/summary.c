@@ -3,8 +3,9 @@
 #include "trace/merge.h"
 #include "trace/render/invariants.h"
 #include "trace/render/json.h"
-#include "trace/render/layer_summary.h"
 #include "trace/render/print.h"
+#include "trace/render/summary_counters.h"
+#include "trace/render/summary_events.h"
 #include "trace/render/views.h"
 
 typedef struct tally {
@@ -12,7 +13,8 @@ typedef struct tally {
     uint64_t counts[CC_EVENT_LIMIT];
     cc_value runtime;
     cc_field mask;
-    cc_buffer errors, findings; /* the items of JSON arrays */
+    cc_buffer errors, findings, rewrites; /* the items of JSON arrays */
+    cc_map rewrites_seen;
 } tally;
 
 static void count_event(void *context, const cc_event *event)
@@ -25,6 +27,8 @@ static void count_event(void *context, const cc_event *event)
     }
     if (event->id == CC_EVENT_Finding)
         cc_add_finding(&seen->findings, seen->trace, event);
+    if (event->id == CC_EVENT_RewriteReached)
+        cc_add_rewrite(&seen->rewrites, &seen->rewrites_seen, event);
     if (event->id == CC_EVENT_ProfilerError) {
         cc_json_next(&seen->errors);
         cc_print_quoted(&seen->errors, event->fields[0].value.bytes, event->fields[0].value.number);
@@ -53,19 +57,6 @@ static void add_tally(cc_buffer *json, const tally *seen)
     cc_buffer_puts(json, "}");
 }
 
-static void add_calls_in_progress(cc_buffer *json, const cc_trace *trace)
-{
-    cc_buffer_puts(json, ", \"in_progress\": [");
-    for (size_t i = 0; i < CC_COUNT(&trace->threads, cc_trace_thread_info); i++) {
-        const cc_trace_thread_info *thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
-        const char *name = cc_event_types[thread->in_progress].name;
-        if (thread->in_progress != 0)
-            cc_json_call_in_progress(json, trace, thread->number, name, strlen(name));
-    }
-    cc_add_active_counters(json, trace);
-    cc_buffer_puts(json, "]");
-}
-
 static void add_invariants(cc_buffer *json, const cc_invariant_results *results)
 {
     cc_buffer_puts(json, ", \"invariants\": {");
@@ -86,8 +77,10 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
 {
     tally seen = {.trace = trace};
     cc_invariant_results results = {0};
+    cc_totals totals = {0};
     bool shown = cc_trace_each_event(trace, count_event, &seen) && !seen.errors.failed &&
-                 !seen.findings.failed && cc_check_invariants(trace, &results);
+                 !seen.findings.failed && !seen.rewrites.failed &&
+                 cc_sum_counters(trace, &totals) && cc_check_invariants(trace, &results);
 
     cc_buffer json = {0};
     cc_buffer_puts(&json, "{");
@@ -100,8 +93,9 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
         cc_print_quoted(&json, reason, strlen(reason));
     }
     add_tally(&json, &seen);
-    add_calls_in_progress(&json, trace);
-    cc_add_counters(&json, trace);
+    cc_add_in_progress(&json, trace, &totals);
+    cc_add_totals(&json, &totals);
+    cc_buffer_printf(&json, ", \"rewrites\": [%s]", cc_buffer_text(&seen.rewrites));
     cc_buffer_printf(&json, ", \"findings\": [%s]", cc_buffer_text(&seen.findings));
     add_invariants(&json, &results);
     shown = shown && !json.failed;
@@ -112,5 +106,8 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
     cc_buffer_free(&results.violations);
     cc_buffer_free(&seen.errors);
     cc_buffer_free(&seen.findings);
+    cc_buffer_free(&seen.rewrites);
+    cc_map_free(&seen.rewrites_seen);
+    cc_totals_free(&totals);
     return shown;
 }

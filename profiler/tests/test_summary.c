@@ -1,0 +1,84 @@
+/* The summary, which is how the layer's counters and findings reach the harness. */
+#include "log/events.h"
+#include "recording.h"
+#include "trace/writer.h"
+#include "unit.h"
+
+static void assert_summary_holds(const char *path, const char *lines)
+{
+    cc_buffer summary = render(cc_show_summary, path);
+    assert_holds_each_line(summary.data, lines);
+    cc_buffer_free(&summary);
+}
+
+/* The layer of corcheck 0.1 wrote this in a survey. Never make the file again. */
+TEST(a_stored_trace_with_labelled_counters_gives_typed_records)
+{
+    cc_buffer expected = read_file(TEST_DATA "/format-2-labels.txt");
+    assert_summary_holds(TEST_DATA "/format-2-labels.trace", expected.data);
+    cc_buffer_free(&expected);
+}
+
+static void count_under_labels(void)
+{
+    static const char *const labels[] = {
+        "injected two threads entered X together",
+        "dropped errors",
+        "dropped warnings",
+        "labels dropped",
+        "sites in no library",
+        "site A::B - 0x1f /a b.so",
+        "callback FunctionHook",
+        "mask MONITOR_GC, the heap walk",
+        "unheard of",
+    };
+    cc_counter_block *block = cc_trace_counters(1, CC_LENGTH(labels));
+    block->thread = CC_MAIN_THREAD;
+    for (unsigned i = 0; i < CC_LENGTH(labels); i++) {
+        cc_buffer label = {0};
+        cc_buffer_puts(&label, labels[i]);
+        cc_trace_name(cc_trace_new_symbol(), false, &label);
+        cc_buffer_free(&label);
+        block->counters[i] = (cc_counter){.calls = i + 1, .active = i == 6};
+    }
+}
+
+TEST(labels_that_the_stored_trace_lacks_are_read_too)
+{
+    assert_int_equal(record(count_under_labels), 0);
+    assert_summary_holds(
+        recording_path(),
+        "\"injected\": [{\"what\": \"two threads entered X together\", \"calls\": 1}]\n"
+        "\"dropped\": {\"errors\": 2, \"warnings\": 3, \"counters\": 4}\n"
+        "\"calls_in_no_library\": 5\n"
+        "\"result\": null, \"library\": \"/a b.so\", \"offset\": 31, \"calls\": 6}]\n"
+        "{\"thread\": \"t1:main\", \"kind\": \"hook\", \"name\": \"FunctionHook\"\n"
+        "{\"kind\": \"callback\", \"name\": \"FunctionHook\", \"calls\": 7,\n"
+        "{\"kind\": \"mask\", \"name\": \"MONITOR_GC, the heap walk\", \"calls\": 8,");
+}
+
+static void reach_stages(void)
+{
+    cc_log_RewriteReached("compiled", "A.dll", 7, 0);
+    cc_log_RewriteReached("compiled", "A.dll", 8, 0);
+    cc_log_RewriteReached("compiled", "A.dll", 7, 0);
+}
+
+TEST(a_stage_that_a_rewrite_reaches_twice_is_listed_once)
+{
+    assert_int_equal(record(reach_stages), 0);
+    assert_summary_holds(
+        recording_path(),
+        "\"rewrites\": [{\"stage\": \"compiled\", \"module\": \"A.dll\", \"token\": 7}, "
+        "{\"stage\": \"compiled\", \"module\": \"A.dll\", \"token\": 8}]");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stored_trace_with_labelled_counters_gives_typed_records),
+        cmocka_unit_test(labels_that_the_stored_trace_lacks_are_read_too),
+        cmocka_unit_test(a_stage_that_a_rewrite_reaches_twice_is_listed_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

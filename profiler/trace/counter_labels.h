@@ -1,0 +1,8 @@
+/* Reads the labels, such as "rule id.dead", that name a trace's counters. */
+#pragma once
+
+#include "base/buffer.h"
+#include "trace/counters.h"
+
+/* Appends a cc_counter_meaning for each line of the label that has one. */
+void cc_read_counter_label(cc_buffer *meanings, uint32_t symbol, cc_text label);

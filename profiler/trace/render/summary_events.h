@@ -1,0 +1,9 @@
+/* The parts of the summary that come from the layer's events. */
+#pragma once
+
+#include "trace/reader.h"
+
+/* An item of "findings", unless the finding was withdrawn. */
+void cc_add_finding(cc_buffer *json, const cc_trace *trace, const cc_event *finding);
+/* An item of "rewrites", unless `seen` shows that it is there already. */
+void cc_add_rewrite(cc_buffer *json, cc_map *seen, const cc_event *reached);

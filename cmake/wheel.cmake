@@ -1,4 +1,4 @@
-# The wheel's data. It is laid out as a built checkout is, so that layout.py has one set of paths.
+# The wheel's data. corcheck/data gets the check files, and what the build has made.
 
 get_directory_property(targets DIRECTORY profiler BUILDSYSTEM_TARGETS)
 get_directory_property(unwanted DIRECTORY profiler/tests/subjects BUILDSYSTEM_TARGETS)
@@ -16,24 +16,23 @@ endif()
 function(corcheck_pack destination)
   cmake_parse_arguments(PARSE_ARGV 1 pack "" "MATCHING" "")
   if(pack_MATCHING)
-    set(filter FILES_MATCHING PATTERN ${pack_MATCHING} PATTERN broken EXCLUDE)
+    set(filter FILES_MATCHING PATTERN ${pack_MATCHING})
   endif()
   install(DIRECTORY ${pack_UNPARSED_ARGUMENTS} DESTINATION corcheck/data/${destination}
     COMPONENT wheel USE_SOURCE_PERMISSIONS ${filter})
 endfunction()
 
 corcheck_pack(checks checks/ MATCHING *.check)
-corcheck_pack(profiler/layer/rules profiler/layer/rules/ MATCHING *.ini)
-corcheck_pack(profiler/faults profiler/faults/ MATCHING *.ini)
-corcheck_pack(build/native ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/bin)
-install(FILES ${PROJECT_BINARY_DIR}/api.json DESTINATION corcheck/data/build/native COMPONENT wheel)
+corcheck_pack(native ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/bin)
+install(FILES ${PROJECT_BINARY_DIR}/api.json ${PROJECT_BINARY_DIR}/catalogue.json
+  DESTINATION corcheck/data/native COMPONENT wheel)
 
 set(CORCHECK_SERVER AUTO CACHE STRING "Include the app of `repro gc-overload`: ON, OFF or AUTO")
 set(managed ${PROJECT_BINARY_DIR}/managed)
 add_custom_target(apps ALL VERBATIM COMMENT "Building the apps"
   COMMAND ${CMAKE_COMMAND} -DAPPS=${PROJECT_SOURCE_DIR}/apps -DOUT=${managed}
     -DSERVER=${CORCHECK_SERVER} -P ${CMAKE_CURRENT_LIST_DIR}/apps.cmake)
-corcheck_pack(build ${managed}/apps ${managed}/server)
+corcheck_pack(. ${managed}/apps ${managed}/server)
 
 find_program(CORCHECK_ARM64_CC aarch64-linux-gnu-gcc)
 find_program(CORCHECK_ARM64_CXX aarch64-linux-gnu-g++)
@@ -58,5 +57,5 @@ if(CORCHECK_ARM64)
       -DCMAKE_TOOLCHAIN_FILE=${CMAKE_CURRENT_LIST_DIR}/aarch64.cmake
       -DPython3_EXECUTABLE=${Python3_EXECUTABLE} -DCORCHECK_WHEEL=ON -DCORCHECK_WHEEL_PART=ON
     BUILD_COMMAND ${CMAKE_COMMAND} --build ${cross} BUILD_ALWAYS ON INSTALL_COMMAND "")
-  corcheck_pack(build/arm64 ${cross}/lib ${cross}/bin)
+  corcheck_pack(arm64 ${cross}/lib ${cross}/bin)
 endif()

@@ -6,7 +6,8 @@ import time
 
 from measure import judge, medians, run_chosen
 
-from corcheck import dotnet, layout
+from corcheck.product import layout
+from corcheck.runtimes import dotnet
 
 TOOLS = layout.TRACE_TOOL.parent
 TARGET_SECONDS = 3

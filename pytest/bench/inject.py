@@ -10,8 +10,7 @@ from typing import Any
 
 from measure import judge, run_chosen
 
-from corcheck import layout
-from corcheck.faults import FAULTS
+from corcheck.product import catalogue, layout
 
 TARGET_SECONDS = 30
 REPLAYS, MAY_MISS = 20, 1
@@ -43,7 +42,7 @@ def sweep() -> bool:
 
 def replays() -> bool:
     met = True
-    for fault in (fault for fault in FAULTS.values() if fault.inject):
+    for fault in (fault for fault in catalogue.faults().values() if fault.inject):
         words = [layout.CHECKS / f"{fault.scenario}.check", "--fault", fault.name]
         words += ["--timeout", str(HANG_SECONDS)] if fault.rule.id == "app.hang" else []
         found = report_of(*words, "--inject")["findings"]

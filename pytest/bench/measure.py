@@ -2,11 +2,50 @@
 
 import statistics
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NoReturn
 
+from corcheck.launch import launcher
+from corcheck.launch.request import Assembly, Launch, Scenario
+from corcheck.model.check import Check
+from corcheck.model.evidence import Evidence, Profiling
+from corcheck.product import layout
+from corcheck.runtimes import dotnet
+from corcheck.subjects import naming
+from corcheck.subjects.trial import Trial
+
+PATIENCE = 3600  # seconds
 ROOT = Path(__file__).resolve().parents[2]
+
+
+def app(name: str, mask: int = 0) -> Scenario:
+    return Scenario(Check(Path(name), app=name, mask=mask), dotnet.find())
+
+
+def launch(
+    what: Scenario | Assembly,
+    profiling: Profiling,
+    settings: Mapping[str, str],
+    library: str = "reference",
+) -> Launch:
+    """LIBRARY is one of ours. The layer logs no events, as under `exec`."""
+    subject = naming.of_library(layout.library(f"corcheck_{library}"), layout.REFERENCE.clsid)
+    trial = None if profiling is Profiling.REFERENCE else Trial(subject)
+    return Launch(what, profiling, trial, [("CORCHECK_LAYER_LOG", ""), *settings.items()], PATIENCE)
+
+
+def run(asked: Launch, directory: Path) -> Evidence:
+    """Fails unless the app succeeds and, under the layer, its profiler started."""
+    evidence = launcher.run(asked, directory)
+    started = evidence.processes and all(each.loaded for each in evidence.processes)
+    if evidence.ended.status != 0 or (asked.profiling is Profiling.LAYERED and not started):
+        sys.exit(f"corcheck: the benchmark's app or its profiler failed:\n{evidence.output}")
+    return evidence
+
+
+def peak_mib(evidence: Evidence) -> float:
+    return evidence.ended.peak_bytes / (1 << 20)
 
 
 def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:

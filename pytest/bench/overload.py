@@ -8,7 +8,7 @@ from pathlib import Path
 
 from measure import judge, run_chosen
 
-from corcheck import layout
+from corcheck.product import layout
 
 TARGET_SECONDS = 60
 LEAST_RATIO = 5

@@ -1,6 +1,5 @@
 """The targets of the command: the suite, what the harness adds to it, the matrix, and --help."""
 
-import os
 import re
 import subprocess
 import tempfile
@@ -10,10 +9,15 @@ from pathlib import Path
 
 from measure import judge, medians, run_chosen
 
-from corcheck import api, app, checkfile, dotnet, layout, options
+from corcheck.checks import checkfile
+from corcheck.launch import files, start
+from corcheck.launch.request import Launch, Scenario
+from corcheck.model.evidence import Profiling
+from corcheck.product import api, layout
+from corcheck.runtimes import dotnet
+from corcheck.system import host
 
 DEFAULT_SECONDS, X64_SECONDS, ARM64_SECONDS, HELP_SECONDS = 30, 180, 600, 0.2
-CORES = len(os.sched_getaffinity(0))
 
 
 def seconds_of(*arguments: str) -> float:
@@ -22,43 +26,38 @@ def seconds_of(*arguments: str) -> float:
     return time.monotonic() - started
 
 
-def started_apps(scratch: Path) -> list[tuple[list[str], app.AppRun]]:
-    """The processes that `run` starts: each one's command, and a first run with its variables."""
-    runtime, chosen, found = dotnet.find(), options.defaults(None), []
-    for number, file in enumerate(sorted(layout.CHECKS.glob("*/*.check"))):
-        check = checkfile.parse(file, api.load().flags, runtime)
-        if not check.unmet_requirement(runtime):
-            first = app.run(check, chosen, runtime, scratch / str(number))
-            found.append((runtime.command(layout.RUNNER, check.app), first))
-    return found
+def launches() -> list[Launch]:
+    """Those that `run` makes."""
+    runtime = dotnet.find()
+    checks = [checkfile.parse(file, api.load().flags, runtime) for file in checkfile.suite()]
+    able = [check for check in checks if not checkfile.unmet_requirement(check, runtime)]
+    return [Launch(Scenario(check, runtime), Profiling.REFERENCE) for check in able]
 
 
-def alone(apps: list[tuple[list[str], app.AppRun]]) -> float:
+def alone(apps: list[Launch]) -> float:
     """As many at a time as under `run`, with nothing read or judged."""
 
-    def start(command: list[str], first: app.AppRun) -> None:
+    def run(launch: Launch, begun: start.Start) -> None:
+        assert isinstance(launch.app, Scenario)
         quiet = subprocess.DEVNULL
-        ended = subprocess.run(
-            command, env=first.variables, cwd=first.directory, stdout=quiet, stderr=quiet
+        status = subprocess.call(
+            begun.words, env=begun.variables, cwd=begun.directory, stdout=quiet, stderr=quiet
         )
-        said = (first.directory / app.RESULT).read_text()
-        if ended.returncode != first.status or not re.fullmatch(r"(finished \d+\n)+", said):
-            raise SystemExit(f"{command[-1]} ended with {ended.returncode} this time: {said}")
+        said = (begun.directory / files.RESULT).read_text()
+        if status != launch.app.check.exit_status or not re.fullmatch(r"(finished \d+\n)+", said):
+            raise SystemExit(f"{launch.app.check.app} ended with {status} this time: {said}")
 
-    for _, first in apps:
-        for old in first.directory.iterdir():
-            if old.suffix != ".so":  # all but a companion's library is the last run's
-                old.unlink()
-    started = time.monotonic()
-    with ThreadPoolExecutor(CORES) as pool:
-        list(pool.map(lambda each: start(*each), apps))
-    return time.monotonic() - started
+    with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+        starts = [start.of(launch, Path(tempfile.mkdtemp(dir=scratch))) for launch in apps]
+        started = time.monotonic()
+        with ThreadPoolExecutor(host.cores()) as pool:
+            list(pool.map(run, apps, starts))
+        return time.monotonic() - started
 
 
 def default() -> bool:
-    with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
-        apps = started_apps(Path(scratch))
-        whole, bare = medians(3, lambda: seconds_of("run"), lambda: alone(apps))
+    apps = launches()
+    whole, bare = medians(3, lambda: seconds_of("run"), lambda: alone(apps))
     allowed = f"{whole:.1f} s against the {DEFAULT_SECONDS} s allowed"
     met = judge("the suite", allowed, whole / DEFAULT_SECONDS, 1)
     figures = f"{whole:.1f} s against {bare:.1f} s for its {len(apps)} apps alone"

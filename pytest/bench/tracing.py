@@ -1,19 +1,20 @@
 """Call tracing's targets for speed and memory. ci/bench runs this."""
 
 import functools
-import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import measure
 from measure import judge, medians, run_chosen
 
-from corcheck import dotnet, environment, events, layout
+from corcheck.launch import files, start
+from corcheck.model.evidence import Profiling
+from corcheck.product import events, layout
+from corcheck.traces import tool
 
-RUNTIME = dotnet.find()
-EMPTY_HOOKS = layout.TRACE_TOOL.parents[1] / "lib" / "libcorcheck_empty_hooks.so"
 CALLS_IN_A_ROUND = 21_891
 ROUNDS = 500
 TARGET_EVENTS_A_SECOND = 10e6
@@ -27,25 +28,23 @@ def call_nanoseconds(
     The time is the thread's processor time, the kernel's work for it included, unless WALL.
     """
     with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
-        trace = keep or Path(scratch, "trace")
-        variables = environment.for_scenario(os.environ)
-        variables |= {"TRACING_THREADS": str(threads), "TRACING_ROUNDS": str(rounds)}
-        if hooks != "none":
-            mask = events.mask(["calls", "exceptions"])
-            variables |= environment.activation(layout.REFERENCE, trace, mask)
+        settings = {"TRACING_THREADS": str(threads), "TRACING_ROUNDS": str(rounds)}
         recording = hooks in ("record", "timed")
         if recording:
-            variables["CORCHECK_EVERY_CALL"] = "1"
-            variables["CORCHECK_INCLUDE"] = "Tracing.*"
-            variables["CORCHECK_TIME"] = "1" if hooks == "timed" else ""
-        elif hooks != "none":
-            variables |= {"CORECLR_PROFILER_PATH": str(EMPTY_HOOKS), "CORCHECK_HOOKS": hooks}
-        command = RUNTIME.command(layout.RUNNER, "Tracing.ManyCalls")
-        output = subprocess.check_output(command, env=variables, text=True)
+            settings |= {"CORCHECK_EVERY_CALL": "1", "CORCHECK_INCLUDE": "Tracing.*"}
+            settings["CORCHECK_TIME"] = "1" if hooks == "timed" else ""
+        else:
+            settings["CORCHECK_HOOKS"] = hooks
+        app = measure.app("Tracing.ManyCalls", events.mask(["calls", "exceptions"]))
+        how = Profiling.BARE if hooks == "none" else Profiling.DIRECT
+        launch = measure.launch(app, how, settings, "reference" if recording else "empty_hooks")
+        evidence = measure.run(launch, Path(scratch, "run"))
+        output, trace = evidence.output, evidence.directory / files.TRACE
         if recording:
-            counts = subprocess.check_output([layout.TRACE_TOOL, "counts", trace])
-            if int(counts.split()[0]) != threads * rounds * CALLS_IN_A_ROUND:
+            if int(tool.render("counts", trace).split()[0]) != threads * rounds * CALLS_IN_A_ROUND:
                 sys.exit("corcheck: the benchmark's trace lacks calls")
+            if keep:
+                trace.replace(keep)
     return float(output.split()[0 if wall else 1])
 
 
@@ -89,11 +88,10 @@ def timed_run(command: Sequence[str | Path], env: Mapping[str, str]) -> tuple[fl
 def short_threads() -> bool:
     def peak_mib(count: int) -> float:
         with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
-            trace = Path(scratch, "trace")
-            variables = environment.for_scenario(os.environ)
-            variables |= environment.activation(layout.REFERENCE, trace, events.mask(["calls"]))
-            variables |= {"CORCHECK_INCLUDE": "Tracing.*", "TRACING_THREADS": str(count)}
-            return timed_run(RUNTIME.command(layout.RUNNER, "Tracing.ShortThreads"), variables)[1]
+            app = measure.app("Tracing.ShortThreads", events.mask(["calls"]))
+            settings = {"CORCHECK_INCLUDE": "Tracing.*", "TRACING_THREADS": str(count)}
+            begun = start.of(measure.launch(app, Profiling.DIRECT, settings), Path(scratch))
+            return timed_run(begun.words, begun.variables)[1]
 
     few, many = peak_mib(1_000), peak_mib(10_000)
     figures = f"{many:.1f} MiB for 10,000 against {few:.1f} MiB for 1,000"

@@ -32,10 +32,8 @@ def pytest_load_initial_conftests(
     if any(word.startswith(_PREFIX) for word in args) or any(map(early_config.getini, settings)):
         manager.import_plugin(PLUGIN)
     yield
-    if manager.has_plugin(PLUGIN):  # a conftest.py may have asked, with pytest_plugins
-        from corcheck import pytest_options
-
-        args[:] = pytest_options.respelled(args, parser)
+    if plugin := manager.get_plugin(PLUGIN):  # a conftest.py may have asked, with pytest_plugins
+        args[:] = plugin.options.respelled(args, parser)
     else:
         manager.register(_Reminder())
 

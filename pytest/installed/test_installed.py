@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from corcheck import arches, filecheck, layout
-from corcheck.faults import FAULTS
+from corcheck.checks import filecheck
+from corcheck.product import catalogue, layout
+from corcheck.system import elf, host
 
 WORK = Path(os.environ["INSTALLED_IN"])
 EXAMPLE = WORK / "home/vendor-tests"
@@ -62,7 +63,7 @@ def test_the_wheels_contents():
     assert "corcheck/py.typed" in names
     unwanted = ("test_", "libsubject_", "il-survey", "libcorcheck_empty_", "CMakeLists")
     assert not [name for name in names if Path(name).name.startswith(unwanted)]
-    for fault in FAULTS.values():
+    for fault in catalogue.faults().values():
         assert (layout.CHECKS / f"{fault.scenario}.check").is_file()
         assert (
             not fault.library
@@ -72,12 +73,12 @@ def test_the_wheels_contents():
 
 
 @pytest.mark.skipif(
-    arches.host() != "x64" or not shutil.which("aarch64-linux-gnu-g++"), reason="no cross compiler"
+    host.arch() != "x64" or not shutil.which("aarch64-linux-gnu-g++"), reason="no cross compiler"
 )
 def test_the_wheel_has_an_arm64_twin_of_each_library():
     for native in (*layout.LAYER.parent.iterdir(), layout.HOST):
-        if arches.of_file(native) == "x64":
-            assert arches.of_file(layout.for_arch(native, "arm64")) == "arm64"
+        if elf.arch_of(native) == "x64":
+            assert elf.arch_of(layout.for_arch(native, "arm64")) == "arm64"
 
 
 def test_a_finding_has_its_source_line_and_a_command_that_works_elsewhere(shell):

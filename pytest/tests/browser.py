@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from corcheck import layout
+from corcheck.product import layout
 from support import PATIENCE
 
 _KEY_CODES = {"Tab": 9, "Enter": 13}

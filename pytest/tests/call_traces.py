@@ -1,6 +1,6 @@
 """What the tests of call traces share."""
 
-from corcheck import layout
+from corcheck.product import layout
 from support import runtime
 
 

@@ -2,14 +2,20 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "whole_suite")
 
+from project import Project  # noqa: E402
 from support import Shell, Unruly  # noqa: E402
 
 
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture
+def project(pytester, monkeypatch):
+    return Project(pytester, monkeypatch)
 
 
 @pytest.fixture(scope="session")

@@ -1,18 +1,22 @@
 """Helpers for tests that drive the real command, on the real runtime."""
 
+import functools
 import json
 import os
-import re
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import dotnet, layout
+from corcheck.product import layout
+from corcheck.runtimes import dotnet
 
 THROWN = "ExceptionThrown object=Harness.Marker"
 EXERCISED = f"EXERCISES: {THROWN}\nCHECK: {THROWN}"
+# What ci/corcheck starts, once it has found that nothing is missing or stale.
+_MAIN = "import sys; sys.path.insert(0, sys.argv.pop(1)); from corcheck.commands import cli"
+CORCHECK = [sys.executable, "-I", "-c", f"{_MAIN}; sys.exit(cli.main())", layout.ROOT / "pytest"]
 PATIENCE = 300  # seconds after which a test gives up; it asserts nothing about speed
 HANG_LIMIT = "8"  # --timeout for an app that hangs: ample time to get there
 
@@ -58,25 +62,25 @@ class Shell:
             **{"cwd": self.directory, "text": True, **pipes, **popen},
         )
 
-    def finish(self, process, stdin=""):
+    def finish(self, process, stdin="", patience=PATIENCE):
         try:
-            out, err = process.communicate(stdin, timeout=PATIENCE)
+            out, err = process.communicate(stdin, timeout=patience)
         finally:
             process.kill()
+        return self.conclude(process.returncode, out, err)
+
+    def conclude(self, status, out, err):
         assert "Traceback" not in out + err, out + err
         report = self.directory / "report.json"
         text = report.read_text() if report.exists() else ""
         report.unlink(missing_ok=True)
-        return Ran(process.returncode, out, err, json.loads(text) if text else None)
+        return Ran(status, out, err, json.loads(text) if text else None)
 
-    def corcheck(self, *arguments, env=None, stdin=""):
-        ran = self.finish(self.start([layout.LAUNCHER, *arguments], env), stdin)
-        # The launcher rebuilds if someone saves a source file while the tests run.
-        ran.err = re.sub(r"\A(corcheck: building \w+\n)+", "", ran.err)
-        return ran
+    def corcheck(self, *arguments, env=None, **finish):
+        return self.finish(self.start([*CORCHECK, *arguments], env), **finish)
 
-    def run(self, *arguments, env=None):
-        return self.corcheck("run", "--json", "report.json", *arguments, env=env)
+    def run(self, *arguments, **how):
+        return self.corcheck("run", "--json", "report.json", *arguments, **how)
 
     def record(self, *arguments, env=None, stdin=""):
         start = ["record", "--json", "report.json", "-o", "trace"]
@@ -127,6 +131,7 @@ class Unruly:
         return self.SOURCE.read_text().partition(text)[0].count("\n") + 1
 
 
+@functools.cache
 def runtime():
     return dotnet.find()
 
@@ -148,10 +153,3 @@ def read_pids(path):
     pids = [int(word) for word in path.read_text().split()]
     assert len(pids) == 3
     return pids
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False

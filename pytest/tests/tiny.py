@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from corcheck import layout
+from corcheck.product import layout
 from support import PATIENCE, runtime
 
 CLSID = "{ABCDEF01-2345-6789-ABCD-EF0123456789}"

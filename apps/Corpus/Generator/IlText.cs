@@ -1,4 +1,4 @@
-// Reads shapes that are written in IL; docs/corpus.md has the notation. Every method is
+// Reads shapes that are written in IL; docs/il.md has the notation. Every method is
 // `static int32 (int32)`. Nothing is checked or tidied: a body is encoded exactly as it is written.
 using System.Globalization;
 using System.Text.RegularExpressions;

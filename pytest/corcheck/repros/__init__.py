@@ -11,8 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol, cast
 
-from corcheck import output
-from corcheck.errors import SetupError, Status, unknown
+from corcheck.base import outfile
+from corcheck.base.errors import SetupError, Status, unknown
 
 # Each repro's module and summary.
 REPROS: dict[str, tuple[str, str]] = {
@@ -44,6 +44,6 @@ def listing() -> str:
 def list_all(json_file: str | None) -> Status:
     if json_file:
         rows = [{"name": name, "summary": summary} for name, (_, summary) in REPROS.items()]
-        output.write_json(Path(json_file), {"repros": rows})
+        outfile.write_json(Path(json_file), {"repros": rows})
     print(listing())
     return Status.PASSED

@@ -5,25 +5,21 @@ import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
-from corcheck import (
-    api,
-    app,
-    checkfile,
-    diagnosis,
-    dotnet,
-    layout,
-    options,
-    output,
-    report,
-    scenario,
-    subject,
-    terminal,
-)
-from corcheck.errors import Status
-from corcheck.faults import FAULTS
-from corcheck.text import describe_exit, indented, printable
-from corcheck.trial import Mode, Trial
-from corcheck.workspace import Workspace
+from corcheck.base import outfile
+from corcheck.base.errors import Status
+from corcheck.base.text import describe_exit, indented, printable
+from corcheck.checks import checkfile
+from corcheck.judge import verdict
+from corcheck.launch import files, launcher
+from corcheck.launch.request import Scenario
+from corcheck.model.evidence import Evidence, Profiling
+from corcheck.model.result import Result
+from corcheck.product import api, catalogue, layout
+from corcheck.reports import finding_text, json_report, reproduce
+from corcheck.runtimes import dotnet
+from corcheck.session import context, scenarios
+from corcheck.session.options import Options
+from corcheck.subjects import naming
 
 FAULT_OF = {
     "silent-non-load": "missing-dependency",
@@ -37,45 +33,41 @@ def declare(add: Callable[..., object]) -> None:
 
 
 def main(arguments: argparse.Namespace) -> Status:
-    fault = FAULTS[FAULT_OF[arguments.name]]
+    fault = catalogue.faults()[FAULT_OF[arguments.name]]
     json_file = Path(arguments.json) if arguments.json else None
-    output.claim(json_file)
-    runtime, space = dotnet.find(), Workspace.create()
-    path, tested = layout.CHECKS / f"{fault.scenario}.check", subject.from_fault(fault, [])
-    chosen = options.defaults(tested)
-    trial = Trial(tested, [], None, abort_on_finding=False)
-    try:
-        with space.scratch() as scratch:
-            check = checkfile.parse(path, api.load().flags)
-            raw = app.run_subject(check, chosen, runtime, scratch / "raw", trial, Mode.DIRECT)
-            symptom = _symptom(raw)
-            kept = dataclasses.replace(chosen, keep=scratch)
-            result = scenario.run(path, kept, runtime, trial, space)
-    finally:
-        space.clean()
+    outfile.claim(json_file)
+    runtime, path = dotnet.find(), layout.CHECKS / f"{fault.scenario}.check"
+    options = Options(naming.of_fault(fault))
+    with context.opened(options, {}) as session, session.workspace.scratch() as scratch:
+        app = Scenario(checkfile.parse(path, api.load().flags), runtime)
+        raw = launcher.run(session.launch(app, Profiling.DIRECT), scratch / "raw")
+        symptom = _symptom(raw, *verdict.judge(raw, session.terms(scenarios.blank(path, runtime))))
+        # What a failure leaves is to go with the scratch directory.
+        keeping = dataclasses.replace(session, options=dataclasses.replace(options, keep=scratch))
+        result = scenarios.run(keeping, path, runtime)
 
-    errors = dataclasses.replace(result, findings=[each for each in result.findings if each.stands])
-    told = [*diagnosis.describe_all([errors], terminal.reproducer(chosen)), result.reason]
+    errors = result.but(findings=tuple(each for each in result.findings if each.stands))
+    told = [*finding_text.describe_all([errors], reproduce.of_scenarios(options)), result.reason]
     print(f"The bug: {fault.summary}\n\nUnchecked, the app's owner sees:\n{indented(symptom)}\n")
     print("Under corcheck:\n" + indented(printable("\n".join(filter(None, told)))))
     if json_file:
-        found = [report.finding_in(result, each) for each in result.findings]
+        found = [json_report.finding_in(result, each) for each in result.findings]
         variants = [
-            {"name": "unchecked", "app_exit": raw.status, "symptom": symptom},
-            {"name": "checked", "app_exit": result.app_exit, "findings": found},
+            {"name": "unchecked", "app_exit": raw.ended.status, "symptom": symptom},
+            {"name": "checked", "app_exit": result.runs.app_exit, "findings": found},
         ]
-        output.write_json(json_file, {"fault": fault.name, "variants": variants})
-    reproduced = any(each.rule == fault.rule.id for each in result.findings)
+        outfile.write_json(json_file, {"fault": fault.name, "variants": variants})
+    reproduced = any(each.rule == fault.rule for each in result.findings)
     return Status.PASSED if reproduced else Status.NOTHING_TESTED
 
 
-def _symptom(run: app.AppRun) -> str:
-    lines = [each.message for each in run.findings]
-    if run.expectations is not None and run.findings and (run.status or 0) < 0:
+def _symptom(run: Evidence, result: Result) -> str:
+    lines, status = [each.message for each in result.findings], run.ended.status
+    finished = run.scenario and run.scenario.report.expectations is not None
+    if finished and lines and (status or 0) < 0:
         lines.insert(0, "the app did all its work")
-    if not lines and run.status is not None:
-        lines.append(f"the app ran, and ended with {describe_exit(run.status)}")
-    if not run.trace.exists():
+    if not lines and status is not None:
+        lines.append(f"the app ran, and ended with {describe_exit(status)}")
+    if not (run.directory / files.TRACE).exists():
         lines.append("the profiler wrote nothing")
-    said = run.last_output()
-    return printable("\n".join([*lines, f"output: {said}" if said else "no output"]))
+    return printable("\n".join([*lines, f"output: {run.output}" if run.output else "no output"]))

@@ -2,18 +2,22 @@
 
 import argparse
 import math
-import os
 import re
-import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from corcheck import app, dotnet, environment, events, layout, output, process, trace
-from corcheck.errors import SetupError, Status
-from corcheck.text import describe_exit
+from corcheck.base import outfile
+from corcheck.base.errors import SetupError, Status
+from corcheck.base.text import describe_ending
+from corcheck.launch import files, launcher
+from corcheck.launch.request import Assembly, Launch
+from corcheck.model.evidence import Profiling
+from corcheck.product import events, layout
+from corcheck.runtimes import dotnet
+from corcheck.traces import tool
 
 _APP = "Sampling.ObserverEffect"
 _REPORT = re.compile(r"^observer-effect (\d+) (\d+) (\d+) (\d+)$", re.M)
@@ -45,14 +49,14 @@ def declare(add: Callable[..., object]) -> None:
 
 def main(arguments: argparse.Namespace) -> Status:
     json_file = Path(arguments.json) if arguments.json else None
-    output.claim(json_file)
+    outfile.claim(json_file)
     with tempfile.TemporaryDirectory(prefix="corcheck-") as directory:
         variants = [_measure(name, Path(directory) / name) for name in _VARIANTS]
     status, conclusion = conclude(*variants)
     print(f"{_table(variants)}\n\n{conclusion}")
     if json_file:
         rows = [asdict(variant) for variant in variants]
-        output.write_json(json_file, {"variants": rows, "conclusion": conclusion})
+        outfile.write_json(json_file, {"variants": rows, "conclusion": conclusion})
     return status
 
 
@@ -94,41 +98,25 @@ def _measure(name: str, directory: Path) -> Variant:
 
 def _run(name: str, directory: Path) -> list[int]:
     groups, settings = _VARIANTS[name]
-    directory.mkdir()
-    variables = environment.for_scenario(os.environ) | settings
-    recording = directory / app.TRACE
-    if groups:
-        variables |= environment.activation(layout.REFERENCE, recording, events.mask(groups))
-    command = dotnet.find().command(layout.built(layout.RUNNER), _APP)
-    status = process.run_isolated(command, variables, directory / app.OUTPUT, _TIMEOUT).status
-    said = app.last_output(directory)
-    report = _REPORT.search(said)
-    if status != 0 or not report:
-        ending = "timed out" if status is None else f"ended with {describe_exit(status)}"
-        raise SetupError(f"the workload of the variant '{name}' {ending}: {said}")
-    if groups:
-        summary = trace.summarize(recording)
-        if not (summary.ready and summary.complete):
-            cause = "; ".join(summary.errors) or f"is {directory.parent.parent} full?"
-            raise SetupError(f"the trace of the variant '{name}' is incomplete: {cause}")
+    app = Assembly(layout.built(layout.RUNNER), [_APP], dotnet.find())
+    profiling = Profiling.REFERENCE if groups else Profiling.BARE
+    variables = [*settings.items(), ("CORCHECK_MASK", hex(events.mask(groups)))]
+    run = launcher.run(Launch(app, profiling, None, variables, _TIMEOUT), directory)
+    report, summary = _REPORT.search(run.output), run.processes[0].summary
+    if run.ended.status != 0 or not report:
+        ending = describe_ending(run.ended.status)
+        raise SetupError(f"the workload of the variant '{name}' {ending}: {run.output}")
+    if groups and not (summary and summary.ready and summary.complete):
+        cause = "; ".join(summary.errors if summary else ()) or f"is {directory.parents[1]} full?"
+        raise SetupError(f"the trace of the variant '{name}' is incomplete: {cause}")
     return [int(number) for number in report.groups()]
 
 
 def _count(directory: Path, texts: dict[str, str]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for lines in _text_view(directory / app.TRACE):
+    for lines in tool.text_in_blocks(directory / files.TRACE):
         counts.update({key: lines.count(text.encode()) for key, text in texts.items()})
     return counts
-
-
-def _text_view(recording: Path) -> Iterator[bytes]:
-    """Many whole lines at a time, since there are millions."""
-    with subprocess.Popen([layout.TRACE_TOOL, "text", recording], stdout=subprocess.PIPE) as tool:
-        assert tool.stdout
-        while lines := tool.stdout.read(1 << 20):
-            yield lines + tool.stdout.readline()
-    if tool.returncode != 0:
-        raise SetupError(f"corcheck-trace ended with {describe_exit(tool.returncode)}")
 
 
 def _table(variants: list[Variant]) -> str:

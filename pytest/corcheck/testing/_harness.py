@@ -7,14 +7,17 @@ from typing import NoReturn
 
 import pytest
 
-from corcheck import api, app, modes, own_app, terminal
-from corcheck.errors import SetupError, describe_os_error, unknown
-from corcheck.own_app import Ledger
-from corcheck.plans import Plan
-from corcheck.results import Outcome
+from corcheck.base.errors import SetupError, cause_of, unknown
+from corcheck.base.text import describe_exit, indented, printable
+from corcheck.launch import files
+from corcheck.model.plan import Plan
+from corcheck.model.result import Outcome
+from corcheck.product import api
+from corcheck.reports import reproduce, result_text
+from corcheck.runtimes import modes
+from corcheck.session.own_test import Ledger, Ran
 from corcheck.testing._run import Failure, Finding, Run
 from corcheck.testing._trace import JudgedTrace
-from corcheck.text import describe_exit, indented, printable
 
 
 class Harness:
@@ -63,27 +66,23 @@ class Harness:
         try:
             plan = None if inject is None else _plan(inject)
             words = [os.fspath(word) for word in arguments]
-            ran = own_app.run(ledger, Path(assembly).absolute(), words, settings, plan, timeout)
-        except SetupError as error:
-            self._void(str(error))
-        except OSError as error:
-            self._void(describe_os_error(error))
+            ran = ledger.run(Path(assembly).absolute(), words, settings, plan, timeout)
+        except (SetupError, OSError) as error:
+            self._void(cause_of(error))
 
-        result = ran.result
+        result, status = ran.result, ran.evidence.ended.status
         if ran.void:
             self._void(self._explained(ran, ran.void))
         if not check:
             ledger.leave_to_test(ran)
         elif result.outcome is not Outcome.PASSED or result.not_loaded:
             pytest.fail(self._explained(ran, "the profiler did not pass"), pytrace=False)
-        elif result.app_exit != 0:
-            ending = (
-                "ran out of time" if result.app_exit is None else describe_exit(result.app_exit)
-            )
+        elif status != 0:
+            ending = "ran out of time" if status is None else describe_exit(status)
             pytest.fail(self._explained(ran, f"the app's ending: {ending}"), pytrace=False)
         findings = [
             Finding(
-                rule=each.rule,
+                rule=each.rule.id,
                 severity=each.severity,
                 message=each.message,
                 count=each.count,
@@ -92,14 +91,14 @@ class Harness:
             )
             for each in result.findings
         ]
-        output = (ran.directory / app.OUTPUT).read_text("utf-8", "replace")
-        return Run(
-            status=result.app_exit, output=output, trace=JudgedTrace(ran.trace), _findings=findings
-        )
+        output = (ran.evidence.directory / files.OUTPUT).read_text("utf-8", "replace")
+        return Run(status=status, output=output, trace=JudgedTrace(ran.trace), _findings=findings)
 
-    def _explained(self, ran: own_app.Ran, heading: str) -> str:
-        details = terminal.details(ran.result, terminal.reproducer(self._ledger.context.options))
-        said = printable(app.last_output(ran.directory))
+    def _explained(self, ran: Ran, heading: str) -> str:
+        details = result_text.details(
+            ran.result, reproduce.of_scenarios(self._ledger.session.options)
+        )
+        said = printable(ran.evidence.output)
         parts = [heading, details, said and f"The app's last output:\n{indented(said)}"]
         return "\n".join(part for part in parts if part)
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from corcheck import rules
-from corcheck.errors import unknown
+from corcheck.base.errors import unknown
+from corcheck.product import catalogue
 from corcheck.testing._trace import Trace
 
 
@@ -51,6 +51,6 @@ class Run:
         """Those of the rules IDS, or of all, in the app and its .NET children."""
         __tracebackhide__ = True
         for each in ids:
-            if each not in rules.RULES:
-                raise ValueError(unknown("rule", each, rules.RULES))
+            if each not in catalogue.rules():
+                raise ValueError(unknown("rule", each, catalogue.rules()))
         return [finding for finding in self._findings if not ids or finding.rule in ids]

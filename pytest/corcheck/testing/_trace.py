@@ -1,6 +1,7 @@
 """A trace, for a test to read."""
 
 import contextlib
+import dataclasses
 import functools
 import os
 import re
@@ -9,15 +10,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import api, checkfile, filecheck, trace, verdict
-from corcheck.check import CANONICAL, TEXT, Check, MalformedCheck
-from corcheck.errors import SetupError, unknown
+from corcheck.base.errors import SetupError, unknown
+from corcheck.checks import checkfile, filecheck
+from corcheck.judge import endings, reference
+from corcheck.launch import files
+from corcheck.model.check import CANONICAL, TEXT, Check, MalformedCheck
+from corcheck.product import api
+from corcheck.traces import summaries, tool
 
 _QUOTED = r'"(?:\\.|[^"\\])*"'
 _ESCAPE = re.compile(r"\\(?:u([0-9a-f]{4})|(.))")
 _VIEWS = {
-    CANONICAL: (verdict.CANONICAL_LOG, trace.write_canonical),
-    TEXT: (verdict.TEXT_LOG, trace.write_text),
+    CANONICAL: (files.CANONICAL_LOG, tool.write_canonical),
+    TEXT: (files.TEXT_LOG, tool.write_text),
 }
 
 
@@ -40,11 +45,11 @@ class Trace:
         __tracebackhide__ = True
         self._path = Path(path).absolute()
         with _as_value_error():
-            summary = trace.summarize(self.path)
+            summary = summaries.read(self.path)
         if not summary.ready:
-            raise ValueError(f"{path}: {verdict.not_loaded(summary).message}")
+            raise ValueError(f"{path}: {reference.not_loaded(summary).message}")
         if not summary.complete:
-            raise ValueError(f"{path}: {verdict.INCOMPLETE}")
+            raise ValueError(f"{path}: {endings.INCOMPLETE}")
 
     def __repr__(self) -> str:
         return f"Trace({str(self.path)!r})"
@@ -62,7 +67,7 @@ class Trace:
             if name not in known:
                 raise ValueError(unknown("event", name, known))
         with _scratch() as scratch:
-            trace.write_text(self.path, log := scratch / verdict.TEXT_LOG)
+            tool.write_text(self.path, log := scratch / files.TEXT_LOG)
             with log.open(encoding="utf-8", errors="replace", newline="\n") as lines:
                 return list(_parse(lines, names or tuple(known)))
 
@@ -141,5 +146,4 @@ def _as_check(directives: str, scratch: Path) -> Check:
         check = checkfile.parse(file, {})
     except MalformedCheck as error:
         raise SetupError(f"{name}:{str(error).partition(f'{file.name}:')[2]}") from None
-    check.path = name
-    return check
+    return dataclasses.replace(check, path=name)

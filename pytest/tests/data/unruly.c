@@ -2,8 +2,10 @@
  * that the variable UNRULY lists. */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "minimal/subject.h"
@@ -75,6 +77,25 @@ static void start_daemon(void)
     dprintf(open(getenv("UNRULY_FILE"), O_WRONLY | O_CREAT, 0600), "%d", daemon);
 }
 
+static void *call_the_runtime(void *unused)
+{
+    uint32_t mask;
+    CC_CALL(info, GetEventMask, &mask);
+    return unused;
+}
+
+/* Only under an injection. A new thread then needs room in the layer's trace, and gets none. */
+static void fill_disk(void)
+{
+    const char *plan = getenv("CORCHECK_INJECT");
+    if (!plan || strcmp(plan, "survey") == 0)
+        return;
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, 4096});
+    pthread_t thread;
+    pthread_create(&thread, NULL, call_the_runtime, NULL);
+    pthread_join(thread, NULL);
+}
+
 static bool is_under_layer(void)
 {
     Dl_info owner;
@@ -97,6 +118,8 @@ static HRESULT exception_thrown(ICorProfilerCallback11 *self, ObjectID exception
         pass_no_id_from_300_sites();
     if (told_to("flood"))
         write_megabytes(2048);
+    if (told_to("full-disk"))
+        fill_disk();
     if (told_to("daemon"))
         start_daemon();
     if (told_to("undefined-later"))

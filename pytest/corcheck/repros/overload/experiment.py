@@ -2,19 +2,26 @@
 
 import contextlib
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import app, environment, findings, layout, trace
-from corcheck.errors import SetupError
+from corcheck.base.errors import SetupError
+from corcheck.base.text import tell
+from corcheck.launch import files
+from corcheck.launch.request import Command, Launch
+from corcheck.launch.start import with_profiler
+from corcheck.model.evidence import Profiling
+from corcheck.model.subject import Settings
+from corcheck.product import layout
 from corcheck.repros.overload import load, server
 from corcheck.repros.overload.figures import Measured
 from corcheck.repros.overload.server import Server
-from corcheck.trial import LAYER_TRACE, Mode, Trial
+from corcheck.runtimes import environment
+from corcheck.subjects.trial import Trial
+from corcheck.traces import summaries
 
 NONE, BASIC, DECLINING, ACCEPTING = "none", "basic-gc", "monitor-gc-notimpl", "monitor-gc-ok"
 SUBJECT = "subject"
@@ -29,7 +36,7 @@ _WARM_UP_SECONDS = 0.2
 class Experiment:
     command: list[str]
     trial: Trial | None
-    settings: list[tuple[str, str]]
+    settings: Settings
     scratch: Path
     port: int  # the first; 0 for any
     rate: int
@@ -59,7 +66,9 @@ class Experiment:
         return found
 
     @contextlib.contextmanager
-    def _start(self, name: str, gc: str, port: int, mode: Mode = Mode.DIRECT) -> Iterator[Server]:
+    def _start(
+        self, name: str, gc: str, port: int, how: Profiling = Profiling.DIRECT
+    ) -> Iterator[Server]:
         directory = Path(tempfile.mkdtemp(dir=self.scratch))
         variables = environment.for_scenario(os.environ) | {
             "DOTNET_gcServer": str(int(gc == "server")),
@@ -69,18 +78,17 @@ class Experiment:
             "DOTNET_GCgen0size": "0x4000000",
         }
         if name == SUBJECT and self.trial:
-            variables = self.trial.variables(variables, self.settings, mode, directory)
+            launch = Launch(Command(self.command), how, self.trial, self.settings)
+            variables = with_profiler(launch, variables, directory)
         elif name != NONE:
-            watcher = layout.Profiler(
-                layout.LAYER.with_name("libcorcheck_gc_watcher.so"), layout.REFERENCE.clsid
-            )
-            variables |= environment.activation(watcher, directory / app.TRACE, 0)
+            watcher = layout.Profiler(layout.library("corcheck_gc_watcher"), layout.REFERENCE.clsid)
+            variables |= environment.of_our_profiler(watcher, directory / files.TRACE, 0)
             variables["CORCHECK_GC_VARIANT"] = name
         with server.started(name, self.command, port, variables, directory) as started:
             yield started
 
     def _await(self, each: Server, gc: str) -> None:
-        each.await_start(self.trial.extra_seconds if self.trial else 0)
+        each.await_start(self.trial.subject.longest_wait if self.trial else 0)
         if each.ask("/server-gc") != (gc == "server"):
             raise SetupError(f"the runtime did not use {gc} GC; it needs two processors")
         if each.name == SUBJECT and self.trial and not each.has_mapped(self.trial.subject.library):
@@ -98,7 +106,7 @@ class Experiment:
     def _apply_load(self, pairs: Sequence[tuple[Server, Measured]], gc: str) -> None:
         for each, _ in pairs:
             load.drive(each, self.rate, _WARM_UP_SECONDS)
-        before = [_callbacks(each.directory / app.TRACE) for each, _ in pairs]
+        before = [_callbacks(each.directory / files.TRACE) for each, _ in pairs]
         for number in range(_ROUNDS):
             _tell(f"{gc} GC: load, round {number + 1} of {_ROUNDS}")
             for each, measured in (*pairs[number:], *pairs[:number]):
@@ -107,25 +115,23 @@ class Experiment:
                 measured.pauses.append(each.pauses(burst.start, burst.end))
         for (each, measured), earlier in zip(pairs, before, strict=True):
             if each.name != SUBJECT:
-                measured.callbacks = _since(earlier, _callbacks(each.directory / app.TRACE))
+                measured.callbacks = _since(earlier, _callbacks(each.directory / files.TRACE))
 
     def _watch_subject(self, measured: Measured) -> None:
         """In a run of its own, since the layer would add to the latency."""
-        with self._start(SUBJECT, measured.gc, self.port, Mode.LAYERED) as each:
+        with self._start(SUBJECT, measured.gc, self.port, Profiling.LAYERED) as each:
             self._await(each, measured.gc)
             each.ask(f"/stock?objects={self.objects}")
-            before = _callbacks(each.directory / LAYER_TRACE)
+            before = _callbacks(each.directory / files.LAYER_TRACE)
             each.ask("/collect")
-            measured.callbacks = _since(before, _callbacks(each.directory / LAYER_TRACE))
-        found = findings.from_layer(trace.summarize(each.directory / LAYER_TRACE).findings)
-        measured.advice = [f"{f.rule}: {f.message}" for f in found if f.family == "cost"]
+            measured.callbacks = _since(before, _callbacks(each.directory / files.LAYER_TRACE))
+        found = summaries.read(each.directory / files.LAYER_TRACE).findings
+        measured.advice = [f"{f.rule.id}: {f.message}" for f in found if f.rule.family == "cost"]
 
 
 def _callbacks(file: Path) -> dict[str, int]:
-    summary = trace.summarize_if_readable(file)
-    counters = summary.counters if summary else {}
-    prefix = "callback "
-    return {k.removeprefix(prefix): c["calls"] for k, c in counters.items() if k.startswith(prefix)}
+    summary = summaries.read_if_possible(file)
+    return summary.tally.calls("callback") if summary else {}
 
 
 def _since(before: dict[str, int], now: dict[str, int]) -> dict[str, int]:
@@ -133,4 +139,4 @@ def _since(before: dict[str, int], now: dict[str, int]) -> dict[str, int]:
 
 
 def _tell(progress: str) -> None:
-    print(f"corcheck: {progress}", file=sys.stderr, flush=True)
+    tell([progress])

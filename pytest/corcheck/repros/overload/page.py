@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from corcheck.pages.drawing import PALETTE, Box, Scale
-from corcheck.pages.rendering import fill
+from corcheck.reports.pages.drawing import PALETTE, Box, Scale
+from corcheck.reports.pages.rendering import fill
 from corcheck.repros.overload import account
 from corcheck.repros.overload.figures import Measured
 

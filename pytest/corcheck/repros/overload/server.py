@@ -2,16 +2,19 @@
 
 import contextlib
 import http.client
-import os
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck import app, children, dotnet, layout
-from corcheck.errors import SetupError
-from corcheck.text import describe_exit
+from corcheck.base.errors import SetupError
+from corcheck.base.text import describe_exit
+from corcheck.launch import files
+from corcheck.product import layout
+from corcheck.runtimes import dotnet
+from corcheck.system import process, procfs
+from corcheck.system.files import last_lines
 
 HOST = "127.0.0.1"
 
@@ -30,7 +33,10 @@ class Server:
     port: int = 0
 
     def await_start(self, extra_seconds: float) -> None:
-        result, deadline = self.directory / app.RESULT, time.monotonic() + _PATIENCE + extra_seconds
+        result, deadline = (
+            self.directory / files.RESULT,
+            time.monotonic() + _PATIENCE + extra_seconds,
+        )
         while True:
             ended = self.process.poll() is not None
             if result.exists() and (said := result.read_text("utf-8", "replace")).endswith("\n"):
@@ -60,7 +66,7 @@ class Server:
             what = f"died of {describe_exit(self.process.wait(_STOP_SECONDS))}"
         except subprocess.TimeoutExpired:
             what = "stopped answering"
-        said = app.last_output(self.directory)
+        said = last_lines(self.directory / files.OUTPUT)
         return SetupError(
             f"the server of {self.name} {what} {when}" + (f": {said}" if said else "")
         )
@@ -74,8 +80,7 @@ class Server:
         return [pause for pause in times if start <= pause[0] <= end]
 
     def has_mapped(self, library: Path) -> bool:
-        maps = Path(f"/proc/{self.process.pid}/maps").read_bytes()
-        return os.fsencode(os.path.realpath(library)) in maps
+        return procfs.has_mapped(self.process.pid, library)
 
 
 def command_for(runtime: dotnet.Runtime) -> list[str]:
@@ -94,30 +99,15 @@ def started(
     name: str, command: list[str], port: int, variables: Mapping[str, str], directory: Path
 ) -> Iterator[Server]:
     """It is not yet listening. It ends with its stdin, so it cannot outlive us."""
-    stopwatch = layout.built(layout.LAYER.with_name("libcorcheck_stopwatch.so"))
+    stopwatch = layout.built(layout.library("corcheck_stopwatch"))
     own = {
         "CORECLR_ENABLE_NOTIFICATION_PROFILERS": "1",
         "CORECLR_NOTIFICATION_PROFILERS": f"{stopwatch}={layout.REFERENCE.clsid};",
         "CORCHECK_PAUSES": str(directory / _PAUSES),
-        "CORCHECK_RESULT": str(directory / app.RESULT),
+        "CORCHECK_RESULT": str(directory / files.RESULT),
     }
-    with (directory / app.OUTPUT).open("wb") as output:
-        process = subprocess.Popen(
-            [*command, str(port)],
-            env={**variables, **own},
-            cwd=directory,
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-            preexec_fn=children.die_with_parent,
-        )
-    try:
-        yield Server(name, process, directory, port)
-    finally:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=_STOP_SECONDS)
-        if process.poll() is None:
-            process.kill()
-            process.wait()
-        children.remove_diagnostic_ports(process.pid)
+    with (
+        (directory / files.OUTPUT).open("wb") as output,
+        process.serving([*command, str(port)], {**variables, **own}, directory, output) as server,
+    ):
+        yield Server(name, server, directory, port)

@@ -1,0 +1,101 @@
+"""Small helpers for text that people read. Apps and profilers may write anything."""
+
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+
+def printable(text: str) -> str:
+    """Escapes all that could steer a terminal or spoil XML. Only line feeds are kept."""
+    if text.isprintable():
+        return text
+    return "".join(
+        c if c == "\n" or c.isprintable() else c.encode("unicode_escape").decode() for c in text
+    )
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n")
+
+
+def clipped(line: str, limit: int = 240) -> str:
+    return line if len(line) <= limit else f"{line[:limit]}... ({len(line)} characters)"
+
+
+def excerpt(text: str, most_lines: int, longest: int = 1000) -> str:
+    """Printable, and of a size to be read. Whatever is cut says so."""
+    lines = text.split("\n")
+    shown = [printable(clipped(line, longest)) for line in lines[:most_lines]]
+    if len(lines) > most_lines:
+        shown.append(f"... ({len(lines)} lines)")
+    return "\n".join(shown)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """One printable line that gives a shell exactly these words."""
+
+    def quoted(word: str) -> str:
+        if word.isprintable():
+            return shlex.quote(word)
+        plain = (c if c.isprintable() and c not in "'\\" else _as_bytes(c) for c in word)
+        return f"$'{''.join(plain)}'"
+
+    return " ".join(map(quoted, words))
+
+
+def _as_bytes(character: str) -> str:
+    return "".join(f"\\x{byte:02x}" for byte in os.fsencode(character))
+
+
+def indented(text: str, width: int = 2) -> str:
+    return "\n".join(" " * width + line for line in text.split("\n"))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def duration(ns: int | None) -> str:
+    if ns is None:
+        return "-"
+    for unit, size in (("s", 1e9), ("ms", 1e6), ("us", 1e3)):
+        if ns >= size:
+            return f"{ns / size:.1f} {unit}"
+    return f"{ns} ns"
+
+
+def listed(names: Sequence[str], shown: int = 4) -> str:
+    more = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
+
+
+def short_path(path: Path) -> str:
+    """Relative to the current directory, if it lies below it."""
+    try:
+        return str(path.relative_to(os.getcwd()))
+    except (ValueError, OSError):
+        return str(path)
+
+
+def describe_exit(status: int) -> str:
+    """Names a status in subprocess's convention, where a signal is negative."""
+    if status >= 0:
+        return f"status {status}"
+    try:
+        return signal.Signals(-status).name
+    except ValueError:
+        return f"signal {-status}"
+
+
+def describe_ending(status: int | None) -> str:
+    """What a process did. None stands for one that was killed at its time limit."""
+    return "ran out of time" if status is None else f"ended with {describe_exit(status)}"
+
+
+def tell(lines: Iterable[str]) -> None:
+    """On standard error, since standard output may be the app's."""
+    for line in lines:
+        print(f"corcheck: {one_line(line)}", file=sys.stderr, flush=True)

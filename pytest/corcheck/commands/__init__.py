@@ -1,0 +1,1 @@
+"""The `corcheck` command: a thin front on the other packages."""

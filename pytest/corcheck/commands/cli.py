@@ -1,0 +1,240 @@
+"""The `corcheck` command line. Each command imports what it needs, so that --help is quick."""
+
+import argparse
+import io
+import sys
+from typing import NoReturn
+
+from corcheck.base.errors import SetupError, Status, cause_of, signal_of, unknown
+from corcheck.base.text import indented, tell
+
+_STATUSES = """exit status:
+  0  passed
+  1  a finding or a failed check
+  2  bad usage, bad input or a problem with the set-up
+  3  nothing was tested, or the profiler did not load"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, epilog: str, usage: str | None = None) -> None:
+        layout = argparse.RawDescriptionHelpFormatter
+        super().__init__(
+            prog, usage, description, epilog, formatter_class=layout, allow_abbrev=False
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise SetupError(f"{message} (see {self.prog} --help)")
+
+
+def _run(parser: _Parser, words: list[str]) -> int:
+    from corcheck.session import arguments
+
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="check files, or directories of them (the suite)")
+    add(
+        "-k",
+        dest="keywords",
+        metavar="EXPR",
+        default="",
+        help="only scenarios whose AREA/NAME matches",
+    )
+    arguments.declare_scenarios(add)
+    arguments.declare_injection(add)
+    add("--junit", metavar="FILE", type=arguments.path, help="write the results as JUnit XML")
+    add("--coverage", metavar="FILE", type=arguments.path, help="write the coverage as Markdown")
+    add("--jobs", metavar="N", type=arguments.count, help="scenarios at a time (one for each core)")
+    parsed = parser.parse_intermixed_args(words)
+    from corcheck.commands import run
+
+    return run.main(vars(parsed))
+
+
+def _with_command(parser: _Parser, words: list[str]) -> argparse.Namespace:
+    parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    parsed = parser.parse_args(words)
+    if parsed.command[:1] == ["--"]:
+        del parsed.command[0]
+    return parsed
+
+
+def _exec(parser: _Parser, words: list[str]) -> int:
+    from corcheck.session import arguments
+
+    parser.usage = "%(prog)s SUBJECT [OPTIONS] -- COMMAND..."
+    add = parser.add_argument
+    arguments.declare_subject(add)
+    arguments.declare_judging(add)
+    arguments.declare_injection(add)
+    rerun = "rerun the command with no profiler, and if need be with no layer, to assign blame"
+    add("--control", action="store_true", help=rerun)
+    add("--no-layer", action="store_true", help="load the profiler directly; check only the exit")
+    add("--timeout", metavar="S", type=arguments.seconds, help="kill the app after S seconds")
+    add("--json", metavar="FILE", type=arguments.path, help="write the results as JSON")
+    add("--junit", metavar="FILE", type=arguments.path, help="write the results as JUnit XML")
+    add("--html", metavar="FILE", type=arguments.path, help="write the results as one web page")
+    parsed = _with_command(parser, words)
+    from corcheck.commands import execute
+
+    return execute.main(vars(parsed))
+
+
+def _doctor(parser: _Parser, words: list[str]) -> int:
+    from corcheck.session import arguments
+
+    add = parser.add_argument
+    arguments.declare_subject(add)
+    add("--timeout", metavar="S", type=arguments.seconds, help="kill the app after S seconds (20)")
+    add("--json", metavar="FILE", type=arguments.path, help="write the result as JSON")
+    parsed = parser.parse_args(words)
+    from corcheck.commands import doctor
+
+    return doctor.main(vars(parsed))
+
+
+def _record(parser: _Parser, words: list[str]) -> int:
+    from corcheck.product import events
+    from corcheck.session import arguments
+
+    parser.usage = "%(prog)s [OPTIONS] -o FILE -- COMMAND..."
+    add = parser.add_argument
+    add("-o", dest="output", metavar="FILE", type=arguments.path, required=True, help="the trace")
+    groups = f"any of {', '.join(events.GROUPS)} ({events.DEFAULT})"
+    add("--events", metavar="LIST", default=events.DEFAULT, help=groups)
+    for option, effect in (("--include", "only of"), ("--exclude", "not of")):
+        description = f"record calls {effect} methods like 'Ns.Type::Method(*)'; may repeat"
+        add(option, metavar="PAT", action="append", default=[], help=description)
+    add("--max-size", metavar="SIZE", help="stop recording at this size, such as 500M")
+    add("--deterministic", action="store_true", help="use the suite's runtime settings")
+    add("--timeout", metavar="S", type=arguments.seconds, help="kill the app after S seconds")
+    add("--json", metavar="FILE", type=arguments.path, help="write the result as JSON")
+    parsed = _with_command(parser, words)
+    from corcheck.commands import record
+
+    return record.main(parsed)
+
+
+def _show(parser: _Parser, words: list[str]) -> int:
+    from corcheck.commands import show
+
+    show.declare(parser.add_argument)
+    return show.main(parser.parse_args(words))
+
+
+def _repro(parser: _Parser, words: list[str]) -> int:
+    from corcheck import repros
+    from corcheck.session import arguments
+
+    add = parser.add_argument
+    add("name", nargs="?", metavar="NAME", help="the repro to run; without one, list them")
+    add("--json", metavar="FILE", type=arguments.path, help="write the result as JSON")
+    # The name decides which other options there are, and may stand after them.
+    first = [word for word in words[:1] if not word.startswith("-")]
+    name = next(iter(first + [word for word in words if word in repros.REPROS]), None)
+    if name is None:
+        parser.epilog = f"repros:\n{indented(repros.listing())}\n\n{parser.epilog}"
+    else:
+        repros.load(name).declare(add)
+        parser.prog += f" {name}"
+        parser.description = repros.REPROS[name][1]
+    parsed = parser.parse_intermixed_args(words)
+    if parsed.name is None:
+        return repros.list_all(parsed.json)
+    return repros.load(parsed.name).main(parsed)
+
+
+def _rules(parser: _Parser, words: list[str]) -> int:
+    from corcheck.commands import listings
+    from corcheck.session import arguments
+
+    parser.add_argument("rule", nargs="?", metavar="ID", help="explain this rule")
+    parser.add_argument(
+        "--json", metavar="FILE", type=arguments.path, help="write the list as JSON"
+    )
+    return listings.list_rules(parser.parse_args(words))
+
+
+def _faults(parser: _Parser, words: list[str]) -> int:
+    from corcheck.commands import listings
+    from corcheck.session import arguments
+
+    parser.add_argument("name", nargs="?", metavar="NAME", help="only this fault")
+    parser.add_argument(
+        "--json", metavar="FILE", type=arguments.path, help="write the list as JSON"
+    )
+    return listings.list_faults(parser.parse_args(words))
+
+
+def _targets(parser: _Parser, words: list[str]) -> int:
+    from corcheck.commands import listings
+    from corcheck.session import arguments
+
+    parser.add_argument(
+        "--json", metavar="FILE", type=arguments.path, help="write the list as JSON"
+    )
+    return listings.list_targets(parser.parse_args(words))
+
+
+# Each command's function, summary and example.
+_COMMANDS = {
+    "run": (
+        _run,
+        "run the conformance suite",
+        "run --config profiler.toml -k 'gc or jit' --html report.html",
+    ),
+    "exec": (
+        _exec,
+        "check a profiler in your own app",
+        "exec --config profiler.toml -- dotnet test",
+    ),
+    "doctor": (
+        _doctor,
+        "say why a profiler does not load; with none named, this shell's",
+        "doctor --config profiler.toml",
+    ),
+    "record": (_record, "trace any .NET app", "record -o app.trace -- dotnet app.dll"),
+    "show": (_show, "print a trace", "show app.trace --format canonical"),
+    "repro": (
+        _repro,
+        "reproduce a known production problem, or list them",
+        "repro gc-overload --html overload.html",
+    ),
+    "rules": (_rules, "list the rules behind findings, or explain one", "rules id.dead"),
+    "faults": (_faults, "list the faults for run --fault", "faults"),
+    "targets": (_targets, "list the methods to instrument", "targets --json targets.json"),
+}
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words:
+        raise SetupError(f"expected a command: {', '.join(_COMMANDS)} (see corcheck --help)")
+    if words[0] in ("-h", "--help"):
+        print("usage: corcheck COMMAND [--help] ...\n\nTests for .NET profilers.\n\ncommands:")
+        for name, (_, summary, _) in _COMMANDS.items():
+            print(f"  {name:9}{summary}")
+        print("\nexamples:", *(f"corcheck {each}" for *_, each in _COMMANDS.values()), sep="\n  ")
+        print(f"\n{_STATUSES}")
+        return Status.PASSED
+    if words[0] not in _COMMANDS:
+        raise SetupError(unknown("command", words[0], _COMMANDS))
+    command, summary, example = _COMMANDS[words[0]]
+    parser = _Parser(f"corcheck {words[0]}", summary, f"example:\n  corcheck {example}")
+    return command(parser, words[1:])
+
+
+def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+        return int(status)
+    except KeyboardInterrupt as interrupt:
+        print("\ncorcheck: interrupted", file=sys.stderr)
+        return 128 + signal_of(interrupt)
+    except BrokenPipeError:
+        from corcheck.system import signals
+
+        return signals.end_for_closed_pipe()
+    except (SetupError, OSError) as error:
+        tell([cause_of(error)])
+        return Status.ERROR

@@ -1,0 +1,106 @@
+"""`corcheck exec`: the user's own app with a subject, under the layer. Our lines go to stderr."""
+
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from corcheck.base.errors import SetupError, Status, signal_of
+from corcheck.base.text import command_line, counted, tell
+from corcheck.commands import carry_out
+from corcheck.inject.sweep import Sweep
+from corcheck.judge import status
+from corcheck.model.result import Result
+from corcheck.reports import closing, reproduce
+from corcheck.reports.account import Account
+from corcheck.reports.destinations import Destinations
+from corcheck.session import arguments, context, injections
+from corcheck.session.command import UsersCommand
+from corcheck.session.context import Session
+from corcheck.session.options import Options
+from corcheck.system import signals
+
+_NOT_REPLAYED = ("--seed", "--replay", "--json", "--junit", "--html")
+
+
+def main(values: Mapping[str, Any]) -> int:
+    files = Destinations.named(values)
+    with files.explaining("exec"):
+        account = _account(arguments.read(values), values["command"], files)
+    files.write(account)
+    closing.of_exec(account)
+    return account.status
+
+
+def _account(options: Options, words: list[str], files: Destinations) -> Account:
+    started = time.monotonic()
+    if not words:
+        raise SetupError("exec needs a command: corcheck exec SUBJECT -- COMMAND...")
+    if options.subject is None:
+        raise SetupError("exec needs a profiler: --profiler and --clsid, --config or --fault")
+
+    swept = None
+    with context.opened(options, {}) as session:
+        _refuse_what_needs_the_layer(session)
+        files.claim()
+        command = UsersCommand(session, words)
+        results, ended = command.results(), command.first.ended
+        interrupt = ended.interrupt
+        if options.injection and not interrupt:
+            swept, interrupt = _inject(session, command, results)
+
+    tell([ending := closing.describe_command(ended)])
+    verdict = status.of(results)
+    if swept and verdict == Status.PASSED:
+        verdict = status.of(results, swept.results)
+    return Account(
+        "exec",
+        options.subject,
+        results,
+        128 + interrupt if interrupt else verdict,
+        lambda result: reproduce.our_command(_words_for(result, words)),
+        session.review([*results, *(swept.results if swept else [])]),
+        swept,
+        time.monotonic() - started,
+        facts={"command": words, "app_exit": ended.status},
+        about={"App": command_line(words), "Ending": ending},
+    )
+
+
+def _refuse_what_needs_the_layer(session: Session) -> None:
+    asked = {
+        "injection": session.options.injection,
+        "--abort-on-finding": session.options.abort_on_finding,
+        "--attach": session.trial and session.trial.attach,
+    }
+    for option, value in asked.items():
+        if value and session.options.no_layer:
+            raise SetupError(f"{option} needs the layer; drop --no-layer")
+
+
+def _inject(
+    session: Session, command: UsersCommand, results: Sequence[Result]
+) -> tuple[Sweep, int | None]:
+    """Also returns the signal that cut it short, if one did."""
+    natural, injected = [command.as_one(results)], list[Result]()
+    try:
+        with signals.on_stop_signal():
+            if tasks := injections.tasks(session, natural, command.rerun):
+                if obstacle := command.why_unrepeatable():
+                    return Sweep(natural, obstacle=obstacle), None
+                tell([f"{counted(len(tasks), 'injection')}, with the app's output hidden"])
+                carry_out.with_progress(tasks, 1, sys.stderr, injected)  # it may own a port
+    except KeyboardInterrupt as interrupt:
+        return Sweep(natural, injected), signal_of(interrupt)
+    return Sweep(natural, injected), None
+
+
+def _words_for(result: Result, command: list[str]) -> list[str]:
+    """Our own command line. It must not sweep again, nor replace the reports that give it."""
+    kept, words = [], iter(sys.argv[1 : -len(command)])
+    for word in words:
+        if word in _NOT_REPLAYED:
+            next(words)
+        elif word not in ("--inject", "--") and word.partition("=")[0] not in _NOT_REPLAYED:
+            kept.append(word)
+    return [*kept, *reproduce.replay_words(result), "--", *command]

@@ -1,0 +1,89 @@
+"""`corcheck rules`, `faults` and `targets`."""
+
+import argparse
+import dataclasses
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from corcheck.base import outfile
+from corcheck.base.errors import SetupError, Status, unknown
+from corcheck.product import catalogue
+from corcheck.subjects import targets
+
+
+def list_rules(arguments: argparse.Namespace) -> Status:
+    if arguments.rule is None:
+        rows = [dataclasses.asdict(rule) for rule in catalogue.rules().values()]
+        return _list("rules", rows, ("id", "severity", "summary"), arguments.json)
+    if arguments.rule not in catalogue.rules():
+        raise SetupError(unknown("rule", arguments.rule, catalogue.rules()))
+    rule = catalogue.rules()[arguments.rule]
+    if arguments.json:
+        outfile.write_json(Path(arguments.json), {"rules": [dataclasses.asdict(rule)]})
+    faults = ", ".join(fault.name for fault in catalogue.faults().values() if fault.rule == rule)
+    parts = {"why": rule.source, "fix": rule.fix, "needs": rule.needs, "faults": faults}
+    print(f"{rule.id} ({rule.severity})\n{textwrap.fill(rule.summary, 100)}\n")
+    for name, text in parts.items():
+        if text:
+            print(textwrap.fill(f"{name + ':':8}{text}", 100, subsequent_indent=" " * 8))
+    return Status.PASSED
+
+
+def list_faults(arguments: argparse.Namespace) -> Status:
+    rows = [
+        {
+            "name": fault.name,
+            "rule": fault.rule.id,
+            "scenario": fault.scenario,
+            "summary": fault.summary,
+            "symptom": fault.symptom,
+            "report": fault.report,
+            "jit": fault.jit,
+            "inject": fault.inject,
+            "near_miss": fault.near_miss,
+        }
+        for fault in catalogue.faults().values()
+        if arguments.name in (None, fault.name)
+    ]
+    if not rows:
+        raise SetupError(unknown("fault", arguments.name, catalogue.faults()))
+    if arguments.json:
+        outfile.write_json(Path(arguments.json), {"faults": rows})
+    for row in rows:
+        needs = " with --inject" if row["inject"] else ""
+        print(f"{row['name']}  {row['rule']}  {row['scenario']}{needs}")
+        for name, key in (("does", "summary"), ("symptom", "symptom"), ("report", "report")):
+            if row[key]:
+                start = f"  {name + ':':9}"
+                print(
+                    textwrap.fill(
+                        row[key],
+                        100,
+                        initial_indent=start,
+                        subsequent_indent=" " * 11,
+                        break_on_hyphens=False,
+                        break_long_words=False,
+                    )
+                )
+    return Status.PASSED
+
+
+def list_targets(arguments: argparse.Namespace) -> Status:
+    found = targets.compute()
+    if arguments.json:
+        outfile.write_json(Path(arguments.json), {"targets": found})
+    for target in found:
+        print("{assembly}  {type}::{method}  {signature}".format_map(target))
+    return Status.PASSED
+
+
+def _list(
+    key: str, rows: Sequence[dict[str, str]], columns: Sequence[str], json_file: str | None
+) -> Status:
+    if json_file:
+        outfile.write_json(Path(json_file), {key: rows})
+    widths = {column: max(len(row[column]) for row in rows) for column in columns}
+    for row in rows:
+        print("  ".join(row[column].ljust(widths[column]) for column in columns).rstrip())
+    return Status.PASSED

@@ -1,0 +1,135 @@
+"""`corcheck record`: any app under the reference profiler. Our own lines go to stderr."""
+
+import argparse
+import re
+from pathlib import Path
+
+from corcheck.base import outfile
+from corcheck.base.errors import SetupError, Status
+from corcheck.base.text import counted, short_path, tell
+from corcheck.commands.record_file import TraceFile
+from corcheck.judge import recording
+from corcheck.model.evidence import Exit
+from corcheck.model.finding import Finding
+from corcheck.model.summary import Summary
+from corcheck.product import events, layout
+from corcheck.reports import closing, json_report
+from corcheck.runtimes import environment
+from corcheck.system import host, process
+from corcheck.traces import summaries
+
+_UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+_LEAST_SIZE = 1 << 20
+
+
+def main(arguments: argparse.Namespace) -> int:
+    if not arguments.command:
+        raise SetupError("record needs a command: corcheck record -o FILE -- COMMAND...")
+    target = TraceFile(arguments.output)
+    variables = _variables(arguments, target.path)
+    json_file = Path(arguments.json) if arguments.json else None
+    if json_file and json_file.resolve() == target.path:
+        raise SetupError(f"{json_file} is named for both the trace and the report")
+    outfile.claim(json_file)
+
+    summary, worthless = None, False
+    target.make_way()
+    try:
+        ended = process.run_on_terminal(arguments.command, variables, arguments.timeout)
+        if target.path.exists():
+            summary = summaries.read(target.path)
+            worthless = not summary.ready and not _was_killed(ended)
+    except SetupError:
+        worthless = True
+        raise
+    finally:  # a late Ctrl-C must not cost the new trace
+        recorded = target.path.exists() and not worthless
+        target.settle(recorded=recorded)
+
+    findings = recording.findings(ended, summary, arguments.timeout)
+    children = target.new_children()
+    _tell(ended, summary if recorded else None, target.path, children, findings)
+    if recorded and "args" in events.parse(arguments.events):
+        tell(["with args, calls that the JIT inlined are not recorded; counts may be low"])
+    if json_file:
+        document = {
+            "command": arguments.command,
+            "app_exit": ended.status,
+            "trace": str(target.path) if recorded else None,
+            "finished": bool(summary and summary.finished),
+            "complete": bool(summary and summary.complete),
+            "events": summary.events if summary else {},
+            "errors": summary.errors if summary else [],
+            "children": [str(child) for child in children],
+            "findings": [json_report.finding_alone(finding) for finding in findings],
+        }
+        outfile.write_json(json_file, document)
+
+    if ended.interrupt:
+        return 128 + ended.interrupt
+    if any(finding.fails for finding in findings):
+        return Status.FAILED
+    return Status.NOTHING_TESTED if findings else Status.PASSED
+
+
+def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str]:
+    groups = events.parse(arguments.events)
+    if (arguments.include or arguments.exclude) and "calls" not in groups:
+        raise SetupError("--include and --exclude choose the methods for calls; add it to --events")
+    if "" in arguments.include + arguments.exclude:
+        raise SetupError("an --include or --exclude pattern is empty")
+    if set(groups) == {"time"}:
+        raise SetupError("time stamps other events; use --events calls,time")
+
+    variables = environment.for_users_app(host.initial_variables())
+    if "calls" in groups:
+        groups.append("exceptions")  # a frame that one ends gets no hook
+        variables["CORCHECK_EVERY_CALL"] = "1"
+        variables["DOTNET_TailCallLoopOpt"] = "0"  # recursion turned into a loop gets no hooks
+    if "time" in groups:
+        variables["CORCHECK_TIME"] = "1"
+    if arguments.max_size is not None:
+        variables["CORCHECK_MAX_SIZE"] = str(_size(arguments.max_size))
+    variables |= environment.of_our_profiler(layout.REFERENCE, trace_path, events.mask(groups))
+    if {"heap", "references"} & set(groups):
+        variables["CORCHECK_HEAP_MAP"] = "references" if "references" in groups else "1"
+    for group in groups:
+        variables |= events.SETTINGS.get(group, {})
+    if arguments.deterministic:
+        variables |= environment.DETERMINISTIC
+    patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}
+    return variables | {name: "\n".join(lines) for name, lines in patterns.items() if lines}
+
+
+def _size(text: str) -> int:
+    parts = re.fullmatch(r"([0-9]{1,18})([KMG]?)", text.upper())
+    if not parts:
+        raise SetupError(f"--max-size takes bytes, or a number and K, M or G, not {text!r}")
+    size = int(parts[1]) * _UNITS[parts[2]]
+    if size < _LEAST_SIZE:
+        raise SetupError(f"--max-size must be at least 1M, not {text}")
+    return size
+
+
+def _was_killed(ended: Exit) -> bool:
+    return ended.status is None or ended.status < 0
+
+
+def _tell(
+    ended: Exit,
+    summary: Summary | None,
+    path: Path,
+    children: list[Path],
+    findings: list[Finding],
+) -> None:
+    lines = [closing.describe_command(ended)]
+    if summary:
+        lines.append(f"{counted(sum(summary.events.values()), 'event')} in {short_path(path)}")
+        lines += [f"the profiler reported: {error}" for error in summary.errors]
+        if not summary.complete:
+            lines.append(f"the trace is incomplete: recording stopped: {summary.stop_reason}")
+        elif not summary.finished:
+            lines.append(f"the trace is unfinished; {summary.describe_in_progress()}")
+    lines += [f"a child process's trace: {short_path(child)}" for child in children]
+    lines += [f"{finding.rule.id}: {finding.message}" for finding in findings]
+    tell(lines)

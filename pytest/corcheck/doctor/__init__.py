@@ -1,0 +1,1 @@
+"""Why a profiler does or does not load."""

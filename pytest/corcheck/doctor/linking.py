@@ -1,0 +1,53 @@
+"""What a library lacks, by the dynamic loader's own account."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from corcheck.base.text import listed
+from corcheck.runtimes.dotnet import Runtime
+from corcheck.subjects.cause import Cause
+from corcheck.system import elf, linker
+
+_ENTRY_POINT = "DllGetClassObject"
+_NAMES_SHOWN = 10
+
+
+def examine(
+    library: Path, variables: Mapping[str, str], runtime: Runtime, scratch: Path
+) -> Iterator[Cause]:
+    """Suspicions, which a real run may overrule."""
+    if musl := linker.musl_dependency(elf.read(library)):
+        message = f"{library} is built for musl, as on Alpine (it needs {musl}), not for glibc"
+        yield Cause("load.wrong-architecture", message)
+        return
+    if (linking := linker.trace(library, runtime.host, variables, scratch)) is None:
+        return
+    for name in linking.absent:
+        yield Cause("load.missing-dependency", f"{library.name} needs {name}, which is not found")
+    for provider, version in linking.versions:
+        yield _too_new(library, provider, version)
+    if linking.undefined:
+        names = listed(linking.undefined, _NAMES_SHOWN)
+        yield Cause("load.unresolved-symbol", f"nothing defines {names}, which {library.name} uses")
+    exported = elf.defined_symbols(library)
+    lacks_entry = exported is not None and _ENTRY_POINT not in exported
+    if lacks_entry and _ENTRY_POINT not in linker.exports(linking.libraries):  # as dlsym searches
+        yield _no_entry_point(library)
+
+
+def _too_new(library: Path, provider: str, version: str) -> Cause:
+    message = f"{library.name} needs version {version}, which {provider} lacks"
+    if (libc := linker.libc_behind(version)) is None:
+        return Cause("load.missing-dependency", message)
+    fix = "Build on the oldest distribution that you support."
+    return Cause("load.missing-dependency", f"{message}: this system has {libc}", fix)
+
+
+def _no_entry_point(library: Path) -> Cause:
+    message = f"{library.name} does not export {_ENTRY_POINT}"
+    names = sorted(elf.defined_symbols(library, hidden_too=True) or ())
+    if mangled := [name for name in names if name.startswith("_Z") and _ENTRY_POINT in name]:
+        message += f"; it has a C++-mangled one, {mangled[0]}"
+    elif _ENTRY_POINT in names:
+        message += "; it defines one, but hidden"
+    return Cause("load.no-entry-point", message)

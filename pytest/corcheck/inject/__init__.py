@@ -1,0 +1,1 @@
+"""Choosing the plans of --inject and --replay."""

@@ -1,0 +1,80 @@
+"""`--inject` and `--replay`: from what the subject did undisturbed, to the plans to try."""
+
+import dataclasses
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.inject import kinds, replay_key
+from corcheck.inject.proposals import Proposal, Reach
+from corcheck.model.finding import Frame
+from corcheck.model.plan import Plan
+from corcheck.model.result import Injection, Outcome, Result
+from corcheck.system import symbols
+
+_SLOW = 3  # times the median
+
+
+@dataclass(frozen=True)
+class Request:
+    seed: int = 0
+    replayed: Plan | None = None
+    scenario: str | None = None  # in which that was made
+
+
+@dataclass(frozen=True)
+class Sweep:
+    natural: Sequence[Result]  # with nothing injected
+    results: Sequence[Result] = ()  # one for each plan
+    obstacle: str = ""  # why nothing could be injected
+
+
+def sound(natural: Sequence[Result]) -> list[Result]:
+    """Where a failure would prove something: the subject loaded, and the app ended well."""
+    return [
+        result
+        for result in natural
+        if result.subject.loaded
+        and result.subject.tally.checks  # a shape that shared the corpus's process has none
+        and result.outcome is not Outcome.ERROR
+        and not any(finding.is_ending for finding in result.findings)
+    ]
+
+
+def proposals(request: Request, natural: Sequence[Result]) -> list[Proposal]:
+    """NATURAL is of one cell."""
+    reaches = _least_work_first(sound(natural))
+    if request.replayed:
+        made = [Proposal(request.replayed, [reach]) for reach in reaches]
+    else:
+        made = [p for kind in kinds.by_name().values() for p in kind.propose(reaches, request.seed)]
+    return [Proposal(_with_its_time(each.plan), each.places) for each in made]
+
+
+def described(plan: Plan, scenario: str, library: Path) -> Injection:
+    description = kinds.by_name()[plan.kind].describe(plan)
+    key = replay_key.write(plan, scenario, library)
+    return Injection(plan.kind, dict(plan.arguments), description, key, _site(plan))
+
+
+def _with_its_time(plan: Plan) -> Plan:
+    return dataclasses.replace(plan, held_seconds=kinds.by_name()[plan.kind].held_seconds)
+
+
+def _least_work_first(results: Sequence[Result]) -> list[Reach]:
+    """Times differ from run to run, so they only mark the slow."""
+    slow = _SLOW * statistics.median([result.runs.seconds for result in results] or [0])
+
+    def work(result: Result) -> tuple[bool, int, str]:
+        calls = sum(result.subject.tally.calls("api").values())
+        return result.runs.seconds > slow, calls, result.id
+
+    return [Reach(result) for result in sorted(results, key=work)]
+
+
+def _site(plan: Plan) -> tuple[Frame, ...]:
+    if "site" not in plan.arguments or not plan.library:
+        return ()
+    place = Frame(plan.library, int(plan.arguments["site"].rpartition("+")[2], 16))
+    return symbols.resolve([place])[place]

@@ -1,0 +1,225 @@
+"""Each .NET process of a user's own app. Only the exit status of the whole command is known."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from corcheck.base.text import describe_ending, describe_exit
+from corcheck.judge import endings, layered
+from corcheck.judge.layered import Verdict
+from corcheck.judge.terms import Terms
+from corcheck.model.evidence import NOT_YET_AVAILABLE, Evidence, Process, Profiling
+from corcheck.model.finding import Finding
+from corcheck.model.result import FromProcess, Outcome, Result, SubjectDetails
+from corcheck.model.summary import Summary
+from corcheck.model.tally import Tally
+from corcheck.product.catalogue import finding
+
+_IDLE = "the profiler got no event but Initialize and Shutdown, and made no call worth checking"
+_END_UNKNOWN = "this child ended before Shutdown, and corcheck cannot see whether it crashed"
+_UNLAYERED = "the profiler loaded; without the layer, only the app's ending was checked"
+_LIFE_CALLBACKS = (
+    "LoadAsNotificationOnly",
+    "Initialize",
+    "InitializeForAttach",
+    "ProfilerAttachComplete",
+    "Shutdown",
+)
+# What a profiler that does nothing may still call while it starts, in any version.
+_STARTUP_CALLS = (
+    "QueryInterface",
+    "AddRef",
+    "Release",
+    "GetEventMask",
+    "SetEventMask",
+    "GetRuntimeInformation",
+    "GetEnvironmentVariable",
+    "GetClrInstanceId",
+    "InitializeCurrentThread",
+    "SetEnterLeaveFunctionHooks",
+    "SetFunctionIDMapper",
+)
+
+
+def judge(evidence: Evidence, terms: Terms) -> list[Result]:
+    run = _Run(evidence, terms)
+    if evidence.profiling is Profiling.LAYERED:
+        results = _without_declines([run.under_layer(each) for each in evidence.processes])
+    elif evidence.profiling is Profiling.DIRECT:
+        results = [run.without_layer(each) for each in evidence.processes]
+        if results and not any(result.subject.loaded for result in results):
+            cause = "the runtime did not keep the profiler; run without --no-layer to learn why"
+            unloaded = finding("load.not-loaded", cause)
+            results[0] = results[0].but(findings=(*results[0].findings, unloaded))
+    else:
+        raise ValueError(f"an app's run with {evidence.profiling.value} has no subject to judge")
+    return run.with_command(results)
+
+
+def is_inside_subject(summary: Summary) -> bool:
+    """A sampler is often inside an API call, or a thread in a hook, when an app is killed."""
+    return any(call.activity.kind not in ("api", "hook") for call in summary.in_progress)
+
+
+class _Run:
+    def __init__(self, evidence: Evidence, terms: Terms) -> None:
+        self.evidence, self.terms, self.ended = evidence, terms, evidence.ended
+        self.ending = self._ending()
+        self.watched = ["app.crash"]
+        self.watched += ["app.hang"] if evidence.timeout else []
+        self.watched += ["app.wrong-result"] if terms.expectation else []
+
+    def _ending(self) -> list[Finding]:
+        """Of the command itself."""
+        status, expected = self.ended.status, self.terms.expectation
+        if self.ended.interrupt:
+            return []
+        if status is None:
+            return [endings.hang(self.evidence.timeout)]
+        if status < 0:
+            return [endings.crash(status)]
+        if expected and status != expected.status:
+            other = f"{expected.occasion} it {describe_ending(expected.status)}"
+            return [finding("app.wrong-result", f"the app {describe_ending(status)}; {other}")]
+        return []
+
+    def under_layer(self, process: Process) -> Result:
+        summary, is_top = process.summary, process.pid == self.ended.pid
+        # If the app ended badly, whatever broke it broke the trace, and is the news.
+        if process.unreadable and not (is_top and self.ending):
+            return self._about(process, self.terms.blank.but(reason=process.unreadable))
+
+        found = layered.findings_of(summary, self.ended)
+        cut_short = not process.running and not (summary and summary.finished)
+        died = self.ended.aborted if is_top else cut_short
+        aborted = layered.may_have_aborted(self.evidence, found) and died
+        ending = self.ending if is_top and not aborted else []
+        if summary and cut_short and not aborted and not self.ended.interrupt:
+            if self.ended.loader_failed and summary.in_progress:
+                cause = "the process ended with status 127: see the dynamic loader's message above"
+                found.append(layered.unresolved_symbol(cause, summary))
+                ending = self._death(summary, is_top) if layered.took_part(summary) else []
+            elif summary.ready or summary.in_progress:
+                ending = ending or self._death(summary, is_top)
+        # A profiler that is detaching gets no Shutdown, so its trace says nothing of the end.
+        if summary and summary.asked_to_detach and not (is_top or process.running or ending):
+            ending, cut_short = self._passed_on_crash(process), is_inside_subject(summary)
+        found = layered.with_ending(found, ending, process)
+        if not process.running and not self.ended.interrupt:
+            refusal = 0 if process.loaded else process.refusal
+            found = layered.with_load_cause(found, summary, refusal)
+
+        def exercise(_: Sequence[Finding]) -> Verdict:
+            if cut_short and not is_top and not ending:
+                return Outcome.NOT_EXERCISED, _END_UNKNOWN
+            worked = summary and _did_any_work(summary.tally)
+            return (Outcome.PASSED, "") if worked else (Outcome.NOT_EXERCISED, _IDLE)
+
+        case = layered.Case(process, found, aborted, self.watched, exercise)
+        result = layered.conclude(case, self.evidence, self.terms)
+        if process.running and not result.reason and not result.injection:
+            result = result.but(reason="still running; checked up to the end of the command")
+        return self._about(process, result)
+
+    def without_layer(self, process: Process) -> Result:
+        is_top = process.pid == self.ended.pid
+        ending = self.ending if is_top else self._passed_on_crash(process)
+        found = self.terms.weighed(ending)
+        if any(each.fails for each in found):
+            outcome, reason = Outcome.FAILED, ""
+        elif not process.loaded:
+            outcome, reason = Outcome.NOT_EXERCISED, "the runtime did not keep the profiler"
+        elif not is_top and not ending and self.ended.status != 0:
+            outcome = Outcome.NOT_EXERCISED
+            reason = "the command failed, and corcheck cannot see this child's exit status"
+        else:
+            outcome, reason = Outcome.PASSED, _UNLAYERED
+        tally = layered.with_checks(Tally(), self.watched if process.loaded else [])
+        details = SubjectDetails(process.loaded, tally=tally)
+        result = self.terms.blank.but(
+            outcome=outcome, reason=reason, findings=found, details=details
+        )
+        return self._about(process, result)
+
+    def with_command(self, results: list[Result]) -> list[Result]:
+        """Adds the command itself, if it has news that no .NET process accounts for."""
+        told = any(each.is_ending for result in results for each in result.findings)
+        told |= any(process.pid == self.ended.pid for process in self.evidence.processes)
+        if results and (told or not self.ending):
+            return results
+        if results or (self.ending and self.ended.status is None):
+            found = self.terms.weighed(self.ending)
+        else:
+            unloaded = finding("load.not-loaded", self._why_none_loaded())
+            found = self.terms.weighed(self.evidence.obstacles or [unloaded])
+        outcome = Outcome.FAILED if any(each.fails for each in found) else Outcome.NOT_EXERCISED
+        own = self.terms.blank.but(outcome=outcome, findings=found)
+        return [*results, self._about(Process(self.ended.pid), own)]
+
+    def _about(self, process: Process, result: Result) -> Result:
+        is_top, cell = process.pid == self.ended.pid, result.cell
+        if process.summary and cell.runtime is None:
+            cell = dataclasses.replace(cell, runtime=process.summary.runtime_major)
+        command = process.command or (self.evidence.command if is_top else None)
+        runs = layered.one_run(self.evidence, result.outcome)
+        runs = dataclasses.replace(runs, failed=0, seconds=runs.seconds if is_top else 0.0)
+        if result.injection and result.outcome is Outcome.FAILED:
+            lines = [result.reason, *endings.quoted_output(self.evidence)]
+            result = result.but(reason="\n".join(filter(None, lines)))
+        return result.but(cell=cell, origin=FromProcess(process.pid, command), runs=runs)
+
+    def _death(self, summary: Summary, is_top: bool) -> list[Finding]:
+        """What to make of a process that ended with no Shutdown, and no signal that we saw."""
+        status, inside = self.ended.status, is_inside_subject(summary)
+        if status is None:
+            return self.ending
+        if is_top:
+            fatal = inside and (self.ended.loader_failed or not summary.ready)
+            cause = f"the app ended with {describe_exit(status)} inside the profiler"
+            return [finding("app.wrong-result", cause)] if fatal else []
+        if self.ended.child_crash:
+            cause = f"the process had no Shutdown, and {self._meaning_of_status()}"
+        elif inside:
+            cause = "the process died inside the profiler: it crashed, unless something killed it"
+        else:
+            return []
+        return [finding("app.crash", cause)]
+
+    def _passed_on_crash(self, process: Process) -> list[Finding]:
+        """A status that tells of a child's crash is taken to be about the last child."""
+        is_last = self.ended.child_crash and process is self.evidence.processes[-1]
+        return [finding("app.crash", self._meaning_of_status())] if is_last else []
+
+    def _meaning_of_status(self) -> str:
+        signal = describe_exit(self.ended.child_crash or 0)
+        return f"the command's status {self.ended.status} means {signal}"
+
+    def _why_none_loaded(self) -> str:
+        for pid, refusal in self.evidence.refusals:
+            if refusal in (0, NOT_YET_AVAILABLE):
+                return f"process {pid} ended before it could be attached to"
+            return endings.refusal(refusal)
+        return endings.NO_PROCESS_LOADED
+
+
+def _without_declines(results: list[Result]) -> list[Result]:
+    """To choose its processes is a profiler's right, if it chooses any."""
+    if not any(result.subject.loaded for result in results):
+        return results
+
+    def forgiven(result: Result) -> Result:
+        others = tuple(each for each in result.findings if each.rule.id != "load.declined")
+        if others == result.findings:
+            return result
+        reason = result.reason or "the profiler declined this process"
+        return result.but(findings=others, reason=reason)
+
+    return list(map(forgiven, results))
+
+
+def _did_any_work(tally: Tally) -> bool:
+    return any(
+        each.kind != "load"
+        and each.name not in _LIFE_CALLBACKS
+        and not (each.kind == "api" and each.method.startswith(_STARTUP_CALLS))
+        for each in tally.activities
+    )

@@ -1,0 +1,84 @@
+"""Findings about how an app ended, and the words that go with them."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from corcheck.base.text import clipped, describe_exit, indented
+from corcheck.model.evidence import (
+    ALREADY_ACTIVE,
+    BACKGROUND_GC_TIMEOUT,
+    NOT_YET_AVAILABLE,
+    Evidence,
+    ScenarioEvidence,
+)
+from corcheck.model.finding import Finding
+from corcheck.model.summary import Summary
+from corcheck.product.catalogue import finding
+
+INCOMPLETE = "the trace is incomplete, since recording stopped early; is the disk full?"
+NO_PROCESS_LOADED = (
+    "no process loaded the profiler. Likely causes: the command started no .NET runtime, or only"
+    " a Native AOT, Mono or 32-bit one; it cleared its environment; it handed the work to a"
+    " server that was already running; or it ran as a user who cannot write the trace"
+)
+
+_FAILURES_SHOWN = 3
+_ERRORS_SHOWN = 5
+_REFUSALS = {
+    ALREADY_ACTIVE: "another profiler is loaded",
+    NOT_YET_AVAILABLE: "the runtime had not finished starting",
+    BACKGROUND_GC_TIMEOUT: "a background collection did not end in time",
+}
+
+
+def hang(timeout: float | None) -> Finding:
+    return finding("app.hang", f"the app was still running after {timeout or 0:g} s")
+
+
+def crash(status: int) -> Finding:
+    return finding("app.crash", f"the app died of {describe_exit(status)}")
+
+
+def of_scenario(evidence: Evidence, scenario: ScenarioEvidence) -> list[Finding]:
+    """How the run differs from a good one, by the app's own report and its exit status."""
+    report, expected, status = scenario.report, scenario.check.exit_status, evidence.ended.status
+    shown = list(report.failures[:_FAILURES_SHOWN])
+    if len(report.failures) > len(shown):
+        shown.append(f"and {len(report.failures) - len(shown)} more")
+    wrong = [finding("app.wrong-result", "\n".join(shown))] if shown else []
+
+    if status is None:
+        return [*wrong, hang(evidence.timeout)]
+    if status < 0 and (status != expected or report.expectations is None):
+        return [*wrong, crash(status)]
+    ended = f"the app ended with {describe_exit(status)}"
+    if not wrong and report.expectations is None:
+        return [finding("app.wrong-result", f"{ended} before it had finished")]
+    if not wrong and status != expected:
+        return [finding("app.wrong-result", f"{ended}, expected {describe_exit(expected)}")]
+    return wrong
+
+
+def with_callbacks(ending: Finding, summary: Summary | None) -> Finding:
+    """Adds where each thread was."""
+    if ending.rule.id == "app.wrong-result" and not (summary and summary.in_progress):
+        return ending
+    where = summary.describe_in_progress() if summary else "there is no readable trace"
+    return dataclasses.replace(ending, message=f"{ending.message}; {where}")
+
+
+def checked_nothing(scenario: ScenarioEvidence) -> str:
+    return f"{scenario.check.app} checked none of its own results"
+
+
+def refusal(result: int) -> str:
+    cause = f": {_REFUSALS[result]}" if result in _REFUSALS else ""
+    return f"the runtime refused the attach with {result:#010x}{cause}"
+
+
+def quoted_output(evidence: Evidence) -> list[str]:
+    return ["The app's last output:", indented(evidence.output)] if evidence.output else []
+
+
+def reported(errors: Sequence[str]) -> list[str]:
+    return [f"the profiler reported: {clipped(error)}" for error in errors[:_ERRORS_SHOWN]]

@@ -1,0 +1,160 @@
+"""What the layer's trace of one process proves, whatever the app is, with or without injection.
+
+conclude() is the only way for such a process to pass, or for an injection to be survived.
+"""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from corcheck.base.text import clipped, counted
+from corcheck.judge import endings
+from corcheck.judge.terms import Terms
+from corcheck.model.evidence import Evidence, Exit, Process
+from corcheck.model.finding import Finding
+from corcheck.model.result import Outcome, Result, Runs, SubjectDetails
+from corcheck.model.summary import Summary
+from corcheck.model.tally import Tally
+from corcheck.product import catalogue
+
+NEVER_STRUCK = "the profiler did not reach the point of injection"
+
+_FAULT_MISSED = "the fault never fired here"
+_NEVER_STARTED = "the runtime never started the layer: there is no trace"
+_STUCK_NS = 500_000_000
+_DETACH_STUCK_NS = 2_000_000_000
+
+Verdict = tuple[Outcome, str]
+
+
+@dataclass(frozen=True)
+class Case:
+    """What one kind of app has made of a process."""
+
+    process: Process
+    found: Sequence[Finding]
+    aborted: bool  # --abort-on-finding ended it
+    watched: Sequence[str]  # the app rules that would have noticed a bad ending
+    # Decides if the subject loaded, broke no rule, and left a sound trace.
+    exercise: Callable[[Sequence[Finding]], Verdict]
+    obstacle: str = ""  # why the app could not be judged, though its trace is sound
+
+
+def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
+    summary, found = case.process.summary, terms.weighed(case.found)
+    outcome, reason = _verdict(case, found, evidence, injected=terms.blank.injection is not None)
+    checked = [each.rule.id for each in found]
+    if case.process.loaded:
+        load = (rule.id for rule in catalogue.rules().values() if rule.family == "load")
+        checked += [*(rule for rule in load if rule != "load.not-attachable"), *case.watched]
+    details = SubjectDetails(
+        case.process.loaded,
+        summary.mask if summary else None,
+        with_checks(summary.tally if summary else Tally(), checked),
+        rewrites=summary.rewrites if summary else frozenset(),
+    )
+    runs = one_run(evidence, outcome)
+    return terms.blank.but(
+        outcome=outcome, reason=reason, findings=found, runs=runs, details=details
+    )
+
+
+def _verdict(
+    case: Case, found: Sequence[Finding], evidence: Evidence, *, injected: bool
+) -> Verdict:
+    summary = case.process.summary
+    dropped = summary.tally.findings_dropped if summary else 0
+    overflow = f"the layer had no room for {counted(dropped, 'more finding')}" if dropped else ""
+    if any(finding.fails for finding in found):
+        return Outcome.FAILED, "stopped by --abort-on-finding" if case.aborted else overflow
+    if summary is None or not (injected or took_part(summary)):
+        return Outcome.NOT_EXERCISED, NEVER_STRUCK * injected
+
+    if case.aborted:
+        return Outcome.ERROR, "--abort-on-finding stopped the app at a finding that does not count"
+    if summary.tally.errors_dropped:
+        return Outcome.ERROR, f"{overflow}, errors among them; fix those that are shown"
+    if not summary.complete:
+        return Outcome.ERROR, endings.INCOMPLETE
+    if summary.errors:
+        return Outcome.ERROR, f"the layer reported: {clipped(summary.errors[0])}"
+    if case.obstacle:
+        return Outcome.ERROR, case.obstacle
+
+    if injected:
+        struck = summary.tally.injections > 0
+        return (Outcome.PASSED, "") if struck else (Outcome.NOT_EXERCISED, NEVER_STRUCK)
+    if not summary.ready:
+        return Outcome.NOT_EXERCISED, ""
+    verdict = case.exercise(found)
+    missed = verdict[0] is Outcome.PASSED and evidence.fault_missed
+    return (Outcome.NOT_EXERCISED, _FAULT_MISSED) if missed else verdict
+
+
+def took_part(summary: Summary | None) -> bool:
+    """An injection that struck proves the load, though Initialize may then have given up."""
+    return summary is not None and (summary.ready or summary.tally.injections > 0)
+
+
+def one_run(evidence: Evidence, outcome: Outcome) -> Runs:
+    return Runs(1, int(outcome is Outcome.FAILED), evidence.seconds, evidence.ended.status)
+
+
+def with_checks(tally: Tally, checked: Sequence[str]) -> Tally:
+    """Counts one check of each rule that the harness, and not the layer, has looked into."""
+    return dataclasses.replace(tally, checks={**dict.fromkeys(checked, 1), **tally.checks})
+
+
+def findings_of(summary: Summary | None, ended: Exit) -> list[Finding]:
+    """A process may end during any suspension or detach, so those count only if they lasted."""
+    if summary is None:
+        return []
+    stopped = ended.status is None or ended.interrupt is not None
+    found = []
+    for each in summary.findings:
+        age_ns = ended.at_ns - each.since_ns
+        if each.rule.id == "life.detach-stuck":
+            # No callback begins after the request, so any that is running is older than it.
+            running = any(call.activity.kind != "api" for call in summary.in_progress)
+            if running and age_ns > (_STUCK_NS if stopped else _DETACH_STUCK_NS):
+                found.append(endings.with_callbacks(each, summary))
+        elif each.rule.id != "call.not-resumed" or (stopped and age_ns > _STUCK_NS):
+            found.append(each)
+    return found
+
+
+def may_have_aborted(evidence: Evidence, found: Sequence[Finding]) -> bool:
+    return evidence.abort_on_finding and any(finding.severity == "error" for finding in found)
+
+
+def with_ending(
+    found: Sequence[Finding], ending: Sequence[Finding], process: Process
+) -> list[Finding]:
+    """FOUND, and how the app ended badly. Before Initialize has returned, that is a failed load."""
+    ending = [endings.with_callbacks(finding, process.summary) for finding in ending]
+    if ending and not process.loaded and not _any_about_load(found):
+        ending = [catalogue.finding("load.initialize-crashed", ending[-1].message)]
+    return [*found, *ending]
+
+
+def with_load_cause(
+    found: Sequence[Finding], summary: Summary | None, refusal: int
+) -> list[Finding]:
+    """A subject that did not load always has a finding that says so."""
+    if _any_about_load(found) or (summary and summary.ready and not refusal):
+        return list(found)
+    if refusal:  # the runtime may have a cause that the layer does not see
+        cause = endings.refusal(refusal)
+    elif summary:
+        cause = "; ".join(["the profiler's Initialize never succeeded", *summary.errors])
+    else:
+        cause = _NEVER_STARTED
+    return [*found, catalogue.finding("load.not-loaded", cause)]
+
+
+def unresolved_symbol(message: str, summary: Summary | None) -> Finding:
+    return endings.with_callbacks(catalogue.finding("load.unresolved-symbol", message), summary)
+
+
+def _any_about_load(found: Sequence[Finding]) -> bool:
+    return any(finding.rule.family == "load" for finding in found)

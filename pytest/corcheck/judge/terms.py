@@ -1,0 +1,49 @@
+"""What the judge is told besides the evidence."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from corcheck.judge.baseline import Baseline, Key
+from corcheck.model.finding import Finding
+from corcheck.model.result import Result
+from corcheck.model.suppression import Suppression
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """How a user's command ended on another occasion."""
+
+    status: int | None
+    occasion: str  # such as "with no profiler"
+
+
+@dataclass(frozen=True)
+class Terms:
+    blank: Result  # names what is judged. With an injection, the question is whether it survived
+    suppressions: Sequence[Suppression] = ()
+    baseline: Baseline = field(default_factory=Baseline)
+    natural: Sequence[Finding] = ()  # what the same app drew with nothing injected
+    expectation: Expectation | None = None
+
+    def weighed(self, found: Iterable[Finding]) -> tuple[Finding, ...]:
+        """Those that belong in the result, each marked if the user has accepted it."""
+        if injection := self.blank.injection:
+            natural = {finding.cause for finding in self.natural}
+            # A crash or a hang has no site. With the injection's, a baseline can tell two apart.
+            sited = (
+                dataclasses.replace(f, stack=injection.site) if f.is_ending and not f.stack else f
+                for f in found
+            )
+            # To give up cleanly is to survive, in Initialize too.
+            found = (f for f in sited if f.cause not in natural and not f.means_not_loaded)
+        return tuple(map(self._excused, found))
+
+    def _excused(self, finding: Finding) -> Finding:
+        for number, listed in enumerate(self.suppressions):
+            if listed.covers(finding.rule.id, self.blank.id, finding.method):
+                excuse = f"suppressed at {listed.where}: {listed.reason}"
+                return dataclasses.replace(finding, suppression=number, excuse=excuse)
+        if self.baseline.contains(Key.of(finding, self.blank)):
+            return dataclasses.replace(finding, excuse="in the baseline")
+        return finding

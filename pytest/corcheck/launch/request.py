@@ -1,0 +1,65 @@
+"""A Launch says what to run, and with which profiler."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.model.check import Check
+from corcheck.model.evidence import Profiling
+from corcheck.model.plan import Plan
+from corcheck.model.subject import Settings, Subject
+from corcheck.runtimes.dotnet import Runtime
+from corcheck.subjects.trial import Trial
+from corcheck.system import host
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A check file's app. It runs in its own directory, and reports its own results."""
+
+    check: Check
+    runtime: Runtime
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """Any app, on a runtime that we choose and with the suite's settings."""
+
+    path: Path
+    arguments: Sequence[str]
+    runtime: Runtime
+
+
+@dataclass(frozen=True)
+class Command:
+    """A user's command, in the user's environment."""
+
+    words: Sequence[str]
+    on_terminal: bool = True  # otherwise it has no input, and its output is captured
+
+
+@dataclass(frozen=True)
+class Launch:
+    app: Scenario | Assembly | Command
+    profiling: Profiling
+    trial: Trial | None = None  # needed for LAYERED and DIRECT
+    settings: Settings = ()  # they have the last word
+    timeout: float | None = None  # in place of the usual limit
+    plan: Plan | None = None
+
+    @property
+    def arch(self) -> str:
+        return host.arch() if isinstance(self.app, Command) else self.app.runtime.arch
+
+    @property
+    def subject(self) -> Subject | None:
+        """Its build for the app's architecture."""
+        return self.trial.subject.on(self.arch) if self.trial else None
+
+    @property
+    def has_subject(self) -> bool:
+        return self.profiling in (Profiling.LAYERED, Profiling.DIRECT)
+
+    @property
+    def attaches_subject(self) -> bool:
+        return self.has_subject and bool(self.trial and self.trial.attach)

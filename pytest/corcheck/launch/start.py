@@ -1,0 +1,141 @@
+"""From a Launch to a process's command line, variables and time limit."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.launch import files, loading
+from corcheck.launch.request import Assembly, Command, Launch, Scenario
+from corcheck.model.evidence import Profiling
+from corcheck.product import events, layout
+from corcheck.runtimes import environment
+from corcheck.subjects import detach
+from corcheck.system import host, linker
+
+DEFAULT_TIMEOUT = 20.0
+
+# The runtime looks every 5 s for a moment with no callback, and on a busy machine may miss several.
+_DETACH_TIMEOUT = 60.0
+_DETACHES_AWAITED = 5  # the time limit has room for this many slow ones
+
+
+@dataclass(frozen=True)
+class Start:
+    words: list[str]
+    variables: dict[str, str]
+    directory: Path  # the working directory
+    timeout: float | None
+
+
+def of(launch: Launch, directory: Path) -> Start:
+    """DIRECTORY is for the run's files. Some that the start needs are made there now."""
+    app = launch.app
+    if isinstance(app, Scenario):
+        return _of_scenario(launch, app, directory)
+    if isinstance(app, Assembly):
+        words = app.runtime.command(app.path, *app.arguments)
+        base = environment.for_scenario(os.environ) | app.runtime.variables
+        base["CORCHECK_LAYER_LOG"] = "1"
+    else:
+        words, base = list(app.words), environment.for_users_app(host.initial_variables())
+    if launch.profiling is Profiling.REFERENCE or (launch.trial and launch.trial.is_ours):
+        base |= _recording(launch, events.default_mask(), directory)
+    variables = with_profiler(launch, base, directory)
+    variables |= _for_children(launch, variables, directory)
+    if launch.attaches_subject:
+        variables = loading.attached(variables, directory)
+    return Start(words, variables, Path.cwd(), time_limit(launch))
+
+
+def time_limit(launch: Launch) -> float | None:
+    """A user's command has none unless it is given one."""
+    usual = launch.subject.timeout if launch.subject else None
+    if not isinstance(launch.app, Command):
+        usual = (usual or DEFAULT_TIMEOUT) * launch.app.runtime.slowdown
+    limit = launch.timeout or usual
+    return limit and limit + (launch.plan.held_seconds if launch.plan else 0.0)
+
+
+def with_profiler(launch: Launch, base: dict[str, str], directory: Path) -> dict[str, str]:
+    """BASE, then the subject's variables, then the launch's own settings."""
+    trial, subject = launch.trial, launch.subject
+    if launch.profiling is Profiling.BARE:
+        return environment.overridden(base, [*launch.settings, ("CORECLR_ENABLE_PROFILING", "0")])
+    if launch.profiling is Profiling.REFERENCE:
+        return environment.overridden(base, launch.settings)
+
+    assert trial and subject
+    variables = base | environment.activation(subject.library, subject.clsid)
+    if trial.attach and trial.is_ours:
+        variables["CORCHECK_DETACH"] = detach.OURS
+    own = trial.settings(launch.arch, directory)
+    variables = environment.overridden(variables, [*own, *launch.settings])
+    if launch.profiling is Profiling.DIRECT:
+        return variables
+
+    layer = str(layout.for_arch(layout.LAYER, launch.arch))
+    for name, value in variables.items():
+        is_path = name.startswith("CORECLR_PROFILER_PATH")
+        if is_path and os.path.realpath(value) == os.path.realpath(subject.library):
+            variables[name] = layer
+    variables["CORCHECK_LAYER"], variables["CORCHECK_SUBJECT"] = layer, str(subject.library)
+    variables["CORCHECK_LAYER_TRACE"] = str(directory / files.LAYER_TRACE)
+    variables |= launch.plan.variables() if launch.plan else {}
+    if trial.abort_on_finding:
+        variables["CORCHECK_ABORT_ON_FINDING"] = "1"
+    # Otherwise the first method's finding would stand for all, and take them with it.
+    if any(listed.method != "*" for listed in subject.suppressions):
+        variables["CORCHECK_FINDINGS_BY_METHOD"] = "1"
+    return variables
+
+
+def _recording(launch: Launch, mask: int, directory: Path) -> dict[str, str]:
+    """What our own profilers read. The reference is switched on here, so that a setting can win."""
+    trace = directory / files.TRACE
+    if launch.profiling is Profiling.REFERENCE:
+        return environment.of_our_profiler(layout.REFERENCE, trace, mask, launch.arch)
+    return environment.recording(trace, mask)
+
+
+def _for_children(launch: Launch, variables: dict[str, str], directory: Path) -> dict[str, str]:
+    """So that each .NET process of the app leaves a file with its ID in the name."""
+    if launch.profiling is Profiling.DIRECT:
+        return linker.logging_to(directory)  # with no trace, this is the proof of a load
+    if launch.profiling is not Profiling.LAYERED:
+        return {}
+    (directory / files.LAYER_TRACE).touch()  # only the first process would take the plain name
+    # QEMU itself would get the library, and runs no child of the app's.
+    if launch.attaches_subject or launch.arch != host.arch():
+        return {}
+    return linker.preloading(layout.built(layout.INHERIT), variables, directory)
+
+
+def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
+    check, runtime = app.check, app.runtime
+    base = environment.for_scenario(os.environ) | runtime.variables
+    base["CORCHECK_RESULT"] = str(directory / files.RESULT)
+    base |= _recording(launch, check.mask, directory)
+    if launch.profiling is Profiling.REFERENCE:
+        base |= {"CORCHECK_DETACH": detach.OURS, "CORCHECK_DETACH_LEAVES_NOTHING": "1"}
+    elif launch.trial:
+        base["CORCHECK_REJIT_WAIT"] = str(runtime.slowdown)  # seconds, for each of the corpus's
+    if launch.profiling is Profiling.LAYERED:
+        base["CORCHECK_LAYER_LOG"] = "1"
+    variables = with_profiler(launch, environment.overridden(base, check.settings), directory)
+
+    # Only a subject that attached is asked to go: at start-up it may have done the irreversible.
+    if launch.trial and not (launch.has_subject and check.attaches):
+        variables.pop("CORCHECK_DETACH", None)
+    if launch.profiling is not Profiling.BARE:
+        if check.companion:
+            variables |= loading.companion(check.companion, check.mask, runtime.arch, directory)
+        if launch.attaches_subject or (check.attaches and not launch.has_subject):
+            variables = loading.self_attached(variables, directory, first=not check.attaches)
+
+    timeout = (time_limit(launch) or 0) + (launch.subject.longest_wait if launch.subject else 0)
+    if "CORCHECK_DETACH" in variables:
+        patience = loading.seconds(variables, "CORCHECK_DETACH_TIMEOUT", _DETACH_TIMEOUT)
+        variables["CORCHECK_DETACH_TIMEOUT"] = repr(patience)
+        timeout += 0 if launch.timeout else min(check.attaches, _DETACHES_AWAITED) * patience
+    words = runtime.command(layout.built(layout.RUNNER), check.app)
+    return Start(words, variables, directory, timeout)

@@ -1,0 +1,1 @@
+"""Frozen data that the other packages hand to each other. Nothing here does I/O."""

@@ -1,0 +1,124 @@
+"""What one run of an app leaves for the judge. It holds facts, and no verdict."""
+
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from corcheck.model.check import Check
+from corcheck.model.finding import Finding
+from corcheck.model.summary import Summary
+
+# Why a runtime refuses an attach.
+ALREADY_ACTIVE = 0x8013136A
+NOT_YET_AVAILABLE = 0x8013135B
+BACKGROUND_GC_TIMEOUT = 0x80131379
+
+
+class Profiling(Enum):
+    REFERENCE = "the reference profiler"
+    LAYERED = "the subject, under the layer"
+    DIRECT = "the subject, with no layer"
+    BARE = "no profiler"
+
+
+@dataclass(frozen=True)
+class Exit:
+    """How the process that we started ended."""
+
+    status: int | None  # negative for a signal; None if it was killed at the time limit
+    pid: int
+    at_ns: int  # when it ended or was stopped, on the monotonic clock
+    interrupt: int | None = None  # a signal that asked corcheck to stop meanwhile
+    peak_bytes: int = 0  # of memory; known only for an isolated run
+
+    # What the status means on this system.
+    aborted: bool = False
+    loader_failed: bool = False  # as when a function that nothing defines is called
+    child_crash: int | None = None  # the status of a crashed child, which a shell has passed on
+
+
+@dataclass(frozen=True)
+class Process:
+    """A .NET process that the profiler was to be in."""
+
+    pid: int
+    command: str | None = None  # None if it was gone before it was noticed
+    trace: Path | None = None  # the layer's, or else the reference's
+    summary: Summary | None = None
+    unreadable: str = ""  # why a trace that exists has no summary
+    running: bool = False  # it outlived the command
+    refusal: int = 0  # the HRESULT of an attach that failed
+    kept_library: bool = False  # with no layer, the only proof of a load
+
+    @property
+    def loaded(self) -> bool:
+        return self.summary.ready if self.summary else self.kept_library
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a scenario's app says of itself."""
+
+    failures: tuple[str, ...] = ()
+    expectations: int | None = None  # how many it checked; None if it did not reach its end
+    unready: str | None = None  # what it waited for in vain, before the scenario
+    undetached: str | None = None  # a detach that it waited for in vain
+    refusal: int = 0  # the HRESULT of an attach that failed
+
+
+@dataclass(frozen=True)
+class OtherTrace:
+    """The companion's trace, or that of a later attach."""
+
+    name: str
+    summary: Summary | None
+    difference: str | None = None  # from the OTHER lines
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How a run's logs compare with its check file."""
+
+    obstacle: str = ""  # why they could not be compared
+    difference: str | None = None
+
+    # Under the layer.
+    unmet: tuple[tuple[str, ...], ...] = ()  # the EXERCISES lines that no event meets
+    difference_beyond_registers: str | None = None  # if no hook had changed a register
+
+    # Of the reference.
+    checked: frozenset[str] = frozenset()  # the events that a directive pinned down
+    digest: str = ""  # of the canonical log
+    probed: frozenset[str] = frozenset()  # the corpus's modules in which a probe ran
+    others: tuple[OtherTrace, ...] = ()
+
+
+@dataclass(frozen=True)
+class ScenarioEvidence:
+    check: Check
+    report: Report
+    comparison: Comparison | None  # None if there was nothing worth comparing
+    companion_loaded: bool
+    detach_requested: bool  # the app had a way to ask the profiler to go
+    undefined_symbol: str | None  # the dynamic loader's complaint, if that ended the app
+
+
+@dataclass(frozen=True)
+class Evidence:
+    profiling: Profiling
+    directory: Path  # with the run's traces and logs
+    command: str
+    ended: Exit
+    timeout: float | None
+    seconds: float
+    output: str  # the last lines; empty if the app had the terminal
+    processes: tuple[Process, ...]  # a scenario has exactly one
+    scenario: ScenarioEvidence | None = None  # None for a user's own app
+
+    # With a subject.
+    attached: bool = False
+    abort_on_finding: bool = False
+    obstacles: tuple[Finding, ...] = ()  # what in the variables keeps it from loading
+    refusals: tuple[tuple[int, int], ...] = ()  # each process that took a request to attach
+    fault_missed: bool = False  # the subject is one of our faults, and that never fired
+    own_errors: tuple[str, ...] = ()  # what one of our profilers wrote in its own trace

@@ -1,0 +1,73 @@
+"""A finding: one broken rule at one place, however often it was broken."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from corcheck.model.rule import Rule
+
+# Addresses, thread numbers, counts and times differ between two sightings of one bug.
+_VARYING = re.compile(r"\b(0x[0-9a-fA-F]{9,}|t?\d+(\.\d+)?)\b")
+
+
+@dataclass(frozen=True)
+class Frame:
+    library: str
+    offset: int
+    symbol: str | None = None
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        source = f"{self.file}:{self.line}" if self.file else None
+        binary = f"({PurePath(self.library).name}+{self.offset:#x})"
+        return " ".join(part for part in (self.symbol, source, binary) if part)
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: Rule
+    message: str
+    count: int = 1
+    thread: str = ""
+    during: str = ""  # the callback
+    method: str = ""  # the managed method or type that it concerns
+    history: str = ""
+    stack: tuple[Frame, ...] = ()  # the subject's call site first
+    contained: bool = False
+    followed: str = ""  # the rule of an earlier contained error on the thread
+    since_ns: int = 0  # for what is wrong only if it lasts: when it began, on the monotonic clock
+    runs: int = 1  # how many of the scenario's runs had it
+    suppression: int | None = None  # which of the subject's suppressions covers it
+    excuse: str = ""  # why it does not fail the run, if it is suppressed or baselined
+
+    @property
+    def severity(self) -> str:
+        return self.rule.severity
+
+    @property
+    def stands(self) -> bool:
+        return self.severity == "error" and not self.excuse
+
+    @property
+    def is_ending(self) -> bool:
+        """Whether it tells how the app ended: by a crash, a hang or a wrong result."""
+        return self.rule.family == "app" or self.rule.id == "load.initialize-crashed"
+
+    @property
+    def means_not_loaded(self) -> bool:
+        return self.rule.family == "load" and not self.is_ending
+
+    @property
+    def fails(self) -> bool:
+        return self.stands and not self.means_not_loaded
+
+    @property
+    def cause(self) -> tuple[object, ...]:
+        """The rule and the site. A message may name another object or method each time."""
+        return self.rule.id, *((frame.library, frame.offset) for frame in self.stack[:1])
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for the same bug in another run or scenario."""
+        return *self.cause, _VARYING.sub("", self.message), self.excuse

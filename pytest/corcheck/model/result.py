@@ -1,0 +1,164 @@
+"""What became of a scenario, of a project's own test, or of a process under `exec`."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from corcheck.model.cell import Cell
+from corcheck.model.finding import Finding, Frame
+from corcheck.model.summary import Rewrite
+from corcheck.model.tally import Tally
+
+EXEC = "exec"  # the ID of every process: suppressions and baselines need a name that lasts
+STAGES = ("requested", "rewritten", "compiled", "executed")  # of a rewrite
+
+
+class Outcome(str, Enum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_EXERCISED = "not-exercised"
+    SKIPPED = "skipped"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class FromFile:
+    path: Path  # a check file, or the file of a project's own test
+    rerun: str | None = None  # the command line for such a test
+
+
+@dataclass(frozen=True)
+class FromProcess:
+    pid: int
+    command: str | None
+
+
+@dataclass(frozen=True)
+class Runs:
+    count: int = 0
+    failed: int = 0
+    seconds: float = 0.0
+    app_exit: int | None = None  # negative for a signal; None if it never ran or was killed
+
+
+@dataclass(frozen=True)
+class Method:
+    """One of the corpus's."""
+
+    module: str
+    token: int
+    type: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Injection:
+    kind: str
+    arguments: Mapping[str, str]
+    description: str
+    key: str
+    site: tuple[Frame, ...]  # empty unless a call site was made to fail
+    fired: int = 0
+
+
+@dataclass(frozen=True)
+class ReferenceDetails:
+    provoked: frozenset[str] = frozenset()  # events in the trace
+    checked: frozenset[str] = frozenset()  # events that a directive pinned down
+    invariants: Mapping[str, int] = field(default_factory=dict)  # how often each was checked
+    logs: tuple[str, ...] = ()  # the digest of each distinct canonical log that passed
+    probed: frozenset[str] = frozenset()  # the corpus's modules in which a probe ran
+
+
+@dataclass(frozen=True)
+class SubjectDetails:
+    loaded: bool = False
+    mask: str | None = None
+    tally: Tally = field(default_factory=Tally)
+    blame: str | None = None  # what the control runs showed
+    lacking: tuple[str, ...] = ()  # if not exercised: the events, one of which it needed first
+    rewrites: frozenset[Rewrite] = frozenset()
+    # For a shape of the corpus: its methods, each with the stages that its rewrite reached.
+    methods: Mapping[Method, frozenset[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result:
+    """With no more than its first three fields it is a blank, for the judge to fill in."""
+
+    id: str
+    cell: Cell = field(default_factory=Cell)
+    origin: FromFile | FromProcess | None = None
+    outcome: Outcome = Outcome.ERROR
+    reason: str = ""  # why it did not pass, beyond what the findings say
+    findings: tuple[Finding, ...] = ()
+    runs: Runs = field(default_factory=Runs)
+    details: ReferenceDetails | SubjectDetails | None = None
+    injection: Injection | None = None
+    kept: Path | None = None  # the directory with the trace and the logs
+
+    def but(self, **changes: Any) -> "Result":
+        return dataclasses.replace(self, **changes)
+
+    def with_subject(self, **changes: Any) -> "Result":
+        return self.but(details=dataclasses.replace(self.subject, **changes))
+
+    @property
+    def reference(self) -> ReferenceDetails:
+        return self.details if isinstance(self.details, ReferenceDetails) else ReferenceDetails()
+
+    @property
+    def subject(self) -> SubjectDetails:
+        return self.details if isinstance(self.details, SubjectDetails) else SubjectDetails()
+
+    @property
+    def process(self) -> FromProcess | None:
+        return self.origin if isinstance(self.origin, FromProcess) else None
+
+    @property
+    def file(self) -> FromFile | None:
+        return self.origin if isinstance(self.origin, FromFile) else None
+
+    @property
+    def label(self) -> str:
+        if self.process:
+            return f"process {self.process.pid}"
+        return f"{self.id}[{self.cell.label}]" if self.cell.among_others else self.id
+
+    @property
+    def not_loaded(self) -> bool:
+        return any(finding.means_not_loaded and finding.stands for finding in self.findings)
+
+    @property
+    def ended_badly(self) -> bool:
+        return any(finding.is_ending and finding.stands for finding in self.findings)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.outcome in (Outcome.FAILED, Outcome.ERROR) or self.not_loaded
+
+    @property
+    def rate(self) -> str:
+        repeated = self.runs.count > 1 and self.runs.failed
+        return f"failed in {self.runs.failed} of {self.runs.count} runs" if repeated else ""
+
+    def explanation(self) -> str:
+        parts = [f"{f.rule.id}: {f.message}" for f in self.findings if f.stands]
+        return "\n".join(part for part in (*parts, self.rate, self.reason) if part)
+
+
+def by_cell(results: Sequence[Result]) -> list[list[Result]]:
+    """Ordered by architecture, mode and runtime."""
+    groups: dict[str | None, list[Result]] = {}
+    for result in results:
+        groups.setdefault(result.cell.label, []).append(result)
+
+    def order(group: list[Result]) -> tuple[bool, bool, str, int, str]:
+        cell = group[0].cell
+        mode = cell.mode or ""
+        return cell.arch != "x64", mode != "default", mode, cell.runtime or 0, cell.label or ""
+
+    return sorted(groups.values(), key=order)

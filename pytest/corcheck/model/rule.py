@@ -1,0 +1,45 @@
+"""A rule, and a fault of the misbehaving profiler that trips it."""
+
+from dataclasses import dataclass
+
+NEAR_MISS = ("CORCHECK_NEAR_MISS", "1")  # the setting that turns a fault into its legal twin
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A section of profiler/layer/rules/FAMILY.ini."""
+
+    id: str  # never changes and is never reused: users' files name it
+    severity: str  # "error": a broken contract; "warning": legal, but costly or risky
+    summary: str
+    source: str  # where the contract comes from
+    fix: str
+    needs: str  # what the subject must do for the rule to be checked at all
+
+    @property
+    def family(self) -> str:
+        return self.id.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A section of an .ini file in profiler/faults."""
+
+    name: str
+    rule: Rule  # the rule that the fault trips
+    scenario: str  # a check file in which it does so every time
+    summary: str  # what the profiler does
+    symptom: str  # what the app's owner sees when it runs unchecked
+    report: str  # a public report of such a bug, as an address; empty if none is known
+    jit: str  # for a fault in IL, whether the JIT rejects it too
+    inject: str  # if only --inject exposes it, the kind of injection that does
+    near_miss: str  # what it does instead with NEAR_MISS, which is legal
+    settings: tuple[tuple[str, str], ...]  # variables that the fault needs
+    library: str  # for a fault of deployment: the file that is deployed in place of ours,
+    deployment: tuple[tuple[str, str], ...]  # or the variables that are wrong
+    also: frozenset[str]  # other errors that follow from the fault
+    near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
+    arch: str  # the one architecture that has the fault; empty if all do
+
+    def exists_on(self, arch: str) -> bool:
+        return self.arch in ("", arch)

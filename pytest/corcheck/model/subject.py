@@ -1,0 +1,39 @@
+"""The profiler under test, as the user has described it."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corcheck.model.suppression import Suppression
+
+Settings = Sequence[tuple[str, str]]  # variables, in order; an empty value unsets
+
+SETUP_TIMEOUT = 60.0
+READY_TIMEOUT = 10.0
+
+
+@dataclass(frozen=True)
+class Subject:
+    library: Path  # absolute; it need not exist
+    clsid: str  # upper case, in braces
+    settings: Settings = ()  # with placeholders, and without --env
+    fault: str | None = None
+    setup: Sequence[str] | None = None
+    setup_directory: Path | None = None  # the config's directory
+    setup_timeout: float = SETUP_TIMEOUT
+    ready_file: str | None = None
+    ready_seconds: float = 0.0  # a delay, after the file has come
+    ready_timeout: float = READY_TIMEOUT
+    timeout: float | None = None
+    suppressions: Sequence[Suppression] = ()
+    arguments: Sequence[str] = ()  # the words that name it, without --env
+    libraries: Mapping[str, Path] = field(default_factory=dict)  # by architecture, if they differ
+
+    def on(self, arch: str) -> "Subject":
+        return dataclasses.replace(self, library=self.libraries.get(arch, self.library))
+
+    @property
+    def longest_wait(self) -> float:
+        """To be added to an app's time limit, so that waiting is never taken for a hang."""
+        return self.ready_seconds + (self.ready_timeout if self.ready_file else 0.0)

@@ -1,0 +1,66 @@
+"""What a trace says as a whole."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from corcheck.base.text import listed
+from corcheck.model.finding import Finding
+from corcheck.model.tally import Activity, Tally
+
+_THREADS_SHOWN = 16
+
+
+@dataclass(frozen=True)
+class Call:
+    thread: str
+    activity: Activity
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """A stage that the subject's rewrite of a method has reached."""
+
+    module: str
+    token: int
+    stage: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    ready: bool  # Initialize succeeded
+    finished: bool  # Shutdown was seen
+    complete: bool  # recording never stopped for lack of space
+    stop_reason: str | None  # unless it is complete
+    fault_fired: bool
+    runtime: str | None  # its version
+    mask: str | None
+    errors: tuple[str, ...]  # what the trace's writer reported of itself
+    events: Mapping[str, int]
+    in_progress: tuple[Call, ...]  # those that never returned
+    invariants: Mapping[str, int]  # how often each was checked
+    violations: tuple[str, ...]  # the first few
+    violation_count: int
+
+    # Empty unless the layer wrote the trace.
+    tally: Tally
+    findings: tuple[Finding, ...]
+    rewrites: frozenset[Rewrite]
+
+    @property
+    def runtime_major(self) -> int | None:
+        major = re.search(r"\d+", self.runtime or "")
+        return int(major[0]) if major else None
+
+    @property
+    def asked_to_detach(self) -> bool:
+        return any(each.method == "RequestProfilerDetach" for each in self.tally.activities)
+
+    def describe_in_progress(self) -> str:
+        by_thread: dict[str, list[str]] = {}
+        for call in self.in_progress:
+            by_thread.setdefault(call.thread, []).append(call.activity.name)
+        calls = [f"{' > '.join(names)} on thread {thread}" for thread, names in by_thread.items()]
+        if not calls:
+            return "no callback was in progress"
+        return f"in progress: {listed(calls, _THREADS_SHOWN)}"

@@ -1,0 +1,99 @@
+"""The layer's counters: what the subject did, how long it took, and which rules were checked."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+_Key = TypeVar("_Key")
+
+# "mask" is work that the runtime does because of a flag, and "load" a step such as dlopen.
+Kind = Literal["callback", "api", "hook", "mask", "load"]
+
+
+@dataclass(frozen=True)
+class Activity:
+    kind: Kind
+    name: str  # INTERFACE::METHOD for an API call
+
+    @property
+    def method(self) -> str:
+        return self.name.rpartition("::")[2]
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    ns: int = 0  # 0 for direct hooks, which are counted but not timed
+    longest_ns: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        longest = max(self.longest_ns, other.longest_ns)
+        return Usage(self.calls + other.calls, self.ns + other.ns, longest)
+
+
+@dataclass(frozen=True, order=True)
+class Site:
+    """A place in a library that calls the API."""
+
+    library: str
+    offset: int
+    api: str
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Something that the subject did, and that a kind of injection could turn against it."""
+
+    kind: str
+    detail: str
+    method: str
+
+
+@dataclass(frozen=True)
+class Tally:
+    activities: Mapping[Activity, Usage] = field(default_factory=dict)
+    checks: Mapping[str, int] = field(default_factory=dict)  # by the rule's ID
+    errors_dropped: int = 0  # findings for which the layer had no room
+    warnings_dropped: int = 0
+    injections: int = 0  # how often a plan struck
+
+    # From a survey. A site comes with each failure that it could have met, or else with None.
+    sites: frozenset[tuple[Site, str | None]] = frozenset()
+    openings: Mapping[Opening, int] = field(default_factory=dict)
+    calls_from_dropped_sites: int = 0
+    calls_from_no_library: int = 0
+
+    @property
+    def findings_dropped(self) -> int:
+        return self.errors_dropped + self.warnings_dropped
+
+    def calls(self, kind: Kind) -> dict[str, int]:
+        """By name."""
+        return {a.name: usage.calls for a, usage in self.activities.items() if a.kind == kind}
+
+
+def combined(tallies: Iterable[Tally]) -> Tally:
+    parts = list(tallies)
+    activities: dict[Activity, Usage] = {}
+    for part in parts:
+        for activity, usage in part.activities.items():
+            activities[activity] = activities.get(activity, Usage()) + usage
+    return Tally(
+        activities,
+        summed(part.checks for part in parts),
+        sum(part.errors_dropped for part in parts),
+        sum(part.warnings_dropped for part in parts),
+        sum(part.injections for part in parts),
+        frozenset(site for part in parts for site in part.sites),
+        summed(part.openings for part in parts),
+        sum(part.calls_from_dropped_sites for part in parts),
+        sum(part.calls_from_no_library for part in parts),
+    )
+
+
+def summed(parts: Iterable[Mapping[_Key, int]]) -> dict[_Key, int]:
+    total: Counter[_Key] = Counter()
+    for part in parts:
+        total.update(part)
+    return dict(total)

@@ -1,0 +1,137 @@
+"""What injection did, in figures and in words. It stands apart from what happened by itself."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from corcheck.base.text import clipped, counted, indented, one_line, printable, short_path
+from corcheck.inject.sweep import Sweep, sound
+from corcheck.judge import status
+from corcheck.model.result import Injection, Outcome, Result
+from corcheck.model.tally import Tally, combined
+from corcheck.reports import finding_text
+from corcheck.reports.reproduce import Reproduce
+
+_SHOWN = 30
+
+
+def figures(sweep: Sweep) -> dict[str, int]:
+    sites, injected = _natural(sweep).sites, _injected(sweep)
+    hit = {_site(result) for result in injected if _of(result).kind == "failure"}
+    broken = {_site(result) for result in sweep.results if result.needs_attention}
+    return {
+        "sites": len({site for site, _ in sites}),
+        "injected": len(injected),
+        "survived": sum(result.outcome is Outcome.PASSED for result in injected),
+        "sites_that_can_fail": len({site for site, failure in sites if failure}),
+        "sites_injected": len(hit),
+        "sites_survived": len(hit - broken),
+    }
+
+
+def failures(sweep: Sweep) -> list[list[Result]]:
+    """The injections that were not survived. Those that did the same are together."""
+    groups: dict[tuple[object, ...], list[Result]] = {}
+    for result in sorted(sweep.results, key=lambda result: _of(result).key):
+        if result.needs_attention:
+            rules = frozenset(finding.rule.id for finding in result.findings if finding.stands)
+            groups.setdefault((_of(result).kind, _site(result), rules), []).append(result)
+    return list(groups.values())
+
+
+def entries(sweep: Sweep, replay: Reproduce) -> list[str]:
+    """Each distinct failure once, and then the summary."""
+    groups = failures(sweep)
+    shown = [_failure(group, replay) for group in groups[:_SHOWN]]
+    if len(groups) > _SHOWN:
+        shown.append(f"and {len(groups) - _SHOWN} more injected failures; --json lists them all")
+    return [*shown, _summary(sweep)]
+
+
+def _failure(group: Sequence[Result], replay: Reproduce) -> str:
+    result, injection = group[0], _of(group[0])
+    errors = result.but(findings=tuple(f for f in result.findings if f.stands))
+    frames = [one_line(clipped(str(frame), 1000)) for frame in injection.site]
+    lines = [f"{'  ' if depth else 'at'} {frame}" for depth, frame in enumerate(frames)]
+    lines += [*finding_text.describe_all([errors], None), result.rate, result.reason]
+    if len(group) > 1:
+        lines.append(
+            f"{counted(len(group) - 1, 'other injection')} of this kind had the same findings"
+        )
+    if result.kept:
+        lines.append(f"trace and logs: {short_path(result.kept)}")
+    lines.append(f"replay: {one_line(replay(result))}")
+    word = "INJECTED" if result.outcome is Outcome.FAILED else "ERROR under injection"
+    body = indented(printable("\n".join(line for line in lines if line)))
+    heading = one_line(clipped(f"{word} in {result.label}: {injection.description}", 1000))
+    return f"{heading}\n{body}"
+
+
+def _summary(sweep: Sweep) -> str:
+    facts = figures(sweep)
+    lines = [
+        "injection: call sites found: {sites};"
+        " plans injected: {injected}, survived: {survived}".format_map(facts),
+        "  call sites: {sites_that_can_fail} can fail, {sites_injected} were made to fail;"
+        " the profiler survived every failure at {sites_survived}".format_map(facts),
+    ]
+    if kinds := [f"{kind} {passed} of {tried}" for kind, passed, tried in survival(sweep)]:
+        lines.append(f"  survived: {', '.join(kinds)}")
+    lines += [f"  {gap}" for gap in gaps(sweep)]
+    if cause := why_nothing(sweep):
+        lines.append(f"  nothing was injected, so this is no pass: {one_line(cause)}")
+    return "\n".join(lines)
+
+
+def survival(sweep: Sweep) -> list[tuple[str, int, int]]:
+    """Each kind of injection, how many were survived, and how many struck."""
+    injected = _injected(sweep)
+    tried = Counter(_of(result).kind for result in injected)
+    passed = Counter(_of(result).kind for result in injected if result.outcome is Outcome.PASSED)
+    return [(kind, passed[kind], count) for kind, count in sorted(tried.items())]
+
+
+def gaps(sweep: Sweep) -> list[str]:
+    lines = []
+    if missed := sum(result.outcome is Outcome.NOT_EXERCISED for result in sweep.results):
+        lines.append(
+            f"not injected: {counted(missed, 'plan')} whose point the profiler never reached"
+        )
+    tally = _natural(sweep)
+    for calls, what in (
+        (
+            tally.calls_from_dropped_sites,
+            "from sites beyond the 4,000 or so that a process can note",
+        ),
+        (tally.calls_from_no_library, "from code in no library, such as managed code"),
+    ):
+        if calls:
+            lines.append(f"not covered: {counted(calls, 'call')} {what}")
+    return lines
+
+
+def why_nothing(sweep: Sweep) -> str:
+    """Empty if anything was injected."""
+    if _injected(sweep):
+        return ""
+    if sound(sweep.natural):
+        return sweep.obstacle or "the profiler reached no point of injection"
+    return "even with nothing injected, the profiler did not load or the app failed"
+
+
+def _injected(sweep: Sweep) -> list[Result]:
+    return status.tested(sweep.results)
+
+
+def _natural(sweep: Sweep) -> Tally:
+    return combined(result.subject.tally for result in sweep.natural)
+
+
+def _of(result: Result) -> Injection:
+    assert result.injection
+    return result.injection
+
+
+def _site(result: Result) -> tuple[str, ...]:
+    """What an injection was aimed at."""
+    arguments = _of(result).arguments
+    return tuple(arguments.get(name, "") for name in ("api", "site", "method", "callback"))

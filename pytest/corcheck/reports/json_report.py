@@ -1,0 +1,164 @@
+"""A run's results as JSON. Its keys are a promise to users: docs/commands.md lists them."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Sequence
+
+from corcheck.judge import status
+from corcheck.judge.baseline import place_of
+from corcheck.model.finding import Finding
+from corcheck.model.result import STAGES, Outcome, Result, by_cell
+from corcheck.product import catalogue
+from corcheck.reports import costs, coverage, injection
+from corcheck.reports.account import Account
+
+Json = dict[str, object]
+
+
+def document(account: Account) -> Json:
+    results, subject = account.results, account.subject
+    findings = [finding_in(result, each) for result in results for each in result.findings]
+    findings += [
+        finding_in(result, each) | {"replay": account.reproduce(result)}
+        for result in account.injected
+        for each in result.findings
+    ]
+    return {
+        "status": account.status,
+        "interrupted": account.interrupted,
+        "runtime_version": results[0].cell.version if results else None,
+        "fault": subject.fault if subject else None,
+        "subject": subject and {"library": str(subject.library), "clsid": subject.clsid},
+        "counts": _counts(results),
+        "cells": [
+            _cell(group[0]) | {"status": status.of(group), "counts": _counts(group)}
+            for group in by_cell(results)
+        ],
+        "scenarios": [_scenario(result, with_subject=subject is not None) for result in results],
+        "findings": findings,
+        **(_of_subject(account) if subject else _of_reference(results)),
+        **_of_injection(account),
+        **account.facts,
+    }
+
+
+def _of_reference(results: Sequence[Result]) -> Json:
+    rows = coverage.of(results)
+    checked = sum(row.status == coverage.CHECKED for row in rows)
+    callbacks = [dataclasses.asdict(row) for row in rows]
+    return {"coverage": {"checked": checked, "total": len(rows), "callbacks": callbacks}}
+
+
+def _of_subject(account: Account) -> Json:
+    return {
+        "rules": [
+            {"id": rule.id, "checked": account.tally.checks.get(rule.id, 0), "needs": rule.needs}
+            for rule in catalogue.rules().values()
+        ],
+        "cost": [dataclasses.asdict(cost) for cost in costs.of(account.tally)],
+        "findings_dropped": account.tally.findings_dropped,
+        "stale_suppressions": [dataclasses.asdict(stale) for stale in account.review.stale],
+        "fixed": list(account.review.fixed),
+    }
+
+
+def _of_injection(account: Account) -> Json:
+    if account.swept is None:
+        return {}
+    runs = [
+        dataclasses.asdict(result.injection)
+        | place_of(result)
+        | _verdict(result)
+        | {"kept": _kept(result), "cell": result.cell.label, "replay": account.reproduce(result)}
+        for result in account.injected
+        if result.injection
+    ]
+    return {"injection": dict(injection.figures(account.swept), runs=runs)}
+
+
+def _cell(result: Result) -> Json:
+    cell = result.cell
+    return {
+        "cell": cell.label,
+        "runtime": cell.runtime,
+        "runtime_version": cell.version,
+        "arch": cell.arch,
+        "mode": cell.mode,
+    }
+
+
+def _counts(results: Sequence[Result]) -> dict[str, int]:
+    outcomes = Counter(result.outcome for result in results)
+    return {outcome.value: outcomes[outcome] for outcome in Outcome}
+
+
+def _verdict(result: Result) -> Json:
+    return {
+        "outcome": result.outcome.value,
+        "reason": result.explanation() or None,
+        "app_exit": result.runs.app_exit,
+        "runs": result.runs.count,
+        "failed_runs": result.runs.failed,
+    }
+
+
+def _kept(result: Result) -> str | None:
+    return str(result.kept) if result.kept else None
+
+
+def _scenario(result: Result, *, with_subject: bool) -> Json:
+    facts = {"id": result.id, **_cell(result), "seconds": result.runs.seconds, **_verdict(result)}
+    if result.process:
+        facts |= dataclasses.asdict(result.process)
+    elif result.file:
+        facts |= {"path": str(result.file.path), "kept": _kept(result)}
+    if not with_subject:
+        logs, passed = result.reference.logs, result.outcome is Outcome.PASSED
+        return facts | {
+            "distinct_logs": len(logs),
+            "canonical_sha256": logs[0] if passed and len(logs) == 1 else None,
+            "invariants": result.reference.invariants,
+        }
+    details = result.subject
+    methods = [
+        {"type": method.type, "method": method.name, "token": method.token}
+        | {stage: stage in reached for stage in STAGES}
+        for method, reached in details.methods.items()
+    ]
+    facts |= {"loaded": details.loaded, "mask": details.mask, "blame": details.blame}
+    return facts | ({"methods": methods} if methods else {})
+
+
+def finding_in(result: Result, finding: Finding) -> Json:
+    return {
+        **finding_alone(finding),
+        **place_of(result),
+        "cell": result.cell.label,
+        "injected": result.injection is not None,
+        "replay_key": result.injection and result.injection.key,
+        "pid": result.process and result.process.pid,
+        "runs": result.runs.count,
+        "runs_seen": finding.runs,
+        "blame": result.subject.blame if finding.rule.family in ("app", "load") else None,
+    }
+
+
+def finding_alone(finding: Finding) -> Json:
+    stack = [dataclasses.asdict(frame) for frame in finding.stack]
+    return {
+        "rule": finding.rule.id,
+        "severity": finding.severity,
+        "message": finding.message,
+        "count": finding.count,
+        "injected": False,
+        "suppressed": bool(finding.excuse),
+        "suppressed_because": finding.excuse or None,
+        "thread": finding.thread,
+        "during": finding.during,
+        "method": finding.method,
+        "site": stack[0] if stack else None,
+        "stack": stack,
+        "history": finding.history,
+        "contained": finding.contained,
+        "followed": finding.followed,
+    }

@@ -1,0 +1,129 @@
+"""What a subject's run did and did not put to the test, and what the subject cost."""
+
+import textwrap
+from collections.abc import Sequence
+
+from corcheck.base.text import clipped, counted, duration, listed, one_line
+from corcheck.judge import lacks
+from corcheck.judge.review import Review
+from corcheck.model.result import STAGES, Outcome, Result
+from corcheck.model.tally import Tally, combined
+from corcheck.product import catalogue
+from corcheck.reports import costs
+
+_COSTS_SHOWN = 8
+_LACKS_SHOWN = 25
+
+
+def sections(results: Sequence[Result], review: Review) -> list[str]:
+    tally = combined(result.subject.tally for result in results)
+    parts = [_not_exercised(results), _corpus(results), no_longer_seen(review)]
+    if was_watched(results):
+        parts[1:1] = [_rules(tally), _costs(tally)]
+    return ["\n".join(lines) for lines in parts if lines]
+
+
+def was_watched(results: Sequence[Result]) -> bool:
+    """Whether the subject loaded under the layer, so that the counters mean something."""
+    return any(result.subject.mask is not None for result in results)
+
+
+def corpus_progress(results: Sequence[Result]) -> tuple[int, dict[str, int]]:
+    """How many methods of the corpus were followed, and how many of them reached each stage."""
+    reached = [stages for result in results for stages in result.subject.methods.values()]
+    return len(reached), {stage: sum(stage in stages for stages in reached) for stage in STAGES}
+
+
+def _corpus(results: Sequence[Result]) -> list[str]:
+    methods, stages = corpus_progress(results)
+    counts = ", ".join(f"{count} {stage}" for stage, count in stages.items())
+    return [f"corpus: {counted(methods, 'method')}: {counts}; --json lists each"] if methods else []
+
+
+def by_lack(results: Sequence[Result]) -> list[tuple[str, list[Result]]]:
+    """What was not exercised, by cause: the commonest first."""
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        if result.outcome is Outcome.NOT_EXERCISED and not result.needs_attention:
+            groups.setdefault(_lack(result), []).append(result)
+    causes = []
+    for lack, group in sorted(groups.items(), key=lambda item: -len(item[1])):
+        reasons = {result.reason for result in group}
+        cause = reasons.pop().partition("\n")[0] if len(reasons) == 1 else lack
+        causes.append((cause or "the profiler did not load", group))
+    return causes
+
+
+def _not_exercised(results: Sequence[Result]) -> list[str]:
+    groups, lines = by_lack(results), []
+    for cause, group in groups[:_LACKS_SHOWN]:
+        names = listed(list(dict.fromkeys(result.label for result in group)), 3)
+        lines.append(one_line(f"  {names}: {clipped(cause, 160)}"))
+    if len(groups) > _LACKS_SHOWN:
+        lines.append("  and others; --json says what each lacked")
+    return [f"not exercised: {sum(len(group) for _, group in groups)}", *lines] if groups else []
+
+
+def _lack(result: Result) -> str:
+    """The same for each scenario that needs the same events, whatever their arguments."""
+    lacking = result.subject.lacking
+    return lacks.describe([lacking]) if lacking else result.reason.partition("\n")[0]
+
+
+def times_checked(tally: Tally) -> dict[str, int]:
+    return {rule: tally.checks.get(rule, 0) for rule in catalogue.rules()}
+
+
+def unchecked(tally: Tally) -> dict[str, list[str]]:
+    """The rules that were never checked, by what they need."""
+    by_need: dict[str, list[str]] = {}
+    for rule in catalogue.rules().values():
+        if not tally.checks.get(rule.id):
+            by_need.setdefault(rule.needs, []).append(rule.id)
+    return by_need
+
+
+def _rules(tally: Tally) -> list[str]:
+    times = times_checked(tally)
+    checked = [f"{rule}\0({number:,})" for rule, number in times.items() if number]
+    lines = [f"rules checked, and how often: {len(checked)} of {len(times)}"]
+    lines += [line.replace("\0", " ") for line in _wrapped(", ".join(checked), "  ")]
+    if by_need := unchecked(tally):
+        lines.append(f"rules not checked: {len(times) - len(checked)}")
+    for need, names in by_need.items():
+        lines += _wrapped(f"{', '.join(names)}: needs {need}", "    ")
+    return lines
+
+
+def _wrapped(text: str, hanging: str) -> list[str]:
+    return textwrap.wrap(
+        text, 100, initial_indent="  ", subsequent_indent=hanging, break_on_hyphens=False
+    )
+
+
+def _costs(tally: Tally) -> list[str]:
+    if not (dearest := costs.of(tally)):
+        return []
+    table = [("", "calls", "total", "mean", "longest")]
+    for cost in dearest[:_COSTS_SHOWN]:
+        times = (duration(ns) for ns in (cost.total_ns, cost.mean_ns, cost.longest_ns))
+        total, mean, longest = times
+        table.append(
+            (one_line(f"{cost.kind} {cost.name}"), f"{cost.calls:,}", total, mean, longest)
+        )
+    width = max(len(row[0]) for row in table)
+    rows = [f"  {name:{width}}" + "".join(f"{c:>12}" for c in cells) for name, *cells in table]
+    heading = (
+        f"cost, the top {len(rows) - 1} of {len(dearest)} (a callback includes its API calls):"
+    )
+    return [heading, *rows]
+
+
+def no_longer_seen(review: Review) -> list[str]:
+    lines = [f"stale suppression, which matched nothing: {s.describe()}" for s in review.stale]
+    gone: dict[str, list[str]] = {}
+    for finding in review.fixed:
+        gone.setdefault(finding["rule"], []).append(finding["scenario"])
+    for rule, scenarios in gone.items():
+        lines.append(f"in the baseline, but not seen: {rule} in {listed(sorted(set(scenarios)))}")
+    return [one_line(clipped(line, 1000)) for line in lines]

@@ -1,0 +1,115 @@
+"""A run's results for people."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from corcheck.base.errors import Status
+from corcheck.base.text import (
+    clipped,
+    counted,
+    excerpt,
+    indented,
+    listed,
+    one_line,
+    short_path,
+)
+from corcheck.judge import status
+from corcheck.judge.review import Review
+from corcheck.model.result import Outcome, Result, by_cell
+from corcheck.reports import finding_text, reach
+from corcheck.reports.reproduce import Reproduce
+
+_PROCESSES_SHOWN = 30
+_REASON_LINES_SHOWN = 200
+
+
+def details(result: Result, reproduce: Reproduce) -> str:
+    """All about one scenario: its findings, why it did not pass, and where its files are."""
+    parts = [*finding_text.describe_all([result], reproduce), _remarks(result, reproduce)]
+    return "\n".join(part for part in parts if part)
+
+
+def entries(results: Sequence[Result], reproduce: Reproduce, review: Review | None) -> list[str]:
+    """The whole report, the worst last. REVIEW is None for the reference."""
+    others = [result for result in results if result.outcome is not Outcome.PASSED]
+    if review:
+        others = [r for r in others if r.needs_attention or r.outcome is Outcome.SKIPPED]
+
+    report = reach.sections(results, review) if review else []
+    report += finding_text.describe_all(results, reproduce)
+    for group in alike(sorted(others, key=lambda result: result.needs_attention)):
+        first = group[0]
+        heading = f"{first.outcome.value.upper()} {listed([result.label for result in group])}"
+        if broken := _broken_rules(first):
+            heading += f": {broken}"
+        remarks = _remarks(first, reproduce)
+        report.append(f"{heading}\n{indented(remarks)}" if remarks else heading)
+    return report
+
+
+def alike(results: Iterable[Result]) -> list[list[Result]]:
+    """Those of which the same is to be said are together."""
+    groups: dict[tuple[object, ...], list[Result]] = {}
+    for result in results:
+        key = (result.outcome, _broken_rules(result), result.rate, result.reason)
+        groups.setdefault(key, []).append(result)
+    return list(groups.values())
+
+
+def _broken_rules(result: Result) -> str:
+    return ", ".join(sorted({finding.rule.id for finding in result.findings if finding.stands}))
+
+
+def _remarks(result: Result, reproduce: Reproduce) -> str:
+    lines = [result.rate, excerpt(result.reason, _REASON_LINES_SHOWN, 2500)]
+    if result.kept and result.needs_attention:
+        lines.append(f"trace and logs: {one_line(short_path(result.kept))}")
+        if not _broken_rules(result):  # a finding has its own
+            lines.append(f"reproduce: {reproduce(result)}")
+    return "\n".join(line for line in lines if line)
+
+
+def process_lines(results: Sequence[Result]) -> list[str]:
+    lines = []
+    for result in sorted(results, key=lambda r: not r.needs_attention)[:_PROCESSES_SHOWN]:
+        note = f" ({result.reason})" if result.outcome is Outcome.PASSED and result.reason else ""
+        words = result.process.command if result.process else None
+        command = f": {clipped(words)}" if words else ""
+        lines.append(f"{result.label} {result.outcome.value}{note}{command}")
+    if len(results) > len(lines):
+        lines.append(f"and {len(results) - len(lines)} more; --json lists them all")
+    return lines
+
+
+def cell_lines(results: Sequence[Result]) -> list[str]:
+    """A line for each cell, if there are several."""
+    groups = by_cell(results)
+    width = max((len(group[0].cell.label or "") for group in groups), default=0)
+    lines = [f"{group[0].cell.label or '':{width}}  {_outcomes(group)}" for group in groups]
+    return lines if len(lines) > 1 else []
+
+
+def _outcomes(results: Sequence[Result]) -> str:
+    counts = Counter(result.outcome for result in results)
+    return ", ".join(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome])
+
+
+def totals(results: Sequence[Result], seconds: float, injected: Sequence[Result] = ()) -> str:
+    line = f"{_outcomes(results)} in {seconds:.1f} s"
+    distinct = [group[0][1] for group in finding_text.distinct(results)]
+    kinds = Counter("suppressed finding" if f.excuse else f.severity for f in distinct)
+    if kinds:
+        line += f"; found {', '.join(counted(kinds[kind], kind) for kind in sorted(kinds))}"
+    if failed := sum(result.outcome is Outcome.FAILED for result in injected):
+        line += f"; {counted(failed, 'injection')} not survived"
+    if status.of([*results, *injected]) is Status.NOTHING_TESTED:
+        line += f": {why_untested(results)}"
+    return line
+
+
+def why_untested(results: Sequence[Result]) -> str:
+    if any(result.not_loaded for result in results):
+        return "the profiler did not load, so this is no pass"
+    if (idle := status.idle_cells(results)) and len(idle) < len(by_cell(results)):
+        return f"nothing was tested in {listed(idle)}"
+    return "nothing was tested"

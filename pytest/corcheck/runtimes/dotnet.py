@@ -1,0 +1,147 @@
+"""A .NET runtime that apps can run on, and the search for the installed ones."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.model.cell import Cell
+from corcheck.product import layout
+from corcheck.runtimes import modes
+from corcheck.system import elf, host, qemu
+
+MAJORS = (8, 9, 10)
+DEFAULT_MAJOR = 10
+FRAMEWORKS = "shared/Microsoft.NETCore.App"
+RESOLVER = host.library_file("hostfxr")
+VERSION = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,5})(-[0-9A-Za-z.-]{1,60})?")
+
+_LISTED_RUNTIME = re.compile(r"^Microsoft\.NETCore\.App \S+ \[(.+)\]$", re.M)
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """An installed runtime, as one cell of the matrix uses it."""
+
+    host: Path  # `dotnet` in the installation's root; a runtime pack has no such file
+    version: str
+    arch: str
+    mode: str = modes.DEFAULT
+    label: str = ""  # such as net8-arm64-server-gc
+    arguments: tuple[str, ...] = ()  # the options that select it alone
+    among_others: bool = False
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
+
+    @property
+    def cell(self) -> Cell:
+        known = self.arch, self.major, self.version, self.mode
+        return Cell(*known, self.label, self.arguments, self.among_others)
+
+    @property
+    def framework(self) -> Path:
+        return self.host.parent / FRAMEWORKS / self.version
+
+    @property
+    def emulated(self) -> bool:
+        return self.arch != host.arch()
+
+    @property
+    def slowdown(self) -> int:
+        return qemu.SLOWDOWN if self.emulated else 1
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What an app needs in order to run in this cell."""
+        return modes.settings(self.mode) | (qemu.VARIABLES if self.emulated else {})
+
+    def __str__(self) -> str:
+        mode = f" with {self.mode}" * (self.mode != modes.DEFAULT)
+        return f".NET {self.version} {self.arch}{' under QEMU' * self.emulated}{mode}"
+
+    def command(self, assembly: Path, *arguments: str) -> list[str]:
+        start = [*qemu.prefix(self.arch), *map(str, self._launcher())]
+        return [*start, "exec", "--fx-version", self.version, str(assembly), *arguments]
+
+    def _launcher(self) -> list[Path]:
+        if self.host.exists():
+            return [self.host]
+        own = layout.for_arch(layout.HOST, self.arch)
+        return [own, self.host.parent / "host/fxr" / self.version / RESOLVER, self.host.parent]
+
+
+def newest(versions: Iterable[str], wanted: str = "") -> str | None:
+    """WANTED is a major version, a whole one, or empty for any."""
+
+    def order(version: re.Match[str]) -> tuple[int, int, int, bool, str]:
+        # A release is newer than its own previews.
+        major, minor, patch, preview = version.groups("")
+        return int(major), int(minor), int(patch), not preview, preview
+
+    parsed = filter(None, map(VERSION.fullmatch, versions))
+    matching = [version for version in parsed if wanted in ("", version[0], version[1])]
+    return max(matching, key=order)[0] if matching else None
+
+
+def in_root(root: Path, wanted: str = "") -> Runtime | None:
+    """The newest such runtime of the installation at ROOT."""
+    libraries = (root / FRAMEWORKS).glob(f"*/{host.library_file('coreclr')}")
+    found = {each.parent.name: arch for each in libraries if (arch := elf.arch_of(each))}
+    version = newest(found, wanted)
+    return Runtime(root / "dotnet", version, found[version]) if version else None
+
+
+def installed(wanted: str, arch: str) -> Runtime | None:
+    """From the first installation that has one."""
+    found = (in_root(root, wanted) for program in hosts() for root in _roots(program))
+    return next((runtime for runtime in found if runtime and runtime.arch == arch), None)
+
+
+def find(major: int = DEFAULT_MAJOR) -> Runtime:
+    if runtime := installed(str(major), host.arch()):
+        return runtime
+    raise SetupError(
+        f"no .NET {major} runtime is on PATH or in DOTNET_ROOT; install dotnet-runtime-{major}.0"
+    )
+
+
+def hosts() -> list[str]:
+    root = os.environ.get("DOTNET_ROOT")
+    found = [shutil.which("dotnet"), root and f"{root}/dotnet", str(layout.PRIVATE_DOTNET)]
+    return [program for program in found if program]
+
+
+@functools.cache
+def _roots(program: str) -> list[Path]:
+    """PROGRAM is asked, because it may be a version manager's script."""
+    listed = _LISTED_RUNTIME.findall(ask(program, "--list-runtimes"))
+    return [Path(frameworks).parents[1] for frameworks in dict.fromkeys(listed)]
+
+
+def ask(program: str, *arguments: str) -> str:
+    """What the `dotnet` at PROGRAM prints; nothing if it cannot run."""
+    quiet = {
+        "CORECLR_ENABLE_PROFILING": "0",
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        "DOTNET_NOLOGO": "1",
+        "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+        "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
+    }
+    try:
+        answer = subprocess.run(
+            [program, *arguments],
+            env=os.environ | quiet,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+        )
+    except OSError:
+        return ""
+    return os.fsdecode(answer.stdout) if answer.returncode == 0 else ""

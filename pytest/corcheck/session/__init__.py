@@ -1,0 +1,1 @@
+"""A run from its options to its results: what is launched, how often, and what is kept."""

@@ -1,0 +1,170 @@
+"""The options that the commands and plain pytest share, and how they become an Options.
+
+ADD is argparse's add_argument or pytest's addoption. What it parses stays plain strings and
+numbers, because xdist sends them to its workers.
+"""
+
+import argparse
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from corcheck.base.errors import SetupError
+from corcheck.inject import replay_key
+from corcheck.inject.sweep import Request
+from corcheck.model.subject import Subject
+from corcheck.runtimes import dotnet, environment, matrix, modes
+from corcheck.session import shards
+from corcheck.session.options import Options
+from corcheck.subjects import naming
+
+Add = Callable[..., object]
+Values = Mapping[str, Any]  # by argparse's names; a command lacks those that it does not take
+
+_MAX_SECONDS = 10_000_000
+_NEEDS_PROFILER = "needs a profiler: --profiler and --clsid, --config or --fault"
+
+
+def declare_subject(add: Add) -> None:
+    add("--profiler", metavar="LIB", type=_file, help="test this profiler library; needs --clsid")
+    add("--clsid", metavar="GUID", help="the profiler's CLSID, with or without braces")
+    described = "test the profiler that this TOML file describes"
+    add("--config", metavar="FILE", type=_file, help=described)
+    add("--fault", metavar="NAME", help="test corcheck's misbehaving profiler, with this bug")
+    variables = "set a variable for the apps; K= unsets"
+    add("--env", metavar="K=V", type=_setting, action="append", help=variables)
+
+
+def declare_judging(add: Add) -> None:
+    baseline = "fail only on findings that this earlier --json report lacks"
+    add("--baseline", metavar="FILE", type=path, help=baseline)
+    abort = "abort the app at the first error, for a debugger or a core dump"
+    add("--abort-on-finding", action="store_true", help=abort)
+    attach = "start each app with no profiler, and attach the profiler to it"
+    add("--attach", action="store_true", help=attach)
+
+
+def declare_injection(add: Add) -> None:
+    inject = "also run with each of the profiler's API calls failing, and with awkward timings"
+    add("--inject", action="store_true", help=inject)
+    add("--seed", metavar="N", type=_seed, help="with --inject, choose other delays (0)")
+    add("--replay", metavar="KEY", help="make one injection again, from the key in a report")
+
+
+def declare_scenarios(add: Add) -> None:
+    declare_subject(add)
+    declare_judging(add)
+    repeat = "run each scenario N times, and say how often it failed"
+    add("--repeat", metavar="N", type=count, default=1, help=repeat)
+    timeout = "kill an app after S seconds (20; 200 under QEMU)"
+    add("--timeout", metavar="S", type=seconds, help=timeout)
+    runtimes = "8, 9, 10, whole versions or paths; missing ones are fetched (10)"
+    add("--runtime", metavar="LIST", default=str(dotnet.DEFAULT_MAJOR), help=runtimes)
+    add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
+    names = f"{', '.join(modes.SETTINGS)}; + joins several into one"
+    add("--mode", metavar="LIST", default=modes.DEFAULT, help=names)
+    add("--shard", metavar="I/N", type=shards.validated, help="run part I of N, as one of N jobs")
+    keep = "keep each scenario's trace and logs in DIR/AREA/NAME"
+    add("--keep", metavar="DIR", type=path, help=keep)
+    add("--json", metavar="FILE", type=path, help="write the results as JSON")
+    add("--html", metavar="FILE", type=path, help="write the results as one web page")
+
+
+def read(values: Values, *, any_clsid: bool = False) -> Options:
+    """With ANY_CLSID, a malformed one is kept as it is written."""
+    settings = tuple(map(environment.parse_setting, values["env"] or []))
+    library, identity, file, fault = (values[k] for k in ("profiler", "clsid", "config", "fault"))
+    subject = naming.named(library, identity, file, fault, settings, any_clsid=any_clsid)
+    chosen = choices(values) if "runtime" in values else []
+    injects = values.get("inject") or values.get("replay") is not None
+    if subject is None and injects and chosen:
+        subject = naming.reference()  # injection needs the layer, so it goes under that
+    for option in ("baseline", "abort_on_finding", "attach"):
+        if subject is None and values.get(option):
+            raise SetupError(f"--{option.replace('_', '-')} {_NEEDS_PROFILER}")
+    return Options(
+        subject,
+        settings,
+        baseline=optional_path(values.get("baseline")),
+        abort_on_finding=values.get("abort_on_finding", False),
+        attach=values.get("attach", False),
+        timeout=values.get("timeout"),
+        injection=_injection(values, subject, chosen),
+        choices=chosen,
+        matrix_arguments=[
+            f"--{k}={values[k]}" for k in ("runtime", "arch", "mode") if values.get(k)
+        ],
+        repeat=values.get("repeat", 1),
+        shard=shards.parse(values["shard"]) if values.get("shard") else None,
+        keep=optional_path(values.get("keep")),
+        jobs=values.get("jobs"),
+        control=values.get("control", False),
+        no_layer=values.get("no_layer", False),
+    )
+
+
+def choices(values: Values) -> list[matrix.Choice]:
+    return matrix.choices(values["runtime"], values["arch"], values["mode"])
+
+
+def _injection(
+    values: Values, subject: Subject | None, chosen: list[matrix.Choice]
+) -> Request | None:
+    key = values.get("replay")
+    if not values.get("inject") and key is None:
+        if values.get("seed") is not None:
+            raise SetupError("--seed needs --inject")
+        return None
+    if subject is None:
+        raise SetupError(f"{'--inject' if key is None else '--replay'} {_NEEDS_PROFILER}")
+    if key is None:
+        return Request(values["seed"] or 0)
+    if len(chosen) > 1:
+        raise SetupError("--replay needs the one runtime, architecture and mode of its key")
+    tested = subject.on(chosen[0].arch) if chosen else subject
+    return Request(0, *replay_key.read(key, tested.library))
+
+
+def optional_path(text: str | None) -> Path | None:
+    return Path(text) if text else None
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not '{text}'")
+    return int(text)
+
+
+def seconds(text: str) -> float:
+    try:
+        if 0 < float(text) <= _MAX_SECONDS:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected seconds above 0, up to {_MAX_SECONDS}: '{text}'")
+
+
+def path(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return os.path.join(os.getcwd(), text)
+
+
+def _file(text: str) -> str:
+    """A shell leaves the ~ of --profiler=~/lib.so alone."""
+    return str(Path(path(os.path.expanduser(text))))
+
+
+def _seed(text: str) -> int:
+    if not text.isascii() or not text.isdecimal() or len(text) > 18:
+        raise argparse.ArgumentTypeError(f"expected a whole number of up to 18 digits: '{text}'")
+    return int(text)
+
+
+def _setting(text: str) -> str:
+    try:
+        environment.parse_setting(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text

@@ -1,0 +1,47 @@
+"""All that was asked of a run, as one value. arguments.py makes it from a command line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.inject.sweep import Request
+from corcheck.model.subject import Settings, Subject
+from corcheck.runtimes.matrix import Choice
+from corcheck.session.shards import Shard
+
+
+@dataclass(frozen=True)
+class Options:
+    subject: Subject | None = None  # None for the reference, without the layer
+    settings: Settings = ()
+    baseline: Path | None = None
+    abort_on_finding: bool = False
+    attach: bool = False
+    timeout: float | None = None
+    injection: Request | None = None
+
+    # For scenarios.
+    choices: Sequence[Choice] = ()
+    matrix_arguments: Sequence[str] = ()  # the words that made those
+    repeat: int = 1
+    shard: Shard | None = None
+    keep: Path | None = None
+    jobs: int | None = None
+
+    # For a user's command.
+    control: bool = False
+    no_layer: bool = False
+
+    def verdict_arguments(self) -> list[str]:
+        """The options that can change a scenario's outcome, for a command that reproduces it."""
+        arguments = list(self.subject.arguments) if self.subject else []
+        arguments += [f"--env={name}={value}" for name, value in self.settings]
+        if self.repeat != 1:
+            arguments += ["--repeat", str(self.repeat)]
+        if self.timeout:
+            arguments += ["--timeout", f"{self.timeout:g}"]
+        if self.baseline:
+            arguments += ["--baseline", str(self.baseline)]
+        return (
+            arguments + ["--abort-on-finding"] * self.abort_on_finding + ["--attach"] * self.attach
+        )

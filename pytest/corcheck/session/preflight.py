@@ -1,0 +1,100 @@
+"""Makes each cell of the matrix ready, and fails once for what would fail all of its scenarios."""
+
+import dataclasses
+import tempfile
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.base.text import short_path
+from corcheck.checks import filecheck
+from corcheck.judge import verdict
+from corcheck.judge.terms import Terms
+from corcheck.launch import launcher
+from corcheck.launch.request import Launch, Scenario
+from corcheck.model.check import Check
+from corcheck.model.evidence import Profiling
+from corcheck.model.result import Result
+from corcheck.product import api, catalogue, layout
+from corcheck.runtimes import dotnet, modes
+from corcheck.runtimes.dotnet import Runtime
+from corcheck.runtimes.matrix import Choice
+from corcheck.session.options import Options
+from corcheck.system import elf, host, qemu
+
+
+def runtimes(options: Options) -> dict[str, Runtime]:
+    """By their labels."""
+    cells = options.choices
+    for cell in cells:  # before any download
+        _refuse_what_cannot_run(cell, options, alone=len({each.arch for each in cells}) == 1)
+    filecheck.find()
+    if options.keep:
+        try:
+            options.keep.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
+
+    found = {cell.label: _runtime_of(cell, among_others=len(cells) > 1) for cell in cells}
+    api.load()
+    for runtime in found.values():
+        if runtime.arguments:  # the default cell is spared the time
+            _prove(runtime, options)
+    return found
+
+
+def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> None:
+    tested = options.subject.on(cell.arch) if options.subject else None
+    # On this machine's architecture alone, the runtime gets to refuse it, with a finding.
+    if tested and not tested.fault and not (alone and cell.arch == host.arch()):
+        _refuse_other_architecture(tested.library, cell.arch)
+    if (
+        tested
+        and tested.fault
+        and not (fault := catalogue.faults()[tested.fault]).exists_on(cell.arch)
+    ):
+        raise SetupError(
+            f"the fault {fault.name} exists only on {fault.arch}; use --arch {fault.arch}"
+        )
+    qemu.prefix(cell.arch)
+    if cell.arch != host.arch() or tested:
+        layout.for_arch(layout.LAYER, cell.arch)
+    settings = [*(tested.settings if tested else []), *options.settings]
+    if variable := modes.overridden(cell.mode, settings):
+        raise SetupError(f"--mode {cell.mode} sets {variable}, and so do your settings; drop one")
+
+
+def _refuse_other_architecture(library: Path, arch: str) -> None:
+    actual = elf.arch_of(library)
+    if actual not in (None, arch):
+        raise SetupError(
+            f"{short_path(library)} is a library for {actual}, which the {arch}"
+            f" runtime cannot load; name your {arch} build, or write ${{arch}} in the path"
+            " for a build of each"
+        )
+
+
+def _runtime_of(cell: Choice, *, among_others: bool) -> Runtime:
+    found = cell.given or dotnet.installed(cell.wanted, cell.arch)
+    if found is None:
+        from corcheck.runtimes import packs  # its imports are slow
+
+        found = packs.get(cell.wanted, cell.arch)
+    return dataclasses.replace(
+        found, mode=cell.mode, label=cell.label, arguments=cell.arguments, among_others=among_others
+    )
+
+
+def _prove(runtime: Runtime, options: Options) -> None:
+    facts = {"MAJOR": str(runtime.major), "ARCH": runtime.arch, "MODES": runtime.mode}
+    settings = tuple((f"HARNESS_{name}", value) for name, value in facts.items())
+    check = Check(Path("preflight"), app="Harness.Cell", settings=settings)
+    launch = Launch(Scenario(check, runtime), Profiling.BARE, settings=options.settings)
+    with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+        evidence = launcher.run(launch, Path(scratch, "run"))
+    (result,) = verdict.judge(evidence, Terms(Result(check.app)))
+    if result.findings:
+        said = [*(finding.message for finding in result.findings), evidence.output]
+        raise SetupError(
+            f"{runtime} in {runtime.host.parent} cannot run an app, even with no profiler:"
+            f" {'; '.join(filter(None, said))}"
+        )

@@ -1,0 +1,183 @@
+"""Takes one check file to its result: parse, run as often as asked, judge, keep the evidence."""
+
+import dataclasses
+import difflib
+import itertools
+import shutil
+import time
+from pathlib import Path
+
+from corcheck.base.text import clipped
+from corcheck.checks import checkfile, filecheck
+from corcheck.judge import blame, merging, verdict
+from corcheck.judge.terms import Terms
+from corcheck.launch import files, launcher
+from corcheck.launch.request import Scenario
+from corcheck.model.evidence import Evidence, Profiling
+from corcheck.model.plan import Plan
+from corcheck.model.result import FromFile, Outcome, Result
+from corcheck.product import api, layout
+from corcheck.runtimes import modes
+from corcheck.runtimes.dotnet import Runtime
+from corcheck.session import workspace
+from corcheck.session.context import Session
+
+_DIRECT_RUNS = 3  # at least: a race may not come again at once
+_DIFF_LINES_SHOWN = 30
+
+
+def blank(path: Path, runtime: Runtime) -> Result:
+    return Result(checkfile.scenario_id(path), runtime.cell, FromFile(path))
+
+
+def run(session: Session, path: Path, runtime: Runtime) -> Result:
+    started, options = time.monotonic(), session.options
+    with session.workspace.scratch() as scratch:
+        runs = _Runs(session, path, runtime, session.terms(blank(path, runtime)), scratch)
+        check = runs.app.check
+        if not path.is_relative_to(layout.CHECKS):  # a test of ours does that for the suite
+            filecheck.validate(check, scratch)
+        if unmet := checkfile.unmet_requirement(check, runtime) or runs.failure_under_qemu():
+            return runs.terms.blank.but(outcome=Outcome.SKIPPED, reason=unmet)
+        if session.trial and check.attaches and not session.trial.attach:
+            reason = "the scenario needs --attach"
+            return runs.terms.blank.but(outcome=Outcome.NOT_EXERCISED, reason=reason)
+
+        # A replay's --repeat is for the injection.
+        repeat = 1 if options.injection and options.injection.replayed else options.repeat
+        if session.trial:
+            result, directory = runs.with_subject(repeat, None)
+        else:
+            result, directory = runs.with_reference(repeat)
+        if result.ended_badly:
+            result = blame.assign(result, runs.controls(repeat))
+        if options.keep or result.needs_attention:
+            cell = runtime.label if runtime.among_others else ""
+            area = (options.keep or session.workspace.root) / cell / path.parent.name
+            result = _kept(result, directory, area / checkfile.scenario_name(path))
+    return _timed(result, started)
+
+
+def run_injected(session: Session, plan: Plan, terms: Terms) -> Result:
+    """In the scenario and the cell that TERMS name."""
+    started, named = time.monotonic(), terms.blank
+    assert named.file
+    runtime = session.runtimes[named.cell.label or ""]
+    with session.workspace.scratch() as scratch:
+        runs = _Runs(session, named.file.path, runtime, terms, scratch)
+        result, directory = runs.with_subject(session.options.repeat, plan)
+        if result.needs_attention:
+            destination = session.workspace.fresh(session.options.keep, "injected")
+            result = _kept(result, directory, destination)
+    return _timed(result, started)
+
+
+def _kept(result: Result, directory: Path, destination: Path) -> Result:
+    workspace.keep(directory, destination)
+    return result.but(kept=destination)
+
+
+def _timed(result: Result, started: float) -> Result:
+    seconds = round(time.monotonic() - started, 3)
+    return result.but(runs=dataclasses.replace(result.runs, seconds=seconds))
+
+
+class _Runs:
+    """The runs of one scenario. Each way gives the directory of the run that best explains it."""
+
+    def __init__(
+        self, session: Session, path: Path, runtime: Runtime, terms: Terms, scratch: Path
+    ) -> None:
+        self.session, self.terms, self.scratch = session, terms, scratch
+        self.app = Scenario(checkfile.parse(path, api.load().flags, runtime), runtime)
+        self.numbers = itertools.count(1)
+        self.always_ended_badly = True
+
+    def once(self, profiling: Profiling, plan: Plan | None = None) -> tuple[Result, Evidence]:
+        launch = self.session.launch(self.app, profiling, plan)
+        evidence = launcher.run(launch, self.scratch / str(next(self.numbers)))
+        (result,) = verdict.judge(evidence, self.terms)
+        return result, evidence
+
+    def failure_under_qemu(self) -> str:
+        """The file's word is not enough for a skip: this QEMU may do better."""
+        why = self.app.check.qemu_failure
+        if not (self.app.runtime.emulated and why):
+            return ""
+        failures = self.once(Profiling.BARE)[0].findings
+        if not failures:
+            return ""
+        return f"fails under QEMU with no profiler ({failures[-1].message}): {why}"
+
+    def with_subject(self, repeat: int, plan: Plan | None) -> tuple[Result, Path]:
+        """A subject may race, so every run is made, and failures are reported as a rate."""
+        results: list[Result] = []
+        worst = self.scratch
+        for _ in range(repeat):
+            result, evidence = self.once(Profiling.LAYERED, plan)
+            spare = evidence.directory
+            if all(merging.rank(result) < merging.rank(other) for other in results):
+                worst, spare = spare, worst
+            if results:
+                shutil.rmtree(spare)
+            results.append(result)
+        self.always_ended_badly = all(result.ended_badly for result in results)
+        return merging.merged(self.terms.blank, [[result] for result in results]), worst
+
+    def with_reference(self, repeat: int) -> tuple[Result, Path]:
+        """Every run must pass, and give the same canonical log."""
+        runs: list[list[Result]] = []
+        by_log: dict[str, Path] = {}
+        for number in range(1, repeat + 1):
+            result, evidence = self.once(Profiling.REFERENCE)
+            runs.append([result])
+            if result.outcome is not Outcome.PASSED:
+                note = f"\nThat was run {number}; the earlier ones passed." * (number > 1)
+                whole = merging.merged(self.terms.blank, runs)
+                return whole.but(
+                    outcome=result.outcome, reason=result.reason + note
+                ), evidence.directory
+            if (
+                by_log.setdefault(result.reference.logs[0], evidence.directory)
+                != evidence.directory
+            ):
+                shutil.rmtree(evidence.directory)
+
+        whole, (first, *others) = merging.merged(self.terms.blank, runs), by_log.values()
+        if not others or not modes.repeats(self.app.runtime.mode):
+            return whole, first
+        shutil.copy(first / files.CANONICAL_LOG, others[0] / files.FIRST_CANONICAL_LOG)
+        reason = f"{len(by_log)} distinct canonical logs in {repeat} runs\n"
+        return whole.but(outcome=Outcome.FAILED, reason=reason + _diff(first, others[0])), others[0]
+
+    def controls(self, repeat: int) -> blame.Controls:
+        """A failure that comes now and then needs as many chances in the control runs."""
+        failure, _ = self._first_failure(Profiling.BARE, 1 if self.always_ended_badly else repeat)
+        if failure is not None or self.session.trial is None:
+            return blame.Controls(failure)
+        direct_runs = max(repeat, _DIRECT_RUNS)
+        failure, fell_short = self._first_failure(Profiling.DIRECT, direct_runs)
+        return blame.Controls(None, failure is not None, direct_runs, fell_short)
+
+    def _first_failure(self, profiling: Profiling, most: int) -> tuple[str | None, bool]:
+        """Also whether a run waited in vain for a detach."""
+        fell_short = False
+        for _ in range(most):
+            result, evidence = self.once(profiling)
+            shutil.rmtree(evidence.directory)
+            fell_short |= bool(evidence.scenario and evidence.scenario.report.undetached)
+            if result.findings:
+                lines = [clipped(finding.message, 2000) for finding in result.findings]
+                return "\n".join(filter(None, [*lines, result.reason])), fell_short
+        return None, fell_short
+
+
+def _diff(first: Path, other: Path) -> str:
+    before, after = (
+        (run / files.CANONICAL_LOG).read_text("utf-8", "replace").split("\n")
+        for run in (first, other)
+    )
+    diff = difflib.unified_diff(
+        before, after, f"run {first.name}", f"run {other.name}", n=2, lineterm=""
+    )
+    return "\n".join(clipped(line) for line in itertools.islice(diff, _DIFF_LINES_SHOWN))

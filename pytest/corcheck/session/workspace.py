@@ -1,0 +1,87 @@
+"""Scratch space for runs, and the files that are kept from them."""
+
+import contextlib
+import itertools
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.launch import files
+from corcheck.traces import tool
+
+_KEPT = (
+    files.TRACE,
+    files.LAYER_TRACE,
+    files.OUTPUT,
+    files.RESULT,
+    files.CANONICAL_LOG,
+    files.TEXT_LOG,
+    files.HEAP_LOG,
+    files.FIRST_CANONICAL_LOG,
+    files.OTHER_TRACE,
+    files.OTHER_LOG,
+)
+_ALSO_KEPT = ("core*", f"{files.OTHER_TRACE}.*", f"{files.OTHER_LOG}.*")
+_SCRATCH_PREFIX = ".run-"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """One temporary directory for all workers. It survives only if a failure was kept in it."""
+
+    root: Path
+
+    @staticmethod
+    def create() -> "Workspace":
+        return Workspace(Path(tempfile.mkdtemp(prefix="corcheck-")).absolute())
+
+    @contextlib.contextmanager
+    def scratch(self) -> Iterator[Path]:
+        directory = self.for_session()
+        try:
+            yield directory
+        finally:
+            shutil.rmtree(directory, ignore_errors=True)  # a user's daemon may still write there
+
+    def for_session(self) -> Path:
+        """A directory that lasts until clean()."""
+        return Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=self.root))
+
+    def shared(self) -> Path:
+        """Like for_session(), but the same for all workers."""
+        directory = self.root / f"{_SCRATCH_PREFIX}shared"
+        directory.mkdir(exist_ok=True)
+        return directory
+
+    def fresh(self, parent: Path | None, name: str) -> Path:
+        """A new directory for files to be kept: the first free NAME/NUMBER in PARENT, or here."""
+        for number in itertools.count(1):
+            with contextlib.suppress(FileExistsError):
+                (directory := (parent or self.root) / name / str(number)).mkdir(parents=True)
+                break
+        return directory
+
+    def clean(self) -> None:
+        for abandoned in self.root.glob(f"{_SCRATCH_PREFIX}*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            self.root.rmdir()
+
+
+def keep(run: Path, destination: Path) -> None:
+    """Moves a run's files, with both views rendered. Nothing else in DESTINATION is touched."""
+    views = {files.CANONICAL_LOG: tool.write_canonical, files.TEXT_LOG: tool.write_text}
+    source = run / (files.LAYER_TRACE if (run / files.LAYER_TRACE).exists() else files.TRACE)
+    for name, render in views.items():
+        if source.exists() and not (run / name).exists():
+            with contextlib.suppress(SetupError):  # a corrupt trace is worth keeping too
+                render(source, run / name)
+    destination.mkdir(parents=True, exist_ok=True)
+    further = [path.name for each in _ALSO_KEPT for path in run.glob(each) if path.is_file()]
+    for name in (*_KEPT, *further):
+        (destination / name).unlink(missing_ok=True)
+        if (run / name).exists():
+            shutil.move(run / name, destination / name)

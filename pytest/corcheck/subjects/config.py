@@ -1,0 +1,179 @@
+"""A vendor's TOML file, which describes a subject. docs/validating.md is its reference."""
+
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from corcheck.base.errors import unknown
+from corcheck.model import suppression
+from corcheck.model.cell import ARCHES
+from corcheck.model.subject import READY_TIMEOUT, SETUP_TIMEOUT, Subject
+from corcheck.model.suppression import Suppression
+from corcheck.product import catalogue
+from corcheck.subjects import clsid, detach, placeholders, tomlfile
+from corcheck.subjects.tomlfile import Table
+from corcheck.system import host
+
+FORMAT = 1
+
+_KEYS = ("format", "library", "clsid", "timeout", "env", "setup", "ready", "attach", "suppress")
+_SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1"}
+
+
+def load(path: Path, *, any_clsid: bool = False) -> Subject:
+    """With ANY_CLSID, a malformed one is returned as it is written."""
+    top = tomlfile.load(path)
+    _check_format(top)
+    top.allow(_KEYS)
+    setup, ready = top.table("setup"), top.table("ready")
+    _allow(setup, ("command", "timeout"))
+    _allow(ready, ("file", "delay", "timeout"))
+    if "timeout" in ready.values and "file" not in ready.values:
+        ready.refuse("timeout", "limits the wait for ready.file, which is not set")
+    settings = _settings(top.table("env")) + _attach_settings(top.table("attach"), path.parent)
+    suppressions = [_suppression(row) for row in top.tables("suppress")]
+
+    written = _template(top, "library", top.text("library"), ["config_dir", *placeholders.ARCH])
+    if "\\" in written:
+        top.refuse("library", "write the path with / for \\")
+    places = {a: {"config_dir": str(path.parent), **placeholders.of_arch(a)} for a in ARCHES}
+    libraries = {
+        arch: path.parent / os.path.expanduser(placeholders.expand(written, values))
+        for arch, values in places.items()
+    }
+    library = libraries[host.arch()]
+    identity = clsid.normalized(top.text("clsid"))
+    if identity is None and not any_clsid:
+        top.refuse("clsid", clsid.complaint(top.text("clsid")))
+    for name, value in settings:
+        value = placeholders.expand(value, places[host.arch()])
+        if problem := activation_conflict(name, value, library, identity or ""):
+            top.table("env").refuse(name, problem)
+
+    file = _template(ready, "file", ready.text("file", ""), (*placeholders.SCENARIO, "pid"))
+    return Subject(
+        library=library,
+        arguments=("--config", str(path)),
+        setup_directory=path.parent,
+        libraries=libraries,
+        clsid=identity or top.text("clsid"),
+        timeout=top.seconds("timeout"),
+        settings=[(name, value) for name, value in settings if not is_activation(name)],
+        setup=_command(setup) if "setup" in top.values else None,
+        setup_timeout=setup.seconds("timeout") or SETUP_TIMEOUT,
+        ready_file=file or None,
+        ready_seconds=ready.seconds("delay", zero_allowed=True) or 0.0,
+        ready_timeout=ready.seconds("timeout") or READY_TIMEOUT,
+        suppressions=suppressions,
+    )
+
+
+def is_activation(name: str) -> bool:
+    """These are corcheck's to set: a vendor's value would take the layer's place."""
+    return (
+        name == "CORECLR_ENABLE_PROFILING"
+        or name.startswith("CORECLR_PROFILER_PATH")
+        or (name == "CORECLR_PROFILER")
+    )
+
+
+def activation_conflict(name: str, value: str, library: Path, identity: str) -> str | None:
+    """An agent's usual variables may be pasted in, as long as they name this subject."""
+    if name == "CORECLR_ENABLE_PROFILING" and value != "1":
+        return "must be 1, or left out"
+    if name == "CORECLR_PROFILER" and clsid.normalized(value) != identity:
+        return "differs from clsid; leave it out"
+    is_path = name in ("CORECLR_PROFILER_PATH", "CORECLR_PROFILER_PATH_64")
+    if is_path and value and os.path.realpath(value) != os.path.realpath(library):
+        return "differs from library; leave it out"
+    return None
+
+
+def _check_format(top: Table) -> None:
+    version = top.values.get("format", FORMAT)
+    if type(version) is not int or version < 1:
+        top.refuse("format", f"expected the number {FORMAT}, without quotes")
+    if version > FORMAT:
+        top.refuse("format", f"{version} needs a newer corcheck; this one reads {FORMAT}")
+
+
+def _allow(table: Table, known: tuple[str, ...]) -> None:
+    _refuse_misplaced(table, set(table.values) - set(known))
+    table.allow(known)
+
+
+def _refuse_misplaced(table: Table, keys: Iterable[str]) -> None:
+    """In TOML, a key that is added at the end of a file joins the last table."""
+    for key in keys:
+        if key in _KEYS:
+            table.refuse(key, "this key belongs above the first [table]")
+
+
+def _template(table: Table, key: str, text: str, allowed: Iterable[str]) -> str:
+    if problem := placeholders.complaint(text, allowed):
+        table.refuse(key, problem)
+    return os.fsdecode(text.encode())  # these reach the system as UTF-8, whatever the locale
+
+
+def _settings(table: Table) -> list[tuple[str, str]]:
+    _refuse_misplaced(table, table.values)
+    settings = []
+    for name, value in table.values.items():
+        if name.split() != [name] or "=" in name or "\0" in name:
+            table.refuse(name, "is not a name for a variable")
+        # Any other number might not reach the app as it is written: 0x10, 1_000, 1.10.
+        if type(value) is bool or (type(value) is int and value in (0, 1)):
+            text = str(value).lower()
+        else:
+            text = "" if value == "" else table.text(name)
+        settings.append((name, _template(table, name, text, placeholders.SCENARIO)))
+    return settings
+
+
+def _attach_settings(table: Table, directory: Path) -> list[tuple[str, str]]:
+    """Each key stands for a variable, so --env can give it too."""
+    _allow(table, ("data", "data_file", "detach", "detach_timeout", "delay", "times"))
+    if "data" in table.values and "data_file" in table.values:
+        table.refuse("data_file", "give either data or data_file")
+    way, file = table.text("detach", ""), table.text("data_file", "")
+    if complaint := detach.complaint(way or "self"):
+        table.refuse("detach", complaint)
+    if file and not file.startswith("${"):
+        file = os.path.join(str(directory).replace("${", "$${"), os.path.expanduser(file))
+    times = table.values.get("times", 1)
+    if type(times) is not int or times < 1:
+        table.refuse("times", "expected a whole number above 0")
+    values = {
+        "ATTACH_DATA": _template(table, "data", table.text("data", ""), placeholders.SCENARIO),
+        "ATTACH_DATA_FILE": _template(table, "data_file", file, placeholders.SCENARIO),
+        "DETACH": _template(table, "detach", way, (*placeholders.SCENARIO, "pid")),
+        "DETACH_TIMEOUT": table.seconds("detach_timeout"),
+        "ATTACH_DELAY": table.seconds("delay", zero_allowed=True),
+        "ATTACH_TIMES": table.values.get("times"),
+    }
+    return [(f"CORCHECK_{name}", str(value)) for name, value in values.items() if value]
+
+
+def _command(setup: Table) -> list[str]:
+    words = setup.values.get("command")
+    if words is None or isinstance(words, str):
+        try:
+            words = shlex.split(setup.text("command"))
+        except ValueError as error:
+            setup.refuse("command", str(error).lower())
+        if _SHELL_OPERATORS.intersection(words):
+            setup.refuse("command", 'no shell runs it; write ["sh", "-c", "..."]')
+    is_words = isinstance(words, list) and all(isinstance(w, str) and "\0" not in w for w in words)
+    if not is_words or not words or not words[0]:
+        setup.refuse("command", 'expected a program and its arguments, like ["./aim.sh", "-v"]')
+    return [_template(setup, "command", w, (*placeholders.SESSION, "targets")) for w in words]
+
+
+def _suppression(row: Table) -> Suppression:
+    _allow(row, ("rule", "scenario", "method", "reason"))
+    rule = row.text("rule").strip()
+    if not any(suppression.matches(rule, known) for known in catalogue.rules()):
+        row.refuse("rule", unknown("rule", rule, catalogue.rules()))
+    scenario, method = row.text("scenario", "*").strip(), row.text("method", "*").strip()
+    return Suppression(rule, scenario, method, row.text("reason").strip(), row.where())

@@ -1,0 +1,63 @@
+"""Runs a vendor's set-up command, which aims the subject at the methods of the scenarios."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from corcheck.base import outfile
+from corcheck.base.errors import SetupError
+from corcheck.base.text import clipped, describe_exit
+from corcheck.runtimes import environment
+from corcheck.subjects import placeholders, targets
+from corcheck.system import files, process
+
+_MAX_VARIABLES_BYTES = 1 << 20
+_OUTPUT_BYTES_SHOWN = 2000
+_OUTPUT_LINES_SHOWN = 10
+
+
+def run(
+    command: Sequence[str], config_directory: Path, session: Path, timeout: float
+) -> list[tuple[str, str]]:
+    """Returns the variables that the command hands back."""
+    targets_file, variables_file = session / "targets.json", session / "variables"
+    outfile.write_json(targets_file, {"targets": targets.compute()})
+    outfile.write(variables_file, "")
+    places = {"config_dir": config_directory, "session_dir": session, "targets": targets_file}
+    words = [placeholders.expand(word, places) for word in command]
+    words[0] = os.path.expanduser(words[0])
+    variables = environment.for_users_app(os.environ) | {
+        "CORCHECK_TARGETS": str(targets_file),
+        "CORCHECK_VARIABLES": str(variables_file),
+        "CORCHECK_SESSION_DIR": str(session),
+    }
+
+    log = session / "setup.log"
+    started = process.through_shell(words)
+    status = process.run_isolated(started, variables, log, timeout, config_directory).status
+    if status == 0:
+        return _read_variables(variables_file)
+    if status is None:
+        ending = f"was still running after {timeout:g} s (setup.timeout)"
+    else:
+        ending = f"ended with {describe_exit(status)}"
+    shown = clipped(shlex.join(command), 100)
+    raise SetupError(f"the set-up command {shown} {ending}; its output: {_last_lines(log)}")
+
+
+def _last_lines(log: Path) -> str:
+    lines = files.tail(log, _OUTPUT_BYTES_SHOWN).splitlines()
+    return " | ".join([line for line in lines if line.strip()][-_OUTPUT_LINES_SHOWN:]) or "none"
+
+
+def _read_variables(path: Path) -> list[tuple[str, str]]:
+    settings = []
+    for number, line in enumerate(files.read_text(path, _MAX_VARIABLES_BYTES).split("\n"), 1):
+        if line.strip() and not line.startswith("#"):
+            try:
+                settings.append(environment.parse_setting(line))
+            except ValueError as error:
+                where = f"line {number} of the set-up command's CORCHECK_VARIABLES"
+                raise SetupError(f"{where}: {clipped(str(error))}") from None
+    return settings

@@ -1,0 +1,27 @@
+"""The methods of the scenarios that a subject should instrument."""
+
+import json
+import os
+import subprocess
+
+from corcheck.base.errors import SetupError
+from corcheck.base.text import describe_exit
+from corcheck.product import layout
+from corcheck.runtimes import dotnet, environment
+
+
+def compute() -> list[dict[str, object]]:
+    """Asks the runner, which reads them from the built scenarios."""
+    runtime = dotnet.find()
+    runner = subprocess.run(
+        runtime.command(layout.built(layout.RUNNER), "--targets"),
+        env=environment.for_scenario(os.environ),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if runner.returncode != 0:
+        cause = runner.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise SetupError(f"cannot list the targets: {cause or describe_exit(runner.returncode)}")
+    found: list[dict[str, object]] = json.loads(runner.stdout)
+    return found

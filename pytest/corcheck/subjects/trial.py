@@ -1,0 +1,64 @@
+"""A subject that is ready for a session: its set-up command has run."""
+
+import contextlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.model.subject import Settings, Subject
+from corcheck.product import layout
+from corcheck.subjects import config, placeholders, setup_command
+
+
+@dataclass(frozen=True)
+class Trial:
+    subject: Subject
+    prepared: Settings = ()  # what its set-up command handed back
+    attach: bool = False
+    abort_on_finding: bool = False
+
+    @property
+    def is_ours(self) -> bool:
+        return self.subject.clsid in (layout.REFERENCE.clsid, layout.MISBEHAVING.clsid)
+
+    def settings(self, arch: str, directory: Path) -> Settings:
+        """The subject's own, for the app whose scratch directory is DIRECTORY."""
+        settings = dict([*self.subject.settings, *self.prepared])
+        places = {
+            "config_dir": self.subject.setup_directory,
+            "session_dir": settings.get("CORCHECK_SESSION_DIR"),
+            "scenario_dir": directory,
+            **placeholders.of_arch(arch),
+        }
+        settings = {name: placeholders.expand(value, places) for name, value in settings.items()}
+        if file := settings.get("CORCHECK_READY_FILE"):
+            path = directory / os.path.expanduser(file)
+            settings["CORCHECK_READY_FILE"] = str(path)
+            # A file that an earlier app left says nothing of this one, until it is written again.
+            with contextlib.suppress(OSError):
+                settings["CORCHECK_READY_STALE"] = str(path.stat().st_mtime_ns)
+        return list(settings.items())
+
+
+def prepare(subject: Subject, directory: Path) -> Settings:
+    """Runs the set-up command. DIRECTORY must last as long as the session."""
+    if subject.setup_directory is None:
+        return []
+    session = directory / "session"
+    session.mkdir(parents=True, exist_ok=True)
+    prepared = [("CORCHECK_SESSION_DIR", str(session))]
+    if subject.setup:
+        for name, value in setup_command.run(
+            subject.setup, subject.setup_directory, session, subject.setup_timeout
+        ):
+            if problem := config.activation_conflict(name, value, subject.library, subject.clsid):
+                raise SetupError(f"the set-up command handed back {name}, which {problem}")
+            if not config.is_activation(name):
+                prepared.append((name, value))
+    if subject.ready_file:
+        prepared.append(("CORCHECK_READY_FILE", subject.ready_file))
+        prepared.append(("CORCHECK_READY_TIMEOUT", repr(subject.ready_timeout)))
+    if subject.ready_seconds:
+        prepared.append(("CORCHECK_READY_DELAY", repr(subject.ready_seconds)))
+    return prepared

@@ -1,0 +1,1 @@
+"""All that knows the operating system: processes, signals, files and binary formats."""

@@ -1,0 +1,91 @@
+"""Reads what corcheck needs to know of an ELF file, without loading it."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+MAGIC = b"\x7fELF"
+
+_ARCHES = {"EM_X86_64": "x64", "EM_AARCH64": "arm64"}
+_DF_1_PIE = 0x08000000
+
+
+class Damaged(Exception):
+    """The file is not what its headers describe."""
+
+
+@dataclass(frozen=True)
+class Header:
+    machine: str  # such as x86_64 or riscv
+    bits: int
+    arch: str | None  # .NET's name for it, if corcheck runs there
+    is_object: bool
+    is_executable: bool
+
+
+@dataclass(frozen=True)
+class Elf:
+    interpreter: str | None
+    is_pie: bool  # an executable, though its header calls it a shared object
+    needed: list[str]
+
+
+def header(path: Path) -> Header:
+    with _opened(path) as file:
+        machine, kind = file["e_machine"], file["e_type"]
+        name = machine.removeprefix("EM_").lower() if isinstance(machine, str) else f"#{machine}"
+        arch = _ARCHES.get(machine) if file.elfclass == 64 else None
+        return Header(name, file.elfclass, arch, kind == "ET_REL", kind not in ("ET_REL", "ET_DYN"))
+
+
+def arch_of(path: Path) -> str | None:
+    """None for all that is not an ELF file for a known architecture."""
+    try:
+        return header(path).arch if path.is_file() else None
+    except (Damaged, OSError):
+        return None
+
+
+def read(path: Path) -> Elf:
+    with _opened(path) as file:
+        size, interpreter, tags = os.fstat(file.stream.fileno()).st_size, None, []
+        for segment in file.iter_segments():
+            if segment["p_type"] == "PT_LOAD" and segment["p_offset"] + segment["p_filesz"] > size:
+                raise Damaged
+            if segment["p_type"] == "PT_INTERP":
+                interpreter = segment.get_interp_name()
+            if segment["p_type"] == "PT_DYNAMIC":
+                tags = list(segment.iter_tags())
+        is_pie = any(tag["d_tag"] == "DT_FLAGS_1" and tag["d_val"] & _DF_1_PIE for tag in tags)
+        needed = [tag.needed for tag in tags if tag["d_tag"] == "DT_NEEDED"]
+        return Elf(interpreter, is_pie, needed)
+
+
+def has_symbol_table(path: Path) -> bool:
+    with contextlib.suppress(Damaged), _opened(path) as file:
+        return file.get_section_by_name(".symtab") is not None
+    return False
+
+
+def defined_symbols(path: Path, *, hidden_too: bool = False) -> set[str] | None:
+    """None if the section headers have been stripped, which the loader does not mind."""
+    with contextlib.suppress(Damaged), _opened(path) as file:
+        names = (".dynsym", ".symtab") if hidden_too else (".dynsym",)
+        if tables := [t for t in map(file.get_section_by_name, names) if t is not None]:
+            symbols = (symbol for table in tables for symbol in table.iter_symbols())
+            return {each.name for each in symbols if each["st_shndx"] != "SHN_UNDEF"}
+    return None
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    from elftools.elf.elffile import ELFFile  # it is slow to import, and few runs need it
+
+    with path.open("rb") as stream:
+        try:
+            yield ELFFile(stream)
+        except Exception as error:  # pyelftools meets a damaged file with errors of every kind
+            raise Damaged from error

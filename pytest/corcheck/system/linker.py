@@ -1,0 +1,139 @@
+"""The dynamic loader: where it looks, what it finds lacking, and what it did in a process."""
+
+import contextlib
+import os
+import platform
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.system import elf, process
+
+LOG_PREFIX = "linker."  # and a process ID
+PRELOADERS = "LD_PRELOAD and /etc/ld.so.preload"
+
+_TRACE_SECONDS = 60
+_SYSTEM_DIRECTORIES = (
+    "/usr/local/lib",
+    f"/usr/lib/{platform.machine()}-linux-gnu",
+    "/usr/lib64",
+    "/usr/lib",
+)
+_LOOKUP_ERROR = re.compile(r"symbol lookup error: (.*?(?:undefined symbol: ([^\s,]+).*)?)$", re.M)
+_ABSENT = re.compile(r"^\t(.+) => not found$", re.M)
+_FOUND = re.compile(r"^\t(?:.+? => )?(/.+) \(0x[0-9a-f]+\)$", re.M)
+_VERSION = re.compile(r": ([^:\n]+): version `(.+)' not found")
+_UNDEFINED = re.compile(r"^undefined symbol: ([^\s,]+)", re.M)
+
+
+@dataclass(frozen=True)
+class LookupFailure:
+    complaint: str
+    symbol: str | None
+
+
+@dataclass(frozen=True)
+class Linking:
+    """What a library would lack in a program."""
+
+    absent: list[str]  # libraries
+    versions: list[tuple[str, str]]  # a library, and the version of its symbols that it lacks
+    undefined: list[str]
+    libraries: list[Path]  # those that it would get
+
+
+def locate(written: str, variables: Mapping[str, str]) -> Path | None:
+    """Where dlopen looks: a name with no slash is searched for, but not in this directory."""
+    if "/" in written:
+        return Path.cwd() / written
+    listed = variables.get("LD_LIBRARY_PATH")
+    directories = [*(listed.split(":") if listed else ()), *_SYSTEM_DIRECTORIES]
+    candidates = (Path.cwd() / directory / written for directory in directories)
+    return next((path for path in candidates if os.path.isfile(path)), None)
+
+
+def preloading(library: Path, variables: Mapping[str, str], scratch: Path) -> dict[str, str]:
+    """The variable that adds LIBRARY. It is split at spaces and colons, and cannot quote them."""
+    link = scratch / library.name
+    link.symlink_to(library)
+    for path in (str(library), str(link)):
+        if not re.search(r"[\s:]", path):
+            return {"LD_PRELOAD": ":".join(filter(None, (variables.get("LD_PRELOAD"), path)))}
+    raise SetupError(f"LD_PRELOAD cannot name {link}; set TMPDIR to a path with no space or colon")
+
+
+def logging_to(directory: Path) -> dict[str, str]:
+    """The variables with which each process writes a log for read_log()."""
+    return {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": str(directory / LOG_PREFIX.rstrip("."))}
+
+
+def read_log(log: Path, library: Path) -> tuple[bool, bool]:
+    """Whether the process opened LIBRARY, and whether it kept it: a refused one is unloaded."""
+    name = os.fsencode(library)
+    opened = kept = False
+    with log.open("rb") as lines:
+        for line in lines:
+            if name in line and b"dynamically loaded by" in line:
+                opened = True
+            elif name in line and b"calling init:" in line:
+                opened = kept = True
+            elif name in line and b"destroying link map" in line:
+                kept = False
+    return opened, kept
+
+
+def lookup_failure(output: str) -> LookupFailure | None:
+    """From the last words of a process that called a function which nothing defines."""
+    found = _LOOKUP_ERROR.search(output)
+    return LookupFailure(found[1], found[2]) if found else None
+
+
+def musl_dependency(library: elf.Elf) -> str | None:
+    return next((name for name in library.needed if name == "libc.so" or "musl" in name), None)
+
+
+def libc_behind(version: str) -> str | None:
+    """This system's C library, if VERSION is one of that library's."""
+    return os.confstr("CS_GNU_LIBC_VERSION") if version.startswith("GLIBC_") else None
+
+
+def trace(
+    library: Path, program: Path, variables: Mapping[str, str], scratch: Path
+) -> Linking | None:
+    """A load stops at the first problem. A trace lists them all, and runs no constructor.
+
+    None if PROGRAM names no loader to ask.
+    """
+    try:
+        loader = elf.read(program).interpreter
+    except (elf.Damaged, OSError):
+        return None
+    if not loader:
+        return None
+
+    def report_on(file: Path) -> str:
+        tracing = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_WARN": "1", "LD_BIND_NOW": "1"}
+        log, command = scratch / "loader.log", [str(loader), str(file)]
+        process.run_isolated(command, {**variables, **tracing}, log, _TRACE_SECONDS, Path.cwd())
+        return os.fsdecode(log.read_bytes())
+
+    report = report_on(library)
+    # A library may lean on what the program has loaded already, such as libm and libstdc++.
+    loaded = [Path(path) for path in _FOUND.findall(report_on(program.resolve()))]
+    absent = set(_ABSENT.findall(report)) - {path.name for path in loaded}
+    versions = set(_VERSION.findall(report))
+    # With a dependency missing, all its symbols are too.
+    undefined = set() if absent or versions else set(_UNDEFINED.findall(report))
+    undefined -= exports(loaded) if undefined else set()
+    libraries = [Path(path) for path in _FOUND.findall(report)]
+    return Linking(sorted(absent), sorted(versions), sorted(undefined), libraries)
+
+
+def exports(libraries: list[Path]) -> set[str]:
+    names: set[str] = set()
+    for path in libraries:
+        with contextlib.suppress(elf.Damaged, OSError):
+            names |= elf.defined_symbols(path) or set()
+    return names

@@ -1,0 +1,59 @@
+"""The signals that ask corcheck to stop, and that of a reader who has gone."""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+
+from corcheck.base.errors import Interrupted
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@contextlib.contextmanager
+def on_stop_signal(action: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Runs ACTION, undisturbed by further signals, and then raises Interrupted."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    # A signal that the caller ignores, as nohup does, stays ignored.
+    before = {n: h for n in STOP_SIGNALS if (h := signal.getsignal(n)) is not signal.SIG_IGN}
+
+    def handle(number: int, frame: object) -> None:
+        for other in before:
+            signal.signal(other, signal.SIG_IGN)
+        action()
+        outer = before[signal.Signals(number)]
+        if callable(outer):
+            outer(number, None)
+        raise Interrupted(number)
+
+    for number in before:
+        signal.signal(number, handle)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def forget_handlers() -> None:
+    """For a forked process, which must not act as its parent would."""
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def start_deaf(thread: threading.Thread) -> None:
+    """The main thread waits for signals, so no other may take them."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    thread.start()
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def end_for_closed_pipe() -> int:
+    """The exit status of a program whose reader has gone."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
+    return 128 + signal.SIGPIPE

@@ -1,0 +1,1 @@
+"""Reading traces, through the one program that knows their format."""

@@ -1,0 +1,88 @@
+"""Turns the records of `corcheck-trace summary` into a Summary. docs/trace-format.md lists them."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from corcheck.base.errors import SetupError
+from corcheck.model.finding import Finding, Frame
+from corcheck.model.summary import Call, Rewrite, Summary
+from corcheck.model.tally import Activity, Opening, Site, Tally, Usage
+from corcheck.product import catalogue
+from corcheck.system import symbols
+from corcheck.traces import tool
+
+Record = Mapping[str, Any]
+
+
+def read(trace: Path) -> Summary:
+    said = json.loads(tool.render("summary", trace))
+    plain = ("ready", "finished", "complete", "fault_fired", "runtime", "mask", "events")
+    return Summary(
+        **{key: said[key] for key in (*plain, "invariants", "violation_count")},
+        stop_reason=said.get("stop_reason"),
+        errors=tuple(said["errors"]),
+        violations=tuple(said["violations"]),
+        in_progress=tuple(Call(each["thread"], _activity(each)) for each in said["in_progress"]),
+        tally=_tally(said),
+        findings=tuple(map(_finding, said["findings"])),
+        rewrites=frozenset(Rewrite(**each) for each in said["rewrites"]),
+    )
+
+
+def read_if_possible(trace: Path) -> Summary | None:
+    try:
+        return read(trace) if trace.exists() else None
+    except SetupError:
+        return None
+
+
+def with_sources(summary: Summary) -> Summary:
+    """With functions, files and lines in the stacks of its findings."""
+    frames = symbols.resolve(place for finding in summary.findings for place in finding.stack)
+    findings = (
+        dataclasses.replace(each, stack=tuple(f for place in each.stack for f in frames[place]))
+        for each in summary.findings
+    )
+    return dataclasses.replace(summary, findings=tuple(findings))
+
+
+def _activity(record: Record) -> Activity:
+    return Activity(record["kind"], record["name"])
+
+
+def _tally(said: Record) -> Tally:
+    return Tally(
+        activities={
+            _activity(each): Usage(each["calls"], each["ns"], each["longest_ns"])
+            for each in said["activities"]
+        },
+        checks=said["checks"],
+        errors_dropped=said["dropped"]["errors"],
+        warnings_dropped=said["dropped"]["warnings"],
+        injections=sum(each["calls"] for each in said["injected"]),
+        sites=frozenset(
+            (Site(each["library"], each["offset"], each["api"]), each["result"])
+            for each in said["sites"]
+        ),
+        openings={
+            Opening(each["kind"], each["detail"], each["method"]): each["calls"]
+            for each in said["openings"]
+        },
+        calls_from_dropped_sites=said["dropped"]["counters"],
+        calls_from_no_library=said["calls_in_no_library"],
+    )
+
+
+def _finding(record: Record) -> Finding:
+    if record["rule"] not in catalogue.rules():
+        raise SetupError(f"the trace has a finding of {record['rule']}, from a newer corcheck")
+    plain = ("message", "count", "thread", "during", "method", "contained", "followed", "since_ns")
+    return Finding(
+        catalogue.rules()[record["rule"]],
+        **{key: record[key] for key in plain},
+        history=record["history"].strip("\n"),
+        stack=tuple(Frame(**frame) for frame in record["frames"]),
+    )

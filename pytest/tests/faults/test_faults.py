@@ -1,0 +1,174 @@
+"""Each fault of the misbehaving profiler trips its rule, and its legal twin does not.
+
+They are many, so they run in this process, through the session that `corcheck run` uses.
+"""
+
+import functools
+import os
+from pathlib import Path
+
+import pytest
+
+import launching
+from corcheck.judge import blame, status, verdict
+from corcheck.launch import launcher
+from corcheck.launch.request import Scenario
+from corcheck.model.evidence import Profiling
+from corcheck.model.result import Outcome
+from corcheck.model.rule import NEAR_MISS
+from corcheck.product import catalogue, layout
+from corcheck.reports import result_text
+from corcheck.runtimes import matrix
+from corcheck.session import context, executor, preflight, scenarios
+from corcheck.session.options import Options
+from corcheck.subjects import naming
+from corcheck.system import host
+from support import HANG_LIMIT
+
+# These are about the whole process, and the harness judges them.
+FAMILIES_WITHOUT_SITE = {"app", "load"}
+
+# With no call site, the report explains a fault of the app family by what it says of the ending.
+EXPLANATIONS = {
+    "crash-in-callback": "died of SIGSEGV; in progress: ExceptionThrown",
+    "hang-in-callback": "in progress: ModuleUnloadStarted",
+    "valid-but-wrong-il": "Add(2, 3) is 4, expected 5",
+    "wild-write-in-gc-started": "in progress: GarbageCollectionStarted",
+    "name-overruns-buffer": "in progress: ClassLoadFinished",
+    "name-is-not-ascii": "in progress: ClassLoadFinished",
+    "endless-recursion": "in progress: ExceptionThrown",
+    "metadata-of-dynamic-method": "in progress: DynamicMethodJITCompilationFinished",
+    "crash-after-shutdown": "died of SIGSEGV; no callback was in progress",
+    "shadow-stack-misses-tail-call": "in progress: FunctionHookWithInfo",
+    "expect-unwind-of-catcher": "in progress: ExceptionCatcherLeave",
+    "no-state-for-native-thread": "in progress: UnmanagedToManagedTransition",
+    "no-state-at-thread-exit": "in progress: ThreadDestroyed",
+    "signal-interrupts-app": "the result of poll (Interrupted system call) is -1",
+    "signal-takes-held-lock": "in progress: ExceptionThrown",
+    "signal-overflows-its-stack": "in progress: ExceptionThrown",
+    "wait-for-worker-with-lock": "in progress: ExceptionThrown",
+}
+
+# ci/matrix runs this file in the other cells too.
+RUNTIME, ARCH = os.environ.get("FAULTS_RUNTIME", "10"), os.environ.get("FAULTS_ARCH", host.arch())
+PLAIN = {
+    name: fault
+    for name, fault in catalogue.faults().items()
+    if not fault.inject and fault.exists_on(ARCH)
+}
+each_fault = pytest.mark.parametrize("fault", PLAIN.values(), ids=PLAIN)
+
+
+@pytest.fixture(autouse=True)
+def kept_with_the_test(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+
+
+@pytest.fixture(scope="module")
+def runtime():
+    (found,) = preflight.runtimes(
+        Options(choices=matrix.choices(RUNTIME, ARCH, "default"))
+    ).values()
+    return found
+
+
+def run_fault(fault, runtime, *, near_miss=False):
+    hangs = not near_miss and "app.hang" in {fault.rule.id, *fault.also}
+    options = Options(
+        naming.of_fault(fault, near_miss=near_miss),
+        [NEAR_MISS] * near_miss,
+        timeout=int(HANG_LIMIT) * (4 if runtime.emulated else 1) if hangs else None,
+    )
+    with context.opened(options, {}) as session:
+        run = beside_its_controls if hangs else scenarios.run
+        return run(session, layout.CHECKS / f"{fault.scenario}.check", runtime)
+
+
+def beside_its_controls(session, path, runtime):
+    """One after the other, as `run` has them, a hang would wait out its limit twice."""
+    blank = scenarios.blank(path, runtime)
+    app = Scenario(launching.scenario(blank.id, runtime), runtime)
+
+    def judged(profiling):
+        with session.workspace.scratch() as scratch:
+            evidence = launcher.run(session.launch(app, profiling), scratch / "run")
+            (result,) = verdict.judge(evidence, session.terms(blank))
+        return result.but(id=profiling.name)
+
+    ways, results = (Profiling.LAYERED, Profiling.DIRECT, Profiling.BARE), []
+    tasks = [executor.Task(blank, functools.partial(judged, way)) for way in ways]
+    executor.run(tasks, len(tasks), results.append, lambda: None)
+    layered, direct, bare = (next(r for r in results if r.id == way.name) for way in ways)
+    assert bare.findings == ()
+    return blame.assign(layered, blame.Controls(None, direct.ended_badly, 1))
+
+
+def told(result):
+    return result_text.details(result, lambda _: "")
+
+
+def errors_in(result):
+    return {each.rule.id for each in result.findings if each.severity == "error"}
+
+
+def status_for(errors):
+    """A profiler that merely does not load has not been tested, so it has not failed."""
+    never_loaded = {rule for rule in errors if catalogue.rules()[rule].family == "load"}
+    if errors - (never_loaded - {"load.initialize-crashed"}):
+        return 1
+    return 3 if never_loaded else 0
+
+
+def test_each_fault_with_no_call_site_has_its_explanation():
+    assert set(EXPLANATIONS) == {name for name, f in PLAIN.items() if f.rule.family == "app"}
+
+
+@each_fault
+def test_fault_trips_its_rule(runtime, fault):
+    result = run_fault(fault, runtime)
+    text, own = told(result), [each for each in result.findings if each.rule == fault.rule]
+    assert own, text
+    errors = fault.also | ({fault.rule.id} if fault.rule.severity == "error" else set())
+    assert (errors_in(result), status.of([result])) == (errors, status_for(errors)), text
+    assert f"{fault.rule.severity}: {fault.rule.id}: " in text
+
+    if fault.rule.family == "app":
+        assert EXPLANATIONS[fault.name] in text
+        assert "the profiler is at fault" in text
+    if fault.rule.family not in FAMILIES_WITHOUT_SITE:
+        assert all(each.stack for each in own), text
+        libraries = {Path(each.stack[0].library).name for each in own}
+        assert libraries == {layout.MISBEHAVING.library.name}
+    if fault.rule.id == "call.not-resumed":  # it stands only once the app has hung, and only once
+        assert len(own) == 1
+
+
+@each_fault
+def test_near_miss_is_clean(runtime, fault):
+    result = run_fault(fault, runtime, near_miss=True)
+    assert fault.rule not in [each.rule for each in result.findings], told(result)
+    errors = fault.near_miss_also
+    assert (errors_in(result), status.of([result])) == (errors, status_for(errors)), told(result)
+    # A pass means that the near miss struck, and that the app ran and was judged.
+    if not errors:
+        assert result.outcome is Outcome.PASSED
+    if fault.rule.family not in FAMILIES_WITHOUT_SITE:
+        assert result.subject.tally.checks[fault.rule.id] > 0
+
+
+def test_fault_that_never_fires_is_no_pass(shell):
+    check = layout.CHECKS / "exceptions/catch-in-caller.check"
+    ran = shell.run(check, "--fault", "hang-in-callback")
+    assert (ran.status, ran.scenario["outcome"]) == (3, "not-exercised")
+    assert "the fault never fired here" in ran.out
+
+
+IN_IL = {name: fault for name, fault in PLAIN.items() if fault.rule.family == "il"}
+
+
+@pytest.mark.parametrize("fault", IN_IL.values(), ids=IN_IL)
+def test_catalogue_says_what_the_jit_does_unchecked(tmp_path, fault):
+    check, settings = launching.scenario(fault.scenario), [("CORCHECK_FAULT", fault.name)]
+    ran = launching.run(layout.MISBEHAVING, check, tmp_path / "run", settings, layered=False)
+    assert ran.fault_fired
+    assert fault.jit == ("accepts" if ran.status == 0 else "rejects")

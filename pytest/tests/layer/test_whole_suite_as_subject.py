@@ -1,0 +1,20 @@
+"""Every scenario under the layer: a sound profiler is not accused, and an idle one passes none."""
+
+import launching
+import whole_suite
+from corcheck.checks import checkfile
+from corcheck.product import corpus
+
+
+def test_the_reference_passes_on_the_oldest_runtime(shell):
+    ran = whole_suite.run(shell, "--runtime", "8", *whole_suite.REFERENCE)
+    assert (ran.status, ran.json["counts"]["passed"] > 250) == (0, True), ran.out
+
+
+def test_a_profiler_that_asks_for_no_events_exercises_nothing(shell):
+    quiet = launching.subject("quiet")
+    ran = whole_suite.run(shell, "--profiler", quiet.library, "--clsid", quiet.clsid)
+    outcomes = [each["outcome"] for each in ran.json["scenarios"]]
+    assert outcomes == ["not-exercised"] * (len(checkfile.suite()) + len(corpus.shapes()))
+    assert ran.rules == []
+    assert ran.status == 3

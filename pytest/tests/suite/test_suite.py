@@ -1,0 +1,43 @@
+"""The whole suite on the default runtime: twice with the reference alone, then under the layer.
+
+The three runs of each scenario must give one canonical log.
+"""
+
+import hashlib
+
+import whole_suite
+from corcheck.checks import checkfile
+from corcheck.product import layout
+from corcheck.traces import tool
+from launching import is_error, scenario
+
+SCENARIOS = [checkfile.scenario_id(file) for file in checkfile.suite()]
+ATTACHING = [name for name in SCENARIOS if scenario(name).attaches]
+
+
+def test_the_suite_passes_repeats_and_is_the_same_under_the_layer(shell):
+    alone = whole_suite.run(shell, "--repeat", "2", "--coverage", "coverage.md")
+    whole_suite.assert_broad(alone)
+    assert alone.json["coverage"]["checked"] >= 75
+    stale = "stale; run: ci/corcheck run --coverage docs/coverage.md"
+    page = (shell.directory / "coverage.md").read_text()
+    assert (layout.ROOT / "docs/coverage.md").read_text() == page, stale
+
+    logs = {each["id"]: each["canonical_sha256"] for each in alone.json["scenarios"]}
+    under_layer = logs_under_layer(shell, [name for name in SCENARIOS if name not in ATTACHING])
+    under_layer |= logs_under_layer(shell, ATTACHING, "--attach")
+    assert under_layer == {name: logs[name] for name in SCENARIOS}, f"see {shell.directory}/kept"
+
+
+def logs_under_layer(shell, names, *options):
+    """The digest of what the reference itself has logged in each scenario."""
+    files = [layout.CHECKS / f"{name}.check" for name in names]
+    ran = whole_suite.run(shell, *files, *whole_suite.REFERENCE, *options, "--keep", "kept")
+    assert (ran.status, list(filter(is_error, ran.rules))) == (0, []), ran.out
+    assert all(each["loaded"] for each in ran.json["scenarios"])
+    digests = {}
+    for name in names:
+        kept = shell.directory / "kept" / name
+        tool.write_canonical(kept / "trace", kept / "own.log")
+        digests[name] = hashlib.sha256((kept / "own.log").read_bytes()).hexdigest()
+    return digests

@@ -5,7 +5,7 @@ import pytest
 import launching
 from corcheck.base.errors import SetupError
 from corcheck.launch import attacher, launcher
-from corcheck.launch.request import Assembly, Launch
+from corcheck.launch.request import Assembly, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.product import layout
 from corcheck.subjects import naming
@@ -113,20 +113,26 @@ def test_a_subject_without_the_interface_is_not_attachable(shell):
     assert "no ICorProfilerCallback3" in ran.out
 
 
-def test_the_layer_adds_nothing_that_blocks_a_detach_after_start_up(shell):
-    settings = [("CORCHECK_DETACH", "call:corcheck_detach"), ("CORCHECK_DETACH_TIMEOUT", "300")]
-    directory = shell.directory / "run"
-    settings += [
-        ("CORCHECK_LAYER_NEWS", f"{directory}/news"),
-        ("CORCHECK_DETACH_LEAVES_NOTHING", "1"),
-        ("CORCHECK_MASK", "0x20"),
-    ]
-    # A scenario's launch would not ask a profiler that was there from the start to go.
-    app = Assembly(layout.RUNNER, ["Attach.Detach"], runtime())
-    launch = Launch(app, Profiling.LAYERED, Trial(naming.reference()), settings, PATIENCE)
+def test_the_layer_adds_nothing_that_blocks_a_detach_after_start_up(tmp_path):
+    check, directory = launching.scenario("attach/detach-after-start-up"), tmp_path / "layered"
+    settings = {
+        "CORCHECK_MASK": hex(check.mask),
+        "CORCHECK_DETACH": "call:corcheck_detach",
+        "CORCHECK_DETACH_TIMEOUT": str(PATIENCE),
+        "CORCHECK_DETACH_LEAVES_NOTHING": "1",
+        "CORCHECK_LAYER_NEWS": f"{directory}/news",
+    }
+    # A scenario's launch would not ask a subject that was there from the start to go.
+    app, trial = Assembly(layout.RUNNER, [check.app], runtime()), Trial(naming.reference())
+    launch = Launch(app, Profiling.LAYERED, trial, [*settings.items()], PATIENCE)
     run = launching.Run(launcher.run(launch, directory))
     assert (run.status, run.findings) == (0, [])
     assert run.summary.events["SubjectUnloaded"] == 1
+
+    alone = Launch(Scenario(check, runtime()), Profiling.REFERENCE, timeout=PATIENCE)
+    expected = launching.Run(launcher.run(alone, tmp_path / "alone")).view("canonical", "trace")
+    assert "ProfilerDetachSucceeded" in expected
+    assert run.view("canonical", "trace") == expected
 
 
 @pytest.mark.parametrize("attach", [[], ["--attach"]], ids=["start-up", "attach"])

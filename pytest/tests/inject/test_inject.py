@@ -8,68 +8,31 @@ import signal
 
 import pytest
 
-from corcheck.inject import kinds
 from corcheck.product import api, catalogue, layout
 from corcheck.system.procfs import is_running
-from support import EXERCISED, HANG_LIMIT, app_command, wait_until
+from support import EXERCISED, Shell, app_command, wait_until
+from sweeping import HIDDEN, NEAR_MISS, errors, run_fault
 
-NEAR_MISS = "CORCHECK_NEAR_MISS=1"
-HIDDEN = {name: fault for name, fault in catalogue.faults().items() if fault.inject}
-each_hidden = pytest.mark.parametrize("fault", HIDDEN.values(), ids=HIDDEN)
 STARTUP = layout.CHECKS / "loader/startup.check"
-
-
-def run_fault(shell, fault, *arguments):
-    limit = ["--timeout", HANG_LIMIT] if fault.rule.id == "app.hang" else []
-    check = layout.CHECKS / f"{fault.scenario}.check"
-    return shell.run(check, "--fault", fault.name, *limit, *arguments)
-
-
-def errors(ran, *, injected):
-    found = (each for each in ran.json["findings"] if each["severity"] == "error")
-    return [each for each in found if each["injected"] == injected]
 
 
 def first_key(ran):
     return errors(ran, injected=True)[0]["replay_key"]
 
 
-def test_every_kind_of_injection_has_a_fault():
-    assert {fault.inject for fault in HIDDEN.values()} == set(kinds.by_name())
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    shell = Shell(tmp_path_factory.mktemp("swept"))
+    return run_fault(shell, HIDDEN["ignored-hresult"], "--inject")
 
 
-@each_hidden
-def test_only_injection_exposes_it_and_the_printed_command_replays_it(shell, fault):
-    assert run_fault(shell, fault).status == 0
-    ran = run_fault(shell, fault, "--inject")
-    assert (ran.status, errors(ran, injected=False)) == (1, []), ran.out
-    assert {each["rule"] for each in errors(ran, injected=True)} == {fault.rule.id}
-    facts = ran.json["injection"]
-    assert {run["kind"] for run in facts["runs"] if run["outcome"] == "failed"} >= {fault.inject}
-    assert facts["survived"] < facts["injected"]
-
-    printed = next(line for line in ran.out.split("\n") if line.startswith("  replay: "))
-    again = shell.finish(shell.start(shlex.split(printed.removeprefix("  replay: "))))
-    assert again.status == 1, again.out
-    assert f"error: {fault.rule.id}" in again.out
-
-
-@each_hidden
-def test_its_near_miss_survives(shell, fault):
-    ran = run_fault(shell, fault, "--inject", "--env", NEAR_MISS)
-    assert ran.status == 0, ran.out
-    struck = {run["kind"] for run in ran.json["injection"]["runs"] if run["outcome"] == "passed"}
-    assert fault.inject in struck
-
-
-def test_a_failure_names_the_site_and_the_result(shell):
-    ran = run_fault(shell, HIDDEN["ignored-hresult"], "--inject")
-    assert "ICorProfilerInfo::GetModuleMetaData gave CORPROF_E_DATAINCOMPLETE once" in ran.out
-    assert "error_path.c" in ran.out
-    facts = ran.json["injection"]
+def test_a_failure_names_the_site_and_the_result(swept):
+    assert "ICorProfilerInfo::GetModuleMetaData gave CORPROF_E_DATAINCOMPLETE once" in swept.out
+    assert "error_path.c" in swept.out
+    facts = swept.json["injection"]
     assert (
         "sites found: {sites}; plans injected: {injected}, survived: {survived}".format_map(facts)
-        in ran.out
+        in swept.out
     )
     assert facts["sites_survived"] == facts["sites_injected"] - 1
     failures = [run["arguments"] for run in facts["runs"] if run["kind"] == "failure"]
@@ -112,22 +75,28 @@ def test_the_seed_chooses_the_delays(shell):
     assert {run["arguments"]["seed"] for run in runs if run["kind"] == "delay"} == {"14", "15"}
 
 
-def test_a_baseline_accepts_an_injected_failure(shell):
+def test_a_baseline_accepts_an_injected_failure(shell, swept):
     fault = HIDDEN["ignored-hresult"]
-    (shell.directory / "known.json").write_text(
-        json.dumps(run_fault(shell, fault, "--inject").json)
-    )
+    (shell.directory / "known.json").write_text(json.dumps(swept.json))
     assert run_fault(shell, fault, "--inject", "--baseline", "known.json").status == 0
 
 
+# With module loads alone, the profiler has fewer call sites to sweep.
+FEW_EVENTS = ["--env", "CORCHECK_MASK=0x4", "--"]
+
+
 def test_exec_sweeps_the_users_command(shell):
-    command = ["--", *app_command("Throws")]
+    command = [*FEW_EVENTS, *app_command("Throws")]
     assert shell.exec("--fault", "ignored-hresult", *command).status == 0
     ran = shell.exec("--fault", "ignored-hresult", "--inject", *command)
     assert (ran.status, {each["rule"] for each in errors(ran, injected=True)}) == (1, {"app.crash"})
     words = shlex.split(errors(ran, injected=True)[0]["replay"])
     assert "--inject" not in words
     assert shell.finish(shell.start(words)).status == 1
+
+
+def test_exec_passes_a_profiler_that_survives(shell):
+    command = [*FEW_EVENTS, *app_command("Throws")]
     sound = shell.exec("--fault", "ignored-hresult", "--env", NEAR_MISS, "--inject", *command)
     assert sound.status == 0, sound.err
     assert sound.json["injection"]["survived"] == sound.json["injection"]["injected"] > 10
@@ -175,9 +144,8 @@ def test_a_key_alone_finds_its_scenario_and_is_for_one_build(shell):
     shell.run(*subject, "--replay", key).assert_refused("from another build")
 
 
-def test_a_replay_that_never_strikes_is_no_pass(shell):
-    fault = HIDDEN["ignored-hresult"]
-    key = first_key(run_fault(shell, fault, "--inject"))
+def test_a_replay_that_never_strikes_is_no_pass(shell, swept):
+    fault, key = HIDDEN["ignored-hresult"], first_key(swept)
     assert run_fault(shell, fault, "--replay", key.replace("+0x", "+0xf")).status == 3
 
 

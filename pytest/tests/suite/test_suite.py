@@ -11,7 +11,9 @@ from corcheck.product import layout
 from corcheck.traces import tool
 from launching import is_error, scenario
 
-SCENARIOS = [checkfile.scenario_id(file) for file in checkfile.suite()]
+# `run` never asks a subject that was there from the start to detach; test_attach.py compares this.
+APART = "attach/detach-after-start-up"
+SCENARIOS = [name for name in map(checkfile.scenario_id, checkfile.suite()) if name != APART]
 ATTACHING = [name for name in SCENARIOS if scenario(name).attaches]
 
 

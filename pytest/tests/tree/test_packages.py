@@ -37,9 +37,9 @@ ORDER = [
 MOST_FILES = 20
 PURE_LIBRARIES = {"collections", "dataclasses", "enum", "pathlib", "re", "typing"}
 SYSTEM_LIBRARIES = {"ctypes", "elftools", "fcntl", "mmap", "multiprocessing", "platform", "pty"}
-SYSTEM_LIBRARIES |= {"resource", "select", "selectors", "socket"}
+SYSTEM_LIBRARIES |= {"pwd", "resource", "termios"}
 SYSTEM_FACTS = re.compile(
-    r"/proc\b|/usr/|/bin/|\bLD_[A-Z]|\w\.so\b\"|preexec_fn|signal\.(signal|pthread)"
+    r"/proc\b|/usr/|/bin/|\bLD_[A-Z]|\w\.so\b\"|preexec_fn|AF_UNIX|select\.e?poll|signal\.(signal|pthread)"
     r"|os\.(fork|kill|exec|wait|setsid|sched_|dup2|confstr)"
 )
 

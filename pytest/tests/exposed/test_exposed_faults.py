@@ -1,0 +1,30 @@
+"""The faults that only --inject exposes."""
+
+import shlex
+
+import pytest
+
+from corcheck.inject import kinds
+from sweeping import HIDDEN, errors, run_fault
+
+each_hidden = pytest.mark.parametrize("fault", HIDDEN.values(), ids=HIDDEN)
+
+
+def test_every_kind_of_injection_has_a_fault():
+    assert {fault.inject for fault in HIDDEN.values()} == set(kinds.by_name())
+
+
+@each_hidden
+def test_only_injection_exposes_it_and_the_printed_command_replays_it(shell, fault):
+    assert run_fault(shell, fault).status == 0
+    ran = run_fault(shell, fault, "--inject")
+    assert (ran.status, errors(ran, injected=False)) == (1, []), ran.out
+    assert {each["rule"] for each in errors(ran, injected=True)} == {fault.rule.id}
+    facts = ran.json["injection"]
+    assert {run["kind"] for run in facts["runs"] if run["outcome"] == "failed"} >= {fault.inject}
+    assert facts["survived"] < facts["injected"]
+
+    printed = next(line for line in ran.out.split("\n") if line.startswith("  replay: "))
+    again = shell.finish(shell.start(shlex.split(printed.removeprefix("  replay: "))))
+    assert again.status == 1, again.out
+    assert f"error: {fault.rule.id}" in again.out

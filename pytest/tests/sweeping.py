@@ -1,0 +1,18 @@
+"""What the tests of injection share."""
+
+from corcheck.product import catalogue, layout
+from support import HANG_LIMIT
+
+NEAR_MISS = "CORCHECK_NEAR_MISS=1"
+HIDDEN = {name: fault for name, fault in catalogue.faults().items() if fault.inject}
+
+
+def run_fault(shell, fault, *arguments):
+    limit = ["--timeout", HANG_LIMIT] if fault.rule.id == "app.hang" else []
+    check = layout.CHECKS / f"{fault.scenario}.check"
+    return shell.run(check, "--fault", fault.name, *limit, *arguments)
+
+
+def errors(ran, *, injected):
+    found = (each for each in ran.json["findings"] if each["severity"] == "error")
+    return [each for each in found if each["injected"] == injected]

@@ -14,9 +14,6 @@
 /* The rules that not every processor has, and the hooks for which each is counted. */
 #define CC_FLOAT_CONTROL_RULE CC_RULE_hook_fpcr
 #define CC_NEEDLESS_KEEPING_RULE CC_RULE_hook_spare_register
-#define CC_MACHINE_RULES "\nrule hook.fpcr"
-#define CC_MACHINE_RULES_AT_ENTER ""
-#define CC_MACHINE_RULES_AT_LEAVE "\nrule hook.spare-register" /* and at a tail call */
 
 /* For the faults: a register that must survive, and one like it that need not. */
 #define CC_AN_ARGUMENT "v0"

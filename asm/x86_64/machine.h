@@ -15,9 +15,6 @@
 /* The rules that not every processor has, and the hooks for which each is counted. */
 #define CC_FLOAT_CONTROL_RULE CC_RULE_hook_mxcsr
 #define CC_NEEDLESS_KEEPING_RULE CC_RULE_hook_id_register
-#define CC_MACHINE_RULES "\nrule hook.direction-flag\nrule hook.mxcsr"
-#define CC_MACHINE_RULES_AT_ENTER "\nrule hook.id-register"
-#define CC_MACHINE_RULES_AT_LEAVE "" /* and at a tail call */
 
 /* For the faults: a register that must survive, and one like it that need not. */
 #define CC_AN_ARGUMENT "xmm0"

@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from declarations import c_type
-from layer_tables import constant, initializer, label
+from layer_tables import constant, initializer, shown_name
 from table import Method, Table
 
 
@@ -118,7 +118,7 @@ def _effect(failure: Failure) -> str:
 def failures_as_json(table: Table) -> list[dict[str, object]]:
     return [
         {
-            "api": label(failure.method).removeprefix("api "),
+            "api": shown_name(failure.method),
             "result": failure.result,
             "value": table.results[failure.result],
             "effect": _effect(failure),

@@ -60,9 +60,10 @@ def constant(method: Method) -> str:
     return f"CC_API_{_family(method).removeprefix('ICorProfiler')}_{method.name}"
 
 
-def label(method: Method) -> str:
+def shown_name(method: Method) -> str:
+    """How findings and the summary name the method."""
     is_callback = constant(method).startswith("CC_ON_")
-    return f"callback {method.name}" if is_callback else f"api {_family(method)}::{method.name}"
+    return method.name if is_callback else f"{_family(method)}::{method.name}"
 
 
 def _methods(table: Table) -> list[Method]:
@@ -159,7 +160,7 @@ def _method(table: Table, method: Method) -> list[str]:
     names = [parameter.name for parameter in method.parameters]
     parameters = ",\n        ".join(_parameter(table, method, each) for each in method.parameters)
     members = {
-        "label": f'"{label(method)}"',
+        "name": f'"{shown_name(method)}"',
         "is_api": int(constant(method).startswith("CC_API_")),
         "slot": method.number,
         "flags": method.c_flags,

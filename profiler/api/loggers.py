@@ -8,6 +8,7 @@ from table import Method, Table
 _NOT_LOGGED = {
     "Name",
     "ThreadBound",
+    "CounterMeaning",
     "Reordered",
     "FunctionEnter3",
     "FunctionLeave3",

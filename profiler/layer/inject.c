@@ -13,7 +13,7 @@
 
 enum {
     MOST_COUNTERS = 4096,
-    LONGEST_LABEL = 512,
+    LONGEST_TEXT = 512,
 };
 
 const cc_injector *cc_active_injector;
@@ -22,8 +22,8 @@ static cc_injector *injectors;
 static cc_lock naming = CC_LOCK_INITIALIZER;
 static cc_counter_block *block;
 static uint32_t counters_used;
-static cc_counter *overflow; /* for all labels that come too late */
-static cc_map by_label;      /* a label's hash to its counter */
+static cc_counter *overflow; /* stands in for each counter that there is no room for */
+static cc_map by_meaning;    /* a meaning's key_of to its counter */
 
 void cc_add_injector(cc_injector *injector)
 {
@@ -33,7 +33,7 @@ void cc_add_injector(cc_injector *injector)
 
 const char *cc_plan_text(const char *name)
 {
-    char variable[LONGEST_LABEL];
+    char variable[LONGEST_TEXT];
     (void)snprintf(variable, sizeof variable, "CORCHECK_INJECT_%s", name);
     const char *value = getenv(variable);
     return value ? value : "";
@@ -44,30 +44,33 @@ uint64_t cc_plan_number(const char *name)
     return strtoull(cc_plan_text(name), NULL, 0);
 }
 
-static uint64_t hash_of(const char *text)
+static uint64_t key_of(const cc_counter_meaning *meaning)
 {
-    return cc_hash_text(CC_HASH_START, text) | 1;
+    const cc_text texts[] = {meaning->name, meaning->detail, meaning->place};
+    const uint64_t numbers[] = {meaning->counts, meaning->offset, texts[0].size, texts[1].size};
+    uint64_t hash = cc_hash(CC_HASH_START, numbers, sizeof numbers);
+    for (size_t i = 0; i < CC_LENGTH(texts); i++)
+        hash = cc_hash(hash, texts[i].start, texts[i].size);
+    return hash | 1;
 }
 
-static cc_counter *add_counter(const char *label, uint64_t key)
+static cc_counter *add_counter(cc_counter_meaning meaning, uint64_t key)
 {
     if (!block || counters_used == MOST_COUNTERS)
         return NULL;
-    cc_buffer name = {0};
-    cc_buffer_puts(&name, label);
-    cc_trace_name(block->first_symbol + counters_used, false, &name);
-    cc_buffer_free(&name);
+    meaning.symbol = block->first_symbol + counters_used;
+    cc_trace_explain_counter(meaning);
     cc_counter *counter = &block->counters[counters_used++];
-    cc_map_put(&by_label, key, (uintptr_t)counter);
+    cc_map_put(&by_meaning, key, (uintptr_t)counter);
     return counter;
 }
 
-cc_counter *cc_inject_counter(const char *label)
+cc_counter *cc_inject_counter(cc_counter_meaning meaning)
 {
-    uint64_t key = hash_of(label);
+    uint64_t key = key_of(&meaning);
     cc_lock_take(&naming);
-    cc_counter *counter = (cc_counter *)(uintptr_t)cc_map_get(&by_label, key);
-    counter = counter ? counter : add_counter(label, key);
+    cc_counter *counter = cc_map_pointer(&by_meaning, key);
+    counter = counter ? counter : add_counter(meaning, key);
     counter = counter ? counter : overflow;
     cc_lock_drop(&naming);
     return counter;
@@ -82,16 +85,16 @@ void cc_inject_count(cc_counter *counter)
 
 void cc_inject_fired(const char *format, ...)
 {
-    char label[LONGEST_LABEL] = "injected ";
-    size_t used = strlen(label);
+    char what[LONGEST_TEXT];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(label + used, sizeof label - used, format, arguments);
+    (void)vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
 
     cc_visit visit;
     bool began = cc_work_begin(&visit);
-    cc_inject_count(cc_inject_counter(label));
+    cc_inject_count(cc_inject_counter(
+        (cc_counter_meaning){.counts = CC_COUNTS_INJECTED, .name = cc_text_of(what)}));
     if (began)
         cc_work_end(visit);
 }
@@ -101,12 +104,8 @@ void cc_inject_start(void)
     const char *kind = getenv("CORCHECK_INJECT");
     if (!kind)
         return;
-    /* A block's symbols must be consecutive, and no other thread can take one yet. */
-    uint32_t first_symbol = cc_trace_new_symbol();
-    for (unsigned i = 1; i < MOST_COUNTERS; i++)
-        cc_trace_new_symbol();
-    block = cc_trace_counters(first_symbol, MOST_COUNTERS);
-    overflow = cc_inject_counter("labels dropped");
+    block = cc_trace_counters(cc_trace_new_symbols(MOST_COUNTERS), MOST_COUNTERS);
+    overflow = cc_inject_counter((cc_counter_meaning){.counts = CC_COUNTS_DROPPED_COUNTERS});
 
     const cc_injector *injector = injectors;
     while (injector && strcmp(injector->kind, kind) != 0)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "layer/call.h"
+#include "trace/counters.h"
 #include "trace/format.h"
 
 /* In the order of their coming. Only at CC_REQUEST_CHECKED is the thread inside cc_work_begin; at
@@ -43,14 +44,14 @@ void cc_add_injector(cc_injector *injector);
 const char *cc_plan_text(const char *name);
 uint64_t cc_plan_number(const char *name);
 
-/* Counts one injection under the label "injected TEXT". Call it before doing the harm: the count
- * outlasts a crash, and a run with none proves nothing. TEXT is one line, of few distinct values.
- */
+/* Counts one injection, with a line that tells the user what was done; keep to a few distinct
+ * lines. Call it before doing the harm: the count outlasts a crash, and a run with none proves
+ * nothing. */
 void cc_inject_fired(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The counter with this label in the trace, made at its first use. If there is no room for it,
- * the one labelled "labels dropped"; null without memory. Call it inside cc_work_begin. */
-cc_counter *cc_inject_counter(const char *label);
+/* The counter with this meaning, made at its first use. If there is no room for it, the counter of
+ * dropped counters; null without memory. Call it inside cc_work_begin. */
+cc_counter *cc_inject_counter(cc_counter_meaning meaning);
 void cc_inject_count(cc_counter *counter);
 
 /* For the layer's wiring. */

@@ -82,18 +82,18 @@ static uintptr_t site_of(const cc_call *request)
     return callback ? callback->site : 0;
 }
 
-/* The label is "site METHOD RESULT OFFSET LIBRARY", with "-" for the result if it has none. */
 static cc_counter *site_counter(uintptr_t site, cc_activity activity, const cc_failure *failure)
 {
     cc_place place;
     if (!cc_locate(site, &place))
-        return cc_inject_counter("sites in no library");
-    cc_buffer label = {0};
-    cc_buffer_printf(&label, "site %s %s 0x%" PRIxPTR " %s", cc_activity_name(activity),
-                     failure ? failure->name : "-", site - place.base, place.library);
-    cc_counter *counter = cc_inject_counter(cc_buffer_text(&label));
-    cc_buffer_free(&label);
-    return counter;
+        return cc_inject_counter((cc_counter_meaning){.counts = CC_COUNTS_CALLS_IN_NO_LIBRARY});
+    return cc_inject_counter((cc_counter_meaning){
+        .counts = CC_COUNTS_SITE,
+        .name = cc_text_of(cc_activity_name(activity)),
+        .detail = cc_text_of(failure ? failure->name : NULL),
+        .place = cc_text_of(place.library),
+        .offset = site - place.base,
+    });
 }
 
 static void count_site(const cc_call *request, unsigned way)

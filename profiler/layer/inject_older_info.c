@@ -54,8 +54,12 @@ static unsigned version_needed(const cc_call *request)
 
 void cc_note_older_info_opening(cc_point point, const cc_call *call)
 {
-    static cc_openings openings[] = {{.kind = "info-10"}, {.kind = "info-11"}, {.kind = "info-12"},
-                                     {.kind = "info-13"}, {.kind = "info-14"}, {.kind = "info-15"}};
+#define NEEDING(version)                                                                           \
+    {                                                                                              \
+        .kind = "older-info", .detail = #version                                                   \
+    }
+    static cc_openings openings[] = {NEEDING(10), NEEDING(11), NEEDING(12),
+                                     NEEDING(13), NEEDING(14), NEEDING(15)};
     _Static_assert(CC_LENGTH(openings) == CC_LENGTH(versions) - 1, "one for each but the first");
     unsigned needed = point == CC_REQUEST_RETURNED ? version_needed(call) : 0;
     if (needed > versions[0].number)

@@ -50,7 +50,8 @@ static bool is_among(uint32_t thread, const cc_buffer *threads)
 /* A callback may come again if its thread still lives, or if such threads keep coming. */
 static void count_those_still_coming(void)
 {
-    static cc_openings at_entry = {.kind = "shutdown-entry"}, at_call = {.kind = "shutdown-call"};
+    static cc_openings at_entry = {.kind = "shutdown", .detail = "entry"};
+    static cc_openings at_call = {.kind = "shutdown", .detail = "call"};
     cc_buffer threads = cc_list_threads();
     for (cc_activity each = 0; each < CC_METHOD_COUNT; each++) {
         bool is_recent = cc_nanoseconds() - latest[each].nanoseconds < RECENT_NANOSECONDS;

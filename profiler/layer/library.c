@@ -5,6 +5,7 @@
 #include "layer/callback.h"
 #include "layer/inject.h"
 #include "layer/profiler.h"
+#include "layer/rules/hook.h"
 #include "layer/rules/life.h"
 #include "layer/rules/load.h"
 #include "log/process.h"
@@ -40,6 +41,7 @@ static bool start_layer(void)
     if (cc_is_being_attached())
         cc_trace_await_main_thread();
     cc_threads_start();
+    cc_count_direct_hooks_as_checks();
     cc_inject_start();
     /* Before the subject's constructors run: profilers find their other files by this. */
     cc_redirect_profiler_path(getenv("CORCHECK_LAYER"), cc_layer_settings.subject);

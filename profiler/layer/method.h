@@ -42,8 +42,8 @@ typedef struct cc_parameter {
 } cc_parameter;
 
 typedef struct cc_method {
-    const char *label; /* "callback Initialize", "api ICorProfilerInfo::GetModuleInfo" */
-    bool is_api;       /* the subject calls it, and the runtime implements it */
+    const char *name; /* "Initialize", "ICorProfilerInfo::GetModuleInfo" */
+    bool is_api;      /* the subject calls it, and the runtime implements it */
     unsigned slot;
     COR_PRF_MONITOR flags; /* for a callback that the layer may ask for: who else is to get it */
     int status;            /* the index of the parameter that says whether a load failed; or -1 */
@@ -77,8 +77,7 @@ static inline bool cc_is_placeholder(uintptr_t id)
     return id <= UINT32_MAX && id >= UINT32_MAX - 2;
 }
 
-/* The label without its first word. */
 static inline const char *cc_activity_name(cc_activity activity)
 {
-    return strchr(cc_methods[activity].label, ' ') + 1;
+    return cc_methods[activity].name;
 }

@@ -1,22 +1,18 @@
 #include "layer/openings.h"
 
-#include <stdio.h>
-
 #include "layer/hold.h"
 #include "layer/thread.h"
-
-enum {
-    LONGEST_LABEL = 128
-};
 
 void cc_count_opening(cc_openings *openings, cc_activity activity)
 {
     cc_visit visit;
     if (!openings->counters[activity] && cc_work_begin(&visit)) {
-        char label[LONGEST_LABEL];
-        (void)snprintf(label, sizeof label, "opening %s %s", openings->kind,
-                       cc_bare_name(activity));
-        openings->counters[activity] = cc_inject_counter(label);
+        openings->counters[activity] = cc_inject_counter((cc_counter_meaning){
+            .counts = CC_COUNTS_OPENING,
+            .name = cc_text_of(openings->kind),
+            .detail = cc_text_of(openings->detail),
+            .place = cc_text_of(cc_bare_name(activity)),
+        });
         cc_work_end(visit);
     }
     cc_inject_count(openings->counters[activity]);

@@ -4,9 +4,10 @@
 
 #include "layer/inject.h"
 
-/* The counters "opening KIND METHOD" of one kind. */
+/* The counters of one injector's openings, by method. */
 typedef struct cc_openings {
-    const char *kind;
+    const char *kind;   /* the injector's */
+    const char *detail; /* which of its variants, or null */
     cc_counter *_Atomic counters[CC_METHOD_COUNT];
 } cc_openings;
 

@@ -8,24 +8,17 @@
 #include "os/thread.h"
 #include "trace/writer.h"
 
-/* The trampoline counts a direct hook's call once, for all of the rules that it checks. */
-#define DIRECT_RULES                                                                               \
-    "\nrule hook.register\nrule hook.callee-saved\nrule hook.stack-pointer"                        \
-    "\nrule hook.stack-overwrite" CC_MACHINE_RULES "\nrule hook.errno"
-
-static const char *const step_labels[] = {
-    ("hook direct enter" CC_MACHINE_RULES_AT_ENTER DIRECT_RULES),
-    ("hook direct leave" CC_MACHINE_RULES_AT_LEAVE DIRECT_RULES),
-    ("hook direct tailcall" CC_MACHINE_RULES_AT_LEAVE DIRECT_RULES),
-    "load dlopen",
-    "load DllMain",
-    "load DllGetClassObject",
-    "load CreateInstance",
-    "load dlclose",
-    "dropped errors",
-    "dropped warnings",
+static const struct {
+    cc_counted counts;
+    const char *name;
+} steps[] = {
+    {CC_COUNTS_HOOK, "direct enter"},    {CC_COUNTS_HOOK, "direct leave"},
+    {CC_COUNTS_HOOK, "direct tailcall"}, {CC_COUNTS_LOAD, "dlopen"},
+    {CC_COUNTS_LOAD, "DllMain"},         {CC_COUNTS_LOAD, "DllGetClassObject"},
+    {CC_COUNTS_LOAD, "CreateInstance"},  {CC_COUNTS_LOAD, "dlclose"},
+    {CC_COUNTS_DROPPED_ERRORS, ""},      {CC_COUNTS_DROPPED_WARNINGS, ""},
 };
-_Static_assert(CC_LENGTH(step_labels) == CC_COUNTER_COUNT - CC_STEP_DIRECT_ENTER, "one for each");
+_Static_assert(CC_LENGTH(steps) == CC_COUNTER_COUNT - CC_STEP_DIRECT_ENTER, "one for each");
 
 static uint32_t first_symbol;
 /* An ended thread's state goes to the next new one, so memory follows the live threads. */
@@ -33,21 +26,26 @@ static cc_thread *all_threads;
 static cc_lock threads_lock = CC_LOCK_INITIALIZER;
 CC_THREAD_LOCAL cc_thread *cc_current_thread;
 
+static void explain(unsigned counter, cc_counted counts, const char *name)
+{
+    cc_trace_explain_counter(
+        (cc_counter_meaning){first_symbol + counter, counts, .name = cc_text_of(name)});
+}
+
 void cc_threads_start(void)
 {
-    for (unsigned i = 0; i < CC_COUNTER_COUNT; i++) {
-        cc_buffer label = {0};
-        if (i < CC_METHOD_COUNT)
-            cc_buffer_puts(&label, cc_methods[i].label);
-        else if (i < CC_STEP_DIRECT_ENTER)
-            cc_buffer_printf(&label, "rule %s", cc_rules[i - CC_METHOD_COUNT].id);
-        else
-            cc_buffer_puts(&label, step_labels[i - CC_STEP_DIRECT_ENTER]);
-        uint32_t symbol = cc_trace_new_symbol();
-        first_symbol = i == 0 ? symbol : first_symbol;
-        cc_trace_name(symbol, false, &label);
-        cc_buffer_free(&label);
-    }
+    first_symbol = cc_trace_new_symbols(CC_COUNTER_COUNT);
+    for (unsigned i = 0; i < CC_METHOD_COUNT; i++)
+        explain(i, cc_methods[i].is_api ? CC_COUNTS_API : CC_COUNTS_CALLBACK, cc_methods[i].name);
+    for (unsigned i = 0; i < CC_RULE_COUNT; i++)
+        explain(CC_METHOD_COUNT + i, CC_COUNTS_CHECKS, cc_rules[i].id);
+    for (unsigned i = 0; i < CC_LENGTH(steps); i++)
+        explain(CC_STEP_DIRECT_ENTER + i, steps[i].counts, steps[i].name);
+}
+
+void cc_count_step_as_check(cc_step step, cc_rule rule)
+{
+    explain(step, CC_COUNTS_CHECKS, cc_rules[rule].id);
 }
 
 static void give_up_state(void)

@@ -37,7 +37,7 @@ typedef struct cc_thread {
     struct cc_thread *next;
 } cc_thread;
 
-/* Names the counters in the trace. Call it once, before all else here. */
+/* Tells the trace what the counters count. Call it once, before all else here. */
 void cc_threads_start(void);
 
 extern CC_THREAD_LOCAL cc_thread *cc_current_thread;
@@ -63,6 +63,9 @@ static inline void cc_checked(cc_rule rule)
 {
     cc_counter_for(CC_METHOD_COUNT + rule)->calls++;
 }
+
+/* Has every count of the step count as a check of the rule too. Call it once for each pair. */
+void cc_count_step_as_check(cc_step step, cc_rule rule);
 
 /* Brackets a step, so that it shows as in progress. */
 void cc_step_begin(cc_step step);

@@ -1,6 +1,6 @@
 /* libcorcheck_gc_watcher.so: a profiler that wants each collection's start and finish, and the
- * objects queued for finalization. It only counts its callbacks, in CORCHECK_TRACE and under the
- * names that the layer uses. CORCHECK_GC_VARIANT says how it goes about it:
+ * objects queued for finalization. It only counts its callbacks, in CORCHECK_TRACE, as the
+ * layer would. CORCHECK_GC_VARIANT says how it goes about it:
  *   basic-gc             COR_PRF_HIGH_BASIC_GC
  *   monitor-gc-notimpl   COR_PRF_MONITOR_GC, and E_NOTIMPL from the callbacks it does not want
  *   monitor-gc-ok        COR_PRF_MONITOR_GC, and S_OK from all */
@@ -36,20 +36,15 @@ CALLBACKS(DEFINE)
 
 static bool start_counting(void)
 {
-#define LABEL(name) "callback " #name,
-    static const char *const labels[] = {CALLBACKS(LABEL)};
+#define NAME(name) #name,
+    static const char *const names[] = {CALLBACKS(NAME)};
     const char *path = getenv("CORCHECK_TRACE");
     if (path && !cc_trace_open(path))
         return false;
-    uint32_t first_symbol = 0;
-    for (unsigned i = 0; i < CALLBACK_COUNT; i++) {
-        cc_buffer label = {0};
-        cc_buffer_puts(&label, labels[i]);
-        uint32_t symbol = cc_trace_new_symbol();
-        first_symbol = i == 0 ? symbol : first_symbol;
-        cc_trace_name(symbol, false, &label);
-        cc_buffer_free(&label);
-    }
+    uint32_t first_symbol = cc_trace_new_symbols(CALLBACK_COUNT);
+    for (unsigned i = 0; i < CALLBACK_COUNT; i++)
+        cc_trace_explain_counter((cc_counter_meaning){first_symbol + i, CC_COUNTS_CALLBACK,
+                                                      .name = cc_text_of(names[i])});
     counts = cc_trace_counters(first_symbol, CALLBACK_COUNT);
     return counts;
 }

@@ -164,6 +164,11 @@ static void log_own_events(FunctionID function)
     cc_log_ILReplaced(client);
 }
 
+static void explain_counter(uint32_t counter, cc_counted counts, const char *name)
+{
+    cc_trace_explain_counter((cc_counter_meaning){counter, counts, .name = cc_text_of(name)});
+}
+
 static void log_findings_and_counters(void)
 {
     cc_counter_block *findings = cc_trace_counters(0, 3);
@@ -171,8 +176,10 @@ static void log_findings_and_counters(void)
     cc_log_Finding(1, "id.dead", "a \"message\"", "Shutdown", "A::B()", true, "id.early",
                    "born\ndied", "0x1 - lib.so");
     cc_log_Finding(2, "call.not-resumed", "withdrawn", "", "", false, "", "", "");
-    uint32_t first = symbol("callback Shutdown");
-    symbol("hook direct enter\nrule hook.errno");
+    uint32_t first = cc_trace_new_symbols(2);
+    explain_counter(first, CC_COUNTS_CALLBACK, "Shutdown");
+    explain_counter(first + 1, CC_COUNTS_HOOK, "direct enter");
+    explain_counter(first + 1, CC_COUNTS_CHECKS, "hook.errno");
     for (uint32_t thread = 1; thread <= 2; thread++) {
         cc_counter_block *block = cc_trace_counters(first, 2);
         block->thread = thread;

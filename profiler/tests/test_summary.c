@@ -57,6 +57,41 @@ TEST(labels_that_the_stored_trace_lacks_are_read_too)
         "{\"kind\": \"mask\", \"name\": \"MONITOR_GC, the heap walk\", \"calls\": 8,");
 }
 
+/* A label could not have carried these spaces and newlines. */
+static void count_a_site(void)
+{
+    uint32_t symbol = cc_trace_new_symbols(1);
+    cc_trace_explain_counter((cc_counter_meaning){symbol, CC_COUNTS_SITE, cc_text_of("A::B"),
+                                                  cc_text_of("E FAIL"),
+                                                  cc_text_of("/a\nrule id.dead"), UINT64_MAX});
+    cc_trace_counters(symbol, 1)->counters[0].calls = 3;
+}
+
+TEST(a_counters_meaning_reaches_the_summary_unchanged)
+{
+    assert_int_equal(record(count_a_site), 0);
+    assert_summary_holds(
+        recording_path(),
+        "\"sites\": [{\"api\": \"A::B\", \"result\": \"E FAIL\", \"library\": "
+        "\"/a\\u000arule id.dead\", \"offset\": 18446744073709551615, \"calls\": 3}]\n"
+        "\"checks\": {}");
+}
+
+static void explain_with_an_unknown_kind(void)
+{
+    cc_trace_explain_counter(
+        (cc_counter_meaning){cc_trace_new_symbol(), .counts = CC_COUNTED_LIMIT});
+}
+
+TEST(a_counter_of_an_unknown_kind_is_refused)
+{
+    assert_int_equal(record(explain_with_an_unknown_kind), 0);
+    cc_trace trace;
+    assert_false(cc_trace_load(&trace, recording_path()));
+    assert_holds_each_line(trace.problem, "a counter that this version of corcheck does not know");
+    cc_trace_unload(&trace);
+}
+
 static void reach_stages(void)
 {
     cc_log_RewriteReached("compiled", "A.dll", 7, 0);
@@ -78,6 +113,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stored_trace_with_labelled_counters_gives_typed_records),
         cmocka_unit_test(labels_that_the_stored_trace_lacks_are_read_too),
+        cmocka_unit_test(a_counters_meaning_reaches_the_summary_unchanged),
+        cmocka_unit_test(a_counter_of_an_unknown_kind_is_refused),
         cmocka_unit_test(a_stage_that_a_rewrite_reaches_twice_is_listed_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

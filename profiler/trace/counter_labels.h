@@ -1,4 +1,5 @@
-/* Reads the labels, such as "rule id.dead", that name a trace's counters. */
+/* Traces from before the CounterMeaning record name each counter with a label, such as
+ * "rule id.dead". Nothing writes labels any more, and only this file reads them. */
 #pragma once
 
 #include "base/buffer.h"

@@ -76,8 +76,8 @@ typedef struct cc_counter {
 
 /* A counters chunk holds one of these, which is updated in place. */
 typedef struct cc_counter_block {
-    /* Names the first counter; the next symbol names the next. A name of several lines says that
-     * the counter counts towards each. 0 for the block that counts findings by their numbers. */
+    /* The first counter's symbol; the next counter has the next. CounterMeaning records say what
+     * each counts. 0 for the block that counts findings by their numbers. */
     uint32_t first_symbol;
     uint32_t count;
     uint32_t thread; /* that uses the block now */

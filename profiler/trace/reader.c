@@ -52,9 +52,35 @@ static cc_trace_thread_info *thread_for(cc_trace *trace, uint32_t number)
     return thread;
 }
 
+static bool belongs_among_names(const cc_event *event)
+{
+    return event->id == CC_EVENT_Name || event->id == CC_EVENT_ThreadBound ||
+           event->id == CC_EVENT_CounterMeaning;
+}
+
+static const char *accept_meaning(cc_trace *trace, cc_name *counter, const cc_field *fields)
+{
+    if (fields[1].value.number >= CC_COUNTED_LIMIT)
+        return "a counter that this version of corcheck does not know";
+    cc_meaning_entry *entry = cc_buffer_extend(&trace->meanings, sizeof *entry);
+    if (!entry)
+        return "more counters than fit in memory";
+    entry->meaning = (cc_counter_meaning){
+        .symbol = (uint32_t)fields[0].value.number,
+        .counts = (cc_counted)fields[1].value.number,
+        .name = cc_field_text(&fields[2]),
+        .detail = cc_field_text(&fields[3]),
+        .place = cc_field_text(&fields[4]),
+        .offset = fields[5].value.number,
+    };
+    entry->earlier = counter->meaning;
+    counter->meaning = (uint32_t)CC_COUNT(&trace->meanings, cc_meaning_entry);
+    return NULL;
+}
+
 static const char *accept_name(cc_trace *trace, const cc_event *event)
 {
-    if (event->id != CC_EVENT_Name && event->id != CC_EVENT_ThreadBound)
+    if (!belongs_among_names(event))
         return "an event among the names";
     uint32_t symbol = (uint32_t)event->fields[0].value.number;
     uint32_t second = (uint32_t)event->fields[1].value.number;
@@ -63,6 +89,8 @@ static const char *accept_name(cc_trace *trace, const cc_event *event)
     cc_name *name = item_for(&trace->names, &trace->name_places, sizeof *name, symbol);
     if (!name)
         return "more names than fit in memory";
+    if (event->id == CC_EVENT_CounterMeaning)
+        return accept_meaning(trace, name, event->fields);
     if (event->id == CC_EVENT_Name) {
         name->app = second != 0;
         name->text = event->fields[2].value.bytes;
@@ -79,7 +107,7 @@ static const char *accept_name(cc_trace *trace, const cc_event *event)
 
 static const char *accept_event(scan *pass, cc_trace_thread_info *thread, const cc_event *event)
 {
-    if (event->id == CC_EVENT_Name || event->id == CC_EVENT_ThreadBound)
+    if (belongs_among_names(event))
         return "a name among the events";
     if (event->sequence == 0)
         return NULL;
@@ -330,6 +358,7 @@ void cc_trace_unload(cc_trace *trace)
     cc_buffer_free(&trace->threads);
     cc_buffer_free(&trace->names);
     cc_buffer_free(&trace->counters);
+    cc_buffer_free(&trace->meanings);
     cc_map_free(&trace->thread_places);
     cc_map_free(&trace->name_places);
     if (!trace->borrowed)

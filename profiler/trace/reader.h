@@ -5,14 +5,21 @@
 #include "base/buffer.h"
 #include "base/map.h"
 #include "os/file.h"
+#include "trace/counters.h"
 #include "trace/event.h"
 
 typedef struct cc_name {
     const char *text; /* not terminated; null if the symbol was never named */
     size_t size;
     bool app;
-    uint32_t thread; /* for a ThreadID: its number in the trace, or 0 */
+    uint32_t thread;  /* for a ThreadID: its number in the trace, or 0 */
+    uint32_t meaning; /* for a counter: the place of its last in `meanings`, from 1; or 0 */
 } cc_name;
+
+typedef struct cc_meaning_entry {
+    cc_counter_meaning meaning;
+    uint32_t earlier; /* the place of the same counter's previous meaning, from 1; or 0 */
+} cc_meaning_entry;
 
 typedef struct cc_words {
     const uint32_t *at, *end;
@@ -51,6 +58,7 @@ typedef struct cc_trace {
     cc_buffer names;      /* cc_name */
     cc_map name_places;   /* symbol to its place in `names`, from 1 */
     cc_buffer counters;   /* const cc_counter_block * */
+    cc_buffer meanings;   /* cc_meaning_entry */
     char problem[160];
 } cc_trace;
 

@@ -366,15 +366,20 @@ cc_counter_block *cc_trace_counters(uint32_t first_symbol, uint32_t count)
     return block;
 }
 
-uint32_t cc_trace_new_symbol(void)
+uint32_t cc_trace_new_symbols(uint32_t count)
 {
     /* Counted in the header, so that a reader never meets a symbol above the count. */
-    uint32_t symbol = header ? ++header->symbols : ++untraced_symbols;
-    if (symbol > CC_MAX_SYMBOL) {
+    uint32_t last = header ? (header->symbols += count) : (untraced_symbols += count);
+    if (last > CC_MAX_SYMBOL) {
         cc_trace_stop(EOVERFLOW);
         return 0;
     }
-    return symbol;
+    return last - count + 1;
+}
+
+uint32_t cc_trace_new_symbol(void)
+{
+    return cc_trace_new_symbols(1);
 }
 
 static void write_name_record(cc_event_id event, cc_buffer *fields)
@@ -403,4 +408,16 @@ void cc_trace_bind_thread(uint32_t symbol)
     cc_put_number(&fields, symbol);
     cc_put_number(&fields, cc_trace_thread());
     write_name_record(CC_EVENT_ThreadBound, &fields);
+}
+
+void cc_trace_explain_counter(cc_counter_meaning meaning)
+{
+    cc_buffer fields = {0};
+    cc_put_number(&fields, meaning.symbol);
+    cc_put_number(&fields, meaning.counts);
+    cc_put_bytes(&fields, meaning.name.start, meaning.name.size);
+    cc_put_bytes(&fields, meaning.detail.start, meaning.detail.size);
+    cc_put_bytes(&fields, meaning.place.start, meaning.place.size);
+    cc_put_number(&fields, meaning.offset);
+    write_name_record(CC_EVENT_CounterMeaning, &fields);
 }

@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "os/clock.h"
+#include "trace/counters.h"
 #include "trace/event_id.h"
 #include "trace/format.h"
 
@@ -40,11 +41,15 @@ void cc_trace_write(cc_event_id event, const cc_buffer *fields);
 void cc_trace_write_call(cc_word_tag tag, uint32_t symbol);
 
 /* Zeroed counters that last as long as the process; outside the trace if that has no room.
- * Null if memory ran out. */
+ * Null if memory ran out. Their symbols come from cc_trace_new_symbols. */
 cc_counter_block *cc_trace_counters(uint32_t first_symbol, uint32_t count);
+/* Says what the counter with `meaning.symbol` counts. Another call adds another meaning. */
+void cc_trace_explain_counter(cc_counter_meaning meaning);
 
 /* A symbol can be used at once, and named later or never. 0 if there are no more. */
 uint32_t cc_trace_new_symbol(void);
+/* The first of `count` consecutive symbols. */
+uint32_t cc_trace_new_symbols(uint32_t count);
 /* `app` says that it is the app's own, not the framework's. The last name given stands. */
 void cc_trace_name(uint32_t symbol, bool app, const cc_buffer *text);
 /* Says that the ThreadID with this symbol is the calling thread. */

@@ -44,22 +44,13 @@ static _Atomic uint64_t walk_began;
 
 static void name_phases(void)
 {
-    static const char *const labels[] = {"mask MONITOR_GC, the count of new objects",
-                                         "mask MONITOR_GC, the heap walk"};
-    uint32_t symbols[PHASE_COUNT];
-    /* They must be consecutive, and another thread may be taking symbols too. */
-    symbols[WALK] = cc_trace_new_symbol();
-    do {
-        symbols[CENSUS] = symbols[WALK];
-        symbols[WALK] = cc_trace_new_symbol();
-    } while (symbols[WALK] != symbols[CENSUS] + 1 && symbols[WALK] != 0);
-    for (unsigned i = 0; i < PHASE_COUNT; i++) {
-        cc_buffer label = {0};
-        cc_buffer_puts(&label, labels[i]);
-        cc_trace_name(symbols[i], false, &label);
-        cc_buffer_free(&label);
-    }
-    phases = cc_trace_counters(symbols[CENSUS], PHASE_COUNT);
+    static const char *const names[] = {
+        [CENSUS] = "MONITOR_GC, the count of new objects", [WALK] = "MONITOR_GC, the heap walk"};
+    uint32_t first_symbol = cc_trace_new_symbols(PHASE_COUNT);
+    for (unsigned i = 0; i < PHASE_COUNT; i++)
+        cc_trace_explain_counter(
+            (cc_counter_meaning){first_symbol + i, CC_COUNTS_MASK, .name = cc_text_of(names[i])});
+    phases = cc_trace_counters(first_symbol, PHASE_COUNT);
 }
 
 static void count_phase(phase ended, uint64_t began, uint64_t now)

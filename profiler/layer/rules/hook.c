@@ -143,6 +143,36 @@ static void inspect_direct_hook(const cc_checked_frame *frame)
     cc_work_end(visit);
 }
 
+static bool has_needless_keeping(CC_HOOK_KIND kind)
+{
+    for (size_t i = 0; i < CC_CHECKED_REGISTERS; i++) {
+        const cc_checked_register *each = &cc_checked_registers[i];
+        if (each->keeping[kind] == CC_KEPT_NEEDLESSLY ||
+            each->upper_half[kind] == CC_KEPT_NEEDLESSLY)
+            return true;
+    }
+    return false;
+}
+
+/* The assembly counts each call of a direct hook once, however many rules it checks. */
+void cc_count_direct_hooks_as_checks(void)
+{
+    static const cc_rule always[] = {
+        CC_RULE_hook_register,        CC_RULE_hook_callee_saved, CC_RULE_hook_stack_pointer,
+        CC_RULE_hook_stack_overwrite, CC_RULE_hook_errno,        CC_FLOAT_CONTROL_RULE,
+#ifdef CC_DIRECTION_FLAG
+        CC_RULE_hook_direction_flag,
+#endif
+    };
+    for (CC_HOOK_KIND kind = CC_HOOK_ENTER; kind <= CC_HOOK_TAILCALL; kind++) {
+        cc_step step = (cc_step)(CC_STEP_DIRECT_ENTER + kind);
+        for (size_t i = 0; i < CC_LENGTH(always); i++)
+            cc_count_step_as_check(step, always[i]);
+        if (has_needless_keeping(kind))
+            cc_count_step_as_check(step, CC_NEEDLESS_KEEPING_RULE);
+    }
+}
+
 static void prepare_thread(void)
 {
     cc_checked_thread.errno_address = &errno;

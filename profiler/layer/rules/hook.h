@@ -13,3 +13,4 @@ typedef struct cc_thread_settings {
 void cc_check_stub_hook(const cc_call *hook, CC_HOOK_KIND kind, cc_thread_settings before);
 /* Has the checked calls call these three hooks. */
 void cc_check_direct_hooks(const uintptr_t *hooks);
+void cc_count_direct_hooks_as_checks(void);

@@ -35,6 +35,18 @@ static void add(cc_totals *totals, const cc_counter_meaning *meaning, const cc_c
                          sizeof(cc_unfinished));
 }
 
+static void list_meanings(const cc_trace *trace, uint32_t symbol, cc_buffer *meanings)
+{
+    const cc_name *name = cc_trace_name_of(trace, symbol);
+    cc_buffer_truncate(meanings, 0);
+    cc_read_counter_label(meanings, symbol, (cc_text){name->text, name->size});
+    for (uint32_t place = name->meaning; place != 0;) {
+        const cc_meaning_entry *entry = &CC_ITEMS(&trace->meanings, cc_meaning_entry)[place - 1];
+        cc_buffer_append(meanings, &entry->meaning, sizeof entry->meaning);
+        place = entry->earlier;
+    }
+}
+
 bool cc_sum_counters(const cc_trace *trace, cc_totals *totals)
 {
     cc_buffer meanings = {0};
@@ -43,10 +55,7 @@ bool cc_sum_counters(const cc_trace *trace, cc_totals *totals)
         for (uint32_t at = 0; block->first_symbol != 0 && at < block->count; at++) {
             if (block->counters[at].calls == 0)
                 continue;
-            const cc_name *name = cc_trace_name_of(trace, block->first_symbol + at);
-            cc_buffer_truncate(&meanings, 0);
-            cc_read_counter_label(&meanings, block->first_symbol + at,
-                                  (cc_text){name->text, name->size});
+            list_meanings(trace, block->first_symbol + at, &meanings);
             for (size_t each = 0; each < CC_COUNT(&meanings, cc_counter_meaning); each++)
                 add(totals, &CC_ITEMS(&meanings, cc_counter_meaning)[each], &block->counters[at],
                     block->thread);

@@ -17,8 +17,11 @@
 #include "trace/writer.h"
 
 enum {
-    MOST_FINDINGS = 256, /* so that a flood takes no more room than a trickle */
-    KEPT_FOR_NEW_RULES = CC_RULE_COUNT,
+    /* Each rule's first finding always has room. Further ones share this much, so that a flood
+     * takes no more of the trace than a trickle, and warnings cannot crowd errors out. */
+    MOST_FURTHER_FINDINGS = 256,
+    MOST_FURTHER_WARNINGS = 64,
+    MOST_FINDINGS = CC_RULE_COUNT + MOST_FURTHER_FINDINGS,
     MOST_METHODS_APART = 32,
     DEEPEST_LOOK = 32,
     FRAMES_SHOWN = 8,
@@ -31,6 +34,7 @@ static cc_finding_number last_number;
 static cc_map numbers;       /* a finding's key to its number */
 static cc_map methods_apart; /* a key without the method, to how many it has been reported for */
 static bool reported[CC_RULE_COUNT];
+static unsigned further_findings, further_warnings;
 
 typedef struct concern {
     cc_id_kind kind;
@@ -68,6 +72,21 @@ static uint64_t key_about(uint64_t key, const concern *about)
     return mix(mix(key, about->id), about->method);
 }
 
+static bool take_room(cc_rule rule)
+{
+    if (!reported[rule]) {
+        reported[rule] = true;
+        return true;
+    }
+    bool is_warning = !cc_rules[rule].is_error;
+    if (further_findings == MOST_FURTHER_FINDINGS ||
+        (is_warning && further_warnings == MOST_FURTHER_WARNINGS))
+        return false;
+    further_findings++;
+    further_warnings += is_warning;
+    return true;
+}
+
 /* The finding's number, or 0 if there is no room for another. Clears `about` if the finding is to
  * stand for all further methods. */
 static cc_finding_number number_for(const cc_finding *finding, concern *about, bool *is_new)
@@ -79,21 +98,16 @@ static cc_finding_number number_for(const cc_finding *finding, concern *about, b
         uint64_t apart = cc_map_get(&methods_apart, key);
         if (apart >= MOST_METHODS_APART)
             *about = (concern){0};
-        if (last_number < MOST_FINDINGS)
+        if (further_findings < MOST_FURTHER_FINDINGS)
             cc_map_put(&methods_apart, key, apart + 1);
     }
     key = by_method ? key_about(key, about) : key;
 
     cc_finding_number number = (cc_finding_number)cc_map_get(&numbers, key);
     counts = counts ? counts : cc_trace_counters(0, MOST_FINDINGS + 1);
-    /* A flood of warnings must not hide an error, nor a flood of one rule another. */
-    unsigned limit =
-        cc_rules[finding->rule].is_error ? MOST_FINDINGS - KEPT_FOR_NEW_RULES : MOST_FINDINGS / 4;
-    limit = reported[finding->rule] ? limit : MOST_FINDINGS;
-    *is_new = number == 0 && counts && last_number < limit;
+    *is_new = number == 0 && counts && take_room(finding->rule);
     if (*is_new) {
         number = ++last_number;
-        reported[finding->rule] = true;
         cc_map_put(&numbers, key, number);
     }
     return number;

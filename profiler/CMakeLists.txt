@@ -27,7 +27,6 @@ corcheck_library(il il cc_base)
 corcheck_library(trace trace cc_base cc_os)
 corcheck_library(render trace/render cc_trace)
 corcheck_library(log log cc_trace cc_il)
-corcheck_library(layer layer cc_log cc_asm)
 corcheck_library(reference reference cc_log cc_asm)
 corcheck_library(faults faults cc_reference m)
 
@@ -35,13 +34,17 @@ target_compile_definitions(cc_os PRIVATE _GNU_SOURCE)
 target_sources(cc_trace PRIVATE ${generated}/trace/event_types.c)
 target_sources(cc_log PRIVATE ${generated}/log/events.c)
 target_sources(cc_reference PRIVATE ${generated}/reference/vtable.c)
-file(GLOB rules CONFIGURE_DEPENDS layer/rules/*.c)
-target_sources(cc_layer PRIVATE ${rules} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
 add_dependencies(cc_trace api_table)
+
+# The layer has folders, and a new one needs no line here.
+file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS layer/*.c)
+list(FILTER layer_sources EXCLUDE REGEX "/library\\.c$")
+add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
+target_link_libraries(cc_layer PUBLIC cc_log cc_asm)
 
 foreach(profiler reference faults layer)
   add_library(corcheck_${profiler} MODULE ${profiler}/library.c)
-  # Faults register themselves, so nothing refers to their files.
+  # Faults and the layer's parts register themselves, so nothing refers to their files.
   target_link_libraries(corcheck_${profiler}
     -Wl,--whole-archive cc_${profiler} -Wl,--no-whole-archive)
   # Lazy binding would run the dynamic loader inside a hook.

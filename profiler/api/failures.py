@@ -98,7 +98,7 @@ def _row(table: Table, failure: Failure) -> str:
 def failure_table(table: Table) -> list[str]:
     """Part of layer/tables.c."""
     rows = [_row(table, failure) for failure in _failures(table)]
-    head = ['#include "layer/failure.h"', "const cc_failure cc_failures[] = {"]
+    head = ['#include "layer/inject/failure_table.h"', "const cc_failure cc_failures[] = {"]
     return [*head, *rows, "    {0}};"]
 
 

@@ -175,7 +175,7 @@ def _method(table: Table, method: Method) -> list[str]:
 
 def layer_tables(table: Table) -> list[str]:
     rules = _rules()
-    lines = ['#include "layer/method.h"', "const cc_method cc_methods[CC_METHOD_COUNT] = {"]
+    lines = ['#include "layer/core/method.h"', "const cc_method cc_methods[CC_METHOD_COUNT] = {"]
     for method in _methods(table):
         lines += _method(table, method)
     lines += ["};", "const cc_rule_entry cc_rules[CC_RULE_COUNT] = {"]

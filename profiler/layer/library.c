@@ -1,12 +1,12 @@
 /* The entry points of libcorcheck_layer.so. The runtime loads this, and this loads the subject. */
 #include <stdlib.h>
 
-#include "layer/attachment.h"
-#include "layer/callback.h"
-#include "layer/inject.h"
-#include "layer/profiler.h"
+#include "layer/core/attachment.h"
+#include "layer/core/callback.h"
+#include "layer/core/profiler.h"
+#include "layer/inject/injector.h"
 #include "layer/rules/hook.h"
-#include "layer/rules/life.h"
+#include "layer/rules/life_unload.h"
 #include "layer/rules/load.h"
 #include "log/process.h"
 #include "os/environment.h"

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "layer/id_table.h"
-#include "layer/lives.h"
+#include "layer/state/id_table.h"
+#include "layer/state/lives.h"
 #include "os/memory.h"
 #include "unit.h"
 

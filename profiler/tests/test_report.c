@@ -1,6 +1,6 @@
 /* The room for findings, which must not shrink as rules are added. */
-#include "layer/report.h"
-#include "layer/thread.h"
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
 #include "recording.h"
 #include "unit.h"
 

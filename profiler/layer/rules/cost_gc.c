@@ -6,9 +6,9 @@
 
 #include "api/gc_callbacks.h"
 #include "asm/constant_function.h"
-#include "layer/mask.h"
-#include "layer/report.h"
-#include "layer/thread.h"
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
+#include "layer/state/mask.h"
 #include "trace/writer.h"
 
 #define PLACE(name) AT_##name,

@@ -1,7 +1,7 @@
 /* What COR_PRF_MONITOR_GC costs the subject's app, and whether the subject has any use for it. */
 #pragma once
 
-#include "layer/call.h"
+#include "layer/core/call.h"
 
 /* Reports the flag, once. */
 void cc_check_heap_walk(const cc_call *callback);

@@ -1,8 +1,8 @@
 #include "layer/rules/cost_metadata.h"
 
 #include "base/map.h"
-#include "layer/report.h"
-#include "layer/thread.h"
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
 
 enum {
     TOLERATED = 4

@@ -1,7 +1,7 @@
 /* cost.needless-write. Call these inside cc_work_begin. */
 #pragma once
 
-#include "layer/call.h"
+#include "layer/core/call.h"
 
 /* For each request that is passed on. */
 void cc_note_metadata_use(const cc_call *request);

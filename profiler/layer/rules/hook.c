@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 #include "asm/checked_call.h"
-#include "layer/callback.h"
-#include "layer/report.h"
-#include "layer/settings.h"
-#include "layer/thread.h"
+#include "layer/core/callback.h"
+#include "layer/core/report.h"
+#include "layer/core/settings.h"
+#include "layer/core/thread.h"
 #include "log/events.h"
 #include "log/modules.h"
 

@@ -1,7 +1,7 @@
 /* The hook rules. Each undoes the damage that it finds. */
 #pragma once
 
-#include "layer/call.h"
+#include "layer/core/call.h"
 
 /* What a hook must keep on either path. */
 typedef struct cc_thread_settings {

@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "layer/lives.h"
-#include "layer/objects.h"
-#include "layer/report.h"
-#include "layer/rules/arguments.h"
-#include "layer/rules/object.h"
-#include "layer/thread.h"
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
+#include "layer/rules/call_pointers.h"
+#include "layer/rules/id_object.h"
+#include "layer/state/lives.h"
+#include "layer/state/objects.h"
 
 static const char *const kind_names[] = {
     [CC_MEANS_DOMAIN] = "AppDomainID",    [CC_MEANS_ASSEMBLY] = "AssemblyID",

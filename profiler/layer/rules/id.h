@@ -2,7 +2,7 @@
  * managed code, or out of an object's fields. */
 #pragma once
 
-#include "layer/call.h"
+#include "layer/core/call.h"
 
 void cc_check_ids(cc_call *request);
 /* After a request that may have returned a COR_PRF_FRAME_INFO. */

@@ -1,12 +1,12 @@
 #include "layer/rules/il.h"
 
-#include "layer/assemblies.h"
-#include "layer/mask.h"
-#include "layer/rules/il_bypass.h"
-#include "layer/rules/il_handover.h"
-#include "layer/rules/il_memory.h"
-#include "layer/rules/il_rejit.h"
-#include "layer/rules/il_verify.h"
+#include "layer/rules/il/bypass.h"
+#include "layer/rules/il/handover.h"
+#include "layer/rules/il/memory.h"
+#include "layer/rules/il/rejit.h"
+#include "layer/rules/il/verify.h"
+#include "layer/state/assemblies.h"
+#include "layer/state/mask.h"
 
 void cc_il_note_request(cc_call *request)
 {

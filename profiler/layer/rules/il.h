@@ -1,7 +1,7 @@
 /* The `il` rules' place in each call. Call these inside cc_work_begin. */
 #pragma once
 
-#include "layer/call.h"
+#include "layer/core/call.h"
 
 /* Before a request is forwarded, and after it has returned. */
 void cc_il_note_request(cc_call *request);

@@ -1,8 +1,8 @@
 #include "layer/rules/load.h"
 
-#include "layer/report.h"
-#include "layer/settings.h"
-#include "layer/thread.h"
+#include "layer/core/report.h"
+#include "layer/core/settings.h"
+#include "layer/core/thread.h"
 #include "os/loader.h"
 
 /* Counts a check of the rule, and reports unless it `holds`. */

@@ -2,7 +2,7 @@
  * Each says whether its step went well. Call all but the last two outside the layer's own work. */
 #pragma once
 
-#include "layer/call.h"
+#include "layer/core/call.h"
 
 /* `problem` is the dynamic loader's complaint, or null. */
 void cc_check_opened(const char *problem);

@@ -1,8 +1,8 @@
 #include "layer/rules/rejit.h"
 
-#include "layer/report.h"
-#include "layer/thread.h"
-#include "layer/wrapper.h"
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
+#include "layer/core/wrapper.h"
 
 static bool asks_for_rejit(const cc_call *request)
 {

@@ -1,0 +1,77 @@
+/* One call through the layer, in either direction. It lives in the forwarder's frame, and each
+ * thread's calls in progress form a chain. */
+#pragma once
+
+#include "layer/core/method.h"
+
+typedef struct cc_call {
+    cc_activity activity;
+    void *self;     /* the layer's object that was called */
+    void *target;   /* the object that it stands for */
+    uintptr_t site; /* the subject's code: where it called from, or the function being called */
+    uintptr_t arguments[CC_MAX_ARGUMENTS]; /* as they will be forwarded */
+    intptr_t result;
+    bool withheld; /* it is not forwarded */
+    bool chained;  /* false if it interrupted the layer's own work, and so goes unchecked */
+
+    struct cc_call *outer;
+    uint64_t started;
+    uint64_t in_runtime; /* nanoseconds of a callback that its API calls took */
+
+    /* What is valid only during this callback. */
+    FrameInfo frame_info;
+    HookInfo hook_info;
+    FunctionID hooked;
+
+    /* Of an API call: a function and context that were replaced by the layer's. */
+    uintptr_t subject_function;
+    void *subject_context;
+    bool opens_cursor;
+    bool is_to_fail; /* an injector will spoil its answer */
+} cc_call;
+
+static inline const cc_method *cc_method_of(const cc_call *call)
+{
+    return &cc_methods[call->activity];
+}
+
+static inline const char *cc_call_name(const cc_call *call)
+{
+    return cc_activity_name(call->activity);
+}
+
+static inline HRESULT cc_result_of(const cc_call *call)
+{
+    return (HRESULT)call->result;
+}
+
+static inline bool cc_is_reference_call(const cc_call *call)
+{
+    return call->activity == CC_API_IUnknown_QueryInterface ||
+           call->activity == CC_API_IUnknown_AddRef || call->activity == CC_API_IUnknown_Release;
+}
+
+/* The call is not forwarded, and gives this result. */
+static inline void cc_withhold(cc_call *call, HRESULT result)
+{
+    call->withheld = true;
+    call->result = result;
+}
+
+/* How many values an argument holds: 1, or an array's length; 0 for a null pointer. */
+static inline size_t cc_value_count(const cc_call *call, int index)
+{
+    const cc_parameter *parameter = &cc_method_of(call)->parameters[index];
+    if (parameter->is_pointer && call->arguments[index] == 0)
+        return 0;
+    return parameter->length < 0 ? 1 : (uint32_t)call->arguments[parameter->length];
+}
+
+/* One of those values, for a parameter that means an ID. */
+uintptr_t cc_value_at(const cc_call *call, int index, size_t place);
+
+/* Puts the call on its thread's chain, and starts its clock; takes it off, and counts it. */
+void cc_call_push(cc_call *call);
+uint64_t cc_call_pop(cc_call *call);
+/* The innermost callback in progress on this thread, or null. */
+cc_call *cc_current_callback(void);

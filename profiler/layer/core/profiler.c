@@ -1,0 +1,128 @@
+#include "layer/core/profiler.h"
+
+#include <stdlib.h>
+
+#include "base/unicode.h"
+#include "layer/core/settings.h"
+#include "layer/core/thread.h"
+#include "layer/rules/call_refusal.h"
+#include "layer/rules/com_references.h"
+#include "layer/rules/cost_callbacks.h"
+#include "layer/rules/load.h"
+#include "layer/state/mask.h"
+#include "log/process.h"
+#include "os/environment.h"
+
+static const GUID *const versions[] = {CC_CALLBACK_IIDS};
+
+static ICorProfilerCallback11 profiler = {&cc_layer_callbacks};
+static ICorProfilerCallback11 *subject;
+static size_t subject_version; /* its index in `versions` */
+static atomic_int references;
+
+ICorProfilerCallback11 *cc_profiler_wrap(IUnknown *object)
+{
+    subject = (ICorProfilerCallback11 *)object;
+    subject_version = 0;
+    references = 1;
+    return &profiler;
+}
+
+ICorProfilerCallback11 *cc_subject_profiler(void)
+{
+    return subject;
+}
+
+bool cc_profiler_in_use(void)
+{
+    return references > 0;
+}
+
+/* The runtime picks its features by the answers, so they must be the subject's. */
+HRESULT cc_layer_query_interface(ICorProfilerCallback11 *self, const GUID *iid, void **object)
+{
+    size_t version = 0;
+    while (version < CC_LENGTH(versions) && !cc_guid_equal(iid, versions[version]))
+        version++;
+    *object = NULL;
+    if (version == CC_LENGTH(versions))
+        return E_NOINTERFACE;
+
+    void *answer = NULL;
+    HRESULT result = CC_CALL(subject, QueryInterface, iid, &answer);
+    bool answered = cc_check_query_answer((IUnknown *)subject, result, answer);
+    /* The runtime asks from the newest down, so this is the last that would do. */
+    if (!answered && cc_guid_equal(iid, &IID_ICorProfilerCallback3) && cc_is_being_attached())
+        cc_report_too_old_to_attach();
+    if (!answered)
+        return FAILED(result) ? result : E_NOINTERFACE;
+    if (version > subject_version) {
+        subject = answer;
+        subject_version = version;
+    }
+    references++;
+    *object = self;
+    return result;
+}
+
+uint32_t cc_layer_add_reference(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    references++;
+    return subject->vtbl->AddRef(subject);
+}
+
+uint32_t cc_layer_release(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    references--;
+    return subject->vtbl->Release(subject);
+}
+
+/* The runtime copied the environment for managed code before the layer could change it. */
+static void show_subjects_path_to_managed_code(ICorProfilerInfo12 *info)
+{
+    for (const char *const *name = cc_profiler_path_variables; *name; name++) {
+        const char *value = getenv(*name);
+        if (!value || strcmp(value, cc_layer_settings.subject) != 0)
+            continue;
+        cc_buffer wide_name = {0};
+        cc_buffer wide_value = {0};
+        cc_append_utf8_as_utf16(&wide_name, *name);
+        cc_append_utf8_as_utf16(&wide_value, value);
+        if (!wide_name.failed && !wide_value.failed)
+            CC_CALL(info, SetEnvironmentVariable, CC_ITEMS(&wide_name, WCHAR),
+                    CC_ITEMS(&wide_value, WCHAR));
+        cc_buffer_free(&wide_name);
+        cc_buffer_free(&wide_value);
+    }
+}
+
+void cc_profiler_starting(cc_call *initialize)
+{
+    void *info = NULL;
+    IUnknown *runtime = (IUnknown *)initialize->arguments[0];
+    if (FAILED(CC_CALL(runtime, QueryInterface, &IID_ICorProfilerInfo12, &info))) {
+        cc_report_runtime_too_old();
+        cc_withhold(initialize, E_NOINTERFACE);
+        return;
+    }
+    cc_info_open(info);
+    show_subjects_path_to_managed_code(info);
+    cc_mask_start(info);
+    cc_check_interfaces((IUnknown *)subject, versions, subject_version);
+}
+
+void cc_profiler_started(const cc_call *initialize)
+{
+    if (initialize->withheld)
+        return;
+    if (!cc_check_initialized(initialize)) {
+        /* The runtime is about to free its Info object. */
+        cc_info_close();
+        return;
+    }
+    cc_log_ready(cc_subject_mask());
+    cc_check_mask_effect(initialize);
+    cc_check_mask_cost(initialize);
+}

@@ -1,0 +1,263 @@
+#include "layer/core/report.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "asm/checked_call.h"
+#include "base/map.h"
+#include "base/pattern.h"
+#include "layer/core/settings.h"
+#include "layer/core/thread.h"
+#include "log/events.h"
+#include "log/scope.h"
+#include "os/loader.h"
+#include "os/thread.h"
+#include "trace/writer.h"
+
+enum {
+    /* Each rule's first finding always has room. Further ones share this much, so that a flood
+     * takes no more of the trace than a trickle, and warnings cannot crowd errors out. */
+    MOST_FURTHER_FINDINGS = 256,
+    MOST_FURTHER_WARNINGS = 64,
+    MOST_FINDINGS = CC_RULE_COUNT + MOST_FURTHER_FINDINGS,
+    MOST_METHODS_APART = 32,
+    DEEPEST_LOOK = 32,
+    FRAMES_SHOWN = 8,
+    LONGEST_MESSAGE = 1024,
+};
+
+static cc_lock reporting = CC_LOCK_INITIALIZER;
+static cc_counter_block *counts; /* by number; number 0 is no finding */
+static cc_finding_number last_number;
+static cc_map numbers;       /* a finding's key to its number */
+static cc_map methods_apart; /* a key without the method, to how many it has been reported for */
+static bool reported[CC_RULE_COUNT];
+static unsigned further_findings, further_warnings;
+
+typedef struct concern {
+    cc_id_kind kind;
+    uintptr_t id;
+    mdMethodDef method; /* if it is not 0, `id` is its module */
+} concern;
+
+/* The method or class that the callback in progress is about, if it can be asked about. */
+static concern concern_of(const cc_finding *finding)
+{
+    if (finding->method)
+        return (concern){CC_ID_MODULE, finding->module, finding->method};
+    const cc_call *callback = cc_current_callback();
+    FunctionID function = finding->function || !callback ? finding->function : callback->hooked;
+    if (function || !callback || cc_method_of(callback)->parameter_count == 0)
+        return (concern){CC_ID_FUNCTION, .id = function};
+    const cc_method *method = cc_method_of(callback);
+    const cc_parameter *first = method->parameters;
+    bool is_class = first->meaning == CC_MEANS_CLASS;
+    bool usable = (is_class || first->meaning == CC_MEANS_FUNCTION) && !first->is_pointer &&
+                  (first->life == CC_LIVE || first->life == CC_BORN) &&
+                  (method->status < 0 || SUCCEEDED((HRESULT)callback->arguments[method->status]));
+    return (concern){is_class ? CC_ID_CLASS : CC_ID_FUNCTION,
+                     .id = usable ? callback->arguments[0] : 0};
+}
+
+static uint64_t mix(uint64_t key, uint64_t value)
+{
+    key = (key ^ value) * 0x9e3779b97f4a7c15;
+    return (key ^ key >> 32) | 1;
+}
+
+static uint64_t key_about(uint64_t key, const concern *about)
+{
+    return mix(mix(key, about->id), about->method);
+}
+
+static bool take_room(cc_rule rule)
+{
+    if (!reported[rule]) {
+        reported[rule] = true;
+        return true;
+    }
+    bool is_warning = !cc_rules[rule].is_error;
+    if (further_findings == MOST_FURTHER_FINDINGS ||
+        (is_warning && further_warnings == MOST_FURTHER_WARNINGS))
+        return false;
+    further_findings++;
+    further_warnings += is_warning;
+    return true;
+}
+
+/* The finding's number, or 0 if there is no room for another. Clears `about` if the finding is to
+ * stand for all further methods. */
+static cc_finding_number number_for(const cc_finding *finding, concern *about, bool *is_new)
+{
+    uint64_t key = mix(mix(mix(0, finding->rule), finding->site), finding->detail);
+    /* Each bad body is a finding of its own, though one call gave them all. */
+    bool by_method = cc_layer_settings.by_method || about->method;
+    if (by_method && !cc_map_get(&numbers, key_about(key, about))) {
+        uint64_t apart = cc_map_get(&methods_apart, key);
+        if (apart >= MOST_METHODS_APART)
+            *about = (concern){0};
+        if (further_findings < MOST_FURTHER_FINDINGS)
+            cc_map_put(&methods_apart, key, apart + 1);
+    }
+    key = by_method ? key_about(key, about) : key;
+
+    cc_finding_number number = (cc_finding_number)cc_map_get(&numbers, key);
+    counts = counts ? counts : cc_trace_counters(0, MOST_FINDINGS + 1);
+    *is_new = number == 0 && counts && take_room(finding->rule);
+    if (*is_new) {
+        number = ++last_number;
+        cc_map_put(&numbers, key, number);
+    }
+    return number;
+}
+
+static void append_frame(cc_buffer *out, uintptr_t address)
+{
+    cc_place place;
+    if (cc_locate(address, &place))
+        cc_buffer_printf(out, "%s0x%" PRIxPTR " %s %s", out->size ? "\n" : "", address - place.base,
+                         place.symbol ? place.symbol : "-", place.library);
+}
+
+static bool is_ours(const cc_place *place)
+{
+    cc_place own;
+    return cc_locate((uintptr_t)cc_report, &own) && own.base == place->base;
+}
+
+/* The frames between the layer's, on top, and the runtime's or the layer's below. */
+static void append_stack(cc_buffer *out)
+{
+    uintptr_t addresses[DEEPEST_LOOK];
+    size_t count = cc_backtrace(addresses, CC_LENGTH(addresses));
+    size_t shown = 0;
+    for (size_t i = 0; i < count && shown < FRAMES_SHOWN; i++) {
+        cc_place place;
+        if (!cc_locate(addresses[i] - 1, &place))
+            break;
+        const char *file = cc_file_name(place.library);
+        bool throwing = cc_patterns_match("libgcc_s.*\nlibstdc++.*\nlibc++*\nlibunwind.*", file);
+        if (shown == 0 && (is_ours(&place) || throwing))
+            continue;
+        if (is_ours(&place) || cc_starts_with(file, "libcoreclr."))
+            break;
+        append_frame(out, addresses[i] - 1);
+        shown++;
+    }
+}
+
+void cc_append_site(cc_buffer *out, uintptr_t address)
+{
+    cc_place place;
+    if (!cc_locate(address, &place) || is_ours(&place))
+        cc_buffer_puts(out, "a tail call");
+    else
+        cc_buffer_printf(out, "%s+0x%" PRIxPTR, cc_file_name(place.library), address - place.base);
+}
+
+static const char *context_name(void)
+{
+    const cc_call *callback = cc_current_callback();
+    if (cc_checked_thread.frame)
+        return "a direct hook";
+    return callback ? cc_call_name(callback) : "";
+}
+
+static void write_finding(const cc_finding *finding, cc_finding_number number, concern about,
+                          const char *message)
+{
+    cc_description method = {0};
+    if (about.id != 0 && !(about.method ? cc_describe_method(about.id, about.method, &method)
+                                        : cc_describe(about.kind, about.id, &method)))
+        cc_buffer_truncate(&method.name, 0);
+    cc_buffer stack = {0};
+    if (finding->unwind)
+        append_stack(&stack);
+    /* A subject that ends a callback with the call has left no frame of its own. */
+    const cc_call *callback = cc_current_callback();
+    if (stack.size == 0)
+        append_frame(&stack, finding->unwind && callback ? callback->site : finding->site);
+    const char *followed = cc_this_thread()->contained;
+    cc_log_Finding(number, cc_rules[finding->rule].id, message, context_name(),
+                   cc_buffer_text(&method.name), finding->contained, followed ? followed : "",
+                   finding->history ? finding->history : "", cc_buffer_text(&stack));
+    cc_buffer_free(&stack);
+    cc_buffer_free(&method.name);
+}
+
+__attribute__((format(printf, 2, 0))) static cc_finding_number
+record(cc_finding finding, const char *format, va_list arguments)
+{
+    if (finding.call && finding.site == 0) {
+        finding.site = finding.call->site;
+        finding.unwind |= cc_method_of(finding.call)->is_api;
+    }
+    concern about = concern_of(&finding);
+    bool is_new;
+    cc_lock_take(&reporting);
+    cc_finding_number number = number_for(&finding, &about, &is_new);
+    if (number != 0) {
+        counts->counters[number].calls++;
+        counts->counters[number].nanoseconds = cc_nanoseconds();
+    }
+    cc_lock_drop(&reporting);
+
+    if (is_new) {
+        char message[LONGEST_MESSAGE];
+        (void)vsnprintf(message, sizeof message, format, arguments);
+        write_finding(&finding, number, about, message);
+    }
+    bool is_error = cc_rules[finding.rule].is_error;
+    cc_counter_for(is_error ? CC_STEP_ERROR_DROPPED : CC_STEP_WARNING_DROPPED)->calls +=
+        number == 0;
+    cc_thread *thread = cc_this_thread();
+    if (finding.contained && is_error && !thread->contained)
+        thread->contained = cc_rules[finding.rule].id;
+    return number;
+}
+
+static void abort_if_asked(cc_rule rule)
+{
+    if (cc_layer_settings.abort_on_finding && cc_rules[rule].is_error)
+        abort();
+}
+
+void cc_report(cc_finding finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    record(finding, format, arguments);
+    va_end(arguments);
+    abort_if_asked(finding.rule);
+}
+
+void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
+{
+    finding.call = call;
+    finding.contained = true;
+    va_list arguments;
+    va_start(arguments, format);
+    record(finding, format, arguments);
+    va_end(arguments);
+    abort_if_asked(finding.rule);
+    cc_withhold(call, E_INVALIDARG);
+}
+
+cc_finding_number cc_report_for_now(cc_finding finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    cc_finding_number number = record(finding, format, arguments);
+    va_end(arguments);
+    return number;
+}
+
+void cc_withdraw(cc_finding_number number)
+{
+    cc_lock_take(&reporting);
+    if (number != 0)
+        counts->counters[number].calls--;
+    cc_lock_drop(&reporting);
+}

@@ -1,0 +1,35 @@
+/* Findings. The first of a kind is written to the trace in full, and repeats are counted. */
+#pragma once
+
+#include "layer/core/call.h"
+
+typedef struct cc_finding {
+    cc_rule rule;
+    const cc_call *call; /* that broke the rule, if any */
+    uintptr_t site;      /* the subject's code, if it is not the call's site */
+    uint64_t detail;     /* tells apart findings of one rule at one site */
+    FunctionID function; /* that it concerns, if that is not the callback's */
+    ModuleID module; /* with `method`, the definition that it concerns, in place of a function */
+    mdMethodDef method;
+    const char *history; /* lines */
+    bool contained;      /* the layer has prevented or undone the damage */
+    bool unwind;         /* the stack now leads through the subject's code at fault */
+} cc_finding;
+
+typedef uint32_t cc_finding_number;
+
+/* Call these inside cc_work_begin. */
+void cc_report(cc_finding finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* For what is wrong only if it lasts, when the process may not live to say so later. The finding
+ * stands unless it is withdrawn. */
+cc_finding_number cc_report_for_now(cc_finding finding, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void cc_withdraw(cc_finding_number number);
+
+/* Reports, and keeps the call from the runtime, which would crash or corrupt memory. The subject
+ * gets E_INVALIDARG. */
+void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Appends "symbol (library+0x12)". */
+void cc_append_site(cc_buffer *out, uintptr_t address);

@@ -1,0 +1,77 @@
+/* What the layer keeps for each thread. Its counters are in the trace, so after a crash they
+ * still say what was checked and what was in progress. */
+#pragma once
+
+#include "layer/core/call.h"
+#include "log/visit.h"
+#include "os/thread.h"
+#include "trace/format.h"
+
+/* What is counted beside methods and rules. */
+typedef enum cc_step {
+    CC_STEP_DIRECT_ENTER = CC_METHOD_COUNT + CC_RULE_COUNT,
+    CC_STEP_DIRECT_LEAVE,
+    CC_STEP_DIRECT_TAILCALL,
+    CC_STEP_OPEN,
+    CC_STEP_DLL_MAIN,
+    CC_STEP_GET_CLASS_OBJECT,
+    CC_STEP_CREATE,
+    CC_STEP_CLOSE,
+    CC_STEP_ERROR_DROPPED,
+    CC_STEP_WARNING_DROPPED,
+    CC_COUNTER_COUNT
+} cc_step;
+
+enum {
+    CC_KNOWN_PAGES = 64
+};
+
+typedef struct cc_thread {
+    cc_counter_block *counters;
+    cc_call *innermost;
+    bool working;          /* inside the layer's own work, perhaps holding one of its locks */
+    bool is_runtimes;      /* the runtime has called the subject on it */
+    const char *contained; /* the rule of the first error that was contained on it */
+    uint32_t os_thread;    /* 0 while nobody uses this */
+    uintptr_t known_pages[CC_KNOWN_PAGES]; /* that could be read; plus 1 if also written */
+    struct cc_thread *next;
+} cc_thread;
+
+/* Tells the trace what the counters count. Call it once, before all else here. */
+void cc_threads_start(void);
+
+extern CC_THREAD_LOCAL cc_thread *cc_current_thread;
+cc_thread *cc_adopt_thread(void);
+
+static inline cc_thread *cc_this_thread(void)
+{
+    return cc_current_thread ? cc_current_thread : cc_adopt_thread();
+}
+
+bool cc_is_runtimes_thread(uint32_t os_thread);
+/* A callback of the subject's that some other thread is in. */
+bool cc_find_callback_elsewhere(cc_activity *callback);
+
+/* `index` is a cc_activity or a cc_step. */
+static inline cc_counter *cc_counter_for(unsigned index)
+{
+    return &cc_this_thread()->counters->counters[index];
+}
+
+/* Counts one check of the rule. */
+static inline void cc_checked(cc_rule rule)
+{
+    cc_counter_for(CC_METHOD_COUNT + rule)->calls++;
+}
+
+/* Has every count of the step count as a check of the rule too. Call it once for each pair. */
+void cc_count_step_as_check(cc_step step, cc_rule rule);
+
+/* Brackets a step, so that it shows as in progress. */
+void cc_step_begin(cc_step step);
+void cc_step_end(cc_step step);
+
+/* Brackets the layer's own work, which keeps errno and may ask the runtime about IDs. Begin gives
+ * false in a signal handler that has interrupted such work; then do none, and do not call end. */
+bool cc_work_begin(cc_visit *visit);
+void cc_work_end(cc_visit visit);

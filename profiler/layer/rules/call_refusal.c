@@ -1,0 +1,201 @@
+#include "layer/rules/call_refusal.h"
+
+#include "asm/checked_call.h"
+#include "layer/core/attachment.h"
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
+#include "layer/core/wrapper.h"
+#include "layer/state/hooks.h"
+#include "layer/state/mask.h"
+
+static const char *where(void)
+{
+    const cc_call *callback = cc_current_callback();
+    if (cc_checked_thread.frame)
+        return "a direct hook";
+    return callback ? cc_call_name(callback) : "a managed thread outside any callback";
+}
+
+/* These pass the gate in every callback, so a refusal there is for the thread's GC mode. */
+static bool needs_cooperative_mode(const cc_call *request)
+{
+    return request->activity == CC_API_Info_GetClassFromObject ||
+           request->activity == CC_API_Info_GetObjectSize ||
+           request->activity == CC_API_Info_GetObjectSize2 ||
+           request->activity == CC_API_Info_GetArrayObjectInfo;
+}
+
+static void check_context(const cc_call *request, HRESULT result)
+{
+    const cc_call *callback = cc_current_callback();
+    uint64_t context = callback ? callback->activity : 0;
+    bool refused = result == CORPROF_E_UNSUPPORTED_CALL_SEQUENCE;
+    bool preemptive = refused && callback && needs_cooperative_mode(request);
+    cc_checked(CC_RULE_call_context);
+    if (refused && !preemptive)
+        cc_report((cc_finding){CC_RULE_call_context, request, .detail = context},
+                  "%s is not allowed in %s", cc_call_name(request), where());
+
+    if (!(cc_method_of(request)->inputs & CC_MEANING(OBJECT)))
+        return;
+    cc_checked(CC_RULE_call_object_access);
+    if (preemptive || result == CORPROF_E_NOT_MANAGED_THREAD)
+        cc_report((cc_finding){CC_RULE_call_object_access, request, .detail = context},
+                  "%s was called where a collection could move the object", cc_call_name(request));
+}
+
+static void check_registration(const cc_call *request, HRESULT result)
+{
+    cc_checked(CC_RULE_call_initialize_only);
+    cc_checked(CC_RULE_call_hook_flags);
+    if (result == CORPROF_E_CALL_ONLY_FROM_INIT)
+        cc_report((cc_finding){CC_RULE_call_initialize_only, .call = request},
+                  "%s was called after Initialize", cc_call_name(request));
+    if (result == CORPROF_E_INCONSISTENT_WITH_FLAGS)
+        cc_report((cc_finding){CC_RULE_call_hook_flags, .call = request},
+                  "%s does not fit the mask 0x%llx", cc_call_name(request),
+                  (unsigned long long)cc_subject_mask());
+}
+
+static bool sets_mask(const cc_call *request)
+{
+    return request->activity == CC_API_Info_SetEventMask ||
+           request->activity == CC_API_Info_SetEventMask2;
+}
+
+/* A flag that only Initialize can set is refused first, and with no code of its own. */
+static bool is_refused_for_attach(const cc_call *request, HRESULT result)
+{
+    return result == CORPROF_E_UNSUPPORTED_FOR_ATTACHING_PROFILER ||
+           (result == E_FAIL && sets_mask(request) && cc_is_attached());
+}
+
+static void check_mask_change(const cc_call *request, HRESULT result)
+{
+    cc_checked(CC_RULE_call_mask_refused);
+    /* These two depend on the process's state, so trying is the only way to find out. */
+    if (SUCCEEDED(result) || result == CORPROF_E_CONCURRENT_GC_NOT_PROFILABLE ||
+        result == CORPROF_E_PROFILER_DETACHING || is_refused_for_attach(request, result))
+        return;
+    COR_PRF_MONITOR wanted = request->arguments[0] | request->arguments[1] << 32;
+    cc_report((cc_finding){CC_RULE_call_mask_refused, .call = request},
+              "%s failed with 0x%08x; the mask is 0x%llx, and the flags to change were 0x%llx",
+              cc_call_name(request), (unsigned)result, (unsigned long long)cc_subject_mask(),
+              (unsigned long long)(wanted ^ cc_subject_mask()));
+}
+
+static void check_after_attach(const cc_call *request, HRESULT result)
+{
+    cc_checked(CC_RULE_call_after_attach);
+    if (!is_refused_for_attach(request, result))
+        return;
+    cc_finding finding = {CC_RULE_call_after_attach, .call = request};
+    if (sets_mask(request))
+        cc_report(finding, "the mask 0x%llx has a flag that is not allowed after an attach",
+                  (unsigned long long)(request->arguments[0] | request->arguments[1] << 32));
+    else
+        cc_report(finding, "%s is not allowed after an attach", cc_call_name(request));
+}
+
+static bool is_for_main_profiler(const cc_call *request)
+{
+    switch (request->activity) {
+    case CC_API_Info_SetILFunctionBody:
+    case CC_API_Info_RequestReJIT:
+    case CC_API_Info_RequestReJITWithInliners:
+    case CC_API_Info_RequestRevert:
+        return true;
+    default:
+        return cc_registers_hooks(request);
+    }
+}
+
+static void check_role(const cc_call *request, HRESULT result)
+{
+    cc_checked(CC_RULE_call_main_only);
+    if (result == E_INVALIDARG && is_for_main_profiler(request))
+        cc_report((cc_finding){CC_RULE_call_main_only, .call = request},
+                  "%s is not allowed for a notification-only profiler", cc_call_name(request));
+}
+
+static void check_null_id(const cc_call *request, HRESULT result)
+{
+    const cc_parameter *first = cc_method_of(request)->parameters;
+    if (!first || first->is_pointer ||
+        !(cc_is_followed(first->meaning) || first->meaning == CC_MEANS_OBJECT))
+        return;
+    cc_checked(CC_RULE_call_null_id);
+    if (result == E_INVALIDARG && request->arguments[0] == 0)
+        cc_report((cc_finding){CC_RULE_call_null_id, .call = request}, "%s was given 0 for `%s`",
+                  cc_call_name(request), first->name);
+}
+
+void cc_check_refusal(const cc_call *request)
+{
+    if (!cc_is_info_call(request))
+        return;
+    HRESULT result = cc_result_of(request);
+    check_context(request, result);
+    check_null_id(request, result);
+    if (cc_registers_hooks(request))
+        check_registration(request, result);
+    if (sets_mask(request))
+        check_mask_change(request, result);
+    if (cc_is_attached())
+        check_after_attach(request, result);
+    if (cc_is_notification_only())
+        check_role(request, result);
+}
+
+/* One more than the number of the finding that stands while the subject has the runtime suspended.
+ */
+static _Atomic uint32_t suspension;
+
+void cc_note_suspension(const cc_call *request)
+{
+    if (request->activity != CC_API_Info_SuspendRuntime || FAILED(cc_result_of(request)))
+        return;
+    cc_checked(CC_RULE_call_not_resumed);
+    suspension = 1 + cc_report_for_now((cc_finding){CC_RULE_call_not_resumed, .call = request},
+                                       "the runtime was suspended here and never resumed");
+}
+
+void cc_check_resumption(cc_call *request)
+{
+    if (request->activity != CC_API_Info_ResumeRuntime)
+        return;
+    cc_checked(CC_RULE_call_resume_unpaired);
+    uint32_t held = atomic_exchange(&suspension, 0);
+    if (held != 0) {
+        cc_withdraw(held - 1);
+        return;
+    }
+    cc_refuse_call(request, (cc_finding){.rule = CC_RULE_call_resume_unpaired},
+                   "ResumeRuntime was called with no suspension of this profiler's to end");
+    request->result = CORPROF_E_UNSUPPORTED_CALL_SEQUENCE;
+}
+
+void cc_check_mask_effect(const cc_call *initialize)
+{
+#define NEEDS(flag, other)                                                                         \
+    {                                                                                              \
+        COR_PRF_##flag, COR_PRF_##other, #flag, "COR_PRF_" #other                                  \
+    }
+    static const struct {
+        COR_PRF_MONITOR flag, needs;
+        const char *name, *needed;
+    } pairs[] = {
+        NEEDS(MONITOR_OBJECT_ALLOCATED, ENABLE_OBJECT_ALLOCATED),
+        NEEDS(HIGH_MONITOR_GC_MOVED_OBJECTS, MONITOR_GC),
+        NEEDS(HIGH_MONITOR_PINNEDOBJECT_ALLOCATED, HIGH_MONITOR_LARGEOBJECT_ALLOCATED),
+        {COR_PRF_MONITOR_ENTERLEAVE, 0, "MONITOR_ENTERLEAVE", "hooks"},
+    };
+    COR_PRF_MONITOR mask = cc_subject_mask();
+    cc_checked(CC_RULE_call_mask_ineffective);
+    for (size_t i = 0; i < CC_LENGTH(pairs); i++) {
+        bool met = pairs[i].needs ? mask & pairs[i].needs : cc_subject_has_hooks();
+        if ((mask & pairs[i].flag) && !met)
+            cc_report((cc_finding){CC_RULE_call_mask_ineffective, initialize, .detail = i},
+                      "COR_PRF_%s gives no events without %s", pairs[i].name, pairs[i].needed);
+    }
+}

@@ -1,0 +1,67 @@
+/* The com rules about the subject's own QueryInterface. */
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
+#include "layer/rules/com_references.h"
+
+static cc_finding about(cc_rule rule, const IUnknown *subject, uint64_t detail)
+{
+    return (cc_finding){rule, .site = (uintptr_t)subject->vtbl->QueryInterface, .detail = detail};
+}
+
+bool cc_check_query_answer(IUnknown *subject, HRESULT result, const void *answer)
+{
+    cc_visit visit;
+    if (cc_work_begin(&visit)) {
+        cc_checked(CC_RULE_com_query_interface);
+        cc_finding finding = about(CC_RULE_com_query_interface, subject, answer ? 1 : 2);
+        finding.contained = true;
+        if (SUCCEEDED(result) && !answer)
+            cc_report(finding, "QueryInterface succeeded but gave null");
+        /* The runtime releases what it finds there. */
+        if (FAILED(result) && answer)
+            cc_report(finding, "QueryInterface failed but gave a pointer");
+        cc_work_end(visit);
+    }
+    return SUCCEEDED(result) && answer;
+}
+
+static uint32_t reference_count(IUnknown *subject)
+{
+    subject->vtbl->AddRef(subject);
+    return subject->vtbl->Release(subject);
+}
+
+static bool answers_for(IUnknown *subject, const GUID *iid)
+{
+    void *answer = NULL;
+    uint32_t before = reference_count(subject);
+    bool answers = SUCCEEDED(CC_CALL(subject, QueryInterface, iid, &answer));
+    /* A subject that did not count this reference would be destroyed by its release. */
+    if (answers && answer && reference_count(subject) > before)
+        CC_RELEASE(subject);
+    return answers;
+}
+
+void cc_check_interfaces(IUnknown *subject, const GUID *const *versions, size_t newest)
+{
+    static const GUID nobodys = {0x8d3c5e71, 0x4b2a, 0x4f96, {0xa1, 0xc7, 0xc0, 0xc4, 0xec, 0xff}};
+    cc_checked(CC_RULE_com_query_interface);
+    if (answers_for(subject, &nobodys))
+        cc_report(about(CC_RULE_com_query_interface, subject, 0),
+                  "QueryInterface succeeded for an interface that does not exist");
+
+    cc_checked(CC_RULE_com_missing_interface);
+    cc_buffer missing = {0};
+    for (size_t version = 0; version < newest; version++) {
+        if (answers_for(subject, versions[version]))
+            continue;
+        cc_buffer_puts(&missing, missing.size ? ", " : "");
+        cc_buffer_puts(&missing, version == 0 ? "IUnknown" : "ICorProfilerCallback");
+        if (version > 1)
+            cc_buffer_printf(&missing, "%zu", version);
+    }
+    if (missing.size > 0)
+        cc_report(about(CC_RULE_com_missing_interface, subject, 0), "QueryInterface refuses %s",
+                  missing.data);
+    cc_buffer_free(&missing);
+}

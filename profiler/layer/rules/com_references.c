@@ -1,0 +1,176 @@
+#include "layer/rules/com_references.h"
+
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
+#include "os/thread.h"
+
+/* A profiler may keep a few references for good. This many come from a loop. */
+enum {
+    FEWEST_LEAKED = 16
+};
+
+/* A call site that opens enumerations. */
+typedef struct opener {
+    uintptr_t site;
+    cc_activity activity;
+    uint64_t opened, still_open;
+    struct opener *next;
+} opener;
+
+static cc_lock openers_lock = CC_LOCK_INITIALIZER;
+static opener *newest_opener;
+static cc_map openers;      /* by call site */
+static cc_map enumerations; /* an open enumerator or cursor to its opener */
+
+static void note_opened(const cc_call *request, uintptr_t enumeration)
+{
+    cc_lock_take(&openers_lock);
+    opener *by = (opener *)(uintptr_t)cc_map_get(&openers, request->site);
+    if (!by && (by = malloc(sizeof *by))) {
+        *by = (opener){request->site, request->activity, .next = newest_opener};
+        newest_opener = by;
+        cc_map_put(&openers, request->site, (uintptr_t)by);
+    }
+    if (by && cc_map_put(&enumerations, enumeration, (uintptr_t)by)) {
+        by->opened++;
+        by->still_open++;
+    }
+    cc_lock_drop(&openers_lock);
+}
+
+static void note_closed(uintptr_t enumeration)
+{
+    cc_lock_take(&openers_lock);
+    opener *by = (opener *)(uintptr_t)cc_map_get(&enumerations, enumeration);
+    if (by)
+        by->still_open--;
+    cc_map_put(&enumerations, enumeration, 0);
+    cc_lock_drop(&openers_lock);
+}
+
+static void report_misuse(cc_call *request, cc_rule rule, bool refuse)
+{
+    const cc_family *family = ((cc_facet *)request->self)->family;
+    cc_buffer history = {0};
+    cc_buffer_puts(&history, family->acquired_at ? "last acquired from " : "lent by a callback");
+    if (family->acquired_at) {
+        cc_buffer_printf(&history, "%s, at ", cc_activity_name(family->acquired_by));
+        cc_append_site(&history, family->acquired_at - 1);
+    }
+    if (family->released_at) {
+        cc_buffer_puts(&history, "\nlast released at ");
+        cc_append_site(&history, family->released_at - 1);
+    }
+    cc_finding finding = {rule, request, .history = history.data};
+    if (refuse)
+        cc_refuse_call(request, finding, "%s was called with no reference left",
+                       cc_call_name(request));
+    else
+        cc_report(finding, "%s was called with no reference left", cc_call_name(request));
+    cc_buffer_free(&history);
+}
+
+static void check_release(cc_call *request, cc_facet *facet)
+{
+    cc_family *family = facet->family;
+    cc_checked(CC_RULE_com_over_release);
+    int held = family->references;
+    while (held > 0 && !atomic_compare_exchange_weak(&family->references, &held, held - 1)) {
+    }
+    if (held > 0) {
+        family->released_at = request->site;
+    } else if (!family->escaped) {
+        report_misuse(request, CC_RULE_com_over_release, true);
+        request->result = 0;
+    }
+    if (held == 1 && cc_is_enumerator(cc_kind_of(facet)))
+        note_closed((uintptr_t)family);
+}
+
+static void note_cursor_use(cc_call *request)
+{
+    const cc_parameter *first = cc_method_of(request)->parameters;
+    if (request->activity == CC_API_IMetaDataImport_CloseEnum ||
+        request->activity == CC_API_IMetaDataAssemblyImport_CloseEnum)
+        note_closed(request->arguments[0]);
+    else if (first && first->meaning == CC_MEANS_CURSOR && request->arguments[0] != 0)
+        request->opens_cursor = *(void **)request->arguments[0] == NULL;
+}
+
+void cc_check_reference(cc_call *request)
+{
+    cc_facet *facet = request->self;
+    cc_family *family = facet->family;
+    if (request->activity == CC_API_IUnknown_Release) {
+        check_release(request, facet);
+        return;
+    }
+    if (!family->lent) {
+        cc_checked(CC_RULE_com_use_after_release);
+        /* An enumerator is gone by now. The others live on through the runtime's own reference. */
+        if (family->references == 0 && !family->escaped)
+            report_misuse(request, CC_RULE_com_use_after_release,
+                          cc_is_enumerator(cc_kind_of(facet)));
+    }
+    if (request->withheld)
+        return;
+    if (request->activity == CC_API_IUnknown_AddRef)
+        family->references++;
+    note_cursor_use(request);
+}
+
+void cc_com_acquired(const cc_call *request, cc_facet *facet)
+{
+    cc_family *family = facet->family;
+    family->acquired_at = request->site;
+    family->acquired_by = request->activity;
+    if (family->references++ == 0 && cc_is_enumerator(cc_kind_of(facet)))
+        note_opened(request, (uintptr_t)family);
+}
+
+void cc_note_cursors(const cc_call *request)
+{
+    if (request->opens_cursor && *(void **)request->arguments[0] != NULL)
+        note_opened(request, *(uintptr_t *)request->arguments[0]);
+}
+
+void cc_check_leaks(void)
+{
+    /* References to the allocator and to Info are not counted by the runtime, and cost nothing. */
+    for (const cc_family *each = cc_families(); each; each = each->next) {
+        if (each->lent || each->escaped || each->facets[CC_WRAPPED_ALLOCATOR].real)
+            continue;
+        cc_checked(CC_RULE_com_leak);
+        if (each->references >= FEWEST_LEAKED)
+            cc_report((cc_finding){CC_RULE_com_leak, .site = each->acquired_at - 1},
+                      "%d references to one object were never released; the last came from %s",
+                      (int)each->references, cc_activity_name(each->acquired_by));
+    }
+    cc_lock_take(&openers_lock);
+    const opener *newest = newest_opener;
+    cc_lock_drop(&openers_lock);
+    for (const opener *each = newest; each; each = each->next) {
+        cc_checked(CC_RULE_com_leak);
+        if (each->still_open >= FEWEST_LEAKED)
+            cc_report((cc_finding){CC_RULE_com_leak, .site = each->site - 1},
+                      "%llu of the %llu enumerations that %s began here were never ended",
+                      (unsigned long long)each->still_open, (unsigned long long)each->opened,
+                      cc_activity_name(each->activity));
+    }
+}
+
+void cc_forget_references(void)
+{
+    for (cc_family *each = cc_families(); each; each = each->next) {
+        each->references = 0;
+        each->acquired_at = each->released_at = 0;
+    }
+    cc_lock_take(&openers_lock);
+    for (opener *each = newest_opener; each; each = each->next)
+        each->opened = each->still_open = 0;
+    cc_map_free(&enumerations);
+    cc_lock_drop(&openers_lock);
+}

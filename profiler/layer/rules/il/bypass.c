@@ -1,0 +1,102 @@
+#include "layer/rules/il/bypass.h"
+
+#include "layer/core/thread.h"
+
+static void report_precompiled(const cc_rewrite *rewrite, bool came_first)
+{
+    cc_finding finding = cc_finding_about(rewrite, CC_RULE_il_bypassed_precompiled);
+    finding.detail = came_first;
+    cc_report(finding, came_first ? "the method was rewritten when its ReadyToRun code was already "
+                                    "in use, and the calls of that code ran the original"
+                                  : "the runtime was allowed to use the method's ReadyToRun code, "
+                                    "which does not have the rewrite");
+}
+
+void cc_note_code(const cc_call *callback)
+{
+    bool is_search = callback->activity == CC_ON_JITCachedFunctionSearchFinished;
+    bool has_code = is_search ? (uint32_t)callback->arguments[1] == COR_PRF_CACHED_FUNCTION_FOUND
+                              : SUCCEEDED((HRESULT)callback->arguments[1]);
+    cc_rewrite rewrite = {0};
+    if (!has_code || !cc_method_of_function(callback->arguments[0], &rewrite.method))
+        return;
+    cc_method_state *state = cc_method_lock(rewrite.method);
+    *(is_search ? &state->past.precompiled : &state->past.compiled) = true;
+    const cc_handover *standing = state->standing;
+    bool is_bypassed =
+        is_search && standing && !cc_bytes_equal(cc_bytes_of(&standing->copy), state->original);
+    rewrite.site = standing ? standing->site : 0;
+    cc_methods_unlock();
+    if (is_bypassed)
+        report_precompiled(&rewrite, false);
+}
+
+void cc_note_inlining(const cc_call *callback)
+{
+    /* The runtime heeds a veto only if the callback succeeds. */
+    bool vetoed = !callback->withheld && SUCCEEDED(cc_result_of(callback)) &&
+                  !*(const BOOL *)callback->arguments[2];
+    cc_method_id caller;
+    cc_method_id callee;
+    if (vetoed || !cc_method_of_function(callback->arguments[1], &callee) ||
+        cc_method_now(callee).past.inliner.module != 0 ||
+        !cc_method_of_function(callback->arguments[0], &caller) ||
+        cc_is_same_method(caller, callee))
+        return;
+    cc_method_lock(callee)->past.inliner = caller;
+    cc_methods_unlock();
+}
+
+void cc_note_rejit_request(const cc_call *request)
+{
+    bool with_inliners = request->activity == CC_API_Info_RequestReJITWithInliners;
+    const uintptr_t *arguments = request->arguments + with_inliners;
+    const ModuleID *modules = (const ModuleID *)arguments[1];
+    const mdMethodDef *tokens = (const mdMethodDef *)arguments[2];
+    for (uint32_t i = 0; modules && tokens && i < (uint32_t)arguments[0]; i++) {
+        cc_method_past *past = &cc_method_lock((cc_method_id){modules[i], tokens[i]})->past;
+        past->rejit_requested = true;
+        past->inliners_requested |= with_inliners;
+        cc_methods_unlock();
+    }
+}
+
+static void check_inliner(const cc_rewrite *rewrite, const cc_method_past *past)
+{
+    cc_checked(CC_RULE_il_bypassed_inlining);
+    if (past->inliner.module == 0 || past->inliners_requested)
+        return;
+    /* A caller whose module has unloaded is forgotten, and has no code any more. */
+    cc_method_past caller = cc_method_now(past->inliner).past;
+    cc_description name = {0};
+    if (caller.compiled && !caller.rejit_requested &&
+        cc_describe_method(past->inliner.module, past->inliner.token, &name))
+        cc_report(
+            cc_finding_about(rewrite, CC_RULE_il_bypassed_inlining),
+            "before the rewrite, the JIT was allowed to inline the method into %s; an inlined "
+            "copy runs the original",
+            cc_buffer_text(&name.name));
+    cc_buffer_free(&name.name);
+}
+
+void cc_check_earlier_code(const cc_rewrite *rewrite, const cc_method_past *past, bool is_first)
+{
+    /* Rewriting afresh for each compilation is harmless for as long as no offset moves. */
+    cc_checked(CC_RULE_il_rewritten_late);
+    if (past->compiled && (is_first || rewrite->before.size != rewrite->after.size))
+        cc_report(cc_finding_about(rewrite, CC_RULE_il_rewritten_late),
+                  "the method was given a different body after it had been compiled; its code "
+                  "changes only if it is compiled again");
+    if (!is_first)
+        return;
+    cc_checked(CC_RULE_il_bypassed_precompiled);
+    if (past->precompiled)
+        report_precompiled(rewrite, true);
+    check_inliner(rewrite, past);
+}
+
+void cc_check_rejit_inliners(const cc_rewrite *rewrite)
+{
+    cc_method_past past = cc_method_now(rewrite->method).past;
+    check_inliner(rewrite, &past);
+}

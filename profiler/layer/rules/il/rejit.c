@@ -1,0 +1,101 @@
+#include "layer/rules/il/rejit.h"
+
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "layer/rules/il/bypass.h"
+#include "layer/rules/il/memory.h"
+#include "layer/rules/il/twice.h"
+#include "os/thread.h"
+
+typedef struct rejit {
+    cc_method_id method;
+    cc_buffer body, map;
+    uintptr_t map_site;
+    bool rejected;
+} rejit;
+
+/* By control, since the subject may fill one in on another thread while the callback waits. */
+static cc_map in_progress;
+static cc_lock in_progress_lock = CC_LOCK_INITIALIZER;
+
+static rejit *rejit_of(uintptr_t control)
+{
+    return (rejit *)(uintptr_t)cc_map_get(&in_progress, control);
+}
+
+static void replace(uintptr_t control, rejit *next)
+{
+    cc_lock_take(&in_progress_lock);
+    rejit *old = rejit_of(control);
+    cc_map_put(&in_progress, control, (uintptr_t)next);
+    cc_lock_drop(&in_progress_lock);
+    if (old) {
+        cc_buffer_free(&old->body);
+        cc_buffer_free(&old->map);
+        free(old);
+    }
+}
+
+void cc_rejit_begins(const cc_call *callback)
+{
+    rejit *begun = callback->arguments[2] ? calloc(1, sizeof *begun) : NULL;
+    if (!begun)
+        return;
+    begun->method = (cc_method_id){callback->arguments[0], (mdMethodDef)callback->arguments[1]};
+    replace(callback->arguments[2], begun);
+}
+
+void cc_check_rejit_body(cc_call *request)
+{
+    rejit *current = rejit_of((uintptr_t)request->self);
+    const uint8_t *bytes = (const uint8_t *)request->arguments[1];
+    if (!current || !bytes || (uint32_t)request->arguments[0] == 0)
+        return;
+    size_t size = cc_readable_size(bytes, (uint32_t)request->arguments[0]);
+    cc_rewrite rewrite = {current->method,
+                          cc_original_body(current->method),
+                          {bytes, size},
+                          request->site,
+                          .can_contain = true};
+    cc_method_state state = cc_method_now(current->method);
+    const cc_rule_entry *broken = cc_verify_rewrite(&rewrite);
+    if (!broken && cc_check_rewritten_twice(&rewrite, &state, 0))
+        broken = &cc_rules[CC_RULE_il_rewritten_twice];
+    current->rejected = broken;
+    if (broken) {
+        cc_log_rejection(current->method, broken);
+        /* The runtime would have taken it, so the subject is not sent down an error path. */
+        cc_withhold(request, S_OK);
+        return;
+    }
+    cc_buffer_truncate(&current->body, 0);
+    cc_buffer_append(&current->body, bytes, size);
+    if (!cc_bytes_equal(rewrite.before, rewrite.after))
+        cc_check_rejit_inliners(&rewrite);
+}
+
+void cc_note_rejit_map(const cc_call *request)
+{
+    rejit *current = rejit_of((uintptr_t)request->self);
+    if (!current)
+        return;
+    cc_buffer_truncate(&current->map, 0);
+    cc_buffer_append(&current->map, (const void *)request->arguments[1],
+                     cc_value_count(request, 1) * sizeof(COR_IL_MAP));
+    current->map_site = request->site;
+}
+
+void cc_rejit_ends(const cc_call *callback)
+{
+    const rejit *ended = rejit_of(callback->arguments[2]);
+    if (ended && ended->map.size > 0 && !ended->rejected) {
+        /* After an earlier rewrite, the old offsets may be those of either body. */
+        cc_bytes old =
+            cc_method_now(ended->method).latest ? (cc_bytes){0} : cc_original_body(ended->method);
+        cc_verify_map(
+            &(cc_rewrite){ended->method, old, cc_bytes_of(&ended->body), .site = ended->map_site},
+            &ended->map);
+    }
+    replace(callback->arguments[2], NULL);
+}

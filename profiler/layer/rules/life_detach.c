@@ -1,0 +1,108 @@
+#include "layer/rules/life_detach.h"
+
+#include "layer/core/thread.h"
+#include "layer/core/wrapper.h"
+#include "os/memory.h"
+#include "trace/writer.h"
+
+static cc_family *info;
+static const uintptr_t *vtable; /* the subject's, from its detach to its unloading */
+static atomic_bool requested;
+static _Atomic uintptr_t requested_at;
+static _Atomic cc_finding_number pending;
+
+void cc_note_info_lent(const cc_call *initialize)
+{
+    info = initialize->arguments[0] ? ((cc_facet *)initialize->arguments[0])->family : NULL;
+    requested = false;
+}
+
+void cc_check_not_detached(cc_call *request)
+{
+    const cc_facet *self = request->self;
+    if (cc_kind_of(self) != CC_WRAPPED_INFO || !self->family->expired)
+        return;
+    /* The runtime frees the object only after the library's destructors have run. */
+    if (vtable && self->family == info && cc_is_reference_call(request))
+        return;
+    cc_refuse_call(request, (cc_finding){.rule = CC_RULE_life_call_after_detach},
+                   "%s was called after ProfilerDetachSucceeded had returned",
+                   cc_call_name(request));
+    request->result = CORPROF_E_PROFILER_DETACHING;
+}
+
+/* Reported beforehand, since the detach may be over before this thread runs again. */
+void cc_note_detach_request(const cc_call *request)
+{
+    if (request->activity != CC_API_Info_RequestProfilerDetach || atomic_exchange(&requested, true))
+        return;
+    requested_at = request->site;
+    pending = cc_report_for_now((cc_finding){CC_RULE_life_detach_stuck, .call = request},
+                                "the detach that was requested here never happened");
+    /* A profiler that is detaching gets no Shutdown. */
+    cc_trace_finish();
+}
+
+static const char *why_refused(HRESULT result)
+{
+    switch (result) {
+    case CORPROF_E_IMMUTABLE_FLAGS_SET:
+        return "the mask has a flag that only Initialize can set";
+    case CORPROF_E_IRREVERSIBLE_INSTRUMENTATION_PRESENT:
+        return "the profiler has set hooks, a method's body or COR_PRF_ENABLE_REJIT";
+    case CORPROF_E_CALLBACK3_REQUIRED:
+        return "the profiler has no ICorProfilerCallback3";
+    case CORPROF_E_PROFILER_NOT_YET_INITIALIZED:
+        return "the profiler's initialisation has not returned";
+    default:
+        return NULL; /* a later request may succeed */
+    }
+}
+
+void cc_check_detach_result(const cc_call *request)
+{
+    if (request->activity != CC_API_Info_RequestProfilerDetach)
+        return;
+    HRESULT result = cc_result_of(request);
+    cc_checked(CC_RULE_life_detach_refused);
+    if (SUCCEEDED(result))
+        cc_checked(CC_RULE_life_detach_stuck);
+    if (SUCCEEDED(result) || result == CORPROF_E_PROFILER_DETACHING)
+        return;
+    cc_withdraw(atomic_exchange(&pending, 0));
+    cc_trace_resume();
+    requested = false;
+    if (why_refused(result))
+        cc_report((cc_finding){CC_RULE_life_detach_refused, .call = request},
+                  "RequestProfilerDetach failed with 0x%08x: %s", (unsigned)result,
+                  why_refused(result));
+}
+
+void cc_note_detached(const cc_call *succeeded)
+{
+    cc_withdraw(atomic_exchange(&pending, 0));
+    cc_checked(CC_RULE_life_call_after_detach);
+    vtable = *(const uintptr_t *const *)succeeded->target;
+    if (info)
+        info->expired = true;
+}
+
+bool cc_find_running_callback(cc_activity *callback, uintptr_t *site)
+{
+    if (!cc_find_callback_elsewhere(callback))
+        return false;
+    unsigned slot = cc_methods[*callback].slot;
+    /* A function that was passed by address has no slot. */
+    bool known = vtable && slot != 0 && cc_is_readable((uintptr_t)&vtable[slot]);
+    *site = known ? vtable[slot] : requested_at;
+    return true;
+}
+
+void cc_check_unloaded(bool still_mapped)
+{
+    vtable = NULL;
+    cc_checked(CC_RULE_life_still_mapped);
+    if (still_mapped)
+        cc_report((cc_finding){CC_RULE_life_still_mapped, .site = requested_at - 1},
+                  "the library is still in the process after its detach");
+}

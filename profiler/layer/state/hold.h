@@ -1,0 +1,31 @@
+/* How a schedule keeps a thread waiting.
+ *
+ * A correct subject may itself wait for the thread that is held, so every hold times out. All the
+ * holds of a process also draw on one allowance, by which the harness raises the time limit. They
+ * poll and take no lock, so they are safe in a signal handler and in a suspended runtime. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "layer/core/call.h"
+
+/* The harness has this too. */
+#define CC_HOLD_ALLOWANCE_SECONDS 3
+
+bool cc_may_hold(void);
+void cc_hold_for(unsigned microseconds);
+/* Says whether the word changed in time. */
+bool cc_hold_while(const atomic_uintptr_t *word, uintptr_t value, unsigned milliseconds);
+/* For a thread that has waited in some other way since `start`, a time from cc_nanoseconds. */
+void cc_charge_hold(uint64_t start);
+
+/* Whether any thread has been held since `start`. Another may have waited for it. */
+bool cc_was_held_since(uint64_t start);
+
+/* Whether the subject started the calling thread, as far as the layer can tell. */
+bool cc_is_subjects_thread(void);
+
+/* A method's name without its interface. */
+const char *cc_bare_name(cc_activity activity);
+/* Finds the method that the plan's argument names. */
+bool cc_plan_activity(const char *argument, bool is_api, cc_activity *found);

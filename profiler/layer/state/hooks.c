@@ -1,0 +1,214 @@
+#include "layer/state/hooks.h"
+
+#include <errno.h>
+
+#include "asm/checked_call.h"
+#include "base/map.h"
+#include "layer/core/callback.h"
+#include "layer/inject/junk.h"
+#include "layer/rules/hook.h"
+#include "log/modules.h"
+#include "os/thread.h"
+
+/* A later registration beats an earlier one, whichever was made first. */
+typedef enum registration {
+    NO_HOOKS,
+    VERSION_1,
+    VERSION_2,
+    VERSION_3,
+    VERSION_3_WITH_INFO,
+    REGISTRATIONS
+} registration;
+
+enum {
+    HOOK_KINDS = 3,
+    SEVERAL_FUNCTIONS = 1
+};
+
+static uintptr_t subject_hooks[REGISTRATIONS][HOOK_KINDS];
+static registration in_force;
+
+static FunctionIDMapper *_Atomic subject_mapper;
+static FunctionIDMapper2 *_Atomic subject_mapper2;
+static void *_Atomic mapper_context;
+
+static cc_map functions; /* a client ID to the function that the subject's mapper gave it for */
+static cc_lock functions_lock = CC_LOCK_INITIALIZER;
+
+bool cc_subject_has_hooks(void)
+{
+    return in_force != NO_HOOKS;
+}
+
+/* A direct hook may not open metadata, and a finding there needs it to name the method. */
+static void prepare_name(FunctionID function)
+{
+    ICorProfilerInfo12 *info = cc_info();
+    ClassID class;
+    ModuleID module;
+    mdToken token;
+    if (cc_layer_settings.log)
+        cc_symbol(CC_ID_FUNCTION, function, CC_LIVE);
+    else if (info && SUCCEEDED(CC_CALL(info, GetFunctionInfo, function, &class, &module, &token)))
+        cc_module_metadata(module);
+}
+
+static void note_mapping(FunctionID function, uintptr_t client)
+{
+    cc_visit visit;
+    if (!cc_work_begin(&visit))
+        return;
+    prepare_name(function);
+    cc_lock_take(&functions_lock);
+    FunctionID before = cc_map_get(&functions, client);
+    bool is_shared = before != 0 && before != function && client != function;
+    cc_map_put(&functions, client, is_shared ? SEVERAL_FUNCTIONS : function);
+    cc_lock_drop(&functions_lock);
+    cc_work_end(visit);
+}
+
+static FunctionID function_of(uintptr_t client)
+{
+    FunctionID function = cc_map_get(&functions, client);
+    return function == SEVERAL_FUNCTIONS ? 0 : function;
+}
+
+/* Installed even for a subject that has no mapper, since hooks' FunctionIDs come through it. */
+__attribute__((noinline)) static uintptr_t map2(FunctionID function, void *unused, BOOL *hook)
+{
+    CC_WATCH_FOR_EXCEPTIONS();
+    (void)unused;
+    FunctionIDMapper *mapper = subject_mapper;
+    FunctionIDMapper2 *mapper2 = subject_mapper2;
+    cc_call call = {.activity = mapper2 ? CC_ON_FunctionIDMapper2 : CC_ON_FunctionIDMapper,
+                    .site = mapper2 ? (uintptr_t)mapper2 : (uintptr_t)mapper,
+                    .arguments = {function},
+                    .withheld = !mapper && !mapper2};
+    uintptr_t client = in_force == VERSION_2 ? 0 : function;
+    cc_callback_begin(&call);
+    if (mapper2)
+        client = mapper2(function, mapper_context, hook);
+    else if (mapper)
+        client = mapper(function, hook);
+    cc_callback_end(&call);
+    if (*hook)
+        note_mapping(function, client);
+    return client;
+}
+
+static uintptr_t map(FunctionID function, BOOL *hook)
+{
+    return map2(function, NULL, hook);
+}
+
+/* The hooks that the runtime's stub calls take up to four integers, and ignore any beyond theirs.
+ */
+typedef void stub_hook(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+
+__attribute__((noinline)) static void call_stub_hook(registration version, CC_HOOK_KIND kind,
+                                                     uintptr_t first, uintptr_t second,
+                                                     uintptr_t third, uintptr_t fourth)
+{
+    CC_WATCH_FOR_EXCEPTIONS();
+    static const cc_activity version_2[] = {CC_ON_FunctionEnter2, CC_ON_FunctionLeave2,
+                                            CC_ON_FunctionTailcall2};
+    cc_call call = {.site = subject_hooks[version][kind], .activity = CC_ON_FunctionHook};
+    if (version == VERSION_2) {
+        call.activity = version_2[kind];
+        call.frame_info = third;
+    } else if (version == VERSION_3_WITH_INFO) {
+        call.activity = CC_ON_FunctionHookWithInfo;
+        call.hook_info = second;
+    }
+    call.hooked = version == VERSION_2 ? first : function_of(first);
+
+    cc_callback_begin(&call);
+    cc_thread_settings before = {errno, cc_float_control()};
+    ((stub_hook *)call.site)(first, second, third, fourth);
+    cc_check_stub_hook(&call, kind, before);
+    cc_callback_end(&call);
+}
+
+#define STUB_HOOK(version, kind)                                                                   \
+    static void kind##_##version(uintptr_t first, uintptr_t second, uintptr_t third,               \
+                                 uintptr_t fourth)                                                 \
+    {                                                                                              \
+        call_stub_hook(version, CC_HOOK_##kind, first, second, third, fourth);                     \
+    }
+#define STUB_HOOKS(version)                                                                        \
+    STUB_HOOK(version, ENTER) STUB_HOOK(version, LEAVE) STUB_HOOK(version, TAILCALL)
+STUB_HOOKS(VERSION_1)
+STUB_HOOKS(VERSION_2)
+STUB_HOOKS(VERSION_3_WITH_INFO)
+
+static uintptr_t layer_hook(registration version, CC_HOOK_KIND kind)
+{
+    static DirectHook *const direct[] = {cc_checked_enter, cc_checked_leave, cc_checked_tailcall};
+    static stub_hook *const through_stub[REGISTRATIONS][HOOK_KINDS] = {
+        [VERSION_1] = {ENTER_VERSION_1, LEAVE_VERSION_1, TAILCALL_VERSION_1},
+        [VERSION_2] = {ENTER_VERSION_2, LEAVE_VERSION_2, TAILCALL_VERSION_2},
+        [VERSION_3_WITH_INFO] = {ENTER_VERSION_3_WITH_INFO, LEAVE_VERSION_3_WITH_INFO,
+                                 TAILCALL_VERSION_3_WITH_INFO},
+    };
+    if (version != VERSION_3)
+        return (uintptr_t)through_stub[version][kind];
+    DirectHook *with_junk = cc_junk_hook(kind);
+    return (uintptr_t)(with_junk ? with_junk : direct[kind]);
+}
+
+static registration registration_of(const cc_call *request)
+{
+    switch (request->activity) {
+    case CC_API_Info_SetEnterLeaveFunctionHooks:
+        return VERSION_1;
+    case CC_API_Info_SetEnterLeaveFunctionHooks2:
+        return VERSION_2;
+    case CC_API_Info_SetEnterLeaveFunctionHooks3:
+        return VERSION_3;
+    case CC_API_Info_SetEnterLeaveFunctionHooks3WithInfo:
+        return VERSION_3_WITH_INFO;
+    default:
+        return NO_HOOKS;
+    }
+}
+
+bool cc_registers_hooks(const cc_call *request)
+{
+    return registration_of(request) != NO_HOOKS;
+}
+
+/* The subject's hooks wait in the argument slots after the three until the runtime has agreed. */
+void cc_hooks_substitute(cc_call *request)
+{
+    uintptr_t *arguments = request->arguments;
+    registration version = registration_of(request);
+    for (CC_HOOK_KIND kind = 0; version != NO_HOOKS && kind < HOOK_KINDS; kind++) {
+        arguments[HOOK_KINDS + kind] = arguments[kind];
+        arguments[kind] = arguments[kind] ? layer_hook(version, kind) : 0;
+    }
+    bool second = request->activity == CC_API_Info_SetFunctionIDMapper2;
+    if (arguments[0] != 0 && (second || request->activity == CC_API_Info_SetFunctionIDMapper)) {
+        request->subject_function = arguments[0];
+        arguments[0] = second ? (uintptr_t)map2 : (uintptr_t)map;
+    }
+}
+
+void cc_hooks_registered(const cc_call *request)
+{
+    registration version = registration_of(request);
+    if (FAILED(cc_result_of(request)))
+        return;
+    if (request->activity == CC_API_Info_SetFunctionIDMapper) {
+        subject_mapper = (FunctionIDMapper *)request->subject_function;
+    } else if (request->activity == CC_API_Info_SetFunctionIDMapper2) {
+        mapper_context = (void *)request->arguments[1];
+        subject_mapper2 = (FunctionIDMapper2 *)request->subject_function;
+    } else if (version != NO_HOOKS) {
+        const uintptr_t *given = request->arguments + HOOK_KINDS;
+        memcpy(subject_hooks[version], given, sizeof subject_hooks[version]);
+        if (version == VERSION_3)
+            cc_check_direct_hooks(given);
+        in_force = version > in_force ? version : in_force;
+        CC_CALL((ICorProfilerInfo12 *)request->target, SetFunctionIDMapper2, map2, NULL);
+    }
+}

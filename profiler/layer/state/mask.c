@@ -1,0 +1,123 @@
+#include "layer/state/mask.h"
+
+#include <stdatomic.h>
+
+#include "layer/core/attachment.h"
+#include "log/record.h"
+
+/* All of these are allowed after an attach and for a notification-only profiler, and none is
+ * immutable, so they take no choice from the subject. */
+#define LAYER_EVENTS                                                                               \
+    (COR_PRF_MONITOR_MODULE_LOADS | COR_PRF_MONITOR_ASSEMBLY_LOADS | COR_PRF_MONITOR_THREADS |     \
+     COR_PRF_HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS | COR_PRF_HIGH_BASIC_GC)
+
+/* These tell which code a rewrite has missed. They cost too much to ask for in every run. */
+#define COMPILATION_EVENTS (COR_PRF_MONITOR_JIT_COMPILATION | COR_PRF_MONITOR_CACHE_SEARCHES)
+
+static _Atomic COR_PRF_MONITOR subject_mask;
+static atomic_bool has_rewritten;
+static atomic_bool has_watched_collections;
+
+COR_PRF_MONITOR cc_subject_mask(void)
+{
+    return subject_mask;
+}
+
+static COR_PRF_MONITOR own_events(COR_PRF_MONITOR wanted)
+{
+    bool may_rewrite =
+        has_rewritten || (wanted & (COR_PRF_ENABLE_REJIT | COR_PRF_MONITOR_JIT_COMPILATION));
+    if (!may_rewrite || cc_is_notification_only())
+        return LAYER_EVENTS;
+    /* After an attach the runtime would refuse the whole mask for the cache searches. */
+    return LAYER_EVENTS | (cc_is_attached() ? COR_PRF_MONITOR_JIT_COMPILATION : COMPILATION_EVENTS);
+}
+
+/* There is no heap yet in Initialize, so only its last mask counts. */
+static void note_watching(void)
+{
+    const cc_call *callback = cc_current_callback();
+    bool watches = subject_mask & (COR_PRF_MONITOR_GC | COR_PRF_HIGH_BASIC_GC);
+    if (watches || (callback && callback->activity == CC_ON_Initialize))
+        has_watched_collections = watches;
+}
+
+static HRESULT ask_runtime(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
+{
+    COR_PRF_MONITOR all = wanted | own_events(wanted);
+    return CC_CALL(info, SetEventMask2, (uint32_t)all, (uint32_t)(all >> 32));
+}
+
+static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
+{
+    /* Events may come before the call returns. */
+    COR_PRF_MONITOR before = atomic_fetch_or(&subject_mask, wanted);
+    HRESULT result = ask_runtime(info, wanted);
+    subject_mask = SUCCEEDED(result) ? wanted : before;
+    note_watching();
+    cc_record_only(subject_mask);
+    return result;
+}
+
+void cc_mask_start(ICorProfilerInfo12 *info)
+{
+    subject_mask = 0;
+    has_rewritten = has_watched_collections = false;
+    set_mask(info, 0);
+}
+
+void cc_watch_compilation(ICorProfilerInfo12 *info)
+{
+    bool watches = own_events(subject_mask) & COMPILATION_EVENTS;
+    has_rewritten = true;
+    /* Another thread may set the subject's mask meanwhile, and that must not be undone. */
+    while (!watches) {
+        COR_PRF_MONITOR wanted = subject_mask;
+        ask_runtime(info, wanted);
+        watches = wanted == subject_mask;
+    }
+}
+
+static void hide_in(uint32_t *word, unsigned shift)
+{
+    *word &= ~(uint32_t)((own_events(subject_mask) & ~subject_mask) >> shift);
+}
+
+/* The runtime keeps the bounds only for those who watch collections, as the layer does. */
+static HRESULT refuse_bounds(ICorProfilerInfo12 *info)
+{
+    uint32_t count;
+    HRESULT result = CC_CALL(info, GetGenerationBounds, 0, &count, NULL);
+    return FAILED(result) ? result : E_FAIL;
+}
+
+bool cc_mask_answer(cc_call *request)
+{
+    ICorProfilerInfo12 *info = request->target;
+    uint32_t *low = (uint32_t *)request->arguments[0];
+    uint32_t *high = (uint32_t *)request->arguments[1];
+    switch (request->activity) {
+    case CC_API_Info_SetEventMask: /* which clears the high word, and has 0 as a second argument */
+    case CC_API_Info_SetEventMask2:
+        request->result = set_mask(info, request->arguments[0] | request->arguments[1] << 32);
+        return true;
+    case CC_API_Info_GetEventMask:
+        request->result = CC_CALL(info, GetEventMask, low);
+        break;
+    case CC_API_Info_GetEventMask2:
+        request->result = CC_CALL(info, GetEventMask2, low, high);
+        break;
+    case CC_API_Info_GetGenerationBounds:
+        if (has_watched_collections)
+            return false;
+        request->result = refuse_bounds(info);
+        return true;
+    default:
+        return false;
+    }
+    if (SUCCEEDED(cc_result_of(request)) && low)
+        hide_in(low, 0);
+    if (SUCCEEDED(cc_result_of(request)) && high)
+        hide_in(high, 32);
+    return true;
+}

@@ -1,0 +1,118 @@
+#include "layer/state/methods.h"
+
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "log/visit.h"
+#include "os/thread.h"
+
+static cc_map modules; /* ModuleID to a cc_map from token to cc_method_state */
+static cc_lock methods_lock = CC_LOCK_INITIALIZER;
+
+bool cc_method_of_function(FunctionID function, cc_method_id *method)
+{
+    ICorProfilerInfo12 *info = cc_info();
+    /* Without a ClassID to fill in, the runtime does no work for shared code. */
+    return info &&
+           SUCCEEDED(
+               CC_CALL(info, GetFunctionInfo, function, NULL, &method->module, &method->token)) &&
+           CC_TOKEN_ROW(method->token) != 0;
+}
+
+static void *find_or_add(cc_map *map, uint64_t key, size_t size)
+{
+    void *value = cc_map_pointer(map, key);
+    if (value || !map || key == 0)
+        return value;
+    value = calloc(1, size);
+    if (cc_map_put(map, key, (uintptr_t)value))
+        return value;
+    free(value);
+    return NULL;
+}
+
+cc_method_state *cc_method_lock(cc_method_id method)
+{
+    static cc_method_state forgotten; /* stands in when memory has run out */
+    cc_lock_take(&methods_lock);
+    cc_map *methods = find_or_add(&modules, method.module, sizeof *methods);
+    cc_method_state *state = find_or_add(methods, method.token, sizeof *state);
+    return state ? state : memset(&forgotten, 0, sizeof forgotten);
+}
+
+void cc_methods_unlock(void)
+{
+    cc_lock_drop(&methods_lock);
+}
+
+cc_method_state cc_method_now(cc_method_id method)
+{
+    cc_lock_take(&methods_lock);
+    const cc_method_state *state =
+        cc_map_pointer(cc_map_pointer(&modules, method.module), method.token);
+    cc_method_state copy = state ? *state : (cc_method_state){0};
+    cc_lock_drop(&methods_lock);
+    return copy;
+}
+
+cc_bytes cc_original_body(cc_method_id method)
+{
+    cc_method_state known = cc_method_now(method);
+    ICorProfilerInfo12 *info = cc_info();
+    if (known.has_original || !info)
+        return known.original;
+    const uint8_t *start;
+    uint32_t size;
+    HRESULT result = CC_CALL(info, GetILFunctionBody, method.module, method.token, &start, &size);
+
+    /* A thread that has replaced the body meanwhile was here first. */
+    cc_method_state *state = cc_method_lock(method);
+    if (!state->has_original && SUCCEEDED(result))
+        state->original = (cc_bytes){start, size};
+    state->has_original = true;
+    cc_bytes original = state->original;
+    cc_methods_unlock();
+    return original;
+}
+
+static bool free_state(uint64_t value, void *unused)
+{
+    (void)unused;
+    cc_method_state *state = (cc_method_state *)(uintptr_t)value;
+    while (state->latest) {
+        cc_handover *each = state->latest;
+        state->latest = each->older;
+        cc_buffer_free(&each->copy);
+        free(each);
+    }
+    free(state);
+    return true;
+}
+
+static bool free_module(uint64_t value, void *unused)
+{
+    cc_map *methods = (cc_map *)(uintptr_t)value;
+    cc_map_remove_if(methods, free_state, unused);
+    cc_map_free(methods);
+    free(methods);
+    return true;
+}
+
+void cc_methods_forget(ModuleID module)
+{
+    cc_lock_take(&methods_lock);
+    uint64_t methods = cc_map_get(&modules, module);
+    if (methods) {
+        cc_map_put(&modules, module, 0);
+        free_module(methods, NULL);
+    }
+    cc_lock_drop(&methods_lock);
+}
+
+void cc_methods_forget_all(void)
+{
+    cc_lock_take(&methods_lock);
+    cc_map_remove_if(&modules, free_module, NULL);
+    cc_map_free(&modules);
+    cc_lock_drop(&methods_lock);
+}

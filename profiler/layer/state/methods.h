@@ -1,0 +1,81 @@
+/* What the layer has seen of each method's code: who compiled it, and what bodies it was given.
+ * A method is its definition, whatever its instantiations. All is dropped when its module unloads.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "layer/state/id_table.h"
+
+typedef struct cc_method_id {
+    ModuleID module;
+    mdMethodDef token;
+} cc_method_id;
+
+typedef struct cc_bytes {
+    const uint8_t *start;
+    size_t size;
+} cc_bytes;
+
+/* The code that a method has had, and what was asked for it. */
+typedef struct cc_method_past {
+    bool compiled;
+    bool precompiled; /* its ReadyToRun code was used */
+    bool rejit_requested;
+    bool inliners_requested;
+    cc_method_id inliner; /* the first caller that was allowed to inline it */
+} cc_method_past;
+
+/* One call of ICorProfilerInfo::SetILFunctionBody. It does not change once it is `standing`. */
+typedef struct cc_handover {
+    cc_method_id method;
+    const uint8_t *address; /* which the runtime keeps */
+    cc_buffer copy;         /* of the body, when it was last looked at */
+    uintptr_t site;
+    cc_moment moment;
+    FunctionID compiling; /* if it came in this method's JITCompilationStarted */
+    cc_method_past past;  /* at the time of the call */
+    bool from_allocator;
+    struct cc_handover *older;
+} cc_handover;
+
+typedef struct cc_method_state {
+    cc_method_past past;
+    bool has_original; /* it was asked for; a method that a profiler defined has none */
+    cc_bytes original;
+    cc_handover *latest;   /* that the runtime took; the head of the list that owns them */
+    cc_handover *standing; /* the latest that passed the rules */
+    bool awaits_use;       /* `latest` came outside a callback, and was not yet a valid body */
+    bool read_back;        /* GetILFunctionBody has given the subject the standing body */
+} cc_method_state;
+
+/* False for a dynamic method. */
+bool cc_method_of_function(FunctionID function, cc_method_id *method);
+
+/* The method's state, made if it is new, with the lock held until cc_methods_unlock. Call nothing
+ * of the runtime's in between. */
+cc_method_state *cc_method_lock(cc_method_id method);
+void cc_methods_unlock(void);
+/* A copy, which is zeroed for an unknown method. */
+cc_method_state cc_method_now(cc_method_id method);
+
+/* The body that the method had before any rewrite. Call it before the first one is forwarded. */
+cc_bytes cc_original_body(cc_method_id method);
+
+void cc_methods_forget(ModuleID module);
+void cc_methods_forget_all(void);
+
+static inline cc_bytes cc_bytes_of(const cc_buffer *buffer)
+{
+    return (cc_bytes){(const uint8_t *)buffer->data, buffer->size};
+}
+
+static inline bool cc_bytes_equal(cc_bytes a, cc_bytes b)
+{
+    return a.size == b.size &&
+           (a.size == 0 || (a.start && b.start && memcmp(a.start, b.start, a.size) == 0));
+}
+
+static inline bool cc_is_same_method(cc_method_id a, cc_method_id b)
+{
+    return a.module == b.module && a.token == b.token;
+}

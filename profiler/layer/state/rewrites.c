@@ -1,0 +1,266 @@
+#include "layer/state/rewrites.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/map.h"
+#include "layer/core/settings.h"
+#include "layer/core/thread.h"
+#include "layer/rules/il/memory.h"
+#include "layer/state/mask.h"
+#include "layer/state/methods.h"
+#include "log/events.h"
+#include "log/modules.h"
+
+typedef enum stage {
+    REQUESTED = 1,
+    REWRITTEN = 2,
+    COMPILED = 4,
+    EXECUTED = 8,
+    DECLINED = 16, /* its latest ReJIT has come and brought no body, so there is nothing to await */
+} stage;
+
+typedef struct rewrite {
+    uint32_t symbol;
+    mdMethodDef token;
+    atomic_uint stages;
+    atomic_bool has_body;       /* from SetILFunctionBody, for every later compilation */
+    atomic_bool body_offered;   /* to the ReJIT control, in a callback that may yet fail */
+    atomic_bool has_rejit_body; /* for the latest ReJIT */
+    char module[];
+} rewrite;
+
+static atomic_bool watching;
+static cc_lock writing = CC_LOCK_INITIALIZER;
+static cc_map rewrites;  /* by key_of; none is ever freed */
+static cc_map compiling; /* a FunctionID whose compilation has the subject's body, to its rewrite */
+
+/* The app knows a module by its name alone.  */
+static uint64_t key_of(const char *module, mdMethodDef token)
+{
+    return cc_hash(cc_hash_text(CC_HASH_START, module), &token, sizeof token) | 1;
+}
+
+static rewrite *find_by_name(const char *module, mdMethodDef token)
+{
+    return (rewrite *)(uintptr_t)cc_map_get(&rewrites, key_of(module, token));
+}
+
+static const char *name_if_watched(ModuleID id)
+{
+    const cc_module *module = watching ? cc_module_of(id) : NULL;
+    return module && module->app ? cc_buffer_text(&module->name) : NULL;
+}
+
+static rewrite *find(ModuleID module, mdMethodDef token)
+{
+    const char *name = name_if_watched(module);
+    return name ? find_by_name(name, token) : NULL;
+}
+
+static rewrite *find_function(FunctionID function)
+{
+    ICorProfilerInfo12 *info = cc_info();
+    ModuleID module;
+    mdToken token;
+    return info && SUCCEEDED(CC_CALL(info, GetFunctionInfo, function, NULL, &module, &token))
+               ? find(module, token)
+               : NULL;
+}
+
+static uint32_t new_symbol(ModuleID module, mdMethodDef token)
+{
+    cc_description method = {0};
+    uint32_t symbol = cc_describe_method(module, token, &method) ? cc_symbol_for(&method) : 0;
+    cc_buffer_free(&method.name);
+    return symbol;
+}
+
+static rewrite *find_or_add(ModuleID module, mdMethodDef token)
+{
+    const char *name = name_if_watched(module);
+    if (!name || find_by_name(name, token))
+        return find(module, token);
+    size_t size = strlen(name) + 1;
+    rewrite *added = calloc(1, sizeof *added + size);
+    if (!added)
+        return NULL;
+    added->symbol = new_symbol(module, token);
+    added->token = token;
+    memcpy(added->module, name, size);
+
+    cc_lock_take(&writing);
+    if (find_by_name(name, token) || !cc_map_put(&rewrites, key_of(name, token), (uintptr_t)added))
+        free(added);
+    cc_lock_drop(&writing);
+    return find_by_name(name, token);
+}
+
+static void reach(rewrite *method, stage reached)
+{
+    static const char *const names[] = {[REQUESTED] = "requested",
+                                        [REWRITTEN] = "rewritten",
+                                        [COMPILED] = "compiled",
+                                        [EXECUTED] = "executed"};
+    if (method && !(atomic_fetch_or(&method->stages, reached) & reached))
+        cc_log_RewriteReached(names[reached], method->module, method->token, method->symbol);
+}
+
+static bool is_original(ModuleID module, mdMethodDef token, const uint8_t *body)
+{
+    cc_bytes original = cc_method_now((cc_method_id){module, token}).original;
+    return cc_bytes_equal(original, (cc_bytes){body, cc_readable_size(body, original.size)});
+}
+
+/* `names` is the call whose first two arguments are the module and the token. */
+static void note_body(const cc_call *names, uintptr_t body)
+{
+    ModuleID module = names->arguments[0];
+    mdMethodDef token = (mdMethodDef)names->arguments[1];
+    uint32_t symbol = new_symbol(module, token);
+    bool differs = !is_original(module, token, (const uint8_t *)body);
+    if (symbol && differs)
+        cc_log_ILReplaced(symbol);
+    rewrite *method = find_or_add(module, token);
+    if (!method)
+        return;
+    if (names->activity == CC_ON_GetReJITParameters)
+        method->body_offered = differs;
+    else
+        method->has_body = differs;
+    reach(method, REQUESTED);
+    if (differs)
+        reach(method, REWRITTEN);
+}
+
+/* `list` is a count, the modules and the tokens. */
+static void note_rejits(const uintptr_t *list)
+{
+    for (uint32_t i = 0; watching && i < (uint32_t)list[0]; i++)
+        reach(find_or_add(((const ModuleID *)list[1])[i], ((const mdMethodDef *)list[2])[i]),
+              REQUESTED);
+}
+
+static void note_reverts(const uintptr_t *list)
+{
+    for (uint32_t i = 0; watching && i < (uint32_t)list[0]; i++) {
+        rewrite *method = find(((const ModuleID *)list[1])[i], ((const mdMethodDef *)list[2])[i]);
+        if (method && !method->has_body)
+            method->stages &= ~(unsigned)COMPILED;
+    }
+}
+
+void cc_rewrites_note_request(const cc_call *request)
+{
+    if (!cc_layer_settings.log || FAILED(cc_result_of(request)))
+        return;
+    if (request->activity == CC_API_Info_SetILFunctionBody) {
+        note_body(request, request->arguments[2]);
+    } else if (request->activity == CC_API_FunctionControl_SetILFunctionBody) {
+        /* The control does not say which method it is for; the callback that lent it does. */
+        const cc_call *lender = cc_current_callback();
+        if (lender && lender->activity == CC_ON_GetReJITParameters)
+            note_body(lender, request->arguments[1]);
+    } else if (request->activity == CC_API_Info_RequestReJIT) {
+        note_rejits(request->arguments);
+    } else if (request->activity == CC_API_Info_RequestReJITWithInliners) {
+        note_rejits(request->arguments + 1);
+    } else if (request->activity == CC_API_Info_RequestRevert) {
+        note_reverts(request->arguments);
+    }
+}
+
+static void set_compiling(FunctionID function, const rewrite *method)
+{
+    cc_lock_take(&writing);
+    cc_map_put(&compiling, function, (uintptr_t)method);
+    cc_lock_drop(&writing);
+}
+
+/* The JIT reads the body when this callback has returned. One set later is too late for it. */
+static void note_compilation_started(FunctionID function)
+{
+    const rewrite *method = find_function(function);
+    if (method)
+        set_compiling(function, method->has_body ? method : NULL);
+}
+
+static void note_compilation_finished(FunctionID function, HRESULT status)
+{
+    rewrite *method = (rewrite *)(uintptr_t)cc_map_get(&compiling, function);
+    if (!method)
+        return;
+    set_compiling(function, NULL);
+    if (SUCCEEDED(status))
+        reach(method, COMPILED);
+}
+
+/* If the callback fails, the runtime drops the body and compiles the old one. */
+static void note_rejit_parameters(const cc_call *callback)
+{
+    rewrite *method = find(callback->arguments[0], (mdMethodDef)callback->arguments[1]);
+    if (!method)
+        return;
+    method->has_rejit_body =
+        atomic_exchange(&method->body_offered, false) && SUCCEEDED(cc_result_of(callback));
+    if (method->has_rejit_body || method->has_body)
+        method->stages &= ~(unsigned)DECLINED;
+    else
+        method->stages = (method->stages & ~(unsigned)COMPILED) | DECLINED;
+}
+
+static void note_rejit_finished(FunctionID function, HRESULT status)
+{
+    rewrite *method = SUCCEEDED(status) ? find_function(function) : NULL;
+    if (method && (method->has_rejit_body || method->has_body))
+        reach(method, COMPILED);
+}
+
+void cc_rewrites_note_callback(const cc_call *callback)
+{
+    const uintptr_t *arguments = callback->arguments;
+    if (!watching)
+        return;
+    if (callback->activity == CC_ON_JITCompilationStarted)
+        note_compilation_started(arguments[0]);
+    else if (callback->activity == CC_ON_JITCompilationFinished)
+        note_compilation_finished(arguments[0], (HRESULT)arguments[1]);
+    else if (callback->activity == CC_ON_GetReJITParameters)
+        note_rejit_parameters(callback);
+    else if (callback->activity == CC_ON_ReJITCompilationFinished)
+        note_rejit_finished(arguments[0], (HRESULT)arguments[2]);
+}
+
+void cc_rewrites_undone(ModuleID module, mdMethodDef token)
+{
+    rewrite *method = find(module, token);
+    if (method)
+        method->has_body = method->body_offered = method->has_rejit_body = false;
+}
+
+void corcheck_watch_rewrites(void)
+{
+    watching = true;
+}
+
+BOOL corcheck_may_rejit(void)
+{
+    return (cc_subject_mask() & COR_PRF_ENABLE_REJIT) != 0;
+}
+
+uint32_t corcheck_rewrite_stages(const char *module, mdMethodDef token)
+{
+    const rewrite *method = find_by_name(module, token);
+    return method ? method->stages : 0;
+}
+
+void corcheck_rewrite_called(const char *module, mdMethodDef token)
+{
+    rewrite *method = find_by_name(module, token);
+    cc_visit visit;
+    if (method && (method->stages & COMPILED) && cc_work_begin(&visit)) {
+        reach(method, EXECUTED);
+        cc_work_end(visit);
+    }
+}

@@ -1,0 +1,23 @@
+/* The proof that a subject rewrote a method, and that the new code ran.
+ *
+ * Each new body is logged. Once the app has asked, each method is also followed through four
+ * stages: requested, rewritten, compiled and executed. The last takes the app's word: it asks which
+ * methods are compiled, calls them, and says that it has. */
+#pragma once
+
+#include "layer/core/call.h"
+#include "os/thread.h"
+
+/* Call these inside cc_work_begin: after the runtime has answered, and after the subject has. */
+void cc_rewrites_note_request(const cc_call *request);
+void cc_rewrites_note_callback(const cc_call *callback);
+/* The layer has taken the subject's body away again, so what is compiled next is not the subject's.
+ */
+void cc_rewrites_undone(ModuleID module, mdMethodDef token);
+
+/* For the app; apps/Scenarios/Shapes/Layer.cs is the other side. `module` is a file's name. */
+CC_EXPORT void corcheck_watch_rewrites(void);
+CC_EXPORT BOOL corcheck_may_rejit(void);
+CC_EXPORT uint32_t corcheck_rewrite_stages(const char *module, mdMethodDef token);
+/* A call that began after the method's new body was compiled has ended. */
+CC_EXPORT void corcheck_rewrite_called(const char *module, mdMethodDef token);

@@ -156,12 +156,18 @@ def _meanings(table: Table, method: Method, *, outputs: bool) -> str:
     return " | ".join(f"CC_MEANING({meaning})" for meaning in meanings) or "0"
 
 
+def _wrapped_as(table: Table, method: Method) -> str:
+    keys = (key for key, newest in WRAPPED.items() if method.owner in _versions(table, newest))
+    return f"CC_WRAPPED_{next(keys, 'COUNT')}"
+
+
 def _method(table: Table, method: Method) -> list[str]:
     names = [parameter.name for parameter in method.parameters]
     parameters = ",\n        ".join(_parameter(table, method, each) for each in method.parameters)
     members = {
         "name": f'"{shown_name(method)}"',
         "is_api": int(constant(method).startswith("CC_API_")),
+        "interface": _wrapped_as(table, method),
         "slot": method.number,
         "flags": method.c_flags,
         "status": names.index("status") if "status" in names else -1,

@@ -3,15 +3,12 @@
 
 #include "layer/core/attachment.h"
 #include "layer/core/callback.h"
+#include "layer/core/dispatch.h"
+#include "layer/core/part.h"
 #include "layer/core/profiler.h"
-#include "layer/inject/injector.h"
-#include "layer/rules/hook.h"
-#include "layer/rules/life_unload.h"
-#include "layer/rules/load.h"
 #include "log/process.h"
 #include "os/environment.h"
 #include "os/loader.h"
-#include "os/tasks.h"
 #include "os/thread.h"
 #include "trace/writer.h"
 
@@ -29,47 +26,46 @@ CC_EXPORT get_class_object DllGetClassObject;
 static void *subject;
 static dll_main *subject_main;
 static IClassFactory *subject_factory;
-static cc_buffer earlier_threads; /* uint32_t: those that were there before the subject */
 
 static bool start_layer(void)
 {
-    if (cc_layer_settings.subject)
+    static bool started;
+    if (started)
         return true;
     const char *trace = getenv("CORCHECK_LAYER_TRACE");
-    if ((trace && !cc_trace_open(trace)) || !cc_layer_settings_read())
+    if ((trace && !cc_trace_open(trace)) || !cc_layer_settings_read() || !cc_dispatch_start())
         return false;
     if (cc_is_being_attached())
         cc_trace_await_main_thread();
     cc_threads_start();
-    cc_count_direct_hooks_as_checks();
-    cc_inject_start();
+    CC_TELL_PARTS(start, );
     /* Before the subject's constructors run: profilers find their other files by this. */
     cc_redirect_profiler_path(getenv("CORCHECK_LAYER"), cc_layer_settings.subject);
+    started = true;
     return true;
 }
 
 static void load_subject(void)
 {
     const char *problem;
-    cc_buffer_free(&earlier_threads);
-    earlier_threads = cc_list_threads();
+    CC_TELL_PARTS(library_opening, );
     cc_step_begin(CC_STEP_OPEN);
     subject = cc_library_open(cc_layer_settings.subject, &problem);
     cc_step_end(CC_STEP_OPEN);
-    cc_check_opened(problem);
+    CC_TELL_PARTS(library_opened, problem);
     subject_main = subject ? (dll_main *)cc_library_function(subject, "DllMain") : NULL;
 }
 
 static void unload_subject(void)
 {
-    cc_unload_check check = cc_unload_begin(subject, &earlier_threads);
+    CC_TELL_PARTS(library_closing, subject);
     subject_main = NULL;
     cc_step_begin(CC_STEP_CLOSE);
     cc_library_close(subject);
     cc_step_end(CC_STEP_CLOSE);
     subject = NULL;
     bool still_mapped = cc_library_is_loaded(cc_layer_settings.subject);
-    cc_unload_end(&check, still_mapped);
+    CC_TELL_PARTS(library_closed, still_mapped);
     cc_attachment_ended(still_mapped);
 }
 
@@ -85,7 +81,9 @@ BOOL DllMain(void *module, uint32_t reason, void *reserved)
         answer = subject_main(module, reason, reserved);
         cc_step_end(CC_STEP_DLL_MAIN);
     }
-    bool refused = subject && reason == DLL_PROCESS_ATTACH && !cc_check_dll_main(answer);
+    if (subject && reason == DLL_PROCESS_ATTACH)
+        CC_TELL_PARTS(dll_main_returned, answer);
+    bool refused = subject && reason == DLL_PROCESS_ATTACH && !answer;
     /* At exit the runtime still holds the profiler, and other threads may be inside it. */
     if (refused || (subject && reason == DLL_PROCESS_DETACH && !cc_profiler_in_use()))
         unload_subject();
@@ -121,8 +119,9 @@ static HRESULT create_instance(IClassFactory *self, IUnknown *outer, const GUID 
     cc_step_begin(CC_STEP_CREATE);
     HRESULT result = CC_CALL(subject_factory, CreateInstance, outer, iid, &made);
     cc_step_end(CC_STEP_CREATE);
+    CC_TELL_PARTS(profiler_created, result, made);
     /* After a failure the runtime would release whatever is here, with the library gone. */
-    *object = cc_check_created(result, made) ? cc_profiler_wrap(made) : NULL;
+    *object = SUCCEEDED(result) && made ? cc_profiler_wrap(made) : NULL;
     return *object || FAILED(result) ? result : E_FAIL;
 }
 
@@ -144,14 +143,16 @@ HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object)
     if (cc_profiler_in_use()) /* the layer has room for one */
         return CORPROF_E_PROFILER_ALREADY_ACTIVE;
     get_class_object *entry = (get_class_object *)cc_library_function(subject, "DllGetClassObject");
-    if (!cc_check_entry_point(entry != NULL) || !entry)
+    CC_TELL_PARTS(entry_point_sought, entry != NULL);
+    if (!entry)
         return E_FAIL;
 
     void *found = NULL;
     cc_step_begin(CC_STEP_GET_CLASS_OBJECT);
     HRESULT result = entry(clsid, iid, &found);
     cc_step_end(CC_STEP_GET_CLASS_OBJECT);
-    if (!cc_check_class_object(result, found))
+    CC_TELL_PARTS(factory_returned, result, found);
+    if (FAILED(result) || !found)
         return FAILED(result) ? result : E_FAIL;
     subject_factory = found;
     *object = &factory;

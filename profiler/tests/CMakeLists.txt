@@ -29,6 +29,9 @@ foreach(source ${tests} ${architecture_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# Nothing refers to the layer's parts, since they register themselves.
+target_link_libraries(test_id_table -Wl,--whole-archive cc_layer -Wl,--no-whole-archive)
+
 # ci/fuzz builds it in earnest, with clang. This keeps it compiling.
 add_library(cc_fuzz_il OBJECT ${on_demand} fuzz/il.c)
 add_library(cc_fuzz_trace OBJECT ${on_demand} fuzz/trace.c)

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "layer/core/dispatch.h"
 #include "layer/state/id_table.h"
-#include "layer/state/lives.h"
 #include "os/memory.h"
 #include "unit.h"
 
@@ -44,8 +44,14 @@ TEST(an_id_dies_with_its_module_and_lives_when_issued_again)
 TEST(a_dynamic_method_is_not_declared_dead_if_its_successor_would_go_unseen)
 {
     cc_id_put((cc_id_entry){ID(3), CC_MEANS_FUNCTION, .state = CC_STATE_LIVE});
-    cc_lives_note_deaths(&(cc_call){.activity = CC_ON_DynamicMethodUnloaded, .arguments = {ID(3)}});
+    cc_id_put((cc_id_entry){ID(4), CC_MEANS_CLASS, .state = CC_STATE_LIVE});
+    assert_true(cc_dispatch_start());
+    cc_dispatch(CC_STAGE_AFTER_SUBJECT,
+                &(cc_call){.activity = CC_ON_DynamicMethodUnloaded, .arguments = {ID(3)}});
+    cc_dispatch(CC_STAGE_AFTER_SUBJECT,
+                &(cc_call){.activity = CC_ON_ClassUnloadFinished, .arguments = {ID(4)}});
     assert_int_equal(state_of(ID(3)), CC_STATE_LIVE);
+    assert_int_equal(state_of(ID(4)), CC_STATE_DEAD);
 }
 
 TEST(the_quarantine_is_bounded_and_never_loses_a_live_id)

@@ -1,16 +1,8 @@
 #include "layer/core/attachment.h"
 
-#include <stdlib.h>
-
+#include "layer/core/part.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
-#include "layer/rules/com_references.h"
-#include "layer/rules/cost_metadata.h"
-#include "layer/rules/life_detach.h"
-#include "layer/state/assemblies.h"
-#include "layer/state/lives.h"
-#include "layer/state/methods.h"
-#include "layer/state/objects.h"
 #include "log/catch_up.h"
 #include "log/events.h"
 #include "os/file.h"
@@ -31,7 +23,12 @@ bool cc_is_notification_only(void)
     return notification_only;
 }
 
-/* Whoever attaches the layer has no other way to learn that it may do so again. */
+bool cc_subject_was_unmapped(void)
+{
+    return was_unmapped;
+}
+
+/* Tells whoever attached the layer how a detach went, so that it knows when to attach again. */
 static void announce(const char *news)
 {
     cc_buffer path = {0};
@@ -42,90 +39,67 @@ static void announce(const char *news)
     cc_buffer_free(&path);
 }
 
-static void start_afresh(void)
+static void begin_attachment(cc_call *initialize)
 {
-    cc_trace_resume();
-    cc_symbols_forget_all();
-    cc_lives_forget_all();
-    cc_objects_forget_all();
-    cc_methods_forget_all();
-    cc_assemblies_forget_all();
-    cc_forget_metadata_use();
-    /* A library that stayed may have kept its references, as it may. */
-    if (was_unmapped)
-        cc_forget_references();
+    if (has_started) {
+        cc_trace_resume();
+        cc_symbols_forget_all();
+        CC_TELL_PARTS(forget, );
+    }
+    has_started = true;
+    attached = initialize->activity == CC_ON_InitializeForAttach;
+    if (attached)
+        cc_catch_up_expect();
 }
 
 static void find_module(ModuleID module)
 {
-    cc_lives_note_found_module(completing, module);
-    cc_assembly_loaded(module);
+    CC_TELL_PARTS(module_found, completing, module);
 }
 
-void cc_attachment_callback_begins(const cc_call *callback)
+static void catch_up(cc_call *attach_complete)
 {
-    switch (callback->activity) {
-    case CC_ON_Initialize:
-    case CC_ON_InitializeForAttach:
-        if (has_started)
-            start_afresh();
-        has_started = true;
-        attached = callback->activity == CC_ON_InitializeForAttach;
-        if (attached)
-            cc_catch_up_expect();
-        break;
-    case CC_ON_ProfilerAttachComplete:
-        completing = callback;
-        cc_catch_up(&(cc_finders){find_module,
-                                  .thread = cc_layer_settings.log ? cc_name_found_thread : NULL});
-        break;
-    case CC_ON_ModuleUnloadStarted:
+    completing = attach_complete;
+    cc_catch_up(
+        &(cc_finders){find_module, .thread = cc_layer_settings.log ? cc_name_found_thread : NULL});
+}
+
+/* An ID must not die while the layer is still asking about it. */
+static void wait_for_catch_up(cc_call *callback)
+{
+    if (callback->activity == CC_ON_ModuleUnloadStarted)
         cc_catch_up_before_unload();
-        break;
-    case CC_ON_ThreadDestroyed:
+    else
         cc_catch_up_before_thread_ends(callback->arguments[0]);
-        break;
-    default:
-        break;
-    }
 }
 
-void cc_attachment_callback_ends(const cc_call *callback)
+static void note_role(cc_call *callback)
 {
-    if (callback->activity == CC_ON_LoadAsNotificationOnly) {
-        notification_only = SUCCEEDED(cc_result_of(callback)) && *(BOOL *)callback->arguments[0];
-    } else if (callback->activity == CC_ON_ProfilerDetachSucceeded) {
-        cc_note_detached(callback);
-        cc_check_needless_writes();
-        cc_info(); /* which lets this visit release the modules' metadata */
-        cc_info_close();
-        cc_symbols_forget_all();
-        has_detached = true;
-    }
+    notification_only = SUCCEEDED(cc_result_of(callback)) && *(BOOL *)callback->arguments[0];
 }
 
-void cc_attachment_note_result(const cc_call *request)
+static void end_attachment(cc_call *detach_succeeded)
+{
+    (void)detach_succeeded;
+    cc_info(); /* keeps the runtime open to this thread, which releases the modules' metadata */
+    cc_info_close();
+    cc_symbols_forget_all();
+    has_detached = true;
+}
+
+static void announce_refusal(cc_call *request)
 {
     HRESULT result = cc_result_of(request);
-    switch (request->activity) {
-    case CC_API_Info_RequestProfilerDetach:
-        if (FAILED(result) && result != CORPROF_E_PROFILER_DETACHING)
-            announce("refused");
-        break;
-    case CC_API_Info_EnumModules:
-    case CC_API_Info_EnumThreads:
-    case CC_API_Info_EnumJITedFunctions:
-    case CC_API_Info_EnumJITedFunctions2: {
-        const cc_call *callback = cc_current_callback();
-        /* A sampler lists the threads all the time. */
-        bool is_routine = !callback && request->activity == CC_API_Info_EnumThreads;
-        if (attached && cc_layer_settings.log && SUCCEEDED(result) && !is_routine)
-            cc_log_SubjectEnumerated(strrchr(cc_call_name(request), ':') + 1);
-        break;
-    }
-    default:
-        break;
-    }
+    if (FAILED(result) && result != CORPROF_E_PROFILER_DETACHING)
+        announce("refused");
+}
+
+static void log_enumeration(cc_call *request)
+{
+    /* A sampler lists the threads all the time, from a thread of its own. */
+    bool is_routine = !cc_current_callback() && request->activity == CC_API_Info_EnumThreads;
+    if (attached && cc_layer_settings.log && SUCCEEDED(cc_result_of(request)) && !is_routine)
+        cc_log_SubjectEnumerated(cc_bare_name(request->activity));
 }
 
 void cc_attachment_ended(bool still_mapped)
@@ -134,11 +108,24 @@ void cc_attachment_ended(bool still_mapped)
     was_unmapped = !still_mapped;
     notification_only = false;
     if (has_detached && cc_work_begin(&visit)) {
-        cc_check_leaks(); /* only now, since a destructor may release what is left */
-        cc_check_unloaded(still_mapped);
+        CC_TELL_PARTS(detach_finished, still_mapped);
         cc_log_SubjectUnloaded(++detaches, still_mapped);
         announce("unloaded");
         cc_work_end(visit);
     }
     has_detached = false;
 }
+
+static const cc_observer observers[] = {
+    {CC_CATCH_UP, begin_attachment, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {CC_CATCH_UP, catch_up, CC_ONLY(CC_ON_ProfilerAttachComplete)},
+    {CC_CATCH_UP, wait_for_catch_up, CC_ONLY(CC_ON_ModuleUnloadStarted, CC_ON_ThreadDestroyed)},
+    {CC_NOTE_EFFECTS, note_role, CC_ONLY(CC_ON_LoadAsNotificationOnly)},
+    {CC_CLOSE, end_attachment, CC_ONLY(CC_ON_ProfilerDetachSucceeded)},
+    {CC_PUBLISH_RESULT, announce_refusal, CC_ONLY(CC_API_Info_RequestProfilerDetach)},
+    {CC_PUBLISH_RESULT, log_enumeration,
+     CC_ONLY(CC_API_Info_EnumModules, CC_API_Info_EnumThreads, CC_API_Info_EnumJITedFunctions,
+             CC_API_Info_EnumJITedFunctions2)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -1,16 +1,15 @@
-/* The subject's comings and goings. The layer is never unloaded, so it must forget all that it knew
- * of one attachment before the next: IDs die unseen in between. */
+/* An attachment is one stay of the subject in the process: from its Initialize or
+ * InitializeForAttach to its unloading. The layer is never unloaded, and so sees every one. */
 #pragma once
 
 #include "layer/core/call.h"
 
-/* Whether the subject came by InitializeForAttach; and whether it chose not to be the main one. */
+/* Whether the subject came by InitializeForAttach. */
 bool cc_is_attached(void);
 bool cc_is_notification_only(void);
+/* Whether the subject's library really left the process when it was last closed. If it did not,
+ * its static variables may still hold what an earlier attachment was given. */
+bool cc_subject_was_unmapped(void);
 
-/* Before and after a callback; after a request. */
-void cc_attachment_callback_begins(const cc_call *callback);
-void cc_attachment_callback_ends(const cc_call *callback);
-void cc_attachment_note_result(const cc_call *request);
-/* When the subject's library has been closed. Call it outside the layer's own work. */
+/* When the subject's library has been closed. Call it outside cc_work_begin. */
 void cc_attachment_ended(bool still_mapped);

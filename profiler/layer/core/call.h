@@ -12,6 +12,7 @@ typedef struct cc_call {
     uintptr_t arguments[CC_MAX_ARGUMENTS]; /* as they will be forwarded */
     intptr_t result;
     bool withheld; /* it is not forwarded */
+    bool answered; /* the layer has made the request on the subject's behalf, and set `result` */
     bool chained;  /* false if it interrupted the layer's own work, and so goes unchecked */
 
     struct cc_call *outer;
@@ -45,10 +46,20 @@ static inline HRESULT cc_result_of(const cc_call *call)
     return (HRESULT)call->result;
 }
 
+/* Whether a callback reached the subject, and the subject returned success. */
+static inline bool cc_subject_succeeded(const cc_call *callback)
+{
+    return !callback->withheld && SUCCEEDED(cc_result_of(callback));
+}
+
 static inline bool cc_is_reference_call(const cc_call *call)
 {
-    return call->activity == CC_API_IUnknown_QueryInterface ||
-           call->activity == CC_API_IUnknown_AddRef || call->activity == CC_API_IUnknown_Release;
+    return cc_is_reference_method(call->activity);
+}
+
+static inline bool cc_is_info_call(const cc_call *call)
+{
+    return cc_is_info_method(call->activity);
 }
 
 /* The call is not forwarded, and gives this result. */
@@ -69,9 +80,3 @@ static inline size_t cc_value_count(const cc_call *call, int index)
 
 /* One of those values, for a parameter that means an ID. */
 uintptr_t cc_value_at(const cc_call *call, int index, size_t place);
-
-/* Puts the call on its thread's chain, and starts its clock; takes it off, and counts it. */
-void cc_call_push(cc_call *call);
-uint64_t cc_call_pop(cc_call *call);
-/* The innermost callback in progress on this thread, or null. */
-cc_call *cc_current_callback(void);

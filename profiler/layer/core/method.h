@@ -42,12 +42,14 @@ typedef struct cc_parameter {
 } cc_parameter;
 
 typedef struct cc_method {
-    const char *name; /* "Initialize", "ICorProfilerInfo::GetModuleInfo" */
-    bool is_api;      /* the subject calls it, and the runtime implements it */
+    const char *name;     /* "Initialize", "ICorProfilerInfo::GetModuleInfo" */
+    bool is_api;          /* the subject calls it, and the runtime implements it */
+    cc_wrapped interface; /* CC_WRAPPED_COUNT for a callback, and for the methods of IUnknown */
     unsigned slot;
-    COR_PRF_MONITOR flags; /* for a callback that the layer may ask for: who else is to get it */
-    int status;            /* the index of the parameter that says whether a load failed; or -1 */
-    unsigned inputs, outputs; /* the sets of their meanings, so that most rules can be skipped */
+    COR_PRF_MONITOR
+    flags;      /* if not 0, the subject gets the callback only if its mask has one of these */
+    int status; /* the index of the parameter that says whether a load failed; or -1 */
+    unsigned inputs, outputs; /* the sets of the parameters' meanings */
     int parameter_count;
     const cc_parameter *parameters;
 } cc_method;
@@ -80,4 +82,24 @@ static inline bool cc_is_placeholder(uintptr_t id)
 static inline const char *cc_activity_name(cc_activity activity)
 {
     return cc_methods[activity].name;
+}
+
+/* A method's name without its interface. */
+static inline const char *cc_bare_name(cc_activity activity)
+{
+    const char *colon = strrchr(cc_activity_name(activity), ':');
+    return colon ? colon + 1 : cc_activity_name(activity);
+}
+
+/* QueryInterface, AddRef or Release, which all wrapped interfaces share. */
+static inline bool cc_is_reference_method(cc_activity activity)
+{
+    return activity == CC_API_IUnknown_QueryInterface || activity == CC_API_IUnknown_AddRef ||
+           activity == CC_API_IUnknown_Release;
+}
+
+/* One of ICorProfilerInfo's own methods, in any version. */
+static inline bool cc_is_info_method(cc_activity activity)
+{
+    return cc_methods[activity].interface == CC_WRAPPED_INFO;
 }

@@ -3,15 +3,11 @@
 #include <stdlib.h>
 
 #include "base/unicode.h"
+#include "layer/core/part.h"
 #include "layer/core/settings.h"
-#include "layer/core/thread.h"
-#include "layer/rules/call_refusal.h"
-#include "layer/rules/com_references.h"
-#include "layer/rules/cost_callbacks.h"
-#include "layer/rules/load.h"
-#include "layer/state/mask.h"
-#include "log/process.h"
+#include "log/visit.h"
 #include "os/environment.h"
+#include "trace/writer.h"
 
 static const GUID *const versions[] = {CC_CALLBACK_IIDS};
 
@@ -33,6 +29,11 @@ ICorProfilerCallback11 *cc_subject_profiler(void)
     return subject;
 }
 
+size_t cc_subject_version(void)
+{
+    return subject_version;
+}
+
 bool cc_profiler_in_use(void)
 {
     return references > 0;
@@ -50,11 +51,8 @@ HRESULT cc_layer_query_interface(ICorProfilerCallback11 *self, const GUID *iid, 
 
     void *answer = NULL;
     HRESULT result = CC_CALL(subject, QueryInterface, iid, &answer);
-    bool answered = cc_check_query_answer((IUnknown *)subject, result, answer);
-    /* The runtime asks from the newest down, so this is the last that would do. */
-    if (!answered && cc_guid_equal(iid, &IID_ICorProfilerCallback3) && cc_is_being_attached())
-        cc_report_too_old_to_attach();
-    if (!answered)
+    CC_TELL_PARTS(query_answered, iid, result, answer);
+    if (FAILED(result) || !answer)
         return FAILED(result) ? result : E_NOINTERFACE;
     if (version > subject_version) {
         subject = answer;
@@ -98,31 +96,37 @@ static void show_subjects_path_to_managed_code(ICorProfilerInfo12 *info)
     }
 }
 
-void cc_profiler_starting(cc_call *initialize)
+/* The layer makes its own calls through the runtime's object, and needs this version of it. */
+static void open_runtime(cc_call *initialize)
 {
     void *info = NULL;
     IUnknown *runtime = (IUnknown *)initialize->arguments[0];
     if (FAILED(CC_CALL(runtime, QueryInterface, &IID_ICorProfilerInfo12, &info))) {
-        cc_report_runtime_too_old();
         cc_withhold(initialize, E_NOINTERFACE);
         return;
     }
     cc_info_open(info);
     show_subjects_path_to_managed_code(info);
-    cc_mask_start(info);
-    cc_check_interfaces((IUnknown *)subject, versions, subject_version);
 }
 
-void cc_profiler_started(const cc_call *initialize)
+/* After a failed Initialize the runtime frees its Info object. */
+static void close_runtime_if_failed(cc_call *initialize)
 {
-    if (initialize->withheld)
-        return;
-    if (!cc_check_initialized(initialize)) {
-        /* The runtime is about to free its Info object. */
+    if (!initialize->withheld && FAILED(cc_result_of(initialize)))
         cc_info_close();
-        return;
-    }
-    cc_log_ready(cc_subject_mask());
-    cc_check_mask_effect(initialize);
-    cc_check_mask_cost(initialize);
 }
+
+static void close_runtime(cc_call *shutdown)
+{
+    (void)shutdown;
+    cc_info_close();
+    cc_trace_finish();
+}
+
+static const cc_observer observers[] = {
+    {CC_OPEN, open_runtime, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {CC_CLOSE, close_runtime_if_failed, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {CC_CLOSE, close_runtime, CC_ONLY(CC_ON_Shutdown)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -1,5 +1,4 @@
-/* The profiler object that the runtime gets. It has exactly the interfaces that the subject's has.
- */
+/* The profiler object that the runtime gets. It offers the same interfaces as the subject's. */
 #pragma once
 
 #include "layer/core/call.h"
@@ -14,9 +13,7 @@ uint32_t cc_layer_release(ICorProfilerCallback11 *self);
 ICorProfilerCallback11 *cc_profiler_wrap(IUnknown *object);
 /* The subject's newest callback interface. */
 ICorProfilerCallback11 *cc_subject_profiler(void);
+/* That interface's index in CC_CALLBACK_IIDS. */
+size_t cc_subject_version(void);
 /* Whether the runtime holds a reference. */
 bool cc_profiler_in_use(void);
-
-/* Before and after the subject's Initialize or InitializeForAttach. */
-void cc_profiler_starting(cc_call *initialize);
-void cc_profiler_started(const cc_call *initialize);

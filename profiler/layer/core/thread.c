@@ -117,6 +117,37 @@ bool cc_find_callback_elsewhere(cc_activity *callback)
     return found;
 }
 
+void cc_call_push(cc_call *call)
+{
+    cc_thread *thread = cc_this_thread();
+    call->outer = thread->innermost;
+    thread->innermost = call;
+    cc_counter *counter = cc_counter_for(call->activity);
+    counter->calls++;
+    counter->active++;
+    call->started = cc_nanoseconds();
+}
+
+void cc_call_pop(cc_call *call)
+{
+    uint64_t taken = cc_nanoseconds() - call->started;
+    cc_counter *counter = cc_counter_for(call->activity);
+    counter->active--;
+    counter->nanoseconds += taken;
+    counter->longest = taken > counter->longest ? taken : counter->longest;
+    cc_this_thread()->innermost = call->outer;
+    if (call->outer && cc_method_of(call)->is_api)
+        call->outer->in_runtime += taken;
+}
+
+cc_call *cc_current_callback(void)
+{
+    cc_call *call = cc_this_thread()->innermost;
+    while (call && cc_method_of(call)->is_api)
+        call = call->outer;
+    return call;
+}
+
 void cc_step_begin(cc_step step)
 {
     cc_counter_for(step)->calls++;

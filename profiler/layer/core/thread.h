@@ -33,7 +33,7 @@ typedef struct cc_thread {
     bool is_runtimes;      /* the runtime has called the subject on it */
     const char *contained; /* the rule of the first error that was contained on it */
     uint32_t os_thread;    /* 0 while nobody uses this */
-    uintptr_t known_pages[CC_KNOWN_PAGES]; /* that could be read; plus 1 if also written */
+    uintptr_t known_pages[CC_KNOWN_PAGES]; /* the cache of access.h */
     struct cc_thread *next;
 } cc_thread;
 
@@ -63,6 +63,13 @@ static inline void cc_checked(cc_rule rule)
 {
     cc_counter_for(CC_METHOD_COUNT + rule)->calls++;
 }
+
+/* Puts the call on its thread's chain of calls in progress, and starts its clock. */
+void cc_call_push(cc_call *call);
+/* Takes it off again, and counts its time. */
+void cc_call_pop(cc_call *call);
+/* The innermost callback in progress on this thread, or null. */
+cc_call *cc_current_callback(void);
 
 /* Has every count of the step count as a check of the rule too. Call it once for each pair. */
 void cc_count_step_as_check(cc_step step, cc_rule rule);

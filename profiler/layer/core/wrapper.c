@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
-#include "layer/rules/com_references.h"
+#include "layer/core/part.h"
 #include "os/thread.h"
 
 static cc_lock families_lock = CC_LOCK_INITIALIZER;
@@ -50,17 +50,37 @@ static cc_facet *wrap(IUnknown *real, cc_wrapped kind)
     return family ? &family->facets[kind] : NULL;
 }
 
-cc_facet *cc_wrap_lent(IUnknown *real, cc_wrapped kind)
+/* Replaces a callback's argument, which the subject may use without taking a reference. */
+static void lend(cc_call *callback, int index, cc_wrapped kind)
 {
-    cc_facet *facet = wrap(real, kind);
-    if (facet) {
-        facet->family->lent = true;
-        facet->family->expired = false;
+    cc_facet *facet = wrap((IUnknown *)callback->arguments[index], kind);
+    callback->arguments[index] = (uintptr_t)facet;
+    if (!facet) {
+        cc_withhold(callback, E_OUTOFMEMORY);
+        return;
     }
-    return facet;
+    facet->family->lent = true;
+    facet->family->expired = false;
 }
 
-static bool is_wrapper(const IUnknown *object)
+static void lend_info(cc_call *initialize)
+{
+    lend(initialize, 0, CC_WRAPPED_INFO);
+}
+
+static void lend_control(cc_call *get_rejit_parameters)
+{
+    lend(get_rejit_parameters, 2, CC_WRAPPED_CONTROL);
+}
+
+static void expire_control(cc_call *get_rejit_parameters)
+{
+    const cc_facet *control = (const cc_facet *)get_rejit_parameters->arguments[2];
+    if (control)
+        control->family->expired = true;
+}
+
+bool cc_is_wrapper(const IUnknown *object)
 {
     for (size_t kind = 0; kind < CC_WRAPPED_COUNT; kind++) {
         if (object->vtbl == cc_wrapper_vtables[kind])
@@ -76,7 +96,7 @@ void cc_unwrap_arguments(cc_call *request)
         const cc_parameter *parameter = &method->parameters[i];
         const IUnknown *object = (const IUnknown *)request->arguments[i];
         if (parameter->meaning == CC_MEANS_INTERFACE && !parameter->is_output && object &&
-            is_wrapper(object))
+            cc_is_wrapper(object))
             request->arguments[i] = (uintptr_t)((const cc_facet *)object)->real;
     }
 }
@@ -127,19 +147,39 @@ static void wrap_output(cc_call *request, IUnknown **output, const GUID *iid)
     *output = (IUnknown *)facet;
     if (request->activity != CC_API_IUnknown_QueryInterface)
         facet->family->lent = facet->family->expired = false;
-    cc_com_acquired(request, facet);
 }
 
-void cc_wrap_outputs(cc_call *request)
+IUnknown **cc_returned_interface(const cc_call *request, int index)
+{
+    const cc_parameter *parameter = &cc_method_of(request)->parameters[index];
+    IUnknown **output = (IUnknown **)request->arguments[index];
+    bool was_written = parameter->meaning == CC_MEANS_INTERFACE && parameter->is_output &&
+                       cc_result_of(request) == S_OK;
+    return was_written && output && *output ? output : NULL;
+}
+
+bool cc_returns_interface(cc_activity activity)
+{
+    return cc_methods[activity].outputs & CC_MEANING(INTERFACE);
+}
+
+static void wrap_outputs(cc_call *request)
 {
     const cc_method *method = cc_method_of(request);
-    for (int i = 0; i < method->parameter_count && cc_result_of(request) == S_OK; i++) {
+    for (int i = 0; i < method->parameter_count; i++) {
         const cc_parameter *parameter = &method->parameters[i];
-        IUnknown **output = (IUnknown **)request->arguments[i];
-        if (parameter->meaning != CC_MEANS_INTERFACE || !parameter->is_output || !output ||
-            !*output)
-            continue;
         const GUID *chosen = (const GUID *)request->arguments[parameter->iid_from];
-        wrap_output(request, output, parameter->iid ? parameter->iid : chosen);
+        IUnknown **output = cc_returned_interface(request, i);
+        if (output)
+            wrap_output(request, output, parameter->iid ? parameter->iid : chosen);
     }
 }
+
+static const cc_observer observers[] = {
+    {CC_WRAP_RESULT, wrap_outputs, CC_WHERE(cc_returns_interface)},
+    {CC_LEND, lend_info, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {CC_LEND, lend_control, CC_ONLY(CC_ON_GetReJITParameters)},
+    {CC_CLOSE, expire_control, CC_ONLY(CC_ON_GetReJITParameters)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -33,19 +33,14 @@ static inline cc_wrapped cc_kind_of(const cc_facet *facet)
     return (cc_wrapped)(facet - facet->family->facets);
 }
 
-/* A request for one of ICorProfilerInfo's own methods, not IUnknown's. */
-static inline bool cc_is_info_call(const cc_call *request)
-{
-    return cc_kind_of(request->self) == CC_WRAPPED_INFO && !cc_is_reference_call(request);
-}
-
 bool cc_is_enumerator(cc_wrapped kind);
-
-/* The facet for an object that a callback lends; null if memory ran out. */
-cc_facet *cc_wrap_lent(IUnknown *real, cc_wrapped kind);
-/* Gives the runtime its own objects back among the arguments; the reverse for the outputs. */
+bool cc_is_wrapper(const IUnknown *object);
+/* Replaces each wrapper among the request's inputs with the runtime's own object. */
 void cc_unwrap_arguments(cc_call *request);
-void cc_wrap_outputs(cc_call *request);
 
-/* All that there have been, linked by `next`. */
+bool cc_returns_interface(cc_activity activity);
+/* Where the argument at `index` holds an interface that the request has returned; or null. */
+IUnknown **cc_returned_interface(const cc_call *request, int index);
+
+/* Every family that was ever made, linked by `next`. */
 cc_family *cc_families(void);

@@ -3,7 +3,7 @@
  * They then keep step at their API calls. So both are past a look-up before either makes its
  * update, even on a single processor. */
 #include "layer/core/thread.h"
-#include "layer/inject/openings.h"
+#include "layer/inject/injector.h"
 #include "layer/state/hold.h"
 
 enum {
@@ -33,7 +33,7 @@ static CC_THREAD_LOCAL struct {
 } own;
 
 /* Callbacks of one collection come from one thread, unless they are seen not to. */
-void cc_note_barrier_opening(cc_point point, const cc_call *call)
+static void note_opening(cc_point point, const cc_call *call)
 {
     static cc_openings openings = {.kind = "barrier"};
     static _Atomic uint32_t last_thread[CC_METHOD_COUNT];
@@ -125,5 +125,4 @@ static bool start(void)
     return cc_plan_activity("callback", false, &chosen);
 }
 
-static cc_injector barrier = {"barrier", start, .at = at};
-CC_REGISTER_INJECTOR(barrier)
+CC_REGISTER_INJECTOR("barrier", start, .at = at, .note_opening = note_opening)

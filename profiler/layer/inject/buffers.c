@@ -6,7 +6,7 @@
 #include "layer/core/report.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
-#include "layer/inject/openings.h"
+#include "layer/inject/injector.h"
 #include "os/file.h"
 #include "os/guard.h"
 #include "os/loader.h"
@@ -124,7 +124,7 @@ static bool lends_any(const cc_call *callback)
     return false;
 }
 
-void cc_note_buffers_opening(cc_point point, const cc_call *call)
+static void note_opening(cc_point point, const cc_call *call)
 {
     static cc_openings openings = {.kind = "buffers"};
     if (point == CC_CALLBACK_ENTERS && lends_any(call))
@@ -196,5 +196,4 @@ static bool start(void)
     return atexit(report_touches) == 0;
 }
 
-static cc_injector buffers = {"buffers", start, .at = at};
-CC_REGISTER_INJECTOR(buffers)
+CC_REGISTER_INJECTOR("buffers", start, .at = at, .note_opening = note_opening)

@@ -2,7 +2,7 @@
  *
  * Whether a thread is delayed depends only on the seed, the method, and how often that method has
  * come, so neither addresses nor other methods' traffic change it. */
-#include "layer/inject/openings.h"
+#include "layer/inject/injector.h"
 #include "layer/state/hold.h"
 
 enum {
@@ -28,7 +28,7 @@ static bool is_from_subjects_thread(cc_point point, const cc_call *call)
     return point == CC_REQUEST_ARRIVES && !cc_is_reference_call(call) && cc_is_subjects_thread();
 }
 
-void cc_note_delay_opening(cc_point point, const cc_call *call)
+static void note_opening(cc_point point, const cc_call *call)
 {
     static cc_openings openings = {.kind = "delay"};
     if (is_from_subjects_thread(point, call))
@@ -77,5 +77,4 @@ static bool start(void)
     return true;
 }
 
-static cc_injector delays = {"delay", start, .at = at};
-CC_REGISTER_INJECTOR(delays)
+CC_REGISTER_INJECTOR("delay", start, .at = at, .note_opening = note_opening)

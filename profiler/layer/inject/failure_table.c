@@ -1,6 +1,7 @@
 #include "layer/inject/failure_table.h"
 
 #include "base/map.h"
+#include "layer/core/thread.h"
 #include "os/thread.h"
 
 enum {

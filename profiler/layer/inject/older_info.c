@@ -5,7 +5,7 @@
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/core/wrapper.h"
-#include "layer/inject/openings.h"
+#include "layer/inject/injector.h"
 
 typedef struct version {
     const GUID *iid;
@@ -52,7 +52,7 @@ static unsigned version_needed(const cc_call *request)
     return 0;
 }
 
-void cc_note_older_info_opening(cc_point point, const cc_call *call)
+static void note_opening(cc_point point, const cc_call *call)
 {
 #define NEEDING(version)                                                                           \
     {                                                                                              \
@@ -130,5 +130,4 @@ static bool start(void)
     return imitated;
 }
 
-static cc_injector older_info = {"older-info", start, .at = at};
-CC_REGISTER_INJECTOR(older_info)
+CC_REGISTER_INJECTOR("older-info", start, .at = at, .note_opening = note_opening)

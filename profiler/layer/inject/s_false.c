@@ -2,7 +2,6 @@
  * leaves the caller's array unset. */
 #include "layer/core/wrapper.h"
 #include "layer/inject/injector.h"
-#include "layer/state/hold.h"
 
 static cc_activity chosen;
 static _Atomic cc_wrapped emptied = CC_WRAPPED_COUNT; /* the kind of enumerator that it returns */
@@ -74,5 +73,4 @@ static bool start(void)
             chosen == CC_API_Info_EnumNgenModuleMethodsInliningThisMethod);
 }
 
-static cc_injector s_false = {"s-false", start, .at = at};
-CC_REGISTER_INJECTOR(s_false)
+CC_REGISTER_INJECTOR("s-false", start, .at = at)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "layer/core/thread.h"
-#include "layer/inject/openings.h"
+#include "layer/inject/injector.h"
 #include "layer/state/hold.h"
 #include "os/tasks.h"
 
@@ -64,7 +64,7 @@ static void count_those_still_coming(void)
     cc_buffer_free(&threads);
 }
 
-void cc_note_shutdown_opening(cc_point point, const cc_call *call)
+static void note_opening(cc_point point, const cc_call *call)
 {
     static _Atomic uint32_t first_thread;
     uint32_t thread = cc_this_thread()->os_thread;
@@ -133,5 +133,4 @@ static bool start(void)
     return cc_plan_activity("callback", false, &chosen) && atexit(release) == 0;
 }
 
-static cc_injector shutdown = {"shutdown", start, .at = at};
-CC_REGISTER_INJECTOR(shutdown)
+CC_REGISTER_INJECTOR("shutdown", start, .at = at, .note_opening = note_opening)

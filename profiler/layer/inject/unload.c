@@ -2,9 +2,9 @@
  * app has unloaded it. The rules then see the call as the runtime would have.
  *
  * A correct subject holds the unload up until that thread is done, and so the hold times out. */
+#include "layer/core/access.h"
 #include "layer/core/thread.h"
-#include "layer/inject/openings.h"
-#include "layer/rules/call_pointers.h"
+#include "layer/inject/injector.h"
 #include "layer/state/hold.h"
 #include "layer/state/id_table.h"
 
@@ -53,7 +53,7 @@ static ModuleID module_at_risk(cc_point point, const cc_call *request)
     return module;
 }
 
-void cc_note_unload_opening(cc_point point, const cc_call *call)
+static void note_opening(cc_point point, const cc_call *call)
 {
     static cc_openings openings = {.kind = "unload"};
     if (module_at_risk(point, call))
@@ -94,5 +94,4 @@ static bool start(void)
     return cc_plan_activity("method", true, &chosen);
 }
 
-static cc_injector unload = {"unload", start, .at = at};
-CC_REGISTER_INJECTOR(unload)
+CC_REGISTER_INJECTOR("unload", start, .at = at, .note_opening = note_opening)

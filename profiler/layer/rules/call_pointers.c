@@ -1,40 +1,8 @@
-#include "layer/rules/call_pointers.h"
-
+/* The call rules about null and bad pointers among a request's arguments. */
+#include "layer/core/access.h"
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "os/memory.h"
-
-enum {
-    SMALLEST_PAGE = 4096,
-    WRITABLE = 1
-};
-
-static uintptr_t page_of(uintptr_t address)
-{
-    return address - address % SMALLEST_PAGE;
-}
-
-static uintptr_t *known_slot(cc_thread *thread, uintptr_t address)
-{
-    return &thread->known_pages[address / SMALLEST_PAGE % CC_KNOWN_PAGES];
-}
-
-static bool is_known_good(cc_thread *thread, uintptr_t address, bool for_writing)
-{
-    uintptr_t known = *known_slot(thread, address) | (for_writing ? 0 : WRITABLE);
-    return known == (page_of(address) | WRITABLE) && address >= SMALLEST_PAGE;
-}
-
-bool cc_can_access(uintptr_t address, bool for_writing)
-{
-    cc_thread *thread = cc_this_thread();
-    if (is_known_good(thread, address, for_writing))
-        return true;
-    bool accessible = for_writing ? cc_is_writable(address) : cc_is_readable(address);
-    if (accessible)
-        *known_slot(thread, address) = page_of(address) | (for_writing ? WRITABLE : 0);
-    return accessible;
-}
 
 /* Whether another argument tells the runtime to leave this one alone. */
 static bool is_unused(const cc_call *request, int index)
@@ -63,21 +31,36 @@ static void look_closer(cc_call *request, int index)
                        parameter->name, parameter->is_output ? "written through" : "read");
 }
 
-void cc_check_pointers(cc_call *request)
+static bool is_checked(const cc_parameter *parameter)
+{
+    return parameter->is_pointer || parameter->required;
+}
+
+static void check_pointers(cc_call *request)
 {
     cc_thread *thread = cc_this_thread();
     const cc_method *method = cc_method_of(request);
-    bool any = false;
     for (int i = 0; i < method->parameter_count && !request->withheld; i++) {
         const cc_parameter *parameter = &method->parameters[i];
-        if (!parameter->is_pointer && !parameter->required)
-            continue;
-        any = true;
-        if (!is_known_good(thread, request->arguments[i], parameter->is_output))
+        if (is_checked(parameter) &&
+            !cc_is_known_accessible(thread, request->arguments[i], parameter->is_output))
             look_closer(request, i);
     }
-    if (any) {
-        cc_checked(CC_RULE_call_null_argument);
-        cc_checked(CC_RULE_call_bad_pointer);
-    }
+    cc_checked(CC_RULE_call_null_argument);
+    cc_checked(CC_RULE_call_bad_pointer);
 }
+
+static bool has_pointers(cc_activity activity)
+{
+    for (int i = 0; i < cc_methods[activity].parameter_count; i++) {
+        if (is_checked(&cc_methods[activity].parameters[i]))
+            return true;
+    }
+    return false;
+}
+
+static const cc_observer observers[] = {
+    {CC_CHECK_POINTERS, check_pointers, CC_WHERE(has_pointers)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

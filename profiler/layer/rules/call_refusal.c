@@ -1,10 +1,10 @@
-#include "layer/rules/call_refusal.h"
-
+/* The call rules about where and when a method is called. The proof that a call was not allowed is
+ * the runtime's own refusal, which profilers seldom look at. */
 #include "asm/checked_call.h"
 #include "layer/core/attachment.h"
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "layer/core/wrapper.h"
 #include "layer/state/hooks.h"
 #include "layer/state/mask.h"
 
@@ -25,8 +25,9 @@ static bool needs_cooperative_mode(const cc_call *request)
            request->activity == CC_API_Info_GetArrayObjectInfo;
 }
 
-static void check_context(const cc_call *request, HRESULT result)
+static void check_context(const cc_call *request)
 {
+    HRESULT result = cc_result_of(request);
     const cc_call *callback = cc_current_callback();
     uint64_t context = callback ? callback->activity : 0;
     bool refused = result == CORPROF_E_UNSUPPORTED_CALL_SEQUENCE;
@@ -44,8 +45,9 @@ static void check_context(const cc_call *request, HRESULT result)
                   "%s was called where a collection could move the object", cc_call_name(request));
 }
 
-static void check_registration(const cc_call *request, HRESULT result)
+static void check_registration(cc_call *request)
 {
+    HRESULT result = cc_result_of(request);
     cc_checked(CC_RULE_call_initialize_only);
     cc_checked(CC_RULE_call_hook_flags);
     if (result == CORPROF_E_CALL_ONLY_FROM_INIT)
@@ -70,8 +72,9 @@ static bool is_refused_for_attach(const cc_call *request, HRESULT result)
            (result == E_FAIL && sets_mask(request) && cc_is_attached());
 }
 
-static void check_mask_change(const cc_call *request, HRESULT result)
+static void check_mask_change(cc_call *request)
 {
+    HRESULT result = cc_result_of(request);
     cc_checked(CC_RULE_call_mask_refused);
     /* These two depend on the process's state, so trying is the only way to find out. */
     if (SUCCEEDED(result) || result == CORPROF_E_CONCURRENT_GC_NOT_PROFILABLE ||
@@ -84,8 +87,9 @@ static void check_mask_change(const cc_call *request, HRESULT result)
               (unsigned long long)(wanted ^ cc_subject_mask()));
 }
 
-static void check_after_attach(const cc_call *request, HRESULT result)
+static void check_after_attach(const cc_call *request)
 {
+    HRESULT result = cc_result_of(request);
     cc_checked(CC_RULE_call_after_attach);
     if (!is_refused_for_attach(request, result))
         return;
@@ -99,27 +103,27 @@ static void check_after_attach(const cc_call *request, HRESULT result)
 
 static bool is_for_main_profiler(const cc_call *request)
 {
-    switch (request->activity) {
-    case CC_API_Info_SetILFunctionBody:
-    case CC_API_Info_RequestReJIT:
-    case CC_API_Info_RequestReJITWithInliners:
-    case CC_API_Info_RequestRevert:
-        return true;
-    default:
-        return cc_registers_hooks(request);
+    static const cc_activity methods[] = {CC_API_Info_SetILFunctionBody, CC_API_Info_RequestReJIT,
+                                          CC_API_Info_RequestReJITWithInliners,
+                                          CC_API_Info_RequestRevert, CC_API_ANY_SET_HOOKS};
+    for (size_t i = 0; i < CC_LENGTH(methods); i++) {
+        if (request->activity == methods[i])
+            return true;
     }
+    return false;
 }
 
-static void check_role(const cc_call *request, HRESULT result)
+static void check_role(const cc_call *request)
 {
     cc_checked(CC_RULE_call_main_only);
-    if (result == E_INVALIDARG && is_for_main_profiler(request))
+    if (cc_result_of(request) == E_INVALIDARG && is_for_main_profiler(request))
         cc_report((cc_finding){CC_RULE_call_main_only, .call = request},
                   "%s is not allowed for a notification-only profiler", cc_call_name(request));
 }
 
-static void check_null_id(const cc_call *request, HRESULT result)
+static void check_null_id(const cc_call *request)
 {
+    HRESULT result = cc_result_of(request);
     const cc_parameter *first = cc_method_of(request)->parameters;
     if (!first || first->is_pointer ||
         !(cc_is_followed(first->meaning) || first->meaning == CC_MEANS_OBJECT))
@@ -130,72 +134,21 @@ static void check_null_id(const cc_call *request, HRESULT result)
                   cc_call_name(request), first->name);
 }
 
-void cc_check_refusal(const cc_call *request)
+static void check_any_call(cc_call *request)
 {
-    if (!cc_is_info_call(request))
-        return;
-    HRESULT result = cc_result_of(request);
-    check_context(request, result);
-    check_null_id(request, result);
-    if (cc_registers_hooks(request))
-        check_registration(request, result);
-    if (sets_mask(request))
-        check_mask_change(request, result);
+    check_context(request);
+    check_null_id(request);
     if (cc_is_attached())
-        check_after_attach(request, result);
+        check_after_attach(request);
     if (cc_is_notification_only())
-        check_role(request, result);
+        check_role(request);
 }
 
-/* One more than the number of the finding that stands while the subject has the runtime suspended.
- */
-static _Atomic uint32_t suspension;
-
-void cc_note_suspension(const cc_call *request)
-{
-    if (request->activity != CC_API_Info_SuspendRuntime || FAILED(cc_result_of(request)))
-        return;
-    cc_checked(CC_RULE_call_not_resumed);
-    suspension = 1 + cc_report_for_now((cc_finding){CC_RULE_call_not_resumed, .call = request},
-                                       "the runtime was suspended here and never resumed");
-}
-
-void cc_check_resumption(cc_call *request)
-{
-    if (request->activity != CC_API_Info_ResumeRuntime)
-        return;
-    cc_checked(CC_RULE_call_resume_unpaired);
-    uint32_t held = atomic_exchange(&suspension, 0);
-    if (held != 0) {
-        cc_withdraw(held - 1);
-        return;
-    }
-    cc_refuse_call(request, (cc_finding){.rule = CC_RULE_call_resume_unpaired},
-                   "ResumeRuntime was called with no suspension of this profiler's to end");
-    request->result = CORPROF_E_UNSUPPORTED_CALL_SEQUENCE;
-}
-
-void cc_check_mask_effect(const cc_call *initialize)
-{
-#define NEEDS(flag, other)                                                                         \
-    {                                                                                              \
-        COR_PRF_##flag, COR_PRF_##other, #flag, "COR_PRF_" #other                                  \
-    }
-    static const struct {
-        COR_PRF_MONITOR flag, needs;
-        const char *name, *needed;
-    } pairs[] = {
-        NEEDS(MONITOR_OBJECT_ALLOCATED, ENABLE_OBJECT_ALLOCATED),
-        NEEDS(HIGH_MONITOR_GC_MOVED_OBJECTS, MONITOR_GC),
-        NEEDS(HIGH_MONITOR_PINNEDOBJECT_ALLOCATED, HIGH_MONITOR_LARGEOBJECT_ALLOCATED),
-        {COR_PRF_MONITOR_ENTERLEAVE, 0, "MONITOR_ENTERLEAVE", "hooks"},
-    };
-    COR_PRF_MONITOR mask = cc_subject_mask();
-    cc_checked(CC_RULE_call_mask_ineffective);
-    for (size_t i = 0; i < CC_LENGTH(pairs); i++) {
-        bool met = pairs[i].needs ? mask & pairs[i].needs : cc_subject_has_hooks();
-        if ((mask & pairs[i].flag) && !met)
-            cc_report((cc_finding){CC_RULE_call_mask_ineffective, initialize, .detail = i},
-                      "COR_PRF_%s gives no events without %s", pairs[i].name, pairs[i].needed);
-    }
-}
+static const cc_observer observers[] = {
+    {CC_CHECK_RESULT, check_registration, CC_ONLY(CC_API_ANY_SET_HOOKS)},
+    {CC_CHECK_RESULT, check_mask_change,
+     CC_ONLY(CC_API_Info_SetEventMask, CC_API_Info_SetEventMask2)},
+    {CC_CHECK_RESULT, check_any_call, CC_WHERE(cc_is_info_method)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

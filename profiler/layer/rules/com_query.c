@@ -1,19 +1,22 @@
 /* The com rules about the subject's own QueryInterface. */
+#include "layer/core/part.h"
+#include "layer/core/profiler.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "layer/rules/com_references.h"
 
-static cc_finding about(cc_rule rule, const IUnknown *subject, uint64_t detail)
+static cc_finding about(cc_rule rule, uint64_t detail)
 {
+    const ICorProfilerCallback11 *subject = cc_subject_profiler();
     return (cc_finding){rule, .site = (uintptr_t)subject->vtbl->QueryInterface, .detail = detail};
 }
 
-bool cc_check_query_answer(IUnknown *subject, HRESULT result, const void *answer)
+static void check_answer(const GUID *iid, HRESULT result, const void *answer)
 {
+    (void)iid;
     cc_visit visit;
     if (cc_work_begin(&visit)) {
         cc_checked(CC_RULE_com_query_interface);
-        cc_finding finding = about(CC_RULE_com_query_interface, subject, answer ? 1 : 2);
+        cc_finding finding = about(CC_RULE_com_query_interface, answer ? 1 : 2);
         finding.contained = true;
         if (SUCCEEDED(result) && !answer)
             cc_report(finding, "QueryInterface succeeded but gave null");
@@ -22,7 +25,6 @@ bool cc_check_query_answer(IUnknown *subject, HRESULT result, const void *answer
             cc_report(finding, "QueryInterface failed but gave a pointer");
         cc_work_end(visit);
     }
-    return SUCCEEDED(result) && answer;
 }
 
 static uint32_t reference_count(IUnknown *subject)
@@ -42,17 +44,22 @@ static bool answers_for(IUnknown *subject, const GUID *iid)
     return answers;
 }
 
-void cc_check_interfaces(IUnknown *subject, const GUID *const *versions, size_t newest)
+/* Asks the subject for the interfaces that the runtime does not ask for. */
+static void check_interfaces(cc_call *initialize)
 {
+    static const GUID *const versions[] = {CC_CALLBACK_IIDS};
     static const GUID nobodys = {0x8d3c5e71, 0x4b2a, 0x4f96, {0xa1, 0xc7, 0xc0, 0xc4, 0xec, 0xff}};
+    if (initialize->withheld)
+        return;
+    IUnknown *subject = (IUnknown *)cc_subject_profiler();
     cc_checked(CC_RULE_com_query_interface);
     if (answers_for(subject, &nobodys))
-        cc_report(about(CC_RULE_com_query_interface, subject, 0),
+        cc_report(about(CC_RULE_com_query_interface, 0),
                   "QueryInterface succeeded for an interface that does not exist");
 
     cc_checked(CC_RULE_com_missing_interface);
     cc_buffer missing = {0};
-    for (size_t version = 0; version < newest; version++) {
+    for (size_t version = 0; version < cc_subject_version(); version++) {
         if (answers_for(subject, versions[version]))
             continue;
         cc_buffer_puts(&missing, missing.size ? ", " : "");
@@ -61,7 +68,13 @@ void cc_check_interfaces(IUnknown *subject, const GUID *const *versions, size_t 
             cc_buffer_printf(&missing, "%zu", version);
     }
     if (missing.size > 0)
-        cc_report(about(CC_RULE_com_missing_interface, subject, 0), "QueryInterface refuses %s",
+        cc_report(about(CC_RULE_com_missing_interface, 0), "QueryInterface refuses %s",
                   missing.data);
     cc_buffer_free(&missing);
 }
+
+static const cc_observer observers[] = {
+    {CC_CHECK_CALLBACK, check_interfaces, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .query_answered = check_answer)

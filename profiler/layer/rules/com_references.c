@@ -1,10 +1,12 @@
-#include "layer/rules/com_references.h"
-
+/* The com rules about the subject's references to the runtime's objects and enumerations. */
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "layer/core/attachment.h"
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
+#include "layer/core/wrapper.h"
 #include "os/thread.h"
 
 /* A profiler may keep a few references for good. This many come from a loop. */
@@ -100,7 +102,7 @@ static void note_cursor_use(cc_call *request)
         request->opens_cursor = *(void **)request->arguments[0] == NULL;
 }
 
-void cc_check_reference(cc_call *request)
+static void check_reference(cc_call *request)
 {
     cc_facet *facet = request->self;
     cc_family *family = facet->family;
@@ -122,7 +124,7 @@ void cc_check_reference(cc_call *request)
     note_cursor_use(request);
 }
 
-void cc_com_acquired(const cc_call *request, cc_facet *facet)
+static void note_acquired(const cc_call *request, cc_facet *facet)
 {
     cc_family *family = facet->family;
     family->acquired_at = request->site;
@@ -131,13 +133,27 @@ void cc_com_acquired(const cc_call *request, cc_facet *facet)
         note_opened(request, (uintptr_t)family);
 }
 
-void cc_note_cursors(const cc_call *request)
+static void note_interfaces(cc_call *request)
+{
+    for (int i = 0; i < cc_method_of(request)->parameter_count; i++) {
+        IUnknown **output = cc_returned_interface(request, i);
+        if (output && cc_is_wrapper(*output))
+            note_acquired(request, (cc_facet *)*output);
+    }
+}
+
+static bool has_cursor(cc_activity activity)
+{
+    return cc_methods[activity].outputs & CC_MEANING(CURSOR);
+}
+
+static void note_cursors(cc_call *request)
 {
     if (request->opens_cursor && *(void **)request->arguments[0] != NULL)
         note_opened(request, *(uintptr_t *)request->arguments[0]);
 }
 
-void cc_check_leaks(void)
+static void check_leaks(void)
 {
     /* References to the allocator and to Info are not counted by the runtime, and cost nothing. */
     for (const cc_family *each = cc_families(); each; each = each->next) {
@@ -162,15 +178,44 @@ void cc_check_leaks(void)
     }
 }
 
-void cc_forget_references(void)
+static void check_leaks_at_shutdown(cc_call *shutdown)
 {
+    (void)shutdown;
+    check_leaks();
+}
+
+/* Only once the library is closed, since its destructors may release what is left. */
+static void check_leaks_after_detach(bool still_mapped)
+{
+    (void)still_mapped;
+    check_leaks();
+}
+
+static void forget(void)
+{
+    /* A library that stayed in the process may rightly have kept its references. */
+    if (!cc_subject_was_unmapped())
+        return;
     for (cc_family *each = cc_families(); each; each = each->next) {
         each->references = 0;
         each->acquired_at = each->released_at = 0;
     }
     cc_lock_take(&openers_lock);
-    for (opener *each = newest_opener; each; each = each->next)
-        each->opened = each->still_open = 0;
+    while (newest_opener) {
+        opener *each = newest_opener;
+        newest_opener = each->next;
+        free(each);
+    }
+    cc_map_free(&openers);
     cc_map_free(&enumerations);
     cc_lock_drop(&openers_lock);
 }
+
+static const cc_observer observers[] = {
+    {CC_CHECK_REFERENCES, check_reference, CC_EVERY_CALL},
+    {CC_CHECK_RESULT, note_interfaces, CC_WHERE(cc_returns_interface)},
+    {CC_CHECK_RESULT, note_cursors, CC_WHERE(has_cursor)},
+    {CC_CONCLUDE, check_leaks_at_shutdown, CC_ONLY(CC_ON_Shutdown)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers, .detach_finished = check_leaks_after_detach)

@@ -1,11 +1,13 @@
-/* COR_PRF_MONITOR_GC turns background collection off, so there is one collection at a time. Under
+/* The cost rules about COR_PRF_MONITOR_GC: what it costs the app, and whether the subject has any
+ * use for it.
+ *
+ * The flag turns background collection off, so there is one collection at a time. Under
  * server GC its ranges come on several threads at once. */
-#include "layer/rules/cost_gc.h"
-
 #include <stdatomic.h>
 
 #include "api/gc_callbacks.h"
 #include "asm/constant_function.h"
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/state/mask.h"
@@ -28,45 +30,47 @@ static const cc_activity activities[] = {CC_HEAP_REPORTS(ACTIVITY) CC_GC_NOTICES
 #define NOTICES (0 CC_GC_NOTICES(OR))
 #define WIDE_RANGES (ONLY(MovedReferences2) | ONLY(SurvivingReferences2))
 
-static atomic_uint came;
-static atomic_uint used; /* answered by more than a stub, and not with E_NOTIMPL */
+/* What the subject does with each callback is the same in every attachment, and is judged once. */
+static CC_LASTING atomic_uint came;
+static CC_LASTING atomic_uint used; /* answered by more than a stub, and not with E_NOTIMPL */
 
-typedef enum phase {
+typedef enum gc_work {
     CENSUS,
     WALK,
-    PHASE_COUNT
-} phase;
+    WORK_COUNT
+} gc_work;
 
-static cc_counter_block *phases;
-static uint64_t spent[PHASE_COUNT]; /* in this collection */
+static CC_LASTING cc_counter_block *work_counters;
+static uint64_t spent[WORK_COUNT]; /* in this collection */
 static uint64_t collection_began, census_began;
 static _Atomic uint64_t walk_began;
+static atomic_bool has_walked;
 
-static void name_phases(void)
+static void make_counters(void)
 {
     static const char *const names[] = {
         [CENSUS] = "MONITOR_GC, the count of new objects", [WALK] = "MONITOR_GC, the heap walk"};
-    uint32_t first_symbol = cc_trace_new_symbols(PHASE_COUNT);
-    for (unsigned i = 0; i < PHASE_COUNT; i++)
+    uint32_t first_symbol = cc_trace_new_symbols(WORK_COUNT);
+    for (unsigned i = 0; i < WORK_COUNT; i++)
         cc_trace_explain_counter(
             (cc_counter_meaning){first_symbol + i, CC_COUNTS_MASK, .name = cc_text_of(names[i])});
-    phases = cc_trace_counters(first_symbol, PHASE_COUNT);
+    work_counters = cc_trace_counters(first_symbol, WORK_COUNT);
 }
 
-static void count_phase(phase ended, uint64_t began, uint64_t now)
+static void count_work(gc_work ended, uint64_t began, uint64_t now)
 {
-    if (!phases || began == 0)
+    if (!work_counters || began == 0)
         return;
-    cc_counter *counter = &phases->counters[ended];
+    cc_counter *counter = &work_counters->counters[ended];
     spent[ended] = now - began;
     counter->calls++;
     counter->nanoseconds += spent[ended];
     counter->longest = spent[ended] > counter->longest ? spent[ended] : counter->longest;
 }
 
-void cc_check_heap_walk(const cc_call *callback)
+static void check_heap_walk(const cc_call *callback)
 {
-    static atomic_bool reported;
+    static CC_LASTING atomic_bool reported;
     cc_checked(CC_RULE_cost_heap_walk);
     if ((cc_subject_mask() & COR_PRF_MONITOR_GC) && !atomic_exchange(&reported, true))
         cc_report((cc_finding){CC_RULE_cost_heap_walk, .call = callback},
@@ -78,8 +82,8 @@ static uintptr_t function_at(const cc_call *callback, unsigned place)
     return (*(const uintptr_t *const *)callback->target)[cc_methods[activities[place]].slot];
 }
 
-/* Those that it has used, and those that have not come but that it seems to be waiting for: in a
- * profiler that has stubs, a function that is not one. */
+/* The callbacks that the subject has used, and those that it seems to be waiting for: if some of
+ * its callbacks are stubs, any that has not come yet and is not a stub. */
 static unsigned wanted(const cc_call *callback)
 {
     /* Only these slots are sure to exist in its version of the interface. */
@@ -114,8 +118,8 @@ static void append_loss(cc_buffer *out, unsigned notices)
 /* A later collection may show that the subject does use something, so the finding is for now. */
 static void check_use(const cc_call *finished)
 {
-    static cc_finding_number standing;
-    static unsigned judged = ~0U;
+    static CC_LASTING cc_finding_number standing;
+    static CC_LASTING unsigned judged = ~0U;
     cc_checked(CC_RULE_cost_unused_gc_events);
     unsigned needs = wanted(finished);
     if (needs == judged)
@@ -158,34 +162,61 @@ static void note_answer(const cc_call *callback, unsigned place)
         used |= bit;
 }
 
-void cc_check_gc_cost(const cc_call *callback, uint64_t now)
+static void follow_collection(cc_call *callback)
 {
-    static atomic_bool has_walked;
     unsigned place = places[callback->activity];
     if (place != NOT_WATCHED)
         note_answer(callback, place);
 
     if (callback->activity == CC_ON_GarbageCollectionStarted &&
         (cc_subject_mask() & COR_PRF_MONITOR_GC)) {
-        cc_check_heap_walk(callback); /* the mask may have changed since Initialize */
-        if (!phases)
-            name_phases();
+        uint64_t now = cc_nanoseconds();
+        check_heap_walk(callback); /* the mask may have changed since Initialize */
+        if (!work_counters)
+            make_counters();
         collection_began = callback->started;
         census_began = now;
         spent[CENSUS] = spent[WALK] = 0;
         walk_began = 0;
         has_walked = false;
     } else if (place == AT_ObjectsAllocatedByClass) {
-        count_phase(CENSUS, census_began, callback->started);
+        count_work(CENSUS, census_began, callback->started);
     } else if ((place == AT_RootReferences2 || place == AT_RootReferences) && walk_began == 0) {
         walk_began = callback->started;
     } else if (place == AT_ObjectReferences && !has_walked) {
         has_walked = true;
         check_walker(callback);
     } else if (callback->activity == CC_ON_GarbageCollectionFinished && collection_began != 0) {
-        count_phase(WALK, walk_began, callback->started);
+        count_work(WALK, walk_began, callback->started);
         if (has_walked)
             check_use(callback);
         collection_began = census_began = 0;
     }
 }
+
+static void check_first_mask(cc_call *initialize)
+{
+    if (cc_subject_succeeded(initialize))
+        check_heap_walk(initialize);
+}
+
+static bool is_part_of_collection(cc_activity callback)
+{
+    return places[callback] != NOT_WATCHED || callback == CC_ON_GarbageCollectionStarted ||
+           callback == CC_ON_GarbageCollectionFinished;
+}
+
+static void forget(void)
+{
+    collection_began = census_began = 0;
+    spent[CENSUS] = spent[WALK] = 0;
+    walk_began = 0;
+    has_walked = false;
+}
+
+static const cc_observer observers[] = {
+    {CC_SUBJECT_RETURNED, follow_collection, CC_WHERE(is_part_of_collection)},
+    {CC_CHECK_EFFECTS, check_first_mask, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers)

@@ -1,6 +1,6 @@
-#include "layer/rules/cost_metadata.h"
-
+/* The cost rule about modules that are opened for writing and never written to. */
 #include "base/map.h"
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 
@@ -27,26 +27,28 @@ static void count_once(cc_map *seen, uintptr_t key, atomic_size_t *count, uintpt
 
 static bool is_emit(cc_activity activity)
 {
-    return strstr(cc_activity_name(activity), "Emit") != NULL;
+    return cc_methods[activity].interface == CC_WRAPPED_EMIT ||
+           cc_methods[activity].interface == CC_WRAPPED_ASSEMBLY_EMIT;
 }
 
-void cc_note_metadata_opened(const cc_call *request)
+static void note_opened(cc_call *request)
 {
-    if (request->activity != CC_API_Info_GetModuleMetaData || cc_result_of(request) != S_OK)
+    if (cc_result_of(request) != S_OK)
         return;
     any_opened = true;
     if (request->arguments[1] & CC_OPEN_FOR_WRITE)
         count_once(&opened, request->arguments[0], &opened_count, request->site);
 }
 
-void cc_note_metadata_use(const cc_call *request)
+static void note_written(cc_call *request)
 {
-    if (opened_count > 0 && is_emit(request->activity))
+    if (opened_count > 0)
         count_once(&written, (uintptr_t)request->target, &written_count, 0);
 }
 
-void cc_check_needless_writes(void)
+static void check_needless_writes(cc_call *last_callback)
 {
+    (void)last_callback;
     if (!any_opened)
         return;
     cc_checked(CC_RULE_cost_needless_write);
@@ -59,10 +61,19 @@ void cc_check_needless_writes(void)
                   all, used);
 }
 
-void cc_forget_metadata_use(void)
+static void forget(void)
 {
     opened_count = written_count = 0;
     any_opened = false;
+    last_site = 0;
     cc_map_free(&opened);
     cc_map_free(&written);
 }
+
+static const cc_observer observers[] = {
+    {CC_FORWARD, note_written, CC_WHERE(is_emit)},
+    {CC_CHECK_RESULT, note_opened, CC_ONLY(CC_API_Info_GetModuleMetaData)},
+    {CC_CONCLUDE, check_needless_writes, CC_ONLY(CC_ON_Shutdown, CC_ON_ProfilerDetachSucceeded)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers)

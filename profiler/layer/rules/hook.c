@@ -1,14 +1,16 @@
-#include "layer/rules/hook.h"
-
+/* The hook rules: what an enter, leave or tailcall hook must leave unchanged. By the time that they
+ * report, the layer has undone the damage. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "asm/checked_call.h"
 #include "layer/core/callback.h"
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
+#include "layer/state/hooks.h"
 #include "log/events.h"
 #include "log/modules.h"
 
@@ -69,21 +71,14 @@ static void conclude(inspection *call, CC_HOOK_PATH path)
     cc_buffer_free(&call->changed);
 }
 
-void cc_check_stub_hook(const cc_call *hook, CC_HOOK_KIND kind, cc_thread_settings before)
+static void check_stub_hook(cc_call *callback)
 {
-    cc_thread_settings after = {errno, cc_float_control()};
-    if ((before.float_control ^ after.float_control) & CC_FLOAT_CONTROL_BITS)
-        cc_set_float_control(before.float_control);
-    errno = before.error_number;
-    cc_visit visit;
-    if (!cc_work_begin(&visit))
-        return;
+    const cc_stub_hook_call *hook = (const cc_stub_hook_call *)callback;
     cc_checked(CC_RULE_hook_errno);
     cc_checked(CC_FLOAT_CONTROL_RULE);
-    inspection call = {kind, hook->site, .function = hook->hooked};
-    compare_settings(&call, before, after);
+    inspection call = {hook->kind, callback->site, .function = callback->hooked};
+    compare_settings(&call, hook->before, hook->after);
     conclude(&call, CC_PATH_STUB);
-    cc_work_end(visit);
 }
 
 static void compare_registers(inspection *call, const cc_checked_frame *frame)
@@ -155,7 +150,7 @@ static bool has_needless_keeping(CC_HOOK_KIND kind)
 }
 
 /* The assembly counts each call of a direct hook once, however many rules it checks. */
-void cc_count_direct_hooks_as_checks(void)
+static void count_direct_hooks_as_checks(void)
 {
     static const cc_rule always[] = {
         CC_RULE_hook_register,        CC_RULE_hook_callee_saved, CC_RULE_hook_stack_pointer,
@@ -179,16 +174,27 @@ static void prepare_thread(void)
     cc_checked_thread.counters = cc_counter_for(CC_STEP_DIRECT_ENTER);
 }
 
-void cc_check_direct_hooks(const uintptr_t *hooks)
+static void set_up_checked_calls(cc_call *registration)
 {
     _Static_assert(sizeof(cc_counter) == CC_COUNTER_SIZE &&
                        offsetof(cc_counter, active) == CC_COUNTER_ACTIVE,
                    "the checked call counts in the trace's counters");
+    if (FAILED(cc_result_of(registration)))
+        return;
     cc_checked_calls = (cc_checked_call_table){
-        .hooks = {hooks[CC_HOOK_ENTER], hooks[CC_HOOK_LEAVE], hooks[CC_HOOK_TAILCALL]},
+        .hooks = {cc_subjects_direct_hook(CC_HOOK_ENTER), cc_subjects_direct_hook(CC_HOOK_LEAVE),
+                  cc_subjects_direct_hook(CC_HOOK_TAILCALL)},
         .prepare_thread = prepare_thread,
         .inspect = inspect_direct_hook,
         .personality = cc_exception_passes,
         .inspect_all = cc_layer_settings.log,
     };
 }
+
+static const cc_observer observers[] = {
+    {CC_CHECK_RESULT, set_up_checked_calls, CC_ONLY(CC_API_Info_SetEnterLeaveFunctionHooks3)},
+    {CC_SUBJECT_RETURNED, check_stub_hook, CC_ONLY(CC_ON_ANY_STUB_HOOK)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers,
+                 .start = count_direct_hooks_as_checks)

@@ -1,12 +1,13 @@
-#include "layer/rules/id.h"
-
+/* The id rules. An ID that the layer has not seen is not thereby wrong: a subject can get one from
+ * managed code, or out of an object's fields. */
 #include <inttypes.h>
 
+#include "layer/core/access.h"
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "layer/rules/call_pointers.h"
 #include "layer/rules/id_object.h"
-#include "layer/state/lives.h"
+#include "layer/state/id_table.h"
 #include "layer/state/objects.h"
 
 static const char *const kind_names[] = {
@@ -154,7 +155,7 @@ static void check_scoped(cc_call *request, cc_meaning meaning, uintptr_t value)
                    cc_call_name(request), is_hook ? "COR_PRF_ELT_INFO" : "COR_PRF_FRAME_INFO");
 }
 
-void cc_check_ids(cc_call *request)
+static void check_ids(cc_call *request)
 {
     const cc_method *method = cc_method_of(request);
     for (int i = 0; i < method->parameter_count; i++) {
@@ -172,7 +173,7 @@ void cc_check_ids(cc_call *request)
     }
 }
 
-void cc_note_frame_info(const cc_call *request)
+static void note_frame_info(cc_call *request)
 {
     const cc_method *method = cc_method_of(request);
     for (int i = 0; i < method->parameter_count; i++) {
@@ -187,3 +188,21 @@ void cc_note_frame_info(const cc_call *request)
         }
     }
 }
+
+static bool takes_ids(cc_activity activity)
+{
+    return cc_methods[activity].inputs &
+           (CC_ANY_ID | CC_MEANING(FRAME_INFO) | CC_MEANING(HOOK_INFO));
+}
+
+static bool returns_frame_info(cc_activity activity)
+{
+    return cc_methods[activity].outputs & CC_MEANING(FRAME_INFO);
+}
+
+static const cc_observer observers[] = {
+    {CC_CHECK_IDS, check_ids, CC_WHERE(takes_ids)},
+    {CC_NOTE_RESULT, note_frame_info, CC_WHERE(returns_frame_info)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

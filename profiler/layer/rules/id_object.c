@@ -4,7 +4,6 @@
 
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "layer/state/lives.h"
 #include "layer/state/mask.h"
 
 enum {

@@ -1,5 +1,7 @@
 #include "layer/rules/life_detach.h"
 
+#include "layer/core/part.h"
+#include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/core/wrapper.h"
 #include "os/memory.h"
@@ -11,13 +13,12 @@ static atomic_bool requested;
 static _Atomic uintptr_t requested_at;
 static _Atomic cc_finding_number pending;
 
-void cc_note_info_lent(const cc_call *initialize)
+static void note_info_lent(cc_call *initialize)
 {
     info = initialize->arguments[0] ? ((cc_facet *)initialize->arguments[0])->family : NULL;
-    requested = false;
 }
 
-void cc_check_not_detached(cc_call *request)
+static void check_not_detached(cc_call *request)
 {
     const cc_facet *self = request->self;
     if (cc_kind_of(self) != CC_WRAPPED_INFO || !self->family->expired)
@@ -32,9 +33,9 @@ void cc_check_not_detached(cc_call *request)
 }
 
 /* Reported beforehand, since the detach may be over before this thread runs again. */
-void cc_note_detach_request(const cc_call *request)
+static void note_detach_request(cc_call *request)
 {
-    if (request->activity != CC_API_Info_RequestProfilerDetach || atomic_exchange(&requested, true))
+    if (atomic_exchange(&requested, true))
         return;
     requested_at = request->site;
     pending = cc_report_for_now((cc_finding){CC_RULE_life_detach_stuck, .call = request},
@@ -59,10 +60,8 @@ static const char *why_refused(HRESULT result)
     }
 }
 
-void cc_check_detach_result(const cc_call *request)
+static void check_detach_result(cc_call *request)
 {
-    if (request->activity != CC_API_Info_RequestProfilerDetach)
-        return;
     HRESULT result = cc_result_of(request);
     cc_checked(CC_RULE_life_detach_refused);
     if (SUCCEEDED(result))
@@ -78,7 +77,7 @@ void cc_check_detach_result(const cc_call *request)
                   why_refused(result));
 }
 
-void cc_note_detached(const cc_call *succeeded)
+static void note_detached(cc_call *succeeded)
 {
     cc_withdraw(atomic_exchange(&pending, 0));
     cc_checked(CC_RULE_life_call_after_detach);
@@ -98,7 +97,7 @@ bool cc_find_running_callback(cc_activity *callback, uintptr_t *site)
     return true;
 }
 
-void cc_check_unloaded(bool still_mapped)
+static void check_unloaded(bool still_mapped)
 {
     vtable = NULL;
     cc_checked(CC_RULE_life_still_mapped);
@@ -106,3 +105,27 @@ void cc_check_unloaded(bool still_mapped)
         cc_report((cc_finding){CC_RULE_life_still_mapped, .site = requested_at - 1},
                   "the library is still in the process after its detach");
 }
+
+static bool is_on_info_object(cc_activity activity)
+{
+    return cc_is_info_method(activity) || cc_is_reference_method(activity);
+}
+
+static void forget(void)
+{
+    info = NULL;
+    vtable = NULL;
+    requested = false;
+    requested_at = 0;
+    pending = 0;
+}
+
+static const cc_observer observers[] = {
+    {CC_CHECK_ATTACHMENT, check_not_detached, CC_WHERE(is_on_info_object)},
+    {CC_FORWARD, note_detach_request, CC_ONLY(CC_API_Info_RequestProfilerDetach)},
+    {CC_CHECK_RESULT, check_detach_result, CC_ONLY(CC_API_Info_RequestProfilerDetach)},
+    {CC_CHECK_CALLBACK, note_info_lent, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {CC_CHECK_EFFECTS, note_detached, CC_ONLY(CC_ON_ProfilerDetachSucceeded)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers, .detach_finished = check_unloaded)

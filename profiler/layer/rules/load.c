@@ -1,8 +1,9 @@
-#include "layer/rules/load.h"
-
+/* The load rules: at which step, and why, the subject did not start. The runtime tells nobody. */
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
+#include "log/process.h"
 #include "os/loader.h"
 
 /* Counts a check of the rule, and reports unless it `holds`. */
@@ -20,7 +21,7 @@ static bool require(bool holds, cc_rule rule, const char *message, HRESULT resul
     return false;
 }
 
-void cc_check_opened(const char *problem)
+static void check_opened(const char *problem)
 {
     static const cc_rule rules[] = {
         [CC_LOAD_NO_FILE] = CC_RULE_load_missing_file,
@@ -38,44 +39,50 @@ void cc_check_opened(const char *problem)
     cc_buffer_free(&message);
 }
 
-bool cc_check_dll_main(BOOL answer)
+static void check_dll_main(BOOL answer)
 {
-    return require(answer, CC_RULE_load_creation_failed, "DllMain returned FALSE", S_OK);
+    require(answer, CC_RULE_load_creation_failed, "DllMain returned FALSE", S_OK);
 }
 
-bool cc_check_entry_point(bool found)
+static void check_entry_point(bool found)
 {
-    return require(found, CC_RULE_load_no_entry_point,
-                   "the library does not export DllGetClassObject", S_OK);
+    require(found, CC_RULE_load_no_entry_point, "the library does not export DllGetClassObject",
+            S_OK);
 }
 
-bool cc_check_class_object(HRESULT result, const void *factory)
+static void check_factory(HRESULT result, const void *factory)
 {
-    return require(result != CORPROF_E_PROFILER_CANCEL_ACTIVATION, CC_RULE_load_declined,
-                   "DllGetClassObject declined this process", result) &&
-           require(SUCCEEDED(result), CC_RULE_load_wrong_clsid,
-                   "DllGetClassObject refused the CLSID", result) &&
-           require(factory, CC_RULE_load_creation_failed,
-                   "DllGetClassObject succeeded but gave no class factory", result);
+    if (require(result != CORPROF_E_PROFILER_CANCEL_ACTIVATION, CC_RULE_load_declined,
+                "DllGetClassObject declined this process", result) &&
+        require(SUCCEEDED(result), CC_RULE_load_wrong_clsid, "DllGetClassObject refused the CLSID",
+                result))
+        require(factory, CC_RULE_load_creation_failed,
+                "DllGetClassObject succeeded but gave no class factory", result);
 }
 
-bool cc_check_created(HRESULT result, const void *profiler)
+static void check_created(HRESULT result, const void *profiler)
 {
-    return require(SUCCEEDED(result) || !profiler, CC_RULE_com_query_interface,
-                   "CreateInstance failed but gave a pointer, which crashes the runtime", result) &&
-           require(result != CORPROF_E_PROFILER_CANCEL_ACTIVATION, CC_RULE_load_declined,
-                   "CreateInstance declined this process", result) &&
-           require(SUCCEEDED(result) && profiler, CC_RULE_load_creation_failed,
-                   "CreateInstance gave no ICorProfilerCallback2", result);
+    if (require(SUCCEEDED(result) || !profiler, CC_RULE_com_query_interface,
+                "CreateInstance failed but gave a pointer, which crashes the runtime", result) &&
+        require(result != CORPROF_E_PROFILER_CANCEL_ACTIVATION, CC_RULE_load_declined,
+                "CreateInstance declined this process", result))
+        require(SUCCEEDED(result) && profiler, CC_RULE_load_creation_failed,
+                "CreateInstance gave no ICorProfilerCallback2", result);
 }
 
-void cc_report_too_old_to_attach(void)
+/* The runtime asks from the newest interface down, and this is the oldest that can attach. */
+static void check_attachable(const GUID *iid, HRESULT result, const void *answer)
 {
-    require(false, CC_RULE_load_not_attachable, "the profiler has no ICorProfilerCallback3", S_OK);
+    if ((FAILED(result) || !answer) && cc_guid_equal(iid, &IID_ICorProfilerCallback3) &&
+        cc_is_being_attached())
+        require(false, CC_RULE_load_not_attachable, "the profiler has no ICorProfilerCallback3",
+                S_OK);
 }
 
-bool cc_check_initialized(const cc_call *initialize)
+static void check_initialized(cc_call *initialize)
 {
+    if (initialize->withheld)
+        return;
     HRESULT result = cc_result_of(initialize);
     bool attaches = initialize->activity == CC_ON_InitializeForAttach;
     if (attaches)
@@ -91,12 +98,23 @@ bool cc_check_initialized(const cc_call *initialize)
     else if (FAILED(result))
         cc_report((cc_finding){CC_RULE_load_initialize_failed, .call = initialize},
                   "%s returned 0x%08x", cc_call_name(initialize), (unsigned)result);
-    return SUCCEEDED(result);
 }
 
-void cc_report_runtime_too_old(void)
+/* The core has withheld Initialize if the runtime lacks the interface. */
+static void check_runtime(cc_call *initialize)
 {
-    cc_report(
-        (cc_finding){.rule = CC_RULE_load_not_loaded},
-        "the runtime has no ICorProfilerInfo12, which the layer needs: it is older than .NET 5");
+    if (initialize->withheld && cc_result_of(initialize) == E_NOINTERFACE)
+        cc_report((cc_finding){.rule = CC_RULE_load_not_loaded},
+                  "the runtime has no ICorProfilerInfo12, which the layer needs: it is older than "
+                  ".NET 5");
 }
+
+static const cc_observer observers[] = {
+    {CC_CHECK_CALLBACK, check_runtime, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {CC_CHECK_EFFECTS, check_initialized, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .library_opened = check_opened,
+                 .dll_main_returned = check_dll_main, .entry_point_sought = check_entry_point,
+                 .factory_returned = check_factory, .profiler_created = check_created,
+                 .query_answered = check_attachable)

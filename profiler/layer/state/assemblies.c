@@ -1,6 +1,7 @@
 #include "layer/state/assemblies.h"
 
 #include "base/hash.h"
+#include "layer/core/part.h"
 #include "log/modules.h"
 #include "os/thread.h"
 
@@ -15,8 +16,9 @@ static uint64_t hash_of(const char *name, size_t length)
     return cc_hash(CC_HASH_START, name, length) | 1;
 }
 
-void cc_assembly_loaded(ModuleID module)
+static void note_module(const cc_call *callback, ModuleID module)
 {
+    (void)callback;
     const cc_module *loaded = cc_module_of(module);
     if (!loaded)
         return;
@@ -31,9 +33,10 @@ void cc_assembly_loaded(ModuleID module)
     cc_lock_drop(&adding);
 }
 
-void cc_assemblies_forget_all(void)
+static void note_load(cc_call *load_finished)
 {
-    cc_map_free(&by_name);
+    if (SUCCEEDED((HRESULT)load_finished->arguments[1]))
+        note_module(load_finished, load_finished->arguments[0]);
 }
 
 static IMetaDataImport2 *find(void *unused, const char *name)
@@ -47,3 +50,14 @@ cc_il_source cc_il_source_for(IMetaDataImport2 *metadata)
 {
     return (cc_il_source){.metadata = metadata, .find_assembly = find};
 }
+
+static void forget(void)
+{
+    cc_map_free(&by_name);
+}
+
+static const cc_observer observers[] = {
+    {CC_NOTE_CALLBACK, note_load, CC_ONLY(CC_ON_ModuleLoadFinished)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers, .module_found = note_module)

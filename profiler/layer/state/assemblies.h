@@ -3,7 +3,5 @@
 
 #include "log/il_tables.h"
 
-void cc_assembly_loaded(ModuleID module);
-void cc_assemblies_forget_all(void);
 /* For the verifier. Free it with cc_il_source_free. */
 cc_il_source cc_il_source_for(IMetaDataImport2 *metadata);

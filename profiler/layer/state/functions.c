@@ -1,6 +1,7 @@
-#include "layer/state/functions.h"
-
+/* The functions that a subject passes to one request, for the runtime to call back. The runtime
+ * gets the layer's in their place. */
 #include "layer/core/callback.h"
+#include "layer/core/part.h"
 
 /* The context that the runtime passes back is the request, which holds the subject's own. */
 
@@ -63,7 +64,8 @@ PROVIDER_SLOTS(DEFINE_SLOT)
 
 #define NAME_SLOT(slot) on_provider_##slot,
 static EventPipeProviderCallback *const provider_slots[] = {PROVIDER_SLOTS(NAME_SLOT)};
-static _Atomic uintptr_t provider_callbacks[CC_LENGTH(provider_slots)];
+/* A provider cannot be deleted, so its slot is never free again. */
+static CC_LASTING _Atomic uintptr_t provider_callbacks[CC_LENGTH(provider_slots)];
 
 __attribute__((noinline)) static void on_provider(size_t slot, PROVIDER_PARAMETERS)
 {
@@ -75,8 +77,9 @@ __attribute__((noinline)) static void on_provider(size_t slot, PROVIDER_PARAMETE
 }
 
 /* With no slot left, the runtime calls the subject's function itself. */
-static void substitute_provider_callback(uintptr_t *argument)
+static void substitute_provider_callback(cc_call *request)
 {
+    uintptr_t *argument = &request->arguments[1];
     for (size_t slot = 0; *argument != 0 && slot < CC_LENGTH(provider_slots); slot++) {
         uintptr_t held = 0;
         if (atomic_compare_exchange_strong(&provider_callbacks[slot], &held, *argument) ||
@@ -97,14 +100,21 @@ static void substitute(cc_call *request, int function, int context, uintptr_t ow
     request->arguments[context] = (uintptr_t)request;
 }
 
-void cc_functions_substitute(cc_call *request)
+static void substitute_function(cc_call *request)
 {
     if (request->activity == CC_API_Info_DoStackSnapshot)
         substitute(request, 1, 3, (uintptr_t)on_frame);
     else if (request->activity == CC_API_Info_EnumerateObjectReferences)
         substitute(request, 1, 2, (uintptr_t)on_reference);
-    else if (request->activity == CC_API_Info_EnumerateGCHeapObjects)
+    else
         substitute(request, 0, 1, (uintptr_t)on_object);
-    else if (request->activity == CC_API_Info_EventPipeCreateProvider2)
-        substitute_provider_callback(&request->arguments[1]);
 }
+
+static const cc_observer observers[] = {
+    {CC_FORWARD, substitute_function,
+     CC_ONLY(CC_API_Info_DoStackSnapshot, CC_API_Info_EnumerateObjectReferences,
+             CC_API_Info_EnumerateGCHeapObjects)},
+    {CC_FORWARD, substitute_provider_callback, CC_ONLY(CC_API_Info_EventPipeCreateProvider2)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

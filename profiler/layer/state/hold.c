@@ -1,17 +1,18 @@
 #include "layer/state/hold.h"
 
 #include "asm/checked_call.h"
+#include "layer/core/part.h"
 #include "layer/core/thread.h"
-#include "layer/inject/injector.h"
 #include "os/pause.h"
 
 enum {
     POLL_MICROSECONDS = 100
 };
 
-static _Atomic int64_t nanoseconds_left = CC_HOLD_ALLOWANCE_SECONDS * INT64_C(1000000000);
-
-static _Atomic uint64_t last_held;
+/* The allowance is for the whole process. */
+static CC_LASTING _Atomic int64_t nanoseconds_left =
+    CC_HOLD_ALLOWANCE_SECONDS * INT64_C(1000000000);
+static CC_LASTING _Atomic uint64_t last_held;
 
 bool cc_was_held_since(uint64_t start)
 {
@@ -58,23 +59,4 @@ bool cc_hold_while(const atomic_uintptr_t *word, uintptr_t value, unsigned milli
 bool cc_is_subjects_thread(void)
 {
     return !cc_this_thread()->is_runtimes && !cc_current_callback() && !cc_checked_thread.frame;
-}
-
-const char *cc_bare_name(cc_activity activity)
-{
-    const char *name = cc_activity_name(activity);
-    const char *colon = strrchr(name, ':');
-    return colon ? colon + 1 : name;
-}
-
-bool cc_plan_activity(const char *argument, bool is_api, cc_activity *found)
-{
-    const char *name = cc_plan_text(argument);
-    for (cc_activity each = 0; each < CC_METHOD_COUNT; each++) {
-        if (cc_methods[each].is_api == is_api && strcmp(cc_bare_name(each), name) == 0) {
-            *found = each;
-            return true;
-        }
-    }
-    return false;
 }

@@ -1,4 +1,4 @@
-/* How a schedule keeps a thread waiting.
+/* How an injector keeps a thread waiting, and what the cost rules need to know of that.
  *
  * A correct subject may itself wait for the thread that is held, so every hold times out. All the
  * holds of a process also draw on one allowance, by which the harness raises the time limit. They
@@ -9,7 +9,7 @@
 
 #include "layer/core/call.h"
 
-/* The harness has this too. */
+/* The harness adds the same number of seconds to a run's time limit. */
 #define CC_HOLD_ALLOWANCE_SECONDS 3
 
 bool cc_may_hold(void);
@@ -24,8 +24,3 @@ bool cc_was_held_since(uint64_t start);
 
 /* Whether the subject started the calling thread, as far as the layer can tell. */
 bool cc_is_subjects_thread(void);
-
-/* A method's name without its interface. */
-const char *cc_bare_name(cc_activity activity);
-/* Finds the method that the plan's argument names. */
-bool cc_plan_activity(const char *argument, bool is_api, cc_activity *found);

@@ -5,12 +5,11 @@
 #include "asm/checked_call.h"
 #include "base/map.h"
 #include "layer/core/callback.h"
-#include "layer/inject/junk.h"
-#include "layer/rules/hook.h"
+#include "layer/core/part.h"
 #include "log/modules.h"
 #include "os/thread.h"
 
-/* A later registration beats an earlier one, whichever was made first. */
+/* The runtime uses the last of these that was registered, in whatever order the calls came. */
 typedef enum registration {
     NO_HOOKS,
     VERSION_1,
@@ -35,9 +34,23 @@ static void *_Atomic mapper_context;
 static cc_map functions; /* a client ID to the function that the subject's mapper gave it for */
 static cc_lock functions_lock = CC_LOCK_INITIALIZER;
 
+static DirectHook *const checked_calls[] = {cc_checked_enter, cc_checked_leave,
+                                            cc_checked_tailcall};
+static CC_LASTING DirectHook *const *direct_entries = checked_calls;
+
 bool cc_subject_has_hooks(void)
 {
     return in_force != NO_HOOKS;
+}
+
+uintptr_t cc_subjects_direct_hook(CC_HOOK_KIND kind)
+{
+    return subject_hooks[VERSION_3][kind];
+}
+
+void cc_replace_checked_calls(DirectHook *const *replacements)
+{
+    direct_entries = replacements;
 }
 
 /* A direct hook may not open metadata, and a finding there needs it to name the method. */
@@ -101,8 +114,7 @@ static uintptr_t map(FunctionID function, BOOL *hook)
     return map2(function, NULL, hook);
 }
 
-/* The hooks that the runtime's stub calls take up to four integers, and ignore any beyond theirs.
- */
+/* A hook that the runtime's stub calls takes up to four integers, and ignores any extra ones. */
 typedef void stub_hook(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 __attribute__((noinline)) static void call_stub_hook(registration version, CC_HOOK_KIND kind,
@@ -112,21 +124,26 @@ __attribute__((noinline)) static void call_stub_hook(registration version, CC_HO
     CC_WATCH_FOR_EXCEPTIONS();
     static const cc_activity version_2[] = {CC_ON_FunctionEnter2, CC_ON_FunctionLeave2,
                                             CC_ON_FunctionTailcall2};
-    cc_call call = {.site = subject_hooks[version][kind], .activity = CC_ON_FunctionHook};
+    cc_stub_hook_call hook = {
+        {.site = subject_hooks[version][kind], .activity = CC_ON_FunctionHook}, .kind = kind};
+    cc_call *call = &hook.call;
     if (version == VERSION_2) {
-        call.activity = version_2[kind];
-        call.frame_info = third;
+        call->activity = version_2[kind];
+        call->frame_info = third;
     } else if (version == VERSION_3_WITH_INFO) {
-        call.activity = CC_ON_FunctionHookWithInfo;
-        call.hook_info = second;
+        call->activity = CC_ON_FunctionHookWithInfo;
+        call->hook_info = second;
     }
-    call.hooked = version == VERSION_2 ? first : function_of(first);
+    call->hooked = version == VERSION_2 ? first : function_of(first);
 
-    cc_callback_begin(&call);
-    cc_thread_settings before = {errno, cc_float_control()};
-    ((stub_hook *)call.site)(first, second, third, fourth);
-    cc_check_stub_hook(&call, kind, before);
-    cc_callback_end(&call);
+    cc_callback_begin(call);
+    hook.before = (cc_thread_settings){errno, cc_float_control()};
+    ((stub_hook *)call->site)(first, second, third, fourth);
+    hook.after = (cc_thread_settings){errno, cc_float_control()};
+    if ((hook.before.float_control ^ hook.after.float_control) & CC_FLOAT_CONTROL_BITS)
+        cc_set_float_control(hook.before.float_control);
+    errno = hook.before.error_number;
+    cc_callback_end(call);
 }
 
 #define STUB_HOOK(version, kind)                                                                   \
@@ -143,7 +160,6 @@ STUB_HOOKS(VERSION_3_WITH_INFO)
 
 static uintptr_t layer_hook(registration version, CC_HOOK_KIND kind)
 {
-    static DirectHook *const direct[] = {cc_checked_enter, cc_checked_leave, cc_checked_tailcall};
     static stub_hook *const through_stub[REGISTRATIONS][HOOK_KINDS] = {
         [VERSION_1] = {ENTER_VERSION_1, LEAVE_VERSION_1, TAILCALL_VERSION_1},
         [VERSION_2] = {ENTER_VERSION_2, LEAVE_VERSION_2, TAILCALL_VERSION_2},
@@ -152,8 +168,7 @@ static uintptr_t layer_hook(registration version, CC_HOOK_KIND kind)
     };
     if (version != VERSION_3)
         return (uintptr_t)through_stub[version][kind];
-    DirectHook *with_junk = cc_junk_hook(kind);
-    return (uintptr_t)(with_junk ? with_junk : direct[kind]);
+    return (uintptr_t)direct_entries[kind];
 }
 
 static registration registration_of(const cc_call *request)
@@ -172,13 +187,9 @@ static registration registration_of(const cc_call *request)
     }
 }
 
-bool cc_registers_hooks(const cc_call *request)
-{
-    return registration_of(request) != NO_HOOKS;
-}
-
-/* The subject's hooks wait in the argument slots after the three until the runtime has agreed. */
-void cc_hooks_substitute(cc_call *request)
+/* Until the runtime has accepted them, the subject's hooks are kept in the call's next three
+ * argument slots. */
+static void substitute_hooks(cc_call *request)
 {
     uintptr_t *arguments = request->arguments;
     registration version = registration_of(request);
@@ -193,7 +204,7 @@ void cc_hooks_substitute(cc_call *request)
     }
 }
 
-void cc_hooks_registered(const cc_call *request)
+static void note_registration(cc_call *request)
 {
     registration version = registration_of(request);
     if (FAILED(cc_result_of(request)))
@@ -206,9 +217,18 @@ void cc_hooks_registered(const cc_call *request)
     } else if (version != NO_HOOKS) {
         const uintptr_t *given = request->arguments + HOOK_KINDS;
         memcpy(subject_hooks[version], given, sizeof subject_hooks[version]);
-        if (version == VERSION_3)
-            cc_check_direct_hooks(given);
         in_force = version > in_force ? version : in_force;
         CC_CALL((ICorProfilerInfo12 *)request->target, SetFunctionIDMapper2, map2, NULL);
     }
 }
+
+static const cc_observer observers[] = {
+    {CC_FORWARD, substitute_hooks,
+     CC_ONLY(CC_API_ANY_SET_HOOKS, CC_API_Info_SetFunctionIDMapper,
+             CC_API_Info_SetFunctionIDMapper2)},
+    {CC_NOTE_RESULT, note_registration,
+     CC_ONLY(CC_API_ANY_SET_HOOKS, CC_API_Info_SetFunctionIDMapper,
+             CC_API_Info_SetFunctionIDMapper2)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "layer/core/part.h"
 #include "os/file.h"
 #include "os/memory.h"
 #include "os/thread.h"
@@ -15,7 +16,7 @@ enum {
 
 static cc_lock table_lock = CC_LOCK_INITIALIZER;
 static cc_id_entry *slots;
-static unsigned bits;
+static CC_LASTING unsigned bits; /* the table keeps its size */
 static size_t used;
 
 static uintptr_t quarantine[QUARANTINE]; /* a ring of the latest to die */
@@ -175,7 +176,7 @@ void cc_id_retire_owned_by(ModuleID module, cc_moment now)
     cc_buffer_free(&dead);
 }
 
-void cc_ids_forget_all(void)
+static void forget(void)
 {
     cc_lock_take(&table_lock);
     for (size_t i = 0; i < slot_count(); i++) {
@@ -186,3 +187,5 @@ void cc_ids_forget_all(void)
     used = deaths = 0;
     cc_lock_drop(&table_lock);
 }
+
+CC_REGISTER_PART(forget)

@@ -1,20 +1,13 @@
 /* The IDs that the subject has been given, and a bounded quarantine of those that have died. */
 #pragma once
 
-#include "layer/core/method.h"
+#include "layer/state/moment.h"
 
 typedef enum cc_id_state {
     CC_STATE_LOADING,
     CC_STATE_LIVE,
     CC_STATE_DEAD,
 } cc_id_state;
-
-/* When and where something happened to an ID. */
-typedef struct cc_moment {
-    uint32_t milliseconds; /* since the layer was loaded */
-    uint32_t thread;
-    cc_activity activity;
-} cc_moment;
 
 typedef struct cc_id_entry {
     uintptr_t id;
@@ -35,4 +28,3 @@ bool cc_id_find_by_low_half(uint32_t value, cc_meaning kind, cc_id_entry *entry,
 void cc_id_put(cc_id_entry entry);
 void cc_id_retire(uintptr_t id, cc_moment now);
 void cc_id_retire_owned_by(ModuleID module, cc_moment now);
-void cc_ids_forget_all(void);

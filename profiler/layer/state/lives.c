@@ -1,12 +1,12 @@
-#include "layer/state/lives.h"
-
-#include "layer/core/thread.h"
+/* Follows the births and deaths of IDs, through the arguments of callbacks and the outputs of
+ * requests. An ID that the runtime hands over is alive, whatever was at its address before. */
+#include "layer/core/part.h"
 #include "layer/core/wrapper.h"
+#include "layer/state/id_table.h"
 #include "layer/state/mask.h"
 #include "layer/state/objects.h"
 #include "log/modules.h"
-#include "os/thread.h"
-#include "trace/writer.h"
+#include "log/visit.h"
 
 enum {
     DEEPEST_ARGUMENT = 8,
@@ -16,23 +16,6 @@ enum {
 /* Until a collectible module is loaded no class or function can die, and none is asked about. */
 static atomic_bool any_collectible;
 static atomic_bool any_listed;
-
-cc_moment cc_moment_of(const cc_call *call)
-{
-    static _Atomic uint64_t start;
-    uint64_t now = cc_nanoseconds();
-    if (start == 0)
-        start = now;
-    return (cc_moment){(uint32_t)((now > start ? now - start : 0) / 1000000), cc_trace_thread(),
-                       call->activity};
-}
-
-void cc_append_moment(cc_buffer *history, const char *what, cc_moment moment)
-{
-    cc_buffer_printf(history, "%s%s %s %s, on t%u, at %u ms", history->size ? "\n" : "", what,
-                     cc_methods[moment.activity].is_api ? "by" : "in",
-                     cc_activity_name(moment.activity), moment.thread, moment.milliseconds);
-}
 
 static ModuleID if_collectible(ModuleID id)
 {
@@ -135,15 +118,9 @@ static void note_id(const cc_call *call, cc_meaning kind, uintptr_t id, cc_life 
     cc_id_put(entry);
 }
 
-void cc_lives_note_found_module(const cc_call *callback, ModuleID module)
+static void note_found_module(const cc_call *callback, ModuleID module)
 {
     note_id(callback, CC_MEANS_MODULE, module, CC_BORN);
-}
-
-void cc_lives_forget_all(void)
-{
-    any_collectible = any_listed = false;
-    cc_ids_forget_all();
 }
 
 static void note_values(const cc_call *call, int index, size_t count, cc_life life)
@@ -165,7 +142,7 @@ static cc_life life_of(const cc_call *call, const cc_parameter *parameter)
     return parameter->life == CC_BORN && failed ? CC_DEAD : parameter->life;
 }
 
-void cc_lives_note_arguments(const cc_call *callback)
+static void note_arguments(cc_call *callback)
 {
     const cc_method *method = cc_method_of(callback);
     for (int i = 0; i < method->parameter_count; i++) {
@@ -192,7 +169,7 @@ static size_t written_count(const cc_call *request, int index)
     return cc_result_of(request) == S_OK && whole ? room : 0;
 }
 
-void cc_lives_note_outputs(const cc_call *request)
+static void note_outputs(cc_call *request)
 {
     const cc_method *method = cc_method_of(request);
     for (int i = 0; i < method->parameter_count; i++) {
@@ -203,7 +180,9 @@ void cc_lives_note_outputs(const cc_call *request)
     }
 }
 
-void cc_lives_note_uses(const cc_call *request)
+/* A function that was only listed by an enumerator may be dead already, so the layer asks about it
+ * only once a request of the subject's has shown that to be safe. */
+static void note_uses(cc_call *request)
 {
     if (!any_listed || !any_collectible || cc_result_of(request) != S_OK)
         return;
@@ -218,11 +197,10 @@ void cc_lives_note_uses(const cc_call *request)
     }
 }
 
-void cc_lives_note_deaths(const cc_call *call)
+static void note_death(cc_call *call)
 {
     const cc_method *method = cc_method_of(call);
-    if (method->parameter_count == 0 || !cc_is_followed(method->parameters->meaning) ||
-        life_of(call, method->parameters) != CC_DEAD)
+    if (life_of(call, method->parameters) != CC_DEAD)
         return;
     /* Without JIT events nothing shows that a new dynamic method has taken the ID over. */
     if (call->activity == CC_ON_DynamicMethodUnloaded &&
@@ -238,3 +216,41 @@ void cc_lives_note_deaths(const cc_call *call)
         cc_symbol(CC_ID_THREAD, id, CC_DEAD);
     }
 }
+
+static bool has_ids(cc_activity activity)
+{
+    return (cc_methods[activity].inputs | cc_methods[activity].outputs) & CC_ANY_ID;
+}
+
+static bool takes_function(cc_activity activity)
+{
+    return cc_methods[activity].inputs & CC_MEANING(FUNCTION);
+}
+
+static bool returns_ids(cc_activity activity)
+{
+    return cc_methods[activity].outputs & CC_ANY_ID;
+}
+
+/* A load that fails ends the ID that it was to give birth to. */
+static bool may_end_id(cc_activity activity)
+{
+    const cc_parameter *first = cc_methods[activity].parameters;
+    return first && cc_is_followed(first->meaning) &&
+           (first->life == CC_DEAD || first->life == CC_BORN);
+}
+
+static void forget(void)
+{
+    any_collectible = any_listed = false;
+}
+
+static const cc_observer observers[] = {
+    {CC_FORWARD, note_death, CC_WHERE(may_end_id)},
+    {CC_NOTE_RESULT, note_uses, CC_WHERE(takes_function)},
+    {CC_NOTE_RESULT, note_outputs, CC_WHERE(returns_ids)},
+    {CC_NOTE_CALLBACK, note_arguments, CC_WHERE(has_ids)},
+    {CC_NOTE_EFFECTS, note_death, CC_WHERE(may_end_id)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers, .module_found = note_found_module)

@@ -3,6 +3,9 @@
 #include <stdatomic.h>
 
 #include "layer/core/attachment.h"
+#include "layer/core/part.h"
+#include "layer/core/thread.h"
+#include "log/process.h"
 #include "log/record.h"
 
 /* All of these are allowed after an attach and for a notification-only profiler, and none is
@@ -59,11 +62,26 @@ static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
     return result;
 }
 
-void cc_mask_start(ICorProfilerInfo12 *info)
+static void ask_for_own_events(cc_call *initialize)
 {
-    subject_mask = 0;
-    has_rewritten = has_watched_collections = false;
-    set_mask(info, 0);
+    if (!initialize->withheld)
+        set_mask(cc_info(), 0);
+}
+
+static void log_ready(cc_call *initialize)
+{
+    if (SUCCEEDED(cc_result_of(initialize)))
+        cc_log_ready(subject_mask);
+}
+
+static bool needs_flags(cc_activity activity)
+{
+    return cc_methods[activity].flags != 0;
+}
+
+static void hide_if_unwanted(cc_call *callback)
+{
+    callback->withheld = !(cc_method_of(callback)->flags & subject_mask);
 }
 
 void cc_watch_compilation(ICorProfilerInfo12 *info)
@@ -83,41 +101,55 @@ static void hide_in(uint32_t *word, unsigned shift)
     *word &= ~(uint32_t)((own_events(subject_mask) & ~subject_mask) >> shift);
 }
 
-/* The runtime keeps the bounds only for those who watch collections, as the layer does. */
-static HRESULT refuse_bounds(ICorProfilerInfo12 *info)
+/* SetEventMask clears the high word; its call has 0 as a second argument. */
+static void answer_set_mask(cc_call *request)
 {
-    uint32_t count;
-    HRESULT result = CC_CALL(info, GetGenerationBounds, 0, &count, NULL);
-    return FAILED(result) ? result : E_FAIL;
+    request->result =
+        set_mask(request->target, request->arguments[0] | request->arguments[1] << 32);
+    request->answered = true;
 }
 
-bool cc_mask_answer(cc_call *request)
+static void answer_get_mask(cc_call *request)
 {
     ICorProfilerInfo12 *info = request->target;
     uint32_t *low = (uint32_t *)request->arguments[0];
     uint32_t *high = (uint32_t *)request->arguments[1];
-    switch (request->activity) {
-    case CC_API_Info_SetEventMask: /* which clears the high word, and has 0 as a second argument */
-    case CC_API_Info_SetEventMask2:
-        request->result = set_mask(info, request->arguments[0] | request->arguments[1] << 32);
-        return true;
-    case CC_API_Info_GetEventMask:
-        request->result = CC_CALL(info, GetEventMask, low);
-        break;
-    case CC_API_Info_GetEventMask2:
-        request->result = CC_CALL(info, GetEventMask2, low, high);
-        break;
-    case CC_API_Info_GetGenerationBounds:
-        if (has_watched_collections)
-            return false;
-        request->result = refuse_bounds(info);
-        return true;
-    default:
-        return false;
-    }
+    request->result = request->activity == CC_API_Info_GetEventMask
+                          ? CC_CALL(info, GetEventMask, low)
+                          : CC_CALL(info, GetEventMask2, low, high);
+    request->answered = true;
     if (SUCCEEDED(cc_result_of(request)) && low)
         hide_in(low, 0);
     if (SUCCEEDED(cc_result_of(request)) && high)
         hide_in(high, 32);
-    return true;
 }
+
+/* The runtime keeps the bounds only for a profiler that watches collections. The layer always does,
+ * so a subject that does not must be refused as it would be without the layer. */
+static void refuse_unwatched_bounds(cc_call *request)
+{
+    if (has_watched_collections)
+        return;
+    uint32_t count;
+    HRESULT result =
+        CC_CALL((ICorProfilerInfo12 *)request->target, GetGenerationBounds, 0, &count, NULL);
+    request->result = FAILED(result) ? result : E_FAIL;
+    request->answered = true;
+}
+
+static void forget(void)
+{
+    subject_mask = 0;
+    has_rewritten = has_watched_collections = false;
+}
+
+static const cc_observer observers[] = {
+    {CC_ANSWER, answer_set_mask, CC_ONLY(CC_API_Info_SetEventMask, CC_API_Info_SetEventMask2)},
+    {CC_ANSWER, answer_get_mask, CC_ONLY(CC_API_Info_GetEventMask, CC_API_Info_GetEventMask2)},
+    {CC_ANSWER, refuse_unwatched_bounds, CC_ONLY(CC_API_Info_GetGenerationBounds)},
+    {CC_FILTER, hide_if_unwanted, CC_WHERE(needs_flags)},
+    {CC_NOTE_CALLBACK, ask_for_own_events, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {CC_SUBJECT_RETURNED, log_ready, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers)

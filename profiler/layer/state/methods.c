@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "layer/core/part.h"
 #include "log/visit.h"
 #include "os/thread.h"
 
@@ -33,7 +34,7 @@ static void *find_or_add(cc_map *map, uint64_t key, size_t size)
 
 cc_method_state *cc_method_lock(cc_method_id method)
 {
-    static cc_method_state forgotten; /* stands in when memory has run out */
+    static CC_LASTING cc_method_state forgotten; /* stands in when memory has run out */
     cc_lock_take(&methods_lock);
     cc_map *methods = find_or_add(&modules, method.module, sizeof *methods);
     cc_method_state *state = find_or_add(methods, method.token, sizeof *state);
@@ -98,8 +99,9 @@ static bool free_module(uint64_t value, void *unused)
     return true;
 }
 
-void cc_methods_forget(ModuleID module)
+static void forget_module(cc_call *unload_finished)
 {
+    ModuleID module = unload_finished->arguments[0];
     cc_lock_take(&methods_lock);
     uint64_t methods = cc_map_get(&modules, module);
     if (methods) {
@@ -109,10 +111,16 @@ void cc_methods_forget(ModuleID module)
     cc_lock_drop(&methods_lock);
 }
 
-void cc_methods_forget_all(void)
+static void forget(void)
 {
     cc_lock_take(&methods_lock);
     cc_map_remove_if(&modules, free_module, NULL);
     cc_map_free(&modules);
     cc_lock_drop(&methods_lock);
 }
+
+static const cc_observer observers[] = {
+    {CC_NOTE_EFFECTS, forget_module, CC_ONLY(CC_ON_ModuleUnloadFinished)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "layer/state/id_table.h"
+#include "layer/state/moment.h"
 
 typedef struct cc_method_id {
     ModuleID module;
@@ -60,9 +60,6 @@ cc_method_state cc_method_now(cc_method_id method);
 
 /* The body that the method had before any rewrite. Call it before the first one is forwarded. */
 cc_bytes cc_original_body(cc_method_id method);
-
-void cc_methods_forget(ModuleID module);
-void cc_methods_forget_all(void);
 
 static inline cc_bytes cc_bytes_of(const cc_buffer *buffer)
 {

@@ -1,6 +1,6 @@
 #include "layer/state/objects.h"
 
-#include "layer/state/lives.h"
+#include "layer/core/part.h"
 #include "os/thread.h"
 
 enum {
@@ -51,15 +51,12 @@ bool cc_object_find_by_low_half(uint32_t value, cc_object_entry *entry)
     return at < CC_LENGTH(entries);
 }
 
-void cc_objects_forget_all(void)
+static void note_reference(cc_call *callback)
 {
-    cc_lock_take(&objects_lock);
-    memset(entries, 0, sizeof entries);
-    in_progress = 0;
-    cc_lock_drop(&objects_lock);
+    cc_object_issued(*(const ObjectID *)callback->arguments[1], callback);
 }
 
-void cc_collection_began(const cc_call *started)
+static void note_collection_started(cc_call *started)
 {
     size_t count = cc_value_count(started, 1);
     const BOOL *collected = (const BOOL *)started->arguments[1];
@@ -76,8 +73,9 @@ void cc_collection_began(const cc_call *started)
     cc_lock_drop(&objects_lock);
 }
 
-void cc_collection_ended(void)
+static void note_collection_finished(cc_call *finished)
 {
+    (void)finished;
     cc_lock_take(&objects_lock);
     in_progress -= in_progress > 0;
     cc_lock_drop(&objects_lock);
@@ -99,3 +97,21 @@ bool cc_collected_since(const cc_object_entry *entry, unsigned generation, cc_mo
     cc_lock_drop(&objects_lock);
     return since;
 }
+
+static void forget(void)
+{
+    cc_lock_take(&objects_lock);
+    memset(entries, 0, sizeof entries);
+    memset(last_collection, 0, sizeof last_collection);
+    collections = in_progress = 0;
+    cc_lock_drop(&objects_lock);
+}
+
+static const cc_observer observers[] = {
+    {CC_NOTE_CALLBACK, note_reference, CC_ONLY(CC_ON_ObjectReferenceCallback)},
+    /* Objects stand still while the subject is in either of these two callbacks. */
+    {CC_NOTE_EFFECTS, note_collection_started, CC_ONLY(CC_ON_GarbageCollectionStarted)},
+    {CC_NOTE_CALLBACK, note_collection_finished, CC_ONLY(CC_ON_GarbageCollectionFinished)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers)

@@ -2,8 +2,7 @@
  * so an old entry may be pushed out; its ID is then unknown, which is never a finding. */
 #pragma once
 
-#include "layer/core/call.h"
-#include "layer/state/id_table.h"
+#include "layer/state/moment.h"
 
 typedef struct cc_object_entry {
     ObjectID id;
@@ -14,11 +13,6 @@ typedef struct cc_object_entry {
 void cc_object_issued(ObjectID object, const cc_call *by);
 bool cc_object_find(ObjectID object, cc_object_entry *entry);
 bool cc_object_find_by_low_half(uint32_t value, cc_object_entry *entry);
-void cc_objects_forget_all(void);
-
-/* Call these once the subject has seen GarbageCollectionStarted, and before it sees Finished. */
-void cc_collection_began(const cc_call *started);
-void cc_collection_ended(void);
 
 bool cc_collection_in_progress(void);
 /* Whether `generation` has been collected since the entry was made, and if so when last. */

@@ -5,9 +5,10 @@
 
 #include "base/hash.h"
 #include "base/map.h"
+#include "layer/core/access.h"
+#include "layer/core/part.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
-#include "layer/rules/il/memory.h"
 #include "layer/state/mask.h"
 #include "layer/state/methods.h"
 #include "log/events.h"
@@ -36,7 +37,7 @@ static cc_lock writing = CC_LOCK_INITIALIZER;
 static cc_map rewrites;  /* by key_of; none is ever freed */
 static cc_map compiling; /* a FunctionID whose compilation has the subject's body, to its rewrite */
 
-/* The app knows a module by its name alone.  */
+/* The app knows a module by its name alone. */
 static uint64_t key_of(const char *module, mdMethodDef token)
 {
     return cc_hash(cc_hash_text(CC_HASH_START, module), &token, sizeof token) | 1;
@@ -151,7 +152,7 @@ static void note_reverts(const uintptr_t *list)
     }
 }
 
-void cc_rewrites_note_request(const cc_call *request)
+static void note_request(cc_call *request)
 {
     if (!cc_layer_settings.log || FAILED(cc_result_of(request)))
         return;
@@ -217,7 +218,7 @@ static void note_rejit_finished(FunctionID function, HRESULT status)
         reach(method, COMPILED);
 }
 
-void cc_rewrites_note_callback(const cc_call *callback)
+static void note_callback(cc_call *callback)
 {
     const uintptr_t *arguments = callback->arguments;
     if (!watching)
@@ -264,3 +265,15 @@ void corcheck_rewrite_called(const char *module, mdMethodDef token)
         cc_work_end(visit);
     }
 }
+
+static const cc_observer observers[] = {
+    {CC_PUBLISH_RESULT, note_request,
+     CC_ONLY(CC_API_Info_SetILFunctionBody, CC_API_FunctionControl_SetILFunctionBody,
+             CC_API_Info_RequestReJIT, CC_API_Info_RequestReJITWithInliners,
+             CC_API_Info_RequestRevert)},
+    {CC_NOTE_EFFECTS, note_callback,
+     CC_ONLY(CC_ON_JITCompilationStarted, CC_ON_JITCompilationFinished, CC_ON_GetReJITParameters,
+             CC_ON_ReJITCompilationFinished)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

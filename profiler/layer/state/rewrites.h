@@ -8,11 +8,7 @@
 #include "layer/core/call.h"
 #include "os/thread.h"
 
-/* Call these inside cc_work_begin: after the runtime has answered, and after the subject has. */
-void cc_rewrites_note_request(const cc_call *request);
-void cc_rewrites_note_callback(const cc_call *callback);
-/* The layer has taken the subject's body away again, so what is compiled next is not the subject's.
- */
+/* Says that the layer has rejected the subject's body, so the next compilation will not use it. */
 void cc_rewrites_undone(ModuleID module, mdMethodDef token);
 
 /* For the app; apps/Scenarios/Shapes/Layer.cs is the other side. `module` is a file's name. */

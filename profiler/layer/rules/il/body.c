@@ -4,13 +4,14 @@
 #include "il/defect.h"
 #include "il/format.h"
 #include "il/verify.h"
+#include "layer/core/part.h"
+#include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/rules/il/bypass.h"
 #include "layer/rules/il/memory.h"
 #include "layer/rules/il/twice.h"
-#include "layer/state/lives.h"
 
-/* A body's address to the method that last stood there, in two halves. */
+/* From a body's address to the module and the token of the last method whose body was there. */
 static cc_map module_at, token_at;
 static cc_lock addresses_lock = CC_LOCK_INITIALIZER;
 
@@ -185,3 +186,11 @@ void cc_judge_body(cc_handover *handover)
         cc_log_rejection(handover->method, broken);
     }
 }
+
+static void forget(void)
+{
+    cc_map_free(&module_at);
+    cc_map_free(&token_at);
+}
+
+CC_REGISTER_PART(forget)

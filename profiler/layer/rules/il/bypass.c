@@ -1,5 +1,6 @@
 #include "layer/rules/il/bypass.h"
 
+#include "layer/core/part.h"
 #include "layer/core/thread.h"
 
 static void report_precompiled(const cc_rewrite *rewrite, bool came_first)
@@ -12,7 +13,7 @@ static void report_precompiled(const cc_rewrite *rewrite, bool came_first)
                                     "which does not have the rewrite");
 }
 
-void cc_note_code(const cc_call *callback)
+static void note_code(cc_call *callback)
 {
     bool is_search = callback->activity == CC_ON_JITCachedFunctionSearchFinished;
     bool has_code = is_search ? (uint32_t)callback->arguments[1] == COR_PRF_CACHED_FUNCTION_FOUND
@@ -31,7 +32,7 @@ void cc_note_code(const cc_call *callback)
         report_precompiled(&rewrite, false);
 }
 
-void cc_note_inlining(const cc_call *callback)
+static void note_inlining(cc_call *callback)
 {
     /* The runtime heeds a veto only if the callback succeeds. */
     bool vetoed = !callback->withheld && SUCCEEDED(cc_result_of(callback)) &&
@@ -47,7 +48,7 @@ void cc_note_inlining(const cc_call *callback)
     cc_methods_unlock();
 }
 
-void cc_note_rejit_request(const cc_call *request)
+static void note_rejit_request(cc_call *request)
 {
     bool with_inliners = request->activity == CC_API_Info_RequestReJITWithInliners;
     const uintptr_t *arguments = request->arguments + with_inliners;
@@ -100,3 +101,13 @@ void cc_check_rejit_inliners(const cc_rewrite *rewrite)
     cc_method_past past = cc_method_now(rewrite->method).past;
     check_inliner(rewrite, &past);
 }
+
+static const cc_observer observers[] = {
+    {CC_FORWARD, note_rejit_request,
+     CC_ONLY(CC_API_Info_RequestReJIT, CC_API_Info_RequestReJITWithInliners)},
+    {CC_CHECK_CALLBACK, note_code,
+     CC_ONLY(CC_ON_JITCompilationFinished, CC_ON_JITCachedFunctionSearchFinished)},
+    {CC_NOTE_EFFECTS, note_inlining, CC_ONLY(CC_ON_JITInlining)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -1,11 +1,16 @@
-#include "layer/rules/il/handover.h"
-
+/* Decides when to judge a body or an IL map that came through ICorProfilerInfo.
+ *
+ * The runtime keeps the body's address and reads it later, so a subject may fill the body in after
+ * the call. A body that is set inside a callback is judged when that callback returns. A body that
+ * is set from the subject's own thread may be finished at any time before the method is compiled,
+ * or before Shutdown. */
 #include <stdlib.h>
 
+#include "layer/core/part.h"
 #include "layer/core/thread.h"
 #include "layer/rules/il/body.h"
 #include "layer/rules/il/memory.h"
-#include "layer/state/lives.h"
+#include "layer/state/mask.h"
 
 enum {
     LARGEST_STACK = 8 << 20
@@ -21,10 +26,11 @@ typedef struct pending {
     struct pending *earlier;
 } pending;
 
-static CC_THREAD_LOCAL pending *last_pending;
-static CC_THREAD_LOCAL cc_handover *being_forwarded;
+/* These two are in use only while the thread is inside a call. */
+static CC_LASTING CC_THREAD_LOCAL pending *last_pending;
+static CC_LASTING CC_THREAD_LOCAL cc_handover *being_forwarded;
 
-static cc_buffer unused; /* of cc_method_id: those that came to await their use */
+static cc_buffer unused; /* of cc_method_id: methods whose body was unfinished when it was set */
 static cc_lock unused_lock = CC_LOCK_INITIALIZER;
 static atomic_bool any_body;
 
@@ -59,11 +65,12 @@ static FunctionID function_being_compiled(const cc_call *callback, cc_method_id 
     return is_its_own ? callback->arguments[0] : 0;
 }
 
-void cc_handover_begins(cc_call *request)
+static void begin_handover(cc_call *request)
 {
     const cc_call *callback = cc_current_callback();
     cc_method_id method = method_named_by(request);
     const uint8_t *address = (const uint8_t *)request->arguments[2];
+    cc_watch_compilation(request->target);
     if (!address || method.module == 0)
         return;
     cc_checked(CC_RULE_il_body_lifetime);
@@ -102,7 +109,7 @@ static void await_use(cc_handover *handover)
     cc_lock_drop(&unused_lock);
 }
 
-void cc_handover_ends(const cc_call *request)
+static void end_handover(cc_call *request)
 {
     cc_handover *handover = being_forwarded;
     being_forwarded = NULL;
@@ -129,12 +136,12 @@ void cc_handover_ends(const cc_call *request)
         await_use(handover);
 }
 
-void cc_note_body_read(const cc_call *request)
+static void note_body_read(cc_call *request)
 {
     const uint8_t *const *body = (const uint8_t *const *)request->arguments[2];
-    if (!any_body || !body)
+    if (FAILED(cc_result_of(request)) || !any_body || !body)
         return;
-    /* What the subject reads back, it has finished. */
+    /* A subject that reads its body back has finished writing it. */
     for (pending *each = last_pending; each; each = each->earlier) {
         cc_handover *given = each->body;
         if (given && given->address == *body && cc_is_body_ready(given)) {
@@ -159,10 +166,11 @@ static void judge_map(const pending *given)
     cc_verify_map(&rewrite, &given->map);
 }
 
-void cc_note_map(const cc_call *request)
+static void note_map(cc_call *request)
 {
     pending given = {cc_current_callback(), .map_site = request->site};
-    if (!cc_method_of_function(request->arguments[0], &given.method))
+    if (FAILED(cc_result_of(request)) ||
+        !cc_method_of_function(request->arguments[0], &given.method))
         return;
     cc_buffer_append(&given.map, (const void *)request->arguments[3],
                      cc_value_count(request, 3) * sizeof(COR_IL_MAP));
@@ -176,7 +184,8 @@ void cc_note_map(const cc_call *request)
     }
 }
 
-/* Takes this callback's, and any that a deeper one left when an exception ended it. */
+/* Takes this callback's pending items, and any that a nested callback left behind when an exception
+ * ended it. */
 static pending *take_in_order(const cc_call *callback)
 {
     pending *first = NULL;
@@ -189,7 +198,7 @@ static pending *take_in_order(const cc_call *callback)
     return first;
 }
 
-void cc_settle_handovers(const cc_call *callback)
+static void settle_handovers(cc_call *callback)
 {
     pending *first = take_in_order(callback);
     /* The JIT never sees a body that a later one has replaced. */
@@ -222,15 +231,16 @@ static void check_before_use(cc_method_id method)
         cc_judge_body(awaiting);
 }
 
-void cc_check_body_before_use(FunctionID function)
+static void check_body_before_use(cc_call *compilation_started)
 {
     cc_method_id method;
-    if (any_body && cc_method_of_function(function, &method))
+    if (any_body && cc_method_of_function(compilation_started->arguments[0], &method))
         check_before_use(method);
 }
 
-void cc_settle_unused_bodies(void)
+static void settle_unused_bodies(cc_call *shutdown)
 {
+    (void)shutdown;
     cc_lock_take(&unused_lock);
     cc_buffer methods = unused;
     unused = (cc_buffer){0};
@@ -242,3 +252,23 @@ void cc_settle_unused_bodies(void)
     }
     cc_buffer_free(&methods);
 }
+
+static void forget(void)
+{
+    any_body = false;
+    cc_lock_take(&unused_lock);
+    cc_buffer_free(&unused);
+    cc_lock_drop(&unused_lock);
+}
+
+static const cc_observer observers[] = {
+    {CC_CHECK_CONTENT, begin_handover, CC_ONLY(CC_API_Info_SetILFunctionBody)},
+    {CC_CHECK_RESULT, end_handover, CC_ONLY(CC_API_Info_SetILFunctionBody)},
+    {CC_CHECK_RESULT, note_body_read, CC_ONLY(CC_API_Info_GetILFunctionBody)},
+    {CC_CHECK_RESULT, note_map, CC_ONLY(CC_API_Info_SetILInstrumentedCodeMap)},
+    {CC_CHECK_CALLBACK, check_body_before_use, CC_ONLY(CC_ON_JITCompilationStarted)},
+    {CC_CHECK_EFFECTS, settle_handovers, CC_EVERY_CALL},
+    {CC_CHECK_EFFECTS, settle_unused_bodies, CC_ONLY(CC_ON_Shutdown)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers)

@@ -2,16 +2,16 @@
 
 #include "base/map.h"
 #include "il/verify.h"
+#include "layer/core/access.h"
+#include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "layer/rules/call_pointers.h"
 #include "os/memory.h"
 
 enum {
     GUARD_SIZE = 256,
     GUARD_BYTE = 0xa6, /* no opcode */
     LARGEST_GUARDED = INT32_MAX,
-    SMALLEST_PAGE = 4096,
 };
 
 typedef struct block {
@@ -26,7 +26,7 @@ static cc_buffer blocks;
 static cc_map by_start; /* to the index plus 1 */
 static cc_lock blocks_lock = CC_LOCK_INITIALIZER;
 
-void cc_make_room_for_guard(cc_call *request)
+static void make_room_for_guard(cc_call *request)
 {
     uint32_t size = (uint32_t)request->arguments[0];
     /* The runtime gives nothing for no bytes. */
@@ -34,7 +34,7 @@ void cc_make_room_for_guard(cc_call *request)
         request->arguments[0] = size + GUARD_SIZE;
 }
 
-void cc_guard_block(const cc_call *request)
+static void guard_block(cc_call *request)
 {
     uint8_t *start = (uint8_t *)request->result;
     uint32_t size = (uint32_t)request->arguments[0] - GUARD_SIZE;
@@ -109,8 +109,9 @@ bool cc_check_block(const uint8_t *address, cc_method_id method, bool contained)
         (cc_finding){.module = method.module, .method = method.token, .contained = contained});
 }
 
-void cc_check_all_blocks(void)
+static void check_all_blocks(cc_call *last_callback)
 {
+    (void)last_callback;
     for (size_t i = 0;; i++) {
         cc_lock_take(&blocks_lock);
         bool exists = i < CC_COUNT(&blocks, block);
@@ -120,25 +121,12 @@ void cc_check_all_blocks(void)
     }
 }
 
-static size_t to_page_end(const uint8_t *address)
-{
-    return SMALLEST_PAGE - (uintptr_t)address % SMALLEST_PAGE;
-}
-
-size_t cc_readable_size(const uint8_t *start, size_t size)
-{
-    size_t readable = 0;
-    while (readable < size && cc_can_access((uintptr_t)start + readable, false))
-        readable += to_page_end(start + readable);
-    return readable < size ? readable : size;
-}
-
 cc_bytes cc_readable_body(const uint8_t *address)
 {
     size_t readable = 0;
     size_t extent = 1;
     while (readable < extent && cc_is_readable((uintptr_t)address + readable)) {
-        readable += to_page_end(address + readable);
+        readable += cc_to_page_end(address + readable);
         if (readable >= extent)
             extent = cc_il_extent(address, readable);
     }
@@ -147,3 +135,11 @@ cc_bytes cc_readable_body(const uint8_t *address)
     size_t wanted = extent == 0 ? longest_header : extent;
     return (cc_bytes){address, wanted < readable ? wanted : readable};
 }
+
+static const cc_observer observers[] = {
+    {CC_FORWARD, make_room_for_guard, CC_ONLY(CC_API_IMethodMalloc_Alloc)},
+    {CC_NOTE_RESULT, guard_block, CC_ONLY(CC_API_IMethodMalloc_Alloc)},
+    {CC_CONCLUDE, check_all_blocks, CC_ONLY(CC_ON_Shutdown)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -1,10 +1,11 @@
-#include "layer/rules/il/rejit.h"
-
+/* Judges the body and the IL map that a subject gives in GetReJITParameters; the runtime copies
+ * both at once. A bad body is kept from the runtime, which then compiles the original. */
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "layer/core/access.h"
+#include "layer/core/part.h"
 #include "layer/rules/il/bypass.h"
-#include "layer/rules/il/memory.h"
 #include "layer/rules/il/twice.h"
 #include "os/thread.h"
 
@@ -24,20 +25,28 @@ static rejit *rejit_of(uintptr_t control)
     return (rejit *)(uintptr_t)cc_map_get(&in_progress, control);
 }
 
+static bool free_rejit(uint64_t address, void *unused)
+{
+    (void)unused;
+    rejit *ended = (rejit *)(uintptr_t)address;
+    if (ended) {
+        cc_buffer_free(&ended->body);
+        cc_buffer_free(&ended->map);
+        free(ended);
+    }
+    return true;
+}
+
 static void replace(uintptr_t control, rejit *next)
 {
     cc_lock_take(&in_progress_lock);
     rejit *old = rejit_of(control);
     cc_map_put(&in_progress, control, (uintptr_t)next);
     cc_lock_drop(&in_progress_lock);
-    if (old) {
-        cc_buffer_free(&old->body);
-        cc_buffer_free(&old->map);
-        free(old);
-    }
+    free_rejit((uintptr_t)old, NULL);
 }
 
-void cc_rejit_begins(const cc_call *callback)
+static void begin_rejit(cc_call *callback)
 {
     rejit *begun = callback->arguments[2] ? calloc(1, sizeof *begun) : NULL;
     if (!begun)
@@ -46,7 +55,7 @@ void cc_rejit_begins(const cc_call *callback)
     replace(callback->arguments[2], begun);
 }
 
-void cc_check_rejit_body(cc_call *request)
+static void check_body(cc_call *request)
 {
     rejit *current = rejit_of((uintptr_t)request->self);
     const uint8_t *bytes = (const uint8_t *)request->arguments[1];
@@ -75,10 +84,10 @@ void cc_check_rejit_body(cc_call *request)
         cc_check_rejit_inliners(&rewrite);
 }
 
-void cc_note_rejit_map(const cc_call *request)
+static void note_map(cc_call *request)
 {
     rejit *current = rejit_of((uintptr_t)request->self);
-    if (!current)
+    if (!current || FAILED(cc_result_of(request)))
         return;
     cc_buffer_truncate(&current->map, 0);
     cc_buffer_append(&current->map, (const void *)request->arguments[1],
@@ -86,7 +95,7 @@ void cc_note_rejit_map(const cc_call *request)
     current->map_site = request->site;
 }
 
-void cc_rejit_ends(const cc_call *callback)
+static void end_rejit(cc_call *callback)
 {
     const rejit *ended = rejit_of(callback->arguments[2]);
     if (ended && ended->map.size > 0 && !ended->rejected) {
@@ -99,3 +108,19 @@ void cc_rejit_ends(const cc_call *callback)
     }
     replace(callback->arguments[2], NULL);
 }
+
+static void forget(void)
+{
+    cc_lock_take(&in_progress_lock);
+    cc_map_remove_if(&in_progress, free_rejit, NULL);
+    cc_lock_drop(&in_progress_lock);
+}
+
+static const cc_observer observers[] = {
+    {CC_CHECK_CONTENT, check_body, CC_ONLY(CC_API_FunctionControl_SetILFunctionBody)},
+    {CC_CHECK_RESULT, note_map, CC_ONLY(CC_API_FunctionControl_SetILInstrumentedCodeMap)},
+    {CC_CHECK_CALLBACK, begin_rejit, CC_ONLY(CC_ON_GetReJITParameters)},
+    {CC_CHECK_EFFECTS, end_rejit, CC_ONLY(CC_ON_GetReJITParameters)},
+    {0},
+};
+CC_REGISTER_PART(forget, .observers = observers)

@@ -4,7 +4,6 @@
 #include "il/defect.h"
 #include "il/repeat.h"
 #include "layer/core/thread.h"
-#include "layer/state/lives.h"
 
 static bool repeats(const cc_bytes versions[3], bool same_callees)
 {

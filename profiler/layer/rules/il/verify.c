@@ -4,7 +4,6 @@
 #include "il/verify.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
-#include "layer/rules/il/memory.h"
 #include "layer/state/assemblies.h"
 #include "layer/state/rewrites.h"
 #include "log/events.h"
@@ -45,7 +44,7 @@ static const cc_rule rule_of_kind[CC_IL_DEFECT_KIND_COUNT] = {
     [CC_IL_DEFECT_MAP] = CC_RULE_il_map,
 };
 
-static cc_rule rule_of(const cc_il_defect *defect)
+cc_rule cc_rule_of_defect(const cc_il_defect *defect)
 {
     cc_rule rule = rule_of_kind[defect->kind];
     if (defect->unreachable)
@@ -53,7 +52,7 @@ static cc_rule rule_of(const cc_il_defect *defect)
     return defect->tolerated && cc_rules[rule].is_error ? CC_RULE_il_tolerated : rule;
 }
 
-static void count_checks(const cc_il_report *report)
+void cc_count_verifier_checks(const cc_il_report *report)
 {
     for (unsigned kind = 0; kind < CC_IL_DEFECT_KIND_COUNT; kind++) {
         if (report->checked & 1U << kind)
@@ -65,7 +64,7 @@ static const cc_il_defect *first_error(const cc_il_report *report)
 {
     for (size_t i = 0; i < CC_COUNT(&report->defects, cc_il_defect); i++) {
         const cc_il_defect *each = &CC_ITEMS(&report->defects, cc_il_defect)[i];
-        if (cc_rules[rule_of(each)].is_error)
+        if (cc_rules[cc_rule_of_defect(each)].is_error)
             return each;
     }
     return NULL;
@@ -106,7 +105,7 @@ static void report_defects(const cc_rewrite *rewrite, const cc_il_report *report
     bool reported[CC_RULE_COUNT] = {0};
     for (size_t i = 0; i < CC_COUNT(&report->defects, cc_il_defect); i++) {
         const cc_il_defect *defect = &CC_ITEMS(&report->defects, cc_il_defect)[i];
-        cc_finding finding = cc_finding_about(rewrite, rule_of(defect));
+        cc_finding finding = cc_finding_about(rewrite, cc_rule_of_defect(defect));
         if (reported[finding.rule])
             continue;
         reported[finding.rule] = true;
@@ -140,12 +139,12 @@ const cc_rule_entry *cc_verify_rewrite(const cc_rewrite *rewrite)
 {
     cc_il_report report = {0};
     find_new_defects(rewrite, &report);
-    count_checks(&report);
+    cc_count_verifier_checks(&report);
     cc_checked(CC_RULE_il_unreachable);
     cc_checked(CC_RULE_il_tolerated);
     report_defects(rewrite, &report, rewrite->can_contain);
     const cc_il_defect *error = first_error(&report);
-    const cc_rule_entry *broken = error ? &cc_rules[rule_of(error)] : NULL;
+    const cc_rule_entry *broken = error ? &cc_rules[cc_rule_of_defect(error)] : NULL;
     cc_il_report_free(&report);
     return broken;
 }
@@ -166,7 +165,7 @@ void cc_verify_map(const cc_rewrite *rewrite, const cc_buffer *entries)
     cc_il_verify_map(CC_ITEMS(entries, cc_il_map_entry), CC_COUNT(entries, cc_il_map_entry),
                      rewrite->before.start, rewrite->before.size, rewrite->after.start,
                      rewrite->after.size, &report);
-    count_checks(&report);
+    cc_count_verifier_checks(&report);
     report_defects(rewrite, &report, false);
     cc_il_report_free(&report);
 }
@@ -178,79 +177,4 @@ void cc_log_rejection(cc_method_id method, const cc_rule_entry *rule)
     if (cc_layer_settings.log && cc_describe_method(method.module, method.token, &description))
         cc_log_ILRejected(cc_symbol_for(&description), rule->id);
     cc_buffer_free(&description.name);
-}
-
-typedef struct emitter {
-    cc_il_blob_kind kind;
-    int blob; /* the index of the argument; its size follows it */
-} emitter;
-
-static const emitter *emitter_of(cc_activity activity)
-{
-    static const struct {
-        cc_activity activity;
-        emitter emits;
-    } all[] = {
-        {CC_API_IMetaDataEmit_GetTokenFromSig, {CC_IL_BLOB_STANDALONE, 0}},
-        {CC_API_IMetaDataEmit_GetTokenFromTypeSpec, {CC_IL_BLOB_TYPE, 0}},
-        {CC_API_IMetaDataEmit_DefineMemberRef, {CC_IL_BLOB_MEMBER, 2}},
-        {CC_API_IMetaDataEmit_DefineMethod, {CC_IL_BLOB_METHOD, 3}},
-        {CC_API_IMetaDataEmit_DefineField, {CC_IL_BLOB_FIELD, 3}},
-        {CC_API_IMetaDataEmit_DefineProperty, {CC_IL_BLOB_PROPERTY, 3}},
-        {CC_API_IMetaDataEmit_DefineMethodSpec, {CC_IL_BLOB_INSTANTIATION, 1}},
-    };
-    for (size_t i = 0; i < CC_LENGTH(all); i++) {
-        if (all[i].activity == activity)
-            return &all[i].emits;
-    }
-    return NULL;
-}
-
-static void report_blob(const cc_call *request, cc_bytes blob, const cc_il_defect *defect)
-{
-    const size_t most_shown = 64;
-    cc_buffer history = {0};
-    cc_buffer_printf(&history, "the signature's %zu bytes:", blob.size);
-    for (size_t i = 0; i < blob.size && i < most_shown; i++)
-        cc_buffer_printf(&history, " %02x", blob.start[i]);
-    cc_buffer_puts(&history, blob.size > most_shown ? " ..." : "");
-    cc_report((cc_finding){rule_of(defect), request, .history = cc_buffer_text(&history)}, "%s: %s",
-              cc_call_name(request), defect->message);
-    cc_buffer_free(&history);
-}
-
-static bool know_no_type(void *context, uint32_t token, cc_il_type *type)
-{
-    (void)context, (void)token, (void)type;
-    return false;
-}
-
-/* A subject may define a token and then skip the method, or finish a type after naming it. So only
- * the grammar and the tokens can be errors here. The rest waits for a body that uses the token. */
-void cc_check_emitted_signature(const cc_call *request)
-{
-    const emitter *emits = emitter_of(request->activity);
-    if (!emits)
-        return;
-    cc_bytes blob = {(const uint8_t *)request->arguments[emits->blob],
-                     (uint32_t)request->arguments[emits->blob + 1]};
-    void *metadata = NULL;
-    if (!blob.start || cc_readable_size(blob.start, blob.size) < blob.size ||
-        FAILED(
-            CC_CALL((IUnknown *)request->target, QueryInterface, &IID_IMetaDataImport2, &metadata)))
-        return;
-    cc_il_source source = cc_il_source_for(metadata);
-    cc_il_tables tables = cc_il_tables_of(&source);
-    tables.get_type = know_no_type;
-    cc_il_report report = {0};
-    uint32_t method = emits->kind == CC_IL_BLOB_INSTANTIATION ? (uint32_t)request->arguments[0] : 0;
-    cc_il_verify_signature(blob.start, blob.size, emits->kind, method, &tables, &report);
-    report.checked &= ~(1U << CC_IL_DEFECT_BYREF_LIKE_ARGUMENT);
-    count_checks(&report);
-    const cc_il_defect *defect = CC_ITEMS(&report.defects, cc_il_defect);
-    if (report.defects.size > 0 && defect->kind != CC_IL_DEFECT_BYREF_LIKE_ARGUMENT)
-        report_blob(request, blob, defect);
-    cc_il_report_free(&report);
-    cc_il_source_free(&source);
-    CC_RELEASE((IMetaDataImport2 *)metadata);
 }

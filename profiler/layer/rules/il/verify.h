@@ -1,6 +1,7 @@
 /* Runs the verifier on what the subject gives the runtime, and makes findings of its defects. */
 #pragma once
 
+#include "il/defect.h"
 #include "layer/core/report.h"
 #include "layer/state/methods.h"
 
@@ -16,8 +17,10 @@ const cc_rule_entry *cc_verify_rewrite(const cc_rewrite *rewrite);
 /* The same test, with no report. */
 bool cc_is_sound(const cc_rewrite *rewrite);
 void cc_verify_map(const cc_rewrite *rewrite, const cc_buffer *entries);
-/* For any request; it picks those that define a signature. */
-void cc_check_emitted_signature(const cc_call *request);
+
+cc_rule cc_rule_of_defect(const cc_il_defect *defect);
+/* Counts a check of each rule that the verifier looked into for this report. */
+void cc_count_verifier_checks(const cc_il_report *report);
 
 /* A finding about the rewritten method, at the call that gave the body. */
 cc_finding cc_finding_about(const cc_rewrite *rewrite, cc_rule rule);

@@ -1,0 +1,87 @@
+/* A survey injects nothing. It counts the subject's call sites, each with the ways in which it
+ * could have failed, and has every injector count its openings. */
+#include "asm/junk.h"
+#include "layer/inject/failure_table.h"
+#include "layer/inject/injector.h"
+#include "layer/inject/sites.h"
+#include "os/loader.h"
+
+enum {
+    MOST_FOR_A_METHOD = 3
+};
+
+/* Each method's ways to fail, and then null. */
+static const cc_failure *by_method[CC_METHOD_COUNT][MOST_FOR_A_METHOD + 1];
+
+static cc_counter *site_counter(uintptr_t site, cc_activity activity, const cc_failure *failure)
+{
+    cc_place place;
+    if (!cc_locate(site, &place))
+        return cc_inject_counter((cc_counter_meaning){.counts = CC_COUNTS_CALLS_IN_NO_LIBRARY});
+    return cc_inject_counter((cc_counter_meaning){
+        .counts = CC_COUNTS_SITE,
+        .name = cc_text_of(cc_activity_name(activity)),
+        .detail = cc_text_of(failure ? failure->name : NULL),
+        .place = cc_text_of(place.library),
+        .offset = site - place.base,
+    });
+}
+
+static void count_site(const cc_call *request, unsigned way)
+{
+    uintptr_t site = cc_site_of(request);
+    unsigned topic = request->activity * (MOST_FOR_A_METHOD + 1) + way;
+    cc_counter *counter = (cc_counter *)(uintptr_t)cc_site_recall(site, topic);
+    if (!counter) {
+        counter = site_counter(site, request->activity, by_method[request->activity][way]);
+        cc_site_remember(site, topic, (uintptr_t)counter);
+    }
+    cc_inject_count(counter);
+}
+
+static bool start(void)
+{
+    for (const cc_failure *each = cc_failures; each->name; each++) {
+        const cc_failure **slot = by_method[each->activity];
+        while (*slot)
+            slot++;
+        *slot = each;
+    }
+    return true;
+}
+
+typedef struct sighting {
+    cc_point point;
+    cc_call *call;
+} sighting;
+
+static void note_sighting(void *seen)
+{
+    cc_point point = ((sighting *)seen)->point;
+    cc_call *call = ((sighting *)seen)->call;
+    for (const cc_injector *each = cc_injectors; each; each = each->next) {
+        if (each->note_opening)
+            each->note_opening(point, call);
+    }
+    if (point != CC_REQUEST_CHECKED || cc_is_reference_call(call))
+        return;
+    const cc_failure *const *ways = by_method[call->activity];
+    unsigned way = 0;
+    bool can_fail = false;
+    for (; ways[way]; way++) {
+        if (cc_failure_fits(ways[way], call)) {
+            count_site(call, way);
+            can_fail = true;
+        }
+    }
+    if (!can_fail)
+        count_site(call, way); /* the null that ends the list */
+}
+
+/* A survey must behave like a run without injection, so it keeps a hook's vector registers. */
+static void at(cc_point point, cc_call *call)
+{
+    cc_call_keeping_vectors(note_sighting, &(sighting){point, call});
+}
+
+CC_REGISTER_INJECTOR("survey", start, .at = at)

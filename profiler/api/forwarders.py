@@ -68,7 +68,13 @@ def _callback_entry(method: Method, interface: str) -> list[str]:
 
 
 def forwarders(table: Table) -> list[str]:
-    headers = ("layer/core/callback", "layer/core/profiler", "layer/core/request", "layer/core/wrapper", "log/events")
+    headers = (
+        "layer/core/callback",
+        "layer/core/profiler",
+        "layer/core/request",
+        "layer/core/wrapper",
+        "log/events",
+    )
     lines = [f'#include "{header}.h"' for header in headers]
     for interface in WRAPPED.values():
         methods = table.interfaces[interface].methods

@@ -222,6 +222,16 @@ static void note_registration(cc_call *request)
     }
 }
 
+static void forget(void)
+{
+    memset(subject_hooks, 0, sizeof subject_hooks);
+    in_force = NO_HOOKS;
+    subject_mapper = NULL;
+    subject_mapper2 = NULL;
+    mapper_context = NULL;
+    cc_map_free(&functions);
+}
+
 static const cc_observer observers[] = {
     {CC_FORWARD, substitute_hooks,
      CC_ONLY(CC_API_ANY_SET_HOOKS, CC_API_Info_SetFunctionIDMapper,
@@ -231,4 +241,4 @@ static const cc_observer observers[] = {
              CC_API_Info_SetFunctionIDMapper2)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)
+CC_REGISTER_PART(forget, .observers = observers)

@@ -32,7 +32,7 @@ typedef struct rewrite {
     char module[];
 } rewrite;
 
-static atomic_bool watching;
+static CC_LASTING atomic_bool watching; /* the app asks only once */
 static cc_lock writing = CC_LOCK_INITIALIZER;
 static cc_map rewrites;  /* by key_of; none is ever freed */
 static cc_map compiling; /* a FunctionID whose compilation has the subject's body, to its rewrite */
@@ -266,6 +266,24 @@ void corcheck_rewrite_called(const char *module, mdMethodDef token)
     }
 }
 
+/* The entry stays in its map, because the app's threads read that without a lock. */
+static bool clear_progress(uint64_t entry, void *unused)
+{
+    (void)unused;
+    rewrite *method = (rewrite *)(uintptr_t)entry;
+    method->stages = 0;
+    method->has_body = method->body_offered = method->has_rejit_body = false;
+    return false;
+}
+
+static void forget(void)
+{
+    cc_lock_take(&writing);
+    cc_map_remove_if(&rewrites, clear_progress, NULL);
+    cc_map_free(&compiling);
+    cc_lock_drop(&writing);
+}
+
 static const cc_observer observers[] = {
     {CC_PUBLISH_RESULT, note_request,
      CC_ONLY(CC_API_Info_SetILFunctionBody, CC_API_FunctionControl_SetILFunctionBody,
@@ -276,4 +294,4 @@ static const cc_observer observers[] = {
              CC_ON_ReJITCompilationFinished)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)
+CC_REGISTER_PART(forget, .observers = observers)

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "il/verify.h"
 #include "layer/core/access.h"
+#include "layer/core/attachment.h"
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
@@ -109,6 +110,7 @@ bool cc_check_block(const uint8_t *address, cc_method_id method, bool contained)
         (cc_finding){.module = method.module, .method = method.token, .contained = contained});
 }
 
+/* At the end of an attachment, while the addresses of the calls to Alloc still mean something. */
 static void check_all_blocks(cc_call *last_callback)
 {
     (void)last_callback;
@@ -136,10 +138,28 @@ cc_bytes cc_readable_body(const uint8_t *address)
     return (cc_bytes){address, wanted < readable ? wanted : readable};
 }
 
+static void check_blocks_if_failed(cc_call *initialize)
+{
+    if (!cc_subject_succeeded(initialize))
+        check_all_blocks(initialize);
+}
+
+static void forget(void)
+{
+    /* A library that stayed in the process may still hold a block, and use it for a body. */
+    if (!cc_subject_was_unmapped())
+        return;
+    cc_lock_take(&blocks_lock);
+    cc_buffer_free(&blocks);
+    cc_map_free(&by_start);
+    cc_lock_drop(&blocks_lock);
+}
+
 static const cc_observer observers[] = {
     {CC_FORWARD, make_room_for_guard, CC_ONLY(CC_API_IMethodMalloc_Alloc)},
     {CC_NOTE_RESULT, guard_block, CC_ONLY(CC_API_IMethodMalloc_Alloc)},
-    {CC_CONCLUDE, check_all_blocks, CC_ONLY(CC_ON_Shutdown)},
+    {CC_CONCLUDE, check_all_blocks, CC_ONLY(CC_ON_Shutdown, CC_ON_ProfilerDetachSucceeded)},
+    {CC_CONCLUDE, check_blocks_if_failed, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)
+CC_REGISTER_PART(forget, .observers = observers)

@@ -127,7 +127,7 @@ static bool is_ours(const cc_place *place)
     return cc_locate((uintptr_t)cc_report, &own) && own.base == place->base;
 }
 
-/* The frames between the layer's, on top, and the runtime's or the layer's below. */
+/* The subject's frames: those below the layer's own, down to the runtime or the layer again. */
 static void append_stack(cc_buffer *out)
 {
     uintptr_t addresses[DEEPEST_LOOK];
@@ -152,7 +152,7 @@ void cc_append_site(cc_buffer *out, uintptr_t address)
 {
     cc_place place;
     if (!cc_locate(address, &place) || is_ours(&place))
-        cc_buffer_puts(out, "a tail call");
+        cc_buffer_puts(out, "an unknown place (it was a tail call)");
     else
         cc_buffer_printf(out, "%s+0x%" PRIxPTR, cc_file_name(place.library), address - place.base);
 }

@@ -20,8 +20,8 @@ typedef uint32_t cc_finding_number;
 
 /* Call these inside cc_work_begin. */
 void cc_report(cc_finding finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* For what is wrong only if it lasts, when the process may not live to say so later. The finding
- * stands unless it is withdrawn. */
+/* Reports something that is wrong only if it lasts, such as a suspension that is never resumed. The
+ * process may not live to report it later, so the finding stands until it is withdrawn. */
 cc_finding_number cc_report_for_now(cc_finding finding, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void cc_withdraw(cc_finding_number number);
@@ -31,5 +31,5 @@ void cc_withdraw(cc_finding_number number);
 void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Appends "symbol (library+0x12)". */
+/* Appends "library+0x12". */
 void cc_append_site(cc_buffer *out, uintptr_t address);

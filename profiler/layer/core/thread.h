@@ -29,7 +29,7 @@ enum {
 typedef struct cc_thread {
     cc_counter_block *counters;
     cc_call *innermost;
-    bool working;          /* inside the layer's own work, perhaps holding one of its locks */
+    bool working;          /* inside cc_work_begin, perhaps holding one of the layer's locks */
     bool is_runtimes;      /* the runtime has called the subject on it */
     const char *contained; /* the rule of the first error that was contained on it */
     uint32_t os_thread;    /* 0 while nobody uses this */
@@ -78,7 +78,8 @@ void cc_count_step_as_check(cc_step step, cc_rule rule);
 void cc_step_begin(cc_step step);
 void cc_step_end(cc_step step);
 
-/* Brackets the layer's own work, which keeps errno and may ask the runtime about IDs. Begin gives
- * false in a signal handler that has interrupted such work; then do none, and do not call end. */
+/* These bracket the layer's own work, which keeps errno and may ask the runtime about IDs.
+ * cc_work_begin returns false if the thread is already in such work, as when a signal handler has
+ * interrupted it. In that case skip the work, and do not call cc_work_end. */
 bool cc_work_begin(cc_visit *visit);
 void cc_work_end(cc_visit visit);

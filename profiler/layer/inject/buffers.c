@@ -21,7 +21,7 @@ enum {
     DEEPEST_LOOK = 16,
 };
 
-/* It comes before each copy. */
+/* The header in front of each copy. */
 typedef struct loan {
     uintptr_t original;
     size_t size;
@@ -89,7 +89,7 @@ static void report_touches(void)
     cc_work_end(visit);
 }
 
-/* Not before it is needed, so that the trap comes before any that Initialize has set. */
+/* As late as possible, so that this fault handler runs before any that Initialize installed. */
 static void reserve(void)
 {
     uintptr_t address;
@@ -156,7 +156,7 @@ static void lend_copies(cc_call *callback)
     if (!arena || (number >= ALWAYS_COPIED && number % THEN_ONE_IN != 0))
         return;
     if (number == 0)
-        cc_inject_fired("the buffers of %s were unreadable once it had returned",
+        cc_inject_fired("the buffers of %s were made unreadable once it had returned",
                         cc_call_name(callback));
     cc_checked(CC_RULE_life_expired_buffer);
     for (int i = 0; i < cc_method_of(callback)->parameter_count; i++) {

@@ -55,7 +55,7 @@ static void delay(cc_point point, const cc_call *call)
     uint64_t dice = mix(mix(mix(seed, point), call->activity), number);
     if ((dice >> 16) % (number < EARLY_CALLS ? EARLY_CALLS : number) >= EARLY_CALLS / 4)
         return;
-    cc_inject_fired("delays of up to %d ms round callbacks and API calls",
+    cc_inject_fired("delays of up to %d ms around callbacks and API calls",
                     LONGEST_DELAY_MICROSECONDS / 1000);
     cc_hold_for((uint16_t)dice % LONGEST_DELAY_MICROSECONDS);
 }

@@ -18,14 +18,14 @@ typedef struct version {
         &IID_ICorProfilerInfo##n, sizeof(ICorProfilerInfo##n##Vtbl) / sizeof(void *), n            \
     }
 
-/* Every runtime that is imitated has the first. */
+/* Every imitated runtime has at least the first of these. */
 static const version versions[] = {VERSION(9),  VERSION(10), VERSION(11), VERSION(12),
                                    VERSION(13), VERSION(14), VERSION(15)};
 
 typedef struct release {
     const char *name;
     unsigned newest_info;
-    uint16_t major; /* .NET Core gave the Framework's */
+    uint16_t major; /* .NET Core reported the .NET Framework's version */
 } release;
 
 static const release releases[] = {

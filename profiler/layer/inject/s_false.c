@@ -8,7 +8,7 @@ static _Atomic cc_wrapped emptied = CC_WRAPPED_COUNT; /* the kind of enumerator 
 
 static void fire(void)
 {
-    cc_inject_fired("%s found nothing, so S_FALSE", cc_activity_name(chosen));
+    cc_inject_fired("%s was made to find nothing, and to return S_FALSE", cc_activity_name(chosen));
 }
 
 /* The runtime destroys an empty metadata enumeration at once, so the cursor stays null. */

@@ -69,8 +69,9 @@ static void hold_until_unloaded(const cc_call *request, ModuleID module)
 {
     if (!module || !cc_may_hold() || !replace(NOTHING, module))
         return;
-    cc_inject_fired("the profiler's thread was held before %s, for the module to unload",
-                    cc_call_name(request));
+    cc_inject_fired(
+        "the profiler's thread was held before %s, so that the module could unload first",
+        cc_call_name(request));
     cc_hold_while(&awaited, module, UNLOAD_MILLISECONDS);
     was_held = !replace(module, NOTHING);
 }

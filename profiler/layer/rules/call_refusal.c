@@ -16,7 +16,7 @@ static const char *where(void)
     return callback ? cc_call_name(callback) : "a managed thread outside any callback";
 }
 
-/* These pass the gate in every callback, so a refusal there is for the thread's GC mode. */
+/* The runtime allows these in every callback, so a refusal there is for the thread's GC mode. */
 static bool needs_cooperative_mode(const cc_call *request)
 {
     return request->activity == CC_API_Info_GetClassFromObject ||
@@ -54,9 +54,10 @@ static void check_registration(cc_call *request)
         cc_report((cc_finding){CC_RULE_call_initialize_only, .call = request},
                   "%s was called after Initialize", cc_call_name(request));
     if (result == CORPROF_E_INCONSISTENT_WITH_FLAGS)
-        cc_report((cc_finding){CC_RULE_call_hook_flags, .call = request},
-                  "%s does not fit the mask 0x%llx", cc_call_name(request),
-                  (unsigned long long)cc_subject_mask());
+        cc_report(
+            (cc_finding){CC_RULE_call_hook_flags, .call = request},
+            "%s was refused, because this kind of hook does not go with the event mask 0x%llx",
+            cc_call_name(request), (unsigned long long)cc_subject_mask());
 }
 
 static bool sets_mask(const cc_call *request)
@@ -65,7 +66,7 @@ static bool sets_mask(const cc_call *request)
            request->activity == CC_API_Info_SetEventMask2;
 }
 
-/* A flag that only Initialize can set is refused first, and with no code of its own. */
+/* For a flag that only Initialize can set, the runtime answers with plain E_FAIL. */
 static bool is_refused_for_attach(const cc_call *request, HRESULT result)
 {
     return result == CORPROF_E_UNSUPPORTED_FOR_ATTACHING_PROFILER ||
@@ -82,7 +83,8 @@ static void check_mask_change(cc_call *request)
         return;
     COR_PRF_MONITOR wanted = request->arguments[0] | request->arguments[1] << 32;
     cc_report((cc_finding){CC_RULE_call_mask_refused, .call = request},
-              "%s failed with 0x%08x; the mask is 0x%llx, and the flags to change were 0x%llx",
+              "%s failed with 0x%08x; the event mask stays 0x%llx, and the call tried to change "
+              "the flags 0x%llx",
               cc_call_name(request), (unsigned)result, (unsigned long long)cc_subject_mask(),
               (unsigned long long)(wanted ^ cc_subject_mask()));
 }
@@ -95,7 +97,7 @@ static void check_after_attach(const cc_call *request)
         return;
     cc_finding finding = {CC_RULE_call_after_attach, .call = request};
     if (sets_mask(request))
-        cc_report(finding, "the mask 0x%llx has a flag that is not allowed after an attach",
+        cc_report(finding, "the event mask 0x%llx has a flag that is not allowed after an attach",
                   (unsigned long long)(request->arguments[0] | request->arguments[1] << 32));
     else
         cc_report(finding, "%s is not allowed after an attach", cc_call_name(request));

@@ -26,7 +26,7 @@ static void check_resumption(cc_call *request)
         return;
     }
     cc_refuse_call(request, (cc_finding){.rule = CC_RULE_call_resume_unpaired},
-                   "ResumeRuntime was called with no suspension of this profiler's to end");
+                   "ResumeRuntime was called, but this profiler had not suspended the runtime");
     request->result = CORPROF_E_UNSUPPORTED_CALL_SEQUENCE;
 }
 

@@ -19,10 +19,10 @@ static void check_answer(const GUID *iid, HRESULT result, const void *answer)
         cc_finding finding = about(CC_RULE_com_query_interface, answer ? 1 : 2);
         finding.contained = true;
         if (SUCCEEDED(result) && !answer)
-            cc_report(finding, "QueryInterface succeeded but gave null");
-        /* The runtime releases what it finds there. */
+            cc_report(finding, "QueryInterface succeeded but returned a null pointer");
+        /* The runtime would release that pointer. */
         if (FAILED(result) && answer)
-            cc_report(finding, "QueryInterface failed but gave a pointer");
+            cc_report(finding, "QueryInterface failed but left a pointer in its output");
         cc_work_end(visit);
     }
 }

@@ -57,7 +57,10 @@ static void report_misuse(cc_call *request, cc_rule rule, bool refuse)
 {
     const cc_family *family = ((cc_facet *)request->self)->family;
     cc_buffer history = {0};
-    cc_buffer_puts(&history, family->acquired_at ? "last acquired from " : "lent by a callback");
+    cc_buffer_puts(&history,
+                   family->acquired_at
+                       ? "last acquired from "
+                       : "a callback's argument, for which the profiler took no reference");
     if (family->acquired_at) {
         cc_buffer_printf(&history, "%s, at ", cc_activity_name(family->acquired_by));
         cc_append_site(&history, family->acquired_at - 1);
@@ -68,10 +71,12 @@ static void report_misuse(cc_call *request, cc_rule rule, bool refuse)
     }
     cc_finding finding = {rule, request, .history = history.data};
     if (refuse)
-        cc_refuse_call(request, finding, "%s was called with no reference left",
+        cc_refuse_call(request, finding,
+                       "%s was called on an object to which the profiler holds no reference",
                        cc_call_name(request));
     else
-        cc_report(finding, "%s was called with no reference left", cc_call_name(request));
+        cc_report(finding, "%s was called on an object to which the profiler holds no reference",
+                  cc_call_name(request));
     cc_buffer_free(&history);
 }
 
@@ -162,7 +167,7 @@ static void check_leaks(void)
         cc_checked(CC_RULE_com_leak);
         if (each->references >= FEWEST_LEAKED)
             cc_report((cc_finding){CC_RULE_com_leak, .site = each->acquired_at - 1},
-                      "%d references to one object were never released; the last came from %s",
+                      "%d references to one object were never released; the latest came from %s",
                       (int)each->references, cc_activity_name(each->acquired_by));
     }
     cc_lock_take(&openers_lock);
@@ -171,10 +176,11 @@ static void check_leaks(void)
     for (const opener *each = newest; each; each = each->next) {
         cc_checked(CC_RULE_com_leak);
         if (each->still_open >= FEWEST_LEAKED)
-            cc_report((cc_finding){CC_RULE_com_leak, .site = each->site - 1},
-                      "%llu of the %llu enumerations that %s began here were never ended",
-                      (unsigned long long)each->still_open, (unsigned long long)each->opened,
-                      cc_activity_name(each->activity));
+            cc_report(
+                (cc_finding){CC_RULE_com_leak, .site = each->site - 1},
+                "%llu of the %llu enumerations that %s began here were never closed or released",
+                (unsigned long long)each->still_open, (unsigned long long)each->opened,
+                cc_activity_name(each->activity));
     }
 }
 

@@ -115,7 +115,7 @@ static void append_loss(cc_buffer *out, unsigned notices)
     cc_buffer_puts(out, notices ? ", which the profiler uses" : "");
 }
 
-/* A later collection may show that the subject does use something, so the finding is for now. */
+/* A later collection may show that the subject does use a report; the finding is then withdrawn. */
 static void check_use(const cc_call *finished)
 {
     static CC_LASTING cc_finding_number standing;
@@ -134,9 +134,10 @@ static void check_use(const cc_call *finished)
     standing = cc_report_for_now(
         (cc_finding){CC_RULE_cost_unused_gc_events, finished, .detail = needs,
                      .site = function_at(finished, AT_ObjectReferences)},
-        "every report of the heap went to a stub or was answered with E_NOTIMPL, which does not "
-        "stop them\nthey took %.2f ms of this collection's %.2f ms\n"
-        "COR_PRF_HIGH_BASIC_GC would give each start and finish%s",
+        "the profiler ignores the callbacks that report the heap: each is an empty stub or returns "
+        "E_NOTIMPL, and the runtime makes them all the same\nthe reports took %.2f ms of this "
+        "collection's %.2f ms\n"
+        "COR_PRF_HIGH_BASIC_GC would report the start and finish of each collection%s",
         (double)(spent[CENSUS] + spent[WALK]) / 1e6,
         (double)(finished->started - collection_began) / 1e6, cc_buffer_text(&loss));
     cc_buffer_free(&loss);

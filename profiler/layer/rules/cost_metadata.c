@@ -57,8 +57,10 @@ static void check_needless_writes(cc_call *last_callback)
     cc_finding finding = {CC_RULE_cost_needless_write, .site = last_site};
     cc_lock_drop(&counting);
     if (all > used + TOLERATED)
-        cc_report(finding, "%zu modules were opened for writing, and at most %zu were written to",
-                  all, used);
+        cc_report(
+            finding,
+            "the metadata of %zu modules was opened for writing, but at most %zu were written to",
+            all, used);
 }
 
 static void forget(void)

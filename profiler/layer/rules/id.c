@@ -64,7 +64,7 @@ static void report_known(const use *id, cc_rule rule, const char *problem)
 static void check_known(const use *id, const cc_id_entry *entry)
 {
     if (entry->kind != id->kind)
-        report_known(id, CC_RULE_id_wrong_kind, "that is another kind of ID");
+        report_known(id, CC_RULE_id_wrong_kind, "that is really another kind of ID");
     else if (entry->state == CC_STATE_LOADING)
         report_known(id, CC_RULE_id_early, "that has not finished loading");
     else if (entry->state == CC_STATE_DEAD && id->request->activity == CC_API_Info_DestroyHandle)
@@ -136,11 +136,12 @@ static void check_id(const use *id)
         cc_check_object(id->request, &object);
     } else {
         entry = as_entry(&object);
-        report(id, CC_RULE_id_wrong_kind, &entry, "", "that is another kind of ID");
+        report(id, CC_RULE_id_wrong_kind, &entry, "", "that is really another kind of ID");
     }
 }
 
-/* Both kinds of information point into the stack of a callback on this thread. */
+/* A COR_PRF_ELT_INFO and a COR_PRF_FRAME_INFO both point into the stack of a callback on this
+ * thread. */
 static void check_scoped(cc_call *request, cc_meaning meaning, uintptr_t value)
 {
     bool is_hook = meaning == CC_MEANS_HOOK_INFO;

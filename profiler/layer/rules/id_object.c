@@ -76,7 +76,7 @@ static void check_kept(cc_call *request, const cc_object_entry *object)
     cc_buffer history = {0};
     cc_buffer_printf(&history, "0x%" PRIxPTR " is the ObjectID", object->id);
     cc_append_moment(&history, "born", object->born);
-    cc_append_moment(&history, "outdated", collection);
+    cc_append_moment(&history, "the collection began", collection);
     if (generation == NOT_IN_HEAP)
         cc_refuse_call(request, (cc_finding){CC_RULE_id_object_gone, .history = history.data},
                        "%s was given an ObjectID from before a collection that freed its memory",

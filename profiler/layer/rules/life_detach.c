@@ -48,13 +48,13 @@ static const char *why_refused(HRESULT result)
 {
     switch (result) {
     case CORPROF_E_IMMUTABLE_FLAGS_SET:
-        return "the mask has a flag that only Initialize can set";
+        return "the event mask has a flag that only Initialize can set";
     case CORPROF_E_IRREVERSIBLE_INSTRUMENTATION_PRESENT:
         return "the profiler has set hooks, a method's body or COR_PRF_ENABLE_REJIT";
     case CORPROF_E_CALLBACK3_REQUIRED:
         return "the profiler has no ICorProfilerCallback3";
     case CORPROF_E_PROFILER_NOT_YET_INITIALIZED:
-        return "the profiler's initialisation has not returned";
+        return "Initialize or InitializeForAttach has not returned yet";
     default:
         return NULL; /* a later request may succeed */
     }
@@ -103,7 +103,7 @@ static void check_unloaded(bool still_mapped)
     cc_checked(CC_RULE_life_still_mapped);
     if (still_mapped)
         cc_report((cc_finding){CC_RULE_life_still_mapped, .site = requested_at - 1},
-                  "the library is still in the process after its detach");
+                  "the profiler's library is still loaded after its detach");
 }
 
 static bool is_on_info_object(cc_activity activity)

@@ -60,10 +60,10 @@ static void report_before_unload(void *library)
         return;
     cc_checked(CC_RULE_life_thread_at_unload);
     if (unload.inside.size > 0)
-        unload.threads =
-            cc_report_for_now((cc_finding){CC_RULE_life_thread_at_unload, .site = site},
-                              "the library was unloaded with %zu of its threads running",
-                              CC_COUNT(&unload.inside, uint32_t));
+        unload.threads = cc_report_for_now(
+            (cc_finding){CC_RULE_life_thread_at_unload, .site = site},
+            "the library was unloaded while %zu of its threads were still running",
+            CC_COUNT(&unload.inside, uint32_t));
     cc_activity callback;
     cc_checked(CC_RULE_life_callback_at_unload);
     if (cc_find_running_callback(&callback, &site))
@@ -75,7 +75,8 @@ static void report_before_unload(void *library)
     if (signal_number != 0)
         unload.handler = cc_report_for_now(
             (cc_finding){CC_RULE_life_handler_at_unload, .site = site},
-            "the library was unloaded with its handler for signal %d in place", signal_number);
+            "the library was unloaded while its handler for signal %d was still installed",
+            signal_number);
     cc_work_end(visit);
 }
 

@@ -57,17 +57,18 @@ static void check_factory(HRESULT result, const void *factory)
         require(SUCCEEDED(result), CC_RULE_load_wrong_clsid, "DllGetClassObject refused the CLSID",
                 result))
         require(factory, CC_RULE_load_creation_failed,
-                "DllGetClassObject succeeded but gave no class factory", result);
+                "DllGetClassObject succeeded but returned no class factory", result);
 }
 
 static void check_created(HRESULT result, const void *profiler)
 {
     if (require(SUCCEEDED(result) || !profiler, CC_RULE_com_query_interface,
-                "CreateInstance failed but gave a pointer, which crashes the runtime", result) &&
+                "CreateInstance failed but left a pointer in its output, which crashes the runtime",
+                result) &&
         require(result != CORPROF_E_PROFILER_CANCEL_ACTIVATION, CC_RULE_load_declined,
                 "CreateInstance declined this process", result))
         require(SUCCEEDED(result) && profiler, CC_RULE_load_creation_failed,
-                "CreateInstance gave no ICorProfilerCallback2", result);
+                "CreateInstance returned no ICorProfilerCallback2", result);
 }
 
 /* The runtime asks from the newest interface down, and this is the oldest that can attach. */
@@ -104,9 +105,9 @@ static void check_initialized(cc_call *initialize)
 static void check_runtime(cc_call *initialize)
 {
     if (initialize->withheld && cc_result_of(initialize) == E_NOINTERFACE)
-        cc_report((cc_finding){.rule = CC_RULE_load_not_loaded},
-                  "the runtime has no ICorProfilerInfo12, which the layer needs: it is older than "
-                  ".NET 5");
+        cc_report(
+            (cc_finding){.rule = CC_RULE_load_not_loaded},
+            "the runtime is older than .NET 5: it has no ICorProfilerInfo12, which corcheck needs");
 }
 
 static const cc_observer observers[] = {

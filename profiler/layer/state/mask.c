@@ -14,7 +14,7 @@
     (COR_PRF_MONITOR_MODULE_LOADS | COR_PRF_MONITOR_ASSEMBLY_LOADS | COR_PRF_MONITOR_THREADS |     \
      COR_PRF_HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS | COR_PRF_HIGH_BASIC_GC)
 
-/* These tell which code a rewrite has missed. They cost too much to ask for in every run. */
+/* These show which compiled code lacks a rewrite. They cost too much to ask for in every run. */
 #define COMPILATION_EVENTS (COR_PRF_MONITOR_JIT_COMPILATION | COR_PRF_MONITOR_CACHE_SEARCHES)
 
 static _Atomic COR_PRF_MONITOR subject_mask;

@@ -16,7 +16,7 @@ typedef struct cc_bytes {
     size_t size;
 } cc_bytes;
 
-/* The code that a method has had, and what was asked for it. */
+/* The native code that a method has had, and the ReJITs that were requested for it. */
 typedef struct cc_method_past {
     bool compiled;
     bool precompiled; /* its ReadyToRun code was used */
@@ -29,7 +29,7 @@ typedef struct cc_method_past {
 typedef struct cc_handover {
     cc_method_id method;
     const uint8_t *address; /* which the runtime keeps */
-    cc_buffer copy;         /* of the body, when it was last looked at */
+    cc_buffer copy;         /* of the body, as the layer last saw it */
     uintptr_t site;
     cc_moment moment;
     FunctionID compiling; /* if it came in this method's JITCompilationStarted */
@@ -40,7 +40,8 @@ typedef struct cc_handover {
 
 typedef struct cc_method_state {
     cc_method_past past;
-    bool has_original; /* it was asked for; a method that a profiler defined has none */
+    bool has_original; /* `original` was looked up; it is empty for a method that a profiler defined
+                        */
     cc_bytes original;
     cc_handover *latest;   /* that the runtime took; the head of the list that owns them */
     cc_handover *standing; /* the latest that passed the rules */

@@ -66,7 +66,7 @@ static void report_lost(cc_handover *handover, const char *how, uint64_t detail)
     cc_rewrite rewrite = rewrite_of(handover, body_now(handover));
     rewrite.before = cc_bytes_of(&handover->copy);
     cc_buffer history = {0};
-    cc_append_moment(&history, "handed over", handover->moment);
+    cc_append_moment(&history, "set", handover->moment);
     cc_append_listings(&history, &rewrite, CC_IL_NOWHERE);
     cc_finding finding = cc_finding_about(&rewrite, CC_RULE_il_body_lifetime);
     finding.history = cc_buffer_text(&history);
@@ -129,8 +129,10 @@ static bool check_alignment(const cc_rewrite *rewrite)
     cc_finding finding = cc_finding_about(rewrite, CC_RULE_il_body_alignment);
     finding.contained = rewrite->can_contain;
     if (excess != 0)
-        cc_report(finding, "a body with exception clauses starts at %u past a multiple of 4",
-                  excess);
+        cc_report(
+            finding,
+            "a body with exception clauses must be 4-byte aligned, but its address modulo 4 is %u",
+            excess);
     return excess != 0;
 }
 

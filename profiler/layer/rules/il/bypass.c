@@ -8,7 +8,7 @@ static void report_precompiled(const cc_rewrite *rewrite, bool came_first)
     cc_finding finding = cc_finding_about(rewrite, CC_RULE_il_bypassed_precompiled);
     finding.detail = came_first;
     cc_report(finding, came_first ? "the method was rewritten when its ReadyToRun code was already "
-                                    "in use, and the calls of that code ran the original"
+                                    "in use, so calls to that code ran without the rewrite"
                                   : "the runtime was allowed to use the method's ReadyToRun code, "
                                     "which does not have the rewrite");
 }
@@ -72,11 +72,10 @@ static void check_inliner(const cc_rewrite *rewrite, const cc_method_past *past)
     cc_description name = {0};
     if (caller.compiled && !caller.rejit_requested &&
         cc_describe_method(past->inliner.module, past->inliner.token, &name))
-        cc_report(
-            cc_finding_about(rewrite, CC_RULE_il_bypassed_inlining),
-            "before the rewrite, the JIT was allowed to inline the method into %s; an inlined "
-            "copy runs the original",
-            cc_buffer_text(&name.name));
+        cc_report(cc_finding_about(rewrite, CC_RULE_il_bypassed_inlining),
+                  "before the rewrite, the JIT was allowed to inline the method into %s; an "
+                  "inlined copy runs without the rewrite",
+                  cc_buffer_text(&name.name));
     cc_buffer_free(&name.name);
 }
 
@@ -86,8 +85,8 @@ void cc_check_earlier_code(const cc_rewrite *rewrite, const cc_method_past *past
     cc_checked(CC_RULE_il_rewritten_late);
     if (past->compiled && (is_first || rewrite->before.size != rewrite->after.size))
         cc_report(cc_finding_about(rewrite, CC_RULE_il_rewritten_late),
-                  "the method was given a different body after it had been compiled; its code "
-                  "changes only if it is compiled again");
+                  "the method was given a different body after it had been compiled; the new body "
+                  "takes effect only if the method is compiled again");
     if (!is_first)
         return;
     cc_checked(CC_RULE_il_bypassed_precompiled);

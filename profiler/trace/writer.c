@@ -369,7 +369,7 @@ cc_counter_block *cc_trace_counters(uint32_t first_symbol, uint32_t count)
 uint32_t cc_trace_new_symbols(uint32_t count)
 {
     /* Counted in the header, so that a reader never meets a symbol above the count. */
-    uint32_t last = header ? (header->symbols += count) : (untraced_symbols += count);
+    uint32_t last = atomic_fetch_add(header ? &header->symbols : &untraced_symbols, count) + count;
     if (last > CC_MAX_SYMBOL) {
         cc_trace_stop(EOVERFLOW);
         return 0;

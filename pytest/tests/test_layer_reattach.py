@@ -15,7 +15,7 @@ from support import PATIENCE, runtime
 
 CLSID = "{0B5E17E1-2345-6789-ABCD-EF0123456789}"
 
-# Attach.ReusedIds attaches through its own diagnostics port, four times if the profiler keeps going.
+# Attach.ReusedIds attaches through its own diagnostics port, and again whenever the profiler goes.
 ATTACHING = {
     "CORCHECK_ATTACH": str(layout.LAYER),
     "CORCHECK_ATTACH_CLSID": CLSID,

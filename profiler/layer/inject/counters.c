@@ -19,14 +19,17 @@ static uint32_t counters_used;
 static cc_counter *overflow; /* stands in for each counter that there is no room for */
 static cc_map by_meaning;    /* a meaning's key_of to its counter */
 
+static uint64_t hash_with(uint64_t hash, cc_text text)
+{
+    return cc_hash(cc_hash(hash, text.start, text.size), "", 1);
+}
+
 static uint64_t key_of(const cc_counter_meaning *meaning)
 {
-    const cc_text texts[] = {meaning->name, meaning->detail, meaning->place};
-    const uint64_t numbers[] = {meaning->counts, meaning->offset, texts[0].size, texts[1].size};
-    uint64_t hash = cc_hash(CC_HASH_START, numbers, sizeof numbers);
-    for (size_t i = 0; i < CC_LENGTH(texts); i++)
-        hash = cc_hash(hash, texts[i].start, texts[i].size);
-    return hash | 1;
+    uint64_t hash = cc_hash(CC_HASH_START, &meaning->counts, sizeof meaning->counts);
+    hash = cc_hash(hash, &meaning->offset, sizeof meaning->offset);
+    return hash_with(hash_with(hash_with(hash, meaning->name), meaning->detail), meaning->place) |
+           1;
 }
 
 static cc_counter *add_counter(cc_counter_meaning meaning, uint64_t key)

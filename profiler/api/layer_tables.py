@@ -60,9 +60,10 @@ def constant(method: Method) -> str:
     return f"CC_API_{_family(method).removeprefix('ICorProfiler')}_{method.name}"
 
 
-def label(method: Method) -> str:
+def shown_name(method: Method) -> str:
+    """How findings and the summary name the method."""
     is_callback = constant(method).startswith("CC_ON_")
-    return f"callback {method.name}" if is_callback else f"api {_family(method)}::{method.name}"
+    return method.name if is_callback else f"{_family(method)}::{method.name}"
 
 
 def _methods(table: Table) -> list[Method]:
@@ -155,12 +156,18 @@ def _meanings(table: Table, method: Method, *, outputs: bool) -> str:
     return " | ".join(f"CC_MEANING({meaning})" for meaning in meanings) or "0"
 
 
+def _wrapped_as(table: Table, method: Method) -> str:
+    keys = (key for key, newest in WRAPPED.items() if method.owner in _versions(table, newest))
+    return f"CC_WRAPPED_{next(keys, 'COUNT')}"
+
+
 def _method(table: Table, method: Method) -> list[str]:
     names = [parameter.name for parameter in method.parameters]
     parameters = ",\n        ".join(_parameter(table, method, each) for each in method.parameters)
     members = {
-        "label": f'"{label(method)}"',
+        "name": f'"{shown_name(method)}"',
         "is_api": int(constant(method).startswith("CC_API_")),
+        "interface": _wrapped_as(table, method),
         "slot": method.number,
         "flags": method.c_flags,
         "status": names.index("status") if "status" in names else -1,
@@ -174,7 +181,7 @@ def _method(table: Table, method: Method) -> list[str]:
 
 def layer_tables(table: Table) -> list[str]:
     rules = _rules()
-    lines = ['#include "layer/method.h"', "const cc_method cc_methods[CC_METHOD_COUNT] = {"]
+    lines = ['#include "layer/core/method.h"', "const cc_method cc_methods[CC_METHOD_COUNT] = {"]
     for method in _methods(table):
         lines += _method(table, method)
     lines += ["};", "const cc_rule_entry cc_rules[CC_RULE_COUNT] = {"]

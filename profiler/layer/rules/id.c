@@ -1,13 +1,14 @@
-#include "layer/rules/id.h"
-
+/* The id rules. An ID that the layer has not seen is not thereby wrong: a subject can get one from
+ * managed code, or out of an object's fields. */
 #include <inttypes.h>
 
-#include "layer/lives.h"
-#include "layer/objects.h"
-#include "layer/report.h"
-#include "layer/rules/arguments.h"
-#include "layer/rules/object.h"
-#include "layer/thread.h"
+#include "layer/core/access.h"
+#include "layer/core/part.h"
+#include "layer/core/report.h"
+#include "layer/core/thread.h"
+#include "layer/rules/id_object.h"
+#include "layer/state/id_table.h"
+#include "layer/state/objects.h"
 
 static const char *const kind_names[] = {
     [CC_MEANS_DOMAIN] = "AppDomainID",    [CC_MEANS_ASSEMBLY] = "AssemblyID",
@@ -63,7 +64,7 @@ static void report_known(const use *id, cc_rule rule, const char *problem)
 static void check_known(const use *id, const cc_id_entry *entry)
 {
     if (entry->kind != id->kind)
-        report_known(id, CC_RULE_id_wrong_kind, "that is another kind of ID");
+        report_known(id, CC_RULE_id_wrong_kind, "that is really another kind of ID");
     else if (entry->state == CC_STATE_LOADING)
         report_known(id, CC_RULE_id_early, "that has not finished loading");
     else if (entry->state == CC_STATE_DEAD && id->request->activity == CC_API_Info_DestroyHandle)
@@ -135,11 +136,12 @@ static void check_id(const use *id)
         cc_check_object(id->request, &object);
     } else {
         entry = as_entry(&object);
-        report(id, CC_RULE_id_wrong_kind, &entry, "", "that is another kind of ID");
+        report(id, CC_RULE_id_wrong_kind, &entry, "", "that is really another kind of ID");
     }
 }
 
-/* Both kinds of information point into the stack of a callback on this thread. */
+/* A COR_PRF_ELT_INFO and a COR_PRF_FRAME_INFO both point into the stack of a callback on this
+ * thread. */
 static void check_scoped(cc_call *request, cc_meaning meaning, uintptr_t value)
 {
     bool is_hook = meaning == CC_MEANS_HOOK_INFO;
@@ -154,7 +156,7 @@ static void check_scoped(cc_call *request, cc_meaning meaning, uintptr_t value)
                    cc_call_name(request), is_hook ? "COR_PRF_ELT_INFO" : "COR_PRF_FRAME_INFO");
 }
 
-void cc_check_ids(cc_call *request)
+static void check_ids(cc_call *request)
 {
     const cc_method *method = cc_method_of(request);
     for (int i = 0; i < method->parameter_count; i++) {
@@ -172,7 +174,7 @@ void cc_check_ids(cc_call *request)
     }
 }
 
-void cc_note_frame_info(const cc_call *request)
+static void note_frame_info(cc_call *request)
 {
     const cc_method *method = cc_method_of(request);
     for (int i = 0; i < method->parameter_count; i++) {
@@ -187,3 +189,21 @@ void cc_note_frame_info(const cc_call *request)
         }
     }
 }
+
+static bool takes_ids(cc_activity activity)
+{
+    return cc_methods[activity].inputs &
+           (CC_ANY_ID | CC_MEANING(FRAME_INFO) | CC_MEANING(HOOK_INFO));
+}
+
+static bool returns_frame_info(cc_activity activity)
+{
+    return cc_methods[activity].outputs & CC_MEANING(FRAME_INFO);
+}
+
+static const cc_observer observers[] = {
+    {CC_CHECK_IDS, check_ids, CC_WHERE(takes_ids)},
+    {CC_NOTE_RESULT, note_frame_info, CC_WHERE(returns_frame_info)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

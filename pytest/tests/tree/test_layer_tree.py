@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-LAYER = Path(__file__).resolve().parents[2] / "profiler/layer"
+from corcheck.product import layout
+
+LAYER = layout.ROOT / "profiler/layer"
 # What each folder may use, besides itself. "." is library.c, which holds the entry points.
 USES = {
     "core": set(),

@@ -24,7 +24,6 @@ static void add_call_in_progress(cc_buffer *json, const cc_trace *trace, uint32_
     cc_json_thread(json, trace, thread);
     cc_json_text(json, "kind", cc_text_of(call_kinds[is_hook(name) ? CC_COUNTS_HOOK : kind]));
     cc_json_text(json, "name", name);
-    cc_json_text(json, "event", name);
     cc_buffer_puts(json, "}");
 }
 
@@ -125,48 +124,8 @@ static uint64_t calls_of(const cc_totals *totals, cc_counted counts)
     return calls;
 }
 
-static void add_label(cc_buffer *json, const cc_counter_meaning *meaning, const cc_counter *sum)
-{
-    static const char *const words[] = {"callback ",
-                                        "api ",
-                                        "hook ",
-                                        "mask ",
-                                        "load ",
-                                        "rule ",
-                                        "dropped errors",
-                                        "dropped warnings",
-                                        "labels dropped",
-                                        "site ",
-                                        "sites in no library",
-                                        "opening ",
-                                        "injected "};
-    cc_text name = meaning->name, detail = meaning->detail, place = meaning->place;
-    cc_buffer label = {0};
-    cc_buffer_puts(&label, words[meaning->counts]);
-    (void)(meaning->counts == CC_COUNTS_OPENING && cc_text_skip(&name, "older-"));
-    cc_buffer_append(&label, name.start, name.size);
-    if (meaning->counts == CC_COUNTS_SITE) {
-        detail = detail.size ? detail : cc_text_of("-");
-        cc_buffer_printf(&label, " %.*s 0x%" PRIx64, (int)detail.size, detail.start,
-                         meaning->offset);
-    } else if (detail.size) {
-        cc_buffer_printf(&label, "-%.*s", (int)detail.size, detail.start);
-    }
-    if (place.size)
-        cc_buffer_printf(&label, " %.*s", (int)place.size, place.start);
-    cc_json_next(json);
-    cc_print_quoted(json, label.data, label.size);
-    cc_buffer_free(&label);
-    cc_buffer_puts(json, ": {");
-    cc_json_number(json, "calls", sum->calls);
-    cc_json_number(json, "ns", sum->nanoseconds);
-    cc_json_number(json, "longest_ns", sum->longest);
-    cc_buffer_puts(json, "}");
-}
-
 void cc_add_totals(cc_buffer *json, const cc_totals *totals)
 {
-    add_list(json, totals, "counters", "{}", add_label);
     add_list(json, totals, "activities", "[]", add_activity);
     add_list(json, totals, "checks", "{}", add_check);
     cc_buffer_puts(json, ", \"dropped\": {");

@@ -39,7 +39,7 @@ void cc_add_finding(cc_buffer *json, const cc_trace *trace, const cc_event *find
         return;
     unsigned stack = cc_event_types[finding->id].field_count - 1;
     cc_json_open(json);
-    for (unsigned i = 1; i <= stack; i++) {
+    for (unsigned i = 1; i < stack; i++) {
         const cc_field *field = &finding->fields[i];
         if (field->type->kind == CC_FIELD_BOOL)
             cc_json_flag(json, field->type->name, field->value.number);

@@ -3,7 +3,7 @@ using System.Text;
 
 namespace Shapes;
 
-// As in profiler/layer/rewrites.c.
+// As in profiler/layer/state/rewrites.c.
 [Flags]
 internal enum Stages : uint
 {

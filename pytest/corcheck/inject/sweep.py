@@ -37,6 +37,7 @@ def sound(natural: Sequence[Result]) -> list[Result]:
         for result in natural
         if result.subject.loaded
         and result.subject.tally.checks  # a shape that shared the corpus's process has none
+        and not result.subject.aborted
         and result.outcome is not Outcome.ERROR
         and not any(finding.is_ending for finding in result.findings)
     ]

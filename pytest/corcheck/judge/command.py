@@ -55,6 +55,15 @@ def judge(evidence: Evidence, terms: Terms) -> list[Result]:
     return run.with_command(results)
 
 
+def lost_children(evidence: Evidence) -> int:
+    """How many had the subject, and ended before Shutdown."""
+    return sum(
+        each.pid != evidence.ended.pid and not (each.running or each.summary.finished)
+        for each in evidence.processes
+        if each.summary and each.summary.ready and not each.summary.asked_to_detach
+    )
+
+
 def is_inside_subject(summary: Summary) -> bool:
     """A sampler is often inside an API call, or a thread in a hook, when an app is killed."""
     return any(call.activity.kind not in ("api", "hook") for call in summary.in_progress)
@@ -97,7 +106,8 @@ class _Run:
             if self.ended.loader_failed and summary.in_progress:
                 cause = "the process ended with status 127: see the dynamic loader's message above"
                 found.append(layered.unresolved_symbol(cause, summary))
-                ending = self._death(summary, is_top) if layered.took_part(summary) else []
+                death = self._death(summary, is_top) or ending
+                ending = death if layered.took_part(summary) else []
             elif summary.ready or summary.in_progress:
                 ending = ending or self._death(summary, is_top)
         # A profiler that is detaching gets no Shutdown, so its trace says nothing of the end.
@@ -109,12 +119,12 @@ class _Run:
             found = layered.with_load_cause(found, summary, refusal)
 
         def exercise(_: Sequence[Finding]) -> Verdict:
-            if cut_short and not is_top and not ending:
-                return Outcome.NOT_EXERCISED, _END_UNKNOWN
             worked = summary and _did_any_work(summary.tally)
             return (Outcome.PASSED, "") if worked else (Outcome.NOT_EXERCISED, _IDLE)
 
-        case = layered.Case(process, found, aborted, self.watched, exercise)
+        unproven = _END_UNKNOWN if process.loaded and cut_short and not (is_top or ending) else ""
+        obstacle = unproven if self._loses_more_children() else ""
+        case = layered.Case(process, found, aborted, self.watched, exercise, obstacle, unproven)
         result = layered.conclude(case, self.evidence, self.terms)
         if process.running and not result.reason and not result.injection:
             result = result.but(reason="still running; checked up to the end of the command")
@@ -155,6 +165,11 @@ class _Run:
         own = self.terms.blank.but(outcome=outcome, findings=found)
         return [*results, self._about(Process(self.ended.pid), own)]
 
+    def _loses_more_children(self) -> bool:
+        """Than with nothing injected. Another process's survival must not then speak for them."""
+        before = self.terms.expectation.lost_children if self.terms.expectation else 0
+        return self.terms.blank.injection is not None and lost_children(self.evidence) > before
+
     def _about(self, process: Process, result: Result) -> Result:
         is_top, cell = process.pid == self.ended.pid, result.cell
         if process.summary and cell.runtime is None:
@@ -169,11 +184,12 @@ class _Run:
 
     def _death(self, summary: Summary, is_top: bool) -> list[Finding]:
         """What to make of a process that ended with no Shutdown, and no signal that we saw."""
-        status, inside = self.ended.status, is_inside_subject(summary)
+        status, failed_call = self.ended.status, self.ended.loader_failed and summary.in_progress
+        inside = failed_call or is_inside_subject(summary)
         if status is None:
             return self.ending
         if is_top:
-            fatal = inside and (self.ended.loader_failed or not summary.ready)
+            fatal = failed_call or (inside and not summary.ready)
             cause = f"the app ended with {describe_exit(status)} inside the profiler"
             return [finding("app.wrong-result", cause)] if fatal else []
         if self.ended.child_crash:

@@ -38,6 +38,7 @@ class Case:
     # Decides if the subject loaded, broke no rule, and left a sound trace.
     exercise: Callable[[Sequence[Finding]], Verdict]
     obstacle: str = ""  # why the app could not be judged, though its trace is sound
+    unproven: str = ""  # why the process can neither pass nor survive, though nothing is wrong
 
 
 def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
@@ -51,6 +52,7 @@ def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
         case.process.loaded,
         summary.mask if summary else None,
         with_checks(summary.tally if summary else Tally(), checked),
+        aborted=case.aborted,
         rewrites=summary.rewrites if summary else frozenset(),
     )
     runs = one_run(evidence, outcome)
@@ -80,6 +82,8 @@ def _verdict(
         return Outcome.ERROR, f"the layer reported: {clipped(summary.errors[0])}"
     if case.obstacle:
         return Outcome.ERROR, case.obstacle
+    if case.unproven:
+        return Outcome.NOT_EXERCISED, case.unproven
 
     if injected:
         struck = summary.tally.injections > 0

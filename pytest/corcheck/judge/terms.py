@@ -16,6 +16,7 @@ class Expectation:
 
     status: int | None
     occasion: str  # such as "with no profiler"
+    lost_children: int = 0  # those that ended before Shutdown
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,7 @@ class Terms:
                 dataclasses.replace(f, stack=injection.site) if f.is_ending and not f.stack else f
                 for f in found
             )
-            # To give up cleanly is to survive, in Initialize too.
-            found = (f for f in sited if f.cause not in natural and not f.means_not_loaded)
+            found = (f for f in sited if f.cause not in natural and not _is_giving_up(f))
         return tuple(map(self._excused, found))
 
     def _excused(self, finding: Finding) -> Finding:
@@ -47,3 +47,8 @@ class Terms:
         if self.baseline.contains(Key.of(finding, self.blank)):
             return dataclasses.replace(finding, excuse="in the baseline")
         return finding
+
+
+def _is_giving_up(finding: Finding) -> bool:
+    """To give up cleanly is to survive, in Initialize too. An undefined symbol ends the app."""
+    return finding.means_not_loaded and finding.rule.id != "load.unresolved-symbol"

@@ -78,6 +78,7 @@ class SubjectDetails:
     loaded: bool = False
     mask: str | None = None
     tally: Tally = field(default_factory=Tally)
+    aborted: bool = False  # --abort-on-finding stopped the app
     blame: str | None = None  # what the control runs showed
     lacking: tuple[str, ...] = ()  # if not exercised: the events, one of which it needed first
     rewrites: frozenset[Rewrite] = frozenset()

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from corcheck.base.errors import Interrupted
 from corcheck.base.text import describe_ending, tell
 from corcheck.judge import blame, layered, merging, verdict
+from corcheck.judge.command import lost_children
 from corcheck.judge.terms import Expectation, Terms
 from corcheck.launch import launcher, start
 from corcheck.launch.request import Command, Launch
@@ -59,7 +60,7 @@ class UsersCommand:
         timeout = self.first.timeout or max(start.DEFAULT_TIMEOUT, _PATIENCE * self.first.seconds)
         evidence = self._run(dataclasses.replace(launch, timeout=timeout))
         shutil.rmtree(evidence.directory)
-        expected = Expectation(self.first.ended.status, "the first time")
+        expected = Expectation(self.first.ended.status, "the first time", lost_children(self.first))
         results = verdict.judge(evidence, dataclasses.replace(terms, expectation=expected))
         return merging.merged(terms.blank, [results])
 

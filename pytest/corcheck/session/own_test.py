@@ -12,7 +12,7 @@ from corcheck.launch import files, launcher
 from corcheck.launch.request import Assembly
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.model.plan import Plan
-from corcheck.model.result import Outcome, Result
+from corcheck.model.result import Outcome, Result, Runs
 from corcheck.model.subject import Settings
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import workspace
@@ -82,9 +82,14 @@ class Ledger:
     def conclude(self, outcome: Outcome, reason: str) -> Result:
         """With pytest's OUTCOME. The test's files are kept if it failed, or with --keep."""
         parts = [ran.result for ran in self.runs]
-        result = merging.merged(self.blank, [parts]) if parts else self.blank
-        runs = dataclasses.replace(result.runs, count=1, failed=0)
-        result = result.but(outcome=outcome, reason=reason, runs=runs)
+        result = self.blank.but(runs=Runs(1))
+        if parts:
+            # The runs may be of different apps, so each keeps its own findings.
+            whole = merging.merged(self.blank, [parts]).with_subject(mask=parts[-1].subject.mask)
+            found = tuple(finding for part in parts for finding in part.findings)
+            runs = Runs(1, 0, whole.runs.seconds, parts[-1].runs.app_exit)
+            result = whole.but(findings=found, runs=runs)
+        result = result.but(outcome=outcome, reason=reason)
         keep = self.session.options.keep
         if keep or result.needs_attention:
             name = "".join(c if c.isalnum() or c in "._-" else "-" for c in result.label)[-200:]

@@ -1,7 +1,7 @@
 """Reads what corcheck needs to know of an ELF file, without loading it."""
 
 import contextlib
-import os
+import mmap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,8 @@ from typing import Any
 MAGIC = b"\x7fELF"
 
 _ARCHES = {"EM_X86_64": "x64", "EM_AARCH64": "arm64"}
+# By the file's class: where its header has e_shoff, and e_shnum with e_shstrndx.
+_SECTION_TABLE_FIELDS = {1: ((32, 36), (48, 52)), 2: ((40, 48), (60, 64))}
 _DF_1_PIE = 0x08000000
 
 
@@ -34,7 +36,7 @@ class Elf:
 
 
 def header(path: Path) -> Header:
-    with _opened(path) as file:
+    with _opened(path, sections=False) as file:
         machine, kind = file["e_machine"], file["e_type"]
         name = machine.removeprefix("EM_").lower() if isinstance(machine, str) else f"#{machine}"
         arch = _ARCHES.get(machine) if file.elfclass == 64 else None
@@ -50,8 +52,8 @@ def arch_of(path: Path) -> str | None:
 
 
 def read(path: Path) -> Elf:
-    with _opened(path) as file:
-        size, interpreter, tags = os.fstat(file.stream.fileno()).st_size, None, []
+    with _opened(path, sections=False) as file:
+        size, interpreter, tags = len(file.stream), None, []
         for segment in file.iter_segments():
             if segment["p_type"] == "PT_LOAD" and segment["p_offset"] + segment["p_filesz"] > size:
                 raise Damaged
@@ -65,14 +67,14 @@ def read(path: Path) -> Elf:
 
 
 def has_symbol_table(path: Path) -> bool:
-    with contextlib.suppress(Damaged), _opened(path) as file:
+    with contextlib.suppress(Damaged), _opened(path, sections=True) as file:
         return file.get_section_by_name(".symtab") is not None
     return False
 
 
 def defined_symbols(path: Path, *, hidden_too: bool = False) -> set[str] | None:
     """None if the section headers have been stripped, which the loader does not mind."""
-    with contextlib.suppress(Damaged), _opened(path) as file:
+    with contextlib.suppress(Damaged), _opened(path, sections=True) as file:
         names = (".dynsym", ".symtab") if hidden_too else (".dynsym",)
         if tables := [t for t in map(file.get_section_by_name, names) if t is not None]:
             symbols = (symbol for table in tables for symbol in table.iter_symbols())
@@ -81,11 +83,15 @@ def defined_symbols(path: Path, *, hidden_too: bool = False) -> set[str] | None:
 
 
 @contextlib.contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _opened(path: Path, *, sections: bool) -> Iterator[Any]:
+    """The loader reads no sections, so without SECTIONS a broken table of them is no damage."""
     from elftools.elf.elffile import ELFFile  # it is slow to import, and few runs need it
 
     with path.open("rb") as stream:
         try:
-            yield ELFFile(stream)
+            with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY) as image:
+                for start, end in () if sections else _SECTION_TABLE_FIELDS[image[4]]:
+                    image[start:end] = bytes(end - start)
+                yield ELFFile(image)
         except Exception as error:  # pyelftools meets a damaged file with errors of every kind
             raise Damaged from error

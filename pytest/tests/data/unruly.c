@@ -84,16 +84,19 @@ static void *call_the_runtime(void *unused)
     return unused;
 }
 
-/* Only under an injection. A new thread then needs room in the layer's trace, and gets none. */
+/* A new thread needs room in the layer's trace, and gets none. */
 static void fill_disk(void)
 {
-    const char *plan = getenv("CORCHECK_INJECT");
-    if (!plan || strcmp(plan, "survey") == 0)
-        return;
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, 4096});
     pthread_t thread;
     pthread_create(&thread, NULL, call_the_runtime, NULL);
     pthread_join(thread, NULL);
+}
+
+static bool is_injected(void)
+{
+    const char *plan = getenv("CORCHECK_INJECT");
+    return plan && strcmp(plan, "survey") != 0;
 }
 
 static bool is_under_layer(void)
@@ -118,7 +121,7 @@ static HRESULT exception_thrown(ICorProfilerCallback11 *self, ObjectID exception
         pass_no_id_from_300_sites();
     if (told_to("flood"))
         write_megabytes(2048);
-    if (told_to("full-disk"))
+    if (told_to("full-disk") && is_injected())
         fill_disk();
     if (told_to("daemon"))
         start_daemon();

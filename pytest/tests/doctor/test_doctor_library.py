@@ -89,8 +89,17 @@ def test_other_link_products(shell, path, flag, named):
     assert_not_loaded(shell, path, "load.wrong-architecture", named)
 
 
-def test_a_library_with_no_section_headers(shell, path):
-    path.write_bytes(patched(60, bytes(4))(patched(40, bytes(8))(tiny.build(path).read_bytes())))
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda image: patched(60, bytes(4))(patched(40, bytes(8))(image)),
+        lambda image: image[:-700],
+        patched(62, b"\xf0\x7f"),
+    ],
+    ids=["none", "cut short", "no names"],
+)
+def test_the_loader_needs_no_section_headers(shell, path, change):
+    path.write_bytes(change(tiny.build(path).read_bytes()))
     assert_healthy(shell, path)
 
 

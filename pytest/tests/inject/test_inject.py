@@ -63,6 +63,12 @@ def test_an_incomplete_trace_is_never_survived(shell, unruly, command):
     assert ran.status == (2 if command == "run" else 1)
 
 
+def test_a_run_that_was_aborted_is_not_swept(shell, unruly):
+    words = [*unruly("null-output"), "--abort-on-finding", "--inject"]
+    ran = shell.run(shell.check("Throws", EXERCISED), *words)
+    assert (ran.status, ran.rules, ran.json["injection"]["runs"]) == (1, ["call.null-argument"], [])
+
+
 def test_a_sweep_that_injects_nothing_is_no_pass(shell):
     ran = run_fault(shell, catalogue.faults()["initialize-declines"], "--inject")
     assert (ran.status, ran.json["injection"]["injected"]) == (3, 0)

@@ -10,7 +10,7 @@ import pytest
 import launching
 from corcheck.inject import sweep
 from corcheck.judge import command, merging, verdict
-from corcheck.judge.terms import Terms
+from corcheck.judge.terms import Expectation, Terms
 from corcheck.launch import launcher
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
@@ -36,6 +36,11 @@ def with_summary(evidence, **facts):
     (process,) = evidence.processes
     summary = dataclasses.replace(process.summary, **facts)
     return dataclasses.replace(evidence, processes=(dataclasses.replace(process, summary=summary),))
+
+
+def injected(expectation=None):
+    injection = sweep.described(DELAYS, BLANK.id, layout.REFERENCE.library)
+    return Terms(BLANK.but(injection=injection), natural=[NATURAL], expectation=expectation)
 
 
 def judged(evidence, terms):
@@ -91,8 +96,7 @@ def under_layer(request, tmp_path_factory):
     front, how = request.param
     plan, terms = None, Terms(BLANK)
     if how == "injected":
-        injection = sweep.described(DELAYS, BLANK.id, layout.REFERENCE.library)
-        plan, terms = DELAYS, Terms(BLANK.but(injection=injection), natural=[NATURAL])
+        plan, terms = DELAYS, injected()
     launch = Launch(APPS[front](), Profiling.LAYERED, Trial(naming.reference()), (), PATIENCE, plan)
     evidence = launcher.run(launch, tmp_path_factory.mktemp(front) / "run")
     assert judged(evidence, terms).outcome is Outcome.PASSED
@@ -127,6 +131,50 @@ def test_no_trace_neither_passes_nor_survives(under_layer, unreadable):
     process = dataclasses.replace(evidence.processes[0], summary=None, unreadable=unreadable)
     result = judged(dataclasses.replace(evidence, processes=(process,)), terms)
     assert result.outcome is (Outcome.ERROR if unreadable else Outcome.NOT_EXERCISED)
+
+
+@pytest.fixture(scope="module")
+def behind_a_script(tmp_path_factory):
+    """Two children under an injection, of a script that ends with status 0 whatever they do."""
+    script = Command(["sh", "-c", '"$@"; "$@"; true', "sh", *app_command("Throws")], False)
+    launch = Launch(script, Profiling.LAYERED, Trial(naming.reference()), (), PATIENCE, DELAYS)
+    return launcher.run(launch, tmp_path_factory.mktemp("script") / "run")
+
+
+@pytest.mark.parametrize(
+    ("lost", "lost_before", "outcome"),
+    [
+        (0, 0, Outcome.PASSED),
+        (1, 0, Outcome.ERROR),
+        (1, 1, Outcome.PASSED),
+        (2, 2, Outcome.NOT_EXERCISED),
+    ],
+)
+def test_a_child_that_ends_before_shutdown_has_not_survived(
+    behind_a_script, lost, lost_before, outcome
+):
+    children = [
+        dataclasses.replace(
+            each, summary=dataclasses.replace(each.summary, finished=number >= lost)
+        )
+        for number, each in enumerate(behind_a_script.processes)
+    ]
+    evidence = dataclasses.replace(behind_a_script, processes=tuple(children))
+    assert judged(evidence, injected(Expectation(0, "before", lost_before))).outcome is outcome
+
+
+@pytest.mark.parametrize("kind", ["callback", "hook", "api"])
+def test_a_call_of_an_undefined_function_fails_wherever_it_is_made(under_layer, kind):
+    evidence, terms = under_layer
+    died = with_summary(evidence, finished=False, in_progress=(Call("t1", Activity(kind, "X")),))
+    ended = dataclasses.replace(evidence.ended, status=127, loader_failed=True)
+    own = evidence.scenario and dataclasses.replace(evidence.scenario, undefined_symbol="f")
+    result = judged(dataclasses.replace(died, ended=ended, scenario=own), terms)
+    assert result.outcome is Outcome.FAILED
+    assert [each.rule.id for each in result.findings] == [
+        "load.unresolved-symbol",
+        "app.wrong-result",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -169,6 +169,16 @@ def test_endings(project):
     assert "the app's ending: status 3" in said["test_checked_status"]
 
 
+def test_a_test_with_several_runs_reports_the_last_ending_and_every_finding(project):
+    tests = """
+        def test_runs(corcheck):
+            for app in ("Threads.Life", "Threads.Life", "Harness.ExitsWithThree"):
+                corcheck.run(RUNNER, app, check=False)
+    """
+    ran, _ = run(project, tests, "--fault=use-destroyed-thread")
+    assert (ran.status, ran.scenario["app_exit"], ran.rules) == (OK, 3, ["id.dead"] * 2)
+
+
 def test_a_finding_in_a_child_process_counts(project):
     tests = """
         def test_child(corcheck):

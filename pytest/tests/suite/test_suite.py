@@ -8,6 +8,7 @@ import hashlib
 import whole_suite
 from corcheck.checks import checkfile
 from corcheck.product import layout
+from corcheck.system import host
 from corcheck.traces import tool
 from launching import is_error, scenario
 
@@ -15,10 +16,11 @@ from launching import is_error, scenario
 APART = "attach/detach-after-start-up"
 SCENARIOS = [name for name in map(checkfile.scenario_id, checkfile.suite()) if name != APART]
 ATTACHING = [name for name in SCENARIOS if scenario(name).attaches]
+JOBS = ("--jobs", 2 * host.cores())  # scenarios that attach or detach leave a core idle
 
 
 def test_the_suite_passes_repeats_and_is_the_same_under_the_layer(shell):
-    alone = whole_suite.run(shell, "--repeat", "2", "--coverage", "coverage.md")
+    alone = whole_suite.run(shell, *JOBS, "--repeat", "2", "--coverage", "coverage.md")
     whole_suite.assert_broad(alone)
     assert alone.json["coverage"]["checked"] >= 75
     stale = "stale; run: ci/corcheck run --coverage docs/coverage.md"
@@ -34,7 +36,7 @@ def test_the_suite_passes_repeats_and_is_the_same_under_the_layer(shell):
 def logs_under_layer(shell, names, *options):
     """The digest of what the reference itself has logged in each scenario."""
     files = [layout.CHECKS / f"{name}.check" for name in names]
-    ran = whole_suite.run(shell, *files, *whole_suite.REFERENCE, *options, "--keep", "kept")
+    ran = whole_suite.run(shell, *JOBS, *files, *whole_suite.REFERENCE, *options, "--keep", "kept")
     assert (ran.status, list(filter(is_error, ran.rules))) == (0, []), ran.out
     assert all(each["loaded"] for each in ran.json["scenarios"])
     digests = {}

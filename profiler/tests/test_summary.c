@@ -77,6 +77,29 @@ TEST(a_counters_meaning_reaches_the_summary_unchanged)
         "\"checks\": {}");
 }
 
+static void stop_inside_callbacks(void)
+{
+    static const char *const names[] = {"FunctionEnter3WithInfo", "FunctionLeave2",
+                                        "FunctionTailcall", "FunctionUnloadStarted"};
+    uint32_t first = cc_trace_new_symbols(CC_LENGTH(names));
+    cc_counter_block *block = cc_trace_counters(first, CC_LENGTH(names));
+    for (unsigned i = 0; i < CC_LENGTH(names); i++) {
+        cc_trace_explain_counter(
+            (cc_counter_meaning){first + i, CC_COUNTS_CALLBACK, .name = cc_text_of(names[i])});
+        block->counters[i] = (cc_counter){.calls = 1, .active = 1};
+    }
+}
+
+TEST(a_hook_that_the_runtimes_stub_calls_is_in_progress_as_a_hook)
+{
+    assert_int_equal(record(stop_inside_callbacks), 0);
+    assert_summary_holds(recording_path(),
+                         "\"kind\": \"hook\", \"name\": \"FunctionEnter3WithInfo\"\n"
+                         "\"kind\": \"hook\", \"name\": \"FunctionLeave2\"\n"
+                         "\"kind\": \"hook\", \"name\": \"FunctionTailcall\"\n"
+                         "\"kind\": \"callback\", \"name\": \"FunctionUnloadStarted\"}");
+}
+
 static void explain_with_an_unknown_kind(void)
 {
     cc_trace_explain_counter(
@@ -114,6 +137,7 @@ int main(void)
         cmocka_unit_test(a_stored_trace_with_labelled_counters_gives_typed_records),
         cmocka_unit_test(labels_that_the_stored_trace_lacks_are_read_too),
         cmocka_unit_test(a_counters_meaning_reaches_the_summary_unchanged),
+        cmocka_unit_test(a_hook_that_the_runtimes_stub_calls_is_in_progress_as_a_hook),
         cmocka_unit_test(a_counter_of_an_unknown_kind_is_refused),
         cmocka_unit_test(a_stage_that_a_rewrite_reaches_twice_is_listed_once),
     };

@@ -183,7 +183,7 @@ static void log_findings_and_counters(void)
     for (uint32_t thread = 1; thread <= 2; thread++) {
         cc_counter_block *block = cc_trace_counters(first, 2);
         block->thread = thread;
-        block->counters[0] = (cc_counter){1, 10, thread, 0};
+        block->counters[0] = (cc_counter){.calls = 1, .nanoseconds = 10, .longest = thread};
         block->counters[1] = (cc_counter){.calls = 3, .active = thread - 1};
     }
 }

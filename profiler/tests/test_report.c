@@ -60,11 +60,52 @@ TEST(a_flood_of_warnings_leaves_most_of_the_room_to_errors)
                             FLOOD - 1 - FURTHER_WARNINGS);
 }
 
+static unsigned overcome;
+
+static void refuse_twice(void)
+{
+    cc_threads_start();
+    cc_report_for_now((cc_finding){CC_RULE_id_dead, .site = 1}, "a message");
+    cc_overcome(cc_report_for_now((cc_finding){CC_RULE_id_dead, .site = 1}, "a message"), overcome);
+}
+
+static void report_both_severities_at_one_site(void)
+{
+    cc_threads_start();
+    cc_report((cc_finding){CC_RULE_id_dead, .site = 1, .harmless = true}, "a query");
+    cc_report((cc_finding){CC_RULE_id_dead, .site = 1, .harmless = true}, "a query");
+    cc_report((cc_finding){CC_RULE_id_dead, .site = 1}, "a change");
+}
+
+static void assert_summary_after(void (*deed)(void), const char *lines)
+{
+    assert_int_equal(record(deed), 0);
+    cc_buffer summary = render(cc_show_summary, recording_path());
+    assert_holds_each_line(summary.data, lines);
+    cc_buffer_free(&summary);
+}
+
+TEST(a_harmless_finding_does_not_hide_an_error_at_its_site)
+{
+    assert_summary_after(report_both_severities_at_one_site,
+                         "\"count\": 2, \"harmless\": true\n\"count\": 1, \"harmless\": false");
+}
+
+TEST(an_error_is_harmless_once_every_repeat_is_overcome)
+{
+    overcome = 1;
+    assert_summary_after(refuse_twice, "\"count\": 2, \"harmless\": false");
+    overcome = 2;
+    assert_summary_after(refuse_twice, "\"count\": 2, \"harmless\": true");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_has_room_for_its_first_finding_beside_the_shared_room),
         cmocka_unit_test(a_flood_of_warnings_leaves_most_of_the_room_to_errors),
+        cmocka_unit_test(a_harmless_finding_does_not_hide_an_error_at_its_site),
+        cmocka_unit_test(an_error_is_harmless_once_every_repeat_is_overcome),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

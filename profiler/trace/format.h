@@ -70,8 +70,11 @@ typedef struct cc_chunk_header {
 typedef struct cc_counter {
     uint64_t calls;
     uint64_t nanoseconds;
-    uint64_t longest; /* in nanoseconds */
-    uint64_t active;  /* calls that have not returned */
+    union {
+        uint64_t longest;  /* in nanoseconds */
+        uint64_t harmless; /* in a finding's counter: the repeats that are only warnings */
+    };
+    uint64_t active; /* calls that have not returned */
 } cc_counter;
 
 /* A counters chunk holds one of these, which is updated in place. */

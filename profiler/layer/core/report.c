@@ -72,13 +72,18 @@ static uint64_t key_about(uint64_t key, const concern *about)
     return mix(mix(key, about->id), about->method);
 }
 
-static bool take_room(cc_rule rule)
+static bool is_error(const cc_finding *finding)
 {
-    if (!reported[rule]) {
-        reported[rule] = true;
+    return cc_rules[finding->rule].is_error && !finding->harmless;
+}
+
+static bool take_room(const cc_finding *finding)
+{
+    if (!reported[finding->rule]) {
+        reported[finding->rule] = true;
         return true;
     }
-    bool is_warning = !cc_rules[rule].is_error;
+    bool is_warning = !is_error(finding);
     if (further_findings == MOST_FURTHER_FINDINGS ||
         (is_warning && further_warnings == MOST_FURTHER_WARNINGS))
         return false;
@@ -92,6 +97,7 @@ static bool take_room(cc_rule rule)
 static cc_finding_number number_for(const cc_finding *finding, concern *about, bool *is_new)
 {
     uint64_t key = mix(mix(mix(0, finding->rule), finding->site), finding->detail);
+    key = mix(key, finding->harmless);
     /* Each bad body is a finding of its own, though one call gave them all. */
     bool by_method = cc_layer_settings.by_method || about->method;
     if (by_method && !cc_map_get(&numbers, key_about(key, about))) {
@@ -105,7 +111,7 @@ static cc_finding_number number_for(const cc_finding *finding, concern *about, b
 
     cc_finding_number number = (cc_finding_number)cc_map_get(&numbers, key);
     counts = counts ? counts : cc_trace_counters(0, MOST_FINDINGS + 1);
-    *is_new = number == 0 && counts && take_room(finding->rule);
+    *is_new = number == 0 && counts && take_room(finding);
     if (*is_new) {
         number = ++last_number;
         cc_map_put(&numbers, key, number);
@@ -200,6 +206,7 @@ record(cc_finding finding, const char *format, va_list arguments)
     cc_finding_number number = number_for(&finding, &about, &is_new);
     if (number != 0) {
         counts->counters[number].calls++;
+        counts->counters[number].harmless += finding.harmless;
         counts->counters[number].nanoseconds = cc_nanoseconds();
     }
     cc_lock_drop(&reporting);
@@ -209,18 +216,17 @@ record(cc_finding finding, const char *format, va_list arguments)
         (void)vsnprintf(message, sizeof message, format, arguments);
         write_finding(&finding, number, about, message);
     }
-    bool is_error = cc_rules[finding.rule].is_error;
-    cc_counter_for(is_error ? CC_STEP_ERROR_DROPPED : CC_STEP_WARNING_DROPPED)->calls +=
+    cc_counter_for(is_error(&finding) ? CC_STEP_ERROR_DROPPED : CC_STEP_WARNING_DROPPED)->calls +=
         number == 0;
     cc_thread *thread = cc_this_thread();
-    if (finding.contained && is_error && !thread->contained)
+    if (finding.contained && is_error(&finding) && !thread->contained)
         thread->contained = cc_rules[finding.rule].id;
     return number;
 }
 
-static void abort_if_asked(cc_rule rule)
+static void abort_if_asked(const cc_finding *finding)
 {
-    if (cc_layer_settings.abort_on_finding && cc_rules[rule].is_error)
+    if (cc_layer_settings.abort_on_finding && is_error(finding))
         abort();
 }
 
@@ -230,7 +236,7 @@ void cc_report(cc_finding finding, const char *format, ...)
     va_start(arguments, format);
     record(finding, format, arguments);
     va_end(arguments);
-    abort_if_asked(finding.rule);
+    abort_if_asked(&finding);
 }
 
 void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
@@ -241,7 +247,7 @@ void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
     va_start(arguments, format);
     record(finding, format, arguments);
     va_end(arguments);
-    abort_if_asked(finding.rule);
+    abort_if_asked(&finding);
     cc_withhold(call, E_INVALIDARG);
 }
 
@@ -259,5 +265,13 @@ void cc_withdraw(cc_finding_number number)
     cc_lock_take(&reporting);
     if (number != 0)
         counts->counters[number].calls--;
+    cc_lock_drop(&reporting);
+}
+
+void cc_overcome(cc_finding_number number, uint64_t repeats)
+{
+    cc_lock_take(&reporting);
+    if (number != 0)
+        counts->counters[number].harmless += repeats;
     cc_lock_drop(&reporting);
 }

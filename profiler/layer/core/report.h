@@ -13,6 +13,7 @@ typedef struct cc_finding {
     mdMethodDef method;
     const char *history; /* lines */
     bool contained;      /* the layer has prevented or undone the damage */
+    bool harmless;       /* only a warning, though the rule's other findings may be errors */
     bool unwind;         /* the stack now leads through the subject's code at fault */
 } cc_finding;
 
@@ -25,6 +26,9 @@ void cc_report(cc_finding finding, const char *format, ...) __attribute__((forma
 cc_finding_number cc_report_for_now(cc_finding finding, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void cc_withdraw(cc_finding_number number);
+/* Says that a later success made up for so many of the finding's repeats. It is only a warning
+ * while that holds for all of them. */
+void cc_overcome(cc_finding_number number, uint64_t repeats);
 
 /* Reports, and keeps the call from the runtime, which would crash or corrupt memory. The subject
  * gets E_INVALIDARG. */

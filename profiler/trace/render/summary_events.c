@@ -49,6 +49,7 @@ void cc_add_finding(cc_buffer *json, const cc_trace *trace, const cc_event *find
     add_frames(json, cc_field_text(&finding->fields[stack]));
     cc_json_thread(json, trace, finding->thread);
     cc_json_number(json, "count", counter.calls);
+    cc_json_flag(json, "harmless", counter.harmless >= counter.calls);
     cc_json_number(json, "since_ns", counter.nanoseconds);
     cc_buffer_puts(json, "}");
 }

@@ -35,6 +35,7 @@ class Finding:
     history: str = ""
     stack: tuple[Frame, ...] = ()  # the subject's call site first
     contained: bool = False
+    harmless: bool = False  # only a warning, though the rule's other findings may be errors
     followed: str = ""  # the rule of an earlier contained error on the thread
     since_ns: int = 0  # for what is wrong only if it lasts: when it began, on the monotonic clock
     runs: int = 1  # how many of the scenario's runs had it
@@ -43,7 +44,7 @@ class Finding:
 
     @property
     def severity(self) -> str:
-        return self.rule.severity
+        return "warning" if self.harmless else self.rule.severity
 
     @property
     def stands(self) -> bool:
@@ -65,7 +66,8 @@ class Finding:
     @property
     def cause(self) -> tuple[object, ...]:
         """The rule and the site. A message may name another object or method each time."""
-        return self.rule.id, *((frame.library, frame.offset) for frame in self.stack[:1])
+        site = ((frame.library, frame.offset) for frame in self.stack[:1])
+        return self.rule.id, self.severity, *site
 
     @property
     def identity(self) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ class Rule:
     """A section of profiler/layer/rules/FAMILY.ini."""
 
     id: str  # never changes and is never reused: users' files name it
-    severity: str  # "error": a broken contract; "warning": legal, but costly or risky
+    severity: str  # "error" or "warning": the worst that a finding of it can be
     summary: str
     source: str  # where the contract comes from
     fix: str

@@ -83,6 +83,7 @@ def _finding(record: Record) -> Finding:
     return Finding(
         catalogue.rules()[record["rule"]],
         **{key: record[key] for key in plain},
+        harmless=record["harmless"],
         history=record["history"].strip("\n"),
         stack=tuple(Frame(**frame) for frame in record["frames"]),
     )

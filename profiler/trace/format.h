@@ -74,7 +74,10 @@ typedef struct cc_counter {
         uint64_t longest;  /* in nanoseconds */
         uint64_t harmless; /* in a finding's counter: the repeats that are only warnings */
     };
-    uint64_t active; /* calls that have not returned */
+    union {
+        uint64_t active;        /* calls that have not returned */
+        uint64_t of_one_method; /* in a finding's counter: 1 if each method has its own finding */
+    };
 } cc_counter;
 
 /* A counters chunk holds one of these, which is updated in place. */

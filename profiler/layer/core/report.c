@@ -207,6 +207,7 @@ record(cc_finding finding, const char *format, va_list arguments)
     if (number != 0) {
         counts->counters[number].calls++;
         counts->counters[number].harmless += finding.harmless;
+        counts->counters[number].of_one_method = finding.method != 0;
         counts->counters[number].nanoseconds = cc_nanoseconds();
     }
     cc_lock_drop(&reporting);

@@ -50,6 +50,7 @@ void cc_add_finding(cc_buffer *json, const cc_trace *trace, const cc_event *find
     cc_json_thread(json, trace, finding->thread);
     cc_json_number(json, "count", counter.calls);
     cc_json_flag(json, "harmless", counter.harmless >= counter.calls);
+    cc_json_flag(json, "of_one_method", counter.of_one_method);
     cc_json_number(json, "since_ns", counter.nanoseconds);
     cc_buffer_puts(json, "}");
 }

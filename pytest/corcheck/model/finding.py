@@ -32,6 +32,7 @@ class Finding:
     thread: str = ""
     during: str = ""  # the callback
     method: str = ""  # the managed method or type that it concerns
+    of_one_method: bool = False  # otherwise METHOD is only the first of those that it struck
     history: str = ""
     stack: tuple[Frame, ...] = ()  # the subject's call site first
     contained: bool = False

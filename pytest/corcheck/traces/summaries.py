@@ -84,6 +84,7 @@ def _finding(record: Record) -> Finding:
         catalogue.rules()[record["rule"]],
         **{key: record[key] for key in plain},
         harmless=record["harmless"],
+        of_one_method=record["of_one_method"],
         history=record["history"].strip("\n"),
         stack=tuple(Frame(**frame) for frame in record["frames"]),
     )

@@ -12,13 +12,12 @@ from pathlib import Path
 from corcheck.base.errors import SetupError
 from corcheck.model.cell import Cell
 from corcheck.product import layout
-from corcheck.runtimes import modes
+from corcheck.runtimes import modes, stand_in
 from corcheck.system import elf, host, qemu
 
 MAJORS = (8, 9, 10)
 DEFAULT_MAJOR = 10
 FRAMEWORKS = "shared/Microsoft.NETCore.App"
-RESOLVER = host.library_file("hostfxr")
 VERSION = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,5})(-[0-9A-Za-z.-]{1,60})?")
 
 _LISTED_RUNTIME = re.compile(r"^Microsoft\.NETCore\.App \S+ \[(.+)\]$", re.M)
@@ -70,11 +69,10 @@ class Runtime:
         start = [*qemu.prefix(self.arch), *map(str, self._launcher())]
         return [*start, "exec", "--fx-version", self.version, str(assembly), *arguments]
 
-    def _launcher(self) -> list[Path]:
+    def _launcher(self) -> tuple[Path, ...]:
         if self.host.exists():
-            return [self.host]
-        own = layout.for_arch(layout.HOST, self.arch)
-        return [own, self.host.parent / "host/fxr" / self.version / RESOLVER, self.host.parent]
+            return (self.host,)
+        return stand_in.command(self.host.parent, self.version, self.arch)
 
 
 def newest(versions: Iterable[str], wanted: str = "") -> str | None:
@@ -127,6 +125,11 @@ def _roots(program: str) -> list[Path]:
 
 def ask(program: str, *arguments: str) -> str:
     """What the `dotnet` at PROGRAM prints; nothing if it cannot run."""
+    ran = run(program, *arguments)
+    return os.fsdecode(ran.stdout) if ran and ran.returncode == 0 else ""
+
+
+def run(program: str, *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
     quiet = {
         "CORECLR_ENABLE_PROFILING": "0",
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
@@ -135,7 +138,7 @@ def ask(program: str, *arguments: str) -> str:
         "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
     }
     try:
-        answer = subprocess.run(
+        return subprocess.run(
             [program, *arguments],
             env=os.environ | quiet,
             stdin=subprocess.DEVNULL,
@@ -143,5 +146,4 @@ def ask(program: str, *arguments: str) -> str:
             check=False,
         )
     except OSError:
-        return ""
-    return os.fsdecode(answer.stdout) if answer.returncode == 0 else ""
+        return None

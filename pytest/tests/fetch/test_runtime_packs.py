@@ -1,92 +1,21 @@
-"""Fetching runtimes, from a feed of the test's own that serves a small stand-in for a pack."""
+"""Fetching runtimes: what enters the cache, and what does not."""
 
-import http.server
-import io
-import json
 import os
 import signal
 import socket
+import stat
 import subprocess
 import sys
 import threading
-import zipfile
 
 import pytest
 
+import feeds
 from corcheck.base.errors import SetupError
 from corcheck.product import layout
-from corcheck.runtimes import nuget, packs
-from corcheck.system import host
-from support import PATIENCE, runtime
-
-ARCH = host.arch()
-NAME = f"microsoft.netcore.app.runtime.linux-{ARCH}"
-
-
-def pack(*extra_names):
-    with (runtime().framework / "libcoreclr.so").open("rb") as stream:
-        header = stream.read(64)
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name in ("native/libcoreclr.so", "native/libhostfxr.so", "lib/net8.0/A.dll"):
-            archive.writestr(f"runtimes/linux-{ARCH}/{name}", header + bytes(1 << 20))
-        for name in extra_names:
-            archive.writestr(name, "x")
-    return data.getvalue()
-
-
-class Feed(http.server.ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.versions = ["8.0.2", "8.0.10", "8.0.11-rc.1", "9.0.1", "../8.0.99"]
-        self.package, self.downloads = pack(), []
-        self.claimed_size = self.after_half = None
-
-
-class Handler(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
-        feed = self.server
-        base = {"@type": "PackageBaseAddress/3.0.0", "@id": f"{feed.url}/flat/"}
-        documents = {
-            "/index.json": {"resources": [base]},
-            f"/flat/{NAME}/index.json": {"versions": feed.versions},
-            "/other.json": ["no", "feed"],
-        }
-        if self.path in documents:
-            self.answer(json.dumps(documents[self.path]).encode())
-        elif self.path.endswith(".nupkg"):
-            feed.downloads.append(self.path.rpartition("/")[2])
-            self.answer(feed.package, feed.claimed_size, feed.after_half)
-        else:
-            self.send_error(404)
-
-    def answer(self, body, claimed_size=None, after_half=None):
-        self.send_response(200)
-        self.send_header("Content-Length", str(claimed_size or len(body)))
-        self.end_headers()
-        if not claimed_size:
-            self.wfile.write(body[: len(body) // 2] if after_half else body)
-        if after_half:
-            after_half()
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def feed(tmp_path, monkeypatch):
-    with Feed() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setenv(nuget.SOURCE_VARIABLE, f"{server.url}/index.json")
-        monkeypatch.setenv(packs.CACHE_VARIABLE, str(tmp_path / "cache"))
-        monkeypatch.setenv("no_proxy", "*")
-        yield server
-        server.shutdown()
-
-
-def cached():
-    return sorted(path.name for path in packs.cache().iterdir() if path.name != ".lock")
+from corcheck.runtimes import cache, nuget_config, packs
+from feeds import ARCH, ID, NAME, cached, pack
+from support import PATIENCE
 
 
 def test_newest_release_is_fetched_once_with_progress(feed, capsys):
@@ -109,10 +38,37 @@ def test_a_preview_is_used_only_if_named(feed):
     assert packs.get("8", ARCH).version == "8.0.10"
 
 
-def test_a_folder_is_a_source(feed, tmp_path, monkeypatch):
-    (tmp_path / f"Microsoft.NETCore.App.Runtime.linux-{ARCH}.9.0.3.nupkg").write_bytes(pack())
-    monkeypatch.setenv(nuget.SOURCE_VARIABLE, str(tmp_path))
-    assert (packs.get("9", ARCH).version, feed.downloads) == ("9.0.3", [])
+@pytest.mark.parametrize("source", ["{path}", "file://{url}", "FILE://localhost{url}/", "a feed"])
+@pytest.mark.parametrize("place", [".", "any", f"{NAME}/9.0.3"])
+def test_a_folder_is_a_source(feed, tmp_path, monkeypatch, source, place):
+    path = tmp_path / "a feed"
+    feeds.folder(path / place, "9.0.3")
+    (path / f"{ID}.Extras.9.0.4.nupkg").write_text("another package")
+    named = source.format(path=path, url=path.as_uri().removeprefix("file://"))
+    monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, named)
+    assert (packs.get("9", ARCH).version, feed.requests) == ("9.0.3", [])
+
+
+def test_only_the_owner_may_change_the_code(feed):
+    before = os.umask(0o002)
+    try:
+        framework = packs.get("8", ARCH).framework
+    finally:
+        os.umask(before)
+    assert stat.S_IMODE((framework / "libcoreclr.so").stat().st_mode) == 0o644
+
+
+@pytest.mark.parametrize("mode", ["require", "accept"])
+def test_an_unsigned_pack_is_refused_if_the_config_requires_signatures(feed, users_config, mode):
+    setting = f'<config><add key="signatureValidationMode" value="{mode}"/></config>'
+    feeds.configure(users_config, setting)
+    feed.package = pack(version="8.0.10")
+    if mode == "require":
+        with pytest.raises(SetupError, match=r"signatureValidationMode.*NU3004"):
+            packs.get("8", ARCH)
+        assert cached() == []
+    else:
+        assert packs.get("8", ARCH).version == "8.0.10"
 
 
 def test_a_member_cannot_leave_the_cache(feed, tmp_path):
@@ -125,6 +81,19 @@ def flipped(data):
     return data[:5000] + b"\1" + data[5001:]
 
 
+def encrypted(data):
+    flags = data.index(b"PK\1\2") + 8
+    return data[:flags] + b"\1" + data[flags + 1 :]
+
+
+def older(_):
+    return pack(version="8.0.2")
+
+
+def crowded(_):
+    return pack(*(f"runtimes/linux-{ARCH}/native/{n}" for n in range(2000)))
+
+
 @pytest.mark.parametrize(
     ("harm", "cause"),
     [
@@ -132,6 +101,9 @@ def flipped(data):
         ({"package": b"<html>Sign in</html>"}, "the package is damaged"),
         ({"package": flipped}, "the package is damaged: Bad CRC"),
         ({"package": b"PK\5\6" + bytes(18)}, "the package is no runtime"),
+        ({"package": encrypted}, "is encrypted"),
+        ({"package": older}, f"says that it is {ID} 8.0.2"),
+        ({"package": crowded}, "more than 2000 files"),
         ({"claimed_size": 1 << 40}, "larger than 512 MiB"),
         ({"versions": ["9.0.1"]}, "it has no version 8"),
     ],
@@ -139,7 +111,7 @@ def flipped(data):
 def test_a_bad_download_leaves_nothing(feed, harm, cause):
     ((name, value),) = harm.items()
     sound = getattr(feed, name)
-    setattr(feed, name, value(sound) if value is flipped else value)
+    setattr(feed, name, value(sound) if name == "package" and callable(value) else value)
     with pytest.raises(SetupError, match=cause):
         packs.get("8", ARCH)
     assert cached() == []
@@ -177,17 +149,20 @@ def test_runs_at_once_share_one_download(feed):
     [
         ("{url}/missing.json", "HTTP status 404"),
         ("{url}/other.json", "not that of a NuGet feed"),
+        ("{url}/deep.json", "not that of a NuGet feed"),
+        ("https://[", "an address is malformed"),
+        ("file://elsewhere/folder", "on another machine"),
         ("/no/such/folder", "no such directory"),
     ],
 )
 def test_a_bad_source(feed, monkeypatch, source, cause):
-    monkeypatch.setenv(nuget.SOURCE_VARIABLE, source.format(url=feed.url))
+    monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, source.format(url=feed.url))
     with pytest.raises(SetupError, match=cause):
         packs.get("8", ARCH)
 
 
 def test_a_password_is_not_shown(feed, monkeypatch):
-    monkeypatch.setenv(nuget.SOURCE_VARIABLE, feed.url.replace("//", "//me:secret@"))
+    monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, feed.url.replace("//", "//me:secret@"))
     with pytest.raises(SetupError, match="password is not supported") as refusal:
         packs.get("8", ARCH)
     assert "secret" not in str(refusal.value)
@@ -196,16 +171,18 @@ def test_a_password_is_not_shown(feed, monkeypatch):
 def test_no_network_gives_the_cause_and_the_fix(shell, feed):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        source = {nuget.SOURCE_VARIABLE: f"http://127.0.0.1:{deaf.getsockname()[1]}/index.json"}
+        source = {
+            nuget_config.SOURCE_VARIABLE: f"https://127.0.0.1:{deaf.getsockname()[1]}/index.json"
+        }
         ran = shell.run("--runtime", "10,8.0.999", env=source)
     ran.assert_refused("Connection refused")
-    assert nuget.SOURCE_VARIABLE in ran.err
+    assert nuget_config.SOURCE_VARIABLE in ran.err
     assert (ran.out, ran.json) == ("", None)
 
 
 def test_a_cache_that_cannot_be_written(feed, monkeypatch):
-    monkeypatch.setenv(packs.CACHE_VARIABLE, "/dev/null/cache")
-    with pytest.raises(SetupError, match=f"Not a directory; set {packs.CACHE_VARIABLE}"):
+    monkeypatch.setenv(cache.VARIABLE, "/dev/null/cache")
+    with pytest.raises(SetupError, match=f"Not a directory; set {cache.VARIABLE}"):
         packs.get("8", ARCH)
 
 

@@ -1,0 +1,30 @@
+#include "os/program.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool cc_program_directory(cc_buffer *out)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+    if (!path)
+        return false;
+    cc_buffer_append(out, path, (size_t)(strrchr(path, '/') - path));
+    free(path);
+    return !out->failed;
+}
+
+bool cc_enter_any(cc_buffer *directory)
+{
+    DIR *list = opendir(cc_buffer_text(directory));
+    if (!list)
+        return false;
+    const struct dirent *entry;
+    while ((entry = readdir(list)) && entry->d_name[0] == '.')
+        continue;
+    bool found = entry;
+    if (found)
+        cc_buffer_printf(directory, "/%s", entry->d_name);
+    closedir(list);
+    return found && !directory->failed;
+}

@@ -17,7 +17,8 @@ typedef struct cc_call {
 
     struct cc_call *outer;
     uint64_t started;
-    uint64_t in_runtime; /* nanoseconds of a callback that its API calls took */
+    /* Of a callback, in nanoseconds; see stopwatch.h. */
+    uint64_t subjects_time, unsettled_time;
 
     /* What is valid only during this callback. */
     FrameInfo frame_info;

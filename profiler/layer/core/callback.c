@@ -23,6 +23,7 @@ bool cc_callback_begin(cc_call *callback)
         if (!callback->withheld) {
             cc_call_push(callback);
             cc_inject(CC_CALLBACK_ENTERS, callback);
+            cc_stopwatch_start(&cc_this_thread()->stopwatch, callback);
         }
     }
     return !callback->withheld;
@@ -30,8 +31,10 @@ bool cc_callback_begin(cc_call *callback)
 
 void cc_callback_end(cc_call *callback)
 {
-    if (!callback->withheld)
+    if (!callback->withheld && callback->chained) {
+        cc_stopwatch_stop(&cc_this_thread()->stopwatch, callback);
         cc_inject(CC_CALLBACK_RETURNED, callback);
+    }
     cc_visit visit;
     if (!callback->chained || !cc_work_begin(&visit))
         return;

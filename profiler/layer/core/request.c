@@ -9,6 +9,8 @@ bool cc_request_begin(cc_call *request)
 {
     request->target = ((cc_facet *)request->self)->real;
     request->chained = !cc_this_thread()->working;
+    if (request->chained)
+        cc_stopwatch_stop(&cc_this_thread()->stopwatch, cc_this_thread()->innermost);
     cc_inject(CC_REQUEST_ARRIVES, request);
     cc_visit visit;
     if (cc_work_begin(&visit)) {
@@ -40,4 +42,6 @@ void cc_request_end(cc_call *request)
         cc_work_end(visit);
     }
     cc_inject(CC_REQUEST_LEAVES, request);
+    if (request->outer && !cc_method_of(request->outer)->is_api)
+        cc_stopwatch_start(&cc_this_thread()->stopwatch, request->outer);
 }

@@ -117,6 +117,18 @@ bool cc_find_callback_elsewhere(cc_activity *callback)
     return found;
 }
 
+bool cc_is_any_in_progress(const cc_activity *activities, size_t count)
+{
+    bool found = false;
+    cc_lock_take(&threads_lock);
+    for (const cc_thread *each = all_threads; each && !found; each = each->next) {
+        for (size_t i = 0; i < count && !found; i++)
+            found = each->counters->counters[activities[i]].active > 0;
+    }
+    cc_lock_drop(&threads_lock);
+    return found;
+}
+
 void cc_call_push(cc_call *call)
 {
     cc_thread *thread = cc_this_thread();
@@ -136,8 +148,6 @@ void cc_call_pop(cc_call *call)
     counter->nanoseconds += taken;
     counter->longest = taken > counter->longest ? taken : counter->longest;
     cc_this_thread()->innermost = call->outer;
-    if (call->outer && cc_method_of(call)->is_api)
-        call->outer->in_runtime += taken;
 }
 
 cc_call *cc_current_callback(void)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "layer/core/call.h"
+#include "layer/core/stopwatch.h"
 #include "log/visit.h"
 #include "os/thread.h"
 #include "trace/format.h"
@@ -29,6 +30,7 @@ enum {
 typedef struct cc_thread {
     cc_counter_block *counters;
     cc_call *innermost;
+    cc_stopwatch stopwatch;
     bool working;          /* inside cc_work_begin, perhaps holding one of the layer's locks */
     bool is_runtimes;      /* the runtime has called the subject on it */
     const char *contained; /* the rule of the first error that was contained on it */
@@ -51,6 +53,8 @@ static inline cc_thread *cc_this_thread(void)
 bool cc_is_runtimes_thread(uint32_t os_thread);
 /* A callback of the subject's that some other thread is in. */
 bool cc_find_callback_elsewhere(cc_activity *callback);
+/* Whether some thread, this one included, is in one of these calls. */
+bool cc_is_any_in_progress(const cc_activity *activities, size_t count);
 
 /* `index` is a cc_activity or a cc_step. */
 static inline cc_counter *cc_counter_for(unsigned index)

@@ -4,9 +4,7 @@
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
 #include "layer/state/hold.h"
-#include "os/thread.h"
 
-/* Far above what a busy machine adds by taking the CPU away. */
 enum {
     SLOW_MILLISECONDS = 200
 };
@@ -14,12 +12,13 @@ enum {
 static void check_duration(cc_call *callback)
 {
     cc_checked(CC_RULE_cost_slow_callback);
-    uint64_t own = (cc_nanoseconds() - callback->started - callback->in_runtime) / 1000000;
+    uint64_t own = callback->subjects_time / 1000000;
+    /* The callback may have been waiting for a thread that an injector held. */
     if (own / cc_layer_settings.slowdown > SLOW_MILLISECONDS &&
         !cc_was_held_since(callback->started))
         cc_report((cc_finding){CC_RULE_cost_slow_callback, callback, .detail = callback->activity},
-                  "%s took %llu ms, not counting its calls to the runtime", cc_call_name(callback),
-                  (unsigned long long)own);
+                  "%s ran or blocked for %llu ms, not counting its calls to the runtime",
+                  cc_call_name(callback), (unsigned long long)own);
 }
 
 /* The others are the right places for slow work. */

@@ -55,10 +55,8 @@ static bool hold(ObjectID object, ObjectHandleID *handle)
            SUCCEEDED(CC_CALL(cc_runtime, CreateHandle, object, STRONG_HANDLE, handle));
 }
 
-/* CreateHandle does not read the object, so the app outlives a stale address. */
-static HRESULT hold_samples_too_late(ICorProfilerCallback11 *self)
+static void use_samples(void (*use)(ObjectID))
 {
-    (void)self;
     for (size_t i = 0; i < MOST_SAMPLES; i++) {
         uintptr_t sample = samples[i];
         if (!sample || !cc_fault_strikes())
@@ -66,10 +64,36 @@ static HRESULT hold_samples_too_late(ICorProfilerCallback11 *self)
         ObjectID object = sample;
         if (cc_near_miss && FAILED(CC_CALL(cc_runtime, GetObjectIDFromHandle, sample, &object)))
             continue;
-        ObjectHandleID held;
-        if (object && hold(object, &held))
-            CC_CALL(cc_runtime, DestroyHandle, held);
+        if (object)
+            use(object);
     }
+}
+
+/* CreateHandle does not read the object, so the app outlives a stale address. */
+static void hold_briefly(ObjectID object)
+{
+    ObjectHandleID held;
+    if (hold(object, &held))
+        CC_CALL(cc_runtime, DestroyHandle, held);
+}
+
+static HRESULT hold_samples_too_late(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    use_samples(hold_briefly);
+    return S_OK;
+}
+
+static void ask_age(ObjectID object)
+{
+    COR_PRF_GC_GENERATION_RANGE range;
+    CC_CALL(cc_runtime, GetObjectGeneration, object, &range);
+}
+
+static HRESULT ask_ages_too_late(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    use_samples(ask_age);
     return S_OK;
 }
 
@@ -139,6 +163,8 @@ static const cc_fault faults[] = {
      .on.GarbageCollectionFinished = hold_samples_too_late},
     {"keep-object-across-gc", ALLOCATIONS, .install = ignore_moves,
      .on.ObjectAllocated = sample_the_first, .on.GarbageCollectionFinished = hold_samples_too_late},
+    {"ask-generation-of-stale-object", ALLOCATIONS, .on.ObjectAllocated = sample_the_first,
+     .on.GarbageCollectionFinished = ask_ages_too_late},
     {"inspect-moving-object", COR_PRF_MONITOR_GC, .on.MovedReferences2 = measure_while_moving,
      .on.GarbageCollectionFinished = measure_once_moved},
     {"use-destroyed-handle", COR_PRF_MONITOR_EXCEPTIONS,

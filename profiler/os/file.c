@@ -15,15 +15,19 @@ size_t cc_page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
+cc_file cc_file_off_standard_streams(cc_file file)
+{
+    if (file == CC_NO_FILE || file > STDERR_FILENO)
+        return file;
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+    return moved;
+}
+
 cc_file cc_file_create(const char *path)
 {
     int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    /* An app started with a standard stream closed would otherwise print into this file. */
-    if (file >= 0 && file <= STDERR_FILENO) {
-        int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close(file);
-        file = moved;
-    }
+    file = cc_file_off_standard_streams(file);
     if (file >= 0)
         flock(file, LOCK_EX);
     return file;

@@ -14,6 +14,9 @@ size_t cc_page_size(void);
 /* Creates a file that must not exist yet, and marks it as being written until it is closed. */
 cc_file cc_file_create(const char *path);
 void cc_file_close(cc_file file);
+/* Moves a new file off descriptors 0 to 2. A program that was started with one of those closed
+ * would otherwise print into the file. */
+cc_file cc_file_off_standard_streams(cc_file file);
 
 /* Gives the range disk space, then maps it so that what is stored there reaches the file even if
  * the process is killed. Returns null on failure. */

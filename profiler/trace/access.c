@@ -29,6 +29,7 @@ static const char *take_call(cc_words *words, uint32_t last_symbol, cc_event *ev
 
 const char *cc_trace_take(cc_words *words, uint32_t last_symbol, cc_event *event)
 {
+    event->start = words->at;
     if ((*words->at & CC_TAG_MASK) != CC_WORD_RECORD)
         return take_call(words, last_symbol, event);
     size_t length = *words->at >> CC_RECORD_WORDS_SHIFT;
@@ -60,6 +61,12 @@ void cc_trace_release(const cc_trace *trace, cc_words words)
         cc_file_view_shed(&trace->file, words.at, words.end);
 }
 
+void cc_trace_release_all(const cc_trace *trace)
+{
+    const uint32_t *start = (const void *)trace->file.bytes;
+    cc_trace_release(trace, (cc_words){start, start + trace->file.size / sizeof *start, false});
+}
+
 const char *cc_trace_stop_reason(const cc_trace *trace)
 {
     return trace->stop_cause == CC_STOPPED_AT_LIMIT ? "it reached its size limit"
@@ -69,8 +76,10 @@ const char *cc_trace_stop_reason(const cc_trace *trace)
 const cc_name *cc_trace_name_of(const cc_trace *trace, uint32_t symbol)
 {
     static const cc_name unnamed = {0};
-    uint64_t place = cc_map_get(&trace->name_places, symbol);
-    return place ? &CC_ITEMS(&trace->names, cc_name)[place - 1] : &unnamed;
+    uint64_t place = cc_map_get(&trace->name_places, symbol / CC_NAMES_IN_GROUP + 1);
+    if (place == 0)
+        return &unnamed;
+    return &CC_ITEMS(&trace->names, cc_name_group)[place - 1].names[symbol % CC_NAMES_IN_GROUP];
 }
 
 size_t cc_trace_thread_place(const cc_trace *trace, uint32_t number)

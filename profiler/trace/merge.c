@@ -4,6 +4,13 @@
 
 #include "trace/cursor.h"
 
+/* A cursor gives back the chunks that it has left. These bound the rest: the chunks in which
+ * threads wait for their turn, and the names that the visitor reads. */
+enum {
+    THREADS_BETWEEN_RELEASES = 32,
+    EVENTS_BETWEEN_RELEASES = 16 * 1024,
+};
+
 /* A thread's next event. */
 typedef struct cursor {
     cc_cursor place;
@@ -53,10 +60,14 @@ bool cc_trace_each_event(const cc_trace *trace, cc_event_visitor *visit, void *c
         cursors[i].place.thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
         if (advance(&cursors[i]))
             heap[count++] = &cursors[i];
+        if ((i + 1) % THREADS_BETWEEN_RELEASES == 0)
+            cc_trace_release_all(trace);
     }
     for (size_t i = count / 2; i-- > 0;)
         sift_down(heap, count, i);
-    while (count > 0) {
+    for (uint64_t visited = 1; count > 0; visited++) {
+        if (visited % EVENTS_BETWEEN_RELEASES == 0)
+            cc_trace_release_all(trace);
         visit(context, &heap[0]->event);
         if (!advance(heap[0]))
             heap[0] = heap[--count];

@@ -86,9 +86,11 @@ static const char *accept_name(cc_trace *trace, const cc_event *event)
     uint32_t second = (uint32_t)event->fields[1].value.number;
     if (symbol == 0)
         return NULL;
-    cc_name *name = item_for(&trace->names, &trace->name_places, sizeof *name, symbol);
-    if (!name)
+    cc_name_group *group =
+        item_for(&trace->names, &trace->name_places, sizeof *group, symbol / CC_NAMES_IN_GROUP + 1);
+    if (!group)
         return "more names than fit in memory";
+    cc_name *name = &group->names[symbol % CC_NAMES_IN_GROUP];
     if (event->id == CC_EVENT_CounterMeaning)
         return accept_meaning(trace, name, event->fields);
     if (event->id == CC_EVENT_Name) {
@@ -230,6 +232,16 @@ static bool scan_window(scan *pass, cc_trace_thread_info *thread, bool may_chang
     return !window || was_copied || scan_events(pass, thread, window);
 }
 
+static bool scan_names(scan *pass, const cc_chunk_header *chunk)
+{
+    if (chunk->index != pass->name_chunks++)
+        return corrupt(pass->trace, chunk, "a chunk out of order");
+    cc_words words = words_of(chunk, false);
+    bool sound = scan_words(pass, NULL, &words);
+    cc_trace_release(pass->trace, words);
+    return sound;
+}
+
 static bool scan_chunk(scan *pass, const cc_chunk_header *chunk)
 {
     cc_trace *trace = pass->trace;
@@ -237,8 +249,7 @@ static bool scan_chunk(scan *pass, const cc_chunk_header *chunk)
     if (chunk->type == CC_CHUNK_COUNTERS)
         return accept_counters(trace, chunk);
     if (chunk->type == CC_CHUNK_NAMES)
-        return chunk->index == pass->name_chunks++ ? scan_words(pass, NULL, &words)
-                                                   : corrupt(trace, chunk, "a chunk out of order");
+        return scan_names(pass, chunk);
     if (chunk->type != CC_CHUNK_EVENTS && chunk->type != CC_CHUNK_WINDOW)
         return corrupt(trace, chunk, "a chunk that this version of corcheck does not know");
     cc_trace_thread_info *thread = chunk->thread ? thread_for(trace, chunk->thread) : NULL;
@@ -284,7 +295,7 @@ static bool check_header(cc_trace *trace, const cc_trace_header *header)
 {
     size_t size = trace->file.size;
     if (size == 0)
-        return refuse(trace, "not a corcheck trace: the file is empty");
+        return refuse(trace, "not a corcheck trace: the file is empty, as when the disk is full");
     if (size < sizeof header->magic ||
         memcmp(header->magic, CC_TRACE_MAGIC, sizeof header->magic) != 0)
         return refuse(trace, "not a corcheck trace");

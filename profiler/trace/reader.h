@@ -16,6 +16,15 @@ typedef struct cc_name {
     uint32_t meaning; /* for a counter: the place of its last in `meanings`, from 1; or 0 */
 } cc_name;
 
+/* Symbols are consecutive, so the index needs only one entry for each group of them. */
+enum {
+    CC_NAMES_IN_GROUP = 16
+};
+
+typedef struct cc_name_group {
+    cc_name names[CC_NAMES_IN_GROUP];
+} cc_name_group;
+
 typedef struct cc_meaning_entry {
     cc_counter_meaning meaning;
     uint32_t earlier; /* the place of the same counter's previous meaning, from 1; or 0 */
@@ -55,8 +64,8 @@ typedef struct cc_trace {
     double nanoseconds_per_tick;
     cc_buffer threads;    /* cc_trace_thread_info */
     cc_map thread_places; /* thread number to its place in `threads`, from 1 */
-    cc_buffer names;      /* cc_name */
-    cc_map name_places;   /* symbol to its place in `names`, from 1 */
+    cc_buffer names;      /* cc_name_group */
+    cc_map name_places;   /* a group's number to its place in `names`, both from 1 */
     cc_buffer counters;   /* const cc_counter_block * */
     cc_buffer meanings;   /* cc_meaning_entry */
     char problem[160];
@@ -70,6 +79,9 @@ void cc_trace_unload(cc_trace *trace);
 
 /* Gives back the memory that reading `words` took. They can be read again. */
 void cc_trace_release(const cc_trace *trace, cc_words words);
+
+/* The same for all that has been read. */
+void cc_trace_release_all(const cc_trace *trace);
 
 /* Why an incomplete trace stopped. */
 const char *cc_trace_stop_reason(const cc_trace *trace);

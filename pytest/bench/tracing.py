@@ -111,7 +111,7 @@ def reading() -> bool:
         rate = 2 * ROUNDS * CALLS_IN_A_ROUND / seconds
         figures = f"{rate / 1e6:.0f} million events a second against the 10 million asked"
         met = judge("show --format counts", figures, TARGET_EVENTS_A_SECOND / rate, 1)
-        for view in ("counts", "tree", "speedscope"):
+        for view in ("counts", "tree", "speedscope", "chrome", "canonical"):
             little, much = (show(view, trace)[1] for trace in (small, large))
             figures = f"{much:.1f} MiB for ten times the trace against {little:.1f} MiB"
             met &= judge(f"the memory of show --format {view}", figures, much / little, 1.2)

@@ -1,43 +1,36 @@
 #include "trace/render/blocks.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "trace/spill/sort.h"
 
-static void free_block(cc_block *block)
+_Static_assert(sizeof(cc_block) <= CC_LARGEST_SORTED_ITEM, "blocks are sorted");
+
+void cc_blocks_add(cc_store *store, cc_rope *list, const cc_block *block)
 {
-    cc_buffer_free(&block->key);
-    cc_buffer_free(&block->text);
+    cc_rope_append(store, list, block, sizeof *block);
 }
 
-void cc_blocks_add(cc_buffer *list, cc_block *block)
-{
-    list->failed |= block->key.failed || block->text.failed;
-    cc_buffer_append(list, block, sizeof *block);
-    if (list->failed)
-        free_block(block);
-    *block = (cc_block){0};
-}
-
-static int compare(const void *first, const void *second)
+static int compare(cc_store *store, const void *first, const void *second)
 {
     const cc_block *a = first;
     const cc_block *b = second;
-    int order = strcmp(cc_buffer_text(&a->key), cc_buffer_text(&b->key));
+    int order = cc_rope_compare(store, &a->key, &b->key);
     if (order == 0)
         order = (a->rank > b->rank) - (a->rank < b->rank);
-    return order ? order : strcmp(cc_buffer_text(&a->text), cc_buffer_text(&b->text));
+    return order ? order : cc_rope_compare(store, &a->text, &b->text);
 }
 
-void cc_blocks_drain(cc_buffer *list, cc_buffer *out)
+void cc_blocks_drain(cc_store *store, cc_rope *list, cc_sink out)
 {
-    cc_block *blocks = CC_ITEMS(list, cc_block);
-    size_t count = CC_COUNT(list, cc_block);
-    if (count > 0)
-        qsort(blocks, count, sizeof *blocks, compare);
-    for (size_t i = 0; i < count; i++) {
-        cc_buffer_append(out, blocks[i].text.data, blocks[i].text.size);
-        free_block(&blocks[i]);
+    cc_block block;
+    uint64_t start = cc_store_take(store, list->size), end = start;
+    cc_rope_reader reader = cc_rope_open(store, list);
+    for (; cc_rope_read(&reader, &block, sizeof block); end += sizeof block)
+        cc_store_write(store, end, &block, sizeof block);
+    cc_store_sort(store, start, (end - start) / sizeof block, sizeof block, compare);
+    for (uint64_t at = start; at < end; at += sizeof block) {
+        cc_store_read(store, at, &block, sizeof block);
+        for (uint64_t shown = 0; shown <= block.repeats; shown++)
+            cc_sink_copy(out, store, &block.text);
     }
-    out->failed |= list->failed;
-    cc_buffer_free(list);
+    *list = (cc_rope){0};
 }

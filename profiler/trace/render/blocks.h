@@ -1,18 +1,17 @@
 /* Pieces of text that are put in a fixed order, because the order in which they came is not one. */
 #pragma once
 
-#include <stdint.h>
+#include "trace/spill/rope.h"
 
-#include "base/buffer.h"
-
-/* Blocks are sorted by these members in turn. */
+/* Blocks are sorted by the first three members in turn. */
 typedef struct cc_block {
-    cc_buffer key;
-    uint32_t rank;
-    cc_buffer text;
+    cc_rope key;
+    uint64_t rank;
+    cc_rope text;
+    uint64_t repeats; /* how many more times the text is shown */
 } cc_block;
 
-/* Moves `block` into the list, a buffer of cc_block, and leaves it empty. */
-void cc_blocks_add(cc_buffer *list, cc_block *block);
-/* Appends the texts in order, and frees the list. */
-void cc_blocks_drain(cc_buffer *list, cc_buffer *out);
+/* The list and its blocks' ropes are all in `store`. */
+void cc_blocks_add(cc_store *store, cc_rope *list, const cc_block *block);
+/* Puts out the texts in order, and makes the list empty. */
+void cc_blocks_drain(cc_store *store, cc_rope *list, cc_sink out);

@@ -1,5 +1,7 @@
 /* The canonical view: a section for each thread, then all that was loaded and compiled.
- * docs/logs.md lists what is left out, and why. */
+ * docs/logs.md lists what is left out, and why.
+ *
+ * The main thread's section is the first, so it goes straight out. All else waits in stores. */
 #include <stdlib.h>
 
 #include "api/api.h"
@@ -16,10 +18,13 @@
 typedef struct open_step {
     cc_event_id leave;
     bool shown;
+    uint64_t count; /* of such steps in a row: each catch leaves one that never gets its Leave */
 } open_step;
 
 typedef struct section {
-    cc_buffer text;
+    uint32_t thread;
+    bool begun;
+    cc_rope text;
     cc_buffer steps; /* open_step */
     cc_buffer
         thrown; /* a framework exception's line, held until it reaches one of the app's frames */
@@ -28,6 +33,9 @@ typedef struct section {
 
 typedef struct canonical_view {
     const cc_trace *trace;
+    FILE *out;
+    cc_store texts; /* of the sections */
+    cc_buffer line;
     section *sections; /* in the order of the trace's threads */
     cc_episodes episodes;
     cc_collection collection;
@@ -47,6 +55,22 @@ static section *section_of(const canonical_view *view, uint32_t thread)
     return &view->sections[cc_trace_thread_place(view->trace, thread)];
 }
 
+/* Where the section's lines go. Ask only when there is one to put, since this adds the heading. */
+static cc_sink sink_of(canonical_view *view, section *own)
+{
+    cc_sink sink = {&view->texts, &own->text, own->thread == CC_MAIN_THREAD ? view->out : NULL};
+    if (!own->begun) {
+        own->begun = true;
+        cc_buffer heading = {0};
+        cc_buffer_puts(&heading, "[thread ");
+        cc_print_thread_role(&heading, view->trace, own->thread);
+        cc_buffer_puts(&heading, "]\n");
+        cc_sink_put(sink, &heading);
+        cc_buffer_free(&heading);
+    }
+    return sink;
+}
+
 /* An event is about its first named argument. One that has none is about the whole process. */
 static bool is_about_app(const cc_trace *trace, const cc_event *event)
 {
@@ -61,12 +85,17 @@ static bool is_about_app(const cc_trace *trace, const cc_event *event)
     return true;
 }
 
-static bool enter_step(const cc_trace *trace, section *own, const cc_event *event)
+static bool enter_step(canonical_view *view, section *own, const cc_event *event)
 {
-    open_step step = {leave_for[event->id], is_about_app(trace, event)};
-    cc_buffer_append(&own->steps, &step, sizeof step);
+    open_step step = {leave_for[event->id], is_about_app(view->trace, event), 1};
+    size_t count = CC_COUNT(&own->steps, open_step);
+    open_step *last = count ? &CC_ITEMS(&own->steps, open_step)[count - 1] : NULL;
+    if (last && last->leave == step.leave && last->shown == step.shown)
+        last->count++;
+    else
+        cc_buffer_append(&own->steps, &step, sizeof step);
     if (step.shown)
-        cc_buffer_append(&own->text, own->thrown.data, own->thrown.size);
+        cc_sink_put(sink_of(view, own), &own->thrown);
     if (step.shown || event->id == CC_EVENT_ExceptionCatcherEnter)
         cc_buffer_truncate(&own->thrown, 0);
     return step.shown;
@@ -81,10 +110,11 @@ static bool leave_step(section *own, cc_event_id leave)
         CC_ITEMS(&own->steps, open_step)[count - 1].leave == CC_EVENT_ExceptionSearchFunctionLeave)
         leave = CC_EVENT_ExceptionSearchFunctionLeave;
     for (size_t i = count; i-- > 0;) {
-        open_step step = CC_ITEMS(&own->steps, open_step)[i];
-        if (step.leave == leave) {
-            cc_buffer_truncate(&own->steps, i * sizeof step);
-            return step.shown;
+        open_step *step = &CC_ITEMS(&own->steps, open_step)[i];
+        if (step->leave == leave) {
+            bool shown = step->shown;
+            cc_buffer_truncate(&own->steps, (--step->count ? i + 1 : i) * sizeof *step);
+            return shown;
         }
     }
     return false;
@@ -105,10 +135,11 @@ static uint32_t subject_thread(const cc_trace *trace, const cc_event *event)
 }
 
 /* Decides whether the event is shown in its thread's section, keeping the section's state. */
-static bool is_shown(const cc_trace *trace, section *own, const cc_event *event)
+static bool is_shown(canonical_view *view, section *own, const cc_event *event)
 {
+    const cc_trace *trace = view->trace;
     if (leave_for[event->id])
-        return enter_step(trace, own, event);
+        return enter_step(view, own, event);
     bool was_suspending = own->suspending;
     switch (event->id) {
     case CC_EVENT_ExceptionThrown:
@@ -169,66 +200,58 @@ static void take_event(void *context, const cc_event *event)
         return;
     }
     section *own = section_of(view, owner_of(view, event));
-    if (!is_shown(view->trace, own, event))
+    if (!is_shown(view, own, event))
         return;
     if (event->id == CC_EVENT_GarbageCollectionFinished)
-        cc_collection_drain(&view->collection, &own->text);
+        cc_collection_drain(&view->collection, "", sink_of(view, own));
     /* A thread's end may be reported on the finalizer thread. */
     if (event->id == CC_EVENT_ThreadDestroyed && subject_thread(view->trace, event) != 0)
         own = section_of(view, subject_thread(view->trace, event));
-    cc_print_event(&own->text, view->trace, event, CC_STYLE_CANONICAL);
+    cc_buffer_truncate(&view->line, 0);
+    cc_print_event(&view->line, view->trace, event, CC_STYLE_CANONICAL);
+    cc_sink_put(sink_of(view, own), &view->line);
 }
 
-/* The main thread comes first. Threads of one name are ordered by what they did. */
-static void drain_sections(canonical_view *view, cc_buffer *out)
+/* Threads of one name are ordered by what they did. */
+static void drain_sections(canonical_view *view, cc_sink out)
 {
-    const cc_buffer *threads = &view->trace->threads;
-    cc_buffer blocks = {0};
-    for (size_t i = 0; i < CC_COUNT(threads, cc_trace_thread_info); i++) {
+    cc_rope blocks = {0};
+    for (size_t i = 0; i < CC_COUNT(&view->trace->threads, cc_trace_thread_info); i++) {
         section *each = &view->sections[i];
-        uint32_t thread = CC_ITEMS(threads, cc_trace_thread_info)[i].number;
-        blocks.failed |= each->text.failed || each->steps.failed || each->thrown.failed;
-        if (each->text.size > 0) {
-            cc_block block = {.rank = thread != CC_MAIN_THREAD};
-            cc_buffer_puts(&block.text, "[thread ");
-            cc_print_thread_role(&block.text, view->trace, thread);
-            cc_buffer_puts(&block.text, "]\n");
-            cc_buffer_append(&block.text, each->text.data, each->text.size);
-            cc_blocks_add(&blocks, &block);
-        }
-        cc_buffer_free(&each->text);
+        view->texts.failed |= each->steps.failed || each->thrown.failed;
+        if (each->text.size > 0)
+            cc_blocks_add(&view->texts, &blocks, &(cc_block){.text = each->text});
         cc_buffer_free(&each->steps);
         cc_buffer_free(&each->thrown);
     }
-    cc_blocks_drain(&blocks, out);
+    cc_blocks_drain(&view->texts, &blocks, out);
 }
 
 bool cc_show_canonical(const cc_trace *trace, FILE *out)
 {
+    size_t threads = CC_COUNT(&trace->threads, cc_trace_thread_info);
     canonical_view view = {
         .trace = trace,
-        .sections = calloc(CC_COUNT(&trace->threads, cc_trace_thread_info) + 1, sizeof(section)),
+        .out = out,
+        .sections = calloc(threads + 1, sizeof(section)),
         .episodes.trace = trace,
         .collection.trace = trace,
     };
     if (!view.sections)
         return false;
-    cc_buffer text = {.failed = !cc_trace_each_event(trace, take_event, &view)};
-    drain_sections(&view, &text);
+    for (size_t i = 0; i < threads; i++)
+        view.sections[i].thread = CC_ITEMS(&trace->threads, cc_trace_thread_info)[i].number;
+    bool shown = cc_trace_each_event(trace, take_event, &view);
+
+    cc_sink sink = {.store = &view.texts, .file = out};
+    drain_sections(&view, sink);
     free(view.sections);
-
+    cc_buffer_free(&view.line);
+    shown &= cc_store_free(&view.texts);
     /* Anything left is from a collection that the process did not live to finish. */
-    cc_buffer rest = {0};
-    cc_collection_drain(&view.collection, &rest);
-    cc_buffer_puts(&text, rest.size > 0 ? "[unfinished collection]\n" : "");
-    cc_buffer_puts(&text, cc_buffer_text(&rest));
-    cc_buffer_puts(&text, "[loaded and compiled]\n");
-    cc_episodes_drain(&view.episodes, &text);
-
-    bool shown = !text.failed && !rest.failed;
-    if (shown)
-        (void)fputs(cc_buffer_text(&text), out);
-    cc_buffer_free(&rest);
-    cc_buffer_free(&text);
-    return shown;
+    cc_collection_drain(&view.collection, "[unfinished collection]\n", sink);
+    shown &= cc_collection_free(&view.collection);
+    cc_sink_puts(sink, shown ? "[loaded and compiled]\n" : "");
+    view.episodes.texts.failed |= !shown;
+    return cc_episodes_drain(&view.episodes, sink);
 }

@@ -1,16 +1,28 @@
 #include "trace/render/collection.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-#include "trace/render/blocks.h"
+#include "trace/format.h"
+#include "trace/render/line_tally.h"
 #include "trace/render/print.h"
 
-/* Turns one report into lines. */
+/* The trace's memory is given back each time this much has been read again. */
+enum {
+    MOST_WORDS_HELD = 16 * 1024
+};
+
+typedef struct report_place {
+    const uint32_t *start;
+    uint64_t thread;
+} report_place;
+
+/* Turns reports into lines. */
 typedef struct digest {
-    const cc_collection *collection;
-    cc_event report; /* a copy, so that its arrays can be stepped through */
-    cc_buffer *lines;
-    cc_block line;
+    cc_collection *collection;
+    cc_event report;
+    cc_line_tally lines;
+    bool any_lines;
+    cc_words held; /* the part of the trace that has been read since the last release */
 } digest;
 
 static bool is_app(const cc_collection *collection, uint32_t symbol)
@@ -20,7 +32,7 @@ static bool is_app(const cc_collection *collection, uint32_t symbol)
 
 static uint32_t class_at(const digest *work, uint64_t address)
 {
-    return (uint32_t)cc_map_get(&work->collection->classes, address);
+    return cc_walked_class(&work->collection->walk, address);
 }
 
 static cc_value next(digest *work, unsigned field)
@@ -32,35 +44,36 @@ static cc_value next(digest *work, unsigned field)
 
 static void add_class(digest *work, const char *before, uint32_t class)
 {
-    if (work->line.text.size == 0)
-        cc_buffer_puts(&work->line.text, cc_event_types[work->report.id].name);
-    cc_buffer_puts(&work->line.text, before);
+    if (work->lines.line.size == 0)
+        cc_buffer_puts(&work->lines.line, cc_event_types[work->report.id].name);
+    cc_tally_make_room(&work->lines);
+    cc_buffer_puts(&work->lines.line, before);
     /* A string literal, for one, lies outside the heap that is walked. */
     if (class == 0)
-        cc_buffer_puts(&work->line.text, "?");
+        cc_buffer_puts(&work->lines.line, "?");
     else
-        cc_print_symbol(&work->line.text, work->collection->trace, class);
+        cc_print_symbol(&work->lines.line, work->collection->trace, class);
 }
 
 static void add_value(digest *work, const char *before, unsigned field, const cc_value *value)
 {
-    cc_buffer_puts(&work->line.text, before);
-    cc_print_value(&work->line.text, work->collection->trace, work->report.fields[field].type,
+    cc_buffer_puts(&work->lines.line, before);
+    cc_print_value(&work->lines.line, work->collection->trace, work->report.fields[field].type,
                    value, CC_STYLE_CANONICAL);
 }
 
 static void end_line(digest *work, const char *ending)
 {
-    cc_buffer_puts(&work->line.text, ending);
-    work->line.rank = work->collection->ranks[work->report.id];
-    cc_blocks_add(work->lines, &work->line);
+    cc_buffer_puts(&work->lines.line, ending);
+    cc_tally_end_line(&work->lines, work->collection->ranks[work->report.id]);
+    work->any_lines = true;
 }
 
 static void digest_finalizable(digest *work)
 {
     if (!is_app(work->collection, work->report.fields[1].value.symbol))
         return;
-    cc_print_event(&work->line.text, work->collection->trace, &work->report, CC_STYLE_CANONICAL);
+    cc_print_event(&work->lines.line, work->collection->trace, &work->report, CC_STYLE_CANONICAL);
     end_line(work, "");
 }
 
@@ -77,32 +90,22 @@ static void digest_counts(digest *work)
     }
 }
 
-static size_t first_at_or_above(const cc_buffer *addresses, uint64_t address)
-{
-    size_t low = 0;
-    for (size_t high = CC_COUNT(addresses, uint64_t); low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (CC_ITEMS(addresses, uint64_t)[middle] < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* The last two fields are where each range lies after the collection, and its length. */
 static void digest_ranges(digest *work)
 {
-    const cc_buffer *objects = &work->collection->app_objects;
+    cc_walked *walk = &work->collection->walk;
     unsigned lengths = cc_event_types[work->report.id].field_count - 1;
     while (work->report.fields[lengths].count > 0) {
         uint64_t start = next(work, lengths - 1).number;
         uint64_t length = next(work, lengths).number;
-        for (size_t i = first_at_or_above(objects, start);
-             i < CC_COUNT(objects, uint64_t) && CC_ITEMS(objects, uint64_t)[i] - start < length;
-             i++) {
-            add_class(work, " object=", class_at(work, CC_ITEMS(objects, uint64_t)[i]));
-            end_line(work, "\n");
+        for (uint64_t i = cc_walked_find(walk, start); i < walk->count; i++) {
+            cc_walked_object object = cc_walked_at(walk, i);
+            if (object.address - start >= length)
+                break;
+            if (is_app(work->collection, (uint32_t)object.class)) {
+                add_class(work, " object=", class_at(work, object.address));
+                end_line(work, "\n");
+            }
         }
     }
 }
@@ -141,7 +144,7 @@ static void digest_weak_table(digest *work)
 static void digest_references(digest *work)
 {
     add_class(work, " class=", work->report.fields[1].value.symbol);
-    cc_buffer_puts(&work->line.text, " references=[");
+    cc_buffer_puts(&work->lines.line, " references=[");
     for (const char *separator = ""; work->report.fields[2].count > 0; separator = ", ")
         add_class(work, separator, class_at(work, next(work, 2).number));
     end_line(work, "]\n");
@@ -172,35 +175,60 @@ void cc_collection_take(cc_collection *collection, const cc_event *report)
     if (report->id == CC_EVENT_ObjectReferences) {
         uint64_t address = report->fields[0].value.number;
         uint32_t class = report->fields[1].value.symbol;
-        collection->reports.failed |= !cc_map_put(&collection->classes, address, class);
+        cc_walked_add(&collection->walk, (cc_walked_object){address, class});
         if (!is_app(collection, class))
             return;
-        cc_buffer_append(&collection->app_objects, &address, sizeof address);
     }
-    cc_buffer_append(&collection->reports, report, sizeof *report);
+    report_place place = {report->start, report->thread};
+    cc_rope_append(&collection->store, &collection->reports, &place, sizeof place);
 }
 
-static int compare_addresses(const void *first, const void *second)
+static void hold(digest *work, cc_words record)
 {
-    uint64_t a = *(const uint64_t *)first;
-    uint64_t b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
+    uintptr_t distance = (uintptr_t)record.end - (uintptr_t)work->held.at;
+    if (distance / sizeof(uint32_t) <= MOST_WORDS_HELD) {
+        work->held.end = record.end;
+        return;
+    }
+    if (work->held.at)
+        cc_trace_release(work->collection->trace, work->held);
+    work->held = record;
 }
 
-void cc_collection_drain(cc_collection *collection, cc_buffer *out)
+static void digest_report(digest *work, report_place place)
 {
-    cc_buffer *objects = &collection->app_objects;
-    if (objects->size > 0)
-        qsort(objects->data, CC_COUNT(objects, uint64_t), sizeof(uint64_t), compare_addresses);
-    cc_buffer lines = {.failed = collection->reports.failed || objects->failed};
-    for (size_t i = 0; i < CC_COUNT(&collection->reports, cc_event); i++) {
-        const cc_event *report = &CC_ITEMS(&collection->reports, cc_event)[i];
-        digests[report->id](
-            &(digest){.collection = collection, .report = *report, .lines = &lines});
-    }
-    cc_blocks_drain(&lines, out);
-    cc_buffer_free(&collection->reports);
-    cc_buffer_free(objects);
-    cc_map_free(&collection->classes);
-    *collection = (cc_collection){.trace = collection->trace};
+    cc_words record = {place.start, place.start + (*place.start >> CC_RECORD_WORDS_SHIFT),
+                       work->collection->trace->timed};
+    hold(work, record);
+    work->report.thread = (uint32_t)place.thread;
+    if (!cc_trace_take(&record, CC_MAX_SYMBOL, &work->report) && digests[work->report.id])
+        digests[work->report.id](work);
+}
+
+void cc_collection_drain(cc_collection *collection, const char *heading, cc_sink out)
+{
+    cc_walked_sort(&collection->walk);
+    digest work = {.collection = collection, .lines.store = &collection->store};
+    cc_rope_reader reports = cc_rope_open(&collection->store, &collection->reports);
+    for (report_place place; cc_rope_read(&reports, &place, sizeof place);)
+        digest_report(&work, place);
+    if (work.held.at)
+        cc_trace_release(collection->trace, work.held);
+    /* Lines made without the walk would be wrong. */
+    collection->store.failed |= collection->walk.objects.failed;
+    if (work.any_lines)
+        cc_sink_puts(out, heading);
+    cc_tally_drain(&work.lines, out);
+
+    cc_store_clear(&collection->store);
+    cc_walked_clear(&collection->walk);
+    collection->reports = (cc_rope){0};
+    memset(collection->ranks, 0, sizeof collection->ranks);
+    collection->last_rank = 0;
+}
+
+bool cc_collection_free(cc_collection *collection)
+{
+    bool sound = cc_walked_free(&collection->walk);
+    return cc_store_free(&collection->store) && sound;
 }

@@ -6,18 +6,23 @@
 #pragma once
 
 #include "trace/reader.h"
+#include "trace/render/walked.h"
+#include "trace/spill/rope.h"
 
 /* Start with a zeroed one that has its `trace`. */
 typedef struct cc_collection {
     const cc_trace *trace;
-    cc_buffer reports;     /* cc_event: all but the framework's ObjectReferences */
-    cc_map classes;        /* the address of each object in the walk to its class's symbol */
-    cc_buffer app_objects; /* uint64_t: the addresses of the app's */
+    cc_store store;
+    cc_rope reports; /* where each lies in the trace, but for the framework's ObjectReferences */
+    cc_walked walk;
     uint32_t ranks[CC_EVENT_LIMIT];
     uint32_t last_rank;
 } cc_collection;
 
 bool cc_is_collection_report(cc_event_id event);
 void cc_collection_take(cc_collection *collection, const cc_event *report);
-/* Appends the lines for the reports so far, and makes `collection` empty again. */
-void cc_collection_drain(cc_collection *collection, cc_buffer *out);
+/* Puts out the lines for the reports so far, and makes `collection` empty again. `heading` goes
+ * before them, if there are any. */
+void cc_collection_drain(cc_collection *collection, const char *heading, cc_sink out);
+/* False if it had failed. */
+bool cc_collection_free(cc_collection *collection);

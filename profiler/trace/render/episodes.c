@@ -3,6 +3,10 @@
 #include "trace/render/blocks.h"
 #include "trace/render/print.h"
 
+enum {
+    EPISODES_BETWEEN_RELEASES = 8192 /* each reads its subject's name from the trace */
+};
+
 /* In the order of a subject's life, which is the order in which its episodes are shown. */
 typedef enum kind {
     NOT_AN_EPISODE,
@@ -67,17 +71,31 @@ static const role roles[CC_EVENT_LIMIT] = {
 };
 
 typedef struct episode {
-    cc_block block;
-    cc_buffer classes; /* cc_block: a module's class unloads, whose order follows their addresses */
+    cc_rope text;
+    cc_rope classes; /* cc_block: a module's class unloads, whose order follows their addresses */
     kind kind;
     uint32_t subject;
     uint64_t outer; /* the thread's innermost open episode when this one began */
     bool open;
 } episode;
 
-static episode *at(const cc_episodes *episodes, uint64_t number)
+/* Number 0 is of no kind, and is not open. */
+static episode load(cc_episodes *episodes, uint64_t number)
 {
-    return number ? &CC_ITEMS(&episodes->all, episode)[number - 1] : NULL;
+    episode found = {0};
+    if (number)
+        cc_store_read(&episodes->all, (number - 1) * sizeof found, &found, sizeof found);
+    return found;
+}
+
+static void save(cc_episodes *episodes, uint64_t number, const episode *changed)
+{
+    cc_store_write(&episodes->all, (number - 1) * sizeof *changed, changed, sizeof *changed);
+}
+
+static cc_sink sink_of(cc_episodes *episodes, cc_rope *rope)
+{
+    return (cc_sink){.store = &episodes->texts, .rope = rope};
 }
 
 static bool is_app(const cc_episodes *episodes, uint32_t symbol)
@@ -91,23 +109,34 @@ static uint64_t key_of(const cc_event *event, kind of, uint32_t subject)
     return (uint64_t)(of == COMPILATION ? event->thread : 0) << 32 | subject;
 }
 
-static uint64_t innermost_open(const cc_episodes *episodes, uint32_t thread)
+/* A map keeps room for every key that it ever had, so it is dropped whenever it is empty. */
+static void set_open(cc_episodes *episodes, uint64_t key, uint64_t number)
+{
+    episodes->open_count -= cc_map_get(&episodes->open, key) != 0;
+    episodes->all.failed |= !cc_map_put(&episodes->open, key, number);
+    episodes->open_count += cc_map_get(&episodes->open, key) != 0;
+    if (episodes->open_count == 0)
+        cc_map_free(&episodes->open);
+}
+
+static uint64_t innermost_open(cc_episodes *episodes, uint32_t thread)
 {
     uint64_t number = cc_map_get(&episodes->innermost, thread);
-    while (number && !at(episodes, number)->open)
-        number = at(episodes, number)->outer;
+    for (episode each; number && !(each = load(episodes, number)).open;)
+        number = each.outer;
     return number;
 }
 
-static bool is_of_kind(const cc_episodes *episodes, uint64_t number, kind wanted)
+static bool is_of_kind(cc_episodes *episodes, uint64_t number, kind wanted)
 {
-    return number && at(episodes, number)->kind == wanted;
+    return load(episodes, number).kind == wanted;
 }
 
-static uint64_t add(cc_episodes *episodes, kind of, uint32_t subject)
+static uint64_t add(cc_episodes *episodes, episode added)
 {
-    cc_buffer_append(&episodes->all, &(episode){.kind = of, .subject = subject}, sizeof(episode));
-    return episodes->all.failed ? 0 : CC_COUNT(&episodes->all, episode);
+    uint64_t number = cc_store_take(&episodes->all, sizeof added) / sizeof added + 1;
+    save(episodes, number, &added);
+    return number;
 }
 
 static uint64_t begin(cc_episodes *episodes, const cc_event *event, kind of, uint32_t subject)
@@ -116,14 +145,10 @@ static uint64_t begin(cc_episodes *episodes, const cc_event *event, kind of, uin
     /* A module's events stay among those of its assembly. */
     bool joins = (of == MODULE_LOAD && is_of_kind(episodes, outer, ASSEMBLY_LOAD)) ||
                  (of == MODULE_UNLOAD && is_of_kind(episodes, outer, ASSEMBLY_UNLOAD));
-    uint64_t number = joins ? outer : add(episodes, of, subject);
-    if (number && !joins) {
-        at(episodes, number)->outer = outer;
-        at(episodes, number)->open = true;
-    }
-    if (!cc_map_put(&episodes->innermost, event->thread, number) ||
-        !cc_map_put(&episodes->open, key_of(event, of, subject), number))
-        episodes->all.failed = true;
+    episode begun = {.kind = of, .subject = subject, .outer = outer, .open = true};
+    uint64_t number = joins ? outer : add(episodes, begun);
+    episodes->all.failed |= !cc_map_put(&episodes->innermost, event->thread, number);
+    set_open(episodes, key_of(event, of, subject), number);
     return number;
 }
 
@@ -139,26 +164,30 @@ static uint64_t place_of(cc_episodes *episodes, const cc_event *event, role its,
     return its.part == ALONE ? 0 : cc_map_get(&episodes->open, key_of(event, its.kind, subject));
 }
 
-static void move_to(const cc_episodes *episodes, episode *done, cc_buffer *list)
+static void move_to(cc_episodes *episodes, episode *done, cc_rope *list)
 {
-    cc_blocks_drain(&done->classes, &done->block.text);
-    if (done->block.text.size == 0 && !done->block.text.failed)
+    cc_blocks_drain(&episodes->texts, &done->classes, sink_of(episodes, &done->text));
+    if (done->text.size == 0)
         return;
-    cc_print_symbol(&done->block.key, episodes->trace, done->subject);
-    done->block.rank = done->kind;
-    cc_blocks_add(list, &done->block);
+    cc_block block = {.rank = done->kind, .text = done->text};
+    cc_buffer_truncate(&episodes->line, 0);
+    cc_print_symbol(&episodes->line, episodes->trace, done->subject);
+    cc_sink_put(sink_of(episodes, &block.key), &episodes->line);
+    cc_blocks_add(&episodes->texts, list, &block);
+    done->text = (cc_rope){0};
 }
 
 static void end(cc_episodes *episodes, const cc_event *event, role its, episode *ended)
 {
-    cc_map_put(&episodes->open, key_of(event, its.kind, event->fields[0].value.symbol), 0);
+    set_open(episodes, key_of(event, its.kind, event->fields[0].value.symbol), 0);
     if (ended->kind != its.kind)
         return;
     ended->open = false;
-    bool in_unload = is_of_kind(episodes, ended->outer, MODULE_UNLOAD) ||
-                     is_of_kind(episodes, ended->outer, ASSEMBLY_UNLOAD);
-    if (its.kind == CLASS_UNLOAD && in_unload)
-        move_to(episodes, ended, &at(episodes, ended->outer)->classes);
+    episode outer = load(episodes, its.kind == CLASS_UNLOAD ? ended->outer : 0);
+    if (outer.kind == MODULE_UNLOAD || outer.kind == ASSEMBLY_UNLOAD) {
+        move_to(episodes, ended, &outer.classes);
+        save(episodes, ended->outer, &outer);
+    }
 }
 
 bool cc_episodes_take(cc_episodes *episodes, const cc_event *event)
@@ -168,26 +197,34 @@ bool cc_episodes_take(cc_episodes *episodes, const cc_event *event)
         return false;
     uint32_t subject = event->fields[its.subject].value.symbol;
     uint64_t number = place_of(episodes, event, its, subject);
-    episode *into = at(episodes, number ? number : add(episodes, its.kind, subject));
-    if (!into)
-        return true;
-    if (is_app(episodes, subject) && is_app(episodes, into->subject)) {
-        cc_blocks_drain(&into->classes, &into->block.text);
-        cc_print_event(&into->block.text, episodes->trace, event, CC_STYLE_CANONICAL);
+    if (number == 0)
+        number = add(episodes, (episode){.kind = its.kind, .subject = subject});
+    episode into = load(episodes, number);
+    if (is_app(episodes, subject) && is_app(episodes, into.subject)) {
+        cc_blocks_drain(&episodes->texts, &into.classes, sink_of(episodes, &into.text));
+        cc_buffer_truncate(&episodes->line, 0);
+        cc_print_event(&episodes->line, episodes->trace, event, CC_STYLE_CANONICAL);
+        cc_sink_put(sink_of(episodes, &into.text), &episodes->line);
     }
     if (its.part == LAST)
-        end(episodes, event, its, into);
+        end(episodes, event, its, &into);
+    save(episodes, number, &into);
     return true;
 }
 
-void cc_episodes_drain(cc_episodes *episodes, cc_buffer *out)
+bool cc_episodes_drain(cc_episodes *episodes, cc_sink out)
 {
-    cc_buffer list = {0};
-    for (size_t i = 0; i < CC_COUNT(&episodes->all, episode); i++)
-        move_to(episodes, &CC_ITEMS(&episodes->all, episode)[i], &list);
-    cc_blocks_drain(&list, out);
-    out->failed |= episodes->all.failed;
-    cc_buffer_free(&episodes->all);
     cc_map_free(&episodes->open);
     cc_map_free(&episodes->innermost);
+    cc_rope list = {0};
+    for (uint64_t number = 1; number <= episodes->all.size / sizeof(episode); number++) {
+        if (number % EPISODES_BETWEEN_RELEASES == 0)
+            cc_trace_release_all(episodes->trace);
+        episode each = load(episodes, number);
+        move_to(episodes, &each, &list);
+    }
+    episodes->texts.failed |= !cc_store_free(&episodes->all);
+    cc_blocks_drain(&episodes->texts, &list, out);
+    cc_buffer_free(&episodes->line);
+    return cc_store_free(&episodes->texts);
 }

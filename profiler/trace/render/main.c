@@ -6,6 +6,7 @@
 #include "trace/render/heap.h"
 #include "trace/render/print.h"
 #include "trace/render/views.h"
+#include "trace/spill/store.h"
 
 enum {
     EXIT_SHOWN = 0,
@@ -54,7 +55,7 @@ static int show(bool (*view)(const cc_trace *, FILE *), cc_trace *trace, const c
         return EXIT_REFUSED;
     }
     if (!view(trace, stdout)) {
-        tell(path, "out of memory", "");
+        tell(path, cc_store_problem() ? cc_store_problem() : "out of memory", "");
         return EXIT_REFUSED;
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {

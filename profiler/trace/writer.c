@@ -74,6 +74,24 @@ static cc_file create_file(const char *path)
     return created;
 }
 
+static void begin_header(cc_trace_header *made, size_t size)
+{
+    made->version = CC_TRACE_VERSION;
+    made->first_chunk = (uint32_t)size;
+    made->process = cc_process_id();
+    made->length = size;
+    memcpy(made->magic, CC_TRACE_MAGIC, sizeof made->magic);
+}
+
+/* A file that cannot have a mapped page may still take a bare header. If not, it stays empty. */
+static void leave_cause(int cause)
+{
+    cc_trace_header bare = {.state = CC_TRACE_INCOMPLETE, .stop_cause = (uint32_t)cause};
+    begin_header(&bare, sizeof bare);
+    cc_file_write(file, 0, &bare, sizeof bare, "", sizeof bare);
+    errno = cause;
+}
+
 bool cc_trace_open(const char *path)
 {
     file = create_file(path);
@@ -81,14 +99,12 @@ bool cc_trace_open(const char *path)
         return false;
     header = cc_file_extend(file, 0, cc_page_size());
     if (!header) {
+        leave_cause(errno);
         cc_file_close(file);
+        file = CC_NO_FILE;
         return false;
     }
-    header->version = CC_TRACE_VERSION;
-    header->first_chunk = (uint32_t)cc_page_size();
-    header->process = cc_process_id();
-    header->length = header->first_chunk;
-    memcpy(header->magic, CC_TRACE_MAGIC, sizeof header->magic);
+    begin_header(header, cc_page_size());
     cc_at_fork_in_child(abandon);
     recording = true;
     return true;

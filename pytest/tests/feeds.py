@@ -19,12 +19,14 @@ ID = f"Microsoft.NETCore.App.Runtime.linux-{ARCH}"
 NAME = ID.lower()
 
 
-def pack(*extra_names, version=None, padding=1 << 20):
+def pack(*extra_names, version=None, padding=1 << 20, deflated=False):
     """It has a manifest if it has a VERSION."""
     with (runtime().framework / "libcoreclr.so").open("rb") as stream:
         header = stream.read(64)
     data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
+    with zipfile.ZipFile(
+        data, "w", zipfile.ZIP_DEFLATED if deflated else zipfile.ZIP_STORED
+    ) as archive:
         for name in ("native/libcoreclr.so", "native/libhostfxr.so", "lib/net8.0/A.dll"):
             archive.writestr(f"runtimes/linux-{ARCH}/{name}", header + bytes(padding))
         for name in extra_names:

@@ -1,13 +1,15 @@
 """`corcheck record`: any app under the reference profiler. Our own lines go to stderr."""
 
 import argparse
+import os
 import re
+import shutil
 from pathlib import Path
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status
 from corcheck.base.text import counted, short_path, tell
-from corcheck.commands.record_file import TraceFile
+from corcheck.commands.record_file import NO_ROOM, TraceFile
 from corcheck.judge import recording
 from corcheck.model.evidence import Exit
 from corcheck.model.finding import Finding
@@ -28,17 +30,35 @@ def main(arguments: argparse.Namespace) -> int:
     target = TraceFile(arguments.output)
     variables = _variables(arguments, target.path)
     json_file = Path(arguments.json) if arguments.json else None
-    if json_file and json_file.resolve() == target.path:
+    if json_file and outfile.is_same(json_file, target.path):
         raise SetupError(f"{json_file} is named for both the trace and the report")
-    outfile.claim(json_file)
+    inputs = _files_in(arguments.command)
+    if any(outfile.is_same(target.path, each) for each in inputs):
+        raise target.refusal("it is an input of the command; name another file for the trace")
+    outfile.claim(json_file, inputs=inputs)
+    with target.reserved():
+        return _record(arguments, variables, target, json_file)
 
+
+def _files_in(command: list[str]) -> list[Path]:
+    """The program, and each file that a word or the value of an --option=VALUE names."""
+    values = (word.partition("=")[2] for word in command if word.startswith("-"))
+    names = [shutil.which(command[0]) or "", *command[1:], *values]
+    return [Path(name) for name in names if os.path.isfile(name)]
+
+
+def _record(
+    arguments: argparse.Namespace,
+    variables: dict[str, str],
+    target: TraceFile,
+    json_file: Path | None,
+) -> int:
     summary, worthless = None, False
     target.make_way()
     try:
         ended = process.run_on_terminal(arguments.command, variables, arguments.timeout)
-        if target.path.exists():
-            summary = summaries.read(target.path)
-            worthless = not summary.ready and not _was_killed(ended)
+        summary = _read(target, ended)
+        worthless = not (summary and (summary.ready or _was_killed(ended)))
     except SetupError:
         worthless = True
         raise
@@ -70,6 +90,24 @@ def main(arguments: argparse.Namespace) -> int:
     if any(finding.fails for finding in findings):
         return Status.FAILED
     return Status.NOTHING_TESTED if findings else Status.PASSED
+
+
+def _read(target: TraceFile, ended: Exit) -> Summary | None:
+    """None if no process loaded the profiler. That must not be said of one that had no room."""
+    if not target.path.exists() or _is_empty(target.path):
+        target.require_room()
+        if target.path.exists() and not _was_killed(ended):
+            raise target.refusal(f"when the app started, {NO_ROOM}")
+        return None
+    summary = summaries.read(target.path)
+    if not (summary.ready or summary.complete):
+        raise target.refusal(summary.stop_reason)
+    return summary
+
+
+def _is_empty(trace: Path) -> bool:
+    """The profiler leaves it so if it cannot have the first page."""
+    return trace.stat().st_size == 0
 
 
 def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str]:
@@ -130,6 +168,8 @@ def _tell(
             lines.append(f"the trace is incomplete: recording stopped: {summary.stop_reason}")
         elif not summary.finished:
             lines.append(f"the trace is unfinished; {summary.describe_in_progress()}")
-    lines += [f"a child process's trace: {short_path(child)}" for child in children]
+    for child in children:
+        lost = f", is empty: {NO_ROOM}" if _is_empty(child) else ""
+        lines.append(f"a child process's trace{',' if lost else ':'} {short_path(child)}{lost}")
     lines += [f"{finding.rule.id}: {finding.message}" for finding in findings]
     tell(lines)

@@ -1,11 +1,18 @@
 """The file that `record` writes to, and the traces of child processes beside it."""
 
+import contextlib
+import hashlib
 import os
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
+from corcheck.system import locks
+from corcheck.traces import room
+
+NO_ROOM = "the disk was full, or a quota or a limit on the size of files was reached"
 
 
 class TraceFile:
@@ -14,18 +21,37 @@ class TraceFile:
 
     def __init__(self, name: str) -> None:
         self.path = Path(os.path.realpath(name))
+        self._name = name
         self._aside: Path | None = None
+        self._older_children: set[Path] = set()
         if self.path.is_dir() or name.endswith("/"):
-            raise SetupError(f"cannot write {name}: it is a directory")
+            raise self.refusal("it is a directory")
         if os.path.exists(name) and not self.path.is_file():
-            raise SetupError(f"cannot write {name}: a trace needs a regular file")
+            raise self.refusal("a trace needs a regular file")
         if self.path.exists() and not os.access(self.path, os.W_OK):
-            raise SetupError(f"cannot write {name}: Permission denied")
-        try:
-            tempfile.TemporaryFile(dir=self.path.parent).close()
-            self._older_children = self._list_children()
-        except OSError as error:
-            raise SetupError(f"cannot write {name}: {error.strerror}") from error
+            raise self.refusal("Permission denied")
+
+    def refusal(self, cause: str | None) -> SetupError:
+        return SetupError(f"cannot write {self._name}: {cause}")
+
+    @contextlib.contextmanager
+    def reserved(self) -> Iterator[None]:
+        """Another `record` would take this one's trace for an older file, and delete it."""
+        digest = hashlib.sha256(os.fsencode(self.path.name)).hexdigest()[:16]
+        with contextlib.ExitStack() as held:
+            try:
+                held.enter_context(locks.alone(self.path.with_name(f".corcheck-{digest}.lock")))
+                self._older_children = self._list_children()
+            except BlockingIOError:
+                raise self.refusal("another `corcheck record` is writing it") from None
+            except OSError as error:
+                raise self.refusal(error.strerror) from error
+            self.require_room()
+            yield
+
+    def require_room(self) -> None:
+        if cause := room.lacking(self.path.parent):
+            raise self.refusal(cause)
 
     def make_way(self) -> None:
         if self.path.exists():

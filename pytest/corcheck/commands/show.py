@@ -3,13 +3,16 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status
+from corcheck.base.text import tell
 from corcheck.product import layout
 from corcheck.session.arguments import count, path
 from corcheck.system import process
@@ -48,12 +51,9 @@ def _show_as_text(parsed: argparse.Namespace) -> NoReturn:
 
 def _show_heap(parsed: argparse.Namespace) -> int:
     json_file, page = (Path(name) if name else None for name in (parsed.json, parsed.html))
-    for report in (json_file, page):
-        if report and report.resolve() == Path(parsed.file).resolve():
-            raise SetupError(f"{report} is named for both the trace and the report")
     if "" in (parsed.type or []):
         raise SetupError("a --type pattern is empty")
-    outfile.claim(json_file, page)
+    outfile.claim(json_file, page, inputs=[Path(parsed.file)])
 
     given = {
         "gc": parsed.gc,
@@ -62,18 +62,50 @@ def _show_heap(parsed: argparse.Namespace) -> int:
         "follow": parsed.follow,
     }
     chosen = [f"{name}={value}" for name, value in given.items() if value is not None]
-    if json_file:
-        tool.write(_HEAP, parsed.file, json_file, *chosen, "json")
-    if page:
-        from corcheck.reports.pages import heap  # Jinja2 is slow to import
-
-        # The page lists few objects however many the text does.
-        lines = min(heap.MOST_LINES, 10 if parsed.objects is None else parsed.objects)
-        document = json.loads(tool.render(_HEAP, parsed.file, f"lines={lines}", *chosen, "json"))
-        outfile.write(page, heap.render(document, os.path.basename(parsed.file)))
+    problems = []
+    for report, write in ((json_file, _write_json), (page, _write_page)):
+        try:
+            if report:
+                write(report, parsed, chosen)
+        except SetupError as error:  # it must cost neither the other report nor the text
+            problems.append(str(error))
     command = tool.command(_HEAP, parsed.file, *chosen)
     status = subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode
-    return Status.PASSED if status == 0 else 128 - status if status < 0 else Status.ERROR
+    # If the trace is at fault, the tool has just said so.
+    tell(each for each in problems if status == 0 or each.startswith("cannot write"))
+    if status < 0:
+        return 128 - status
+    return Status.ERROR if status or problems else Status.PASSED
+
+
+def _write_page(report: Path, parsed: argparse.Namespace, options: list[str]) -> None:
+    from corcheck.reports.pages import heap  # Jinja2 is slow to import
+
+    # The page lists few objects however many the text does.
+    lines = min(heap.MOST_LINES, 10 if parsed.objects is None else parsed.objects)
+    document = json.loads(tool.render(_HEAP, parsed.file, f"lines={lines}", *options, "json"))
+    outfile.write(report, heap.render(document, os.path.basename(parsed.file)))
+
+
+def _write_json(report: Path, parsed: argparse.Namespace, options: list[str]) -> None:
+    """As outfile.write() would, but not through memory: the report may list millions of objects."""
+    blocks = tool.stream(_HEAP, parsed.file, *options, "json")
+    try:
+        if not outfile.is_replaceable(report):
+            with report.open("wb") as file:
+                file.writelines(blocks)
+            return
+        real = report.resolve()
+        with tempfile.TemporaryDirectory(prefix=".corcheck-", dir=real.parent) as scratch:
+            with (draft := Path(scratch, "draft")).open("wb") as file:
+                file.writelines(blocks)
+                file.flush()
+                os.fsync(file.fileno())
+            if real.exists():
+                shutil.copymode(real, draft)
+            shutil.move(draft, real)
+    except OSError as error:
+        raise SetupError(f"cannot write {report}: {error.strerror}") from error
 
 
 def _collection(text: str) -> int:

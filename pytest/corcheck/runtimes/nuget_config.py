@@ -108,8 +108,8 @@ class Config:
         """By key. A nearer item replaces a farther one whole, and <clear/> drops all before it."""
         merged: dict[str, _Item] = {}
         for file, root in reversed(self._roots.items()):
-            section = next((list(each) for each in root if _tag(each) == name), [])
-            for element in section:
+            sections = [each for each in root if _tag(each) == name]
+            for element in (each for first in sections[:1] for each in first):
                 if _tag(element).lower() == "clear":
                     merged.clear()
                 elif _tag(element).lower() == tag.lower():

@@ -27,6 +27,17 @@ def write(view: str, trace: Path | str, log: Path, *options: str) -> None:
         _run(command(view, trace, *options), output)
 
 
+def stream(view: str, trace: Path | str, *options: str) -> Iterator[bytes]:
+    """For a caller that writes the view itself, and so learns why it cannot."""
+    words, pipe = command(view, trace, *options), subprocess.PIPE
+    with subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as tool:
+        assert tool.stdout and tool.stderr
+        while block := tool.stdout.read(1 << 20):
+            yield block
+        complaint = tool.stderr.read()
+    _check(tool.returncode, complaint)
+
+
 def write_canonical(trace: Path, log: Path) -> None:
     write("canonical", trace, log)
 
@@ -60,7 +71,11 @@ def _run(words: list[str], output: IO[bytes] | int) -> bytes:
     tool = subprocess.run(
         words, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, check=False
     )
-    if tool.returncode != 0:
-        cause = tool.stderr.decode(errors="replace").strip().removeprefix("corcheck: ")
-        raise SetupError(cause or f"corcheck-trace ended with {describe_exit(tool.returncode)}")
+    _check(tool.returncode, tool.stderr)
     return tool.stdout
+
+
+def _check(status: int, complaint: bytes) -> None:
+    if status != 0:
+        cause = complaint.decode(errors="replace").strip().removeprefix("corcheck: ")
+        raise SetupError(cause or f"corcheck-trace ended with {describe_exit(status)}")

@@ -223,5 +223,5 @@ def test_bad_usage(shell, kinds, arguments, cause):
 
 
 def test_a_report_never_replaces_the_trace(shell, kinds):
-    show(shell, "--json", kinds, trace=kinds).assert_refused("both the trace and the report")
+    show(shell, "--json", kinds, trace=kinds).assert_refused("is an input")
     assert show(shell, trace=kinds).status == 0

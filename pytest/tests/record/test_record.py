@@ -9,7 +9,16 @@ import pytest
 
 from corcheck.product import events, layout
 from corcheck.system.procfs import is_running
-from support import HANG_LIMIT, PATIENCE, THROWN, app_command, read_pids, runtime
+from support import (
+    CORCHECK,
+    HANG_LIMIT,
+    PATIENCE,
+    THROWN,
+    app_command,
+    read_pids,
+    runtime,
+    wait_until,
+)
 
 
 def shown(shell, name="trace", view="text"):
@@ -135,6 +144,44 @@ def test_nothing_loaded_puts_the_old_file_back(shell):
 def test_refused_before_the_app_starts(shell, arguments, cause):
     shell.record(*arguments, "--", "touch", "started").assert_refused(cause)
     assert not (shell.directory / "started").exists()
+
+
+@pytest.mark.parametrize("option", ["-o", "--json"])
+@pytest.mark.parametrize("words", [["cat", "link"], ["cat", "--in=link"], ["./link"]])
+def test_an_input_of_the_command_is_not_overwritten(shell, option, words):
+    app = shell.directory / "app"
+    app.write_text("#!/bin/sh\n")
+    app.chmod(0o755)
+    (shell.directory / "link").symlink_to("app")
+    shell.record(option, "app", "--", *words).assert_refused("is an input")
+    assert app.read_text() == "#!/bin/sh\n"
+
+
+@pytest.mark.parametrize("recorded_yet", [False, True])
+def test_a_second_record_to_one_file_is_refused(shell, recorded_yet):
+    pause = "touch waiting; read line"
+    script = f'"$@"; {pause}' if recorded_yet else f'{pause}; "$@"'
+    words = ["record", "-o", "trace", "--", "sh", "-c", script, "sh", *app_command("Throws")]
+    first = shell.start([*CORCHECK, *words])
+    wait_until((shell.directory / "waiting").exists)
+    (shell.directory / "link").symlink_to("trace")
+    for name in ("trace", "link"):
+        second = shell.corcheck("record", "-o", name, "--", *app_command("ExitsWithThree"))
+        second.assert_refused("another `corcheck record` is writing it")
+        assert second.out == ""
+    assert shell.corcheck("record", "-o", "other", "--", *app_command("Throws")).status == 0
+    assert shell.finish(first, "\n").status == 0
+    assert THROWN in shown(shell)
+    assert sorted(os.listdir(shell.directory)) == ["link", "other", "tmp", "trace", "waiting"]
+
+
+def test_a_record_that_was_killed_does_not_block_the_next(shell):
+    words = ["record", "-o", "trace", "--", "sh", "-c", "touch waiting; read line"]
+    with shell.start([*CORCHECK, *words]) as first:
+        wait_until((shell.directory / "waiting").exists)
+        first.kill()
+    assert shell.record("--", *app_command("Throws")).status == 0
+    assert sorted(os.listdir(shell.directory)) == ["tmp", "trace", "waiting"]
 
 
 def test_timeout(shell):

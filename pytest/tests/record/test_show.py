@@ -58,6 +58,25 @@ def test_bad_usage(shell, arguments, cause):
     shell.corcheck("show", *arguments).assert_refused(cause)
 
 
+@pytest.mark.parametrize(
+    ("reports", "cause"),
+    [
+        (["--json", "trace"], "is an input"),
+        (["--html", "hard link"], "is an input"),
+        (["--json", "report", "--html", "./report"], "named for two reports"),
+        (["--json", "report"], "no heap events"),
+        (["--html", "report"], "no heap events"),
+    ],
+)
+def test_a_refusal_changes_no_file(shell, whole_trace, reports, cause):
+    files = {"trace": whole_trace.read_bytes(), "report": b"precious"}
+    for name, data in files.items():
+        (shell.directory / name).write_bytes(data)
+    (shell.directory / "hard link").hardlink_to(shell.directory / "trace")
+    shell.corcheck("show", "trace", "--format", "heap", *reports).assert_refused(cause)
+    assert {name: (shell.directory / name).read_bytes() for name in files} == files
+
+
 def test_reader_that_stops_early(shell, whole_trace):
     ran = shell.finish(
         shell.start(["sh", "-c", '"$@" | head -n 1', "sh", layout.LAUNCHER, "show", whole_trace])

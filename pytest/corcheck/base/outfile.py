@@ -55,7 +55,11 @@ def write(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, document: Mapping[str, object]) -> None:
-    write(path, json.dumps({"schema": SCHEMA, **document}, indent=2) + "\n")
+    write(path, as_json(document))
+
+
+def as_json(document: Mapping[str, object]) -> str:
+    return json.dumps({"schema": SCHEMA, **document}, indent=2) + "\n"
 
 
 def is_same(one: Path, other: Path) -> bool:

@@ -46,6 +46,7 @@ class LineParser:
             "EXIT": self._exit,
             "REQUIRES": self._requires,
             "EXERCISES": self._exercises,
+            "RACES": lambda value: self._set(race=value),
             "FOR-EACH": self._for_each,
             "DEFINE": self._define,
             "ATTACHES": self._attaches,

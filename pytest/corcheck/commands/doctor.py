@@ -20,10 +20,10 @@ def main(values: Mapping[str, Any]) -> Status:
         arguments.read(values, any_clsid=True),
         arguments.optional_path(values["json"]),
     )
-    outfile.claim(report)
     runtime, subject = dotnet.find(), options.subject
     timeout = options.timeout or (subject and subject.timeout) or start.DEFAULT_TIMEOUT
     with context.opened(options, {}) as session, session.workspace.scratch() as scratch:
+        outfile.claim(report, inputs=[arguments.optional_path(values["config"]), *session.inputs()])
         settings = list(options.settings)
         if trial := session.trial:
             settings[:0] = trial.settings(runtime.arch, scratch)

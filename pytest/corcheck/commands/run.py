@@ -4,19 +4,17 @@ import functools
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-from corcheck.base import outfile
 from corcheck.base.errors import Interrupted, SetupError, signal_of
 from corcheck.base.text import counted, one_line, short_path
 from corcheck.checks import checkfile
 from corcheck.commands import carry_out
 from corcheck.inject.sweep import Sweep
 from corcheck.judge import status
-from corcheck.judge.review import Review
+from corcheck.judge.gate.review import Review
 from corcheck.model.result import Result
-from corcheck.reports import closing, coverage, reproduce
+from corcheck.reports import closing, reproduce
 from corcheck.reports.account import Account
 from corcheck.reports.destinations import Destinations
 from corcheck.session import arguments, context, injections, preflight, scenarios, selection, suite
@@ -26,21 +24,18 @@ from corcheck.system import host
 
 
 def main(values: Mapping[str, Any]) -> int:
-    files, coverage_page = Destinations.named(values), arguments.optional_path(values["coverage"])
-    with files.explaining("run"):
-        account = _account(values, files, coverage_page)
-    files.write(account)
-    if coverage_page and not account.interrupted:
-        outfile.write(coverage_page, coverage.markdown(coverage.of(account.results)))
-    closing.of_run(account)
+    files = Destinations(values)
+    with files.explaining():
+        account = _account(values, files)
+    exit_status = files.deliver(account, closing.of_run)
     if account.interrupted:
         raise Interrupted(account.status - 128)
-    return account.status
+    return exit_status
 
 
-def _account(values: Mapping[str, Any], files: Destinations, coverage_page: Path | None) -> Account:
+def _account(values: Mapping[str, Any], files: Destinations) -> Account:
     started, options, expression = time.monotonic(), arguments.read(values), values["keywords"]
-    if coverage_page and options.subject:
+    if values["coverage"] and options.subject:
         raise SetupError("--coverage measures the suite on the reference; name no profiler")
     works = selection.select(values["paths"], expression, options)
     jobs = options.jobs or host.cores()
@@ -49,7 +44,7 @@ def _account(values: Mapping[str, Any], files: Destinations, coverage_page: Path
     injected: list[Result] | None = None
     interrupt = None
     with context.opened(options, preflight.runtimes(options)) as session:
-        files.claim(coverage_page)
+        files.claim([*session.inputs(), *{checkfile.split(work.path)[0] for work in works}])
         try:
             if works:
                 print(_heading(works, session), flush=True)
@@ -64,11 +59,12 @@ def _account(values: Mapping[str, Any], files: Destinations, coverage_page: Path
             interrupt = signal_of(stop)
 
     results.sort(key=lambda result: (result.id, result.cell.label or ""))
+    unmet = [] if interrupt else session.unmet(results)
     return Account(
         "run",
         options.subject,
-        results,
-        128 + interrupt if interrupt else status.of(results, injected),
+        [*results, *unmet],
+        128 + interrupt if interrupt else status.of([*results, *unmet], injected),
         reproduce.of_scenarios(options),
         Review() if interrupt else session.review([*results, *(injected or [])]),
         None if injected is None else Sweep(results, injected),

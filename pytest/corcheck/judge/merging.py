@@ -42,6 +42,8 @@ def _details(worst: Result, parts: Sequence[Result]) -> ReferenceDetails | Subje
     return dataclasses.replace(
         worst.subject,
         loaded=any(result.subject.loaded for result in parts),
+        exercised=any(result.subject.exercised for result in parts),
+        rewrites=frozenset(each for result in parts for each in result.subject.rewrites),
         mask=next(filter(None, (result.subject.mask for result in parts)), None),
         tally=tally.combined(result.subject.tally for result in parts),
     )

@@ -57,19 +57,28 @@ def under_layer(evidence: Evidence, scenario: ScenarioEvidence, terms: Terms) ->
     lines, failed = [result.reason], any(finding.fails for finding in result.findings)
     if result.injection:
         lines += endings.quoted_output(evidence) if failed and ending else []
-        return result.but(reason="\n".join(filter(None, lines)))
+        return result.but(reason="\n".join(filter(None, lines))).with_subject(
+            attach=evidence.attached
+        )
     if crowded_out:
         lines.append(_NOT_BESIDE)
+    reached = result.outcome
     if failed and process.loaded and not flaws:  # the check file may have more to say
-        outcome, difference = exercise(result.findings)
-        lines += [difference] if outcome is Outcome.FAILED else []
+        reached, difference = exercise(result.findings)
+        lines += [difference] if reached is Outcome.FAILED else []
     if not process.loaded:
         lines += endings.reported(evidence.own_errors)
     if ending or not process.loaded:
         lines += endings.quoted_output(evidence)
     unmet = scenario.comparison.unmet if scenario.comparison else ()
     lacking = lacks.events(unmet[0]) if unmet and result.outcome is Outcome.NOT_EXERCISED else ()
-    return result.but(reason="\n".join(filter(None, lines))).with_subject(lacking=lacking)
+    return result.but(reason="\n".join(filter(None, lines))).with_subject(
+        lacking=lacking,
+        attach=evidence.attached,
+        exercised=process.loaded and not flaws and reached in (Outcome.PASSED, Outcome.FAILED),
+        races=bool(scenario.check.race),
+        reference_only=not scenario.check.exercises,
+    )
 
 
 def _exercise(

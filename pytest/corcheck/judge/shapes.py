@@ -7,6 +7,17 @@ from corcheck.model.summary import Rewrite
 from corcheck.model.tally import Tally
 
 
+def speaks_for_all(whole: Result) -> bool:
+    """If not, each shape must run alone. A baseline knows its findings shape by shape."""
+    return whole.not_loaded or not (
+        whole.needs_attention
+        or any(
+            each.is_ending or (each.severity == "error" and each.suppression is None)
+            for each in whole.findings
+        )
+    )
+
+
 def share(whole: Result, blank: Result) -> Result:
     """Findings and counts stay with the whole corpus, so that none is reported twice."""
     runs = Runs(whole.runs.count, app_exit=whole.runs.app_exit)
@@ -28,9 +39,11 @@ def judge(result: Result, methods: Sequence[Method]) -> Result:
         each: frozenset(s for s in STAGES if Rewrite(each.module, each.token, s) in rewrites)
         for each in methods
     }
-    result = result.with_subject(methods=reached, rewrites=frozenset())
+    cause = shortfall(reached)
+    exercised = result.subject.exercised and not cause
+    result = result.with_subject(methods=reached, rewrites=frozenset(), exercised=exercised)
     is_sound = result.subject.loaded and result.outcome in (Outcome.PASSED, Outcome.NOT_EXERCISED)
-    if is_sound and (cause := shortfall(reached)):
+    if is_sound and cause:
         return result.but(outcome=Outcome.NOT_EXERCISED, reason=cause).with_subject(lacking=())
     return result
 

@@ -4,7 +4,8 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from corcheck.judge.baseline import Baseline, Key
+from corcheck.judge.gate.baseline import KNOWN, Baseline
+from corcheck.judge.gate.key import Key
 from corcheck.model.finding import Finding
 from corcheck.model.result import Result
 from corcheck.model.suppression import Suppression
@@ -37,15 +38,17 @@ class Terms:
                 for f in found
             )
             found = (f for f in sited if f.cause not in natural and not _is_giving_up(f))
-        return tuple(map(self._excused, found))
+        listed = list(found)
+        known = self.baseline.knows([Key.of(finding, self.blank) for finding in listed])
+        return tuple(map(self._excused, listed, known))
 
-    def _excused(self, finding: Finding) -> Finding:
+    def _excused(self, finding: Finding, is_known: bool) -> Finding:
         for number, listed in enumerate(self.suppressions):
             if listed.covers(finding.rule.id, self.blank.id, finding.method):
                 excuse = f"suppressed at {listed.where}: {listed.reason}"
                 return dataclasses.replace(finding, suppression=number, excuse=excuse)
-        if self.baseline.contains(Key.of(finding, self.blank)):
-            return dataclasses.replace(finding, excuse="in the baseline")
+        if is_known:
+            return dataclasses.replace(finding, excuse=KNOWN)
         return finding
 
 

@@ -51,5 +51,6 @@ class Check:
     directives: tuple[Directive, ...] = ()
     exercises: tuple[tuple[str, ...], ...] = ()  # each needs one of its prefixes
     differs: tuple[str, ...] = ()  # what the lines with a prefix are about
+    race: str | None = None  # why a subject may exercise it in one run and not in the next
     qemu_failure: str | None = None  # why the app may fail under QEMU with no profiler
     exclusion: str | None = None  # why the scenario has no meaning in this cell

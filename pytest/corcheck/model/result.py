@@ -43,6 +43,9 @@ class Runs:
     seconds: float = 0.0
     app_exit: int | None = None  # negative for a signal; None if it never ran or was killed
 
+    def but(self, **changes: Any) -> "Runs":
+        return dataclasses.replace(self, **changes)
+
 
 @dataclass(frozen=True)
 class Method:
@@ -80,6 +83,10 @@ class SubjectDetails:
     tally: Tally = field(default_factory=Tally)
     aborted: bool = False  # --abort-on-finding stopped the app
     blame: str | None = None  # what the control runs showed
+    attach: bool = False  # the subject was attached to the running app
+    exercised: bool = False  # it did what the scenario is about, whether or not it passed
+    races: bool = False  # what the scenario shows differs from run to run, on purpose
+    reference_only: bool = False  # no subject can exercise the scenario
     lacking: tuple[str, ...] = ()  # if not exercised: the events, one of which it needed first
     rewrites: frozenset[Rewrite] = frozenset()
     # For a shape of the corpus: its methods, each with the stages that its rewrite reached.

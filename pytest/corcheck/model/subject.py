@@ -11,6 +11,16 @@ Settings = Sequence[tuple[str, str]]  # variables, in order; an empty value unse
 
 SETUP_TIMEOUT = 60.0
 READY_TIMEOUT = 10.0
+CHECK_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """What a run must have tested."""
+
+    scenarios: Sequence[str] = ()  # patterns
+    rules: Sequence[str] = ()  # patterns
+    rewritten_methods: int = 0
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,9 @@ class Subject:
     ready_timeout: float = READY_TIMEOUT
     timeout: float | None = None
     suppressions: Sequence[Suppression] = ()
+    required: Requirements = Requirements()
+    check: Sequence[str] | None = None  # a command that examines its output after each app
+    check_timeout: float = CHECK_TIMEOUT
     arguments: Sequence[str] = ()  # the words that name it, without --env
     libraries: Mapping[str, Path] = field(default_factory=dict)  # by architecture, if they differ
 

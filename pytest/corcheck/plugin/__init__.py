@@ -37,9 +37,9 @@ def pytest_sessionstart(session: pytest.Session) -> None:
             options.choices(config)
             return
         values = options.values(config)
-        chosen, files = arguments.read(values), Destinations.named(values)
+        chosen, files = arguments.read(values), Destinations(values)
         ours = stack.enter_context(context.opened(chosen, preflight.runtimes(chosen)))
-        files.claim()
+        files.claim(ours.inputs())
     except SetupError as error:
         raise pytest.UsageError(one_line(str(error))) from None
     config.stash[state.SESSION] = ours

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import pytest
 
 from corcheck.base.errors import Status
+from corcheck.base.text import one_line, printable
 from corcheck.checks import checkfile
 from corcheck.judge import status
-from corcheck.judge.review import Review
+from corcheck.judge.gate.review import Review
 from corcheck.model.result import FromFile, Result
 from corcheck.plugin import state
 from corcheck.reports import coverage, finding_text, reach, reproduce, result_text
@@ -19,6 +20,8 @@ from corcheck.session.context import Session
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter  # public only from pytest 8.4
+
+_NONE_FAILED = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 class Conclusion:
@@ -41,21 +44,28 @@ class Conclusion:
         options = self._session.options
         results = sorted(self._results, key=lambda result: result.id)
         interrupted = session.exitstatus == pytest.ExitCode.INTERRUPTED
+        unmet = [] if interrupted else self._session.unmet(results)
         account = Account(
             "pytest",
             options.subject,
-            results,
-            128 + signal.SIGINT if interrupted else status.of(results),
+            [*results, *unmet],
+            128 + signal.SIGINT if interrupted else status.of([*results, *unmet]),
             reproduce.of_scenarios(options),
             Review() if interrupted else self._session.review(results),
         )
-        self._files.write(account)
+        failures = self._files.write(account)
         if results:
             self._notes = _notes(account, verbose=session.config.option.verbose > 0)
         if results and status.of(results) is Status.NOTHING_TESTED:
             self._notes.append(f"corcheck: {result_text.why_untested(results)}")
             if session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+        self._notes += [printable(f"FAILED {each.label}: {each.reason}") for each in unmet]
+        self._notes += [one_line(f"corcheck: {failure}") for failure in failures]
+        if unmet and session.exitstatus in _NONE_FAILED:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if failures and not interrupted:
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: "TerminalReporter") -> None:
         for note in self._notes:

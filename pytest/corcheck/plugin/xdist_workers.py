@@ -31,7 +31,7 @@ def join(
         return theirs
     try:
         chosen = arguments.read(options.values(config))
-        # The baseline's file may be gone by now, replaced by this run's report.
+        # The baseline's file may be on the controller's host alone.
         own = context.opened(chosen, preflight.runtimes(chosen), theirs.baseline)
         return stack.enter_context(own)
     except (SetupError, OSError) as error:

@@ -8,7 +8,7 @@ from typing import Literal
 from corcheck.base.errors import Status
 from corcheck.base.text import counted, describe_exit, listed
 from corcheck.inject.sweep import Sweep
-from corcheck.judge.review import Review
+from corcheck.judge.gate.review import Review
 from corcheck.judge.status import idle_cells
 from corcheck.model.result import Outcome, Result, by_cell
 from corcheck.model.subject import Subject

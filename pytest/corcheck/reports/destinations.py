@@ -1,60 +1,112 @@
 """The files that --json, --junit and --html name, for `run`, `exec` and plain pytest alike."""
 
 import contextlib
-import dataclasses
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status, cause_of, signal_of
-from corcheck.reports import json_report, junit_report
+from corcheck.base.text import tell
+from corcheck.reports import coverage, json_report, junit_report
 from corcheck.reports.account import Account
 
+_UNFINISHED = "corcheck has not finished; it is still running, or it was killed"
 
-@dataclass(frozen=True)
+
 class Destinations:
-    json: Path | None = None
-    junit: Path | None = None
-    html: Path | None = None
-
     @staticmethod
     def named(values: Mapping[str, Any]) -> "Destinations":
+        return Destinations(values)
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
         """Apart from the other options, since the reports must also tell of a mistake in those."""
-        names = (values.get(option) for option in ("json", "junit", "html"))
-        return Destinations(*(Path(name) if name else None for name in names))
+        self._command: Literal["run", "exec"] = "exec" if "command" in values else "run"
+        options = ("json", "junit", "html", "coverage", "baseline", "config", "profiler")
+        paths = (Path(values[name]) if values.get(name) else None for name in options)
+        self._json, self._junit, self._html, self._coverage, baseline, *subject = paths
+        self._renews_baseline = bool(
+            self._json and baseline and outfile.is_same(self._json, baseline)
+        )
+        words = [*values.get("paths", ()), *values.get("command", ())]
+        self._inputs = [*subject, *map(Path, words), None if self._renews_baseline else baseline]
 
-    def claim(self, *others: Path | None) -> None:
-        outfile.claim(self.json, self.junit, self.html, *others)
+    def claim(self, inputs: Iterable[Path] = ()) -> None:
+        """Refuses a bad path before any app runs. INPUTS are those that the options do not name."""
+        self._inputs += inputs
+        outfile.claim(self._json, self._junit, self._html, self._coverage, inputs=self._inputs)
+        self._explain(Status.ERROR, _UNFINISHED, on_disk_only=True)
 
-    def write(self, account: Account) -> None:
-        if self.json:
-            outfile.write_json(self.json, json_report.document(account))
-        if self.junit:
-            outfile.write(self.junit, junit_report.render(account))
-        if self.html:
-            from corcheck.reports.pages import report  # Jinja2 is slow to import
+    def deliver(self, account: Account, show: Callable[[Account], None]) -> int:
+        """Writes the files, has SHOW tell the terminal, and gives the status to exit with."""
+        failures = self.write(account)
+        try:
+            show(account)
+        finally:
+            tell(failures)
+        return Status.ERROR if failures and not account.interrupted else account.status
 
-            outfile.write(self.html, report.render(account))
+    def write(self, account: Account) -> list[str]:
+        """Writes every report that can be written, and says why each of the others cannot."""
+        reports: dict[Path | None, Callable[[], str]] = {
+            self._junit: lambda: junit_report.render(account),
+            self._html: lambda: _page(account),
+        }
+        if not account.interrupted:
+            reports[self._coverage] = lambda: coverage.markdown(coverage.of(account.results))
+        # An interrupted run would make its new findings known without having failed for them.
+        if not (self._renews_baseline and (account.interrupted or not account.results)):
+            document = json_report.document(account, as_baseline=self._renews_baseline)
+            reports = {self._json: lambda: outfile.as_json(document), **reports}
+
+        failures = []
+        for path, render in reports.items():
+            try:
+                if path:
+                    outfile.write(path, render())
+            except SetupError as error:
+                failures.append(str(error))
+        return failures
 
     @contextlib.contextmanager
-    def explaining(self, command: Literal["run", "exec"]) -> Iterator[None]:
-        """If the work cannot be done, the reports say why: an older run's must not stay."""
+    def explaining(self, _: str = "") -> Iterator[None]:
+        """If the work cannot be done, the reports say why."""
         try:
             yield
         except KeyboardInterrupt as interrupt:
-            self._explain(command, 128 + signal_of(interrupt), "")
+            self._explain(128 + signal_of(interrupt), "")
             raise
         except BrokenPipeError:
             raise
         except (SetupError, OSError) as error:
-            self._explain(command, Status.ERROR, cause_of(error))
+            self._explain(Status.ERROR, cause_of(error))
             raise
 
-    def _explain(self, command: Literal["run", "exec"], status: int, cause: str) -> None:
-        account = Account(command, None, [], status, lambda _: "", obstacle=cause)
-        named = [path.resolve() for path in (self.json, self.junit, self.html) if path]
-        if len(set(named)) == len(named):
-            with contextlib.suppress(SetupError):  # the first error is the one to tell
-                dataclasses.replace(self, json=None).write(account)  # that may be the baseline
+    def _explain(self, status: int, cause: str, *, on_disk_only: bool = False) -> None:
+        """CI would publish an older run's verdict. The JSON stays, since it may be a baseline."""
+        account = Account(self._command, None, [], status, lambda _: "", obstacle=cause)
+        for path, render in ((self._junit, junit_report.render), (self._html, _page)):
+            with contextlib.suppress(SetupError, OSError):  # the first error is the one to tell
+                if (
+                    path
+                    and self._is_ours(path)
+                    and (outfile.is_replaceable(path) or not on_disk_only)
+                ):
+                    outfile.write(path, render(account))
+
+    def _is_ours(self, path: Path) -> bool:
+        """A config that could not be read has not told us its inputs, so the text decides too."""
+        reports = [each for each in (self._json, self._junit, self._html) if each]
+        named = [*reports, *filter(None, self._inputs)]
+        if sum(outfile.is_same(path, each) for each in named) > 1:
+            return False
+        if not path.is_file():
+            return True
+        with path.open("rb") as stream:
+            return stream.read(1) in (b"", b"<")
+
+
+def _page(account: Account) -> str:
+    from corcheck.reports.pages import report  # Jinja2 is slow to import
+
+    return report.render(account)

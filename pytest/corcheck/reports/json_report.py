@@ -5,7 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from corcheck.judge import status
-from corcheck.judge.baseline import place_of
+from corcheck.judge.gate.baseline import KNOWN, place_of
+from corcheck.judge.gate.demands import methods_rewritten
+from corcheck.judge.gate.key import signal_in
+from corcheck.judge.gate.review import Review
 from corcheck.model.finding import Finding
 from corcheck.model.result import STAGES, Outcome, Result, by_cell
 from corcheck.product import catalogue
@@ -15,7 +18,8 @@ from corcheck.reports.account import Account
 Json = dict[str, object]
 
 
-def document(account: Account) -> Json:
+def document(account: Account, *, as_baseline: bool = False) -> Json:
+    """AS_BASELINE, it replaces the baseline, and keeps all of that which is not settled."""
     results, subject = account.results, account.subject
     findings = [finding_in(result, each) for result in results for each in result.findings]
     findings += [
@@ -23,6 +27,9 @@ def document(account: Account) -> Json:
         for result in account.injected
         for each in result.findings
     ]
+    carried = account.review if as_baseline else Review()
+    known = {"carried": True, "suppressed": True, "suppressed_because": KNOWN}
+    findings += [{**record, **known} for record in carried.carried_findings]
     return {
         "status": account.status,
         "interrupted": account.interrupted,
@@ -31,11 +38,14 @@ def document(account: Account) -> Json:
         "subject": subject and {"library": str(subject.library), "clsid": subject.clsid},
         "counts": _counts(results),
         "cells": [
-            _cell(group[0]) | {"status": status.of(group), "counts": _counts(group)}
+            _cell(group[0])
+            | {"status": status.of(group), "counts": _counts(group)}
+            | ({"rewritten_methods": methods_rewritten(group)} if subject else {})
             for group in by_cell(results)
         ],
         "scenarios": [_scenario(result, with_subject=subject is not None) for result in results],
         "findings": findings,
+        **({"carried_scenarios": carried.carried_scenarios} if as_baseline else {}),
         **(_of_subject(account) if subject else _of_reference(results)),
         **_of_injection(account),
         **account.facts,
@@ -126,6 +136,8 @@ def _scenario(result: Result, *, with_subject: bool) -> Json:
         for method, reached in details.methods.items()
     ]
     facts |= {"loaded": details.loaded, "mask": details.mask, "blame": details.blame}
+    if result.file and not result.file.rerun:
+        facts |= {"attach": details.attach, "exercised": details.exercised}
     return facts | ({"methods": methods} if methods else {})
 
 
@@ -149,6 +161,7 @@ def finding_alone(finding: Finding) -> Json:
         "rule": finding.rule.id,
         "severity": finding.severity,
         "message": finding.message,
+        "signal": signal_in(finding.message),
         "count": finding.count,
         "injected": False,
         "suppressed": bool(finding.excuse),

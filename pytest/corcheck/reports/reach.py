@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from corcheck.base.text import clipped, counted, duration, listed, one_line
 from corcheck.judge import lacks
-from corcheck.judge.review import Review
+from corcheck.judge.gate.review import Review
 from corcheck.model.result import STAGES, Outcome, Result
 from corcheck.model.tally import Tally, combined
 from corcheck.product import catalogue

@@ -18,7 +18,8 @@ def of_scenarios(options: Options) -> Reproduce:
     words = options.verdict_arguments()
 
     def reproduce(result: Result) -> str:
-        assert result.file
+        if result.file is None:  # a requirement, which is about the whole run
+            return our_command(["run", *words, *result.cell.arguments])
         own = [*result.cell.arguments, *replay_words(result)]
         path = layout.as_argument(result.file.path)
         return result.file.rerun or our_command(["run", path, *words, *own])

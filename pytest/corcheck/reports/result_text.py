@@ -14,7 +14,7 @@ from corcheck.base.text import (
     short_path,
 )
 from corcheck.judge import status
-from corcheck.judge.review import Review
+from corcheck.judge.gate.review import Review
 from corcheck.model.result import Outcome, Result, by_cell
 from corcheck.reports import finding_text, reach
 from corcheck.reports.reproduce import Reproduce

@@ -3,16 +3,18 @@
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from corcheck.checks import checkfile
-from corcheck.judge import review
-from corcheck.judge.baseline import Baseline
+from corcheck.judge.gate import demands, review
+from corcheck.judge.gate.baseline import Baseline
 from corcheck.judge.terms import Expectation, Terms
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.model.finding import Finding
 from corcheck.model.plan import SURVEY, Plan
 from corcheck.model.result import Result
+from corcheck.model.subject import Requirements
 from corcheck.model.suppression import Suppression
 from corcheck.product import catalogue
 from corcheck.runtimes.dotnet import Runtime
@@ -46,7 +48,29 @@ class Session:
 
     def review(self, results: Sequence[Result]) -> review.Review:
         suite = [checkfile.scenario_id(file) for file in checkfile.suite()]
-        return review.of(results, self._suppressions, self.baseline, suite)
+        swept = bool(self.options.injection and not self.options.injection.replayed)
+        return review.of(results, self._suppressions, self.baseline, suite, swept=swept)
+
+    def demanding(self, result: Result) -> Result:
+        """A scenario's result, failed if it had to be exercised and was not."""
+        return demands.of_scenario(result, self.required, self.baseline)
+
+    def unmet(self, results: Sequence[Result]) -> list[Result]:
+        """A failure for each requirement that these scenarios did not meet together."""
+        if self.options.injection and self.options.injection.replayed:
+            return []
+        files = checkfile.suite() if self.required.scenarios else []
+        paths = (path for file in files for path in (file, *checkfile.shape_paths(file)))
+        deselected = set(map(checkfile.scenario_id, paths)) - {result.id for result in results}
+        return demands.of_run(results, self.required, deselected)
+
+    def inputs(self) -> list[Path]:
+        """The subject's files, which no report may replace."""
+        return self.trial.files() if self.trial else []
+
+    @property
+    def required(self) -> Requirements:
+        return self.trial.subject.required if self.trial else Requirements()
 
     @property
     def _suppressions(self) -> Sequence[Suppression]:
@@ -57,9 +81,9 @@ class Session:
 def opened(
     options: Options, runtimes: Mapping[str, Runtime], baseline: Baseline | None = None
 ) -> Iterator[Session]:
-    """Reads the baseline, and runs the set-up command. Claim the reports later: one may be both."""
+    """Reads the baseline, and runs the set-up command."""
     if baseline is None:
-        baseline = Baseline(baseline_file.findings(options.baseline) if options.baseline else ())
+        baseline = Baseline(*baseline_file.read(options.baseline) if options.baseline else ())
     workspace = Workspace.create()
     try:
         yield Session(options, runtimes, _trial(options, workspace), baseline, workspace)

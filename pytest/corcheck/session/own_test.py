@@ -15,7 +15,7 @@ from corcheck.model.plan import Plan
 from corcheck.model.result import Outcome, Result, Runs
 from corcheck.model.subject import Settings
 from corcheck.runtimes.dotnet import Runtime
-from corcheck.session import workspace
+from corcheck.session import own_check, workspace
 from corcheck.session.context import Session
 
 
@@ -61,6 +61,8 @@ class Ledger:
         )
         evidence = launcher.run(launch, self.scratch / str(len(list(self.scratch.iterdir()))))
         results = verdict.judge(evidence, self.session.terms(self.blank))
+        if plan is None:
+            results = own_check.after_app(self.session.trial, results, evidence.directory)
         result = merging.merged(self.blank, [results])
         self.runs.append(ran := Ran(evidence, result, _why_void(evidence, result, plan)))
 

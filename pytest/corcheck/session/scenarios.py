@@ -1,6 +1,5 @@
 """Takes one check file to its result: parse, run as often as asked, judge, keep the evidence."""
 
-import dataclasses
 import difflib
 import itertools
 import shutil
@@ -19,7 +18,7 @@ from corcheck.model.result import FromFile, Outcome, Result
 from corcheck.product import api, layout
 from corcheck.runtimes import modes
 from corcheck.runtimes.dotnet import Runtime
-from corcheck.session import workspace
+from corcheck.session import own_check, workspace
 from corcheck.session.context import Session
 
 _DIRECT_RUNS = 3  # at least: a race may not come again at once
@@ -51,7 +50,7 @@ def run(session: Session, path: Path, runtime: Runtime) -> Result:
             result, directory = runs.with_reference(repeat)
         if result.ended_badly:
             result = blame.assign(result, runs.controls(repeat))
-        if options.keep or result.needs_attention:
+        if options.keep or session.demanding(result).needs_attention:
             cell = runtime.label if runtime.among_others else ""
             area = (options.keep or session.workspace.root) / cell / path.parent.name
             result = _kept(result, directory, area / checkfile.scenario_name(path))
@@ -79,7 +78,7 @@ def _kept(result: Result, directory: Path, destination: Path) -> Result:
 
 def _timed(result: Result, started: float) -> Result:
     seconds = round(time.monotonic() - started, 3)
-    return result.but(runs=dataclasses.replace(result.runs, seconds=seconds))
+    return result.but(runs=result.runs.but(seconds=seconds))
 
 
 class _Runs:
@@ -97,6 +96,8 @@ class _Runs:
         launch = self.session.launch(self.app, profiling, plan)
         evidence = launcher.run(launch, self.scratch / str(next(self.numbers)))
         (result,) = verdict.judge(evidence, self.terms)
+        if profiling is Profiling.LAYERED and plan is None:
+            (result,) = own_check.after_app(self.session.trial, [result], evidence.directory)
         return result, evidence
 
     def failure_under_qemu(self) -> str:

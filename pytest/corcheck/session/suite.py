@@ -43,11 +43,11 @@ def _task(session: Session, work: Work, *, shared: bool) -> Task:
             result = scenarios.run(session, work.path, runtime)
         else:
             result = _once(session, file, runtime)
-            if shape and result.needs_attention and not result.not_loaded:
+            if shape and not shapes.speaks_for_all(result):
                 result = scenarios.run(session, work.path, runtime)
             elif shape:
                 result = shapes.share(result, blank)
-        return shapes.judge(result, corpus.shapes()[shape]) if shape else result
+        return session.demanding(shapes.judge(result, corpus.shapes()[shape]) if shape else result)
 
     return Task(blank, run)
 

@@ -12,7 +12,7 @@ from corcheck.base.errors import SetupError
 from corcheck.launch import files
 from corcheck.traces import tool
 
-_KEPT = (
+_OURS = (
     files.TRACE,
     files.LAYER_TRACE,
     files.OUTPUT,
@@ -24,7 +24,6 @@ _KEPT = (
     files.OTHER_TRACE,
     files.OTHER_LOG,
 )
-_ALSO_KEPT = ("core*", f"{files.OTHER_TRACE}.*", f"{files.OTHER_LOG}.*")
 _SCRATCH_PREFIX = ".run-"
 
 
@@ -72,7 +71,10 @@ class Workspace:
 
 
 def keep(run: Path, destination: Path) -> None:
-    """Moves a run's files, with both views rendered. Nothing else in DESTINATION is touched."""
+    """Moves all of a run's files, the subject's own too, with both views of the trace rendered.
+
+    Nothing else in DESTINATION is touched.
+    """
     views = {files.CANONICAL_LOG: tool.write_canonical, files.TEXT_LOG: tool.write_text}
     source = run / (files.LAYER_TRACE if (run / files.LAYER_TRACE).exists() else files.TRACE)
     for name, render in views.items():
@@ -80,8 +82,20 @@ def keep(run: Path, destination: Path) -> None:
             with contextlib.suppress(SetupError):  # a corrupt trace is worth keeping too
                 render(source, run / name)
     destination.mkdir(parents=True, exist_ok=True)
-    further = [path.name for each in _ALSO_KEPT for path in run.glob(each) if path.is_file()]
-    for name in (*_KEPT, *further):
+    for name in _OURS:  # an earlier run's would pass for this one's
         (destination / name).unlink(missing_ok=True)
-        if (run / name).exists():
-            shutil.move(run / name, destination / name)
+    _move_contents(run, destination)
+
+
+def _move_contents(source: Path, destination: Path) -> None:
+    """Leaves sockets and pipes, and follows no link: it may lead out of either directory."""
+    for entry in source.iterdir():
+        target = destination / entry.name
+        is_directory = entry.is_dir() and not entry.is_symlink()
+        if target.is_symlink() or target.is_file():
+            target.unlink()
+        if is_directory:
+            target.mkdir(exist_ok=True)
+            _move_contents(entry, target)
+        elif entry.is_file() or entry.is_symlink():
+            shutil.move(entry, target)

@@ -8,7 +8,13 @@ from pathlib import Path
 from corcheck.base.errors import unknown
 from corcheck.model import suppression
 from corcheck.model.cell import ARCHES
-from corcheck.model.subject import READY_TIMEOUT, SETUP_TIMEOUT, Subject
+from corcheck.model.subject import (
+    CHECK_TIMEOUT,
+    READY_TIMEOUT,
+    SETUP_TIMEOUT,
+    Requirements,
+    Subject,
+)
 from corcheck.model.suppression import Suppression
 from corcheck.product import catalogue
 from corcheck.subjects import clsid, detach, placeholders, tomlfile
@@ -17,7 +23,8 @@ from corcheck.system import host
 
 FORMAT = 1
 
-_KEYS = ("format", "library", "clsid", "timeout", "env", "setup", "ready", "attach", "suppress")
+_TABLES = ("env", "setup", "ready", "attach", "check", "require", "suppress")
+_KEYS = ("format", "library", "clsid", "timeout", *_TABLES)
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1"}
 
 
@@ -26,8 +33,9 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
     top = tomlfile.load(path)
     _check_format(top)
     top.allow(_KEYS)
-    setup, ready = top.table("setup"), top.table("ready")
+    setup, ready, check = top.table("setup"), top.table("ready"), top.table("check")
     _allow(setup, ("command", "timeout"))
+    _allow(check, ("command", "timeout"))
     _allow(ready, ("file", "delay", "timeout"))
     if "timeout" in ready.values and "file" not in ready.values:
         ready.refuse("timeout", "limits the wait for ready.file, which is not set")
@@ -60,12 +68,17 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
         clsid=identity or top.text("clsid"),
         timeout=top.seconds("timeout"),
         settings=[(name, value) for name, value in settings if not is_activation(name)],
-        setup=_command(setup) if "setup" in top.values else None,
+        setup=_command(setup, (*placeholders.SESSION, "targets"))
+        if "setup" in top.values
+        else None,
         setup_timeout=setup.seconds("timeout") or SETUP_TIMEOUT,
         ready_file=file or None,
         ready_seconds=ready.seconds("delay", zero_allowed=True) or 0.0,
         ready_timeout=ready.seconds("timeout") or READY_TIMEOUT,
         suppressions=suppressions,
+        required=_requirements(top.table("require")),
+        check=_command(check, placeholders.SCENARIO) if "check" in top.values else None,
+        check_timeout=check.seconds("timeout") or CHECK_TIMEOUT,
     )
 
 
@@ -106,7 +119,8 @@ def _allow(table: Table, known: tuple[str, ...]) -> None:
 def _refuse_misplaced(table: Table, keys: Iterable[str]) -> None:
     """In TOML, a key that is added at the end of a file joins the last table."""
     for key in keys:
-        if key in _KEYS:
+        # An agent may have a variable of either name, and configs with one are in use.
+        if key in _KEYS and not (table.keys == ("env",) and key in ("check", "require")):
             table.refuse(key, "this key belongs above the first [table]")
 
 
@@ -141,39 +155,46 @@ def _attach_settings(table: Table, directory: Path) -> list[tuple[str, str]]:
         table.refuse("detach", complaint)
     if file and not file.startswith("${"):
         file = os.path.join(str(directory).replace("${", "$${"), os.path.expanduser(file))
-    times = table.values.get("times", 1)
-    if type(times) is not int or times < 1:
-        table.refuse("times", "expected a whole number above 0")
     values = {
         "ATTACH_DATA": _template(table, "data", table.text("data", ""), placeholders.SCENARIO),
         "ATTACH_DATA_FILE": _template(table, "data_file", file, placeholders.SCENARIO),
         "DETACH": _template(table, "detach", way, (*placeholders.SCENARIO, "pid")),
         "DETACH_TIMEOUT": table.seconds("detach_timeout"),
         "ATTACH_DELAY": table.seconds("delay", zero_allowed=True),
-        "ATTACH_TIMES": table.values.get("times"),
+        "ATTACH_TIMES": table.count("times"),
     }
     return [(f"CORCHECK_{name}", str(value)) for name, value in values.items() if value]
 
 
-def _command(setup: Table) -> list[str]:
-    words = setup.values.get("command")
+def _command(table: Table, allowed: Iterable[str]) -> list[str]:
+    words = table.values.get("command")
     if words is None or isinstance(words, str):
         try:
-            words = shlex.split(setup.text("command"))
+            words = shlex.split(table.text("command"))
         except ValueError as error:
-            setup.refuse("command", str(error).lower())
+            table.refuse("command", str(error).lower())
         if _SHELL_OPERATORS.intersection(words):
-            setup.refuse("command", 'no shell runs it; write ["sh", "-c", "..."]')
+            table.refuse("command", 'no shell runs it; write ["sh", "-c", "..."]')
     is_words = isinstance(words, list) and all(isinstance(w, str) and "\0" not in w for w in words)
     if not is_words or not words or not words[0]:
-        setup.refuse("command", 'expected a program and its arguments, like ["./aim.sh", "-v"]')
-    return [_template(setup, "command", w, (*placeholders.SESSION, "targets")) for w in words]
+        table.refuse("command", 'expected a program and its arguments, like ["./aim.sh", "-v"]')
+    return [_template(table, "command", w, allowed) for w in words]
 
 
 def _suppression(row: Table) -> Suppression:
     _allow(row, ("rule", "scenario", "method", "reason"))
-    rule = row.text("rule").strip()
-    if not any(suppression.matches(rule, known) for known in catalogue.rules()):
-        row.refuse("rule", unknown("rule", rule, catalogue.rules()))
+    rule = _rule_pattern(row, "rule", row.text("rule").strip())
     scenario, method = row.text("scenario", "*").strip(), row.text("method", "*").strip()
     return Suppression(rule, scenario, method, row.text("reason").strip(), row.where())
+
+
+def _requirements(table: Table) -> Requirements:
+    _allow(table, ("scenarios", "rules", "rewritten_methods"))
+    rules = [_rule_pattern(table, "rules", pattern) for pattern in table.texts("rules")]
+    return Requirements(table.texts("scenarios"), rules, table.count("rewritten_methods") or 0)
+
+
+def _rule_pattern(table: Table, key: str, pattern: str) -> str:
+    if not any(suppression.matches(pattern, known) for known in catalogue.rules()):
+        table.refuse(key, unknown("rule", pattern, catalogue.rules()))
+    return pattern

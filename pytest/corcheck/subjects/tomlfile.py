@@ -14,7 +14,14 @@ from corcheck.system import files
 _MAX_BYTES = 1 << 20
 _MAX_SECONDS = 10_000_000
 _HEADER = re.compile(r"\s*\[(\[?)([^\]=]+)\]\]?\s*(#.*)?$")
-_ASSIGNMENT = re.compile(r"\s*([^=#\[]+?)\s*=")
+_ASSIGNMENT = re.compile(r"([^=#\[]+)=")
+# The parser's memory grows with the square of a key's parts. No key of a config has more than 2.
+_MAX_KEY_PARTS = 16
+_LONG_KEY = re.compile(rf"(\.[ \t]*[\w-]+[ \t]*){{{_MAX_KEY_PARTS}}}")
+_STRING_OR_COMMENT = re.compile(
+    r'"""(\\.|[^\\])*?("{3,5}|\Z)|"(\\.|[^"\\\n])*"?|#[^\n]*|' r"'{3}.*?('{3,5}|\Z)|'[^'\n]*'?",
+    re.DOTALL,
+)
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _KINDS = {
     str: "a string",
@@ -67,6 +74,21 @@ class Table:
             self.refuse(key, "must not hold a NUL" if value.strip() else "must not be empty")
         return value
 
+    def texts(self, key: str) -> list[str]:
+        """An absent array is an empty one."""
+        values = self.values.get(key, [])
+        if not isinstance(values, list):
+            self.refuse_type(key, 'an array of strings, like ["a", "b"]')
+        if not all(isinstance(value, str) and value.strip() for value in values):
+            self.refuse(key, "expected only strings in the array, none of them empty")
+        return [value.strip() for value in values]
+
+    def count(self, key: str) -> int | None:
+        value = self.values.get(key)
+        if value is not None and (type(value) is not int or value < 1):
+            self.refuse(key, "expected a whole number above 0")
+        return value
+
     def seconds(self, key: str, *, zero_allowed: bool = False) -> float | None:
         value = self.values.get(key)
         if value is None:
@@ -94,6 +116,10 @@ class Table:
 def load(path: Path) -> Table:
     name, text = short_path(path), files.read_text(path, _MAX_BYTES)
     lines = text.split("\n")
+    bare = _STRING_OR_COMMENT.sub(lambda found: "_" + "\n" * found[0].count("\n"), text)
+    if long_key := _LONG_KEY.search(bare):
+        number = bare.count("\n", 0, long_key.start()) + 1
+        raise SetupError(f"{name}:{number}: a dotted key may have at most {_MAX_KEY_PARTS} parts")
     try:
         return Table(_parse(text), name, _locate(lines))
     except RecursionError:
@@ -121,7 +147,7 @@ def _locate(lines: list[str]) -> dict[Keys, int]:
     """The line of each header and key, which the parser does not tell."""
 
     def split(dotted: str) -> Keys:
-        return tuple(part.strip(" \t\"'") for part in dotted.split("."))
+        return tuple(part.strip(" \t\"'") for part in dotted.split(".", _MAX_KEY_PARTS))
 
     found: dict[Keys, int] = {}
     rows: dict[Keys, int] = {}

@@ -22,15 +22,26 @@ class Trial:
     def is_ours(self) -> bool:
         return self.subject.clsid in (layout.REFERENCE.clsid, layout.MISBEHAVING.clsid)
 
-    def settings(self, arch: str, directory: Path) -> Settings:
-        """The subject's own, for the app whose scratch directory is DIRECTORY."""
-        settings = dict([*self.subject.settings, *self.prepared])
-        places = {
+    def places(self, arch: str, directory: Path) -> dict[str, object]:
+        """The placeholders' values, for the app whose scratch directory is DIRECTORY."""
+        return {
             "config_dir": self.subject.setup_directory,
-            "session_dir": settings.get("CORCHECK_SESSION_DIR"),
+            "session_dir": dict(self.prepared).get("CORCHECK_SESSION_DIR"),
             "scenario_dir": directory,
             **placeholders.of_arch(arch),
         }
+
+    def files(self) -> list[Path]:
+        """Those that the subject's description names, or may: a word of a command can be one."""
+        subject, home = self.subject, self.subject.setup_directory or Path()
+        words = [*(subject.setup or ()), *(subject.check or ()), *dict(subject.settings).values()]
+        named = (home / placeholders.expand(word, {"config_dir": home}) for word in words)
+        return [subject.library, *subject.libraries.values(), *named]
+
+    def settings(self, arch: str, directory: Path) -> Settings:
+        """The subject's own, for the app whose scratch directory is DIRECTORY."""
+        settings = dict([*self.subject.settings, *self.prepared])
+        places = self.places(arch, directory)
         settings = {name: placeholders.expand(value, places) for name, value in settings.items()}
         if file := settings.get("CORCHECK_READY_FILE"):
             path = directory / os.path.expanduser(file)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from corcheck.judge.review import stale
+from corcheck.judge.gate.review import stale
 from corcheck.model.suppression import Suppression
 from corcheck.product import layout
 

@@ -1,9 +1,10 @@
-"""What a vendor has accepted, though it no longer happens."""
+"""What a vendor has accepted, and this run did not show."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from corcheck.judge.baseline import Baseline, Record
+from corcheck.judge.gate.baseline import Baseline
+from corcheck.judge.gate.key import Record
 from corcheck.model.result import EXEC, Outcome, Result
 from corcheck.model.suppression import Suppression, matches
 
@@ -12,6 +13,9 @@ from corcheck.model.suppression import Suppression, matches
 class Review:
     stale: Sequence[Suppression] = ()
     fixed: Sequence[Record] = ()  # findings of the baseline
+    # What of the baseline this run says nothing about. A report that replaces it keeps these.
+    carried_findings: Sequence[Record] = ()
+    carried_scenarios: Sequence[Record] = ()
 
 
 def of(
@@ -19,12 +23,19 @@ def of(
     suppressions: Sequence[Suppression],
     baseline: Baseline,
     suite: Collection[str],
+    *,
+    swept: bool,
 ) -> Review:
-    """SUITE has the IDs of all our scenarios. Only a run in which the subject loaded counts."""
+    """SUITE has the IDs of all our scenarios, and SWEPT says that every injection was made.
+
+    Only a run in which the subject loaded counts.
+    """
     ran = {r.id for r in results if r.subject.loaded or r.outcome is Outcome.SKIPPED}
     found = (finding for result in results for finding in result.findings)
     used = [suppressions[each.suppression] for each in found if each.suppression is not None]
-    return Review(stale(suppressions, used, ran, suite), baseline.fixed(results))
+    fixed = baseline.fixed(results, swept=swept)
+    carried = baseline.unsettled(results, fixed), baseline.unconfirmed(results)
+    return Review(stale(suppressions, used, ran, suite), fixed, *carried)
 
 
 def stale(

@@ -1,0 +1,1 @@
+"""What a vendor accepts and demands: baselines, suppressions, requirements and its own check."""

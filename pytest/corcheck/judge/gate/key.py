@@ -1,0 +1,135 @@
+"""What makes a finding the same as one that an earlier run recorded."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from corcheck.model.finding import Finding
+from corcheck.model.result import Result
+
+# What an optimiser appends to the name of a function that it splits or specialises.
+_CLONE = re.compile(r"(\.(cold|part|isra|constprop|lto_priv|llvm)(\.\d+)?| \[clone [^\]]*\])+$")
+# xmm0, ymm0 and zmm0 are one register.
+_REGISTER = re.compile(r"\b(?:[xyz](?=mm))?(r[a-d]x|r[sd]i|rbp|r\d+|mm\d+|[xvdq]\d+)\b")
+_API = re.compile(r"\bI(?:CorProfiler|MetaData|MethodMalloc)\w*::(\w+)")
+_SIGNAL = re.compile(r"\bSIG[A-Z0-9]+\b")
+_IN_PROGRESS = re.compile(r"(?:in progress: |, )([^,]+?) on thread ")
+_WHERE = re.compile(r"; (in progress: |no callback was in progress).*", re.DOTALL)
+_NUMBER = re.compile(r"\b\d\w*")
+
+Record = Mapping[str, Any]  # a finding or a scenario, as a JSON report has it
+
+
+@dataclass(frozen=True)
+class Key:
+    """Without what a rebuild or a move changes: paths, lines, addresses and counts."""
+
+    rule: str
+    scenario: str
+    injected: bool
+    message: str
+    is_error: bool = True
+    symbol: str = ""  # of the site; empty in a stripped build
+    offset: int | None = None  # of the site; it tells sites apart only within one build
+    during: str = ""
+    method: str = ""
+    of_one_method: bool = False
+    injected_at: str = ""  # the function whose call was made to fail
+    from_first_release: bool = False  # whose severities differ, and whose crashes have no place
+
+    @staticmethod
+    def of(finding: Finding, result: Result) -> "Key":
+        site = finding.stack[0] if finding.stack else None
+        failed_call = result.injection.site if result.injection else ()
+        return Key(
+            finding.rule.id,
+            result.id,
+            result.injection is not None,
+            finding.message,
+            finding.severity == "error",
+            _function(site.symbol if site else None),
+            site.offset if site else None,
+            finding.during,
+            finding.method,
+            finding.of_one_method,
+            _function(failed_call[0].symbol if failed_call else None),
+        )
+
+    @staticmethod
+    def of_record(record: Record) -> "Key":
+        site = record.get("site") or {}
+        return Key(
+            record["rule"],
+            record.get("scenario") or "",
+            bool(record.get("injected")),
+            record.get("message") or "",
+            record.get("severity") != "warning",
+            _function(site.get("symbol")),
+            site.get("offset"),
+            record.get("during") or "",
+            record.get("method") or "",
+            from_first_release="signal" not in record,
+        )
+
+    @property
+    def kind(self) -> tuple[str, str, bool]:
+        """Only findings of one kind can be the same."""
+        return self.rule, self.scenario, self.injected
+
+    def covers(self, found: "Key") -> bool:
+        is_worse = found.is_error and not self.is_error and not self.from_first_release
+        if self.kind != found.kind or is_worse:
+            return False
+        if signal_in(self.message) != signal_in(found.message):
+            return False
+        if self.rule in ("app.crash", "load.initialize-crashed"):
+            return self._covers_crash(found)
+        if not self._is_at(found.symbol):
+            return False
+        if self.rule == "app.hang":
+            return _overlap(self._in_progress(), found._in_progress())
+        # A finding with no method stands for all those that the layer had no room to name.
+        if found.of_one_method and self.method not in ("", found.method):
+            return False
+        return found._details() <= self._details()
+
+    def _covers_crash(self, found: "Key") -> bool:
+        if self.from_first_release:  # it recorded the injection's site, and what all threads did
+            was_there = _overlap(self._in_progress(), found._in_progress()) or not found.during
+            return self._is_at(found.injected_at) and was_there
+        if self.symbol and found.symbol:
+            return self.symbol == found.symbol
+        return self.during == found.during and (self.offset is None) == (found.offset is None)
+
+    def _is_at(self, symbol: str) -> bool:
+        """A stripped build has no symbol, which is no evidence of another site."""
+        return self.symbol == symbol or not (self.symbol and symbol)
+
+    def _in_progress(self) -> set[str]:
+        return {name for calls in _IN_PROGRESS.findall(self.message) for name in calls.split(" > ")}
+
+    def _details(self) -> set[str]:
+        """Each lost register, misused API or failed expectation of the app's is a bug."""
+        family = self.rule.partition(".")[0]
+        if family == "app":
+            lines = _NUMBER.sub("", _WHERE.sub("", self.message)).split("\n")
+            return {line.partition(" is ")[0] for line in lines}
+        if family == "load":
+            return set()
+        return set((_REGISTER if family == "hook" else _API).findall(self.message))
+
+
+def signal_in(message: str) -> str | None:
+    """The signal that the app died of."""
+    named = _SIGNAL.search(message.partition("died of ")[2])
+    return named[0] if named else None
+
+
+def _function(symbol: str | None) -> str:
+    return _CLONE.sub("", symbol or "")
+
+
+def _overlap(one: set[str], other: set[str]) -> bool:
+    """What the other threads were doing differs from run to run."""
+    return one == other or not one.isdisjoint(other)

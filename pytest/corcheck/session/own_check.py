@@ -1,0 +1,47 @@
+"""Runs the config's [check] command, with which a vendor examines what its agent wrote."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from corcheck.base.text import clipped
+from corcheck.judge.gate import own_check
+from corcheck.launch import files
+from corcheck.model.result import Outcome, Result
+from corcheck.runtimes import environment
+from corcheck.subjects import placeholders
+from corcheck.subjects.trial import Trial
+from corcheck.system import host, process
+from corcheck.system.files import last_lines
+
+LOG = "check.log"
+
+
+def after_app(trial: Trial | None, results: Sequence[Result], directory: Path) -> list[Result]:
+    """RESULTS are those of one app, which had DIRECTORY as its ${scenario_dir}."""
+    if not (trial and trial.subject.check and own_check.is_due(results)):
+        return list(results)
+    subject, first = trial.subject, results[0]
+    assert subject.check
+    places = trial.places(first.cell.arch or host.arch(), directory)
+    words = [placeholders.expand(word, places) for word in subject.check]
+    words[0] = os.path.expanduser(words[0])
+    variables = environment.for_users_app(os.environ) | {
+        "CORCHECK_SCENARIO": first.id,
+        "CORCHECK_SCENARIO_DIR": str(directory),
+        "CORCHECK_SESSION_DIR": str(places["session_dir"]),
+        "CORCHECK_APP_OUTPUT": str(directory / files.OUTPUT),
+        "CORCHECK_EXERCISED": str(int(any(_is_exercised(result) for result in results))),
+    }
+    log, timeout = directory / LOG, subject.check_timeout
+    started = process.through_shell(words)
+    ended = process.run_isolated(started, variables, log, timeout, subject.setup_directory)
+    shown = clipped(shlex.join(subject.check), 100)
+    return own_check.heeded(
+        results, own_check.Answer(shown, ended.status, timeout, last_lines(log))
+    )
+
+
+def _is_exercised(result: Result) -> bool:
+    return result.subject.exercised or result.outcome is Outcome.PASSED

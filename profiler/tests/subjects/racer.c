@@ -51,14 +51,21 @@ static ObjectID chosen_object(void)
     return object;
 }
 
+__attribute__((noinline)) static void ask_generation(ObjectID object)
+{
+    COR_PRF_GC_GENERATION_RANGE range;
+    CC_CALL(info, GetObjectGeneration, object, &range);
+}
+
 static void use(void)
 {
     if (handle == 0 || atomic_exchange(&used, true))
         return;
     ObjectID object = chosen_object();
-    COR_PRF_GC_GENERATION_RANGE range;
     ObjectHandleID second;
-    CC_CALL(info, GetObjectGeneration, object, &range);
+    ask_generation(object);
+    if (told("then-seen"))
+        ask_generation(object - sizeof(ObjectID));
     if (!told("unseen")) {
         CC_CALL(info, EnumerateObjectReferences, object, stop_walking, NULL);
         if (SUCCEEDED(CC_CALL(info, CreateHandle, object, STRONG_HANDLE, &second)))

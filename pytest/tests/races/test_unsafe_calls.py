@@ -66,6 +66,7 @@ PLACES = {
     f"{SEARCH} worker unpinned": RACING,
     f"{SEARCH} worker listening": each_of("call.gc-race", "warning", UNGATED),
     f"{SEARCH} worker unseen": {("call.gc-race", "warning", "GetObjectGeneration")},
+    f"{SEARCH} worker unseen then-seen": {("call.gc-race", "error", "GetObjectGeneration")},
 }
 
 

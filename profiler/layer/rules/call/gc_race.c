@@ -4,9 +4,11 @@
  * The runtime tests for that in only four methods, and lets even those through on any thread once a
  * collection has begun, which is the worst time. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "api/gc_callbacks.h"
 #include "asm/constant_function.h"
+#include "base/map.h"
 #include "layer/core/part.h"
 #include "layer/core/profiler.h"
 #include "layer/core/report.h"
@@ -102,19 +104,53 @@ static const char *place(void)
     return callback ? cc_call_name(callback) : "a thread of the profiler's own";
 }
 
+/* A call site that races with one object is one finding, whatever it does with doubtful ones. */
+typedef struct site_record {
+    bool is_wrong;
+    cc_finding_number warning;
+    uint64_t repeats; /* of the warning */
+} site_record;
+
+static CC_LASTING cc_map sites;
+static cc_lock sites_lock = CC_LOCK_INITIALIZER;
+
+/* Takes back the site's warnings once it is known to be wrong. `warning` is 0 for an error. */
+static void note_at_site(uintptr_t site, cc_finding_number warning)
+{
+    cc_lock_take(&sites_lock);
+    site_record *record = cc_map_pointer(&sites, site);
+    if (!record && (record = calloc(1, sizeof *record)))
+        cc_map_put(&sites, site, (uintptr_t)record);
+    if (record) {
+        record->is_wrong |= warning == 0;
+        record->warning = record->repeats == 0 ? warning : record->warning;
+        record->repeats += warning != 0 && warning == record->warning;
+        for (; record->is_wrong && record->repeats > 0; record->repeats--)
+            cc_withdraw(record->warning);
+    }
+    cc_lock_drop(&sites_lock);
+}
+
 static void report(cc_call *request, exposure exposed, const char *doubt, const char *history)
 {
-    cc_buffer message = {0};
-    cc_buffer_printf(&message, "%s was called from %s, %s", cc_call_name(request), place(),
-                     exposed == UNDER_WAY ? "while a collection was under way"
-                                          : "where a collection can move the object at any moment");
+    const char *when = exposed == UNDER_WAY ? "while a collection was under way"
+                                            : "where a collection can move the object at any moment";
     cc_finding finding = {CC_RULE_call_gc_race, request, .history = history,
                           .harmless = doubt != NULL};
-    if (doubt)
-        cc_report(finding, "%s\nthat is safe only if %s", cc_buffer_text(&message), doubt);
-    else
-        cc_refuse_call(request, finding, "%s", cc_buffer_text(&message));
-    cc_buffer_free(&message);
+    if (doubt) {
+        cc_finding_number warning =
+            cc_report_for_now(finding, "%s was called from %s, %s\nthat is safe only if %s",
+                              cc_call_name(request), place(), when, doubt);
+        if (warning != 0)
+            note_at_site(request->site, warning);
+        return;
+    }
+    note_at_site(request->site, 0);
+    cc_refuse_call(request, finding, "%s was called from %s, %s", cc_call_name(request), place(),
+                   when);
+    /* A subject that expects no failure would go on to destroy whatever was there. */
+    if (request->activity == CC_API_Info_CreateHandle && request->arguments[2] != 0)
+        *(ObjectHandleID *)request->arguments[2] = 0;
 }
 
 static void judge(cc_call *request, exposure exposed)

@@ -69,6 +69,24 @@ static void box_ref_struct(cc_forgery *f)
     CC_CODE(f, CC_IL_LDLOC_0, CC_IL_BOX, CC_U32(type), CC_IL_POP, CC_SUM, CC_IL_RET);
 }
 
+static void box_ref_struct_before_null(cc_forgery *f)
+{
+    enum {
+        BOOLEAN = 0x02
+    };
+    mdToken type = nested_ref_struct(f);
+    mdToken compare =
+        cc_refer_to_method(f, u"System.Object", u"ReferenceEquals",
+                           CC_BYTES(0, 2, BOOLEAN, CC_ELEMENT_OBJECT, CC_ELEMENT_OBJECT));
+    declare_local(f, CC_ELEMENT_VALUETYPE, type);
+    CC_CODE(f, CC_IL_LDLOC_0, CC_IL_BOX, CC_U32(type));
+    if (cc_near_miss)
+        CC_CODE(f, CC_IL_ISINST, CC_U32(type), CC_IL_BRTRUE_S, 0);
+    else
+        CC_CODE(f, CC_IL_LDNULL, CC_IL_CALL, CC_U32(compare), CC_IL_POP);
+    CC_CODE(f, CC_SUM, CC_IL_RET);
+}
+
 static bool has_allows_ref_struct(void)
 {
     uint16_t major = 0;
@@ -99,6 +117,7 @@ static const cc_fault faults[] = {
     {"locals-miscounted", .forge = locals_miscounted},
     {"struct-marked-as-class", .forge = struct_marked_as_class},
     {"box-ref-struct", .forge = box_ref_struct},
+    {"box-ref-struct-before-null", .forge = box_ref_struct_before_null},
     {"ref-struct-argument", .forge = ref_struct_argument},
     {0},
 };

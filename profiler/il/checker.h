@@ -90,3 +90,6 @@ bool cc_il_check_blob(const cc_il_checker *checker, const cc_il_step *step, cc_i
                       const cc_il_row *row);
 /* Whether a TypeSpec's blob is byref-like: for certain, or in some instantiations (UNKNOWN). */
 cc_il_answer cc_il_is_byref_like(const cc_il_checker *checker, const cc_il_row *type);
+/* For an instruction whose operand, `token`, is a type; `byref_like` is about that type. */
+void cc_il_check_boxing(const cc_il_checker *checker, const cc_il_step *step, uint32_t token,
+                        cc_il_answer byref_like);

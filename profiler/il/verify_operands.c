@@ -81,45 +81,20 @@ static bool fetch(const cc_il_checker *checker, const cc_il_step *step, const ch
     return found == CC_IL_ANSWER_YES;
 }
 
-/* The JIT folds a box away if its result is only tested or unboxed. */
-static bool is_box_folded(const cc_il_step *next)
-{
-    cc_il_opcode opcode = next ? cc_il_long_form(next->instruction.opcode) : CC_IL_NOP;
-    return opcode == CC_IL_BRTRUE || opcode == CC_IL_BRFALSE || opcode == CC_IL_UNBOX_ANY ||
-           opcode == CC_IL_ISINST || opcode == CC_IL_LDNULL;
-}
-
-static void check_boxing(const cc_il_checker *checker, const cc_il_step *step, uint32_t token,
-                         cc_il_answer byref_like)
-{
-    cc_il_opcode opcode = step->instruction.opcode;
-    if (opcode != CC_IL_BOX && opcode != CC_IL_NEWARR)
-        return;
-    cc_il_count_check(checker, CC_IL_DEFECT_BYREF_LIKE_BOXED);
-    if (byref_like == CC_IL_ANSWER_NO ||
-        (opcode == CC_IL_BOX && is_box_folded(cc_il_step_after(checker, step))))
-        return;
-    bool certain = byref_like == CC_IL_ANSWER_YES;
-    cc_il_flag(
-        checker, CC_IL_DEFECT_BYREF_LIKE_BOXED, certain ? CC_IL_FATAL_IF_REACHED : CC_IL_TOLERATED,
-        step, "%s puts %s on the heap, and it %s", cc_il_step_name(step),
-        cc_il_name_of(checker, token).text, certain ? "is byref-like" : "may be a ref struct");
-}
-
 static void check_type(const cc_il_checker *checker, const cc_il_step *step, uint32_t token,
                        const cc_il_row *row)
 {
     cc_il_type type;
     if (CC_TOKEN_TABLE(token) == CC_TABLE_TYPE_SPEC) {
         if (cc_il_check_blob(checker, step, CC_IL_BLOB_TYPE, row))
-            check_boxing(checker, step, token, cc_il_is_byref_like(checker, row));
+            cc_il_check_boxing(checker, step, token, cc_il_is_byref_like(checker, row));
     } else if (cc_il_get_type(checker, token, &type)) {
         if (type.parameters > 0 && step->instruction.opcode != CC_IL_LDTOKEN)
             FLAG_TOKEN(checker, step, "%s names the generic type %s, and needs a TypeSpec",
                        cc_il_step_name(step), cc_il_name_of(checker, token).text);
         else
-            check_boxing(checker, step, token,
-                         type.byref_like ? CC_IL_ANSWER_YES : CC_IL_ANSWER_NO);
+            cc_il_check_boxing(checker, step, token,
+                               type.byref_like ? CC_IL_ANSWER_YES : CC_IL_ANSWER_NO);
     }
 }
 

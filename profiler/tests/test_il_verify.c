@@ -147,6 +147,25 @@ TEST(byref_like_values_stay_off_the_heap)
             OP(THROW));
 }
 
+#define BOXED OP(LDARG_0), OP(BOX), U32(T_REF_STRUCT)
+
+TEST(only_the_boxes_that_the_jit_folds_may_hold_a_ref_struct)
+{
+    CODE("", BOXED, OP(UNBOX_ANY), U32(T_REF_STRUCT), OP(POP), OP(RET));
+    CODE("", BOXED, OP(UNBOX_ANY), U32(T_UNRESOLVED), OP(POP), OP(RET));
+    CODE("", BOXED, OP(ISINST), U32(T_STRUCT), OP(BRFALSE_S), 0, OP(RET));
+    CODE("", BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(UNBOX_ANY), U32(T_REF_STRUCT), OP(THROW));
+
+    const char *rejected = "byref-like-boxed@1";
+    CODE(rejected, BOXED, OP(LDNULL), OP(POP), OP(THROW));
+    CODE(rejected, BOXED, OP(LDNULL), LONG(CGT_UN), OP(POP), OP(RET));
+    CODE(rejected, BOXED, OP(UNBOX_ANY), U32(T_STRUCT), OP(POP), OP(RET));
+    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(THROW));
+    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(LDNULL), LONG(CGT_UN), OP(THROW));
+    CODE(rejected, BOXED, OP(ISINST), U32(T_STRUCT), OP(UNBOX_ANY), U32(T_REF_STRUCT), OP(THROW));
+    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(UNBOX_ANY), U32(T_STRUCT), OP(THROW));
+}
+
 TEST(prefixes_keep_to_their_instructions)
 {
     CODE("", OP(LDARG_0), LONG(TAIL), OP(CALL), U32(M_VOID), OP(RET));
@@ -291,6 +310,7 @@ int main(void)
         cmocka_unit_test(dead_code_is_judged_as_the_jit_does),
         cmocka_unit_test(tokens_fit_their_instructions),
         cmocka_unit_test(byref_like_values_stay_off_the_heap),
+        cmocka_unit_test(only_the_boxes_that_the_jit_folds_may_hold_a_ref_struct),
         cmocka_unit_test(prefixes_keep_to_their_instructions),
         cmocka_unit_test(handlers_are_entered_and_left_by_the_rules),
         cmocka_unit_test(a_clause_in_a_handler_may_come_late),

@@ -133,8 +133,9 @@ static void note_at_site(uintptr_t site, cc_finding_number warning)
 
 static void report(cc_call *request, exposure exposed, const char *doubt, const char *history)
 {
-    const char *when = exposed == UNDER_WAY ? "while a collection was under way"
-                                            : "where a collection can move the object at any moment";
+    const char *when = exposed == UNDER_WAY
+                           ? "while a collection was under way"
+                           : "where a collection can move the object at any moment";
     cc_finding finding = {CC_RULE_call_gc_race, request, .history = history,
                           .harmless = doubt != NULL};
     if (doubt) {

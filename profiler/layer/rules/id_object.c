@@ -20,6 +20,14 @@ static bool only_locates(const cc_call *request)
     return request->activity == CC_API_Info_GetObjectGeneration;
 }
 
+/* The heap walk names so many addresses that a new object, which the subject found in a field or an
+ * argument, can easily have one of them. There are no new objects until the collection is over. */
+static bool may_be_another(const cc_object_entry *object)
+{
+    return object->born.activity == CC_ON_ObjectReferences &&
+           cc_collector_now() != CC_COLLECTOR_STOPPED;
+}
+
 static void check_kept(cc_call *request, const cc_object_entry *object)
 {
     ICorProfilerInfo12 *info = cc_info();
@@ -41,7 +49,8 @@ static void check_kept(cc_call *request, const cc_object_entry *object)
         cc_refuse_call(request, (cc_finding){CC_RULE_id_object_gone, .history = history.data},
                        "%s was given an ObjectID from before a collection that freed its memory",
                        cc_call_name(request));
-    else if (part == CC_HEAP_OUTSIDE || (may_have_moved && !cc_subject_may_follow_moves()))
+    else if (part == CC_HEAP_OUTSIDE ||
+             (may_have_moved && !cc_subject_may_follow_moves() && !may_be_another(object)))
         cc_report((cc_finding){CC_RULE_id_object_stale, request, .history = history.data},
                   "%s was given an ObjectID from before a collection", cc_call_name(request));
     cc_buffer_free(&history);

@@ -137,6 +137,26 @@ static HRESULT catcher_found(ICorProfilerCallback11 *self, FunctionID function)
     return S_OK;
 }
 
+static HRESULT follow_moves(ICorProfilerCallback11 *self, uint32_t count,
+                            const ObjectID *old_starts, const ObjectID *new_starts,
+                            const uintptr_t *lengths)
+{
+    (void)self;
+    static bool has_moved;
+    for (uint32_t i = 0; i < count && !has_moved; i++) {
+        has_moved = thrown - old_starts[i] < lengths[i];
+        thrown += has_moved ? new_starts[i] - old_starts[i] : 0;
+    }
+    return S_OK;
+}
+
+static HRESULT end_walk(ICorProfilerCallback11 *self, ObjectID object, ClassID class,
+                        uint32_t count, const ObjectID *references)
+{
+    (void)self, (void)object, (void)class, (void)count, (void)references;
+    return E_FAIL;
+}
+
 static HRESULT collection_finished(ICorProfilerCallback11 *self)
 {
     (void)self;
@@ -156,6 +176,8 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
     info = subject_query(runtime, &IID_ICorProfilerInfo13);
     COR_PRF_MONITOR mask = COR_PRF_MONITOR_MODULE_LOADS | COR_PRF_MONITOR_JIT_COMPILATION |
                            COR_PRF_MONITOR_EXCEPTIONS | COR_PRF_HIGH_BASIC_GC;
+    if (told("monitoring"))
+        mask |= COR_PRF_MONITOR_GC;
     return CC_CALL(info, SetEventMask2, (uint32_t)mask, (uint32_t)(mask >> 32));
 }
 
@@ -169,4 +191,8 @@ void subject_define(subject_definition *subject, const GUID *clsid)
     subject->callbacks.ExceptionThrown = exception_thrown;
     subject->callbacks.ExceptionSearchCatcherFound = catcher_found;
     subject->callbacks.GarbageCollectionFinished = collection_finished;
+    if (told("following"))
+        subject->callbacks.MovedReferences2 = follow_moves;
+    if (told("unwalked"))
+        subject->callbacks.ObjectReferences = end_walk;
 }

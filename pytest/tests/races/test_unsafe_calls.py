@@ -26,7 +26,7 @@ def findings_of(tmp_path, runtime):
             launching.subject(subject),
             launching.scenario(scenario, runtime),
             tmp_path / "run",
-            [(subject.upper(), orders)],
+            [(subject.upper(), orders), ("DOTNET_gcForceCompact", "1")],
             layered=True,
             on=runtime,
         )
@@ -80,12 +80,17 @@ def test_gated_method_races_once_a_collection_has_opened_its_gate(findings_of):
     assert ("call.gc-race", "error", "GetClassFromObject") in found
 
 
+STALE = {("id.object-stale", "warning", "GetObjectGeneration")}
 QUESTIONS = {
     "ModuleLoadStarted": each_of("call.type-load", "error", CLASS_LOOKUPS),
     "ModuleLoadFinished": each_of("call.type-load", "warning", CLASS_LOOKUPS),
     "JITCompilationStarted": set(),
     "known": set(),
-    "generation": {("id.object-stale", "warning", "GetObjectGeneration")},
+    "generation": STALE,
+    "generation monitoring": STALE,
+    "generation monitoring unwalked": STALE,
+    "generation monitoring following": set(),
+    "generation monitoring following unwalked": set(),
     "generation refreshed": set(),
     "generation pinned": set(),
 }

@@ -119,8 +119,14 @@ static void note_body(const cc_call *names, uintptr_t body)
 {
     ModuleID module = names->arguments[0];
     mdMethodDef token = (mdMethodDef)names->arguments[1];
-    uint32_t symbol = new_symbol(module, token);
     bool differs = !is_original(module, token, (const uint8_t *)body);
+    /* Every method counts towards a config's `require`, not only those that the app watches. */
+    const cc_module *owner = differs ? cc_module_of(module) : NULL;
+    if (owner)
+        cc_log_RewriteReached("replaced", cc_buffer_text(&owner->name), token, 0);
+    if (!cc_layer_settings.log)
+        return;
+    uint32_t symbol = new_symbol(module, token);
     if (symbol && differs)
         cc_log_ILReplaced(symbol);
     rewrite *method = find_or_add(module, token);
@@ -154,7 +160,7 @@ static void note_reverts(const uintptr_t *list)
 
 static void note_request(cc_call *request)
 {
-    if (!cc_layer_settings.log || FAILED(cc_result_of(request)))
+    if (FAILED(cc_result_of(request)))
         return;
     if (request->activity == CC_API_Info_SetILFunctionBody) {
         note_body(request, request->arguments[2]);

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from corcheck.model.result import STAGES, Method, Outcome, ReferenceDetails, Result, Runs
+from corcheck.model.result import REPLACED, STAGES, Method, Outcome, ReferenceDetails, Result, Runs
 from corcheck.model.summary import Rewrite
 from corcheck.model.tally import Tally
 
@@ -24,7 +24,8 @@ def share(whole: Result, blank: Result) -> Result:
     part = blank.but(outcome=whole.outcome, reason=whole.reason, runs=runs, details=whole.details)
     if isinstance(whole.details, ReferenceDetails):
         return part.but(details=ReferenceDetails(probed=whole.details.probed))
-    return part.with_subject(tally=Tally(), blame=None) if whole.details else part
+    staged = frozenset(each for each in whole.subject.rewrites if each.stage != REPLACED)
+    return part.with_subject(tally=Tally(), blame=None, rewrites=staged) if whole.details else part
 
 
 def judge(result: Result, methods: Sequence[Method]) -> Result:
@@ -41,7 +42,8 @@ def judge(result: Result, methods: Sequence[Method]) -> Result:
     }
     cause = shortfall(reached)
     exercised = result.subject.exercised and not cause
-    result = result.with_subject(methods=reached, rewrites=frozenset(), exercised=exercised)
+    replaced = frozenset(each for each in rewrites if each.stage == REPLACED)
+    result = result.with_subject(methods=reached, rewrites=replaced, exercised=exercised)
     is_sound = result.subject.loaded and result.outcome in (Outcome.PASSED, Outcome.NOT_EXERCISED)
     if is_sound and cause:
         return result.but(outcome=Outcome.NOT_EXERCISED, reason=cause).with_subject(lacking=())

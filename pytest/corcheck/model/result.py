@@ -13,7 +13,8 @@ from corcheck.model.summary import Rewrite
 from corcheck.model.tally import Tally
 
 EXEC = "exec"  # the ID of every process: suppressions and baselines need a name that lasts
-STAGES = ("requested", "rewritten", "compiled", "executed")  # of a rewrite
+STAGES = ("requested", "rewritten", "compiled", "executed")  # of a rewrite in the corpus
+REPLACED = "replaced"  # the one stage that is recorded for any method
 
 
 class Outcome(str, Enum):

@@ -55,15 +55,28 @@ def test_a_profiler_that_did_not_load_keeps_its_own_status(run):
     assert run(demands, "area", "--env=UNRULY_DECLINES=Harness").status == 3
 
 
-@pytest.mark.parametrize(("number", "status"), [(2, 0), (3, 1)])
+@pytest.mark.parametrize(("number", "status"), [(4, 0), (5, 1)])
 def test_each_rewritten_method_counts_once(shell, number, status):
+    """The module of each of these shapes has two methods: the shape, and its caller."""
     rewriter, corpus = launching.subject("rewriting"), layout.CHECKS / "shapes/corpus.check"
     (shell.directory / "a.toml").write_text(
         f"library = '{rewriter.library}'\nclsid = '{rewriter.clsid}'\n"
         f"[env]\nREWRITING_WHEN = 'jit'\n[require]\nrewritten_methods = {number}\n"
     )
     ran = shell.run("--config=a.toml", f"{corpus}::size-63", f"{corpus}::size-64", "--repeat=2")
-    assert (ran.status, ran.json["cells"][0]["rewritten_methods"]) == (status, 2), ran.out
+    assert (ran.status, ran.json["cells"][0]["rewritten_methods"]) == (status, 4), ran.out
+
+
+def test_methods_outside_the_corpus_count_too(shell):
+    check = layout.CHECKS / "rewrite/entry-and-exit.check"
+    ran = shell.run(
+        check,
+        f"--profiler={layout.REFERENCE.library}",
+        f"--clsid={layout.REFERENCE.clsid}",
+        "--keep=kept",
+    )
+    log = (shell.directory / "kept/rewrite/entry-and-exit/canonical.log").read_text()
+    assert ran.json["cells"][0]["rewritten_methods"] == log.count("ILReplaced") > 0
 
 
 def test_pytest_fails_on_a_requirement_of_the_whole_run(shell, unruly):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from corcheck.base.text import counted, listed
 from corcheck.judge.gate.baseline import Baseline
 from corcheck.model.cell import Cell
-from corcheck.model.result import Outcome, Result, by_cell
+from corcheck.model.result import REPLACED, Outcome, Result, by_cell
 from corcheck.model.subject import Requirements
 from corcheck.model.suppression import matches
 from corcheck.model.tally import combined
@@ -62,11 +62,8 @@ def of_command(processes: Sequence[Result], required: Requirements) -> list[Resu
 
 
 def methods_rewritten(results: Sequence[Result]) -> int:
-    methods = set[tuple[str, int]]()
-    for details in (result.subject for result in results):
-        methods |= {(r.module, r.token) for r in details.rewrites if r.stage == "rewritten"}
-        methods |= {(m.module, m.token) for m, to in details.methods.items() if "rewritten" in to}
-    return len(methods)
+    rewrites = (each for result in results for each in result.subject.rewrites)
+    return len({each for each in rewrites if each.stage == REPLACED})
 
 
 def _totals(results: Sequence[Result], required: Requirements, cell: Cell) -> Iterator[Result]:

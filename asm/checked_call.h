@@ -36,6 +36,7 @@
 
 #ifndef __ASSEMBLER__
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <unwind.h>
@@ -67,11 +68,12 @@ typedef enum cc_keeping {
     CC_KEPT_NEEDLESSLY,     /* by the contract, but the JIT does not count on it */
 } cc_keeping;
 
+/* A register, or a further part of the one in the row before. */
 typedef struct cc_checked_register {
     const char *name;
-    unsigned word;            /* the one that is compared */
-    cc_keeping keeping[3];    /* by the kind of hook */
-    cc_keeping upper_half[3]; /* likewise, for the next word */
+    bool is_upper_half;    /* the row is about only that half of `name` */
+    unsigned word, words;  /* the first that is compared, and how many */
+    cc_keeping keeping[3]; /* by the kind of hook */
 } cc_checked_register;
 
 extern const cc_checked_register cc_checked_registers[CC_CHECKED_REGISTERS];

@@ -31,6 +31,14 @@ void cc_leave_restoring_direction(void);
 void cc_leave_then_call(void);
 extern void (*cc_after_leave)(void);
 
+/* Only on x64, where a tailcall hook must keep the whole width of xmm0 and xmm1. The first two call
+ * cc_after_leave and keep 64 or 128 bits of each round that call. The rest run vzeroupper. */
+void cc_tailcall_then_call_keeping_doubles(void);
+void cc_tailcall_then_call_keeping_xmm(void);
+void cc_enter_clearing_upper_halves(void);
+void cc_leave_clearing_upper_halves(void);
+void cc_tailcall_clearing_upper_halves(void);
+
 /* These call cc_after_enter. The first keeps the method's arguments round that call, and the second
  * all but the last floating-point one. */
 void cc_enter_then_call(void);

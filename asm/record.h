@@ -4,8 +4,6 @@
  * full, it goes on to the stub in hooks.h, whose target must be cc_trace_write_call. */
 #pragma once
 
-#include <stdbool.h>
-
 void cc_record_enter(void);
 void cc_record_leave(void);
 void cc_record_tailcall(void);
@@ -15,11 +13,5 @@ void cc_record_timed_enter(void);
 void cc_record_timed_leave(void);
 void cc_record_timed_tailcall(void);
 
-/* cc_tailcall_stub, but it keeps the whole width of the vector registers. */
-void cc_record_wide_tailcall(void);
-
 /* Only counts, on one thread: the floor that recording is measured against. */
 void cc_count_hook(void);
-
-/* Asks the processor which registers it has. Call it before the hooks can run. */
-void cc_record_prepare(void);

@@ -1,8 +1,10 @@
 /* See asm/machine.h. */
 #pragma once
 
+#define CC_STUB_LOSES_VECTORS 0 /* see asm/shield.h */
+
 /* For the checked call. */
-#define CC_CHECKED_REGISTERS 36
+#define CC_CHECKED_REGISTERS 44
 #define CC_REGISTER_WORDS 54
 #define CC_FLOAT_CONTROL_BITS 0xffffffff /* status has a register of its own */
 

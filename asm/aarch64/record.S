@@ -84,8 +84,3 @@ RECORD cc_record_tailcall, TAILCALL_TAG, cc_tailcall_stub
 RECORD_TIMED cc_record_timed_enter, ENTER_TAG, cc_enter_stub
 RECORD_TIMED cc_record_timed_leave, LEAVE_TAG, cc_leave_stub
 RECORD_TIMED cc_record_timed_tailcall, TAILCALL_TAG, cc_tailcall_stub
-
-/* The JIT's widest vector has 128 bits, and the stub keeps those. */
-FUNCTION cc_record_wide_tailcall
-        b       cc_tailcall_stub
-END_FUNCTION cc_record_wide_tailcall

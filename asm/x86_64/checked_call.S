@@ -16,6 +16,7 @@
         .set    SLOT_\register, .Lslot
         .set    .Lslot, .Lslot + 8
 .endr
+        .set    SLOT_WIDE, 8 * CC_REGISTER_WORDS - CC_WIDE_SIZE
 
         .set    BEFORE, CC_FRAME_BEFORE /* as one word, for the macros */
 
@@ -29,6 +30,47 @@
 .irp register, \registers
         \move   CC_FRAME_BEFORE + SLOT_\register(%rsp), %\register
 .endr
+.endm
+
+/* A tailcall hook has no list of vectors: it must keep the wide registers. These use r10 and r11. */
+.macro STORE_VECTORS area, registers:vararg
+.ifnb \registers
+        STORE   movaps, \area, \registers
+.else
+        lea     \area + SLOT_WIDE(%rsp), %r11
+        call    cc_store_wide
+.endif
+.endm
+
+.macro RELOAD_VECTORS registers:vararg
+.ifnb \registers
+        RELOAD  movaps, \registers
+.else
+        lea     BEFORE + SLOT_WIDE(%rsp), %r11
+        call    cc_load_wide
+.endif
+.endm
+
+/* In integer registers, because AVX instructions would slow the SSE code that follows. It leaves
+ * r11 as the thread's state. */
+.macro COMPARE_VECTORS differ, registers:vararg
+.ifnb \registers
+.irp register, \registers
+        movq    %\register, %r10
+        cmp     BEFORE + SLOT_\register(%rsp), %r10
+        jne     \differ
+.endr
+.else
+        STORE_VECTORS CC_FRAME_AFTER
+        .set    .Lslot, SLOT_WIDE
+.rept CC_WIDE_SIZE / 8
+        mov     CC_FRAME_AFTER + .Lslot(%rsp), %r10
+        cmp     BEFORE + .Lslot(%rsp), %r10
+        jne     \differ
+        .set    .Lslot, .Lslot + 8
+.endr
+        THREAD_STATE r11
+.endif
 .endm
 
 .macro THREAD_STATE register
@@ -46,7 +88,7 @@ FUNCTION \name
         sub     $CC_FRAME_SIZE, %rsp
         .cfi_adjust_cfa_offset CC_FRAME_SIZE
         STORE   mov, BEFORE, r10, r11, CALLEE_SAVED, \integers
-        STORE   movaps, BEFORE, \vectors
+        STORE_VECTORS BEFORE, \vectors
         stmxcsr CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp)
 
 .Lcount\@:
@@ -98,11 +140,7 @@ FUNCTION \name
         cmp     CC_FRAME_BEFORE + SLOT_\register(%rsp), %\register
         jne     .Linspect\@
 .endr
-.irp register, \vectors
-        movq    %\register, %r10
-        cmp     CC_FRAME_BEFORE + SLOT_\register(%rsp), %r10
-        jne     .Linspect\@
-.endr
+        COMPARE_VECTORS .Linspect\@, \vectors
 
         movabs  $CC_CANARY, %r10
         .set    .Lslot, CC_FRAME_CANARIES
@@ -135,11 +173,12 @@ FUNCTION \name
         call    *cc_checked_calls + CC_TABLE_PREPARE_THREAD(%rip)
         RELOAD  mov, ALL_ARGUMENTS
         RELOAD  movaps, ALL_VECTORS
+        RELOAD_VECTORS \vectors
         jmp     .Lcount\@
 
 .Linspect\@:
         STORE   mov, CC_FRAME_AFTER, CALLEE_SAVED, \integers
-        STORE   movaps, CC_FRAME_AFTER, \vectors
+        STORE_VECTORS CC_FRAME_AFTER, \vectors
         pushfq
         .cfi_adjust_cfa_offset 8
         popq    CC_FRAME_FLAGS_AFTER(%rsp)
@@ -154,7 +193,7 @@ FUNCTION \name
         call    *cc_checked_calls + CC_TABLE_INSPECT(%rip)
 
         RELOAD  mov, \integers
-        RELOAD  movaps, \vectors
+        RELOAD_VECTORS \vectors
         THREAD_STATE r11
         mov     %fs:CC_THREAD_ERRNO_ADDRESS(%r11), %r10
         mov     CC_FRAME_ERRNO_BEFORE(%rsp), %r11d
@@ -167,7 +206,7 @@ END_FUNCTION \name
 CHECKED cc_checked_enter, 0, "rdi, rsi, rdx, rcx, r8, r9", \
         "xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7"
 CHECKED cc_checked_leave, 1, "rax, rdx", "xmm0, xmm1"
-CHECKED cc_checked_tailcall, 2, "rax, rdx", "xmm0, xmm1"
+CHECKED cc_checked_tailcall, 2, "rax, rdx"
 
 /* Both use the red zone. */
 FUNCTION cc_float_control

@@ -12,6 +12,8 @@
         .quad   NOISE, 0
 .Lnoise_above:
         .quad   0, NOISE
+.Lnoise_in_ymm:
+        .quad   0, 0, NOISE, NOISE
 
 .macro CHANGE_INTEGER register
         add     .Lnoise_below(%rip), %\register
@@ -23,6 +25,10 @@
 
 .macro CHANGE_UPPER_HALF register
         paddq   .Lnoise_above(%rip), %\register
+.endm
+
+.macro CHANGE_YMM_UPPER_HALF register
+        vxorps  .Lnoise_in_ymm(%rip), %\register, %\register
 .endm
 
 .macro CHANGE_FLAGS register
@@ -58,6 +64,7 @@ cc_\hook\()_clobbers:
 .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
         CLOBBER \hook, CHANGE_LOWER_HALF, xmm\n, xmm\n, xmm\n
         CLOBBER \hook, CHANGE_UPPER_HALF, xmm\n, upper_xmm\n, xmm\n-upper
+        CLOBBER \hook, CHANGE_YMM_UPPER_HALF, ymm\n, upper_ymm\n, ymm\n-upper
 .endr
         CLOBBER \hook, CHANGE_FLAGS, flags, flags, flags
         .quad   0, 0

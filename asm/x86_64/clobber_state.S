@@ -52,25 +52,38 @@ END_FUNCTION cc_leave_restoring_direction
         .set    SAVED_RAX, 0
         .set    SAVED_RDX, 8
         .set    SAVED_XMM0, 16
-        .set    SAVED_XMM1, 24
-        .set    FRAME_SIZE, 40 /* with the return address, a multiple of 16 */
+        .set    SAVED_XMM1, 32
+        .set    FRAME_SIZE, 56 /* with the return address, a multiple of 16 */
 
-AFTER_STUB cc_leave_then_call, leave
+.macro EXIT_THEN_CALL name, hook, move
+AFTER_STUB \name, \hook
         sub     $FRAME_SIZE, %rsp
         .cfi_adjust_cfa_offset FRAME_SIZE
         mov     %rax, SAVED_RAX(%rsp)
         mov     %rdx, SAVED_RDX(%rsp)
-        movq    %xmm0, SAVED_XMM0(%rsp)
-        movq    %xmm1, SAVED_XMM1(%rsp)
+        \move   %xmm0, SAVED_XMM0(%rsp)
+        \move   %xmm1, SAVED_XMM1(%rsp)
         call    *cc_after_leave(%rip)
-        movq    SAVED_XMM1(%rsp), %xmm1
-        movq    SAVED_XMM0(%rsp), %xmm0
+        \move   SAVED_XMM1(%rsp), %xmm1
+        \move   SAVED_XMM0(%rsp), %xmm0
         mov     SAVED_RDX(%rsp), %rdx
         mov     SAVED_RAX(%rsp), %rax
         add     $FRAME_SIZE, %rsp
         .cfi_adjust_cfa_offset -FRAME_SIZE
         ret
-END_FUNCTION cc_leave_then_call
+END_FUNCTION \name
+.endm
+
+EXIT_THEN_CALL cc_leave_then_call, leave, movq
+EXIT_THEN_CALL cc_tailcall_then_call_keeping_doubles, tailcall, movq
+EXIT_THEN_CALL cc_tailcall_then_call_keeping_xmm, tailcall, movups
+
+.irp hook, enter, leave, tailcall
+AFTER_STUB cc_\hook\()_clearing_upper_halves, \hook
+        CLEAR_UPPER_HALVES
+        ret
+END_FUNCTION cc_\hook\()_clearing_upper_halves
+.endr
 
         .set    ENTER_FRAME_SIZE, 120 /* fourteen words, and likewise aligned */
 

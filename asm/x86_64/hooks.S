@@ -3,16 +3,17 @@
  *              client ID   caller's SP   must survive, beside rbx, rbp and r12 to r15
  *   enter      r14         r15           rdi, rsi, rdx, rcx, r8, r9, xmm0 to xmm7
  *   leave      rdi         rsi           rax, rdx, xmm0, xmm1
- *   tailcall   rdi         rsi           as leave
+ *   tailcall   rdi         rsi           rax, rdx, and all of zmm0 and zmm1
  *
- * The stack is aligned as for any call. Only the low 64 bits of the vector registers carry values,
- * but saving all 128 costs no more. */
+ * The stack is aligned as for any call. At enter and leave only the low 64 bits of the vector
+ * registers carry values, since wider vectors travel through memory; saving 128 costs no more. */
 
+#include "asm/machine.h"
 #include "function.inc"
 
-/* A stub's frame. */
+/* A stub's frame. Eight xmm registers take the same room as the two wide ones. */
         .set    VECTORS, 0
-        .set    INTEGERS, VECTORS + 8 * 16
+        .set    INTEGERS, VECTORS + CC_WIDE_SIZE
         .set    CLIENT, INTEGERS + 6 * 8
         .set    ERRNO_ADDRESS, CLIENT + 8
         .set    ERRNO_VALUE, ERRNO_ADDRESS + 8
@@ -40,6 +41,26 @@
 .endr
 .endm
 
+/* With no list, these two keep the wide registers. */
+.macro SAVE_VECTORS registers:vararg
+.ifnb \registers
+        SAVE    movaps, VECTORS, 16, \registers
+.else
+        lea     VECTORS(%rsp), %r11
+        call    cc_store_wide
+        CLEAR_UPPER_HALVES /* or the target's SSE instructions would stall */
+.endif
+.endm
+
+.macro RESTORE_VECTORS registers:vararg
+.ifnb \registers
+        RESTORE movaps, VECTORS, 16, \registers
+.else
+        lea     VECTORS(%rsp), %r11
+        call    cc_load_wide
+.endif
+.endm
+
 .macro STUB name, target, client, integers, vectors
 FUNCTION \name
         push    %rbp
@@ -51,7 +72,7 @@ FUNCTION \name
 
         /* The method's own values, which C code is free to overwrite. */
         SAVE    mov, INTEGERS, 8, \integers
-        SAVE    movaps, VECTORS, 16, \vectors
+        SAVE_VECTORS \vectors
 
         /* The runtime does not keep errno, and a P/Invoke's caller may be about to read it. */
         mov     %\client, CLIENT(%rsp)
@@ -66,7 +87,7 @@ FUNCTION \name
         mov     ERRNO_ADDRESS(%rsp), %rax
         mov     ERRNO_VALUE(%rsp), %ecx
         mov     %ecx, (%rax)
-        RESTORE movaps, VECTORS, 16, \vectors
+        RESTORE_VECTORS \vectors
         RESTORE mov, INTEGERS, 8, \integers
 
         leave
@@ -83,8 +104,9 @@ STUB cc_enter_stub, ENTER_TARGET, r14, "rdi, rsi, rdx, rcx, r8, r9", \
 /* Leave runs with the result in place; a struct may fill two registers of either kind. */
 STUB cc_leave_stub, LEAVE_TARGET, rdi, "rax, rdx", "xmm0, xmm1"
 
-/* The JIT counts on the same four at a tail call, and keeps outgoing arguments in them. */
-STUB cc_tailcall_stub, TAILCALL_TARGET, rdi, "rax, rdx", "xmm0, xmm1"
+/* The JIT counts on the same four at a tail call, and keeps any value in them: a whole Vector512,
+ * for example. Most string functions of the C library clear the upper parts. */
+STUB cc_tailcall_stub, TAILCALL_TARGET, rdi, "rax, rdx"
 
         .bss
         .globl  cc_hook_targets

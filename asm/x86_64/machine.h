@@ -1,9 +1,13 @@
 /* See asm/machine.h. */
 #pragma once
 
+/* At a tail call all of xmm0 and xmm1 is live. This has room for both as zmm registers. */
+#define CC_WIDE_SIZE 128
+#define CC_STUB_LOSES_VECTORS 1 /* see asm/shield.h */
+
 /* For the checked call. */
-#define CC_CHECKED_REGISTERS 21
-#define CC_REGISTER_WORDS 32
+#define CC_CHECKED_REGISTERS 29
+#define CC_REGISTER_WORDS 48
 #define CC_DIRECTION_FLAG 0x400
 #define CC_FLOAT_CONTROL_BITS 0xffc0 /* the rest is status */
 
@@ -27,6 +31,10 @@
 #include <cpuid.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+/* The width of a vector register here: 16, 32 or 64. It is set as the library loads. */
+extern unsigned cc_vector_bytes;
+unsigned cc_vector_bytes_for(uint32_t leaf_1_ecx, uint32_t leaf_7_ebx, uint32_t xcr0);
 
 /* Whether the counter runs at one rate on every core. */
 static inline bool cc_has_steady_counter(void)

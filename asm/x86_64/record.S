@@ -86,48 +86,8 @@ END_FUNCTION \name
 
 RECORD cc_record_enter, ENTER_TAG, r14, eax, cc_enter_stub
 RECORD cc_record_leave, LEAVE_TAG, rdi, ecx, cc_leave_stub
-RECORD cc_record_tailcall, TAILCALL_TAG, rdi, ecx, cc_record_wide_tailcall
+RECORD cc_record_tailcall, TAILCALL_TAG, rdi, ecx, cc_tailcall_stub
 
 RECORD_TIMED cc_record_timed_enter, ENTER_TAG, r14, , -8(%rsp), cc_enter_stub
 RECORD_TIMED cc_record_timed_leave, LEAVE_TAG, rdi, %r8, %r9, cc_leave_stub
-RECORD_TIMED cc_record_timed_tailcall, TAILCALL_TAG, rdi, %r8, %r9, cc_record_wide_tailcall
-
-/* At a tail call the JIT takes xmm0 and xmm1 for registers that survive, whatever their width, and
- * the C library's memset clears the upper parts. */
-        .set    WIDE_STATE, (1 << 1) | (1 << 2) | (1 << 6) /* xmm, ymm and zmm 0 to 15 */
-        .set    XSAVE_HEADER, 512
-        .set    XSAVE_SIZE, 1664
-
-.macro WITH_WIDE_STATE instruction
-        mov     %rax, %r8
-        mov     %rdx, %r9
-        mov     $WIDE_STATE, %eax
-        xor     %edx, %edx
-        \instruction (%rsp)
-        UNPARK  %r8, %r9
-.endm
-
-FUNCTION cc_record_wide_tailcall
-        cmpb    $0, cc_record_has_xsave(%rip)
-        je      cc_tailcall_stub
-        push    %rbp
-        .cfi_adjust_cfa_offset 8
-        .cfi_rel_offset %rbp, 0
-        mov     %rsp, %rbp
-        .cfi_def_cfa_register %rbp
-        sub     $XSAVE_SIZE, %rsp
-        and     $-64, %rsp
-
-        /* xrstor refuses a header with stray bits, and xsave writes only its own. */
-.irp word, 0, 1, 2, 3, 4, 5, 6, 7
-        movq    $0, XSAVE_HEADER + 8 * \word(%rsp)
-.endr
-        WITH_WIDE_STATE xsave
-        call    cc_tailcall_stub
-        WITH_WIDE_STATE xrstor
-
-        leave
-        .cfi_def_cfa %rsp, 8
-        .cfi_restore %rbp
-        ret
-END_FUNCTION cc_record_wide_tailcall
+RECORD_TIMED cc_record_timed_tailcall, TAILCALL_TAG, rdi, %r8, %r9, cc_tailcall_stub

@@ -233,6 +233,67 @@ static bool set_direction(void)
 {
     return leave_with(cc_leave_setting_direction, cc_leave_restoring_direction);
 }
+
+static bool clear_upper_halves(void)
+{
+    use_direct_hooks();
+    cc_direct_hooks.enter = cc_enter_clearing_upper_halves;
+    cc_direct_hooks.leave = cc_leave_clearing_upper_halves;
+    if (!cc_near_miss)
+        cc_direct_hooks.tailcall = cc_tailcall_clearing_upper_halves;
+    return true;
+}
+
+static void measure_name(void)
+{
+    static const char *volatile name = "the name of a method";
+    volatile size_t length = strlen(name);
+    (void)length;
+}
+
+static void measuring_tailcall(uintptr_t client)
+{
+    tailcall(client);
+    measure_name();
+}
+
+static bool save_only_xmm(void)
+{
+    use_direct_hooks();
+    cc_after_leave = measure_name;
+    if (cc_near_miss)
+        cc_direct_hooks.targets.tailcall = measuring_tailcall;
+    else
+        cc_direct_hooks.tailcall = cc_tailcall_then_call_keeping_xmm;
+    return true;
+}
+
+static bool save_only_doubles(void)
+{
+    cc_after_leave = cc_dirty_scratch_registers;
+    leave_with(cc_leave_then_call, cc_leave_then_call);
+    if (!cc_near_miss)
+        cc_direct_hooks.tailcall = cc_tailcall_then_call_keeping_doubles;
+    return true;
+}
+
+static bool choose_path(void)
+{
+    if (cc_near_miss)
+        use_direct_hooks();
+    else
+        cc_use_hooks_with_info();
+    return true;
+}
+
+/* As any other profiler would, which takes the reference's shield away. */
+static HRESULT register_unshielded(void)
+{
+    cc_fault_fires();
+    return cc_near_miss ? S_OK
+                        : CC_CALL(cc_runtime, SetEnterLeaveFunctionHooks3WithInfo,
+                                  cc_info_hooks.enter, cc_info_hooks.leave, cc_info_hooks.tailcall);
+}
 #elif defined(__aarch64__)
 static bool clobber_spare(void)
 {
@@ -257,6 +318,10 @@ static const cc_fault faults[] = {
     {"hook-uses-home-area", .install = spill_result},
 #if defined(__x86_64__)
     {"clobber-id-register", .install = clobber_id},
+    {"tailcall-hook-runs-vzeroupper", .install = clear_upper_halves},
+    {"tailcall-hook-calls-strlen", .install = save_only_xmm},
+    {"tailcall-hook-saves-doubles", .install = save_only_doubles},
+    {"tailcall-hook-through-stub", .install = choose_path, .finish = register_unshielded},
     {"hook-sets-direction-flag", .install = set_direction},
     {"direct-hook-changes-rounding", .install = rounding_direct},
     {"stub-hook-changes-rounding", .install = rounding_through_stub},

@@ -9,6 +9,9 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT EXISTS ${stubs})
 endif()
 
 add_library(corcheck_hooks STATIC register.c ${stubs})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_sources(corcheck_hooks PRIVATE ${checkout}/asm/x86_64/wide.S ${checkout}/asm/x86_64/vector_bytes.c)
+endif()
 add_library(corcheck::hooks ALIAS corcheck_hooks)
 # Hidden, so that two profilers in one process each keep their own hooks.
 set_target_properties(corcheck_hooks PROPERTIES

@@ -3,9 +3,11 @@
 #include <errno.h>
 
 #include "asm/record.h"
+#include "asm/shield.h"
 #include "log/events.h"
 #include "log/symbols.h"
 #include "log/visit.h"
+#include "os/runtime_data.h"
 #include "reference/callbacks.h"
 #include "reference/settings.h"
 #include "trace/writer.h"
@@ -79,8 +81,6 @@ static cc_direct_hook_table fastest_form_of(cc_direct_hook_table hooks)
     const cc_clock *clock = cc_trace_clock();
     if (memcmp(&hooks, &plain, sizeof plain) != 0 || cc_settings.dirty_registers)
         return hooks;
-    cc_record_prepare();
-    hooks.tailcall = cc_record_wide_tailcall;
     if (clock && !clock->is_counter)
         return hooks;
     hooks.enter = clock ? cc_record_timed_enter : cc_record_enter;
@@ -89,7 +89,8 @@ static cc_direct_hook_table fastest_form_of(cc_direct_hook_table hooks)
     return hooks;
 }
 
-/* The other three go through the runtime's own stub, which keeps the registers but not errno. */
+/* The other three go through the runtime's own stub, which keeps the registers but not errno.
+ * At a tail call it needs the shield's help to keep vectors. */
 
 static void end_hook(cc_visit visit)
 {
@@ -113,9 +114,11 @@ static void leave1(uintptr_t symbol)
 
 static void tailcall1(uintptr_t symbol)
 {
+    cc_shielded_call shield = cc_shield_begin();
     cc_visit visit = cc_visit_begin(CC_EVENT_FunctionTailcall);
     cc_log_FunctionTailcall((uint32_t)symbol);
     end_hook(visit);
+    cc_shield_end(&shield);
 }
 
 /* The size of each argument, as uint32_t. `arguments` is null unless the mask asks for them. */
@@ -151,9 +154,11 @@ static void leave2(FunctionID function, uintptr_t symbol, FrameInfo frame,
 static void tailcall2(FunctionID function, uintptr_t symbol, FrameInfo frame)
 {
     (void)frame;
+    cc_shielded_call shield = cc_shield_begin();
     cc_visit visit = cc_visit_begin(CC_EVENT_FunctionTailcall2);
     cc_log_FunctionTailcall2(function, (uint32_t)symbol);
     end_hook(visit);
+    cc_shield_end(&shield);
 }
 
 /* Null if the runtime will not give them. The first call only asks how much room they take. */
@@ -207,6 +212,57 @@ static void tailcall_with_info(FunctionID function, HookInfo hook)
 
 cc_info_hook_table cc_info_hooks = {enter_with_info, leave_with_info, tailcall_with_info};
 
+static void shielded_tailcall_with_info(FunctionID function, HookInfo hook)
+{
+    cc_shielded_call shield = cc_shield_begin();
+    cc_info_hooks.tailcall(function, hook);
+    cc_shield_end(&shield);
+}
+
+typedef struct stub_hooks {
+    ICorProfilerInfo12 *info;
+    const char *kind;
+} stub_hooks;
+
+static bool register_stub_hooks(const stub_hooks *hooks, bool with_tailcall)
+{
+    if (strcmp(hooks->kind, "1") == 0)
+        return cc_require(CC_CALL(hooks->info, SetEnterLeaveFunctionHooks, enter1, leave1,
+                                  with_tailcall ? tailcall1 : NULL),
+                          "SetEnterLeaveFunctionHooks");
+    if (strcmp(hooks->kind, "2") == 0)
+        return cc_require(CC_CALL(hooks->info, SetEnterLeaveFunctionHooks2, enter2, leave2,
+                                  with_tailcall ? tailcall2 : NULL),
+                          "SetEnterLeaveFunctionHooks2");
+    if (strcmp(hooks->kind, "3WithInfo") != 0)
+        return cc_refuse("CORCHECK_HOOKS must be 1, 2, 3 or 3WithInfo, not %s", hooks->kind);
+    hooks_take_symbols = false;
+    return cc_require(CC_CALL(hooks->info, SetEnterLeaveFunctionHooks3WithInfo, cc_info_hooks.enter,
+                              cc_info_hooks.leave,
+                              with_tailcall ? shielded_tailcall_with_info : NULL),
+                      "SetEnterLeaveFunctionHooks3WithInfo");
+}
+
+static bool add_tailcall_hook(void *hooks)
+{
+    return register_stub_hooks(hooks, true);
+}
+
+/* The shield belongs in the pointer that the runtime sets when it is given a tailcall hook. */
+static bool register_with_shield(stub_hooks hooks)
+{
+    if (!CC_STUB_LOSES_VECTORS)
+        return register_stub_hooks(&hooks, true);
+    if (!register_stub_hooks(&hooks, false))
+        return false;
+    uintptr_t *helper = cc_runtime_pointer_changed_by(add_tailcall_hook, &hooks);
+    if (!helper)
+        return cc_refuse(
+            "cannot keep this runtime's tailcall stub from damaging the app's vectors");
+    cc_shield_raise(helper);
+    return true;
+}
+
 static HRESULT (*decide_inlining)(ICorProfilerCallback11 *, FunctionID, FunctionID, BOOL *);
 
 static HRESULT inline_unless_hooked(ICorProfilerCallback11 *self, FunctionID caller,
@@ -217,8 +273,7 @@ static HRESULT inline_unless_hooked(ICorProfilerCallback11 *self, FunctionID cal
     return decide_inlining ? decide_inlining(self, caller, callee, should_inline) : S_OK;
 }
 
-/* An inlined call gets no hooks, so a method's count would stop when its caller is optimised.
- * Only for direct hooks: the runtime's stub corrupts vector code that is not inlined. */
+/* An inlined call gets no hooks, so a method's count would stop when its caller is optimised. */
 static bool keep_every_call(ICorProfilerInfo12 *info)
 {
     decide_inlining = cc_handlers.JITInlining;
@@ -231,28 +286,15 @@ static bool keep_every_call(ICorProfilerInfo12 *info)
 
 static bool register_hooks(ICorProfilerInfo12 *info, const char *kind)
 {
-    if (strcmp(kind, "1") == 0)
-        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks, enter1, leave1, tailcall1),
-                          "SetEnterLeaveFunctionHooks");
-    if (strcmp(kind, "2") == 0)
-        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks2, enter2, leave2, tailcall2),
-                          "SetEnterLeaveFunctionHooks2");
-    if (strcmp(kind, "3") == 0) {
-        cc_direct_hook_table hooks = fastest_form_of(cc_direct_hooks);
-        cc_hook_targets = hooks.targets;
-        if (cc_setting("CORCHECK_EVERY_CALL") && !keep_every_call(info))
-            return false;
-        return cc_require(
-            CC_CALL(info, SetEnterLeaveFunctionHooks3, hooks.enter, hooks.leave, hooks.tailcall),
-            "SetEnterLeaveFunctionHooks3");
-    }
-    if (strcmp(kind, "3WithInfo") == 0) {
-        hooks_take_symbols = false;
-        return cc_require(CC_CALL(info, SetEnterLeaveFunctionHooks3WithInfo, cc_info_hooks.enter,
-                                  cc_info_hooks.leave, cc_info_hooks.tailcall),
-                          "SetEnterLeaveFunctionHooks3WithInfo");
-    }
-    return cc_refuse("CORCHECK_HOOKS must be 1, 2, 3 or 3WithInfo, not %s", kind);
+    if (strcmp(kind, "3") != 0)
+        return register_with_shield((stub_hooks){info, kind});
+    cc_direct_hook_table hooks = fastest_form_of(cc_direct_hooks);
+    cc_hook_targets = hooks.targets;
+    if (cc_setting("CORCHECK_EVERY_CALL") && !keep_every_call(info))
+        return false;
+    return cc_require(
+        CC_CALL(info, SetEnterLeaveFunctionHooks3, hooks.enter, hooks.leave, hooks.tailcall),
+        "SetEnterLeaveFunctionHooks3");
 }
 
 static HRESULT mark_finally_start(ICorProfilerCallback11 *self, FunctionID function)

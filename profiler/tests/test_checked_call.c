@@ -16,7 +16,7 @@ static const struct {
 } hooks[] = {
     {cc_checked_enter, KEPT_AT_ENTER},
     {cc_checked_leave, KEPT_AT_LEAVE},
-    {cc_checked_tailcall, KEPT_AT_LEAVE},
+    {cc_checked_tailcall, KEPT_AT_TAILCALL},
 };
 
 static uint64_t counters[CC_LENGTH(hooks)][CC_COUNTER_SIZE / sizeof(uint64_t)];
@@ -40,12 +40,9 @@ static void inspect(const cc_checked_frame *frame)
         const cc_checked_register *each = &cc_checked_registers[i];
         const uint64_t *before = frame->before.words + each->word;
         const uint64_t *after = frame->after.words + each->word;
-        if (each->keeping[frame->kind] == CC_NOT_KEPT)
-            continue;
-        if (before[0] != after[0])
-            cc_buffer_puts(&blamed, each->name);
-        if (each->upper_half[frame->kind] != CC_NOT_KEPT && before[1] != after[1])
-            cc_buffer_printf(&blamed, "%s-upper", each->name);
+        if (each->keeping[frame->kind] != CC_NOT_KEPT &&
+            memcmp(before, after, each->words * sizeof *before) != 0)
+            cc_buffer_printf(&blamed, "%s%s", each->name, each->is_upper_half ? "-upper" : "");
     }
 }
 

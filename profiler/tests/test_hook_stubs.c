@@ -141,7 +141,10 @@ TEST(each_broken_hook_is_seen_to_change_its_one_register)
     const size_t flags = 1;
     for (size_t i = 0; i < CC_LENGTH(hooks); i++) {
         size_t count = 0;
-        for (const cc_clobber *each = hooks[i].clobbers; each->register_name; each++, count++) {
+        for (const cc_clobber *each = hooks[i].clobbers; each->register_name; each++) {
+            if (strncmp(each->register_name, "ymm", 3) == 0)
+                continue; /* wider than `registers` */
+            count++;
             cc_buffer expected = {0};
             note_if_changed(&expected, hooks[i].must_survive, each->register_name, true);
             assert_changes(each->hook, hooks[i].must_survive, cc_buffer_text(&expected));

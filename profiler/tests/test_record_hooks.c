@@ -60,7 +60,6 @@ static void prepare(void)
         is_kept[0][i] = is_among(name_of(i), KEPT_AT_ENTER ALSO_KEPT_AT_ENTER);
         is_kept[1][i] = is_among(name_of(i), KEPT_AT_LEAVE ALSO_KEPT_AT_LEAVE);
     }
-    cc_record_prepare();
     cc_hook_targets = (cc_hook_target_table){enter, leave, tailcall};
     if (timed)
         cc_trace_keep_time((cc_clock){true, 1000000000});

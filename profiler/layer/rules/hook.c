@@ -71,11 +71,26 @@ static void conclude(inspection *call, CC_HOOK_PATH path)
     cc_buffer_free(&call->changed);
 }
 
+static void check_runtimes_stub(const cc_stub_hook_call *hook)
+{
+    cc_checked(CC_RULE_hook_runtime_stub);
+    bool shielded = hook->shield->return_slot != NULL;
+    if (shielded && !cc_shield_is_needed(hook->shield))
+        return;
+    cc_report(
+        (cc_finding){CC_RULE_hook_runtime_stub, .site = hook->call.site, .contained = shielded},
+        "the runtime's own stub, which calls the tailcall hook, keeps only 64 bits of the "
+        "app's vectors in xmm0 and xmm1. This is a bug in the runtime, not in the profiler%s",
+        shielded ? "" : ". The layer cannot undo it here, so it may cause wrong results");
+}
+
 static void check_stub_hook(cc_call *callback)
 {
     const cc_stub_hook_call *hook = (const cc_stub_hook_call *)callback;
     cc_checked(CC_RULE_hook_errno);
     cc_checked(CC_FLOAT_CONTROL_RULE);
+    if (CC_STUB_LOSES_VECTORS && hook->kind == CC_HOOK_TAILCALL)
+        check_runtimes_stub(hook);
     inspection call = {hook->kind, callback->site, .function = callback->hooked};
     compare_settings(&call, hook->before, hook->after);
     conclude(&call, CC_PATH_STUB);
@@ -88,21 +103,21 @@ static void compare_registers(inspection *call, const cc_checked_frame *frame)
         [CC_KEPT_FOR_THE_METHOD] = CC_RULE_hook_register,
         [CC_KEPT_NEEDLESSLY] = CC_NEEDLESS_KEEPING_RULE,
     };
+    bool blamed = false; /* one finding to a register, for the lowest part that changed */
     for (size_t i = 0; i < CC_CHECKED_REGISTERS; i++) {
         const cc_checked_register *each = &cc_checked_registers[i];
         cc_keeping keeping = each->keeping[call->kind];
-        if (keeping == CC_NOT_KEPT)
-            continue;
-        const uint64_t *before = frame->before.words + each->word;
-        const uint64_t *after = frame->after.words + each->word;
-        cc_keeping upper_half = each->upper_half[call->kind];
-        /* One finding to a register. */
-        if (before[0] != after[0]) {
-            compare(call, rules[keeping], each->name, before[0], after[0]);
-        } else if (upper_half != CC_NOT_KEPT && before[1] != after[1]) {
+        blamed &= each->is_upper_half;
+        for (unsigned n = 0; n < each->words && keeping != CC_NOT_KEPT && !blamed; n++) {
+            uint64_t before = frame->before.words[each->word + n];
+            uint64_t after = frame->after.words[each->word + n];
+            if (before == after)
+                continue;
             char what[32];
-            (void)snprintf(what, sizeof what, "the upper half of %s", each->name);
-            compare(call, rules[upper_half], what, before[1], after[1]);
+            (void)snprintf(what, sizeof what, "%s%s",
+                           each->is_upper_half ? "the upper half of " : "", each->name);
+            compare(call, rules[keeping], what, before, after);
+            blamed = true;
         }
     }
 }
@@ -141,9 +156,7 @@ static void inspect_direct_hook(const cc_checked_frame *frame)
 static bool has_needless_keeping(CC_HOOK_KIND kind)
 {
     for (size_t i = 0; i < CC_CHECKED_REGISTERS; i++) {
-        const cc_checked_register *each = &cc_checked_registers[i];
-        if (each->keeping[kind] == CC_KEPT_NEEDLESSLY ||
-            each->upper_half[kind] == CC_KEPT_NEEDLESSLY)
+        if (cc_checked_registers[i].keeping[kind] == CC_KEPT_NEEDLESSLY)
             return true;
     }
     return false;
@@ -166,6 +179,8 @@ static void count_direct_hooks_as_checks(void)
         if (has_needless_keeping(kind))
             cc_count_step_as_check(step, CC_NEEDLESS_KEEPING_RULE);
     }
+    if (CC_STUB_LOSES_VECTORS)
+        cc_count_step_as_check(CC_STEP_DIRECT_TAILCALL, CC_RULE_hook_runtime_stub);
 }
 
 static void prepare_thread(void)

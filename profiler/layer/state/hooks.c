@@ -7,6 +7,7 @@
 #include "layer/core/callback.h"
 #include "layer/core/part.h"
 #include "log/modules.h"
+#include "os/runtime_data.h"
 #include "os/thread.h"
 
 /* The runtime uses the last of these that was registered, in whatever order the calls came. */
@@ -26,6 +27,7 @@ enum {
 
 static uintptr_t subject_hooks[REGISTRATIONS][HOOK_KINDS];
 static registration in_force;
+static uintptr_t *tailcall_helper; /* the JIT's, if the shield is in it */
 
 static FunctionIDMapper *_Atomic subject_mapper;
 static FunctionIDMapper2 *_Atomic subject_mapper2;
@@ -119,13 +121,16 @@ typedef void stub_hook(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 __attribute__((noinline)) static void call_stub_hook(registration version, CC_HOOK_KIND kind,
                                                      uintptr_t first, uintptr_t second,
-                                                     uintptr_t third, uintptr_t fourth)
+                                                     uintptr_t third, uintptr_t fourth,
+                                                     const cc_shielded_call *shield)
 {
     CC_WATCH_FOR_EXCEPTIONS();
     static const cc_activity version_2[] = {CC_ON_FunctionEnter2, CC_ON_FunctionLeave2,
                                             CC_ON_FunctionTailcall2};
     cc_stub_hook_call hook = {
-        {.site = subject_hooks[version][kind], .activity = CC_ON_FunctionHook}, .kind = kind};
+        {.site = subject_hooks[version][kind], .activity = CC_ON_FunctionHook},
+        .kind = kind,
+        .shield = shield};
     cc_call *call = &hook.call;
     if (version == VERSION_2) {
         call->activity = version_2[kind];
@@ -146,11 +151,23 @@ __attribute__((noinline)) static void call_stub_hook(registration version, CC_HO
     cc_callback_end(call);
 }
 
+static inline void through_stub(registration version, CC_HOOK_KIND kind, uintptr_t first,
+                                uintptr_t second, uintptr_t third, uintptr_t fourth)
+{
+    if (kind != CC_HOOK_TAILCALL) {
+        call_stub_hook(version, kind, first, second, third, fourth, NULL);
+        return;
+    }
+    cc_shielded_call shield = cc_shield_begin();
+    call_stub_hook(version, kind, first, second, third, fourth, &shield);
+    cc_shield_end(&shield);
+}
+
 #define STUB_HOOK(version, kind)                                                                   \
     static void kind##_##version(uintptr_t first, uintptr_t second, uintptr_t third,               \
                                  uintptr_t fourth)                                                 \
     {                                                                                              \
-        call_stub_hook(version, CC_HOOK_##kind, first, second, third, fourth);                     \
+        through_stub(version, CC_HOOK_##kind, first, second, third, fourth);                       \
     }
 #define STUB_HOOKS(version)                                                                        \
     STUB_HOOK(version, ENTER) STUB_HOOK(version, LEAVE) STUB_HOOK(version, TAILCALL)
@@ -160,14 +177,14 @@ STUB_HOOKS(VERSION_3_WITH_INFO)
 
 static uintptr_t layer_hook(registration version, CC_HOOK_KIND kind)
 {
-    static stub_hook *const through_stub[REGISTRATIONS][HOOK_KINDS] = {
+    static stub_hook *const stub_hooks[REGISTRATIONS][HOOK_KINDS] = {
         [VERSION_1] = {ENTER_VERSION_1, LEAVE_VERSION_1, TAILCALL_VERSION_1},
         [VERSION_2] = {ENTER_VERSION_2, LEAVE_VERSION_2, TAILCALL_VERSION_2},
         [VERSION_3_WITH_INFO] = {ENTER_VERSION_3_WITH_INFO, LEAVE_VERSION_3_WITH_INFO,
                                  TAILCALL_VERSION_3_WITH_INFO},
     };
     if (version != VERSION_3)
-        return (uintptr_t)through_stub[version][kind];
+        return (uintptr_t)stub_hooks[version][kind];
     return (uintptr_t)direct_entries[kind];
 }
 
@@ -222,8 +239,52 @@ static void note_registration(cc_call *request)
     }
 }
 
+/* Registers the layer's hooks again: those of the three that are `wanted`. */
+static bool register_again(const uintptr_t wanted[HOOK_KINDS])
+{
+    uintptr_t hooks[HOOK_KINDS];
+    for (CC_HOOK_KIND kind = 0; kind < HOOK_KINDS; kind++)
+        hooks[kind] = wanted[kind] ? layer_hook(in_force, kind) : 0;
+    ICorProfilerInfo12 *info = cc_info();
+    if (in_force == VERSION_1)
+        return SUCCEEDED(CC_CALL(info, SetEnterLeaveFunctionHooks, (FunctionHook *)hooks[0],
+                                 (FunctionHook *)hooks[1], (FunctionHook *)hooks[2]));
+    if (in_force == VERSION_2)
+        return SUCCEEDED(CC_CALL(info, SetEnterLeaveFunctionHooks2, (FunctionEnter2 *)hooks[0],
+                                 (FunctionLeave2 *)hooks[1], (FunctionTailcall2 *)hooks[2]));
+    return SUCCEEDED(CC_CALL(info, SetEnterLeaveFunctionHooks3WithInfo,
+                             (FunctionHookWithInfo *)hooks[0], (FunctionHookWithInfo *)hooks[1],
+                             (FunctionHookWithInfo *)hooks[2]));
+}
+
+static bool add_tailcall_hook(void *unused)
+{
+    (void)unused;
+    return register_again((const uintptr_t[]){true, false, true});
+}
+
+static void raise_shield(cc_call *unused)
+{
+    (void)unused;
+    if (tailcall_helper)
+        cc_shield_raise(tailcall_helper);
+}
+
+/* As Initialize ends, when the subject's hooks are final and the runtime still accepts others. */
+static void shield_runtimes_stub(cc_call *initialize)
+{
+    if (!CC_STUB_LOSES_VECTORS || !cc_subject_succeeded(initialize) || in_force == VERSION_3 ||
+        !subject_hooks[in_force][CC_HOOK_TAILCALL] ||
+        !register_again((const uintptr_t[]){true, false, false}))
+        return;
+    tailcall_helper = cc_runtime_pointer_changed_by(add_tailcall_hook, NULL);
+    register_again(subject_hooks[in_force]);
+    raise_shield(initialize);
+}
+
 static void forget(void)
 {
+    tailcall_helper = NULL;
     memset(subject_hooks, 0, sizeof subject_hooks);
     in_force = NO_HOOKS;
     subject_mapper = NULL;
@@ -239,6 +300,8 @@ static const cc_observer observers[] = {
     {CC_NOTE_RESULT, note_registration,
      CC_ONLY(CC_API_ANY_SET_HOOKS, CC_API_Info_SetFunctionIDMapper,
              CC_API_Info_SetFunctionIDMapper2)},
+    {CC_SUBJECT_RETURNED, shield_runtimes_stub, CC_ONLY(CC_ON_Initialize)},
+    {CC_NOTE_RESULT, raise_shield, CC_ONLY(CC_API_Info_SetEventMask, CC_API_Info_SetEventMask2)},
     {0},
 };
 CC_REGISTER_PART(forget, .observers = observers)

@@ -2,6 +2,7 @@
  * layer's in their place. */
 #pragma once
 
+#include "asm/shield.h"
 #include "layer/core/call.h"
 
 /* The registrations of hooks, as a list for CC_ONLY. */
@@ -23,6 +24,7 @@ typedef struct cc_stub_hook_call {
     cc_call call;
     CC_HOOK_KIND kind;
     cc_thread_settings before, after; /* the layer has put `before` back */
+    const cc_shielded_call *shield;   /* of a tailcall hook */
 } cc_stub_hook_call;
 
 bool cc_subject_has_hooks(void);

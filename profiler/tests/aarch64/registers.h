@@ -25,6 +25,7 @@ typedef struct registers {
 
 #define KEPT_AT_ENTER CALLEE_SAVED ARGUMENTS
 #define KEPT_AT_LEAVE CALLEE_SAVED ARGUMENTS
+#define KEPT_AT_TAILCALL CALLEE_SAVED ARGUMENTS
 /* What our stubs keep beyond that. */
 #define ALSO_KEPT_AT_ENTER ""
 #define ALSO_KEPT_AT_LEAVE ""

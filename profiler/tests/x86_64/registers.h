@@ -22,6 +22,8 @@ typedef struct registers {
 
 #define KEPT_AT_ENTER CALLEE_SAVED ARGUMENTS
 #define KEPT_AT_LEAVE CALLEE_SAVED RESULTS
+/* test_wide_vectors.c has the rest of their width. */
+#define KEPT_AT_TAILCALL KEPT_AT_LEAVE " xmm0-upper xmm1-upper "
 /* What our stubs keep beyond that. */
 #define ALSO_KEPT_AT_LEAVE " xmm0-upper xmm1-upper "
 #define ALSO_KEPT_AT_ENTER                                                                         \

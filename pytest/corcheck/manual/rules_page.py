@@ -32,8 +32,8 @@ The `clobber-` faults take two more settings with `--env`:
 | Variable | Values |
 |---|---|
 | `CORCHECK_FAULT_REGISTER` | an integer register but `rsp`, `sp` and `x30`; a vector's lower \
-half, such as `xmm0` or `v0`; its upper half, such as `v0-upper`; `flags`. Given a list with \
-commas, each hook call changes the next register in turn. |
+half, such as `xmm0` or `v0`; its upper half, such as `v0-upper` or `ymm0-upper`; `flags`. \
+Given a list with commas, each hook call changes the next register in turn. |
 | `CORCHECK_FAULT_HOOKS` | any of `enter`, `leave` and `tailcall`, with commas between |
 
 A fault marked `--inject` passes until [injection](injection.md) exposes it.

@@ -9,7 +9,7 @@ import pytest
 
 import launching
 from corcheck.product import api
-from on_arm64 import misbehave
+from on_arm64 import misbehave, runtime
 
 
 def whole(numbers):
@@ -92,3 +92,17 @@ def test_without_the_layer_the_app_notices_just_the_errors(
     wrong = clobber(tmp_path, [hook], [methods], by_call, layer=False).report.failures
     first_pass = [each for each in wrong if int(each.split()[0]) < len(by_round)]
     assert first_pass == [f"{by_round.index(each)} {each}" for each in live]
+
+
+@pytest.mark.parametrize(
+    ("register", "harms"), [("v0-upper", False), ("v1-upper", False), ("v1", True)]
+)
+def test_a_computed_vector_needs_only_its_lower_half_kept_at_a_tail_call(tmp_path, register, harms):
+    """The JIT saves the upper half itself, which is why changing that is only a warning."""
+    settings = [
+        ("CORCHECK_FAULT", "clobber-argument-register"),
+        ("CORCHECK_FAULT_REGISTER", register),
+        ("CORCHECK_FAULT_HOOKS", "tailcall"),
+    ]
+    check = launching.scenario("hooks/tailcall-vectors", runtime())
+    assert bool(misbehave(tmp_path, check, settings, layer=False).report.failures) == harms

@@ -12,10 +12,12 @@ pytestmark = pytest.mark.skipif(host.arch() != "x64", reason="test_arm64.py has 
 
 VECTORS = [f"xmm{n}" for n in range(16)]
 INTEGERS = ["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", *(f"r{n}" for n in range(8, 16))]
-EVERY_REGISTER = [*INTEGERS, *VECTORS, *(f"{name}-upper" for name in VECTORS), "flags"]
+UPPER_HALVES = [f"{name}-upper" for name in [*VECTORS, "ymm0", "ymm1", "ymm2", "ymm15"]]
+EVERY_REGISTER = [*INTEGERS, *VECTORS, *UPPER_HALVES, "flags"]
 
 ARGUMENTS = ["rdi", "rsi", "rdx", "rcx", "r8", "r9", *VECTORS[:8]]
 RESULTS = ["rax", "rdx", "xmm0", "xmm1"]
+WIDE = ["xmm0-upper", "xmm1-upper", "ymm0-upper", "ymm1-upper"]
 CALLEE_SAVED = dict.fromkeys(["rbx", "rbp", "r12", "r13", "r14", "r15"], "hook.callee-saved")
 AT_EXIT = CALLEE_SAVED | dict.fromkeys(RESULTS, "hook.register")
 CONTRACT = {
@@ -23,7 +25,7 @@ CONTRACT = {
     | dict.fromkeys(ARGUMENTS, "hook.register")
     | dict.fromkeys(["r14", "r15"], "hook.id-register"),
     "leave": AT_EXIT,
-    "tailcall": AT_EXIT,
+    "tailcall": AT_EXIT | dict.fromkeys(WIDE, "hook.register"),
 }
 
 
@@ -48,9 +50,10 @@ def test_a_register_is_flagged_in_just_the_hooks_that_must_keep_it(tmp_path, reg
     flagged = []
     for rule, message in ran.findings:
         if not rule.startswith("cost."):
-            words = re.findall(r"\w+", message)
-            assert [word for word in words if word in EVERY_REGISTER] == [register]
-            (hook,) = CONTRACT.keys() & words
+            hook, upper, name = re.fullmatch(
+                r"the (\w+) hook changed (the upper half of )?(\w+)", message
+            ).groups()
+            assert name + "-upper" * bool(upper) == register
             flagged.append((hook, rule))
     expected = [(hook, kept[register]) for hook, kept in CONTRACT.items() if register in kept]
     assert sorted(flagged) == expected
@@ -62,6 +65,7 @@ def test_a_register_is_flagged_in_just_the_hooks_that_must_keep_it(tmp_path, reg
         *(("argument-registers", "enter", register) for register in ARGUMENTS),
         *(("return-registers", "leave", register) for register in RESULTS),
         *(("tailcall-registers", "tailcall", register) for register in RESULTS),
+        *(("tailcall-vectors", "tailcall", register) for register in WIDE),
     ],
 )
 def test_without_the_layer_the_app_notices(tmp_path, scenario, hook, register):

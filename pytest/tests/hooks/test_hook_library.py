@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from corcheck.product import layout
+from corcheck.system import host
 from support import PATIENCE, runtime
 
 BUILT = layout.BUILD / "examples"
@@ -18,6 +19,7 @@ SCENARIOS = [
     "hooks/return-buffer",
     "hooks/return-registers",
     "hooks/tailcall-registers",
+    "hooks/tailcall-vectors",
 ]
 
 REGISTERS_TWICE = """
@@ -38,6 +40,24 @@ int main()
     first.leave();
     first.tailcall();
     printf("%d %d", calls, second.enter == nullptr);
+}
+"""
+
+HOLDS_A_VECTOR = r"""
+#include <corcheck_hooks.h>
+#include <stdio.h>
+
+static void clear(uintptr_t) { __asm__ volatile("vzeroall"); }
+
+int main()
+{
+    corcheck_hooks hooks;
+    corcheck_hooks_register(nullptr, nullptr, clear, &hooks);
+    static long lanes[] = {1, 2, 3, 4};
+    __asm__ volatile("vmovdqu %0, %%ymm1" : : "m"(lanes));
+    hooks.tailcall();
+    __asm__ volatile("vmovdqu %%ymm1, %0" : "=m"(lanes));
+    printf("%ld %ld %ld %ld", lanes[0], lanes[1], lanes[2], lanes[3]);
 }
 """
 
@@ -94,17 +114,25 @@ def test_the_csharp_example_prints_the_main_threads_tree(shell):
     ]
 
 
-def test_pkg_config_and_the_header_serve_a_cpp_program(shell):
+def output_of(shell, source):
     search = {"PKG_CONFIG_PATH": str(PREFIX / "lib/pkgconfig")}
     flags = shell.finish(
         shell.start(["pkg-config", "--cflags", "--libs", "corcheck_hooks"], search)
     )
     assert flags.status == 0, flags
-    (shell.directory / "twice.cpp").write_text(REGISTERS_TWICE)
-    built = shell.finish(shell.start(["c++", "twice.cpp", *shlex.split(flags.out), "-o", "twice"]))
+    (shell.directory / "main.cpp").write_text(source)
+    built = shell.finish(shell.start(["c++", "main.cpp", *shlex.split(flags.out), "-o", "main"]))
     assert (built.status, built.err) == (0, "")
+    return shell.finish(shell.start(["./main"])).out
 
-    assert shell.finish(shell.start(["./twice"])).out == "1 0 1 2 1"
+
+def test_pkg_config_and_the_header_serve_a_cpp_program(shell):
+    assert output_of(shell, REGISTERS_TWICE) == "1 0 1 2 1"
+
+
+@pytest.mark.skipif(host.arch() != "x64", reason="only x64 has wider registers")
+def test_the_installed_library_finds_the_processors_width_by_itself(shell):
+    assert output_of(shell, HOLDS_A_VECTOR) == "1 2 3 4"
 
 
 @pytest.mark.parametrize("example", LIBRARIES)

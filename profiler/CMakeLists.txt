@@ -39,7 +39,7 @@ add_dependencies(cc_trace api_table)
 
 # The layer has folders, and a new one needs no line here.
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS layer/*.c)
-list(FILTER layer_sources EXCLUDE REGEX "/library\\.c$")
+list(FILTER layer_sources EXCLUDE REGEX "/layer/(library|inherit/[^/]*)\\.c$")
 add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
 target_link_libraries(cc_layer PUBLIC cc_log cc_asm)
 
@@ -58,8 +58,12 @@ add_subdirectory(hooks)
 # A subject's threads may still hold the layer's wrappers when the runtime unloads it.
 target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
 
-add_library(corcheck_inherit MODULE layer/inherit/library.c)
+file(GLOB inherit_sources CONFIGURE_DEPENDS layer/inherit/*.c)
+add_library(corcheck_inherit MODULE ${inherit_sources})
 target_link_libraries(corcheck_inherit cc_os)
+target_compile_definitions(corcheck_inherit PRIVATE _GNU_SOURCE)
+# Every program of a command loads it, and its unwinder runs on a signal handler's small stack.
+target_link_options(corcheck_inherit PRIVATE -static-libgcc -Wl,-z,now -Wl,-z,defs)
 
 add_library(corcheck_empty_hooks MODULE bench/library.c)
 target_link_libraries(corcheck_empty_hooks cc_reference)

@@ -35,11 +35,21 @@ uint32_t cc_thread_id(void)
     return (uint32_t)syscall(SYS_gettid);
 }
 
-uint64_t cc_nanoseconds(void)
+static uint64_t nanoseconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t cc_nanoseconds(void)
+{
+    return nanoseconds_on(CLOCK_MONOTONIC);
+}
+
+uint64_t cc_rough_nanoseconds(void)
+{
+    return nanoseconds_on(CLOCK_MONOTONIC_COARSE);
 }
 
 void cc_sleep_milliseconds(unsigned milliseconds)

@@ -18,6 +18,8 @@ uint32_t cc_process_id(void);
 uint32_t cc_thread_id(void);
 /* The system's monotonic clock. */
 uint64_t cc_nanoseconds(void);
+/* The same clock, some milliseconds behind, and several times cheaper to read. */
+uint64_t cc_rough_nanoseconds(void);
 void cc_sleep_milliseconds(unsigned milliseconds);
 
 /* Calls `handler` when the calling thread ends, and perhaps when others do. A library has room for

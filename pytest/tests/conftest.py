@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("support", "whole_suite")
 
+from dying import dying  # noqa: E402, F401
 from project import Project  # noqa: E402
 from support import Shell, Unruly  # noqa: E402
 

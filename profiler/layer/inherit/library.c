@@ -1,15 +1,102 @@
-/* libcorcheck_inherit.so, preloaded into a user's app and so into its children.
+/* libcorcheck_inherit.so, preloaded into an app and so into its children. It has two jobs.
  *
  * The layer shows the subject its own path in the environment, which is then what children
- * inherit. This puts the layer's path back as each of them starts. */
+ * inherit. This library puts the layer's path back as each of them starts.
+ *
+ * It is also the witness of how each .NET process ends, which the system tells only to the parent.
+ * A tracer would learn that too, but would keep debuggers and createdump out. */
+#include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "layer/inherit/death.h"
+#include "layer/inherit/family.h"
+#include "layer/inherit/notes.h"
+#include "layer/inherit/overflow.h"
 #include "os/environment.h"
+#include "os/thread.h"
 
-__attribute__((constructor)) static void put_the_layer_back(void)
+enum {
+    LONGEST_COMMAND = 4096
+};
+
+static _Atomic uintptr_t next_sigaction;
+
+__attribute__((constructor)) static void start(void)
 {
     int saved_errno = errno;
     cc_redirect_profiler_path(getenv("CORCHECK_SUBJECT"), getenv("CORCHECK_LAYER"));
+    cc_notes_start();
+    cc_family_start();
+    (void)CC_NEXT(sigaction);
     errno = saved_errno;
+}
+
+static bool has_runtime(void)
+{
+    void *runtime = dlopen("libcoreclr.so", RTLD_LAZY | RTLD_NOLOAD);
+    if (runtime)
+        dlclose(runtime);
+    /* A single-file app has the runtime linked in. */
+    return runtime || dlsym(RTLD_DEFAULT, "DotNetRuntimeInfo");
+}
+
+/* Each word in hexadecimal, after a + if it names a file. */
+static void note_command(int file)
+{
+    static char words[LONGEST_COMMAND + 1], line[4 * LONGEST_COMMAND];
+    int source = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    ssize_t size = read(source, words, LONGEST_COMMAND);
+    close(source);
+    char *out = line;
+    for (const char *word = words; word < words + size; word++) {
+        out = stpcpy(out, access(word, F_OK) == 0 ? " +" : " -");
+        for (; *word; word++)
+            out += snprintf(out, sizeof "ff", "%02x", (unsigned char)*word);
+    }
+    cc_note note = cc_note_of("start");
+    cc_note_number(&note, getpgrp());
+    dprintf(file, "%.*s%s\n", (int)note.size, note.text, line);
+}
+
+static void watch_this_process(void)
+{
+    int file = cc_notes_open(getpid(), "", O_CREAT | O_APPEND);
+    if (file < 0)
+        return;
+    note_command(file);
+    close(file);
+    cc_death_watch();
+}
+
+/* SIGILL is the first signal that a runtime takes, and SIGSEGV follows. Other programs keep the
+ * handlers that they would have had. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+CC_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
+{
+    static atomic_bool is_watched, awaits_sigsegv;
+    bool may_be_runtimes = action && earlier && action->sa_flags & SA_SIGINFO;
+    if (number == SIGILL && may_be_runtimes && !is_watched) {
+        int saved_errno = errno;
+        if (has_runtime() && !atomic_exchange(&is_watched, true)) {
+            watch_this_process();
+            awaits_sigsegv = true;
+        }
+        errno = saved_errno;
+    }
+    struct sigaction replacement;
+    if (number == SIGSEGV && may_be_runtimes && atomic_exchange(&awaits_sigsegv, false)) {
+        replacement = cc_overflow_watch(action);
+        action = &replacement;
+    }
+    int result = CC_NEXT(sigaction)(number, action, earlier);
+    if (result == 0 && earlier)
+        cc_overflow_hide(earlier);
+    return result;
 }

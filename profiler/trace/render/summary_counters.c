@@ -17,14 +17,41 @@ static bool is_hook(cc_text callback)
            cc_text_skip(&callback, "FunctionLeave") || cc_text_skip(&callback, "FunctionTailcall");
 }
 
-static void add_call_in_progress(cc_buffer *json, const cc_trace *trace, uint32_t thread,
-                                 cc_counted kind, cc_text name)
+static cc_counter counter_on_thread(const cc_trace *trace, uint32_t thread, uint32_t symbol)
+{
+    for (size_t i = 0; i < CC_COUNT(&trace->counters, const cc_counter_block *); i++) {
+        const cc_counter_block *block = CC_ITEMS(&trace->counters, const cc_counter_block *)[i];
+        if (block->thread == thread && block->first_symbol != 0 &&
+            symbol - block->first_symbol < block->count)
+            return block->counters[symbol - block->first_symbol];
+    }
+    return (cc_counter){0};
+}
+
+/* A thread's checks of app.hang hold the time at which its latest callback began. Only the layer
+ * counts those. */
+static void add_progress(cc_buffer *json, const cc_trace *trace, const cc_totals *totals,
+                         const cc_unfinished *call)
+{
+    for (size_t i = 0; i < CC_COUNT(&totals->sums, cc_total); i++) {
+        const cc_counter_meaning *hang = &CC_ITEMS(&totals->sums, cc_total)[i].meaning;
+        if (hang->counts != CC_COUNTS_CHECKS || !cc_text_equal(hang->name, cc_text_of("app.hang")))
+            continue;
+        cc_json_number(json, "number",
+                       counter_on_thread(trace, call->thread, call->meaning.symbol).calls);
+        if (call->meaning.counts == CC_COUNTS_CALLBACK)
+            cc_json_number(json, "since_ns",
+                           counter_on_thread(trace, call->thread, hang->symbol).nanoseconds);
+    }
+}
+
+static void open_call_in_progress(cc_buffer *json, const cc_trace *trace, uint32_t thread,
+                                  cc_counted kind, cc_text name)
 {
     cc_json_open(json);
     cc_json_thread(json, trace, thread);
     cc_json_text(json, "kind", cc_text_of(call_kinds[is_hook(name) ? CC_COUNTS_HOOK : kind]));
     cc_json_text(json, "name", name);
-    cc_buffer_puts(json, "}");
 }
 
 void cc_add_in_progress(cc_buffer *json, const cc_trace *trace, const cc_totals *totals)
@@ -32,13 +59,17 @@ void cc_add_in_progress(cc_buffer *json, const cc_trace *trace, const cc_totals 
     cc_buffer_puts(json, ", \"in_progress\": [");
     for (size_t i = 0; i < CC_COUNT(&trace->threads, cc_trace_thread_info); i++) {
         const cc_trace_thread_info *thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
-        if (thread->in_progress != 0)
-            add_call_in_progress(json, trace, thread->number, CC_COUNTS_CALLBACK,
-                                 cc_text_of(cc_event_types[thread->in_progress].name));
+        if (thread->in_progress == 0)
+            continue;
+        open_call_in_progress(json, trace, thread->number, CC_COUNTS_CALLBACK,
+                              cc_text_of(cc_event_types[thread->in_progress].name));
+        cc_buffer_puts(json, "}");
     }
     for (size_t i = 0; i < CC_COUNT(&totals->unfinished, cc_unfinished); i++) {
         const cc_unfinished *call = &CC_ITEMS(&totals->unfinished, cc_unfinished)[i];
-        add_call_in_progress(json, trace, call->thread, call->meaning.counts, call->meaning.name);
+        open_call_in_progress(json, trace, call->thread, call->meaning.counts, call->meaning.name);
+        add_progress(json, trace, totals, call);
+        cc_buffer_puts(json, "}");
     }
     cc_buffer_puts(json, "]");
 }

@@ -1,12 +1,12 @@
 """The `corcheck` command line. Each command imports what it needs, so that --help is quick."""
 
 import argparse
-import io
 import sys
 from typing import NoReturn
 
 from corcheck.base.errors import SetupError, Status, cause_of, signal_of, unknown
 from corcheck.base.text import indented, tell
+from corcheck.system import streams
 
 _STATUSES = """exit status:
   0  passed
@@ -65,6 +65,7 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     arguments.declare_subject(add)
     arguments.declare_judging(add)
     arguments.declare_injection(add)
+    arguments.declare_ending(add)
     rerun = "rerun the command with no profiler, and if need be with no layer, to assign blame"
     add("--control", action="store_true", help=rerun)
     add("--no-layer", action="store_true", help="load the profiler directly; check only the exit")
@@ -222,19 +223,31 @@ def _dispatch(words: list[str]) -> int:
 
 
 def main() -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    outlets = streams.guard()
+    status = _status_of(sys.argv[1:])
+    sys.stdout.flush()
+    failed = [outlet for outlet in outlets if outlet.error]
+    if not failed or status > 128:
+        return status
+    if all(isinstance(outlet.error, BrokenPipeError) for outlet in failed):
+        return streams.READER_GONE
+    tell(outlet.complaint for outlet in failed)
+    return Status.ERROR
+
+
+def _status_of(words: list[str]) -> int:
     try:
-        status = _dispatch(sys.argv[1:])
-        sys.stdout.flush()
-        return int(status)
+        return int(_dispatch(words))
+    except SystemExit as request:  # from --help
+        return int(request.code or 0)
     except KeyboardInterrupt as interrupt:
         print("\ncorcheck: interrupted", file=sys.stderr)
         return 128 + signal_of(interrupt)
     except BrokenPipeError:
-        from corcheck.system import signals
-
-        return signals.end_for_closed_pipe()
+        return streams.READER_GONE
     except (SetupError, OSError) as error:
-        tell([cause_of(error)])
-        return Status.ERROR
+        cause = cause_of(error)
+    except MemoryError:
+        cause = "out of memory"
+    tell([cause])  # only now has the exception let go of what filled the memory
+    return Status.ERROR

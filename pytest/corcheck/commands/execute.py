@@ -1,5 +1,6 @@
 """`corcheck exec`: the user's own app with a subject, under the layer. Our lines go to stderr."""
 
+import contextlib
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -10,6 +11,7 @@ from corcheck.base.text import command_line, counted, tell
 from corcheck.commands import carry_out
 from corcheck.inject.sweep import Sweep
 from corcheck.judge import status
+from corcheck.model.evidence import Exit
 from corcheck.model.result import Result
 from corcheck.reports import closing, reproduce
 from corcheck.reports.account import Account
@@ -18,32 +20,34 @@ from corcheck.session import arguments, context, injections
 from corcheck.session.command import UsersCommand
 from corcheck.session.context import Session
 from corcheck.session.options import Options
-from corcheck.system import signals
+from corcheck.system import replay, signals
 
 _NOT_REPLAYED = ("--seed", "--replay", "--json", "--junit", "--html")
 
 
 def main(values: Mapping[str, Any]) -> int:
-    files = Destinations.named(values)
-    with files.explaining("exec"):
-        account = _account(arguments.read(values), values["command"], files)
-    files.write(account)
-    closing.of_exec(account)
-    return account.status
+    files = Destinations(values)
+    with files.explaining():
+        options = arguments.read(values)
+        account, ended = _account(options, values["command"], files)
+    return files.deliver(account, lambda _: closing.of_exec(account, ended, options.expected_exit))
 
 
-def _account(options: Options, words: list[str], files: Destinations) -> Account:
+def _account(options: Options, words: list[str], files: Destinations) -> tuple[Account, Exit]:
     started = time.monotonic()
     if not words:
         raise SetupError("exec needs a command: corcheck exec SUBJECT -- COMMAND...")
     if options.subject is None:
         raise SetupError("exec needs a profiler: --profiler and --clsid, --config or --fault")
+    if options.timeout and options.stop.after and options.stop.after >= options.timeout:
+        raise SetupError("--timeout would kill the app before --stop-after stops it")
 
     swept = None
-    with context.opened(options, {}) as session:
+    repeated = replay.standard_input() if options.control else contextlib.nullcontext()
+    with context.opened(options, {}) as session, repeated as stdin:
         _refuse_what_needs_the_layer(session)
-        files.claim()
-        command = UsersCommand(session, words)
+        files.claim(session.inputs())
+        command = UsersCommand(session, words, stdin)
         results, ended = command.results(), command.first.ended
         interrupt = ended.interrupt
         if options.injection and not interrupt:
@@ -53,7 +57,7 @@ def _account(options: Options, words: list[str], files: Destinations) -> Account
     verdict = status.of(results)
     if swept and verdict == Status.PASSED:
         verdict = status.of(results, swept.results)
-    return Account(
+    account = Account(
         "exec",
         options.subject,
         results,
@@ -65,6 +69,7 @@ def _account(options: Options, words: list[str], files: Destinations) -> Account
         facts={"command": words, "app_exit": ended.status},
         about={"App": command_line(words), "Ending": ending},
     )
+    return account, ended
 
 
 def _refuse_what_needs_the_layer(session: Session) -> None:

@@ -1,13 +1,13 @@
-"""Each .NET process of a user's own app. Only the exit status of the whole command is known."""
+"""Each .NET process of a user's own app."""
 
 import dataclasses
 from collections.abc import Sequence
 
 from corcheck.base.text import describe_ending, describe_exit
-from corcheck.judge import endings, layered
+from corcheck.judge import endings, fates, layered
 from corcheck.judge.layered import Verdict
 from corcheck.judge.terms import Terms
-from corcheck.model.evidence import NOT_YET_AVAILABLE, Evidence, Process, Profiling
+from corcheck.model.evidence import NOT_YET_AVAILABLE, Evidence, Exit, Process, Profiling
 from corcheck.model.finding import Finding
 from corcheck.model.result import FromProcess, Outcome, Result, SubjectDetails
 from corcheck.model.summary import Summary
@@ -15,7 +15,7 @@ from corcheck.model.tally import Tally
 from corcheck.product.catalogue import finding
 
 _IDLE = "the profiler got no event but Initialize and Shutdown, and made no call worth checking"
-_END_UNKNOWN = "this child ended before Shutdown, and corcheck cannot see whether it crashed"
+_END_UNKNOWN = "this child ended before Shutdown, and corcheck cannot see why"
 _UNLAYERED = "the profiler loaded; without the layer, only the app's ending was checked"
 _LIFE_CALLBACKS = (
     "LoadAsNotificationOnly",
@@ -55,10 +55,23 @@ def judge(evidence: Evidence, terms: Terms) -> list[Result]:
     return run.with_command(results)
 
 
+def judge_whole(evidence: Evidence, terms: Terms, expected_exit: int | None) -> list[Result]:
+    """For `exec`, where the command's own failure may mean that nothing was tested, or be wrong."""
+    results = judge(evidence, terms)
+    mismatch = () if expected_exit is None else fates.unexpected_exit(evidence.ended, expected_exit)
+    if mismatch or not expected_exit:
+        results = fates.without_app(results, evidence)
+    # A crash or a hang that stands has said it already.
+    if not mismatch or any(result.ended_badly for result in results):
+        return results
+    return _Run(evidence, terms).with_status(results, mismatch)
+
+
 def lost_children(evidence: Evidence) -> int:
-    """How many had the subject, and ended before Shutdown."""
+    """How many had the subject, and ended before Shutdown though nothing stopped them."""
     return sum(
-        each.pid != evidence.ended.pid and not (each.running or each.summary.finished)
+        each.pid != evidence.ended.pid
+        and not (each.running or each.summary.finished or each.ending.stopped_by)
         for each in evidence.processes
         if each.summary and each.summary.ready and not each.summary.asked_to_detach
     )
@@ -72,49 +85,50 @@ def is_inside_subject(summary: Summary) -> bool:
 class _Run:
     def __init__(self, evidence: Evidence, terms: Terms) -> None:
         self.evidence, self.terms, self.ended = evidence, terms, evidence.ended
-        self.ending = self._ending()
+        self.ending = fates.of_command(evidence) or self._difference()
         self.watched = ["app.crash"]
         self.watched += ["app.hang"] if evidence.timeout else []
         self.watched += ["app.wrong-result"] if terms.expectation else []
 
-    def _ending(self) -> list[Finding]:
-        """Of the command itself."""
-        status, expected = self.ended.status, self.terms.expectation
-        if self.ended.interrupt:
+    def _difference(self) -> list[Finding]:
+        """Between the command's status and that of another run."""
+        status, expected = fates.plain_status(self.ended), self.terms.expectation
+        if not expected or self.ended.interrupt or status in (None, expected.status):
             return []
-        if status is None:
-            return [endings.hang(self.evidence.timeout)]
-        if status < 0:
-            return [endings.crash(status)]
-        if expected and status != expected.status:
-            other = f"{expected.occasion} it {describe_ending(expected.status)}"
-            return [finding("app.wrong-result", f"the app {describe_ending(status)}; {other}")]
-        return []
+        other = f"{expected.occasion} it {describe_ending(expected.status)}"
+        return [finding("app.wrong-result", f"the app {describe_ending(status)}; {other}")]
+
+    def _fate(self, process: Process) -> list[Finding]:
+        is_top = process.pid == self.ended.pid
+        return fates.of_process(process, self.evidence) or (self._difference() if is_top else [])
 
     def under_layer(self, process: Process) -> Result:
-        summary, is_top = process.summary, process.pid == self.ended.pid
+        summary, is_top, own = process.summary, process.pid == self.ended.pid, process.ending
+        ending = self._fate(process)
+        was_stopped = bool(own.stopped_by or own.from_outside)
         # If the app ended badly, whatever broke it broke the trace, and is the news.
-        if process.unreadable and not (is_top and self.ending):
+        if process.unreadable and not (ending or was_stopped):
             return self._about(process, self.terms.blank.but(reason=process.unreadable))
 
-        found = layered.findings_of(summary, self.ended)
-        cut_short = not process.running and not (summary and summary.finished)
-        died = self.ended.aborted if is_top else cut_short
+        found = layered.findings_of(summary, self._as_exit(process))
+        cut_short = not (process.running or was_stopped or (summary and summary.finished))
+        died = self.ended.aborted if is_top else cut_short or own.aborted
         aborted = layered.may_have_aborted(self.evidence, found) and died
-        ending = self.ending if is_top and not aborted else []
-        if summary and cut_short and not aborted and not self.ended.interrupt:
-            if self.ended.loader_failed and summary.in_progress:
+        ending = [] if aborted else ending or self._end_inside_subject(process)
+        if summary and cut_short and not aborted:
+            if self._loader_failed(process) and summary.in_progress:
                 cause = "the process ended with status 127: see the dynamic loader's message above"
                 found.append(layered.unresolved_symbol(cause, summary))
-                death = self._death(summary, is_top) or ending
+                death = self._death(process, summary) or ending
                 ending = death if layered.took_part(summary) else []
             elif summary.ready or summary.in_progress:
-                ending = ending or self._death(summary, is_top)
+                ending = ending or self._death(process, summary)
         # A profiler that is detaching gets no Shutdown, so its trace says nothing of the end.
         if summary and summary.asked_to_detach and not (is_top or process.running or ending):
-            ending, cut_short = self._passed_on_crash(process), is_inside_subject(summary)
+            ending = self._passed_on_crash(process)
+            cut_short = cut_short and is_inside_subject(summary)
         found = layered.with_ending(found, ending, process)
-        if not process.running and not self.ended.interrupt:
+        if not (process.running or was_stopped):
             refusal = 0 if process.loaded else process.refusal
             found = layered.with_load_cause(found, summary, refusal)
 
@@ -122,25 +136,30 @@ class _Run:
             worked = summary and _did_any_work(summary.tally)
             return (Outcome.PASSED, "") if worked else (Outcome.NOT_EXERCISED, _IDLE)
 
-        unproven = _END_UNKNOWN if process.loaded and cut_short and not (is_top or ending) else ""
-        obstacle = unproven if self._loses_more_children() else ""
+        lost = _END_UNKNOWN if process.loaded and cut_short and not (is_top or ending) else ""
+        obstacle = lost if self._loses_more_children() else ""
+        unproven = lost or ("" if ending else fates.doubt(process))
         case = layered.Case(process, found, aborted, self.watched, exercise, obstacle, unproven)
         result = layered.conclude(case, self.evidence, self.terms)
-        if process.running and not result.reason and not result.injection:
-            result = result.but(reason="still running; checked up to the end of the command")
+        if not result.reason and not result.injection and not ending:
+            result = result.but(reason=_remark(process))
         return self._about(process, result)
 
     def without_layer(self, process: Process) -> Result:
-        is_top = process.pid == self.ended.pid
-        ending = self.ending if is_top else self._passed_on_crash(process)
-        found = self.terms.weighed(ending)
+        is_top, own = process.pid == self.ended.pid, process.ending
+        ending = self._fate(process) or ([] if is_top else self._passed_on_crash(process))
+        stack = own.place.stack if own.place else ()
+        found = self.terms.weighed(dataclasses.replace(each, stack=stack) for each in ending)
+        is_unseen = own.status is None and not (is_top or ending or own.stopped_by)
         if any(each.fails for each in found):
             outcome, reason = Outcome.FAILED, ""
         elif not process.loaded:
             outcome, reason = Outcome.NOT_EXERCISED, "the runtime did not keep the profiler"
-        elif not is_top and not ending and self.ended.status != 0:
+        elif is_unseen and self.ended.status != 0:
             outcome = Outcome.NOT_EXERCISED
             reason = "the command failed, and corcheck cannot see this child's exit status"
+        elif not ending and (doubt := fates.doubt(process)):
+            outcome, reason = Outcome.NOT_EXERCISED, doubt
         else:
             outcome, reason = Outcome.PASSED, _UNLAYERED
         tally = layered.with_checks(Tally(), self.watched if process.loaded else [])
@@ -156,7 +175,7 @@ class _Run:
         told |= any(process.pid == self.ended.pid for process in self.evidence.processes)
         if results and (told or not self.ending):
             return results
-        if results or (self.ending and self.ended.status is None):
+        if results or self.ended.timed_out:
             found = self.terms.weighed(self.ending)
         else:
             unloaded = finding("load.not-loaded", self._why_none_loaded())
@@ -182,17 +201,53 @@ class _Run:
             result = result.but(reason="\n".join(filter(None, lines)))
         return result.but(cell=cell, origin=FromProcess(process.pid, command), runs=runs)
 
-    def _death(self, summary: Summary, is_top: bool) -> list[Finding]:
+    def with_status(self, results: list[Result], mismatch: Sequence[Finding]) -> list[Result]:
+        """Puts a MISMATCH of the command's status on its own result, which is made if need be."""
+        pids = [result.process and result.process.pid for result in results]
+        if self.ended.pid not in pids:
+            results = [*results, self._about(Process(self.ended.pid), self.terms.blank)]
+        elif results[pids.index(self.ended.pid)].outcome is Outcome.ERROR:
+            return results
+        return [
+            each.but(outcome=Outcome.FAILED, reason="", findings=(*each.findings, *mismatch))
+            if each.process and each.process.pid == self.ended.pid
+            else each
+            for each in results
+        ]
+
+    def _as_exit(self, process: Process) -> Exit:
+        """With the process's own time, and with no status if it was stopped."""
+        own = process.ending
+        if process.pid == self.ended.pid and not own.stopped_by:
+            return self.ended
+        status = None if own.stopped_by else self.ended.status if own.status is None else own.status
+        return Exit(status, process.pid, own.at_ns or self.ended.at_ns)
+
+    def _loader_failed(self, process: Process) -> bool:
+        is_own = process.pid != self.ended.pid and process.ending.status is not None
+        return process.ending.loader_failed if is_own else self.ended.loader_failed
+
+    def _end_inside_subject(self, process: Process) -> list[Finding]:
+        """A call of exit(), or a deadlock."""
+        status, place = process.ending.status, process.ending.place
+        if status is None or status < 0 or not place:
+            return fates.deadlock(process, self.evidence.stop.grace)
+        cause = f"the app ended with {describe_exit(status)} inside the profiler, which called exit"
+        wrong = finding("app.wrong-result", cause)
+        return [dataclasses.replace(wrong, during=place.during, stack=place.stack)]
+
+    def _death(self, process: Process, summary: Summary) -> list[Finding]:
         """What to make of a process that ended with no Shutdown, and no signal that we saw."""
-        status, failed_call = self.ended.status, self.ended.loader_failed and summary.in_progress
+        is_top = process.pid == self.ended.pid
+        failed_call = self._loader_failed(process) and summary.in_progress
         inside = failed_call or is_inside_subject(summary)
-        if status is None:
-            return self.ending
-        if is_top:
-            fatal = failed_call or (inside and not summary.ready)
+        if (status := self.ended.status if is_top else process.ending.status) is not None:
             cause = f"the app ended with {describe_exit(status)} inside the profiler"
+            fatal = failed_call or (inside and not process.ending.called_exit)
             return [finding("app.wrong-result", cause)] if fatal else []
-        if self.ended.child_crash:
+        if self.ended.timed_out:
+            return self.ending
+        if self._passed_on_crash(process, only_last=False):
             cause = f"the process had no Shutdown, and {self._meaning_of_status()}"
         elif inside:
             cause = "the process died inside the profiler: it crashed, unless something killed it"
@@ -200,10 +255,14 @@ class _Run:
             return []
         return [finding("app.crash", cause)]
 
-    def _passed_on_crash(self, process: Process) -> list[Finding]:
-        """A status that tells of a child's crash is taken to be about the last child."""
-        is_last = self.ended.child_crash and process is self.evidence.processes[-1]
-        return [finding("app.crash", self._meaning_of_status())] if is_last else []
+    def _passed_on_crash(self, process: Process, *, only_last: bool = True) -> list[Finding]:
+        """A status may tell of a crash that nothing saw. That is taken to be the last child's."""
+        crash, everyone = self.ended.child_crash, self.evidence.processes
+        is_explained = any(each.ending.status == crash for each in everyone)
+        is_suspect = process.ending.status is None and (process is everyone[-1] or not only_last)
+        if not crash or is_explained or not is_suspect:
+            return []
+        return [finding("app.crash", self._meaning_of_status())]
 
     def _meaning_of_status(self) -> str:
         signal = describe_exit(self.ended.child_crash or 0)
@@ -215,6 +274,16 @@ class _Run:
                 return f"process {pid} ended before it could be attached to"
             return endings.refusal(refusal)
         return endings.NO_PROCESS_LOADED
+
+
+def _remark(process: Process) -> str:
+    if process.running:
+        return "still running; checked up to the end of the command"
+    if not process.ending.stopped_by:
+        return ""
+    if process.is_build_server:
+        return "a build server, stopped so that it keeps no profiler; see --disable-build-servers"
+    return f"stopped by {describe_exit(-process.ending.stopped_by)}"
 
 
 def _without_declines(results: list[Result]) -> list[Result]:

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from corcheck.base.text import clipped, describe_exit, indented
+from corcheck.model.ending import Place
 from corcheck.model.evidence import (
     ALREADY_ACTIVE,
     BACKGROUND_GC_TIMEOUT,
@@ -12,7 +13,7 @@ from corcheck.model.evidence import (
     ScenarioEvidence,
 )
 from corcheck.model.finding import Finding
-from corcheck.model.summary import Summary
+from corcheck.model.summary import Summary, describe_calls
 from corcheck.product.catalogue import finding
 
 INCOMPLETE = "the trace is incomplete, since recording stopped early; is the disk full?"
@@ -60,11 +61,29 @@ def of_scenario(evidence: Evidence, scenario: ScenarioEvidence) -> list[Finding]
 
 
 def with_callbacks(ending: Finding, summary: Summary | None) -> Finding:
-    """Adds where each thread was."""
+    """Adds where each thread was, unless the finding has its own place."""
+    if ending.during:
+        return ending
     if ending.rule.id == "app.wrong-result" and not (summary and summary.in_progress):
         return ending
     where = summary.describe_in_progress() if summary else "there is no readable trace"
     return dataclasses.replace(ending, message=f"{ending.message}; {where}")
+
+
+def at_place(ending: Finding, place: Place, summary: Summary | None) -> Finding:
+    """Adds where the thread was that ended the process. Only the history has the other threads."""
+    calls = summary.in_progress if summary else ()
+    own = [call for call in calls if call.thread.startswith(f"t{place.thread}:")]
+    others = [call for call in calls if call not in own]
+    where = f"; {describe_calls(own)}" if summary else ""
+    return dataclasses.replace(
+        ending,
+        message=ending.message + (where if own or not others else f"{where} on that thread"),
+        thread=own[0].thread if own else "",
+        during=place.during,
+        stack=place.stack,
+        history=f"on other threads, {describe_calls(others)}" if others else "",
+    )
 
 
 def checked_nothing(scenario: ScenarioEvidence) -> str:

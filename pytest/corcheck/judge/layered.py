@@ -135,10 +135,17 @@ def with_ending(
     found: Sequence[Finding], ending: Sequence[Finding], process: Process
 ) -> list[Finding]:
     """FOUND, and how the app ended badly. Before Initialize has returned, that is a failed load."""
-    ending = [endings.with_callbacks(finding, process.summary) for finding in ending]
+    ending = [located(finding, process) for finding in ending]
     if ending and not process.loaded and not _any_about_load(found):
-        ending = [catalogue.finding("load.initialize-crashed", ending[-1].message)]
+        rule = catalogue.rules()["load.initialize-crashed"]
+        ending = [dataclasses.replace(ending[-1], rule=rule)]
     return [*found, *ending]
+
+
+def located(ending: Finding, process: Process) -> Finding:
+    if ending.rule.id == "app.crash" and process.ending.place:
+        return endings.at_place(ending, process.ending.place, process.summary)
+    return endings.with_callbacks(ending, process.summary)
 
 
 def with_load_cause(

@@ -7,6 +7,7 @@ OTHER_TRACE = "other-trace"  # the companion's or a later attach's, once it has 
 OUTPUT = "output.log"
 RESULT = "result.log"  # what a scenario's app says of itself
 NEWS = "layer-news."  # and a process ID: the layer adds a line to it for each detach
+WITNESS = "witness."  # and a process ID: the notes on how it ended
 
 CANONICAL_LOG = "canonical.log"
 TEXT_LOG = "text.log"

@@ -1,16 +1,19 @@
 """Runs an app once, and gathers what it left."""
 
 import contextlib
+import dataclasses
 import shlex
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.launch import files, scenario_evidence, start
+from corcheck.launch import files, scenario_evidence, start, witness
 from corcheck.launch.attacher import Attacher
 from corcheck.launch.census import Census, Member
+from corcheck.launch.leftovers import Leftovers
 from corcheck.launch.request import Command, Launch, Scenario
+from corcheck.model.ending import Ending
 from corcheck.model.evidence import Evidence, Exit, Process, Profiling
 from corcheck.model.finding import Finding
 from corcheck.model.summary import Summary
@@ -27,9 +30,10 @@ def run(launch: Launch, directory: Path) -> Evidence:
     begun = start.of(launch, directory)
     is_layered = launch.profiling is Profiling.LAYERED
     census = Census(directory, f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX)
+    leftovers = Leftovers(directory, census if is_layered else None, launch.stop.grace)
     with _attaching(launch, begun.variables, directory) as (variables, attacher):
         started = time.monotonic()
-        ended = _execute(launch, begun, variables, census, directory)
+        ended = _execute(launch, begun, variables, census, leftovers, directory)
         seconds = round(time.monotonic() - started, 3)
     refusals = attacher.refusals() if attacher else {}
     output, scenario = last_lines(directory / files.OUTPUT), None
@@ -42,8 +46,11 @@ def run(launch: Launch, directory: Path) -> Evidence:
         )
     elif launch.has_subject:
         processes = list(_processes(launch, census.members(), refusals))
+    elif launch.profiling is Profiling.BARE and isinstance(launch.app, Command):
+        processes = [Process(life.pid) for life in witness.lives(directory)]
     else:
         processes = [_only_process(launch, ended, 0, directory)]
+    processes = list(_with_endings(launch, processes, ended, leftovers, directory))
 
     is_fault = bool(launch.has_subject and launch.subject and launch.subject.fault)
     all_loaded = bool(processes) and all(each.loaded for each in processes)
@@ -58,6 +65,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         output,
         tuple(processes),
         scenario,
+        launch.stop,
         attached=launch.attaches_subject,
         abort_on_finding=bool(launch.trial and launch.trial.abort_on_finding),
         obstacles=() if all_loaded else _obstacles(launch, variables),
@@ -81,11 +89,25 @@ def _attaching(
 
 
 def _execute(
-    launch: Launch, begun: start.Start, variables: dict[str, str], census: Census, directory: Path
+    launch: Launch,
+    begun: start.Start,
+    variables: dict[str, str],
+    census: Census,
+    leftovers: Leftovers,
+    directory: Path,
 ) -> Exit:
-    if isinstance(launch.app, Command) and launch.app.on_terminal:
+    app = launch.app
+    if isinstance(app, Command) and app.on_terminal:
         watch = census.look if launch.has_subject else None
-        return process.run_on_terminal(begun.words, variables, begun.timeout, watch)
+        return process.run_on_terminal(
+            begun.words,
+            variables,
+            begun.timeout,
+            watch,
+            stdin=app.stdin,
+            stop=launch.stop,
+            linger=leftovers.linger,
+        )
     return process.run_isolated(
         begun.words,
         variables,
@@ -93,6 +115,8 @@ def _execute(
         begun.timeout or start.DEFAULT_TIMEOUT,
         begun.directory,
         core_dump=bool(launch.trial and launch.trial.abort_on_finding),
+        stop=launch.stop,
+        linger=None if isinstance(app, Scenario) else leftovers.linger,
     )
 
 
@@ -109,13 +133,36 @@ def _processes(
     assert launch.subject
     survivors = {member.pid for member in members if procfs.is_running(member.pid)}
     for member in members:
+        running, refusal = member.pid in survivors, refusals.get(member.pid, 0)
         if launch.profiling is Profiling.LAYERED:
-            running, refusal = member.pid in survivors, refusals.get(member.pid, 0)
             yield Process(member.pid, member.command, *_read(member.file), running, refusal)
         else:
             opened, kept = linker.read_log(member.file, launch.subject.library)
             if opened:
-                yield Process(member.pid, member.command, kept_library=kept)
+                yield Process(member.pid, member.command, running=running, kept_library=kept)
+
+
+def _with_endings(
+    launch: Launch, processes: list[Process], ended: Exit, leftovers: Leftovers, directory: Path
+) -> Iterator[Process]:
+    lives = witness.lives(directory)
+    subject = launch.subject.library if launch.subject else None
+    ended = dataclasses.replace(ended, overdue=(*ended.overdue, *leftovers.overdue))
+    for each in processes:
+        life = next((life for life in lives if life.pid == each.pid), witness.Life(each.pid))
+        lives = [other for other in lives if other is not life]
+        ending = witness.ending(life, ended, directory, subject)
+        # One that has crashed, or that we have killed, may take a moment to go.
+        running = each.running and (ending.status is None or ending.status >= 0)
+        yield dataclasses.replace(
+            each,
+            command=life.command or each.command,
+            running=running,
+            ending=Ending() if running else ending,
+            stuck=leftovers.stuck.get(each.pid, ()),
+            is_sdk=life.is_sdk,
+            is_build_server=life.is_build_server,
+        )
 
 
 def _read(trace: Path) -> tuple[Path, Summary | None, str]:

@@ -1,10 +1,11 @@
 """A Launch says what to run, and with which profiler."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.model.check import Check
+from corcheck.model.ending import Stop
 from corcheck.model.evidence import Profiling
 from corcheck.model.plan import Plan
 from corcheck.model.subject import Settings, Subject
@@ -36,6 +37,8 @@ class Command:
 
     words: Sequence[str]
     on_terminal: bool = True  # otherwise it has no input, and its output is captured
+    stop: Stop = field(default_factory=Stop)
+    stdin: int | None = None  # on the terminal, a descriptor in place of our own
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ class Launch:
     @property
     def arch(self) -> str:
         return host.arch() if isinstance(self.app, Command) else self.app.runtime.arch
+
+    @property
+    def stop(self) -> Stop:
+        return self.app.stop if isinstance(self.app, Command) else Stop()
 
     @property
     def subject(self) -> Subject | None:

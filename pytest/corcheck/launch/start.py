@@ -4,13 +4,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck.launch import files, loading
+from corcheck.launch import files, loading, witness
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.product import events, layout
 from corcheck.runtimes import environment
 from corcheck.subjects import detach
-from corcheck.system import host, linker
+from corcheck.system import host, linker, qemu
 
 DEFAULT_TIMEOUT = 20.0
 
@@ -99,15 +99,20 @@ def _recording(launch: Launch, mask: int, directory: Path) -> dict[str, str]:
 
 def _for_children(launch: Launch, variables: dict[str, str], directory: Path) -> dict[str, str]:
     """So that each .NET process of the app leaves a file with its ID in the name."""
-    if launch.profiling is Profiling.DIRECT:
-        return linker.logging_to(directory)  # with no trace, this is the proof of a load
-    if launch.profiling is not Profiling.LAYERED:
+    if launch.profiling is Profiling.LAYERED:
+        (directory / files.LAYER_TRACE).touch()  # only the first process would take the plain name
+    elif launch.profiling is not Profiling.DIRECT and not isinstance(launch.app, Command):
         return {}
-    (directory / files.LAYER_TRACE).touch()  # only the first process would take the plain name
-    # QEMU itself would get the library, and runs no child of the app's.
-    if launch.attaches_subject or launch.arch != host.arch():
-        return {}
-    return linker.preloading(layout.built(layout.INHERIT), variables, directory)
+    # With no trace, the dynamic loader's log is the proof of a load.
+    logging = linker.logging_to(directory) if launch.profiling is Profiling.DIRECT else {}
+    return logging | _witnessing(launch, variables, directory)
+
+
+def _witnessing(launch: Launch, variables: dict[str, str], directory: Path) -> dict[str, str]:
+    library = layout.for_arch(layout.INHERIT, launch.arch)
+    if launch.arch == host.arch():
+        return witness.variables(directory) | linker.preloading(library, variables, directory)
+    return witness.variables(directory) | qemu.for_guest(linker.preloading(library, {}, directory))
 
 
 def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
@@ -131,6 +136,9 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
             variables |= loading.companion(check.companion, check.mask, runtime.arch, directory)
         if launch.attaches_subject or (check.attaches and not launch.has_subject):
             variables = loading.self_attached(variables, directory, first=not check.attaches)
+
+    if launch.profiling is Profiling.LAYERED:
+        variables |= _witnessing(launch, variables, directory)
 
     timeout = (time_limit(launch) or 0) + (launch.subject.longest_wait if launch.subject else 0)
     if "CORCHECK_DETACH" in variables:

@@ -1,12 +1,13 @@
 """What one run of an app leaves for the judge. It holds facts, and no verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
 from corcheck.model.check import Check
+from corcheck.model.ending import Ending, Reaped, Sent, Stop
 from corcheck.model.finding import Finding
-from corcheck.model.summary import Summary
+from corcheck.model.summary import Call, Summary
 
 # Why a runtime refuses an attach.
 ALREADY_ACTIVE = 0x8013136A
@@ -29,12 +30,31 @@ class Exit:
     pid: int
     at_ns: int  # when it ended or was stopped, on the monotonic clock
     interrupt: int | None = None  # a signal that asked corcheck to stop meanwhile
-    peak_bytes: int = 0  # of memory; known only for an isolated run
+    peak_bytes: int = 0  # of memory
 
     # What the status means on this system.
     aborted: bool = False
     loader_failed: bool = False  # as when a function that nothing defines is called
     child_crash: int | None = None  # the status of a crashed child, which a shell has passed on
+
+    stopped_with: int | None = None  # the signal that first asked it to stop; ours, or an interrupt
+    reaped: tuple[Reaped, ...] = ()  # the command itself, and the orphans below it
+    sent: tuple[Sent, ...] = ()  # by corcheck
+    overdue: tuple[int, ...] = ()  # those killed at the time limit, or after the grace period
+
+    @property
+    def timed_out(self) -> bool:
+        return self.status is None and not self.stopped_with
+
+    @property
+    def shell_status(self) -> int | None:
+        return 128 - self.status if self.status and self.status < 0 else self.status
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether its status only says that it was asked to stop."""
+        number = self.stopped_with
+        return number is not None and self.status in (None, -number, 128 + number)
 
 
 @dataclass(frozen=True)
@@ -49,6 +69,12 @@ class Process:
     running: bool = False  # it outlived the command
     refusal: int = 0  # the HRESULT of an attach that failed
     kept_library: bool = False  # with no layer, the only proof of a load
+    ending: Ending = field(default_factory=Ending)
+    stuck: tuple[
+        Call, ...
+    ] = ()  # after the command's end, these did not return in the grace period
+    is_sdk: bool = False  # it is the `dotnet` command itself, or one of its build tools
+    is_build_server: bool = False
 
     @property
     def loaded(self) -> bool:
@@ -114,6 +140,7 @@ class Evidence:
     output: str  # the last lines; empty if the app had the terminal
     processes: tuple[Process, ...]  # a scenario has exactly one
     scenario: ScenarioEvidence | None = None  # None for a user's own app
+    stop: Stop = field(default_factory=Stop)
 
     # With a subject.
     attached: bool = False

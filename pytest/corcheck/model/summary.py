@@ -1,7 +1,7 @@
 """What a trace says as a whole."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from corcheck.base.text import listed
@@ -15,6 +15,10 @@ _THREADS_SHOWN = 16
 class Call:
     thread: str
     activity: Activity
+    number: int = 0  # how many of these the thread has begun
+    since_ns: int = (
+        0  # when the thread's latest callback began, on the monotonic clock; 0 if unknown
+    )
 
 
 @dataclass(frozen=True)
@@ -57,10 +61,14 @@ class Summary:
         return any(each.method == "RequestProfilerDetach" for each in self.tally.activities)
 
     def describe_in_progress(self) -> str:
-        by_thread: dict[str, list[str]] = {}
-        for call in self.in_progress:
-            by_thread.setdefault(call.thread, []).append(call.activity.name)
-        calls = [f"{' > '.join(names)} on thread {thread}" for thread, names in by_thread.items()]
-        if not calls:
-            return "no callback was in progress"
-        return f"in progress: {listed(calls, _THREADS_SHOWN)}"
+        return describe_calls(self.in_progress)
+
+
+def describe_calls(in_progress: Iterable[Call]) -> str:
+    by_thread: dict[str, list[str]] = {}
+    for call in in_progress:
+        by_thread.setdefault(call.thread, []).append(call.activity.name)
+    calls = [f"{' > '.join(names)} on thread {thread}" for thread, names in by_thread.items()]
+    if not calls:
+        return "no callback was in progress"
+    return f"in progress: {listed(calls, _THREADS_SHOWN)}"

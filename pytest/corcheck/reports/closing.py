@@ -3,6 +3,7 @@
 import sys
 from typing import TextIO
 
+from corcheck.base.errors import Status
 from corcheck.base.text import describe_exit, tell
 from corcheck.model.evidence import Exit
 from corcheck.reports import coverage, injection, result_text
@@ -22,20 +23,27 @@ def of_run(account: Account) -> None:
     print(*map(Brush(sys.stdout).totals, lines), sep="\n", flush=True)
 
 
-def of_exec(account: Account) -> None:
+def of_exec(account: Account, ended: Exit, expected: int | None) -> None:
     """Standard output is the app's."""
     _entries(account, sys.stderr)
     tell(result_text.process_lines(account.results))
     line = Brush(sys.stderr).totals(_totals(account))
-    # It is no finding, but a mistyped command would otherwise end in a bare "passed".
-    if status := next((result.runs.app_exit for result in account.results), None):
-        line += f"; the command ended with {describe_exit(status)}"
+    # It need not be a finding, but a failed command must not end in a bare "passed".
+    if ended.status and not ended.was_stopped:
+        line += f"; the command ended with {describe_exit(ended.status)}"
+        if expected != ended.shell_status:
+            passed_over = expected is None and account.status == Status.PASSED
+            line = (
+                f"the command failed{', which needs --expect-exit to count' * passed_over}; {line}"
+            )
     print(f"corcheck: {line}", file=sys.stderr, flush=True)
 
 
 def describe_command(ended: Exit) -> str:
     if ended.status is None:
         return "the app was killed, with its children"
+    if ended.stopped_with and not ended.interrupt:
+        return f"the app was told to stop, and ended with {describe_exit(ended.status)}"
     return f"the app ended with {describe_exit(ended.status)}"
 
 

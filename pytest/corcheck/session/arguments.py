@@ -13,6 +13,7 @@ from typing import Any
 from corcheck.base.errors import SetupError
 from corcheck.inject import replay_key
 from corcheck.inject.sweep import Request
+from corcheck.model.ending import Stop
 from corcheck.model.subject import Subject
 from corcheck.runtimes import dotnet, environment, matrix, modes
 from corcheck.session import shards
@@ -50,6 +51,15 @@ def declare_injection(add: Add) -> None:
     add("--inject", action="store_true", help=inject)
     add("--seed", metavar="N", type=_seed, help="with --inject, choose other delays (0)")
     add("--replay", metavar="KEY", help="make one injection again, from the key in a report")
+
+
+def declare_ending(add: Add) -> None:
+    expect = "fail unless the command ends with status N; use 0 to wrap a test step"
+    add("--expect-exit", metavar="N", type=_status, help=expect)
+    stop = "for a server: send SIGTERM after S seconds, and judge how it ends"
+    add("--stop-after", metavar="S", type=seconds, help=stop)
+    grace = f"seconds for the app to end in, after a signal to stop ({Stop.grace:g})"
+    add("--grace", metavar="S", type=seconds, help=grace)
 
 
 def declare_scenarios(add: Add) -> None:
@@ -101,6 +111,8 @@ def read(values: Values, *, any_clsid: bool = False) -> Options:
         jobs=values.get("jobs"),
         control=values.get("control", False),
         no_layer=values.get("no_layer", False),
+        expected_exit=values.get("expect_exit"),
+        stop=Stop(values.get("stop_after"), values.get("grace") or Stop.grace),
     )
 
 
@@ -154,6 +166,12 @@ def path(text: str) -> str:
 def _file(text: str) -> str:
     """A shell leaves the ~ of --profiler=~/lib.so alone."""
     return str(Path(path(os.path.expanduser(text))))
+
+
+def _status(text: str) -> int:
+    if not text.isascii() or not text.isdecimal() or len(text) > 3 or int(text) > 255:
+        raise argparse.ArgumentTypeError(f"expected an exit status from 0 to 255, not '{text}'")
+    return int(text)
 
 
 def _seed(text: str) -> int:

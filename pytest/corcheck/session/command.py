@@ -1,14 +1,15 @@
 """Runs the user's command with a subject: on the terminal, then again for controls and plans."""
 
+import contextlib
 import dataclasses
 import functools
 import shutil
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from corcheck.base.errors import Interrupted
 from corcheck.base.text import describe_ending, tell
-from corcheck.judge import blame, layered, merging, verdict
-from corcheck.judge.command import lost_children
+from corcheck.judge import blame, command, fates, layered, merging, verdict
 from corcheck.judge.terms import Expectation, Terms
 from corcheck.launch import launcher, start
 from corcheck.launch.request import Command, Launch
@@ -17,31 +18,62 @@ from corcheck.model.evidence import Evidence, Profiling
 from corcheck.model.plan import SURVEY, Plan
 from corcheck.model.result import EXEC, Result
 from corcheck.session.context import Session
-from corcheck.system import host
+from corcheck.system import host, replay
 
-_CONTROLS = {Profiling.BARE: "with no profiler", Profiling.DIRECT: "with the profiler but no layer"}
+_CONTROLS = {
+    Profiling.BARE: "with no profiler",
+    Profiling.DIRECT: "with the profiler but no layer",
+    Profiling.LAYERED: "under the layer again",
+}
 _UNCONTROLLED = "Nothing was rerun: --control would say whose fault this is."
-_INDISTINCT = "The command ends with status 0 either way, so no control run can tell."
+_INDISTINCT = "The command ends the same way with no profiler, so no control run can tell."
+_TYPED = (
+    "no control run was made: the command read from the terminal, and that input cannot be"
+    " repeated; give it from a file or a pipe"
+)
+_UNREPEATABLE = (
+    "the control runs show nothing: every run but the first ended the same way, with the profiler"
+    " too, so the first run must have changed or used up something that the command needs"
+)
 _PATIENCE = 10  # a rerun's time limit, in times what the first run took, if none was given
 
 
+@dataclass(frozen=True)
+class _Ended:
+    """What can be compared between runs with and without the layer."""
+
+    status: int | None
+    bad: frozenset[str]
+
+    @staticmethod
+    def of(evidence: Evidence) -> "_Ended":
+        return _Ended(fates.plain_status(evidence.ended), fates.bad_endings(evidence))
+
+    def is_worse_than(self, other: "_Ended") -> bool:
+        return self.status != other.status or bool(self.bad - other.bad)
+
+
 class UsersCommand:
-    def __init__(self, session: Session, words: Sequence[str]) -> None:
-        """Makes the first run."""
-        self._session, self._words = session, words
+    def __init__(self, session: Session, words: Sequence[str], stdin: replay.Input | None) -> None:
+        """Makes the first run. STDIN is needed for control runs."""
+        self._session, self._stdin = session, stdin
+        self._command = Command(words, stop=session.options.stop)
         self._blank = Result(EXEC, Cell(host.arch()))
-        self._control_status = functools.cache(self._run_control)
+        self._control = functools.cache(self._run_control)
         profiling = Profiling.DIRECT if session.options.no_layer else Profiling.LAYERED
-        self.first = self._run(session.launch(Command(words), profiling))
+        self.first = self._on_terminal(profiling)
+        self._was_typed = bool(stdin and stdin.is_used_up)
 
     def results(self) -> list[Result]:
         """Of the first run, after any control runs."""
-        results = verdict.judge(self.first, self._session.terms(self._blank))
+        results = self._judged(None)
         found = [each for result in results for each in result.findings if not each.is_ending]
         stopped = self.first.ended.interrupt or layered.may_have_aborted(self.first, found)
         if self._session.options.control and not stopped:
-            expected = Expectation(self._control_status(Profiling.BARE), "with no profiler")
-            results = verdict.judge(self.first, self._session.terms(self._blank, (), expected))
+            if obstacle := _TYPED if self._was_typed else _UNREPEATABLE * self._spoils_reruns():
+                tell([obstacle])
+                return [blame.undecided(r, obstacle) if r.ended_badly else r for r in results]
+            results = self._judged(Expectation(self._bare.status, _CONTROLS[Profiling.BARE]))
         return [self._blamed(result) if result.ended_badly else result for result in results]
 
     def as_one(self, results: Sequence[Result]) -> Result:
@@ -56,34 +88,71 @@ class UsersCommand:
 
     def rerun(self, plan: Plan, terms: Terms) -> Result:
         """With no input, and with its output hidden."""
-        launch = self._session.launch(Command(self._words, False), Profiling.LAYERED, plan)
+        hidden = dataclasses.replace(self._command, on_terminal=False)
+        launch = self._session.launch(hidden, Profiling.LAYERED, plan)
         timeout = self.first.timeout or max(start.DEFAULT_TIMEOUT, _PATIENCE * self.first.seconds)
         evidence = self._run(dataclasses.replace(launch, timeout=timeout))
         shutil.rmtree(evidence.directory)
-        expected = Expectation(self.first.ended.status, "the first time", lost_children(self.first))
+        status, lost = fates.plain_status(self.first.ended), command.lost_children(self.first)
+        expected = Expectation(status, "the first time", lost)
         results = verdict.judge(evidence, dataclasses.replace(terms, expectation=expected))
         return merging.merged(terms.blank, [results])
+
+    def _judged(self, expectation: Expectation | None) -> list[Result]:
+        terms = self._session.terms(self._blank, (), expectation)
+        return command.judge_whole(self.first, terms, self._session.options.expected_exit)
 
     def _run(self, launch: Launch) -> Evidence:
         return launcher.run(launch, self._session.workspace.for_session() / "run")
 
-    def _run_control(self, profiling: Profiling) -> int | None:
-        if profiling is self.first.profiling:
-            return self.first.ended.status
+    def _on_terminal(self, profiling: Profiling) -> Evidence:
+        with self._stdin.for_run() if self._stdin else contextlib.nullcontext() as stdin:
+            app = dataclasses.replace(self._command, stdin=stdin)
+            return self._run(self._session.launch(app, profiling))
+
+    def _run_control(self, profiling: Profiling, number: int) -> _Ended:
+        """NUMBER counts the runs of that kind, from 0."""
+        if profiling is self.first.profiling and number == 0:
+            return _Ended.of(self.first)
         tell([f"control run, {_CONTROLS[profiling]}"])
-        ended = self._run(self._session.launch(Command(self._words), profiling)).ended
-        if ended.interrupt:
-            raise Interrupted(ended.interrupt)
-        return ended.status
+        evidence = self._on_terminal(profiling)
+        if evidence.ended.interrupt:
+            raise Interrupted(evidence.ended.interrupt)
+        return _Ended.of(evidence)
+
+    @property
+    def _bare(self) -> _Ended:
+        return self._control(Profiling.BARE, 0)
+
+    def _spoils_reruns(self) -> bool:
+        """Whether the command succeeds only once, as one that begins with mkdir does."""
+        first = _Ended.of(self.first)
+        if first.bad or first.status != 0 or self._bare.status == 0:
+            return False
+        return self._control(self.first.profiling, 1) == self._bare
 
     def _blamed(self, result: Result) -> Result:
         if not self._session.options.control or self.first.ended.interrupt:
             return result.but(reason=f"{_UNCONTROLLED}\n{result.reason}".rstrip())
-        status, bare = self.first.ended.status, self._control_status(Profiling.BARE)
-        if status == bare == 0:
-            return result.but(reason=_INDISTINCT)
-        if bare is None or bare < 0 or bare == status:
-            controls = blame.Controls(f"the app {describe_ending(bare)}")
-        else:
-            controls = blame.Controls(None, self._control_status(Profiling.DIRECT) != bare, 1)
-        return blame.assign(result, controls)
+        first, bare = _Ended.of(self.first), self._bare
+        messages = [each.message for each in result.findings if each.is_ending]
+        if same := [bad for bad in sorted(bare.bad) if any(m.startswith(bad) for m in messages)]:
+            return blame.assign(result, blame.Controls(same[0]))
+        is_broken = bare.status is None or bare.status < 0
+        if is_broken or not first.is_worse_than(bare):
+            if is_broken or all(each.startswith(fates.UNEXPECTED) for each in messages):
+                return blame.assign(
+                    result, blame.Controls(f"the app {describe_ending(bare.status)}")
+                )
+            return blame.undecided(result, _INDISTINCT)
+
+        def fails(profiling: Profiling, number: int) -> bool:
+            return self._control(profiling, number).is_worse_than(bare)
+
+        if any(fails(Profiling.DIRECT, number) for number in range(blame.DIRECT_RUNS)):
+            return blame.assign(result, blame.Controls(None, True))
+        again = iter(range(1, blame.LAYERED_RUNS))
+        runs, failed = blame.under_layer(1, 1, lambda: fails(Profiling.LAYERED, next(again)))
+        return blame.assign(
+            result, blame.Controls(None, False, blame.DIRECT_RUNS, False, runs, failed)
+        )

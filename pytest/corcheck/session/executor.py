@@ -18,6 +18,8 @@ class Task:
             return self.work()
         except (SetupError, OSError) as error:
             return self.blank.but(outcome=Outcome.ERROR, reason=cause_of(error))
+        except MemoryError:
+            return self.blank.but(outcome=Outcome.ERROR, reason="corcheck ran out of memory")
 
 
 def run(

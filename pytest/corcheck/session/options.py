@@ -1,10 +1,11 @@
 """All that was asked of a run, as one value. arguments.py makes it from a command line."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.inject.sweep import Request
+from corcheck.model.ending import Stop
 from corcheck.model.subject import Settings, Subject
 from corcheck.runtimes.matrix import Choice
 from corcheck.session.shards import Shard
@@ -31,6 +32,8 @@ class Options:
     # For a user's command.
     control: bool = False
     no_layer: bool = False
+    expected_exit: int | None = None
+    stop: Stop = field(default_factory=Stop)
 
     def verdict_arguments(self) -> list[str]:
         """The options that can change a scenario's outcome, for a command that reproduces it."""

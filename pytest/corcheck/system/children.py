@@ -24,14 +24,21 @@ class Orphanage:
 
     def __init__(self) -> None:
         self._spared = _own_children()
+        self._session = os.getsid(0)  # a group in any other is the app's alone
 
     def kill_all(self) -> None:
         while victims := _own_children() - self._spared:
             for pid in victims:
+                with contextlib.suppress(OSError):  # one signal outruns a chain of forks
+                    if (group := os.getpgid(pid)) and os.getsid(pid) != self._session:
+                        os.killpg(group, signal.SIGKILL)
                 try:
                     os.kill(pid, signal.SIGKILL)
+                    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+                    remove_diagnostic_ports(
+                        pid
+                    )  # first: if we are killed now, its next parent will
                     os.waitpid(pid, 0)
-                    remove_diagnostic_ports(pid)
                 except OSError:  # it now belongs to another user, or has been reaped
                     self._spared.add(pid)
 
@@ -56,9 +63,9 @@ def remove_diagnostic_ports(pid: int) -> None:
                 (directory / name).unlink()
 
 
-def die_with_parent() -> None:
+def die_with_parent(number: int = signal.SIGKILL) -> None:
     """For a child, before exec: covers a parent that is killed with no chance to clean up."""
-    _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(number))
 
 
 def _own_children() -> set[int]:

@@ -26,6 +26,17 @@ _ABSENT = re.compile(r"^\t(.+) => not found$", re.M)
 _FOUND = re.compile(r"^\t(?:.+? => )?(/.+) \(0x[0-9a-f]+\)$", re.M)
 _VERSION = re.compile(r": ([^:\n]+): version `(.+)' not found")
 _UNDEFINED = re.compile(r"^undefined symbol: ([^\s,]+)", re.M)
+_MAPPING = re.compile(r"^(\w+)-(\w+) \S+ (\w+) \S+ \d+ +(/.*?)(?: \(deleted\))?$", re.M)
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """A part of a file, in a process's memory."""
+
+    start: int
+    end: int
+    file: str
+    base: int  # the address of the file's first byte
 
 
 @dataclass(frozen=True)
@@ -82,6 +93,25 @@ def read_log(log: Path, library: Path) -> tuple[bool, bool]:
             elif name in line and b"destroying link map" in line:
                 kept = False
     return opened, kept
+
+
+def read_mappings(copy: Path) -> list[Mapped]:
+    """From a copy of the kernel's list for a process. Empty if there is no such file."""
+    text = os.fsdecode(copy.read_bytes()) if copy.exists() else ""
+    found, bases = [], dict[str, int]()
+    for start, end, offset, file in _MAPPING.findall(text):
+        if int(offset, 16) == 0:
+            bases[file] = int(start, 16)
+        found.append(Mapped(int(start, 16), int(end, 16), file, bases.get(file, 0)))
+    return found
+
+
+def is_of_system(library: str) -> bool:
+    return library.startswith(("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"))
+
+
+def is_shared_library(file: str) -> bool:
+    return bool(re.search(r"\.so(\.\d+)*$", file))
 
 
 def lookup_failure(output: str) -> LookupFailure | None:

@@ -1,28 +1,34 @@
 """Runs a process under a time limit: a scenario in isolation, or a user's app on its terminal."""
 
 import contextlib
-import dataclasses
 import math
 import os
 import resource
 import signal
 import subprocess
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
 from corcheck.base.errors import SetupError
+from corcheck.model.ending import Stop
 from corcheck.model.evidence import Exit
-from corcheck.system import capture, children
+from corcheck.system import capture, children, keeper, procfs
+from corcheck.system.keeper import Tree
 from corcheck.system.signals import STOP_SIGNALS, on_stop_signal
 
-_GRACE_SECONDS = 5.0  # for a user's app to act on SIGTERM
+_USUAL_STOP = Stop()
+_SERVER_GRACE_SECONDS = 5.0
 _WATCH_SECONDS = 0.02
+_LONGEST_WAIT = 3600.0
 _SI_KERNEL = 0x80  # the si_code of a signal from the terminal
-_LOADER_FAILURE = 127
 _CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE)
+
+LOADER_FAILURE = 127
+
+# Is asked, again and again after the command's own end, whether to wait for what it has left.
+Linger = Callable[[Tree], bool]
 
 
 def run_isolated(
@@ -33,56 +39,39 @@ def run_isolated(
     directory: Path | None = None,
     *,
     core_dump: bool = False,
+    stop: Stop = _USUAL_STOP,
+    linger: Linger | None = None,
 ) -> Exit:
     """Runs in DIRECTORY or else OUTPUT's, and leaves the end of both streams in OUTPUT.
 
     Nothing outlives the call.
     """
-    expired_at: list[int] = []
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
     def prepare_child() -> None:
         if not core_dump:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         children.die_with_parent()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def expire() -> None:
-        expired_at.append(time.monotonic_ns())
-        os.kill(child.pid, signal.SIGKILL)
+    def spawn() -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            command,
+            env=variables,
+            cwd=directory or output.parent,
+            stdin=subprocess.DEVNULL,
+            stdout=stream,
+            stderr=stream,
+            start_new_session=True,
+            preexec_fn=prepare_child,
+        )
 
-    timer = threading.Timer(timeout, expire)
-    with (
-        children.adopted() as orphanage,
-        on_stop_signal(orphanage.kill_all),
-        capture.tail(output) as stream,
-    ):
-        try:
-            child = subprocess.Popen(
-                command,
-                env=variables,
-                cwd=directory or output.parent,
-                stdin=subprocess.DEVNULL,
-                stdout=stream,
-                stderr=stream,
-                start_new_session=True,
-                preexec_fn=prepare_child,
-            )
-            timer.start()
-            # Until it is reaped, its ID names it and its group, and nothing else.
-            os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
-            timer.cancel()
-            timer.join()
-            with contextlib.suppress(OSError):  # one signal outruns a chain of forks
-                os.killpg(child.pid, signal.SIGKILL)
-            _, waited, usage = os.wait4(child.pid, 0)
-            status = child.returncode = os.waitstatus_to_exitcode(waited)
-            if status < 0:
-                children.remove_diagnostic_ports(child.pid)
-        finally:
-            timer.cancel()
-            orphanage.kill_all()
-    if expired_at and status == -signal.SIGKILL:
-        return Exit(None, child.pid, expired_at[0])
-    return dataclasses.replace(_exit(status, child.pid), peak_bytes=usage.ru_maxrss << 10)
+    with on_stop_signal(), capture.tail(output) as stream, keeper.keeping(spawn) as tree:
+        attendant = _Attendant(tree, timeout, stop, linger)
+        while (seconds := attendant.patience()) is not None:
+            tree.listen(seconds)
+        tree.kill()
+        return attendant.exit()
 
 
 def run_on_terminal(
@@ -90,6 +79,10 @@ def run_on_terminal(
     variables: Mapping[str, str],
     timeout: float | None,
     watch: Callable[[], None] | None = None,
+    *,
+    stdin: int | None = None,
+    stop: Stop = _USUAL_STOP,
+    linger: Linger | None = None,
 ) -> Exit:
     """Runs as a shell would: same descriptors, same process group, and its daemons live on.
 
@@ -99,66 +92,111 @@ def run_on_terminal(
     stops = {n for n in (*STOP_SIGNALS, signal.SIGQUIT) if signal.getsignal(n) != signal.SIG_IGN}
     awaited = stops | {signal.SIGCHLD}
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
+
+    def prepare_child() -> None:
+        children.die_with_parent()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def spawn() -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                command, env=variables, stdin=stdin, close_fds=False, preexec_fn=prepare_child
+            )
+        except OSError as error:
+            raise SetupError(f"cannot run {command[0]}: {error.strerror}") from error
+
     try:
-        with children.adopted() as orphanage:
-            try:
-                child = subprocess.Popen(
-                    command,
-                    env=variables,
-                    close_fds=False,
-                    preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, mask),
-                )
-            except OSError as error:
-                raise SetupError(f"cannot run {command[0]}: {error.strerror}") from error
-            result = _attend(child.pid, awaited, timeout, watch)
-            if result.status is None or result.interrupt not in (None, signal.SIGINT):
-                orphanage.kill_all()
-            return result
+        with keeper.keeping(spawn) as tree:
+            attendant = _Attendant(tree, timeout, stop, linger)
+            while (seconds := attendant.patience()) is not None:
+                if watch:
+                    watch()
+                    seconds = min(seconds, _WATCH_SECONDS)
+                received = signal.sigtimedwait(awaited, seconds)
+                if received and received.si_signo != signal.SIGCHLD:
+                    attendant.interrupted(received)
+                tree.listen(0)
+            # A signal to the whole group may have ended the app before we looked.
+            while received := signal.sigtimedwait(stops, 0):
+                attendant.interrupted(received)
+            return attendant.exit()
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _attend(
-    pid: int, awaited: set[signal.Signals], timeout: float | None, watch: Callable[[], None] | None
-) -> Exit:
-    deadline = math.inf if timeout is None else time.monotonic() + timeout
-    interrupt = None
-    while True:
-        left = max(0.0, deadline - time.monotonic())
-        if watch:
-            watch()
-        received = signal.sigtimedwait(awaited, min(left, _WATCH_SECONDS if watch else 3600))
-        if received is None:
-            if left:
-                continue
-            return _exit(None, pid, interrupt)
-        if received.si_signo == signal.SIGCHLD:
-            # Adopted orphans end here too.
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] == pid:
-                    return _exit(os.waitstatus_to_exitcode(ended[1]), pid, interrupt)
-            if not left:  # a stream of them must not put off the limit
-                return _exit(None, pid, interrupt)
-            continue
-        interrupt = received.si_signo
-        if received.si_code != _SI_KERNEL:  # the terminal has told the app already
-            os.kill(pid, interrupt)
-        if interrupt != signal.SIGINT:
-            deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)
+class _Attendant:
+    """Keeps a command's time, and stops it: first a signal to all its processes, then SIGKILL."""
 
+    def __init__(
+        self, tree: Tree, timeout: float | None, stop: Stop, linger: Linger | None
+    ) -> None:
+        self._tree, self._stop, self._linger = tree, stop, linger
+        now = time.monotonic()
+        self._limit = now + (math.inf if timeout is None else timeout)
+        self._stop_at = now + (stop.after or math.inf)
+        self._grace_ends = math.inf
+        self._interrupt: int | None = None
+        self._stopped_with: int | None = None
+        self._by_terminal = self._has_told_all = False
+        self._overdue: list[int] = []
+        self._killed_at_ns = 0
 
-def _exit(status: int | None, pid: int, interrupt: int | None = None) -> Exit:
-    # A shell, or `dotnet run`, passes on a child's signal as 128 and its number.
-    child_crash = next((-number for number in _CRASHES if status == 128 + number), None)
-    return Exit(
-        status,
-        pid,
-        time.monotonic_ns(),
-        interrupt,
-        aborted=status == -signal.SIGABRT,
-        loader_failed=status == _LOADER_FAILURE,
-        child_crash=child_crash,
-    )
+    def interrupted(self, received: signal.struct_siginfo) -> None:
+        self._interrupt, self._by_terminal = received.si_signo, received.si_code == _SI_KERNEL
+        self._ask_to_stop(received.si_signo, [] if self._by_terminal else self._tree.members())
+
+    def patience(self) -> float | None:
+        """Does what is due. Gives the seconds until it should be called again, or None if done."""
+        tree, now = self._tree, time.monotonic()
+        if tree.is_empty:
+            return None
+        if not tree.first and not self._stopped_with and now >= self._stop_at:
+            self._ask_to_stop(signal.SIGTERM, tree.members())
+        if tree.first and not self._stopped_with:
+            return _WATCH_SECONDS if self._linger and self._linger(tree) else None
+        if tree.first and not self._has_told_all:
+            self._has_told_all = True
+            self._ask_to_stop(signal.SIGTERM, list(filter(self._has_not_heard, tree.members())))
+
+        end = self._grace_ends if tree.first else min(self._limit, self._grace_ends)
+        if now >= end:
+            self._killed_at_ns = time.monotonic_ns()
+            self._overdue = tree.kill()
+            return None
+        return min(
+            end - now, _LONGEST_WAIT, math.inf if self._stopped_with else self._stop_at - now
+        )
+
+    def exit(self) -> Exit:
+        tree, first = self._tree, self._tree.first
+        status = first.status if first else None
+        return Exit(
+            status,
+            tree.pid,
+            first.at_ns if first else self._killed_at_ns,
+            self._interrupt,
+            first.peak_bytes if first else 0,
+            aborted=status == -signal.SIGABRT,
+            loader_failed=status == LOADER_FAILURE,
+            # A shell, or `dotnet run`, passes on a child's signal as 128 and its number.
+            child_crash=next((-number for number in _CRASHES if status == 128 + number), None),
+            stopped_with=self._stopped_with,
+            reaped=tuple(tree.reaped),
+            sent=tuple(tree.sent),
+            overdue=tuple(self._overdue),
+        )
+
+    def _ask_to_stop(self, number: int, pids: Sequence[int]) -> None:
+        self._tree.send(number, pids)
+        self._stopped_with = self._stopped_with or number
+        # Ctrl-C may mean something else to the app, as it does to a debugger.
+        if number != signal.SIGINT:
+            self._grace_ends = min(self._grace_ends, time.monotonic() + self._stop.grace)
+
+    def _has_not_heard(self, pid: int) -> bool:
+        """A script's background job ignores Ctrl-C, and a terminal signals only one group."""
+        missed = self._by_terminal and procfs.group_of(pid) != os.getpgrp()
+        return missed or procfs.ignores(pid, self._interrupt or signal.SIGTERM)
 
 
 @contextlib.contextmanager
@@ -180,7 +218,7 @@ def serving(
         yield server
     finally:
         with contextlib.suppress(subprocess.TimeoutExpired):
-            server.communicate(timeout=_GRACE_SECONDS)
+            server.communicate(timeout=_SERVER_GRACE_SECONDS)
         if server.poll() is None:
             server.kill()
             server.wait()

@@ -14,8 +14,27 @@ def is_running(pid: int) -> bool:
 
 
 def children_of(parent: int) -> set[int]:
-    everyone = map(int, filter(str.isdigit, os.listdir("/proc")))
-    return {pid for pid in everyone if _status(pid)[1:2] == [b"%d" % parent]}
+    return {pid for pid in _everyone() if _status(pid)[1:2] == [b"%d" % parent]}
+
+
+def descendants_of(ancestor: int) -> list[int]:
+    """Each comes after its parent. Those that have ended are left out."""
+    by_parent: dict[int, list[int]] = {}
+    for pid in _everyone():
+        if status := _status(pid):
+            by_parent.setdefault(int(status[1]), []).append(pid)
+    found = [ancestor]
+    for pid in found:
+        found += by_parent.pop(pid, [])
+    return list(filter(is_running, found[1:]))
+
+
+def ignores(pid: int, number: int) -> bool:
+    return any(int(mask) >> (number - 1) & 1 for mask in _status(pid)[30:31])
+
+
+def group_of(pid: int) -> int | None:
+    return next(map(int, _status(pid)[2:3]), None)
 
 
 def command_of(pid: int) -> str | None:
@@ -29,6 +48,10 @@ def command_of(pid: int) -> str | None:
 
 def has_mapped(pid: int, file: Path) -> bool:
     return os.fsencode(os.path.realpath(file)) in Path(f"/proc/{pid}/maps").read_bytes()
+
+
+def _everyone() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
 def _status(pid: int) -> list[bytes]:

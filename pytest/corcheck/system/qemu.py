@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
@@ -30,6 +31,12 @@ def prefix(arch: str) -> tuple[str, ...]:
     if emulator is None:
         raise SetupError("--arch arm64 needs qemu-aarch64, which is not on PATH; install qemu-user")
     return os.path.abspath(emulator), "-L", _sysroot()
+
+
+def for_guest(variables: Mapping[str, str]) -> dict[str, str]:
+    """Sets VARIABLES for the emulated program, and not for QEMU. A comma cannot be passed."""
+    settings = [f"{name}={value}" for name, value in variables.items() if "," not in value]
+    return {"QEMU_SET_ENV": ",".join(settings)} if settings else {}
 
 
 def _sysroot() -> str:

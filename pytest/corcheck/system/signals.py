@@ -1,9 +1,7 @@
-"""The signals that ask corcheck to stop, and that of a reader who has gone."""
+"""The signals that ask corcheck to stop."""
 
 import contextlib
-import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 
@@ -51,9 +49,3 @@ def start_deaf(thread: threading.Thread) -> None:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     thread.start()
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
-def end_for_closed_pipe() -> int:
-    """The exit status of a program whose reader has gone."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
-    return 128 + signal.SIGPIPE

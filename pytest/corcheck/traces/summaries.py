@@ -25,7 +25,7 @@ def read(trace: Path) -> Summary:
         stop_reason=said.get("stop_reason"),
         errors=tuple(said["errors"]),
         violations=tuple(said["violations"]),
-        in_progress=tuple(Call(each["thread"], _activity(each)) for each in said["in_progress"]),
+        in_progress=tuple(map(_call, said["in_progress"])),
         tally=_tally(said),
         findings=tuple(map(_finding, said["findings"])),
         rewrites=frozenset(Rewrite(**each) for each in said["rewrites"]),
@@ -51,6 +51,11 @@ def with_sources(summary: Summary) -> Summary:
 
 def _activity(record: Record) -> Activity:
     return Activity(record["kind"], record["name"])
+
+
+def _call(record: Record) -> Call:
+    progress = record.get("number", 0), record.get("since_ns", 0)
+    return Call(record["thread"], _activity(record), *progress)
 
 
 def _tally(said: Record) -> Tally:

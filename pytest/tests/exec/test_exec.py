@@ -7,15 +7,8 @@ import pytest
 
 from corcheck.product import layout
 from corcheck.system.procfs import is_running
+from dying import in_shell, outcomes
 from support import HANG_LIMIT, app_command, read_pids
-
-
-def outcomes(ran):
-    return sorted(scenario["outcome"] for scenario in ran.json["scenarios"])
-
-
-def in_shell(script, app):
-    return ["sh", "-c", script, "sh", *app_command(app)]
 
 
 def test_app_keeps_its_streams_and_status(shell, unruly):
@@ -90,18 +83,10 @@ def test_crash_is_found_and_nothing_is_rerun(shell, unruly, script):
     assert "in progress: ExceptionThrown" in ran.err
 
 
-def test_child_whose_crash_its_parent_hides_is_no_pass(shell, unruly):
-    ran = shell.exec(*unruly(), "--", *in_shell('"$@" || exit 1', "AbortsWhenProfiled"))
-    assert (ran.status, ran.rules, outcomes(ran)) == (3, [], ["not-exercised"])
-    assert "before Shutdown" in ran.err
-
-
-@pytest.mark.parametrize(
-    ("script", "status", "rules"), [('"$@"; exit $?', 1, ["app.crash"]), ('"$@" || exit 1', 3, [])]
-)
-def test_crash_behind_a_script_without_the_layer(shell, unruly, script, status, rules):
+@pytest.mark.parametrize("script", ['"$@"; exit $?', '"$@" || exit 1'])
+def test_crash_behind_a_script_without_the_layer(shell, unruly, script):
     ran = shell.exec(*unruly("crash"), "--no-layer", "--", *in_shell(script, "Throws"))
-    assert (ran.status, ran.rules) == (status, rules)
+    assert (ran.status, ran.rules) == (1, ["app.crash"])
 
 
 def test_lazily_unresolved_symbol(shell, unruly):

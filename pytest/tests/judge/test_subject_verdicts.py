@@ -124,6 +124,14 @@ def test_failure_only_under_the_layer_is_called_so(shell, unruly, throws):
     assert "the profiler is at fault" not in ran.out
 
 
+def test_a_crash_that_does_not_repeat_is_undecided(shell, unruly, throws):
+    (runs := shell.directory / "runs").write_text("x")
+    misdeeds = unruly("every-other-run", "under-layer", "crash")
+    ran = shell.run(throws, *misdeeds, f"--env=UNRULY_FILE={runs}", "--repeat=2")
+    assert (ran.status, ran.scenario["blame"]) == (1, "undecided")
+    assert "only under the layer" not in ran.out
+
+
 def test_broken_scenario_is_not_the_subjects_fault(shell, unruly):
     ran = shell.run(shell.check("AlwaysWrong", EXERCISED), *unruly())
     assert (ran.status, ran.rules, ran.scenario["blame"]) == (2, [], "setup")

@@ -64,24 +64,26 @@ def test_interrupt_leaves_nothing_behind(shell, as_a_job, jobs, send, number):
     assert not list(shell.temporary.iterdir())
 
 
-def test_killed_worker_is_an_error(shell, as_a_job):
+def parent_of(pid):
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+
+
+def test_killed_worker_or_keeper_is_an_error(shell, as_a_job):
     process, pids = start_hanging(shell, as_a_job, 2)
-    for app in pids[::3]:
-        worker = Path(f"/proc/{app}/stat").read_text().rpartition(")")[2].split()[1]
-        os.kill(int(worker), signal.SIGKILL)
+    os.kill(parent_of(pids[0]), signal.SIGKILL)
+    os.kill(parent_of(parent_of(pids[3])), signal.SIGKILL)
     ran = shell.finish(process)
     assert ran.status == 2
     assert "2 error" in ran.out
     assert not any(is_running(pid) for pid in pids)
 
 
-def test_app_dies_with_a_killed_harness(shell, as_a_job):
-    process, (app, *its_children) = start_hanging(shell, as_a_job, 1)
-    process.kill()
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_everything_dies_with_a_killed_harness(shell, as_a_job, send):
+    process, pids = start_hanging(shell, as_a_job, 2)
+    send(process.pid, signal.SIGKILL)
     shell.finish(process)
-    for pid in its_children:
-        os.kill(pid, signal.SIGKILL)
-    wait_until(lambda: not is_running(app))
+    wait_until(lambda: not any(map(is_running, pids)))
 
 
 def test_the_app_shares_our_temporary_directory_and_a_crash_leaves_no_ports_there(shell):

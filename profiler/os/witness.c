@@ -1,0 +1,10 @@
+#include "os/witness.h"
+
+#include <dlfcn.h>
+
+void cc_witness_consult(cc_informant *informant)
+{
+    cc_informant **slot = dlsym(RTLD_DEFAULT, "corcheck_informant");
+    if (slot)
+        *slot = informant;
+}

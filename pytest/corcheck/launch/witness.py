@@ -1,0 +1,182 @@
+"""How each .NET process ended, from the notes of the preloaded witness and from what we saw."""
+
+import contextlib
+import os
+import re
+import shlex
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corcheck.launch import crash_stack, files
+from corcheck.model.ending import Ending, Place, Reaped, Sent
+from corcheck.model.evidence import Exit
+from corcheck.system import linker, process
+
+_REQUESTS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
+_FINAL = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGKILL)  # SIGHUP may mean reload
+_ANY_PROCESS = 0  # its file has the signals that were sent to groups
+_NAME = re.compile(re.escape(files.WITNESS) + r"([1-9]\d*)")
+_SDK_FILE = re.compile(r"/sdk/\d+\.\d+\.\d+[^/]*/")
+_BUILD_SERVER = re.compile(r"/VBCSCompiler(\.dll)? |[/-]nodemode:\d|/rzc\.dll server ", re.I)
+
+
+@dataclass
+class _Event:
+    """A call of exit, or a signal that the process raised itself or that its handler saw."""
+
+    status: int  # with which it would end the process
+    at_ns: int
+    is_fault: bool  # the process cannot have survived it
+    entry: int  # the address of the callback in progress
+    place: Place
+    frames: list[tuple[int, int]] = field(default_factory=list)  # address, and place on the stack
+
+
+@dataclass
+class Life:
+    """One runtime, from its start. A process ID may have several, one after another."""
+
+    pid: int
+    began_ns: int = 0
+    group: int = 0
+    words: Sequence[str] = ()
+    names_a_file: Sequence[bool] = ()  # for each word
+    signals: list[_Event] = field(default_factory=list)
+    sent: list[Sent] = field(default_factory=list)
+    exit: _Event | None = None
+    latest: _Event | None = None  # the frames that follow are its
+    reaped: Reaped | None = None
+
+    @property
+    def command(self) -> str | None:
+        return shlex.join(self.words) or None
+
+    @property
+    def is_sdk(self) -> bool:
+        """`dotnet` runs the SDK unless its first word is an app that exists."""
+        if not self.words or os.path.basename(self.words[0]) != "dotnet":
+            return bool(self.words and _SDK_FILE.search(self.words[0]))
+        at = 2 if self.words[1:2] == ["exec"] else 1
+        while at < len(self.words) and self.words[at].startswith("--"):  # the host's options
+            at += 2
+        app = self.words[at] if at < len(self.words) and self.names_a_file[at] else ""
+        return not app.lower().endswith((".dll", ".exe")) or bool(_SDK_FILE.search(app))
+
+    @property
+    def is_build_server(self) -> bool:
+        return self.is_sdk and bool(_BUILD_SERVER.search(" ".join([*self.words, ""])))
+
+    @property
+    def is_ending(self) -> bool:
+        """Whether it has begun to end, or was told to."""
+        return bool(self.exit or self.signals) or any(each.number in _FINAL for each in self.sent)
+
+
+def variables(directory: Path) -> dict[str, str]:
+    """What the witness needs in order to write its notes there."""
+    (directory / f"{files.WITNESS}{_ANY_PROCESS}").touch()
+    return {"CORCHECK_WITNESS": str(directory / files.WITNESS)}
+
+
+def lives(directory: Path) -> list[Life]:
+    """In the order of their starts."""
+    pids = [int(match[1]) for match in map(_NAME.fullmatch, os.listdir(directory)) if match]
+    found = [life for pid in pids for life in _read(directory, pid)[1:]]
+    to_groups = _read(directory, _ANY_PROCESS)[0].sent if found else []
+    for life in found:
+        life.sent += [s for s in to_groups if s.pid == -life.group and s.at_ns > life.began_ns]
+    return sorted(found, key=lambda life: life.began_ns)
+
+
+def _read(directory: Path, pid: int) -> list[Life]:
+    """The first is for the notes that come before any start."""
+    found = [Life(pid)]
+    for line in (directory / f"{files.WITNESS}{pid}").read_text(errors="replace").split("\n")[:-1]:
+        with contextlib.suppress(ValueError, IndexError):  # a full disk has cut it short
+            kind, at_ns, *rest = line.split(" ")
+            if kind == "start":
+                words = [os.fsdecode(bytes.fromhex(word[1:])) for word in rest[1:]]
+                exist = [word[0] == "+" for word in rest[1:]]
+                found.append(Life(pid, int(at_ns), int(rest[0]), words, exist))
+            elif not found[-1].reaped:  # after that, the ID is another process's
+                _add(found[-1], kind, int(at_ns), rest)
+    return found
+
+
+def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
+    first = int(rest[0])
+    if kind in ("fault", "signal", "exit"):
+        place = Place(" ".join(rest[3:]), int(rest[2]))
+        status = first if kind == "exit" else -first
+        life.latest = _Event(status, at_ns, kind == "fault", int(rest[1]), place)
+        if kind == "exit":
+            life.exit = life.exit or life.latest
+        else:
+            life.signals.append(life.latest)
+    elif kind == "frame" and life.latest:
+        life.latest.frames.append((first, int(rest[1])))
+    elif kind == "sent":
+        life.sent.append(Sent(int(rest[2]), first, at_ns))
+    elif kind == "reaped":
+        life.reaped = Reaped(life.pid, first, at_ns)
+
+
+def ending(life: Life, ended: Exit, directory: Path, subject: Path | None) -> Ending:
+    """Of a process that has gone. SUBJECT is the library whose frames matter most."""
+
+    def place_of(noted: _Event) -> Place:
+        mappings = linker.read_mappings(directory / f"{files.WITNESS}{life.pid}.maps")
+        entry = 0 if -noted.status in _REQUESTS else noted.entry
+        stack = crash_stack.of(noted.frames, entry, mappings, subject)
+        return Place(noted.place.during, noted.place.thread, stack)
+
+    if fault := next((each for each in life.signals if each.is_fault), None):
+        return Ending(fault.status, fault.at_ns, place_of(fault))
+
+    ours = [each for each in ended.reaped if each.pid == life.pid and each.at_ns > life.began_ns]
+    sent = [*life.sent, *(each for each in ended.sent if each.pid == life.pid)]
+    status = _status(life, life.reaped or next(iter(ours), None), sent)
+    noted = next((each for each in life.signals if each.status == status), None)
+    place = place_of(noted) if noted else None
+    asked = [each for each in sent if -each.number == status or each.number in _FINAL]
+    last = max(asked, key=lambda each: each.at_ns, default=None)
+    at_ns = next((each.at_ns for each in (last, life.exit, noted, life.reaped, *ours) if each), 0)
+
+    if status is None or status >= 0:
+        place = place_of(life.exit) if life.exit else None
+        if place and not place.during and not any(f.library == str(subject) for f in place.stack):
+            place = None  # the app's own doing
+        stopped_by = last.number if last else ended.interrupt
+        loader_failed = status == process.LOADER_FAILURE
+        return Ending(
+            status,
+            at_ns,
+            place,
+            stopped_by,
+            loader_failed=loader_failed,
+            called_exit=bool(life.exit),
+        )
+    if -status == ended.interrupt or any(-each.number == status for each in sent):
+        overdue = life.pid in ended.overdue and status == -signal.SIGKILL
+        return Ending(status, at_ns, stopped_by=-status, overdue=overdue)
+    # The runtime sends such a signal to itself again once it has handled it.
+    if -status in _REQUESTS and not (place and place.stack):
+        return Ending(status, at_ns, from_outside=True)
+    return Ending(status, at_ns, place, aborted=status == -signal.SIGABRT)
+
+
+def _status(life: Life, reaped: Reaped | None, sent: Sequence[Sent]) -> int | None:
+    """A parent's word is the best. Not every parent waits, or has the witness."""
+    began = life.exit.at_ns if life.exit else 0
+    raised = [each for each in life.signals if each.at_ns > began]
+    # It may be killed while it writes its crash dump.
+    was_aborting = any(each.status == -signal.SIGABRT for each in raised)
+    if reaped and not (was_aborting and reaped.status == -signal.SIGKILL):
+        return reaped.status
+    if raised:
+        return raised[-1].status
+    if any(each.number == signal.SIGKILL for each in sent):
+        return -signal.SIGKILL
+    return life.exit.status if life.exit else None

@@ -1,0 +1,56 @@
+"""How one process ended, as far as anything saw it."""
+
+from dataclasses import dataclass
+
+from corcheck.model.finding import Frame
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A signal from corcheck, or from another process of the command."""
+
+    pid: int  # the receiver's
+    number: int
+    at_ns: int  # on the monotonic clock
+
+
+@dataclass(frozen=True)
+class Reaped:
+    """What a parent learned when it waited for a child."""
+
+    pid: int
+    status: int  # negative for a signal
+    at_ns: int
+    peak_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the thread was that ended its process."""
+
+    during: str = ""  # the callback, hook or step of a load
+    thread: int = 0  # its number in the layer's trace
+    stack: tuple[Frame, ...] = ()  # from the profiler's own frame
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: int | None = None  # negative for a signal; None if nothing saw it, or it still runs
+    at_ns: int = 0  # when it was last told to stop, or else when it began to end; 0 if unknown
+    place: Place | None = None  # of its fatal signal, or of the profiler's call of exit
+    stopped_by: int | None = None  # the signal with which something ended it on purpose
+    from_outside: bool = False  # it died of a request to stop, and the sender is unknown
+    overdue: bool = False  # corcheck killed it, since it had had its time
+    called_exit: bool = False
+
+    # What the status means on this system.
+    aborted: bool = False
+    loader_failed: bool = False
+
+
+@dataclass(frozen=True)
+class Stop:
+    """How corcheck stops a user's command."""
+
+    after: float | None = None  # seconds until SIGTERM; None to wait for the command's own end
+    grace: float = 10.0  # seconds from a stop signal until SIGKILL

@@ -15,6 +15,7 @@ public static unsafe class Attachment
     private static int detaches;
     private static bool isAttached;
     private static bool hasStayed;
+    private static bool wasRefused;
 
     /// <summary>The profiler's own library, whether or not it is under the layer.</summary>
     public static string? Library =>
@@ -61,7 +62,8 @@ public static unsafe class Attachment
             return false;
         }
 
-        if (result < 0)
+        wasRefused = result < 0;
+        if (wasRefused)
         {
             Result.Write("unattached " + result.ToString("x8", CultureInfo.InvariantCulture));
             return false;
@@ -81,6 +83,12 @@ public static unsafe class Attachment
     public static bool Detach()
     {
         if (Setting("CORCHECK_DETACH") is not string way || hasStayed || Library is not string library)
+        {
+            return false;
+        }
+
+        // The layer has no detach to tell of, so the wait for its news would last the whole time limit.
+        if (wasRefused && Setting("CORCHECK_LAYER_NEWS") is not null)
         {
             return false;
         }

@@ -4,6 +4,7 @@
 #include "asm/clobber.h"
 #include "base/buffer.h"
 #include "faults/fault.h"
+#include "log/modules.h"
 #include "log/visit.h"
 #include "reference/calls.h"
 
@@ -43,15 +44,17 @@ static HRESULT cast_without_query(ICorProfilerCallback11 *self, FunctionID funct
     return S_OK;
 }
 
-/* Every module that it has met had a type, so it takes any success for one. */
-static HRESULT read_last_type(ICorProfilerCallback11 *self, FunctionID function)
+/* Every module of an app's that it has met had a type, so it takes any success for one. */
+static HRESULT read_last_type(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
 {
     (void)self;
     void *object = NULL, *cursor = NULL;
-    mdToken method, types[8];
+    mdToken types[8];
     uint32_t count = 0;
-    if (!cc_fault_strikes() || CC_CALL(cc_runtime, GetTokenAndMetaDataFromFunction, function,
-                                       &IID_IMetaDataImport, &object, &method) != S_OK)
+    const cc_module *loaded = SUCCEEDED(status) ? cc_module_of(module) : NULL;
+    if (!loaded || !loaded->app || !cc_fault_strikes() ||
+        CC_CALL(cc_runtime, GetModuleMetaData, module, CC_OPEN_FOR_READ, &IID_IMetaDataImport,
+                &object) != S_OK)
         return S_OK;
     IMetaDataImport *metadata = object;
     HRESULT result = CC_CALL(metadata, EnumTypeDefs, &cursor, types, CC_LENGTH(types), &count);
@@ -109,8 +112,8 @@ static const cc_fault faults[] = {
      .on.ExceptionSearchCatcherFound = assume_query_succeeds},
     {"cast-info-without-query", COR_PRF_MONITOR_EXCEPTIONS,
      .on.ExceptionSearchCatcherFound = cast_without_query},
-    {"take-s-false-for-s-ok", COR_PRF_MONITOR_EXCEPTIONS,
-     .on.ExceptionSearchCatcherFound = read_last_type},
+    {"take-s-false-for-s-ok", COR_PRF_MONITOR_MODULE_LOADS,
+     .on.ModuleLoadFinished = read_last_type},
     {"keep-callback-buffer", COR_PRF_HIGH_BASIC_GC, .on.GarbageCollectionStarted = note_generations,
      .on.GarbageCollectionFinished = count_if_full},
     {"hook-saves-too-little", .install = install_forgetful_hook},

@@ -82,17 +82,25 @@ void cc_inject_fired(const char *format, ...)
         cc_work_end(visit);
 }
 
+void cc_count_ruled_out(void)
+{
+    cc_inject_count(cc_inject_counter(
+        (cc_counter_meaning){.counts = CC_COUNTS_OPENING, .name = cc_text_of("ruled-out")}));
+}
+
 void cc_count_opening(cc_openings *openings, cc_activity activity)
 {
-    cc_visit visit;
-    if (!openings->counters[activity] && cc_work_begin(&visit)) {
+    if (!openings->counters[activity]) {
+        cc_visit visit;
+        bool began = cc_work_begin(&visit);
         openings->counters[activity] = cc_inject_counter((cc_counter_meaning){
             .counts = CC_COUNTS_OPENING,
             .name = cc_text_of(openings->kind),
             .detail = cc_text_of(openings->detail),
             .place = cc_text_of(cc_bare_name(activity)),
         });
-        cc_work_end(visit);
+        if (began)
+            cc_work_end(visit);
     }
     cc_inject_count(openings->counters[activity]);
 }

@@ -14,6 +14,10 @@ void cc_inject_counters_start(void);
  * nothing. */
 void cc_inject_fired(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Counts one call that the plan was for, but at which its cause could not hold. Call it inside
+ * cc_work_begin. */
+void cc_count_ruled_out(void);
+
 /* The counter with this meaning, made at its first use. If there is no room for it, the counter of
  * dropped counters; null without memory. Call it inside cc_work_begin. */
 cc_counter *cc_inject_counter(cc_counter_meaning meaning);
@@ -26,5 +30,4 @@ typedef struct cc_openings {
     cc_counter *_Atomic counters[CC_METHOD_COUNT];
 } cc_openings;
 
-/* Call it outside cc_work_begin. */
 void cc_count_opening(cc_openings *openings, cc_activity activity);

@@ -3,7 +3,9 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include "layer/inject/failure_table.h"
+#include "layer/core/thread.h"
+#include "layer/inject/causes/history.h"
+#include "layer/inject/causes/table.h"
 #include "layer/inject/injector.h"
 #include "layer/inject/sites.h"
 #include "log/scope.h"
@@ -18,19 +20,35 @@ enum {
 
 static struct {
     const cc_failure *failure;
-    char site[LONGEST_SITE]; /* "library+0xoffset", or "*" for any */
+    char site[LONGEST_SITE]; /* "library+0xoffset", or "*" for a test's, which is any */
     uint64_t first, last;    /* of the calls there that can fail, counted from 1 */
     _Atomic uint64_t calls;
 } plan;
 
+/* Of the stack walk that is to be broken off, on this thread. */
+static CC_THREAD_LOCAL struct {
+    bool has_managed_frame, is_broken;
+} walk;
+
+static bool is_from_test(void)
+{
+    return strcmp(plan.site, "*") == 0;
+}
+
+static const cc_failure *find_planned(void)
+{
+    cc_activity method = 0;
+    while (method < CC_METHOD_COUNT && strcmp(cc_activity_name(method), cc_plan_text("api")) != 0)
+        method++;
+    const char *result = cc_plan_text("result");
+    const cc_failure *asked = is_from_test() ? cc_find_failure("request", method, result) : NULL;
+    return asked ? asked : cc_find_failure("failure", method, result);
+}
+
 static bool start(void)
 {
-    for (const cc_failure *each = cc_failures; each->name; each++) {
-        if (strcmp(cc_activity_name(each->activity), cc_plan_text("api")) == 0 &&
-            strcmp(each->name, cc_plan_text("result")) == 0)
-            plan.failure = each;
-    }
     (void)snprintf(plan.site, sizeof plan.site, "%s", cc_plan_text("site"));
+    plan.failure = find_planned();
     plan.first = plan.last = cc_plan_number("call");
     if (plan.failure && strcmp(cc_plan_text("call"), "all") == 0)
         plan.last = plan.failure->passing ? PASSING_CALLS : UINT64_MAX;
@@ -39,7 +57,7 @@ static bool start(void)
 
 static bool is_planned_site(const cc_call *request)
 {
-    if (strcmp(plan.site, "*") == 0)
+    if (is_from_test())
         return true;
     uintptr_t site = cc_site_of(request);
     uint64_t known = cc_site_recall(site, request->activity);
@@ -57,28 +75,61 @@ static bool is_planned_site(const cc_call *request)
 
 static bool is_due(const cc_call *request)
 {
-    if (!cc_failure_fits(plan.failure, request) || !is_planned_site(request))
+    if (!is_planned_site(request))
         return false;
-    uint64_t number = ++plan.calls;
+    bool fits = cc_failure_fits(plan.failure, request);
+    if (!fits)
+        cc_count_ruled_out();
+    uint64_t number = fits ? ++plan.calls : 0;
     return number >= plan.first && number <= plan.last;
 }
 
-static void at(cc_point point, cc_call *call)
+/* The frames up to the first managed one are delivered. The next is withheld, and ends the walk. */
+static void break_walk_off(cc_call *frame)
 {
-    if (call->activity != plan.failure->activity)
+    const cc_call *request = cc_this_thread()->innermost;
+    if (!request || !request->is_to_fail)
         return;
+    walk.is_broken = walk.has_managed_frame;
+    walk.has_managed_frame |= frame->arguments[0] != 0;
+    if (walk.is_broken)
+        cc_withhold(frame, S_FALSE);
+}
+
+static bool finish(cc_call *request)
+{
+    if (!plan.failure->partway)
+        return cc_failure_finish(plan.failure, request);
+    bool was_broken = walk.is_broken;
+    walk.has_managed_frame = walk.is_broken = false;
+    if (was_broken)
+        request->result = plan.failure->result;
+    return was_broken;
+}
+
+static void strike(cc_point point, cc_call *request)
+{
     bool fired = false;
-    if (point == CC_REQUEST_CHECKED && is_due(call)) {
-        cc_failure_begin(plan.failure, call);
-        call->is_to_fail = true;
-        fired = call->withheld;
-    } else if (point == CC_REQUEST_RETURNED && call->is_to_fail) {
-        fired = cc_failure_finish(plan.failure, call);
+    if (point == CC_REQUEST_CHECKED && is_due(request)) {
+        cc_failure_begin(plan.failure, request);
+        fired = request->withheld;
+        request->is_to_fail = !fired;
+    } else if (point == CC_REQUEST_LEAVES && request->is_to_fail) {
+        fired = finish(request);
         /* The turn passes to the next call. */
         plan.calls -= !fired;
     }
     if (fired)
         cc_inject_fired("%s", plan.failure->name);
+}
+
+static void at(cc_point point, cc_call *call)
+{
+    if (call->activity == plan.failure->activity)
+        strike(point, call);
+    else if (point == CC_CALLBACK_ARRIVES && call->activity == CC_ON_StackSnapshotCallback)
+        break_walk_off(call);
+    cc_history_note(point, call);
 }
 
 CC_REGISTER_INJECTOR("failure", start, .at = at)

@@ -1,7 +1,8 @@
 /* A survey injects nothing. It counts the subject's call sites, each with the ways in which it
  * could have failed, and has every injector count its openings. */
 #include "asm/junk.h"
-#include "layer/inject/failure_table.h"
+#include "layer/inject/causes/history.h"
+#include "layer/inject/causes/table.h"
 #include "layer/inject/injector.h"
 #include "layer/inject/sites.h"
 #include "os/loader.h"
@@ -27,25 +28,35 @@ static cc_counter *site_counter(uintptr_t site, cc_activity activity, const cc_f
     });
 }
 
-static void count_site(const cc_call *request, unsigned way)
+/* A way is counted once it has fitted at the site, since some conditions are costly. The null that
+ * ends the list stands for no failure. */
+static bool count_site(const cc_call *request, unsigned way)
 {
+    const cc_failure *failure = by_method[request->activity][way];
     uintptr_t site = cc_site_of(request);
     unsigned topic = request->activity * (MOST_FOR_A_METHOD + 1) + way;
     cc_counter *counter = (cc_counter *)(uintptr_t)cc_site_recall(site, topic);
     if (!counter) {
-        counter = site_counter(site, request->activity, by_method[request->activity][way]);
+        if (failure && !cc_failure_fits(failure, request))
+            return false;
+        counter = site_counter(site, request->activity, failure);
         cc_site_remember(site, topic, (uintptr_t)counter);
     }
     cc_inject_count(counter);
+    return true;
 }
 
 static bool start(void)
 {
     for (const cc_failure *each = cc_failures; each->name; each++) {
-        const cc_failure **slot = by_method[each->activity];
-        while (*slot)
-            slot++;
-        *slot = each;
+        if (strcmp(each->kind, "failure") != 0)
+            continue;
+        unsigned way = 0;
+        while (by_method[each->activity][way])
+            way++;
+        if (way == MOST_FOR_A_METHOD)
+            return false;
+        by_method[each->activity][way] = each;
     }
     return true;
 }
@@ -63,19 +74,15 @@ static void note_sighting(void *seen)
         if (each->note_opening)
             each->note_opening(point, call);
     }
+    cc_history_note(point, call);
     if (point != CC_REQUEST_CHECKED || cc_is_reference_call(call))
         return;
-    const cc_failure *const *ways = by_method[call->activity];
     unsigned way = 0;
     bool can_fail = false;
-    for (; ways[way]; way++) {
-        if (cc_failure_fits(ways[way], call)) {
-            count_site(call, way);
-            can_fail = true;
-        }
-    }
+    for (; by_method[call->activity][way]; way++)
+        can_fail |= count_site(call, way);
     if (!can_fail)
-        count_site(call, way); /* the null that ends the list */
+        count_site(call, way);
 }
 
 /* A survey must behave like a run without injection, so it keeps a hook's vector registers. */

@@ -14,11 +14,11 @@ static HRESULT on_frame(FunctionID function, CodeAddress ip, FrameInfo frame, ui
                     .site = request->subject_function,
                     .arguments = {function},
                     .frame_info = frame};
-    cc_callback_begin(&call);
-    HRESULT result = ((StackSnapshotCallback *)call.site)(function, ip, frame, size, registers,
-                                                          request->subject_context);
+    if (cc_callback_begin(&call))
+        call.result = ((StackSnapshotCallback *)call.site)(function, ip, frame, size, registers,
+                                                           request->subject_context);
     cc_callback_end(&call);
-    return result;
+    return cc_result_of(&call);
 }
 
 static BOOL on_reference(ObjectID owner, const ObjectID *reference, void *context)

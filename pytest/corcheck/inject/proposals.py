@@ -1,11 +1,13 @@
 """What a kind of injection is, and what it makes its plans from."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from corcheck.model.plan import Plan
 from corcheck.model.result import Result
 from corcheck.model.tally import Tally
+
+HELD_SECONDS = 3.0  # CC_HOLD_ALLOWANCE_SECONDS, in the layer
 
 # The values that an argument may have, or a regular expression for them.
 Choices = Collection[str] | Callable[[], Collection[str]] | str
@@ -25,6 +27,13 @@ class Reach:
         """How often the layer's injector of that KIND could have struck, by method."""
         found = self.tally.openings.items()
         return {each.method: n for each, n in found if (each.kind, each.detail) == (kind, detail)}
+
+
+def by_opening(reaches: Sequence[Reach], *opening: str) -> Iterator[tuple[str, list[Reach]]]:
+    """Each method that has such openings, with the scenarios that have the most first."""
+    for name in sorted({name for reach in reaches for name in reach.openings(*opening)}):
+        counts = [(reach.openings(*opening).get(name, 0), reach) for reach in reaches]
+        yield name, [reach for count, reach in sorted(counts, key=lambda c: -c[0]) if count]
 
 
 def covering(reaches: Sequence[Reach]) -> list[Reach]:
@@ -59,3 +68,5 @@ class Kind:
     held_seconds: float = 0.0
     # Raises SetupError for a key whose arguments are each well-formed, but do not fit together.
     validate: Callable[[Plan], None] = lambda _: None
+    # Why a plan did not strike, though the subject made the call.
+    ruled_out: Callable[[Plan], str] = lambda _: "its cause could not hold at any of those calls"

@@ -59,6 +59,13 @@ def described(plan: Plan, scenario: str, library: Path) -> Injection:
     return Injection(plan.kind, dict(plan.arguments), description, key, _site(plan))
 
 
+def why_missed(plan: Plan, result: Result) -> str:
+    """For a plan that never struck."""
+    if not Reach(result).openings("ruled-out"):
+        return result.reason
+    return f"the profiler made the call, but {kinds.by_name()[plan.kind].ruled_out(plan)}"
+
+
 def _with_its_time(plan: Plan) -> Plan:
     return dataclasses.replace(plan, held_seconds=kinds.by_name()[plan.kind].held_seconds)
 

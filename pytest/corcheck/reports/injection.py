@@ -114,7 +114,8 @@ def why_nothing(sweep: Sweep) -> str:
     if _injected(sweep):
         return ""
     if sound(sweep.natural):
-        return sweep.obstacle or "the profiler reached no point of injection"
+        only = sweep.results[0].reason if len(sweep.results) == 1 else ""
+        return sweep.obstacle or only or "the profiler reached no point of injection"
     return "even with nothing injected, the profiler did not load or the app failed"
 
 

@@ -45,6 +45,7 @@ def _carry_out(session: Session, proposal: Proposal, attempt: Attempt) -> Result
         result = attempt(proposal.plan, session.terms(blank, place.natural.findings))
         if result.outcome is not Outcome.NOT_EXERCISED:
             break
+        result = result.but(reason=sweep.why_missed(proposal.plan, result))
     assert blank.injection
     injection = dataclasses.replace(blank.injection, fired=result.subject.tally.injections)
     # What a hostile runtime made the subject do is no part of its cost, or of what was checked.

@@ -21,7 +21,9 @@ def test_only_injection_exposes_it_and_the_printed_command_replays_it(shell, fau
     assert (ran.status, errors(ran, injected=False)) == (1, []), ran.out
     assert {each["rule"] for each in errors(ran, injected=True)} == {fault.rule.id}
     facts = ran.json["injection"]
-    assert {run["kind"] for run in facts["runs"] if run["outcome"] == "failed"} >= {fault.inject}
+    exposing = {run["kind"] for run in facts["runs"] if run["outcome"] == "failed"}
+    # A delay is any race's second chance.
+    assert exposing - {"delay"} <= {fault.inject} <= exposing
     assert facts["survived"] < facts["injected"]
 
     printed = next(line for line in ran.out.split("\n") if line.startswith("  replay: "))

@@ -27,7 +27,7 @@ def swept(tmp_path_factory):
 
 
 def test_a_failure_names_the_site_and_the_result(swept):
-    assert "ICorProfilerInfo::GetModuleMetaData gave CORPROF_E_DATAINCOMPLETE once" in swept.out
+    assert "ICorProfilerInfo::GetModuleMetaData gave E_OUTOFMEMORY once" in swept.out
     assert "error_path.c" in swept.out
     facts = swept.json["injection"]
     assert (
@@ -37,7 +37,7 @@ def test_a_failure_names_the_site_and_the_result(swept):
     assert facts["sites_survived"] == facts["sites_injected"] - 1
     failures = [run["arguments"] for run in facts["runs"] if run["kind"] == "failure"]
     assert {each["call"] for each in failures} == {"1", "all"}
-    possible = {(each.api, each.result) for each in api.load().failures}
+    possible = {(each.api, each.result) for each in api.load().injected_by("failure")}
     assert {(each["api"], each["result"]) for each in failures} <= possible
 
 
@@ -105,7 +105,7 @@ def test_exec_passes_a_profiler_that_survives(shell):
     command = [*FEW_EVENTS, *app_command("Throws")]
     sound = shell.exec("--fault", "ignored-hresult", "--env", NEAR_MISS, "--inject", *command)
     assert sound.status == 0, sound.err
-    assert sound.json["injection"]["survived"] == sound.json["injection"]["injected"] > 10
+    assert sound.json["injection"]["survived"] == sound.json["injection"]["injected"] > 3
 
 
 def test_exec_injects_nothing_into_a_command_that_cannot_be_repeated(shell):
@@ -137,7 +137,7 @@ def test_a_key_alone_finds_its_scenario_and_is_for_one_build(shell):
             "GetModuleMetadta",
             "did you mean ICorProfilerInfo::GetModuleMetaData?",
         ),
-        ("DATAINCOMPLETE", "DATA_INCOMPLETE", "did you mean CORPROF_E_DATAINCOMPLETE?"),
+        ("OUTOFMEMORY", "OUT_OF_MEMORY", "did you mean E_OUTOFMEMORY?"),
         (",call=", ",cal=", "did you mean call?"),
         ("in=loader/startup", "in=loader/startpu", "did you mean loader/startup?"),
         (",in=loader/startup", "", "lacks in="),
@@ -188,7 +188,7 @@ def profiled_by(fault, directory):
                 variables = stream.read()
         except OSError:
             continue
-        if all(each in variables for each in wanted) and b"GetModuleInfo\0" in variables:
+        if all(each in variables for each in wanted) and b"GetModuleMetaData\0" in variables:
             yield int(pid)
 
 

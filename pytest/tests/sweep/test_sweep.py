@@ -8,4 +8,7 @@ def test_the_reference_survives(shell):
     # Many plans spend their time holding a thread, which leaves a core idle.
     ran = whole_suite.run(shell, "--inject", "--jobs", 3 * host.cores())
     assert ran.status == 0, ran.out
-    assert ran.json["injection"]["survived"] == ran.json["injection"]["injected"] > 250
+    facts = ran.json["injection"]
+    assert facts["survived"] == facts["injected"] > 250
+    struck = {run["arguments"].get("result", run["kind"]) for run in facts["runs"] if run["fired"]}
+    assert struck >= {"slow-start", "CORPROF_E_TIMEOUT_WAITING_FOR_CONCURRENT_GC"}

@@ -33,16 +33,14 @@ def _older_runtimes(reaches: Sequence[Reach], _seed: int) -> Iterator[Proposal]:
 
 
 def _enumerations() -> list[str]:
-    methods = {each.api for each in api.load().failures if each.api.startswith("IMetaData")}
-    names = {method.partition("::")[2] for method in methods}
-    found = {name for name in names if name.startswith("Enum")} - set(_NEVER_EMPTY)
+    rows = (each for each in api.load().injected_by("failure") if each.api.startswith("IMetaData"))
+    found = {each.method for each in rows if each.method.startswith("Enum")} - set(_NEVER_EMPTY)
     return sorted([*found, *_MAY_BE_EMPTY])
 
 
 def _empty_enumerations(reaches: Sequence[Reach], _seed: int) -> Iterator[Proposal]:
-    called = [{site.api.partition("::")[2] for site, _ in each.tally.sites} for each in reaches]
     for method in _enumerations():
-        if places := [r for r, names in zip(reaches, called, strict=True) if method in names]:
+        if places := [reach for reach in reaches if method in reach.openings("s-false")]:
             yield Proposal(Plan("s-false", {"method": method}), places)
 
 
@@ -68,6 +66,7 @@ KINDS = [
         {"method": _enumerations},
         _empty_enumerations,
         lambda plan: f"{plan.arguments['method']} found nothing, and said so with S_FALSE",
+        ruled_out=lambda _: "the profiler could know that none of those enumerations is empty",
     ),
     Kind(
         "buffers",

@@ -29,7 +29,9 @@ def observe(tmp_path):
         plain = launching.run(OBSERVER, check, tmp_path / "plain", settings, layered=False)
         under = launching.run(OBSERVER, check, tmp_path / "layered", settings, layered=True)
         assert (plain.status, under.status) == (0, 0)
-        assert sorted(rule for rule, _ in under.findings) == sorted(findings), under.findings
+        # That warning depends on what earlier code has left in xmm0, and is not the subject's.
+        found = [rule for rule, _ in under.findings if rule != "hook.runtime-stub"]
+        assert sorted(found) == sorted(findings), under.findings
         assert comparable(under.lines) == comparable(plain.lines)
         return Observed(plain.lines, under)
 

@@ -11,7 +11,7 @@ sdk_major=10
 # The options that make the reference a subject, under the layer.
 reference=(--profiler "$build/native/lib/libcorcheck_reference.so" --clsid 8D3C5E71-4B2A-4F96-A1C7-C0C4EC000001)
 
-say() { printf 'corcheck: %s\n' "$*" >&2; }
+say() { printf 'corcheck: %s\n' "$*" >&2 || true; }
 die() { say "$*"; exit 2; }
 have() { command -v "$1" >/dev/null; }
 on_arm64() { [[ $(uname -m) == aarch64 ]]; }
@@ -30,7 +30,7 @@ logged() {
     local log=$build/$1.log
     shift
     "$@" </dev/null >"$log" 2>&1 9>&- && return
-    tail -n 40 "$log" >&2
+    tail -n 40 "$log" >&2 || true
     die "${1##*/} failed; the whole log is $log"
 }
 

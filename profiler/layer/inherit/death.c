@@ -112,11 +112,28 @@ void cc_death_watch(void)
     }
 }
 
+/* A sampler may send itself thousands of signals, which it handles or waits for. */
+static bool may_be_fatal(int number)
+{
+    static const int harmless[] = {SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP,
+                                   SIGTTIN, SIGTTOU, SIGURG,  SIGWINCH};
+    for (size_t i = 0; i < sizeof harmless / sizeof *harmless; i++) {
+        if (number == harmless[i])
+            return false;
+    }
+    /* The runtime's handlers of these send them again. */
+    if (number == SIGTERM || number == SIGINT || number == SIGQUIT)
+        return true;
+    struct sigaction action;
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return number > 0 && number <= SIGRTMAX && sigaction(number, NULL, &action) == 0 &&
+           action.sa_handler == SIG_DFL && !sigismember(&blocked, number);
+}
+
 void cc_death_note_own_signal(int number, uintptr_t caller)
 {
-    /* A sampler may send itself any other signal, thousands of times. */
-    bool ends = number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGQUIT;
-    if (!ends || getpid() != watched)
+    if (getpid() != watched || !may_be_fatal(number))
         return;
     int saved_errno = errno;
     sigset_t mask;

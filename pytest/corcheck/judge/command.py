@@ -249,7 +249,7 @@ class _Run:
             return self.ending
         if self._passed_on_crash(process, only_last=False):
             cause = f"the process had no Shutdown, and {self._meaning_of_status()}"
-        elif inside:
+        elif inside and not process.ending.was_watched:
             cause = "the process died inside the profiler: it crashed, unless something killed it"
         else:
             return []

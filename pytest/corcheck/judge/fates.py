@@ -14,6 +14,7 @@ from corcheck.product.catalogue import finding
 UNEXPECTED = "--expect-exit asks for status"
 
 _NO_APP_RAN = "only the .NET SDK ran, and it failed before it started an app; see its message above"
+_UNSENT = ", and its sender is unknown (it may be the out-of-memory killer)"
 _TOO_SOON = "it was stopped too soon to tell a slow callback from a deadlock"
 _STUCK_SECONDS = 2.0  # in one callback, at a kill; a busy server is often inside one for a moment
 _SUSPECT_SECONDS = 0.5
@@ -42,7 +43,9 @@ def of_process(process: Process, evidence: Evidence) -> list[Finding]:
     if ending.stopped_by and ending.status == -ending.stopped_by:
         return []
     if ending.status is not None and ending.status < 0 and not ending.from_outside:
-        return [endings.crash(ending.status)]
+        crash = endings.crash(ending.status)
+        is_unexplained = describe_exit(ending.status) == "SIGKILL" and not ending.place
+        return [dataclasses.replace(crash, message=crash.message + _UNSENT * is_unexplained)]
     return of_command(evidence) if process.pid == ended.pid else []
 
 

@@ -21,12 +21,13 @@ from corcheck.product import catalogue, layout
 from corcheck.subjects import activation
 from corcheck.system import linker, process, procfs
 from corcheck.system.files import last_lines
-from corcheck.traces import summaries
+from corcheck.traces import room, summaries
 
 
 def run(launch: Launch, directory: Path) -> Evidence:
     """DIRECTORY is made, and takes the run's files."""
     directory.mkdir()
+    room.require(directory)
     begun = start.of(launch, directory)
     is_layered = launch.profiling is Profiling.LAYERED
     census = Census(directory, f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX)
@@ -54,6 +55,8 @@ def run(launch: Launch, directory: Path) -> Evidence:
 
     is_fault = bool(launch.has_subject and launch.subject and launch.subject.fault)
     all_loaded = bool(processes) and all(each.loaded for each in processes)
+    if launch.has_subject and not all_loaded:
+        room.require(directory)  # a layer with no room for its trace cannot say so
     own = _own_traces(directory) if is_fault or (is_layered and not all_loaded) else []
     return Evidence(
         launch.profiling,

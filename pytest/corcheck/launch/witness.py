@@ -19,7 +19,7 @@ _FINAL = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGKILL)  # SIGH
 _ANY_PROCESS = 0  # its file has the signals that were sent to groups
 _NAME = re.compile(re.escape(files.WITNESS) + r"([1-9]\d*)")
 _SDK_FILE = re.compile(r"/sdk/\d+\.\d+\.\d+[^/]*/")
-_BUILD_SERVER = re.compile(r"/VBCSCompiler(\.dll)? |[/-]nodemode:\d|/rzc\.dll server ", re.I)
+_BUILD_SERVER = re.compile(r"/VBCSCompiler[^/ ]* | [/-]nodemode:\d|/rzc\.dll server ", re.I)
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Life:
 
     @property
     def is_build_server(self) -> bool:
-        return self.is_sdk and bool(_BUILD_SERVER.search(" ".join([*self.words, ""])))
+        return bool(_BUILD_SERVER.search(" ".join([*self.words, ""])))
 
     @property
     def is_ending(self) -> bool:
@@ -157,6 +157,7 @@ def ending(life: Life, ended: Exit, directory: Path, subject: Path | None) -> En
             stopped_by,
             loader_failed=loader_failed,
             called_exit=bool(life.exit),
+            was_watched=bool(life.began_ns),
         )
     if -status == ended.interrupt or any(-each.number == status for each in sent):
         overdue = life.pid in ended.overdue and status == -signal.SIGKILL

@@ -42,6 +42,7 @@ class Ending:
     from_outside: bool = False  # it died of a request to stop, and the sender is unknown
     overdue: bool = False  # corcheck killed it, since it had had its time
     called_exit: bool = False
+    was_watched: bool = False  # a crash would have been noted
 
     # What the status means on this system.
     aborted: bool = False

@@ -13,6 +13,28 @@ SWALLOWS = '"$@"; true'
 STATIC_PARENT = """#include <sys/wait.h>
 #include <unistd.h>
 int main(int count, char **words) { if (!fork()) execvp(words[1], words + 1); wait(0); }"""
+STATIC_KILLER = """#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    int child = fork();
+    if (!child) execvp(words[1], words + 1);
+    while (access("deadlocked", F_OK)) usleep(10000);
+    kill(child, SIGKILL);
+    wait(0);
+}"""
+TRACER = """#include <stdio.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    int child = fork(), status;
+    if (!child && ptrace(PTRACE_TRACEME, 0, 0, 0) == 0) execvp(words[1], words + 1);
+    for (int stops = 0; child && wait(&status) > 0 && WIFSTOPPED(status); stops++) {
+        printf("stopped by %d\\n", WSTOPSIG(status));
+        ptrace(PTRACE_CONT, child, 0, stops ? WSTOPSIG(status) : 0);
+    }
+}"""
 
 
 @pytest.mark.parametrize(
@@ -39,10 +61,23 @@ def test_a_child_that_the_runtime_ends(shell, dying, app):
     assert (ran.status, ran.rules) == (1, ["app.crash"])
 
 
-def test_a_crash_whose_parent_has_no_witness(shell, dying):
+@pytest.mark.parametrize("how", ["write", "stray"])
+def test_a_crash_whose_parent_has_no_witness(shell, dying, how):
     parent = tiny.compile_text(shell.directory / "parent", STATIC_PARENT, "-static")
-    ran = shell.exec(*dying("write", "destructor"), "--", parent, *app_command("Throws"))
+    ran = shell.exec(*dying(how, "destructor"), "--", parent, *app_command("Throws"))
     assert (ran.status, ran.rules) == (1, ["app.crash"])
+
+
+def test_a_kill_that_nothing_saw_is_neither_crash_nor_pass(shell, dying):
+    parent = tiny.compile_text(shell.directory / "parent", STATIC_KILLER, "-static")
+    ran = shell.exec(*dying("deadlock"), "--", parent, *app_command("Throws"))
+    assert (ran.status, ran.rules, outcomes(ran)) == (3, [], ["not-exercised"])
+
+
+def test_a_debugger_stops_at_the_fault(shell, dying):
+    tracer = tiny.compile_text(shell.directory / "tracer", TRACER)
+    ran = shell.exec(*dying("write"), "--", tracer, *app_command("Throws"))
+    assert (ran.rules, "stopped by 11" in ran.out) == (["app.crash"], True)
 
 
 def test_an_orphans_crash(shell, dying):

@@ -54,6 +54,16 @@ def test_a_reader_that_has_gone(shell, unruly):
     assert (ran.status, ran.err, ran.scenario["outcome"]) == (128 + signal.SIGPIPE, "", "passed")
 
 
+@pytest.mark.parametrize("command", ["run", "exec"])
+def test_no_room_for_a_trace(shell, unruly, command):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2048, 2048))
+
+    what = [shell.check("Throws", EXERCISED)] if command == "run" else ["--", "true"]
+    ran = shell.finish(shell.start([*CORCHECK, command, *unruly(), *what], preexec_fn=limit))
+    assert (ran.status, "cannot write a trace" in ran.out + ran.err) == (2, True)
+
+
 def test_lack_of_memory(shell):
     greedy = (
         "from corcheck.commands import listings; listings.list_rules = lambda _: bytes(1 << 40)"

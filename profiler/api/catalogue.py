@@ -27,7 +27,9 @@ def _address(report: str) -> str:
     return re.sub(r"^([\w.-]+/[\w.-]+)#(\d+)$", r"https://github.com/\1/issues/\2", report)
 
 
-def _fault(section: configparser.SectionProxy) -> dict[str, object]:
+def _fault(
+    section: configparser.SectionProxy, rules: configparser.ConfigParser
+) -> dict[str, object]:
     optional = ("symptom", "jit", "inject", "library", "arch")
     return {
         "name": section.name,
@@ -35,6 +37,7 @@ def _fault(section: configparser.SectionProxy) -> dict[str, object]:
         **{key: section.get(key, "") for key in optional},
         **{key: _variables(section.get(key, "")) for key in ("settings", "deployment")},
         **{key: section.get(key, "").split() for key in ("also", "near_miss_also")},
+        "severity": section.get("severity", rules[section["rule"]]["severity"]),
         "report": _address(section.get("report", "")),
     }
 
@@ -43,7 +46,7 @@ def main(file: Path) -> None:
     rules, faults = read("layer/rules/*.ini"), read("faults/*.ini")
     document = {
         "rules": [{"id": name, **rules[name]} for name in rules.sections()],
-        "faults": [_fault(faults[name]) for name in faults.sections()],
+        "faults": [_fault(faults[name], rules) for name in faults.sections()],
     }
     file.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
 

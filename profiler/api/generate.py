@@ -11,6 +11,8 @@ from layer_tables import layer_header, layer_tables
 from loggers import logger_header, logger_source, reference_vtable
 from table import read_table
 
+from refusals import refusal_table
+
 _BANNER = "/* Generated from the API table in profiler/api. Do not edit. */"
 _C_FILES = {
     "api/api.h": api_header,
@@ -20,7 +22,9 @@ _C_FILES = {
     "log/events.c": logger_source,
     "reference/vtable.c": reference_vtable,
     "layer/tables.h": layer_header,
-    "layer/tables.c": lambda table: layer_tables(table) + failure_table(table),
+    "layer/tables.c": lambda table: (
+        layer_tables(table) + failure_table(table) + refusal_table(table)
+    ),
     "layer/forwarders.c": forwarders,
 }
 

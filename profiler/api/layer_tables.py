@@ -45,8 +45,16 @@ def _rules() -> configparser.ConfigParser:
     return rules
 
 
-def _rule_constant(rule: str) -> str:
+def rule_constant(rule: str) -> str:
     return "CC_RULE_" + re.sub(r"\W", "_", rule)
+
+
+def is_id(parameter: Parameter) -> bool:
+    return parameter.type in _MEANINGS and parameter.type.endswith("ID")
+
+
+def _names_target(parameter: Parameter) -> bool:
+    return not parameter.is_output and (is_id(parameter) or parameter.type.startswith("md"))
 
 
 def _family(method: Method) -> str:
@@ -86,7 +94,7 @@ def layer_header(table: Table) -> list[str]:
         "    CC_METHOD_COUNT",
         "} cc_activity;",
         "typedef enum cc_rule {",
-        *(f"    {_rule_constant(rule)}," for rule in rules),
+        *(f"    {rule_constant(rule)}," for rule in rules),
         "    CC_RULE_COUNT",
         "} cc_rule;",
         "typedef enum cc_wrapped {",
@@ -117,7 +125,8 @@ def initializer(members: Mapping[str, object]) -> str:
 
 def _stride(method: Method, parameter: Parameter, meaning: str) -> str:
     by_address = parameter.is_output or parameter.count is not None
-    if meaning in _IDS or (by_address and constant(method).startswith("CC_ON_")):
+    is_callback = constant(method).startswith("CC_ON_")
+    if meaning in _IDS or (by_address and (is_callback or _names_target(parameter))):
         return f"sizeof({c_type(parameter.type)})"
     return "sizeof(GUID)" if parameter.type == "const GUID*" else "0"
 
@@ -138,6 +147,9 @@ def _parameter(table: Table, method: Method, parameter: Parameter) -> str:
         "is_pointer": int(is_pointer),
         "is_output": int(parameter.is_output),
         "required": int(parameter.required),
+        "tested": int(parameter.tested),
+        "may_be_zero": int(parameter.may_be_zero),
+        "names_target": int(_names_target(parameter)),
         "length": names.index(parameter.count) if parameter.count else -1,
         "filled": names.index("count") if parameter.is_output and "count" in names else -1,
         "stride": _stride(method, parameter, meaning),
@@ -161,6 +173,12 @@ def _wrapped_as(table: Table, method: Method) -> str:
     return f"CC_WRAPPED_{next(keys, 'COUNT')}"
 
 
+def _goal(table: Table, method: Method) -> str:
+    if not method.goal:
+        return constant(method)
+    return constant(next(each for each in _methods(table) if each.goal == method.goal))
+
+
 def _method(table: Table, method: Method) -> list[str]:
     names = [parameter.name for parameter in method.parameters]
     parameters = ",\n        ".join(_parameter(table, method, each) for each in method.parameters)
@@ -169,6 +187,8 @@ def _method(table: Table, method: Method) -> list[str]:
         "is_api": int(constant(method).startswith("CC_API_")),
         "interface": _wrapped_as(table, method),
         "slot": method.number,
+        "is_action": int(bool(method.goal)),
+        "goal": _goal(table, method),
         "flags": method.c_flags,
         "status": names.index("status") if "status" in names else -1,
         "inputs": _meanings(table, method, outputs=False),

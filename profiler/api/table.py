@@ -8,15 +8,24 @@ A file is a list of blocks, each a line followed by indented rows:
     function NAME(PARAMETERS) ...   a function type; no rows
     opaque NAME                     an interface that is passed on but never called; no rows
     results, failures               how methods fail; failures.py describes them
+    refusals                        what each failure means; refusals.py describes them
 
 A method is NAME(PARAMETERS), then any of:
 
     -> TYPE          its result, if not HRESULT
     when FLAG|FLAG   of interest only to whoever asked for a FLAG, which we may set for ourselves
+    does GOAL        it is no query: if it is refused, something does not happen. A later success of
+                     any method with this GOAL, for the same IDs and tokens, makes up for that
     never "REASON"   the runtime does not issue this callback on Linux
 
 A parameter is [ROLE] TYPE NAME, or NAME[COUNT] for an array whose length is the parameter COUNT.
-A final ! says that the runtime uses it without testing for null. The roles:
+A pointer may be null, and an ID may not be 0, unless a final mark says otherwise:
+
+    !                the runtime uses it without testing for null
+    +                the runtime refuses the call if it is null
+    ?                0 stands for the calling thread
+
+An array's mark counts only if its length is not 0. The roles:
 
     out, inout       passed by address
     early            an ID that cannot be asked about yet
@@ -28,9 +37,11 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_METHOD = re.compile(r'(\w+)\((.*?)\)(?: -> (\S+))?(?: when ([\w|]+))?(?: never "(.+)")?')
+_METHOD = re.compile(
+    r'(\w+)\((.*?)\)(?: -> (\S+))?(?: when ([\w|]+))?(?: does (\w+))?(?: never "(.+)")?'
+)
 _PARAMETER = re.compile(
-    r"(?:(out|inout|early|born|dead) )?((?:const )?\w+\*?) (\w+)(?:\[(\w+)\])?(!)?"
+    r"(?:(out|inout|early|born|dead) )?((?:const )?\w+\*?) (\w+)(?:\[(\w+)\])?([!+?])?"
 )
 _NEWEST_CALLBACK = "ICorProfilerCallback11"
 
@@ -42,6 +53,8 @@ class Parameter:
     name: str
     count: str | None
     required: bool
+    tested: bool
+    may_be_zero: bool
 
     @property
     def is_output(self) -> bool:
@@ -56,6 +69,7 @@ class Method:
     parameters: tuple[Parameter, ...]
     result: str
     when: str | None
+    goal: str | None
     never: str | None
 
     @property
@@ -92,6 +106,7 @@ class Table:
     own_events: list[Method] = field(default_factory=list)
     results: dict[str, int] = field(default_factory=dict)
     failures: list[tuple[str, list[str]]] = field(default_factory=list)  # blocks, as written
+    refusals: list[tuple[str, list[str]]] = field(default_factory=list)  # the same
 
     @property
     def profiler(self) -> Interface:
@@ -110,7 +125,8 @@ def _parameter(text: str) -> Parameter:
     match = _PARAMETER.fullmatch(text)
     if not match:
         raise ValueError(f"not a parameter: {text}")
-    return Parameter(match[1], match[2], match[3], match[4], bool(match[5]))
+    mark = match[5]
+    return Parameter(match[1], match[2], match[3], match[4], mark == "!", mark == "+", mark == "?")
 
 
 def _method(owner: str, number: int, row: str) -> Method:
@@ -121,7 +137,8 @@ def _method(owner: str, number: int, row: str) -> Method:
     names = {parameter.name for parameter in parameters}
     if any(parameter.count and parameter.count not in names for parameter in parameters):
         raise ValueError(f"an array's length is not a parameter: {row}")
-    return Method(owner, number, match[1], parameters, match[3] or "HRESULT", match[4], match[5])
+    result = match[3] or "HRESULT"
+    return Method(owner, number, match[1], parameters, result, match[4], match[5], match[6])
 
 
 def _methods(owner: str, first: int, rows: list[str]) -> list[Method]:
@@ -148,6 +165,8 @@ def _add_block(table: Table, head: str, rows: list[str]) -> None:
         table.results |= _values(rows)
     elif keyword == "failures":
         table.failures.append((rest, rows))
+    elif keyword == "refusals":
+        table.refusals.append((rest, rows))
     elif keyword == "function":
         table.functions.append(_method("", 0, rest))
     elif keyword == "opaque":

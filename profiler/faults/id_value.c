@@ -33,6 +33,22 @@ static HRESULT module_loaded(ICorProfilerCallback11 *self, ModuleID module, HRES
     return cc_near_miss && SUCCEEDED(status) ? ask_about_module(module) : S_OK;
 }
 
+static HRESULT apply_while_loading(ICorProfilerCallback11 *self, ModuleID module)
+{
+    (void)self;
+    if (!cc_near_miss && cc_fault_strikes())
+        CC_CALL(cc_runtime, ApplyMetaData, module);
+    return S_OK;
+}
+
+static HRESULT apply_when_loaded(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
+{
+    (void)self;
+    if (cc_near_miss && SUCCEEDED(status) && cc_fault_strikes())
+        CC_CALL(cc_runtime, ApplyMetaData, module);
+    return S_OK;
+}
+
 static HRESULT class_loading(ICorProfilerCallback11 *self, ClassID class)
 {
     (void)self;
@@ -100,6 +116,8 @@ static const cc_fault faults[] = {
      .on.ModuleLoadFinished = module_loaded},
     {"use-loading-class", COR_PRF_MONITOR_CLASS_LOADS, .on.ClassLoadStarted = class_loading,
      .on.ClassLoadFinished = class_loaded},
+    {"apply-metadata-while-loading", .on.ModuleLoadStarted = apply_while_loading,
+     .on.ModuleLoadFinished = apply_when_loaded},
     {"class-as-module", COR_PRF_MONITOR_JIT_COMPILATION,
      .on.JITCompilationFinished = swap_class_and_module},
     {"truncate-id", .on.ModuleLoadFinished = keep_in_32_bits},

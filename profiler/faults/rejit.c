@@ -9,7 +9,10 @@
 #define REJIT (COR_PRF_MONITOR_JIT_COMPILATION | COR_PRF_ENABLE_REJIT)
 
 enum {
-    DISABLE_INLINING = 1 /* for SetCodegenFlags */
+    DISABLE_INLINING = 1, /* for SetCodegenFlags */
+    /* For RequestReJITWithInliners. */
+    BLOCK_INLINING = 1,
+    INLINING_CALLBACKS = 2,
 };
 
 static bool is_first_of_app(FunctionID function, COR_PRF_METHOD *out)
@@ -54,6 +57,39 @@ static HRESULT request_in_callback(ICorProfilerCallback11 *self, FunctionID func
         cc_on_own_thread(request, &target);
     else
         request(&target);
+    return S_OK;
+}
+
+static void *request_with_inliners(void *argument)
+{
+    COR_PRF_METHOD *target = argument;
+    cc_fault_fires();
+    CC_CALL(cc_runtime, RequestReJITWithInliners,
+            INLINING_CALLBACKS | (cc_near_miss ? BLOCK_INLINING : 0), 1, &target->module,
+            &target->method);
+    return NULL;
+}
+
+static HRESULT ask_only_for_callbacks(ICorProfilerCallback11 *self, FunctionID function,
+                                      HRESULT status, BOOL safe_to_block)
+{
+    (void)self, (void)status, (void)safe_to_block;
+    COR_PRF_METHOD target;
+    if (is_first_of_app(function, &target))
+        cc_on_own_thread(request_with_inliners, &target);
+    return S_OK;
+}
+
+static HRESULT pass_row_as_token(ICorProfilerCallback11 *self, FunctionID function, HRESULT status,
+                                 BOOL safe_to_block)
+{
+    (void)self, (void)status, (void)safe_to_block;
+    COR_PRF_METHOD target;
+    if (!is_first_of_app(function, &target))
+        return S_OK;
+    cc_fault_fires();
+    target.method = cc_near_miss ? target.method : CC_TOKEN_ROW(target.method);
+    cc_on_own_thread(request, &target);
     return S_OK;
 }
 
@@ -108,6 +144,8 @@ static const cc_fault faults[] = {
     {"rejit-in-callback", REJIT, .on.JITCompilationFinished = request_in_callback},
     {"rejit-not-enabled", REJIT, .install = forget_the_flag,
      .on.JITCompilationFinished = request_on_own_thread},
+    {"rejit-without-blocking-inlining", REJIT, .on.JITCompilationFinished = ask_only_for_callbacks},
+    {"rejit-row-as-token", REJIT, .on.JITCompilationFinished = pass_row_as_token},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

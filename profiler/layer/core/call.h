@@ -63,6 +63,12 @@ static inline bool cc_is_info_call(const cc_call *call)
     return cc_is_info_method(call->activity);
 }
 
+/* Tells apart findings about the arguments of the methods behind one call site. */
+static inline uint64_t cc_argument_key(const cc_call *call, int index)
+{
+    return (uint64_t)call->activity * CC_MAX_ARGUMENTS + (uint64_t)index;
+}
+
 /* The call is not forwarded, and gives this result. */
 static inline void cc_withhold(cc_call *call, HRESULT result)
 {
@@ -79,5 +85,12 @@ static inline size_t cc_value_count(const cc_call *call, int index)
     return parameter->length < 0 ? 1 : (uint32_t)call->arguments[parameter->length];
 }
 
-/* One of those values, for a parameter that means an ID. */
+/* Whether an argument is null, and is not an array of no length. */
+static inline bool cc_is_missing(const cc_call *call, int index)
+{
+    int length = cc_method_of(call)->parameters[index].length;
+    return call->arguments[index] == 0 && (length < 0 || (uint32_t)call->arguments[length] > 0);
+}
+
+/* One of an argument's values, for a parameter that means an ID. */
 uintptr_t cc_value_at(const cc_call *call, int index, size_t place);

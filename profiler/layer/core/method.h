@@ -33,19 +33,24 @@ typedef struct cc_parameter {
     cc_life life;
     bool is_pointer; /* that the receiver reads or writes through */
     bool is_output;
-    bool required;
-    int length;      /* for an array, the index of the parameter that is its length; else -1 */
-    int filled;      /* of the output that says how many were written; or -1 */
-    unsigned stride; /* the size of what it points to, for IDs, GUIDs and callbacks; or 0 */
-    const GUID *iid; /* of an interface that is returned; null if the caller chooses it */
-    int iid_from;    /* then, the index of the parameter by which it does */
+    bool required;     /* the runtime uses it without testing for null */
+    bool tested;       /* the runtime refuses the call if it is null */
+    bool may_be_zero;  /* an ID for which 0 has a meaning */
+    bool names_target; /* an ID or a token that says what the call is about */
+    int length;        /* for an array, the index of the parameter that is its length; else -1 */
+    int filled;        /* of the output that says how many were written; or -1 */
+    unsigned stride;   /* the size of what it points to, for IDs, tokens, GUIDs, callbacks; or 0 */
+    const GUID *iid;   /* of an interface that is returned; null if the caller chooses it */
+    int iid_from;      /* then, the index of the parameter by which it does */
 } cc_parameter;
 
 typedef struct cc_method {
     const char *name;     /* "Initialize", "ICorProfilerInfo::GetModuleInfo" */
     bool is_api;          /* the subject calls it, and the runtime implements it */
+    bool is_action;       /* not a query: if it is refused, something does not happen */
     cc_wrapped interface; /* CC_WRAPPED_COUNT for a callback, and for the methods of IUnknown */
     unsigned slot;
+    cc_activity goal; /* the first of the methods that are ways to do the same thing */
     COR_PRF_MONITOR
     flags;      /* if not 0, the subject gets the callback only if its mask has one of these */
     int status; /* the index of the parameter that says whether a load failed; or -1 */

@@ -53,6 +53,12 @@ static void note_closed(uintptr_t enumeration)
     cc_lock_drop(&openers_lock);
 }
 
+/* The runtime counts no references to these, and keeps them for as long as the profiler. */
+static bool is_uncounted(const cc_facet *facet)
+{
+    return cc_kind_of(facet) == CC_WRAPPED_INFO || cc_kind_of(facet) == CC_WRAPPED_ALLOCATOR;
+}
+
 static void report_misuse(cc_call *request, cc_rule rule, bool refuse)
 {
     const cc_family *family = ((cc_facet *)request->self)->family;
@@ -69,7 +75,8 @@ static void report_misuse(cc_call *request, cc_rule rule, bool refuse)
         cc_buffer_puts(&history, "\nlast released at ");
         cc_append_site(&history, family->released_at - 1);
     }
-    cc_finding finding = {rule, request, .history = history.data};
+    cc_finding finding = {rule, request, .history = history.data,
+                          .harmless = is_uncounted(request->self)};
     if (refuse)
         cc_refuse_call(request, finding,
                        "%s was called on an object to which the profiler holds no reference",

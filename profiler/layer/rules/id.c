@@ -9,6 +9,7 @@
 #include "layer/rules/id_object.h"
 #include "layer/state/id_table.h"
 #include "layer/state/objects.h"
+#include "layer/state/version.h"
 
 static const char *const kind_names[] = {
     [CC_MEANS_DOMAIN] = "AppDomainID",    [CC_MEANS_ASSEMBLY] = "AssemblyID",
@@ -25,6 +26,16 @@ typedef struct use {
     uintptr_t value;
 } use;
 
+/* Measured. A module has no lookup tables yet in ModuleLoadStarted, and these write to them. On
+ * .NET 8 it has no assembly to ask for its domain either. call/type_load.c has the type loads. */
+static bool crashes_if_early(const cc_call *request)
+{
+    cc_activity goal = cc_method_of(request)->goal;
+    return goal == CC_API_Info_ApplyMetaData || goal == CC_API_Info_RequestReJIT ||
+           goal == CC_API_Info_RequestRevert ||
+           (goal == CC_API_Info_GetAppDomainsContainingModule && cc_runtime_major() < 9);
+}
+
 /* `entry` is what the value really is, and `name` its name or "". */
 static void report(const use *id, cc_rule rule, const cc_id_entry *entry, const char *name,
                    const char *problem)
@@ -37,14 +48,15 @@ static void report(const use *id, cc_rule rule, const cc_id_entry *entry, const 
     }
     if (entry && entry->state == CC_STATE_DEAD)
         cc_append_moment(&history, "died", entry->died);
-    cc_finding finding = {rule, id->request, .detail = (uint64_t)id->index,
+    cc_finding finding = {rule, id->request, .detail = cc_argument_key(id->request, id->index),
                           .history = history.data};
     cc_buffer message = {0};
     cc_buffer_printf(&message, "%s was given %s %s %s", cc_call_name(id->request),
                      strchr("AO", *kind_names[id->kind]) ? "an" : "a", kind_names[id->kind],
                      problem);
     /* A loading ID points to something, and the runtime usually says that it is not ready. */
-    if (rule == CC_RULE_id_early)
+    finding.harmless = rule == CC_RULE_id_early && !crashes_if_early(id->request);
+    if (finding.harmless)
         cc_report(finding, "%s", cc_buffer_text(&message));
     else
         cc_refuse_call(id->request, finding, "%s", cc_buffer_text(&message));

@@ -9,6 +9,7 @@
 
 static cc_family *info;
 static const uintptr_t *vtable; /* the subject's, from its detach to its unloading */
+static const cc_thread *detaching_thread;
 static atomic_bool requested;
 static _Atomic uintptr_t requested_at;
 static _Atomic cc_finding_number pending;
@@ -26,7 +27,9 @@ static void check_not_detached(cc_call *request)
     /* The runtime frees the object only after the library's destructors have run. */
     if (vtable && self->family == info && cc_is_reference_call(request))
         return;
-    cc_refuse_call(request, (cc_finding){.rule = CC_RULE_life_call_after_detach},
+    /* A destructor runs before that, and is safely refused. Any other thread races it. */
+    bool in_destructor = vtable && self->family == info && cc_this_thread() == detaching_thread;
+    cc_refuse_call(request, (cc_finding){CC_RULE_life_call_after_detach, .harmless = in_destructor},
                    "%s was called after ProfilerDetachSucceeded had returned",
                    cc_call_name(request));
     request->result = CORPROF_E_PROFILER_DETACHING;
@@ -44,26 +47,10 @@ static void note_detach_request(cc_call *request)
     cc_trace_finish();
 }
 
-static const char *why_refused(HRESULT result)
-{
-    switch (result) {
-    case CORPROF_E_IMMUTABLE_FLAGS_SET:
-        return "the event mask has a flag that only Initialize can set";
-    case CORPROF_E_IRREVERSIBLE_INSTRUMENTATION_PRESENT:
-        return "the profiler has set hooks, a method's body or COR_PRF_ENABLE_REJIT";
-    case CORPROF_E_CALLBACK3_REQUIRED:
-        return "the profiler has no ICorProfilerCallback3";
-    case CORPROF_E_PROFILER_NOT_YET_INITIALIZED:
-        return "Initialize or InitializeForAttach has not returned yet";
-    default:
-        return NULL; /* a later request may succeed */
-    }
-}
-
+/* api/refusals.api says what a failure means. */
 static void check_detach_result(cc_call *request)
 {
     HRESULT result = cc_result_of(request);
-    cc_checked(CC_RULE_life_detach_refused);
     if (SUCCEEDED(result))
         cc_checked(CC_RULE_life_detach_stuck);
     if (SUCCEEDED(result) || result == CORPROF_E_PROFILER_DETACHING)
@@ -71,16 +58,13 @@ static void check_detach_result(cc_call *request)
     cc_withdraw(atomic_exchange(&pending, 0));
     cc_trace_resume();
     requested = false;
-    if (why_refused(result))
-        cc_report((cc_finding){CC_RULE_life_detach_refused, .call = request},
-                  "RequestProfilerDetach failed with 0x%08x: %s", (unsigned)result,
-                  why_refused(result));
 }
 
 static void note_detached(cc_call *succeeded)
 {
     cc_withdraw(atomic_exchange(&pending, 0));
     cc_checked(CC_RULE_life_call_after_detach);
+    detaching_thread = cc_this_thread();
     vtable = *(const uintptr_t *const *)succeeded->target;
     if (info)
         info->expired = true;
@@ -115,6 +99,7 @@ static void forget(void)
 {
     info = NULL;
     vtable = NULL;
+    detaching_thread = NULL;
     requested = false;
     requested_at = 0;
     pending = 0;

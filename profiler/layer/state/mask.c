@@ -26,6 +26,11 @@ COR_PRF_MONITOR cc_subject_mask(void)
     return subject_mask;
 }
 
+bool cc_has_watched_collections(void)
+{
+    return has_watched_collections;
+}
+
 static COR_PRF_MONITOR own_events(COR_PRF_MONITOR wanted)
 {
     bool may_rewrite =
@@ -101,11 +106,9 @@ static void hide_in(uint32_t *word, unsigned shift)
     *word &= ~(uint32_t)((own_events(subject_mask) & ~subject_mask) >> shift);
 }
 
-/* SetEventMask clears the high word; its call has 0 as a second argument. */
 static void answer_set_mask(cc_call *request)
 {
-    request->result =
-        set_mask(request->target, request->arguments[0] | request->arguments[1] << 32);
+    request->result = set_mask(request->target, cc_mask_asked_for(request));
     request->answered = true;
 }
 

@@ -5,6 +5,14 @@
 #include "layer/core/call.h"
 
 COR_PRF_MONITOR cc_subject_mask(void);
+/* Whether the subject has had a flag that makes the runtime keep the generations' bounds. */
+bool cc_has_watched_collections(void);
+
+/* Of SetEventMask or SetEventMask2. The former clears the high word, and has 0 in its place. */
+static inline COR_PRF_MONITOR cc_mask_asked_for(const cc_call *request)
+{
+    return request->arguments[0] | request->arguments[1] << 32;
+}
 
 /* Adds the events that the `il` rules need, once the subject has set a body. */
 void cc_watch_compilation(ICorProfilerInfo12 *info);

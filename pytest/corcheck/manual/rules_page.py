@@ -18,7 +18,8 @@ _INTRODUCTION = f"""\
 
 Each rule is one requirement on a profiler. Breaking an `error` rule can harm the app or disable
 part of the profiler, and fails the run. A `warning` marks something costly, risky or safely
-refused, and does not fail the run. **Needs** says what must happen for the rule to be checked.
+refused, and does not fail the run. Some `error` rules have cases that are only warnings; their
+summaries say which. **Needs** says what must happen for the rule to be checked.
 If that does not happen, the rule is reported as not checked.
 
 Under each rule are the [faults](glossary.md#fault) that break it, each with its
@@ -47,6 +48,7 @@ def _plain(text: str) -> str:
 def _row(fault: Fault) -> str:
     scenario = f"`{fault.scenario}`" + (" with `--inject`" if fault.inject else "")
     scenario += f" on {fault.arch}" if fault.arch else ""
+    scenario += "; only a warning" if fault.severity != fault.rule.severity else ""
     symptom = _plain(fault.symptom)
     if fault.jit:
         symptom += f" The JIT {fault.jit} the method."

@@ -27,6 +27,7 @@ class Fault:
 
     name: str
     rule: Rule  # the rule that the fault trips
+    severity: str  # of that finding, which may be less than the rule's
     scenario: str  # a check file in which it does so every time
     summary: str  # what the profiler does
     symptom: str  # what the app's owner sees when it runs unchecked

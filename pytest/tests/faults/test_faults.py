@@ -128,9 +128,9 @@ def test_fault_trips_its_rule(runtime, fault):
     result = run_fault(fault, runtime)
     text, own = told(result), [each for each in result.findings if each.rule == fault.rule]
     assert own, text
-    errors = fault.also | ({fault.rule.id} if fault.rule.severity == "error" else set())
+    errors = fault.also | ({fault.rule.id} if fault.severity == "error" else set())
     assert (errors_in(result), status.of([result])) == (errors, status_for(errors)), text
-    assert f"{fault.rule.severity}: {fault.rule.id}: " in text
+    assert f"{fault.severity}: {fault.rule.id}: " in text
 
     if fault.rule.family == "app":
         assert EXPLANATIONS[fault.name] in text

@@ -122,7 +122,8 @@ def test_notification_only_is_refused_what_the_runtime_refuses_it(observe):
 def test_mask_reads_back_and_brings_only_its_own_events(observe, flag, version, prefixes):
     table = api.load()
     mask = table.flags[flag] if flag else 0
-    run = observe("masks", "Harness.ObservedWithUnloads", mask=mask, version=version)
+    refused = [] if flag == "HIGH_BASIC_GC" else ["call.missing-flag"]  # GetGenerationBounds
+    run = observe("masks", "Harness.ObservedWithUnloads", refused, mask=mask, version=version)
     low, high = (f"{word:#x}" if word else "0" for word in (mask & 0xFFFFFFFF, mask >> 32))
     own = f"mask {low}, or {low} and {high}"
     assert starting(run, "mask") == [

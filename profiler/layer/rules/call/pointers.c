@@ -3,6 +3,7 @@
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
+#include "layer/core/wrapper.h"
 
 /* Whether another argument tells the runtime to leave this one alone. */
 static bool is_unused(const cc_call *request, int index)
@@ -10,9 +11,27 @@ static bool is_unused(const cc_call *request, int index)
     const uintptr_t *arguments = request->arguments;
     if (request->activity == CC_API_Info_GetTokenAndMetaDataFromFunction)
         return index == 1 && arguments[2] == 0;
+    if (request->activity == CC_API_Info_GetModuleMetaData)
+        return index == 2 && arguments[3] == 0;
+    /* It tests for a null callback before it looks at the object. */
+    if (request->activity == CC_API_Info_EnumerateObjectReferences)
+        return index == 0 && arguments[1] == 0;
     if (request->activity == CC_API_Info_GetFunctionEnter3Info)
         return index == 4 && arguments[3] != 0 && *(const uint32_t *)arguments[3] == 0;
     return false;
+}
+
+static void refuse_null(cc_call *request, int index)
+{
+    /* Of all the runtime's objects, only this one tests the output of QueryInterface. */
+    bool is_tested = request->activity == CC_API_IUnknown_QueryInterface && index == 1 &&
+                     cc_kind_of(request->self) == CC_WRAPPED_INFO;
+    cc_refuse_call(request,
+                   (cc_finding){CC_RULE_call_null_argument,
+                                .detail = cc_argument_key(request, index), .harmless = is_tested},
+                   "%s was given null for `%s`", cc_call_name(request),
+                   cc_method_of(request)->parameters[index].name);
+    request->result = is_tested ? E_POINTER : request->result;
 }
 
 static void look_closer(cc_call *request, int index)
@@ -21,14 +40,15 @@ static void look_closer(cc_call *request, int index)
     uintptr_t value = request->arguments[index];
     if (is_unused(request, index))
         return;
-    if (value == 0 && parameter->required)
-        cc_refuse_call(request, (cc_finding){CC_RULE_call_null_argument, .detail = (uint64_t)index},
-                       "%s was given null for `%s`", cc_call_name(request), parameter->name);
+    if (parameter->required && cc_is_missing(request, index))
+        refuse_null(request, index);
     else if (parameter->is_pointer && cc_value_count(request, index) > 0 &&
              !cc_can_access(value, parameter->is_output))
-        cc_refuse_call(request, (cc_finding){CC_RULE_call_bad_pointer, .detail = (uint64_t)index},
-                       "%s was given a pointer for `%s` that cannot be %s", cc_call_name(request),
-                       parameter->name, parameter->is_output ? "written through" : "read");
+        cc_refuse_call(
+            request,
+            (cc_finding){CC_RULE_call_bad_pointer, .detail = cc_argument_key(request, index)},
+            "%s was given a pointer for `%s` that cannot be %s", cc_call_name(request),
+            parameter->name, parameter->is_output ? "written through" : "read");
 }
 
 static bool is_checked(const cc_parameter *parameter)

@@ -1,156 +1,90 @@
-/* The call rules about where and when a method is called. The proof that a call was not allowed is
- * the runtime's own refusal, which profilers seldom look at. */
-#include "asm/checked_call.h"
-#include "layer/core/attachment.h"
+/* Judges every request that fails, by the rows of api/refusals.api. The proof that a call was not
+ * allowed is the runtime's own refusal, which profilers seldom look at. */
+#include <stdlib.h>
+
 #include "layer/core/part.h"
-#include "layer/core/report.h"
+#include "layer/core/settings.h"
 #include "layer/core/thread.h"
-#include "layer/state/hooks.h"
-#include "layer/state/mask.h"
+#include "layer/rules/call/attempts.h"
+#include "layer/rules/call/circumstances.h"
+#include "layer/rules/call/table.h"
+#include "layer/rules/call/wording.h"
 
-static const char *where(void)
+static bool fits(const cc_refusal *row, const cc_call *request)
+{
+    const HRESULT *each = row->results;
+    while (*each != 0 && *each != cc_result_of(request))
+        each++;
+    return (*each != 0 || each == row->results) && (!row->applies || row->applies(request));
+}
+
+/* Two methods, causes or places behind one call site are as many findings. */
+static uint64_t detail_of(const cc_call *request, const cc_refusal *row, size_t index)
 {
     const cc_call *callback = cc_current_callback();
-    if (cc_checked_thread.frame)
-        return "a direct hook";
-    return callback ? cc_call_name(callback) : "a managed thread outside any callback";
+    bool is_about_place =
+        row->rule == CC_RULE_call_context || row->rule == CC_RULE_call_object_access;
+    uint64_t place = is_about_place && callback ? callback->activity : 0;
+    return ((place * CC_METHOD_COUNT + request->activity) << 8 | index) << 32 |
+           (uint32_t)cc_result_of(request);
 }
 
-/* The runtime allows these in every callback, so a refusal there is for the thread's GC mode. */
-static bool needs_cooperative_mode(const cc_call *request)
+static void report(const cc_call *request, const cc_refusal *row, size_t index)
 {
-    return request->activity == CC_API_Info_GetClassFromObject ||
-           request->activity == CC_API_Info_GetObjectSize ||
-           request->activity == CC_API_Info_GetObjectSize2 ||
-           request->activity == CC_API_Info_GetArrayObjectInfo;
+    bool is_error = cc_rules[row->rule].is_error &&
+                    (row->harm == CC_HARM_ERROR ||
+                     (row->harm == CC_HARM_IF_ACTION && cc_method_of(request)->is_action));
+    char storage[512];
+    cc_buffer message = cc_buffer_over(storage, sizeof storage);
+    cc_buffer_printf(&message, "%s failed with ",
+                     row->bare ? cc_bare_name(request->activity) : cc_call_name(request));
+    cc_append_failure(&message, cc_result_of(request));
+    cc_buffer_puts(&message, ": ");
+    cc_append_explanation(&message, request, row->text);
+    cc_finding_number finding =
+        cc_report_for_now((cc_finding){row->rule, request, .detail = detail_of(request, row, index),
+                                       .harmless = !is_error && cc_rules[row->rule].is_error},
+                          "%s", cc_buffer_text(&message));
+    cc_buffer_free(&message);
+
+    if (is_error && cc_layer_settings.abort_on_finding)
+        abort();
+    if (is_error || row->rule == CC_RULE_call_not_yet)
+        cc_await_success(request, finding, is_error ? CC_AMENDS_OVERCOME : CC_AMENDS_WITHDRAW);
 }
 
-static void check_context(const cc_call *request)
+static void count_checks(const cc_call *request, const cc_refusal_list *list)
 {
-    HRESULT result = cc_result_of(request);
-    const cc_call *callback = cc_current_callback();
-    uint64_t context = callback ? callback->activity : 0;
-    bool refused = result == CORPROF_E_UNSUPPORTED_CALL_SEQUENCE;
-    bool preemptive = refused && callback && needs_cooperative_mode(request);
-    cc_checked(CC_RULE_call_context);
-    if (refused && !preemptive)
-        cc_report((cc_finding){CC_RULE_call_context, request, .detail = context},
-                  "%s is not allowed in %s", cc_call_name(request), where());
-
-    if (!(cc_method_of(request)->inputs & CC_MEANING(OBJECT)))
-        return;
-    cc_checked(CC_RULE_call_object_access);
-    if (preemptive || result == CORPROF_E_NOT_MANAGED_THREAD)
-        cc_report((cc_finding){CC_RULE_call_object_access, request, .detail = context},
-                  "%s was called where a collection could move the object", cc_call_name(request));
-}
-
-static void check_registration(cc_call *request)
-{
-    HRESULT result = cc_result_of(request);
-    cc_checked(CC_RULE_call_initialize_only);
-    cc_checked(CC_RULE_call_hook_flags);
-    if (result == CORPROF_E_CALL_ONLY_FROM_INIT)
-        cc_report((cc_finding){CC_RULE_call_initialize_only, .call = request},
-                  "%s was called after Initialize", cc_call_name(request));
-    if (result == CORPROF_E_INCONSISTENT_WITH_FLAGS)
-        cc_report(
-            (cc_finding){CC_RULE_call_hook_flags, .call = request},
-            "%s was refused, because this kind of hook does not go with the event mask 0x%llx",
-            cc_call_name(request), (unsigned long long)cc_subject_mask());
-}
-
-static bool sets_mask(const cc_call *request)
-{
-    return request->activity == CC_API_Info_SetEventMask ||
-           request->activity == CC_API_Info_SetEventMask2;
-}
-
-/* For a flag that only Initialize can set, the runtime answers with plain E_FAIL. */
-static bool is_refused_for_attach(const cc_call *request, HRESULT result)
-{
-    return result == CORPROF_E_UNSUPPORTED_FOR_ATTACHING_PROFILER ||
-           (result == E_FAIL && sets_mask(request) && cc_is_attached());
-}
-
-static void check_mask_change(cc_call *request)
-{
-    HRESULT result = cc_result_of(request);
-    cc_checked(CC_RULE_call_mask_refused);
-    /* These two depend on the process's state, so trying is the only way to find out. */
-    if (SUCCEEDED(result) || result == CORPROF_E_CONCURRENT_GC_NOT_PROFILABLE ||
-        result == CORPROF_E_PROFILER_DETACHING || is_refused_for_attach(request, result))
-        return;
-    COR_PRF_MONITOR wanted = request->arguments[0] | request->arguments[1] << 32;
-    cc_report((cc_finding){CC_RULE_call_mask_refused, .call = request},
-              "%s failed with 0x%08x; the event mask stays 0x%llx, and the call tried to change "
-              "the flags 0x%llx",
-              cc_call_name(request), (unsigned)result, (unsigned long long)cc_subject_mask(),
-              (unsigned long long)(wanted ^ cc_subject_mask()));
-}
-
-static void check_after_attach(const cc_call *request)
-{
-    HRESULT result = cc_result_of(request);
-    cc_checked(CC_RULE_call_after_attach);
-    if (!is_refused_for_attach(request, result))
-        return;
-    cc_finding finding = {CC_RULE_call_after_attach, .call = request};
-    if (sets_mask(request))
-        cc_report(finding, "the event mask 0x%llx has a flag that is not allowed after an attach",
-                  (unsigned long long)(request->arguments[0] | request->arguments[1] << 32));
-    else
-        cc_report(finding, "%s is not allowed after an attach", cc_call_name(request));
-}
-
-static bool is_for_main_profiler(const cc_call *request)
-{
-    static const cc_activity methods[] = {CC_API_Info_SetILFunctionBody, CC_API_Info_RequestReJIT,
-                                          CC_API_Info_RequestReJITWithInliners,
-                                          CC_API_Info_RequestRevert, CC_API_ANY_SET_HOOKS};
-    for (size_t i = 0; i < CC_LENGTH(methods); i++) {
-        if (request->activity == methods[i])
-            return true;
+    for (const cc_rule *each = list->rules; *each != CC_RULE_COUNT; each++) {
+        if (*each != CC_RULE_call_main_only &&
+            (*each != CC_RULE_call_after_attach || cc_is_attached()))
+            cc_checked(*each);
     }
-    return false;
+    /* Keeping to the other methods is how such a profiler obeys the rule. */
+    if (cc_is_info_call(request) && cc_is_notification_only())
+        cc_checked(CC_RULE_call_main_only);
 }
 
-static void check_role(const cc_call *request)
+static void judge_result(cc_call *request)
 {
-    cc_checked(CC_RULE_call_main_only);
-    if (cc_result_of(request) == E_INVALIDARG && is_for_main_profiler(request))
-        cc_report((cc_finding){CC_RULE_call_main_only, .call = request},
-                  "%s is not allowed for a notification-only profiler", cc_call_name(request));
-}
-
-static void check_null_id(const cc_call *request)
-{
-    HRESULT result = cc_result_of(request);
-    const cc_parameter *first = cc_method_of(request)->parameters;
-    if (!first || first->is_pointer ||
-        !(cc_is_followed(first->meaning) || first->meaning == CC_MEANS_OBJECT))
+    const cc_refusal_list *list = &cc_refusals[request->activity];
+    count_checks(request, list);
+    if (SUCCEEDED(cc_result_of(request)) || request->is_to_fail)
         return;
-    cc_checked(CC_RULE_call_null_id);
-    if (result == E_INVALIDARG && request->arguments[0] == 0)
-        cc_report((cc_finding){CC_RULE_call_null_id, .call = request}, "%s was given 0 for `%s`",
-                  cc_call_name(request), first->name);
+    size_t index = 0;
+    while (!fits(list->rows[index], request))
+        index++;
+    if (list->rows[index]->harm != CC_HARM_NONE)
+        report(request, list->rows[index], index);
 }
 
-static void check_any_call(cc_call *request)
+static bool can_fail(cc_activity activity)
 {
-    check_context(request);
-    check_null_id(request);
-    if (cc_is_attached())
-        check_after_attach(request);
-    if (cc_is_notification_only())
-        check_role(request);
+    return cc_refusals[activity].rows;
 }
 
 static const cc_observer observers[] = {
-    {CC_CHECK_RESULT, check_registration, CC_ONLY(CC_API_ANY_SET_HOOKS)},
-    {CC_CHECK_RESULT, check_mask_change,
-     CC_ONLY(CC_API_Info_SetEventMask, CC_API_Info_SetEventMask2)},
-    {CC_CHECK_RESULT, check_any_call, CC_WHERE(cc_is_info_method)},
+    {CC_CHECK_RESULT, judge_result, CC_WHERE(can_fail)},
     {0},
 };
 CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -34,12 +34,16 @@ static void join_worker(void)
 
 static void *sample_after_sleep(void *unused)
 {
+    static atomic_uint samples;
+    atomic_uint *volatile round = NULL; /* begins with a suspension */
     cc_sleep_milliseconds(SURELY_ENOUGH_MILLISECONDS);
     for (;; cc_sleep_milliseconds(1)) {
         HRESULT result = cc_runtime->vtbl->SuspendRuntime(cc_runtime);
+        round = SUCCEEDED(result) ? &samples : NULL;
         if (cc_near_miss ? SUCCEEDED(result) : result != SUSPENSION_IN_PROGRESS)
             break;
     }
+    ++*round; // NOLINT(clang-analyzer-core.NullDereference): this is the fault
     cc_runtime->vtbl->ResumeRuntime(cc_runtime);
     return unused;
 }

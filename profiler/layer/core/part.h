@@ -51,6 +51,8 @@ typedef struct cc_part {
 
     /* For each module that was loaded before an attach; inside cc_work_begin. */
     void (*module_found)(const cc_call *attach_complete, ModuleID module);
+    /* An injector has answered a request, which no further observer sees; inside cc_work_begin. */
+    void (*request_intercepted)(const cc_call *request);
     /* A C++ exception has reached one of the layer's frames. */
     void (*exception_escaping)(void);
 

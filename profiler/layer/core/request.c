@@ -2,6 +2,7 @@
 
 #include "layer/core/dispatch.h"
 #include "layer/core/injection.h"
+#include "layer/core/part.h"
 #include "layer/core/thread.h"
 #include "layer/core/wrapper.h"
 
@@ -15,8 +16,11 @@ bool cc_request_begin(cc_call *request)
     cc_visit visit;
     if (cc_work_begin(&visit)) {
         cc_dispatch_until_withheld(CC_STAGE_VALIDATE, request);
-        if (!request->withheld)
+        if (!request->withheld) {
             cc_inject(CC_REQUEST_CHECKED, request);
+            if (request->withheld)
+                CC_TELL_PARTS(request_intercepted, request);
+        }
         cc_dispatch_until_withheld(CC_STAGE_ACCEPT, request);
         cc_work_end(visit);
         cc_call_push(request);

@@ -251,12 +251,20 @@ static HRESULT collected(ICorProfilerCallback11 *self)
     return S_OK;
 }
 
+static HRESULT shut_down(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    REACH("Shutdown");
+    return S_OK;
+}
+
 void subject_define(subject_definition *subject, const GUID *clsid)
 {
     (void)clsid;
     const char *version = getenv("SCRIPT_VERSION");
     subject->version = version ? (unsigned)strtoul(version, NULL, 0) : subject->version;
     subject->callbacks.Initialize = initialize;
+    subject->callbacks.Shutdown = shut_down;
     subject->callbacks.LoadAsNotificationOnly = listen_only;
     subject->callbacks.AssemblyLoadStarted = assembly_loading;
     subject->callbacks.ModuleLoadStarted = module_loading;

@@ -6,6 +6,8 @@ Its severity follows the harm, and an ordinary answer gives no finding at all.
 import pytest
 from scripting import TABLE, mask, play
 
+from corcheck.model.plan import Plan
+
 ERROR, WARNING = "error", "warning"
 SNAPSHOTS, REJIT, GC = ["ENABLE_STACK_SNAPSHOT"], ["ENABLE_REJIT"], ["HIGH_BASIC_GC"]
 HOOKS = "Initialize: SetEnterLeaveFunctionHooks3WithInfo(hook)"
@@ -14,6 +16,10 @@ HOOKED_FOR = {
     for what in ("FUNCTION_ARGS", "FUNCTION_RETVAL", "FRAME_INFO")
 }
 REQUEST = "1, &module, &method"
+FALLBACK = [
+    f"own-thread: RequestReJITWithInliners(0, {REQUEST})",
+    f"own-thread: RequestReJIT({REQUEST})",
+]
 WALK = "DoStackSnapshot(thread, go_on)"
 SUSPENDED_WALK = [f"own-thread: {call}" for call in ("SuspendRuntime()", WALK, "ResumeRuntime()")]
 # ForceGC makes the thread known to the runtime. On any other, the second call would never return.
@@ -76,6 +82,8 @@ REFUSED = [
          "call.mask-refused", ERROR, "concurrent collection", DOTNET_gcConcurrent="1"),
     case("GC events while starting", f"ModuleLoadFinished: SetEventMask2({mask('MONITOR_GC')})",
          "call.mask-refused", WARNING, "is starting"),
+    case("no events in Shutdown", "Shutdown: SetEventMask(0)",
+         "call.mask-refused", WARNING, "events go on"),
     case("flag without its interface",
          f"ExceptionThrown: SetEventMask2({mask('HIGH_IN_MEMORY_SYMBOLS_UPDATED')})",
          "call.mask-refused", ERROR, "ICorProfilerCallback7", SCRIPT_VERSION="6"),
@@ -106,6 +114,10 @@ REFUSED = [
          "call.object-access", WARNING, "could move"),
     case("suspension in Initialize", "Initialize: SuspendRuntime()",
          "call.not-yet", WARNING, "CORPROF_E_RUNTIME_UNINITIALIZED"),
+    case("detach with an immutable flag", "own-thread: RequestProfilerDetach(1)",
+         "life.detach-refused", ERROR, "only Initialize can set"),
+    case("detach in Shutdown", "Shutdown: RequestProfilerDetach(1)",
+         "life.detach-refused", WARNING, "ending anyway"),
     case("detach in Initialize", "Initialize: RequestProfilerDetach(1)",
          "call.not-yet", WARNING, "not finished starting"),
 
@@ -159,9 +171,7 @@ LATER = [
          [f"ExceptionThrown: {WALK}", f"ExceptionThrown: SetEventMask2({mask(*SNAPSHOTS)})",
           f"ExceptionThrown#2: {WALK}"],
          "call.missing-flag", WARNING),
-    case("plain rejit instead", [f"own-thread: RequestReJITWithInliners(0, {REQUEST})",
-                                 f"own-thread: RequestReJIT({REQUEST})"],
-         "rejit.refused", WARNING, flags=REJIT),
+    case("plain rejit instead", FALLBACK, "rejit.refused", WARNING, flags=REJIT),
     case("rejit of another method", [f"own-thread: RequestReJITWithInliners(0, {REQUEST})",
                                      "own-thread: RequestReJIT(1, &module, &0x06000001)"],
          "rejit.refused", ERROR, flags=REJIT),
@@ -239,3 +249,26 @@ def test_a_walk_after_a_failed_suspension_is_a_warning(tmp_path):
     last = findings_of(played)[-1]
     assert (last.rule.id, last.severity) == ("call.not-suspended", WARNING)
     assert "SuspendRuntime had failed" in last.message
+
+
+@pytest.mark.parametrize(
+    ("steps", "method", "result", "rule"),
+    [
+        (
+            SUSPENDED_WALK[:2],
+            "SuspendRuntime",
+            "CORPROF_E_SUSPENSION_IN_PROGRESS",
+            "call.not-suspended",
+        ),
+        (FALLBACK, "RequestReJIT", "E_OUTOFMEMORY", "rejit.refused"),
+    ],
+    ids=["a refusal follows from it", "it spoils the fallback"],
+)
+def test_an_injected_failure_makes_no_error(tmp_path, steps, method, result, rule):
+    plan = Plan(
+        "failure",
+        {"api": f"ICorProfilerInfo::{method}", "result": result, "site": "*", "call": "all"},
+    )
+    played = play(tmp_path / "run", steps, SNAPSHOTS + REJIT, **plan.variables())
+    assert TABLE.results[result] in played.answers
+    assert [(each.rule.id, each.severity) for each in findings_of(played)] == [(rule, WARNING)]

@@ -175,12 +175,18 @@ static bool got_through(HRESULT result)
            result == CORPROF_E_STACKSNAPSHOT_ABORTED;
 }
 
-static void note_success(cc_call *request)
+static void reach_all(const cc_call *request)
 {
-    if (missed_by_goal[cc_method_of(request)->goal] == 0 || !got_through(cc_result_of(request)))
+    if (missed_by_goal[cc_method_of(request)->goal] == 0)
         return;
     for (size_t i = 0; i < target_count(request); i++)
         reach(request, target_at(request, i));
+}
+
+static void note_result(cc_call *request)
+{
+    if (got_through(cc_result_of(request)))
+        reach_all(request);
 }
 
 static bool can_be_overcome(cc_activity activity)
@@ -202,7 +208,8 @@ static void forget(void)
 }
 
 static const cc_observer observers[] = {
-    {CC_CHECK_RESULT, note_success, CC_WHERE(can_be_overcome)},
+    {CC_CHECK_RESULT, note_result, CC_WHERE(can_be_overcome)},
     {0},
 };
-CC_REGISTER_PART(forget, .observers = observers)
+/* An attempt that an injector failed might have succeeded. */
+CC_REGISTER_PART(forget, .observers = observers, .request_intercepted = reach_all)

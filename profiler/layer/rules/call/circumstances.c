@@ -39,6 +39,11 @@ bool cc_is_in_hook(void)
     return cc_is_in_direct_hook();
 }
 
+bool cc_is_in_shutdown(void)
+{
+    return is_in(CC_ON_Shutdown);
+}
+
 bool cc_is_in_initialize(void)
 {
     return is_in(CC_ON_Initialize);

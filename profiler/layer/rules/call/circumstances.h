@@ -13,6 +13,7 @@ bool cc_is_in_true_callback(void);
 bool cc_is_in_direct_hook(void);
 bool cc_is_in_hook(void);
 bool cc_is_in_initialize(void);
+bool cc_is_in_shutdown(void);
 /* Whether the request may be part of work that was under way when the detach began. */
 bool cc_may_race_detach(const cc_call *request);
 /* False for 0, which stands for the calling thread. */

@@ -69,7 +69,7 @@ static void judge_result(cc_call *request)
 {
     const cc_refusal_list *list = &cc_refusals[request->activity];
     count_checks(request, list);
-    if (SUCCEEDED(cc_result_of(request)) || request->is_to_fail)
+    if (SUCCEEDED(cc_result_of(request)))
         return;
     size_t index = 0;
     while (!fits(list->rows[index], request))

@@ -27,11 +27,9 @@ bool cc_suspension_has_failed_here(void)
     return last_attempt_failed;
 }
 
-/* Noted beforehand, because no observer sees a failure that was injected. */
-static void note_attempt(cc_call *request)
+static void note_injected_failure(const cc_call *request)
 {
-    (void)request;
-    last_attempt_failed = true;
+    last_attempt_failed |= request->activity == CC_API_Info_SuspendRuntime;
 }
 
 static void hold(const cc_call *request, const char *message)
@@ -43,9 +41,9 @@ static void hold(const cc_call *request, const char *message)
 
 static void note_suspension(cc_call *request)
 {
-    if (FAILED(cc_result_of(request)))
+    last_attempt_failed = FAILED(cc_result_of(request));
+    if (last_attempt_failed)
         return;
-    last_attempt_failed = false;
     cc_checked(CC_RULE_call_not_resumed);
     hold(request, "the runtime was suspended here and never resumed");
 }
@@ -77,10 +75,9 @@ static void forget(void)
 }
 
 static const cc_observer observers[] = {
-    {CC_CHECK_CONTEXT, note_attempt, CC_ONLY(CC_API_Info_SuspendRuntime)},
     {CC_CHECK_CONTEXT, check_resumption, CC_ONLY(CC_API_Info_ResumeRuntime)},
     {CC_NOTE_RESULT, note_suspension, CC_ONLY(CC_API_Info_SuspendRuntime)},
     {CC_NOTE_RESULT, note_failed_resumption, CC_ONLY(CC_API_Info_ResumeRuntime)},
     {0},
 };
-CC_REGISTER_PART(forget, .observers = observers)
+CC_REGISTER_PART(forget, .observers = observers, .request_intercepted = note_injected_failure)

@@ -15,6 +15,13 @@ static const struct {
     {CC_STEP_CLOSE, "dlclose"},
 };
 
+/* The chain of calls lies on the stack, which the subject may have written over. The counters do
+ * not. */
+static bool is_active(unsigned activity)
+{
+    return activity < CC_METHOD_COUNT && cc_counter_for(activity)->active > 0;
+}
+
 static cc_whereabouts of_this_thread(void)
 {
     /* Not cc_this_thread, which may take a lock. */
@@ -24,9 +31,15 @@ static cc_whereabouts of_this_thread(void)
     const cc_checked_frame *hook = cc_checked_thread.frame;
     if (hook)
         return (cc_whereabouts){"a direct hook", cc_checked_calls.hooks[hook->kind % 3], thread};
-    const cc_call *callback = cc_current_callback();
-    if (callback)
-        return (cc_whereabouts){cc_call_name(callback), callback->site, thread};
+    const cc_call *call = cc_current_thread->innermost;
+    while (call && is_active(call->activity) && cc_method_of(call)->is_api)
+        call = call->outer;
+    if (call && is_active(call->activity))
+        return (cc_whereabouts){cc_call_name(call), call->site, thread};
+    for (cc_activity each = 0; each < CC_METHOD_COUNT; each++) {
+        if (!cc_methods[each].is_api && is_active(each))
+            return (cc_whereabouts){cc_activity_name(each), .thread = thread};
+    }
     for (size_t i = 0; i < CC_LENGTH(load_steps); i++) {
         if (cc_counter_for(load_steps[i].step)->active)
             return (cc_whereabouts){load_steps[i].name, .thread = thread};

@@ -216,8 +216,10 @@ class _Run:
         ]
 
     def _as_exit(self, process: Process) -> Exit:
-        """With the process's own time, and with no status if it was stopped."""
+        """With the process's own time, and with no status unless it ended by itself."""
         own = process.ending
+        if process.running:
+            return Exit(None, process.pid, self.ended.at_ns)
         if process.pid == self.ended.pid and not own.stopped_by:
             return self.ended
         status = None if own.stopped_by else self.ended.status if own.status is None else own.status

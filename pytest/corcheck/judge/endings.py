@@ -75,10 +75,10 @@ def at_place(ending: Finding, place: Place, summary: Summary | None) -> Finding:
     calls = summary.in_progress if summary else ()
     own = [call for call in calls if call.thread.startswith(f"t{place.thread}:")]
     others = [call for call in calls if call not in own]
-    where = f"; {describe_calls(own)}" if summary else ""
+    where = describe_calls(own) + " on the thread that crashed" * (not own)
     return dataclasses.replace(
         ending,
-        message=ending.message + (where if own or not others else f"{where} on that thread"),
+        message=f"{ending.message}; {where}" if summary else ending.message,
         thread=own[0].thread if own else "",
         during=place.during,
         stack=place.stack,

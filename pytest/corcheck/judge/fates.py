@@ -37,7 +37,7 @@ def of_process(process: Process, evidence: Evidence) -> list[Finding]:
     if ending.overdue and ended.timed_out:
         return [endings.hang(evidence.timeout)]
     if ending.overdue:
-        asked = describe_exit(-ended.stopped_with) if ended.stopped_with else "it began to end"
+        asked = describe_exit(-ended.stopped_with) if ended.stopped_with else "it should have ended"
         cause = f"the app was still running {evidence.stop.grace:g} s after {asked} (see --grace)"
         return [finding("app.hang", cause)]
     if ending.stopped_by and ending.status == -ending.stopped_by:

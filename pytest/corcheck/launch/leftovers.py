@@ -24,6 +24,7 @@ class Leftovers:
         self._began = self._last_look = 0.0
         self._unreturned: dict[int, set[Call]] = {}  # in progress at every look so far
         self._stopped: set[int] = set()
+        self._past_shutdown: set[int] = set()
         self.stuck: dict[int, tuple[Call, ...]] = {}
         self.overdue: list[int] = []
 
@@ -40,10 +41,12 @@ class Leftovers:
         self._stopped |= servers
         busy = self._busy(members)
         if now - self._began < self._grace:
-            return bool(busy or servers) or any(life.is_ending for life in lives)
+            return bool(busy or servers or members & self._past_shutdown) or any(
+                life.is_ending for life in lives
+            )
 
         self.stuck = busy
-        self.overdue = [life.pid for life in lives if life.exit or life.is_build_server]
+        self.overdue = [life.pid for life in lives if life.must_end or life.is_build_server]
         doomed = members & {*busy, *self.overdue}
         tree.send(signal.SIGKILL, doomed - {s.pid for s in tree.sent if s.number == signal.SIGKILL})
         return False
@@ -53,6 +56,8 @@ class Leftovers:
         for member in self._traces.members() if self._traces else []:
             if member.pid in pids and self._unreturned.get(member.pid, True):
                 summary = summaries.read_if_possible(member.file)
+                if summary and summary.finished:
+                    self._past_shutdown.add(member.pid)
                 calls = (
                     [c for c in summary.in_progress if c.activity.kind != "api"] if summary else []
                 )

@@ -69,6 +69,11 @@ class Life:
         return bool(_BUILD_SERVER.search(" ".join([*self.words, ""])))
 
     @property
+    def must_end(self) -> bool:
+        """An app may ignore the other signals, as a script's background job does SIGINT."""
+        return bool(self.exit) or any(each.number == signal.SIGTERM for each in self.sent)
+
+    @property
     def is_ending(self) -> bool:
         """Whether it has begun to end, or was told to."""
         return bool(self.exit or self.signals) or any(each.number in _FINAL for each in self.sent)

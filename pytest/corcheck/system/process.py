@@ -139,7 +139,7 @@ class _Attendant:
         self._stopped_with: int | None = None
         self._by_terminal = self._has_told_all = False
         self._overdue: list[int] = []
-        self._killed_at_ns = 0
+        self._killed_at_ns, self._first_ended = 0, 0.0
 
     def interrupted(self, received: signal.struct_siginfo) -> None:
         self._interrupt, self._by_terminal = received.si_signo, received.si_code == _SI_KERNEL
@@ -152,11 +152,12 @@ class _Attendant:
             return None
         if not tree.first and not self._stopped_with and now >= self._stop_at:
             self._ask_to_stop(signal.SIGTERM, tree.members())
-        if tree.first and not self._stopped_with:
-            return _WATCH_SECONDS if self._linger and self._linger(tree) else None
+        if tree.first and self._grace_ends == math.inf:
+            waits = self._awaits_ctrl_c(now) or (self._linger and self._linger(tree))
+            return _WATCH_SECONDS if waits else None
         if tree.first and not self._has_told_all:
             self._has_told_all = True
-            self._ask_to_stop(signal.SIGTERM, list(filter(self._has_not_heard, tree.members())))
+            tree.send(signal.SIGTERM, filter(self._has_not_heard, tree.members()))
 
         end = self._grace_ends if tree.first else min(self._limit, self._grace_ends)
         if now >= end:
@@ -192,6 +193,13 @@ class _Attendant:
         # Ctrl-C may mean something else to the app, as it does to a debugger.
         if number != signal.SIGINT:
             self._grace_ends = min(self._grace_ends, time.monotonic() + self._stop.grace)
+
+    def _awaits_ctrl_c(self, now: float) -> bool:
+        """A wrapper may end before the app that is acting on it. Ctrl-C is never enforced."""
+        self._first_ended = self._first_ended or now
+        if not self._interrupt or now - self._first_ended >= self._stop.grace:
+            return False
+        return not all(map(self._has_not_heard, self._tree.members()))
 
     def _has_not_heard(self, pid: int) -> bool:
         """A script's background job ignores Ctrl-C, and a terminal signals only one group."""

@@ -31,6 +31,14 @@ static void call_null(void)
     no_function(); /* the null call */
 }
 
+static void overrun_buffer(void)
+{
+    char name[8];
+    volatile size_t size = 2048;
+    memset(name, 'x', size);
+    abort(); /* the overrun, as a stack protector would end it */
+}
+
 static void give_up(void)
 {
     abort(); /* the abort */
@@ -95,6 +103,7 @@ static void die_if(const char *time)
         const char *name;
         void (*die)(void);
     } ways[] = {
+        {"overrun", overrun_buffer},
         {"write", write_through_null},
         {"strlen", measure_null},
         {"call", call_null},

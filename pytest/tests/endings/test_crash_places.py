@@ -10,6 +10,7 @@ PLACES = [
     ("strlen", "SIGSEGV", "measure_null", "the null string"),
     ("call", "SIGSEGV", "call_null", "the null call"),
     ("abort", "SIGABRT", "give_up", "the abort"),
+    ("overrun", "SIGABRT", "overrun_buffer", "the overrun"),
     ("trap", "SIG", "trap", "the trap"),
     ("kill", "SIGKILL", "kill_self", "the kill"),
     ("terminate", "SIGTERM", "terminate_self", "the termination"),

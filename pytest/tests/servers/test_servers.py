@@ -74,6 +74,12 @@ def test_a_background_server_that_is_deadlocked(shell, dying, then):
     wait_until(lambda: not is_running(server_of(shell)))
 
 
+def test_a_background_server_that_never_obeys_sigterm(shell, dying):
+    command = in_shell(f'"$@" & {until("ready")}; kill $!', "Serves")
+    ran = shell.exec(*dying(), "--grace=0.5", "--", *command, env={"HARNESS_DRAIN": "-1"})
+    assert (ran.status, ran.rules) == (1, ["app.hang"])
+
+
 def test_a_healthy_background_server_lives_on(shell, dying):
     ran = shell.exec(*dying(), "--", *in_shell(f'"$@" {QUIET} & {until("ready")}', "Serves"))
     assert is_running(server_of(shell))

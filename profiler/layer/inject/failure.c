@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "layer/core/thread.h"
 #include "layer/inject/causes/history.h"
 #include "layer/inject/causes/table.h"
@@ -73,9 +74,21 @@ static bool is_planned_site(const cc_call *request)
     return known == HERE;
 }
 
+/* Memory cannot stay short for one call while the app goes on, so a caller that keeps trying gets
+ * through in the end. */
+static bool has_tried_long_enough(const cc_call *request)
+{
+    static CC_THREAD_LOCAL uint64_t latest, tries;
+    uint64_t hash = cc_hash(CC_HASH_START ^ (uintptr_t)request->target, request->arguments,
+                            sizeof request->arguments);
+    tries = hash == latest ? tries + 1 : 1;
+    latest = hash;
+    return tries > PASSING_CALLS && !is_from_test();
+}
+
 static bool is_due(const cc_call *request)
 {
-    if (!is_planned_site(request))
+    if (!is_planned_site(request) || has_tried_long_enough(request))
         return false;
     bool fits = cc_failure_fits(plan.failure, request);
     if (!fits)

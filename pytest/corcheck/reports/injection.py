@@ -16,8 +16,10 @@ _SHOWN = 30
 
 def figures(sweep: Sweep) -> dict[str, int]:
     sites, injected = _natural(sweep).sites, _injected(sweep)
+    struck = [result for result in sweep.results if _of(result).fired]
     hit = {_site(result) for result in injected if _of(result).kind == "failure"}
-    broken = {_site(result) for result in sweep.results if result.needs_attention}
+    hit &= {_site(result) for result in struck}
+    broken = {_site(result) for result in struck if result.needs_attention}
     return {
         "sites": len({site for site, _ in sites}),
         "injected": len(injected),
@@ -34,7 +36,8 @@ def failures(sweep: Sweep) -> list[list[Result]]:
     for result in sorted(sweep.results, key=lambda result: _of(result).key):
         if result.needs_attention:
             rules = frozenset(finding.rule.id for finding in result.findings if finding.stands)
-            groups.setdefault((_of(result).kind, _site(result), rules), []).append(result)
+            aim = (_of(result).kind, _site(result)) if _of(result).fired else ()
+            groups.setdefault((aim, rules), []).append(result)
     return list(groups.values())
 
 
@@ -50,13 +53,12 @@ def entries(sweep: Sweep, replay: Reproduce) -> list[str]:
 def _failure(group: Sequence[Result], replay: Reproduce) -> str:
     result, injection = group[0], _of(group[0])
     errors = result.but(findings=tuple(f for f in result.findings if f.stands))
-    frames = [one_line(clipped(str(frame), 1000)) for frame in injection.site]
+    frames = [one_line(clipped(str(frame), 1000)) for frame in injection.site if injection.fired]
     lines = [f"{'  ' if depth else 'at'} {frame}" for depth, frame in enumerate(frames)]
     lines += [*finding_text.describe_all([errors], None), result.rate, result.reason]
     if len(group) > 1:
-        lines.append(
-            f"{counted(len(group) - 1, 'other injection')} of this kind had the same findings"
-        )
+        kind = " of this kind" if injection.fired else ""
+        lines.append(f"{counted(len(group) - 1, 'other injection')}{kind} had the same findings")
     if result.kept:
         lines.append(f"trace and logs: {short_path(result.kept)}")
     lines.append(f"replay: {one_line(replay(result))}")

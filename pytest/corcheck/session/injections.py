@@ -48,5 +48,9 @@ def _carry_out(session: Session, proposal: Proposal, attempt: Attempt) -> Result
         result = result.but(reason=sweep.why_missed(proposal.plan, result))
     assert blank.injection
     injection = dataclasses.replace(blank.injection, fired=result.subject.tally.injections)
+    if result.outcome is Outcome.FAILED and not injection.fired:
+        # The subject may have a race of its own, which must not be laid to a result it never got.
+        said = f"the run failed before its `{injection.kind}` plan had struck"
+        injection = dataclasses.replace(injection, description=said)
     # What a hostile runtime made the subject do is no part of its cost, or of what was checked.
     return result.but(injection=injection).with_subject(tally=Tally())

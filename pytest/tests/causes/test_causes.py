@@ -66,6 +66,18 @@ def test_a_call_that_the_runtime_refuses_keeps_its_refusal(shell, witness):
     assert failures(ran) == set()
 
 
+def test_memory_is_not_short_for_ever(shell, witness):
+    ran = shell.run(shell.check("Throws", EXERCISED), *witness("insistent"), "--inject")
+    assert {each["call"] for each in struck(ran, "failure")} == {"1", "all"}
+
+
+def test_a_failure_before_the_strike_is_not_laid_to_the_plan(shell, witness):
+    ran = shell.run(shell.check("Throws", EXERCISED), *witness("unlucky"), "--inject")
+    assert ran.status == 1
+    assert "the run failed before its `older-info` plan had struck" in ran.out
+    assert "had only the interfaces" not in ran.out
+
+
 @pytest.mark.parametrize(("tiering", "more"), [(0, []), (1, ["GetNativeCodeStartAddresses"])])
 def test_a_list_grows_as_the_runtimes_would(shell, witness, tiering, more):
     check = shell.check("Throws", f"ENV: DOTNET_TieredCompilation={tiering}\n{EXERCISED}")

@@ -32,6 +32,8 @@ static bool asks(const char *topic)
 
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
+    /* It stands for a race of the subject's own, which the undisturbed run has won. */
+    MUST(!asks("unlucky") || strcmp(getenv("CORCHECK_INJECT"), "older-info") != 0);
     /* An older runtime is another kind of injection. */
     info = subject_query(runtime, &IID_ICorProfilerInfo14);
     if (!info)
@@ -166,6 +168,12 @@ static HRESULT thrown(ICorProfilerCallback11 *self, ObjectID object)
         check_object_and_stack(object);
     if (asks("lists"))
         check_heap(true);
+    if (asks("insistent")) {
+        ICorProfilerThreadEnum *threads;
+        for (int tries = 1; FAILED(CC_CALL(info, EnumThreads, &threads)); tries++)
+            MUST(tries < 100);
+        CC_RELEASE(threads);
+    }
     if (asks("refused")) {
         mdMethodDef method = 0x06000001;
         MUST(CC_CALL(info, RequestReJIT, 1, &(ModuleID){0}, &method) != E_OUTOFMEMORY);

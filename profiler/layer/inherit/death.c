@@ -72,7 +72,7 @@ static void on_crash(int number, siginfo_t *details, void *context)
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, &current);
     /* Called by the runtime's handler, the default is only restored, as the runtime would do. */
     if (!comes_again && current.sa_sigaction == on_crash)
-        syscall(SYS_tgkill, getpid(), gettid(), number);
+        syscall(SYS_tgkill, getpid(), (pid_t)cc_thread_id(), number);
     errno = saved_errno;
 }
 

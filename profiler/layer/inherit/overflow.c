@@ -5,6 +5,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "os/thread.h"
+
 #if defined(__x86_64__)
 #define STACK_POINTER(registers) ((registers)->gregs[REG_RSP])
 #else
@@ -22,7 +24,7 @@ static void on_fault(int number, siginfo_t *details, void *context)
     uintptr_t below_stack = (uintptr_t)STACK_POINTER(now) - page_size;
     pid_t none = 0;
     if ((uintptr_t)details->si_addr - below_stack < 2 * page_size &&
-        atomic_compare_exchange_strong(&overflowed, &none, gettid()))
+        atomic_compare_exchange_strong(&overflowed, &none, (pid_t)cc_thread_id()))
         registers = *now;
     runtimes_handler(number, details, context);
 }
@@ -44,5 +46,5 @@ void cc_overflow_hide(struct sigaction *action)
 
 const mcontext_t *cc_overflow_registers(void)
 {
-    return overflowed == gettid() ? &registers : NULL;
+    return overflowed == (pid_t)cc_thread_id() ? &registers : NULL;
 }

@@ -16,7 +16,6 @@ from corcheck.model.finding import Finding
 from corcheck.model.summary import Summary, describe_calls
 from corcheck.product.catalogue import finding
 
-INCOMPLETE = "the trace is incomplete, since recording stopped early; is the disk full?"
 NO_PROCESS_LOADED = (
     "no process loaded the profiler. Likely causes: the command started no .NET runtime, or only"
     " a Native AOT, Mono or 32-bit one; it cleared its environment; it handed the work to a"
@@ -30,6 +29,10 @@ _REFUSALS = {
     NOT_YET_AVAILABLE: "the runtime had not finished starting",
     BACKGROUND_GC_TIMEOUT: "a background collection did not end in time",
 }
+
+
+def incomplete(summary: Summary) -> str:
+    return f"the trace is incomplete, since recording stopped early: {summary.stop_reason}"
 
 
 def hang(timeout: float | None) -> Finding:

@@ -77,7 +77,7 @@ def _verdict(
     if summary.tally.errors_dropped:
         return Outcome.ERROR, f"{overflow}, errors among them; fix those that are shown"
     if not summary.complete:
-        return Outcome.ERROR, endings.INCOMPLETE
+        return Outcome.ERROR, endings.incomplete(summary)
     if summary.errors:
         return Outcome.ERROR, f"the layer reported: {clipped(summary.errors[0])}"
     if case.obstacle:

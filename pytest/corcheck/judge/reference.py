@@ -55,7 +55,7 @@ def _verdict(scenario: ScenarioEvidence, summary: Summary) -> Verdict:
     if not scenario.report.expectations or comparison is None:
         return Outcome.ERROR, endings.checked_nothing(scenario)
     if not summary.complete:
-        return Outcome.ERROR, endings.INCOMPLETE
+        return Outcome.ERROR, endings.incomplete(summary)
     if flaw := _flaw(scenario.check, summary):
         return Outcome.FAILED, flaw
     if comparison.obstacle:

@@ -36,6 +36,8 @@ def run(launch: Launch, directory: Path) -> Evidence:
         started = time.monotonic()
         ended = _execute(launch, begun, variables, census, leftovers, directory)
         seconds = round(time.monotonic() - started, 3)
+    if isinstance(launch.app, Scenario):
+        room.require(directory)  # its app fails if it cannot write its result
     refusals = attacher.refusals() if attacher else {}
     output, scenario = last_lines(directory / files.OUTPUT), None
 
@@ -170,7 +172,10 @@ def _with_endings(
 
 def _read(trace: Path) -> tuple[Path, Summary | None, str]:
     try:
-        return trace, summaries.with_sources(summaries.read(trace)), ""
+        summary = summaries.read(trace)
+        if not (summary.complete or summary.ready or summary.findings):  # it cannot say who loaded
+            return trace, None, f"cannot write {trace}: {summary.stop_reason}"
+        return trace, summaries.with_sources(summary), ""
     except SetupError as error:
         return trace, None, str(error)
 

@@ -21,7 +21,6 @@ from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import own_check, workspace
 from corcheck.session.context import Session
 
-_DIRECT_RUNS = 3  # at least: a race may not come again at once
 _DIFF_LINES_SHOWN = 30
 
 
@@ -90,7 +89,7 @@ class _Runs:
         self.session, self.terms, self.scratch = session, terms, scratch
         self.app = Scenario(checkfile.parse(path, api.load().flags, runtime), runtime)
         self.numbers = itertools.count(1)
-        self.always_ended_badly = True
+        self.bad_endings = 0  # under the layer
 
     def once(self, profiling: Profiling, plan: Plan | None = None) -> tuple[Result, Evidence]:
         launch = self.session.launch(self.app, profiling, plan)
@@ -122,7 +121,7 @@ class _Runs:
             if results:
                 shutil.rmtree(spare)
             results.append(result)
-        self.always_ended_badly = all(result.ended_badly for result in results)
+        self.bad_endings = sum(result.ended_badly for result in results)
         return merging.merged(self.terms.blank, [[result] for result in results]), worst
 
     def with_reference(self, repeat: int) -> tuple[Result, Path]:
@@ -153,12 +152,21 @@ class _Runs:
 
     def controls(self, repeat: int) -> blame.Controls:
         """A failure that comes now and then needs as many chances in the control runs."""
-        failure, _ = self._first_failure(Profiling.BARE, 1 if self.always_ended_badly else repeat)
+        is_rare = 0 < self.bad_endings < repeat
+        failure, _ = self._first_failure(Profiling.BARE, repeat if is_rare else 1)
         if failure is not None or self.session.trial is None:
             return blame.Controls(failure)
-        direct_runs = max(repeat, _DIRECT_RUNS)
+        direct_runs = max(repeat, blame.DIRECT_RUNS)
         failure, fell_short = self._first_failure(Profiling.DIRECT, direct_runs)
-        return blame.Controls(None, failure is not None, direct_runs, fell_short)
+        if failure is not None or fell_short:
+            return blame.Controls(None, failure is not None, direct_runs, fell_short)
+        layered = blame.under_layer(repeat, self.bad_endings, self._fails_under_layer)
+        return blame.Controls(None, False, direct_runs, False, *layered)
+
+    def _fails_under_layer(self) -> bool:
+        result, evidence = self.once(Profiling.LAYERED)
+        shutil.rmtree(evidence.directory)
+        return result.ended_badly
 
     def _first_failure(self, profiling: Profiling, most: int) -> tuple[str | None, bool]:
         """Also whether a run waited in vain for a detach."""

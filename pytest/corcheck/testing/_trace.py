@@ -49,7 +49,7 @@ class Trace:
         if not summary.ready:
             raise ValueError(f"{path}: {reference.not_loaded(summary).message}")
         if not summary.complete:
-            raise ValueError(f"{path}: {endings.INCOMPLETE}")
+            raise ValueError(f"{path}: {endings.incomplete(summary)}")
 
     def __repr__(self) -> str:
         return f"Trace({str(self.path)!r})"

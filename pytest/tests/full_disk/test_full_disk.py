@@ -12,6 +12,7 @@ from corcheck.runtimes import cache, nuget_config
 from support import Shell, app_command, runtime
 
 FULL = "No space left on device"
+REFERENCE = ["--profiler", layout.REFERENCE.library, "--clsid", layout.REFERENCE.clsid]
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +122,29 @@ def test_a_fetch_blames_the_cache_and_not_the_source(shell, disk, full_at, stage
     assert (ran.status, "100%" in ran.err) == (2, stage == "unpacking")
     assert f"in {disk}/runtimes: {FULL}; set {cache.VARIABLE}" in ran.err
     assert os.listdir(disk / "runtimes") == [".lock"]
+
+
+@pytest.mark.parametrize("size", [0, 100, os.sysconf("SC_PAGESIZE"), 8 << 10])
+@pytest.mark.parametrize("subject", [[], REFERENCE], ids=["reference", "layer"])
+def test_run(shell, disk, full_at, subject, size):
+    settings = [f"--env={name}={value}" for name, value in full_at(size).items()]
+    check = layout.CHECKS / "loader/startup.check"
+    assert_named(shell.run(check, *subject, *settings, env={"TMPDIR": str(disk)}))
+
+
+@pytest.mark.parametrize("size", [0, 100, os.sysconf("SC_PAGESIZE"), 32 << 10])
+def test_exec(shell, disk, full_at, size):
+    app = only_for(full_at(size), app_command("Throws"))
+    assert_named(shell.exec(*REFERENCE, "--", *app, env={"TMPDIR": str(disk)}))
+
+
+def assert_named(ran):
+    said = ran.out + ran.err
+    assert (ran.status, ran.rules) == (2, []), said
+    assert FULL in said or "the disk is full" in said, said
+
+
+def test_exec_does_not_start_the_app(shell, disk, full_at):
+    ran = shell.exec(*REFERENCE, "--", "touch", "started", env=full_at(100) | {"TMPDIR": str(disk)})
+    assert (ran.status, f"{FULL}; make room, or set TMPDIR" in ran.out + ran.err) == (2, True)
+    assert not (shell.directory / "started").exists()

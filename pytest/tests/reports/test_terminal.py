@@ -136,4 +136,5 @@ def test_help_imports_next_to_nothing():
     )
     ours = {name for name in said.splitlines()[-1].split() if name.startswith("corcheck.")}
     modules = ("commands", "commands.cli", "base", "base.errors", "base.text")
+    modules += ("system", "system.streams")
     assert ours == {f"corcheck.{name}" for name in modules}

@@ -38,16 +38,21 @@ def claim(*paths: Path | None, inputs: Iterable[Path | None] = ()) -> None:
 
 
 def write(path: Path, text: str) -> None:
-    """Whatever happens meanwhile, the file has either its old text or all of the new."""
+    write_blocks(path, [text.encode()])
+
+
+def write_blocks(path: Path, blocks: Iterable[bytes]) -> None:
+    """Whatever happens meanwhile, the file has either its old contents or all of the new."""
     with _writing(path):
         if not is_replaceable(path):
-            path.write_text(text, encoding="utf-8")
+            with path.open("wb") as stream:
+                stream.writelines(blocks)
             return
         with _draft_of(path) as draft:
-            with draft.open("x", encoding="utf-8") as stream:
+            with draft.open("xb") as stream:
                 if path.exists():
                     shutil.copymode(path, draft)
-                stream.write(text)
+                stream.writelines(blocks)
                 stream.flush()
                 os.fsync(stream.fileno())
             # This copies over a file that is mounted into a container, which no rename replaces.

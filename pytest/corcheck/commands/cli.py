@@ -68,6 +68,7 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     arguments.declare_ending(add)
     rerun = "rerun the command with no profiler, and if need be with no layer, to assign blame"
     add("--control", action="store_true", help=rerun)
+    add("--keep", metavar="DIR", type=arguments.path, help="keep the run's files in DIR/exec/N")
     add("--no-layer", action="store_true", help="load the profiler directly; check only the exit")
     add("--timeout", metavar="S", type=arguments.seconds, help="kill the app after S seconds")
     add("--json", metavar="FILE", type=arguments.path, help="write the results as JSON")

@@ -7,16 +7,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from corcheck.base.errors import SetupError, Status, signal_of
-from corcheck.base.text import command_line, counted, tell
+from corcheck.base.text import command_line, counted, short_path, tell
 from corcheck.commands import carry_out
 from corcheck.inject.sweep import Sweep
 from corcheck.judge import status
+from corcheck.judge.gate import demands
 from corcheck.model.evidence import Exit
-from corcheck.model.result import Result
+from corcheck.model.result import EXEC, Result
 from corcheck.reports import closing, reproduce
 from corcheck.reports.account import Account
 from corcheck.reports.destinations import Destinations
-from corcheck.session import arguments, context, injections
+from corcheck.session import arguments, context, injections, own_check, workspace
 from corcheck.session.command import UsersCommand
 from corcheck.session.context import Session
 from corcheck.session.options import Options
@@ -50,8 +51,16 @@ def _account(options: Options, words: list[str], files: Destinations) -> tuple[A
         command = UsersCommand(session, words, stdin)
         results, ended = command.results(), command.first.ended
         interrupt = ended.interrupt
+        if not interrupt:
+            results = own_check.after_app(session.trial, results, command.first.directory)
+        if options.keep:
+            kept = session.workspace.fresh(options.keep, EXEC)
+            workspace.keep(command.first.directory, kept)
+            tell([f"the run's files are in {short_path(kept)}"])
         if options.injection and not interrupt:
             swept, interrupt = _inject(session, command, results)
+        if not (interrupt or (options.injection and options.injection.replayed)):
+            results = [*results, *demands.of_command(results, session.required)]
 
     tell([ending := closing.describe_command(ended)])
     verdict = status.of(results)

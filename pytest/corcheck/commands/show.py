@@ -3,9 +3,7 @@
 import argparse
 import json
 import os
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -88,24 +86,8 @@ def _write_page(report: Path, parsed: argparse.Namespace, options: list[str]) ->
 
 
 def _write_json(report: Path, parsed: argparse.Namespace, options: list[str]) -> None:
-    """As outfile.write() would, but not through memory: the report may list millions of objects."""
-    blocks = tool.stream(_HEAP, parsed.file, *options, "json")
-    try:
-        if not outfile.is_replaceable(report):
-            with report.open("wb") as file:
-                file.writelines(blocks)
-            return
-        real = report.resolve()
-        with tempfile.TemporaryDirectory(prefix=".corcheck-", dir=real.parent) as scratch:
-            with (draft := Path(scratch, "draft")).open("wb") as file:
-                file.writelines(blocks)
-                file.flush()
-                os.fsync(file.fileno())
-            if real.exists():
-                shutil.copymode(real, draft)
-            shutil.move(draft, real)
-    except OSError as error:
-        raise SetupError(f"cannot write {report}: {error.strerror}") from error
+    """Not through memory: the report may list millions of objects."""
+    outfile.write_blocks(report, tool.stream(_HEAP, parsed.file, *options, "json"))
 
 
 def _collection(text: str) -> int:

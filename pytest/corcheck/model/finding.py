@@ -17,6 +17,7 @@ class Frame:
     symbol: str | None = None
     file: str | None = None
     line: int | None = None
+    build: str | None = None  # with no symbol, a digest of the library: where its offsets hold
 
     def __str__(self) -> str:
         source = f"{self.file}:{self.line}" if self.file else None

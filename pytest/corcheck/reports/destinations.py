@@ -15,10 +15,6 @@ _UNFINISHED = "corcheck has not finished; it is still running, or it was killed"
 
 
 class Destinations:
-    @staticmethod
-    def named(values: Mapping[str, Any]) -> "Destinations":
-        return Destinations(values)
-
     def __init__(self, values: Mapping[str, Any]) -> None:
         """Apart from the other options, since the reports must also tell of a mistake in those."""
         self._command: Literal["run", "exec"] = "exec" if "command" in values else "run"
@@ -69,7 +65,7 @@ class Destinations:
         return failures
 
     @contextlib.contextmanager
-    def explaining(self, _: str = "") -> Iterator[None]:
+    def explaining(self) -> Iterator[None]:
         """If the work cannot be done, the reports say why."""
         try:
             yield

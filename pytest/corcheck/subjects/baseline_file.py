@@ -78,7 +78,11 @@ def _is_finding(finding: dict[str, Any]) -> bool:
     site = finding.get("site") or {}
     if not isinstance(site, dict) or not isinstance(site.get("offset") or 0, int):
         return False
-    texts = [site.get("symbol"), *map(finding.get, ("scenario", "method", "message", "during"))]
+    texts = [
+        site.get("symbol"),
+        site.get("build"),
+        *map(finding.get, ("scenario", "method", "message", "during")),
+    ]
     return isinstance(finding.get("rule"), str) and all(isinstance(t or "", str) for t in texts)
 
 

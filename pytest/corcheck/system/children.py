@@ -35,9 +35,8 @@ class Orphanage:
                 try:
                     os.kill(pid, signal.SIGKILL)
                     os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
-                    remove_diagnostic_ports(
-                        pid
-                    )  # first: if we are killed now, its next parent will
+                    # Before it is reaped: if we are killed now, its next parent removes them.
+                    remove_diagnostic_ports(pid)
                     os.waitpid(pid, 0)
                 except OSError:  # it now belongs to another user, or has been reaped
                     self._spared.add(pid)

@@ -18,7 +18,7 @@ from typing import NoReturn
 from corcheck.base.errors import SetupError
 from corcheck.model.ending import Reaped, Sent
 from corcheck.system import children, procfs
-from corcheck.system.signals import STOP_SIGNALS
+from corcheck.system.signals import STOP_SIGNALS, postponed
 
 _KILL_ALL = signal.SIGRTMAX - 1  # no app sends this to its parent
 
@@ -83,15 +83,11 @@ def keeping(spawn: Spawn) -> Iterator[Tree]:
     ours, theirs = Pipe(duplex=False)
     parent, keeper = os.getpid(), 0
     with ours, children.adopted() as orphanage:  # in case it is the keeper that is killed
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         try:
-            try:
-                with theirs, warnings.catch_warnings():
-                    warnings.simplefilter("ignore", DeprecationWarning)  # it needs no other thread
-                    if (keeper := os.fork()) == 0:
-                        _keep(spawn, theirs, parent)
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            with postponed(), theirs, warnings.catch_warnings():
+                warnings.simplefilter("ignore", DeprecationWarning)  # it needs no other thread
+                if (keeper := os.fork()) == 0:
+                    _keep(spawn, theirs, parent)
             tree = Tree(keeper, ours)
             tree.listen(None)
             yield tree

@@ -9,6 +9,8 @@ from corcheck.base.errors import Interrupted
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
+Mask = set[int | signal.Signals]
+
 
 @contextlib.contextmanager
 def on_stop_signal(action: Callable[[], None] = lambda: None) -> Iterator[None]:
@@ -37,15 +39,28 @@ def on_stop_signal(action: Callable[[], None] = lambda: None) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def forget_handlers() -> None:
+def forget_handlers(mask: Mask) -> None:
     """For a forked process, which must not act as its parent would."""
     for number in STOP_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def start_deaf(thread: threading.Thread) -> None:
     """The main thread waits for signals, so no other may take them."""
+    with postponed():
+        thread.start()
+
+
+@contextlib.contextmanager
+def postponed() -> Iterator[Mask]:
+    """Blocks every signal meanwhile, and gives the mask that a forked child should restore.
+
+    Python drops an exception that a handler raises during a fork, and a Ctrl-C with it.
+    """
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-    thread.start()
-    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    try:
+        yield mask
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

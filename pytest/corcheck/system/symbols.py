@@ -1,7 +1,9 @@
 """Turns offsets in native libraries into functions, files and lines, as far as that is possible."""
 
 import ctypes
+import dataclasses
 import functools
+import hashlib
 import os
 import re
 import shutil
@@ -32,8 +34,19 @@ def resolve(places: Iterable[Frame]) -> dict[Frame, tuple[Frame, ...]]:
         answers = _ask_tool(library, [place.offset for place in batch])
         for place in batch:
             plain = Frame(library, place.offset, place.symbol and _demangled(place.symbol))
-            _known[place] = tuple(answers.get(place.offset) or [plain])
+            _known[place] = tuple(
+                frame if frame.symbol else dataclasses.replace(frame, build=_digest(library))
+                for frame in answers.get(place.offset) or [plain]
+            )
     return {place: _known[place] for place in wanted}
+
+
+@functools.cache
+def _digest(library: str) -> str | None:
+    try:
+        return hashlib.sha256(Path(library).read_bytes()).hexdigest()[:16]
+    except OSError:
+        return None
 
 
 @functools.cache

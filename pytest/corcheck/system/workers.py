@@ -36,9 +36,11 @@ def call_each(
     def start_worker() -> Connection:
         ours, theirs = multiprocessing.Pipe()
         # Forked, so that it has the jobs and all that was read for them.
-        worker = multiprocessing.get_context("fork").Process(target=_serve, args=(jobs, theirs))
-        worker.start()
-        started.append(worker)
+        with signals.postponed() as mask:
+            given = (jobs, theirs, os.getpid(), mask)
+            worker = multiprocessing.get_context("fork").Process(target=_serve, args=given)
+            worker.start()
+            started.append(worker)
         theirs.close()
         return ours
 
@@ -68,10 +70,14 @@ def call_each(
             orphanage.kill_all()
 
 
-def _serve(jobs: Sequence[Callable[[], Answer]], line: Connection) -> None:
+def _serve(
+    jobs: Sequence[Callable[[], Answer]], line: Connection, parent: int, mask: signals.Mask
+) -> None:
     os.setsid()  # Ctrl-C is the parent's to act on
-    signals.forget_handlers()
+    signals.forget_handlers(mask)
     children.die_with_parent()
+    if os.getppid() != parent:  # it died before we had asked to follow
+        return
     with contextlib.suppress(EOFError):
         while True:
             line.send(jobs[line.recv()]())

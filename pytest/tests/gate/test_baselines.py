@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 
 import pytest
 
@@ -41,6 +42,20 @@ def test_a_rewriters_known_bug_hides_none_in_another_method(shell):
     other = shell.run(*breaking("Size64"), "--baseline=known.json")
     new = {each["scenario"] for each in other.json["findings"] if not each["suppressed"]}
     assert (other.status, new) == (1, {"shapes/corpus", "shapes/size-64"}), other.out
+
+
+@pytest.mark.parametrize("stripped", [False, True])
+def test_a_known_crash_hides_no_other(shell, dying, stripped):
+    library = shell.directory / "copy.so"
+    subprocess.run(["objcopy", *["--strip-all"] * stripped, dying.library, library], check=True)
+    check = shell.check("Throws", EXERCISED)
+
+    def run(how, *words):
+        return shell.corcheck("run", check, *dying(how), f"--profiler={library}", *words).status
+
+    assert run("write", "--json=known.json") == 1
+    statuses = [run(how, "--baseline=known.json") for how in ("write", "strlen", "abort")]
+    assert statuses == [0, 1, 1]
 
 
 def test_a_shape_that_is_no_longer_rewritten_fails(shell):

@@ -6,7 +6,7 @@ import pytest
 
 import launching
 from corcheck.product import layout
-from support import EXERCISED
+from support import EXERCISED, app_command
 
 IDLE = "EXERCISES: ThreadCreated\nCHECK: ThreadCreated"
 
@@ -141,3 +141,20 @@ def test_keep_keeps_the_scenarios_directory(shell, run):
         assert (kept / "logs/a/agent.log").read_text() == "x\n"
         assert (kept / "home").is_symlink()
         assert (kept / "canonical.log").exists()
+
+
+@pytest.mark.parametrize(
+    ("config", "said"),
+    [
+        (checking('touch "$0/examined"'), None),
+        (checking('touch "$0/examined"; echo no spans; false'), "no spans"),
+        (checking('touch "$0/examined"', '[require]\nrules = ["id.*", "hook.*"]'), "hook.register"),
+        (checking('touch "$0/examined"', '[require]\nscenarios = ["none/*"]'), None),
+    ],
+)
+def test_under_exec(shell, unruly, config, said):
+    subject = unruly.config(shell.directory, "", config)
+    ran = shell.exec(subject, "--keep=kept", "--html=page.html", *app_command("Throws"))
+    assert ran.status == (1 if said else 0), ran.err
+    assert (said or "1 passed") in ran.err
+    assert (shell.directory / "kept/exec/1/examined").exists()

@@ -17,6 +17,8 @@ _SIGNAL = re.compile(r"\bSIG[A-Z0-9]+\b")
 _IN_PROGRESS = re.compile(r"(?:in progress: |, )([^,]+?) on thread ")
 _WHERE = re.compile(r"; (in progress: |no callback was in progress).*", re.DOTALL)
 _NUMBER = re.compile(r"\b\d\w*")
+# One race can give either, as it strikes before or after Initialize has returned.
+_CRASH, _EARLY_CRASH = "app.crash", "load.initialize-crashed"
 
 Record = Mapping[str, Any]  # a finding or a scenario, as a JSON report has it
 
@@ -32,6 +34,7 @@ class Key:
     is_error: bool = True
     symbol: str = ""  # of the site; empty in a stripped build
     offset: int | None = None  # of the site; it tells sites apart only within one build
+    build: str | None = None  # of the site's library
     during: str = ""
     method: str = ""
     of_one_method: bool = False
@@ -50,6 +53,7 @@ class Key:
             finding.severity == "error",
             _function(site.symbol if site else None),
             site.offset if site else None,
+            site.build if site else None,
             finding.during,
             finding.method,
             finding.of_one_method,
@@ -67,6 +71,7 @@ class Key:
             record.get("severity") != "warning",
             _function(site.get("symbol")),
             site.get("offset"),
+            site.get("build"),
             record.get("during") or "",
             record.get("method") or "",
             from_first_release="signal" not in record,
@@ -75,7 +80,7 @@ class Key:
     @property
     def kind(self) -> tuple[str, str, bool]:
         """Only findings of one kind can be the same."""
-        return self.rule, self.scenario, self.injected
+        return _CRASH if self.rule == _EARLY_CRASH else self.rule, self.scenario, self.injected
 
     def covers(self, found: "Key") -> bool:
         is_worse = found.is_error and not self.is_error and not self.from_first_release
@@ -83,7 +88,9 @@ class Key:
             return False
         if signal_in(self.message) != signal_in(found.message):
             return False
-        if self.rule in ("app.crash", "load.initialize-crashed"):
+        if self.build and self.build == found.build and self.offset != found.offset:
+            return False
+        if self.rule in (_CRASH, _EARLY_CRASH):
             return self._covers_crash(found)
         if not self._is_at(found.symbol):
             return False

@@ -106,7 +106,7 @@ class Harness:
 def _plan(failure: Failure) -> Plan:
     if not isinstance(failure, Failure):
         raise SetupError(f"inject takes a corcheck.testing.Failure, not {failure!r}")
-    known = api.load().failures
+    known = api.load().failures if failure.result is None else api.load().nameable
     ways = [way for way in known if failure.method in (way.api, way.api.partition("::")[2])]
     if not ways:
         names = {way.api if "::" in failure.method else way.api.partition("::")[2] for way in known}

@@ -10,7 +10,7 @@ from corcheck.testing._trace import Trace
 
 @dataclass(frozen=True)
 class Failure:
-    """Makes a method of the runtime fail, in a way in which it really can."""
+    """Makes a method of the runtime fail, to reach an error path."""
 
     method: str
     """Such as "GetModuleMetaData", with or without its interface."""

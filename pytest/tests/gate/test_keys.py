@@ -66,6 +66,11 @@ def test_a_warning_excuses_no_error_unless_the_first_release_recorded_it():
     assert knows(OF_FIRST_RELEASE | {"severity": "warning"}, KNOWN)
 
 
+def test_a_type_load_that_the_first_release_called_early():
+    known = OF_FIRST_RELEASE | {"rule": "id.early", "message": "ICorProfilerInfo::GetClassFromToken"}
+    assert knows(known, known | {"rule": "call.type-load"})
+
+
 def test_a_stripped_build_may_move_its_sites_but_not_add_one():
     def at(*offsets):
         return [KNOWN | {"site": STRIPPED | {"offset": offset}} for offset in offsets]
@@ -87,6 +92,7 @@ def crash(signal="SIGSEGV", during="ThreadCreated", others="", site=SITE):
     [
         (crash(), crash(others="ClassLoadFinished"), True),
         (crash(), crash(during="ThreadDestroyed"), True),
+        (crash(), crash() | {"rule": "load.initialize-crashed"}, True),
         (crash(), crash("SIGABRT"), False),
         (crash(), crash(site=SITE | {"symbol": "other"}), False),
         (crash(site=STRIPPED), crash(site=STRIPPED | {"offset": 99}), True),

@@ -17,8 +17,9 @@ _SIGNAL = re.compile(r"\bSIG[A-Z0-9]+\b")
 _IN_PROGRESS = re.compile(r"(?:in progress: |, )([^,]+?) on thread ")
 _WHERE = re.compile(r"; (in progress: |no callback was in progress).*", re.DOTALL)
 _NUMBER = re.compile(r"\b\d\w*")
-# One race can give either, as it strikes before or after Initialize has returned.
-_CRASH, _EARLY_CRASH = "app.crash", "load.initialize-crashed"
+# One bug can give either rule: a race may strike before or after Initialize has returned, and the
+# first release had no rule of its own for a type load.
+_SAME_RULE = {"load.initialize-crashed": "app.crash", "call.type-load": "id.early"}
 
 Record = Mapping[str, Any]  # a finding or a scenario, as a JSON report has it
 
@@ -80,7 +81,7 @@ class Key:
     @property
     def kind(self) -> tuple[str, str, bool]:
         """Only findings of one kind can be the same."""
-        return _CRASH if self.rule == _EARLY_CRASH else self.rule, self.scenario, self.injected
+        return _SAME_RULE.get(self.rule, self.rule), self.scenario, self.injected
 
     def covers(self, found: "Key") -> bool:
         is_worse = found.is_error and not self.is_error and not self.from_first_release
@@ -90,7 +91,7 @@ class Key:
             return False
         if self.build and self.build == found.build and self.offset != found.offset:
             return False
-        if self.rule in (_CRASH, _EARLY_CRASH):
+        if self.kind[0] == "app.crash":
             return self._covers_crash(found)
         if not self._is_at(found.symbol):
             return False

@@ -67,7 +67,10 @@ def test_a_warning_excuses_no_error_unless_the_first_release_recorded_it():
 
 
 def test_a_type_load_that_the_first_release_called_early():
-    known = OF_FIRST_RELEASE | {"rule": "id.early", "message": "ICorProfilerInfo::GetClassFromToken"}
+    known = OF_FIRST_RELEASE | {
+        "rule": "id.early",
+        "message": "ICorProfilerInfo::GetClassFromToken",
+    }
     assert knows(known, known | {"rule": "call.type-load"})
 
 

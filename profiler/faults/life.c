@@ -61,6 +61,24 @@ static HRESULT report_at_exit(ICorProfilerCallback11 *self)
     return cc_reference_shutdown(self);
 }
 
+static ThreadID known_thread;
+
+static void report_thread(void)
+{
+    uint32_t os_thread;
+    CC_CALL(cc_runtime, GetThreadInfo, known_thread, &os_thread);
+}
+
+static HRESULT report_thread_at_exit(ICorProfilerCallback11 *self)
+{
+    if (SUCCEEDED(CC_CALL(cc_runtime, GetCurrentThreadID, &known_thread))) {
+        cc_fault_fires();
+        if (cc_near_miss || atexit(report_thread) != 0)
+            report_thread();
+    }
+    return cc_reference_shutdown(self);
+}
+
 /* The runtime answers with RuntimeResumeFinished, on this thread. */
 static void *take_last_sample(void *unused)
 {
@@ -120,6 +138,7 @@ static HRESULT throw_in_callback(ICorProfilerCallback11 *self, FunctionID functi
 
 static const cc_fault faults[] = {
     {"call-from-exit-handler", .on.Shutdown = report_at_exit},
+    {"thread-query-at-exit", .on.Shutdown = report_thread_at_exit},
     {"callback-outlasts-shutdown", COR_PRF_MONITOR_SUSPENDS,
      .on.Shutdown = shut_down_during_callback, .on.RuntimeResumeFinished = report_slowly},
     {"thread-left-at-unload", .begin = fail_with_worker_running},

@@ -25,8 +25,13 @@ static void check_not_shut_down(cc_call *request)
         cc_report((cc_finding){CC_RULE_life_late_callback, .call = request},
                   "%s was called from a callback after Shutdown had returned",
                   cc_call_name(request));
-    else
+    else if (cc_method_of(request)->inputs & CC_MEANING(THREAD))
         cc_report((cc_finding){CC_RULE_life_call_after_shutdown, .call = request},
+                  "%s was called after Shutdown had returned, when a thread can end and free its "
+                  "ThreadID with no ThreadDestroyed",
+                  cc_call_name(request));
+    else
+        cc_report((cc_finding){CC_RULE_life_call_after_shutdown, request, .harmless = true},
                   "%s was called after Shutdown had returned", cc_call_name(request));
 }
 

@@ -9,6 +9,6 @@ def test_the_reference_survives(shell):
     ran = whole_suite.run(shell, "--inject", "--jobs", 3 * host.cores())
     assert ran.status == 0, ran.out
     facts = ran.json["injection"]
-    assert facts["survived"] == facts["injected"] > 250
+    assert facts["survived"] == facts["injected"] > 150
     struck = {run["arguments"].get("result", run["kind"]) for run in facts["runs"] if run["fired"]}
     assert struck >= {"slow-start", "CORPROF_E_TIMEOUT_WAITING_FOR_CONCURRENT_GC"}

@@ -66,6 +66,17 @@ def test_a_call_that_the_runtime_refuses_keeps_its_refusal(shell, witness):
     assert failures(ran) == set()
 
 
+@pytest.mark.parametrize(("scenario", "in_background"), [("heap-walk", True), ("catch-up", False)])
+def test_an_attach_times_out_only_with_background_collection(
+    shell, witness, scenario, in_background
+):
+    check = layout.CHECKS / f"attach/{scenario}.check"
+    ran = shell.run(check, *witness("nothing"), "--attach", "--inject")
+    assert ran.json["injection"]["injected"] > 0
+    timeout = ("SetEventMask", "CORPROF_E_TIMEOUT_WAITING_FOR_CONCURRENT_GC")
+    assert failures(ran) == ({timeout} if in_background else set())
+
+
 def test_memory_is_not_short_for_ever(shell, witness):
     ran = shell.run(shell.check("Throws", EXERCISED), *witness("insistent"), "--inject")
     assert {each["call"] for each in struck(ran, "failure")} == {"1", "all"}

@@ -45,6 +45,20 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
     return S_OK;
 }
 
+/* The runtime stores the mask before it waits for a background collection. */
+static HRESULT attach(ICorProfilerCallback11 *self, IUnknown *runtime, const uint8_t *data,
+                      uint32_t size)
+{
+    uint32_t mask;
+    info = subject_query(runtime, &IID_ICorProfilerInfo14);
+    if (!info)
+        return CORPROF_E_PROFILER_CANCEL_ACTIVATION;
+    CC_CALL(info, SetEventMask, COR_PRF_MONITOR_GC);
+    MUST_ANSWER(info, GetEventMask, &mask);
+    MUST(mask == COR_PRF_MONITOR_GC);
+    return S_OK;
+}
+
 static void check_known_metadata(IMetaDataImport *metadata)
 {
     WCHAR name[ROOM];
@@ -244,6 +258,7 @@ static HRESULT shut_down(ICorProfilerCallback11 *self)
 void subject_define(subject_definition *subject, const GUID *clsid)
 {
     subject->callbacks.Initialize = initialize;
+    subject->callbacks.InitializeForAttach = attach;
     subject->callbacks.ModuleLoadFinished = module_loaded;
     subject->callbacks.ExceptionThrown = thrown;
     subject->callbacks.JITCompilationFinished = compiled;

@@ -6,7 +6,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
@@ -35,6 +35,13 @@ def claim(*paths: Path | None, inputs: Iterable[Path | None] = ()) -> None:
             if is_replaceable(path):
                 with _draft_of(path) as draft:
                     draft.touch()
+
+
+def named_by(command: Sequence[str]) -> list[Path]:
+    """The program, and each file that a word or the value of an --option=VALUE names."""
+    programs = (shutil.which(word) or "" for word in command[:1])
+    values = (word.partition("=")[2] for word in command if word.startswith("-"))
+    return [Path(name) for name in (*programs, *command[1:], *values) if os.path.isfile(name)]
 
 
 def write(path: Path, text: str) -> None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from corcheck.base.errors import SetupError, Status, signal_of
+from corcheck.base.errors import SetupError, Status, cause_of, signal_of
 from corcheck.base.text import command_line, counted, short_path, tell
 from corcheck.commands import carry_out
 from corcheck.inject.sweep import Sweep
@@ -54,9 +54,7 @@ def _account(options: Options, words: list[str], files: Destinations) -> tuple[A
         if not interrupt:
             results = own_check.after_app(session.trial, results, command.first.directory)
         if options.keep:
-            kept = session.workspace.fresh(options.keep, EXEC)
-            workspace.keep(command.first.directory, kept)
-            tell([f"the run's files are in {short_path(kept)}"])
+            _keep(session, command)
         if options.injection and not interrupt:
             swept, interrupt = _inject(session, command, results)
         if not (interrupt or (options.injection and options.injection.replayed)):
@@ -90,6 +88,16 @@ def _refuse_what_needs_the_layer(session: Session) -> None:
     for option, value in asked.items():
         if value and session.options.no_layer:
             raise SetupError(f"{option} needs the layer; drop --no-layer")
+
+
+def _keep(session: Session, command: UsersCommand) -> None:
+    """A failure here must not cost the verdict."""
+    try:
+        kept = session.workspace.fresh(session.options.keep, EXEC)
+        workspace.keep(command.first.directory, kept)
+        tell([f"the run's files are in {short_path(kept)}"])
+    except OSError as error:
+        tell([f"cannot keep the run's files: {cause_of(error)}"])
 
 
 def _inject(

@@ -1,9 +1,7 @@
 """`corcheck record`: any app under the reference profiler. Our own lines go to stderr."""
 
 import argparse
-import os
 import re
-import shutil
 from pathlib import Path
 
 from corcheck.base import outfile
@@ -32,19 +30,12 @@ def main(arguments: argparse.Namespace) -> int:
     json_file = Path(arguments.json) if arguments.json else None
     if json_file and outfile.is_same(json_file, target.path):
         raise SetupError(f"{json_file} is named for both the trace and the report")
-    inputs = _files_in(arguments.command)
+    inputs = outfile.named_by(arguments.command)
     if any(outfile.is_same(target.path, each) for each in inputs):
         raise target.refusal("it is an input of the command; name another file for the trace")
     outfile.claim(json_file, inputs=inputs)
     with target.reserved():
         return _record(arguments, variables, target, json_file)
-
-
-def _files_in(command: list[str]) -> list[Path]:
-    """The program, and each file that a word or the value of an --option=VALUE names."""
-    values = (word.partition("=")[2] for word in command if word.startswith("-"))
-    names = [shutil.which(command[0]) or "", *command[1:], *values]
-    return [Path(name) for name in names if os.path.isfile(name)]
 
 
 def _record(

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from corcheck.base.text import describe_ending, describe_exit
 from corcheck.judge import endings, fates, layered
@@ -127,7 +128,7 @@ class _Run:
         if summary and summary.asked_to_detach and not (is_top or process.running or ending):
             ending = self._passed_on_crash(process)
             cut_short = cut_short and is_inside_subject(summary)
-        found = layered.with_ending(found, ending, process)
+        found = layered.with_ending(found, _in_program(ending, process), process)
         if not (process.running or was_stopped):
             refusal = 0 if process.loaded else process.refusal
             found = layered.with_load_cause(found, summary, refusal)
@@ -141,6 +142,8 @@ class _Run:
         unproven = lost or ("" if ending else fates.doubt(process))
         case = layered.Case(process, found, aborted, self.watched, exercise, obstacle, unproven)
         result = layered.conclude(case, self.evidence, self.terms)
+        if result.outcome is Outcome.NOT_EXERCISED and not ending:
+            result = result.with_subject(maybe_deadlocked=fates.may_be_deadlocked(process))
         if not result.reason and not result.injection and not ending:
             result = result.but(reason=_remark(process))
         return self._about(process, result)
@@ -149,7 +152,9 @@ class _Run:
         is_top, own = process.pid == self.ended.pid, process.ending
         ending = self._fate(process) or ([] if is_top else self._passed_on_crash(process))
         stack = own.place.stack if own.place else ()
-        found = self.terms.weighed(dataclasses.replace(each, stack=stack) for each in ending)
+        found = self.terms.weighed(
+            dataclasses.replace(each, stack=stack) for each in _in_program(ending, process)
+        )
         is_unseen = own.status is None and not (is_top or ending or own.stopped_by)
         if any(each.fails for each in found):
             outcome, reason = Outcome.FAILED, ""
@@ -276,6 +281,13 @@ class _Run:
                 return f"process {pid} ended before it could be attached to"
             return endings.refusal(refusal)
         return endings.NO_PROCESS_LOADED
+
+
+def _in_program(ending: Sequence[Finding], process: Process) -> list[Finding]:
+    """Names the process's assembly, or else its executable."""
+    words = [word.strip("'") for word in (process.command or "").split()]
+    named = next((word for word in words if word.endswith(".dll")), words[0] if words else "")
+    return [dataclasses.replace(each, program=PurePath(named).name) for each in ending]
 
 
 def _remark(process: Process) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from corcheck.base.text import describe_ending, describe_exit
 from corcheck.judge import endings
-from corcheck.model.evidence import Evidence, Exit, Process
+from corcheck.model.evidence import NOT_STARTED, Evidence, Exit, Process
 from corcheck.model.finding import Finding
 from corcheck.model.result import Outcome, Result
 from corcheck.model.summary import Call, describe_calls
@@ -13,7 +13,9 @@ from corcheck.product.catalogue import finding
 
 UNEXPECTED = "--expect-exit asks for status"
 
-_NO_APP_RAN = "only the .NET SDK ran, and it failed before it started an app; see its message above"
+_NO_APP_RAN = (
+    "only the .NET SDK ran, and the command failed before an app started; see its message above"
+)
 _UNSENT = ", and its sender is unknown (it may be the out-of-memory killer)"
 _TOO_SOON = "it was stopped too soon to tell a slow callback from a deadlock"
 _STUCK_SECONDS = 2.0  # in one callback, at a kill; a busy server is often inside one for a moment
@@ -85,6 +87,12 @@ def doubt(process: Process) -> str:
     return ""
 
 
+def may_be_deadlocked(process: Process) -> bool:
+    """The other processes' passes must not then speak for this one."""
+    calls = _unreturned(process, _SUSPECT_SECONDS) if process.ending.stopped_by else []
+    return any(call.activity.name not in _MAY_BE_SLOW for call in calls)
+
+
 def _unreturned(process: Process, seconds: float) -> list[Call]:
     calls = process.summary.in_progress if process.summary else ()
     return [call for call in calls if 0 < call.since_ns < process.ending.at_ns - seconds * 1e9]
@@ -94,6 +102,7 @@ def without_app(results: Sequence[Result], evidence: Evidence) -> list[Result]:
     """With a mistyped path or a broken build, the SDK's own processes are all that ran."""
     processes = evidence.processes
     failed = any(each.ending.status and not each.ending.stopped_by for each in processes)
+    failed |= evidence.ended.status in NOT_STARTED
     if not (failed and all(each.is_sdk for each in processes)):
         return list(results)
     untested = {"outcome": Outcome.NOT_EXERCISED, "reason": _NO_APP_RAN}

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from corcheck.base.errors import Status
 from corcheck.model.result import Outcome, Result, by_cell
 
+MAYBE_DEADLOCKED = "a process was stopped in a callback that may never have returned; stop it later"
+
 
 def of(results: Sequence[Result], injections: Sequence[Result] | None = None) -> Status:
     """INJECTIONS is None unless some were asked for; then one at least must have struck."""
@@ -15,6 +17,8 @@ def of(results: Sequence[Result], injections: Sequence[Result] | None = None) ->
     if Outcome.FAILED in outcomes:
         return Status.FAILED
     if not results or idle_cells(everything) or any(result.not_loaded for result in everything):
+        return Status.NOTHING_TESTED
+    if any(result.subject.maybe_deadlocked for result in results):
         return Status.NOTHING_TESTED
     return Status.PASSED if injections is None or tested(injections) else Status.NOTHING_TESTED
 

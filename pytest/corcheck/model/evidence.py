@@ -14,6 +14,8 @@ ALREADY_ACTIVE = 0x8013136A
 NOT_YET_AVAILABLE = 0x8013135B
 BACKGROUND_GC_TIMEOUT = 0x80131379
 
+NOT_STARTED = (126, 127)  # the statuses with which a shell says that it cannot run a program
+
 
 class Profiling(Enum):
     REFERENCE = "the reference profiler"

@@ -34,6 +34,7 @@ class Finding:
     during: str = ""  # the callback
     method: str = ""  # the managed method or type that it concerns
     of_one_method: bool = False  # otherwise METHOD is only the first of those that it struck
+    program: str = ""  # for the ending of a process of the user's command: what it was running
     history: str = ""
     stack: tuple[Frame, ...] = ()  # the subject's call site first
     contained: bool = False

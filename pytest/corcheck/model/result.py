@@ -88,6 +88,7 @@ class SubjectDetails:
     exercised: bool = False  # it did what the scenario is about, whether or not it passed
     races: bool = False  # what the scenario shows differs from run to run, on purpose
     reference_only: bool = False  # no subject can exercise the scenario
+    maybe_deadlocked: bool = False  # it was stopped in a callback, too soon to tell
     lacking: tuple[str, ...] = ()  # if not exercised: the events, one of which it needed first
     rewrites: frozenset[Rewrite] = frozenset()
     # For a shape of the corpus: its methods, each with the stages that its rewrite reached.
@@ -144,6 +145,11 @@ class Result:
     @property
     def ended_badly(self) -> bool:
         return any(finding.is_ending and finding.stands for finding in self.findings)
+
+    @property
+    def has_ending(self) -> bool:
+        """Like ended_badly, but also if the user has accepted that."""
+        return any(finding.is_ending for finding in self.findings)
 
     @property
     def needs_attention(self) -> bool:

@@ -9,7 +9,7 @@ from corcheck.base.errors import Status
 from corcheck.base.text import counted, describe_exit, listed
 from corcheck.inject.sweep import Sweep
 from corcheck.judge.gate.review import Review
-from corcheck.judge.status import idle_cells
+from corcheck.judge.status import MAYBE_DEADLOCKED, idle_cells
 from corcheck.model.result import Outcome, Result, by_cell
 from corcheck.model.subject import Subject
 from corcheck.model.tally import Tally, combined
@@ -64,6 +64,8 @@ class Account:
             return "Passed", f"{self._share(Outcome.PASSED)} passed, and none failed."
         if any(result.not_loaded for result in self.results):
             return "The profiler did not load", "This is no pass. The findings say why."
+        if any(result.subject.maybe_deadlocked for result in self.results):
+            return "Nothing was tested", f"This is no pass: {MAYBE_DEADLOCKED}."
         idle = idle_cells(self.results)
         if 0 < len(idle) < len(by_cell(self.results)):
             ground = "This is no pass: what passed in the other cells says nothing of that."

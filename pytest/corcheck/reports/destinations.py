@@ -24,8 +24,8 @@ class Destinations:
         self._renews_baseline = bool(
             self._json and baseline and outfile.is_same(self._json, baseline)
         )
-        words = [*values.get("paths", ()), *values.get("command", ())]
-        self._inputs = [*subject, *map(Path, words), None if self._renews_baseline else baseline]
+        named = [*map(Path, values.get("paths", ())), *outfile.named_by(values.get("command", ()))]
+        self._inputs = [*subject, *named, None if self._renews_baseline else baseline]
 
     def claim(self, inputs: Iterable[Path] = ()) -> None:
         """Refuses a bad path before any app runs. INPUTS are those that the options do not name."""

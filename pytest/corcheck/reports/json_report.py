@@ -169,6 +169,7 @@ def finding_alone(finding: Finding) -> Json:
         "thread": finding.thread,
         "during": finding.during,
         "method": finding.method,
+        "program": finding.program,
         "site": stack[0] if stack else None,
         "stack": stack,
         "history": finding.history,

@@ -110,6 +110,8 @@ def totals(results: Sequence[Result], seconds: float, injected: Sequence[Result]
 def why_untested(results: Sequence[Result]) -> str:
     if any(result.not_loaded for result in results):
         return "the profiler did not load, so this is no pass"
+    if any(result.subject.maybe_deadlocked for result in results):
+        return status.MAYBE_DEADLOCKED
     if (idle := status.idle_cells(results)) and len(idle) < len(by_cell(results)):
         return f"nothing was tested in {listed(idle)}"
     return "nothing was tested"

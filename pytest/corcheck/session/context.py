@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from corcheck.base.errors import SetupError
 from corcheck.checks import checkfile
 from corcheck.judge.gate import demands, review
 from corcheck.judge.gate.baseline import Baseline
@@ -84,6 +85,11 @@ def opened(
     """Reads the baseline, and runs the set-up command."""
     if baseline is None:
         baseline = Baseline(*baseline_file.read(options.baseline) if options.baseline else ())
+    if options.keep:
+        try:
+            options.keep.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
     workspace = Workspace.create()
     try:
         yield Session(options, runtimes, _trial(options, workspace), baseline, workspace)

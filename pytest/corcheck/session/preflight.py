@@ -28,11 +28,6 @@ def runtimes(options: Options) -> dict[str, Runtime]:
     for cell in cells:  # before any download
         _refuse_what_cannot_run(cell, options, alone=len({each.arch for each in cells}) == 1)
     filecheck.find()
-    if options.keep:
-        try:
-            options.keep.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
 
     found = {cell.label: _runtime_of(cell, among_others=len(cells) > 1) for cell in cells}
     api.load()

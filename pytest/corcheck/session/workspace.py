@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ _OURS = (
     files.OTHER_TRACE,
     files.OTHER_LOG,
 )
+_MANIFEST = ".kept"  # the names of what was moved into its directory
 _SCRATCH_PREFIX = ".run-"
 
 
@@ -78,13 +80,28 @@ def keep(run: Path, destination: Path) -> None:
     views = {files.CANONICAL_LOG: tool.write_canonical, files.TEXT_LOG: tool.write_text}
     source = run / (files.LAYER_TRACE if (run / files.LAYER_TRACE).exists() else files.TRACE)
     for name, render in views.items():
-        if source.exists() and not (run / name).exists():
+        if source.exists() and source.stat().st_size and not (run / name).exists():
             with contextlib.suppress(SetupError):  # a corrupt trace is worth keeping too
                 render(source, run / name)
     destination.mkdir(parents=True, exist_ok=True)
-    for name in _OURS:  # an earlier run's would pass for this one's
-        (destination / name).unlink(missing_ok=True)
+    _remove_earlier(destination)
+    names = (os.fsencode(entry.name) for entry in run.iterdir())
+    (destination / _MANIFEST).write_bytes(b"\0".join(names))
     _move_contents(run, destination)
+
+
+def _remove_earlier(destination: Path) -> None:
+    """What an earlier run kept there would pass for this one's."""
+    manifest = destination / _MANIFEST
+    earlier = {
+        *_OURS,
+        *os.fsdecode(manifest.read_bytes() if manifest.exists() else b"").split("\0"),
+    }
+    for entry in (each for each in list(destination.iterdir()) if each.name in earlier):
+        if entry.is_dir() and not entry.is_symlink():
+            shutil.rmtree(entry)
+        else:
+            entry.unlink()
 
 
 def _move_contents(source: Path, destination: Path) -> None:

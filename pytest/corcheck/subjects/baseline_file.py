@@ -75,14 +75,12 @@ def _records(
 
 
 def _is_finding(finding: dict[str, Any]) -> bool:
-    site = finding.get("site") or {}
-    if not isinstance(site, dict) or not isinstance(site.get("offset") or 0, int):
+    stack = finding.get("stack") or []
+    frames = [finding.get("site") or {}, *stack] if isinstance(stack, list) else [None]
+    if not all(isinstance(f, dict) and isinstance(f.get("offset") or 0, int) for f in frames):
         return False
-    texts = [
-        site.get("symbol"),
-        site.get("build"),
-        *map(finding.get, ("scenario", "method", "message", "during")),
-    ]
+    texts = [frame.get(key) for frame in frames if frame for key in ("symbol", "build")]
+    texts += map(finding.get, ("scenario", "method", "message", "during", "program"))
     return isinstance(finding.get("rule"), str) and all(isinstance(t or "", str) for t in texts)
 
 

@@ -143,3 +143,10 @@ def test_under_exec_a_run_baseline_keeps_its_findings(shell, unruly, area):
     shell.corcheck("run", area, *unruly("null-output"), "--json=known.json")
     assert shell.corcheck("exec", *unruly(), *RENEW, *app_command("Throws")).status == 0
     assert [each["scenario"] for each in stored(shell)["findings"]] == ["area/one", "area/two"]
+
+
+@pytest.mark.parametrize("script", ["$0 NoSuchApp.dll", "$0 --version && ./no-such-app"])
+def test_a_command_whose_app_never_ran_fixes_nothing(shell, unruly, script):
+    shell.corcheck("exec", *unruly("null-output"), "--json=known.json", *app_command("Throws"))
+    ran = shell.corcheck("exec", *unruly(), *RENEW, "sh", "-c", script, app_command("Throws")[0])
+    assert (ran.status, len(stored(shell)["findings"]), stored(shell)["fixed"]) == (3, 1, [])

@@ -83,6 +83,10 @@ def test_a_stripped_build_may_move_its_sites_but_not_add_one():
     assert known.knows([*map(Key.of_record, at(16, 32, 48))]) == [True, True, False]
 
 
+def called_by(symbol):
+    return {"stack": [SITE, SITE | {"symbol": symbol}]}
+
+
 def crash(signal="SIGSEGV", during="ThreadCreated", others="", site=SITE):
     calls = ", ".join(f"{name} on thread t1:a, b" for name in (others, during) if name)
     where = f"in progress: {calls}" if calls else "no callback was in progress"
@@ -94,7 +98,11 @@ def crash(signal="SIGSEGV", during="ThreadCreated", others="", site=SITE):
     ("known", "found", "same"),
     [
         (crash(), crash(others="ClassLoadFinished"), True),
-        (crash(), crash(during="ThreadDestroyed"), True),
+        (crash(), crash(during="ThreadDestroyed"), False),
+        (crash() | called_by("a"), crash() | called_by("a.cold"), True),
+        (crash() | called_by("a"), crash() | called_by("b"), False),
+        (crash(site=None) | {"program": "a.dll"}, crash(site=None) | {"program": "a.dll"}, True),
+        (crash(site=None) | {"program": "a.dll"}, crash(site=None) | {"program": "b.dll"}, False),
         (crash(), crash() | {"rule": "load.initialize-crashed"}, True),
         (crash(), crash("SIGABRT"), False),
         (crash(), crash(site=SITE | {"symbol": "other"}), False),
@@ -119,6 +127,28 @@ def test_a_crash_is_known_by_its_signal_and_place(known, found, same):
 def test_a_crash_that_the_first_release_recorded(found, same):
     known = OF_FIRST_RELEASE | {"rule": "app.crash", "message": crash()["message"], "site": None}
     assert knows(known, found) == same
+
+
+EXITED = "the app ended with status 0 inside the profiler"
+
+
+@pytest.mark.parametrize(
+    ("recorded", "found", "same"),
+    [
+        ("the process had no Shutdown, and the command's status 139 means SIGSEGV", crash(), True),
+        ("the command's status 134 means SIGABRT", crash(), False),
+        ("the process died inside the profiler", crash(), True),
+        (
+            "the process died inside the profiler",
+            {"rule": "app.wrong-result", "message": EXITED},
+            True,
+        ),
+    ],
+)
+def test_a_childs_death_that_the_first_release_guessed_at(recorded, found, same):
+    message = f"{recorded}; in progress: ThreadCreated on thread t1"
+    known = OF_FIRST_RELEASE | {"rule": "app.crash", "message": message, "site": None}
+    assert knows(known, crash() | found) == same
 
 
 @pytest.mark.parametrize(

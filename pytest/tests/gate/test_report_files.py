@@ -32,9 +32,10 @@ def test_an_input_is_refused_as_a_report(shell, unruly, option, victim):
     assert (here / victim).read_bytes() == before
 
 
-def test_a_commands_own_file_is_an_input(shell, unruly):
+@pytest.mark.parametrize("word", ["app.csproj", "--project=app.csproj"])
+def test_a_commands_own_file_is_an_input(shell, unruly, word):
     (shell.directory / "app.csproj").write_text("<Project/>")
-    ran = shell.corcheck("exec", *unruly(), "--junit=app.csproj", "cat", "app.csproj")
+    ran = shell.corcheck("exec", *unruly(), "--junit=app.csproj", "cat", word)
     ran.assert_refused("is an input")
     assert (shell.directory / "app.csproj").read_text() == "<Project/>"
 

@@ -6,6 +6,7 @@ import pytest
 
 import launching
 from corcheck.product import layout
+from dying import in_shell
 from support import EXERCISED, app_command
 
 IDLE = "EXERCISES: ThreadCreated\nCHECK: ThreadCreated"
@@ -141,6 +142,21 @@ def test_keep_keeps_the_scenarios_directory(shell, run):
         assert (kept / "logs/a/agent.log").read_text() == "x\n"
         assert (kept / "home").is_symlink()
         assert (kept / "canonical.log").exists()
+    (kept / "notes.txt").touch()
+    assert run("", "area/busy.check", "--keep=kept").status == 0
+    assert ((kept / "logs").exists(), (kept / "notes.txt").exists()) == (False, True)
+
+
+def test_an_accepted_crash_in_another_process_does_not_silence_the_check(shell, unruly):
+    accepted = '[[suppress]]\nrule = "app.crash"\nreason = "on purpose"'
+    subject = unruly.config(shell.directory, "", checking("echo no spans; false", accepted))
+    ran = shell.exec(subject, *in_shell('UNRULY=crash "$@"; "$@"', "Throws"))
+    assert (ran.status, ran.json["findings"][0]["program"]) == (1, layout.RUNNER.name)
+    assert "no spans" in ran.err
+
+
+def test_exec_refuses_a_place_to_keep_files_before_it_starts(shell, unruly):
+    shell.exec(*unruly(), "--keep=/dev/null/kept", "true").assert_refused("cannot create")
 
 
 @pytest.mark.parametrize(

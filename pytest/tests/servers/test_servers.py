@@ -1,6 +1,7 @@
 """`exec` with an app that has to be stopped, or that outlives the command."""
 
 import os
+import shlex
 import shutil
 import signal
 
@@ -72,6 +73,17 @@ def test_a_background_server_that_is_deadlocked(shell, dying, then):
     (hang,) = ran.json["findings"]
     assert (ran.status, hang["rule"], hang["during"]) == (1, "app.hang", "ExceptionThrown")
     wait_until(lambda: not is_running(server_of(shell)))
+
+
+def test_a_clients_pass_does_not_cover_for_a_server_that_was_stopped_in_a_callback(shell, dying):
+    client = shlex.join(map(str, app_command("Throws")))
+    stop = f"{until('deadlocked')}; sleep 0.7; kill -KILL $!"
+    ran = shell.exec(
+        *dying("deadlock"), "--", *in_shell(f'DYING_HOW= {client}; "$@" & {stop}', "Idles")
+    )
+    assert "passed" in outcomes(ran)
+    # On a slow machine the callback may have lasted long enough to count as a hang.
+    assert (ran.status, ran.rules) in ((3, []), (1, ["app.hang"]))
 
 
 def test_a_background_server_that_never_obeys_sigterm(shell, dying):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from corcheck.judge import status
 from corcheck.judge.gate.key import Key, Record
 from corcheck.model.result import Outcome, Result
 
@@ -47,7 +48,9 @@ class Baseline:
 
         SWEPT says that every injection was made.
         """
-        places = _by_id(r for r in results if r.injection is None and self._ran_whole(r))
+        natural = [result for result in results if result.injection is None]
+        proven = _command_ran_whole([result for result in natural if result.process])
+        places = _by_id(r for r in natural if self._ran_whole(r) and (proven or not r.process))
         return [
             record
             for key, record, sightings in self._sightings(results)
@@ -57,7 +60,7 @@ class Baseline:
         ]
 
     def _ran_whole(self, result: Result) -> bool:
-        cut_short = result.subject.aborted or any(each.is_ending for each in result.findings)
+        cut_short = result.subject.aborted or result.has_ending
         did_less = self.exercised(result) and not result.subject.exercised
         is_judged = result.subject.loaded and result.outcome is not Outcome.ERROR
         return is_judged and not (cut_short or did_less or result.subject.races)
@@ -91,6 +94,12 @@ class Baseline:
 def place_of(result: Result) -> dict[str, object]:
     """As a record says where it was seen."""
     return dict(zip(("scenario", *_PLACE), _place(result), strict=True))
+
+
+def _command_ran_whole(processes: Sequence[Result]) -> bool:
+    """One process, such as the SDK's, does not show that the app with the finding ran."""
+    is_sound = not any(each.has_ending or each.runs.app_exit for each in processes)
+    return is_sound and bool(status.tested(processes))
 
 
 def _place(result: Result) -> Place:

@@ -24,7 +24,7 @@ def of_scenario(result: Result, required: Requirements, baseline: Baseline) -> R
     if any(matches(pattern, result.id) for pattern in required.scenarios):
         demand = _REQUIRED
     # An accepted crash may come sooner than it did then.
-    elif baseline.exercised(result) and not any(each.is_ending for each in result.findings):
+    elif baseline.exercised(result) and not result.has_ending:
         demand = _LOST
     else:
         return result

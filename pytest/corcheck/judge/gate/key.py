@@ -13,8 +13,8 @@ _CLONE = re.compile(r"(\.(cold|part|isra|constprop|lto_priv|llvm)(\.\d+)?| \[clo
 # xmm0, ymm0 and zmm0 are one register.
 _REGISTER = re.compile(r"\b(?:[xyz](?=mm))?(r[a-d]x|r[sd]i|rbp|r\d+|mm\d+|[xvdq]\d+)\b")
 _API = re.compile(r"\bI(?:CorProfiler|MetaData|MethodMalloc)\w*::(\w+)")
-_SIGNAL = re.compile(r"\bSIG[A-Z0-9]+\b")
-_IN_PROGRESS = re.compile(r"(?:in progress: |, )([^,]+?) on thread ")
+_SIGNAL = re.compile(r"\b(?:died of|means) (SIG[A-Z0-9]+)\b")
+_IN_PROGRESS = re.compile(r"(?:^|, )([^,]+?) on thread ")
 _WHERE = re.compile(r"; (in progress: |no callback was in progress).*", re.DOTALL)
 _NUMBER = re.compile(r"\b\d\w*")
 # One bug can give either rule: a race may strike before or after Initialize has returned, and the
@@ -36,6 +36,8 @@ class Key:
     symbol: str = ""  # of the site; empty in a stripped build
     offset: int | None = None  # of the site; it tells sites apart only within one build
     build: str | None = None  # of the site's library
+    caller: str = ""  # the function that called the site's
+    program: str = ""
     during: str = ""
     method: str = ""
     of_one_method: bool = False
@@ -55,6 +57,8 @@ class Key:
             _function(site.symbol if site else None),
             site.offset if site else None,
             site.build if site else None,
+            _function(finding.stack[1].symbol if finding.stack[1:] else None),
+            finding.program,
             finding.during,
             finding.method,
             finding.of_one_method,
@@ -63,7 +67,7 @@ class Key:
 
     @staticmethod
     def of_record(record: Record) -> "Key":
-        site = record.get("site") or {}
+        site, callers = record.get("site") or {}, (record.get("stack") or [])[1:]
         return Key(
             record["rule"],
             record.get("scenario") or "",
@@ -73,6 +77,8 @@ class Key:
             _function(site.get("symbol")),
             site.get("offset"),
             site.get("build"),
+            _function(callers[0].get("symbol") if callers else None),
+            record.get("program") or "",
             record.get("during") or "",
             record.get("method") or "",
             from_first_release="signal" not in record,
@@ -81,19 +87,22 @@ class Key:
     @property
     def kind(self) -> tuple[str, str, bool]:
         """Only findings of one kind can be the same."""
-        return _SAME_RULE.get(self.rule, self.rule), self.scenario, self.injected
+        called_exit = self.rule == "app.wrong-result" and "inside the profiler" in self.message
+        rule = "app.crash" if called_exit else _SAME_RULE.get(self.rule, self.rule)
+        return rule, self.scenario, self.injected
 
     def covers(self, found: "Key") -> bool:
         is_worse = found.is_error and not self.is_error and not self.from_first_release
         if self.kind != found.kind or is_worse:
             return False
-        if signal_in(self.message) != signal_in(found.message):
+        signal = signal_in(self.message)
+        if signal != signal_in(found.message) and (signal or not self.from_first_release):
             return False
         if self.build and self.build == found.build and self.offset != found.offset:
             return False
         if self.kind[0] == "app.crash":
             return self._covers_crash(found)
-        if not self._is_at(found.symbol):
+        if not _agree(self.symbol, found.symbol):
             return False
         if self.rule == "app.hang":
             return _overlap(self._in_progress(), found._in_progress())
@@ -104,18 +113,19 @@ class Key:
 
     def _covers_crash(self, found: "Key") -> bool:
         if self.from_first_release:  # it recorded the injection's site, and what all threads did
-            was_there = _overlap(self._in_progress(), found._in_progress()) or not found.during
-            return self._is_at(found.injected_at) and was_there
-        if self.symbol and found.symbol:
-            return self.symbol == found.symbol
-        return self.during == found.during and (self.offset is None) == (found.offset is None)
-
-    def _is_at(self, symbol: str) -> bool:
-        """A stripped build has no symbol, which is no evidence of another site."""
-        return self.symbol == symbol or not (self.symbol and symbol)
+            is_placed = found.during and found._in_progress()
+            was_there = not is_placed or _overlap(self._in_progress(), found._in_progress())
+            return _agree(self.symbol, found.injected_at) and was_there
+        if self.during != found.during or (self.offset is None) != (found.offset is None):
+            return False
+        if self.offset is None:
+            return _agree(self.program, found.program)
+        # Many bugs may end in one helper that aborts.
+        return _agree(self.symbol, found.symbol) and _agree(self.caller, found.caller)
 
     def _in_progress(self) -> set[str]:
-        return {name for calls in _IN_PROGRESS.findall(self.message) for name in calls.split(" > ")}
+        threads = _IN_PROGRESS.findall(self.message.partition("in progress: ")[2])
+        return {name for calls in threads for name in calls.split(" > ")}
 
     def _details(self) -> set[str]:
         """Each lost register, misused API or failed expectation of the app's is a bug."""
@@ -130,12 +140,17 @@ class Key:
 
 def signal_in(message: str) -> str | None:
     """The signal that the app died of."""
-    named = _SIGNAL.search(message.partition("died of ")[2])
-    return named[0] if named else None
+    named = _SIGNAL.search(message)
+    return named[1] if named else None
 
 
 def _function(symbol: str | None) -> str:
     return _CLONE.sub("", symbol or "")
+
+
+def _agree(one: str, other: str) -> bool:
+    """A name that is missing, as from a stripped build, is no evidence of a difference."""
+    return one == other or not (one and other)
 
 
 def _overlap(one: set[str], other: set[str]) -> bool:

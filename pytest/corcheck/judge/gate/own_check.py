@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corcheck.base.text import describe_exit, indented
+from corcheck.model.evidence import NOT_STARTED
 from corcheck.model.result import Outcome, Result
-
-_NOT_STARTED = (126, 127)  # as a shell says that it cannot run or find a program
 
 
 @dataclass(frozen=True)
@@ -18,10 +17,13 @@ class Answer:
 
 
 def is_due(results: Sequence[Result]) -> bool:
-    """After a crash, or with no profiler in the app, missing output would be no news."""
-    ended_well = not any(each.is_ending for result in results for each in result.findings)
-    is_judged = not any(r.outcome is Outcome.ERROR or r.subject.aborted for r in results)
-    return ended_well and is_judged and any(result.subject.loaded for result in results)
+    """After a crash, or with no profiler in the app, missing output would be no news.
+
+    A crash that the user has accepted in one process does not speak for the others.
+    """
+    if any(r.outcome is Outcome.ERROR or r.subject.aborted or r.ended_badly for r in results):
+        return False
+    return any(result.subject.loaded and not result.has_ending for result in results)
 
 
 def heeded(results: Sequence[Result], answer: Answer) -> list[Result]:
@@ -35,7 +37,7 @@ def heeded(results: Sequence[Result], answer: Answer) -> list[Result]:
     lines = [f"The config's check command, {answer.command}, {ending}."]
     lines += ["Its last output:", indented(answer.output)] if answer.output else []
 
-    has_answered = answer.status is not None and answer.status not in _NOT_STARTED
+    has_answered = answer.status is not None and answer.status not in NOT_STARTED
     first = next(result for result in results if result.subject.loaded)
     blamed = first.but(
         outcome=Outcome.FAILED if has_answered else Outcome.ERROR,

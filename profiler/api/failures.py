@@ -1,6 +1,6 @@
 """The ways in which a method can fail, as C for the layer and as JSON for the harness.
 
-    results                                   rows are NAME = VALUE
+    results                                   in results.api; rows are NAME = VALUE
     failures INTERFACE|... "CAUSE" [by KIND]  rows are METHOD...: RESULT [HOW]... when CONDITION...
 
 KIND is the kind of injection that uses the rows, if that is not `failure`; or it is `request`, for

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "asm/checked_call.h"
+#include "base/hash.h"
 #include "base/map.h"
 #include "base/pattern.h"
 #include "layer/core/settings.h"
@@ -61,15 +62,9 @@ static concern concern_of(const cc_finding *finding)
                      .id = usable ? callback->arguments[0] : 0};
 }
 
-static uint64_t mix(uint64_t key, uint64_t value)
-{
-    key = (key ^ value) * 0x9e3779b97f4a7c15;
-    return (key ^ key >> 32) | 1;
-}
-
 static uint64_t key_about(uint64_t key, const concern *about)
 {
-    return mix(mix(key, about->id), about->method);
+    return cc_mix(cc_mix(key, about->id), about->method);
 }
 
 static bool is_error(const cc_finding *finding)
@@ -96,8 +91,8 @@ static bool take_room(const cc_finding *finding)
  * stand for all further methods. */
 static cc_finding_number number_for(const cc_finding *finding, concern *about, bool *is_new)
 {
-    uint64_t key = mix(mix(mix(0, finding->rule), finding->site), finding->detail);
-    key = mix(key, finding->harmless);
+    uint64_t key = cc_mix(cc_mix(cc_mix(0, finding->rule), finding->site), finding->detail);
+    key = cc_mix(key, finding->harmless);
     /* Each bad body is a finding of its own, though one call gave them all. */
     bool by_method = cc_layer_settings.by_method || about->method;
     if (by_method && !cc_map_get(&numbers, key_about(key, about))) {

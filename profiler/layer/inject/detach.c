@@ -25,13 +25,13 @@ static const char *const role_names[] = {"own", "main", "other"};
 
 /* The first call is held in the hope that the request comes soon. If that was too early, the
  * request waits for a later call. */
-typedef enum stage {
+enum stage {
     EARLY,
     HOLDING,
     WAITING,
     CATCHING,
     OVER,
-} stage;
+};
 
 static cc_activity chosen;
 static role chosen_role;
@@ -87,23 +87,17 @@ static void note_opening(cc_point point, const cc_call *call)
     cc_buffer_free(&threads);
 }
 
-static bool advance(stage from, stage to)
-{
-    uintptr_t expected = from;
-    return atomic_compare_exchange_strong(&now, &expected, to);
-}
-
 static void hold_call(void)
 {
-    if (!advance(EARLY, HOLDING) && !advance(CATCHING, HOLDING))
+    if (!cc_advance(&now, EARLY, HOLDING) && !cc_advance(&now, CATCHING, HOLDING))
         return;
     cc_hold_while(&now, HOLDING, EARLY_MILLISECONDS);
-    advance(HOLDING, WAITING);
+    cc_advance(&now, HOLDING, WAITING);
 }
 
 static void catch_a_call(void)
 {
-    if (advance(EARLY, CATCHING) || advance(WAITING, CATCHING))
+    if (cc_advance(&now, EARLY, CATCHING) || cc_advance(&now, WAITING, CATCHING))
         cc_hold_while(&now, CATCHING, CATCH_MILLISECONDS);
 }
 

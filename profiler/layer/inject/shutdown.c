@@ -17,13 +17,13 @@ enum {
     RECENT_NANOSECONDS = 20000000,
 };
 
-typedef enum stage {
+enum stage {
     RUNNING,
     CATCHING,
     HOLDING,
     RELEASED,
     OVER,
-} stage;
+};
 
 static cc_activity chosen;
 static cc_point stopping_point;
@@ -82,16 +82,10 @@ static void note_opening(cc_point point, const cc_call *call)
     }
 }
 
-static bool advance(stage from, stage to)
-{
-    uintptr_t expected = from;
-    return atomic_compare_exchange_strong(&now, &expected, to);
-}
-
 static void catch_a_callback(void)
 {
-    if (advance(RUNNING, CATCHING) && !cc_hold_while(&now, CATCHING, CATCH_MILLISECONDS))
-        advance(CATCHING, OVER);
+    if (cc_advance(&now, RUNNING, CATCHING) && !cc_hold_while(&now, CATCHING, CATCH_MILLISECONDS))
+        cc_advance(&now, CATCHING, OVER);
     /* The count must be in the trace before the process can end. */
     if (now == HOLDING)
         cc_inject_fired("%s was held open across Shutdown, %s", cc_activity_name(chosen),
@@ -100,7 +94,7 @@ static void catch_a_callback(void)
 
 static void hold_if_wanted(const cc_call *callback)
 {
-    if (!callback || callback->activity != chosen || !advance(CATCHING, HOLDING))
+    if (!callback || callback->activity != chosen || !cc_advance(&now, CATCHING, HOLDING))
         return;
     held = callback;
     cc_hold_while(&now, HOLDING, HOLD_MILLISECONDS);
@@ -121,7 +115,7 @@ static void at(cc_point point, cc_call *call)
 /* The process lingers, so that the callback has the time to do its harm. */
 static void release(void)
 {
-    advance(HOLDING, RELEASED);
+    cc_advance(&now, HOLDING, RELEASED);
     cc_hold_while(&now, RELEASED, FINISH_MILLISECONDS);
 }
 

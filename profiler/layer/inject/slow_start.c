@@ -13,12 +13,12 @@ enum {
     LINGER_MICROSECONDS = 100000,
 };
 
-typedef enum stage {
+enum stage {
     STARTING,
     HOLDING,
     STRUCK,
     OVER,
-} stage;
+};
 
 static const cc_failure *chosen;
 static atomic_uintptr_t now = STARTING;
@@ -40,15 +40,9 @@ static cc_activity holding_callback(void)
     return chosen->activity == CC_API_Info_ForceGC ? CC_ON_Initialize : CC_ON_ModuleLoadFinished;
 }
 
-static bool advance(stage from, stage to)
-{
-    uintptr_t expected = from;
-    return atomic_compare_exchange_strong(&now, &expected, to);
-}
-
 static void hold_start(void)
 {
-    if (advance(STARTING, HOLDING))
+    if (cc_advance(&now, STARTING, HOLDING))
         cc_hold_while(&now, HOLDING, START_MILLISECONDS);
     if (atomic_exchange(&now, OVER) == STRUCK)
         cc_hold_for(LINGER_MICROSECONDS);
@@ -61,8 +55,8 @@ static void at(cc_point point, cc_call *call)
     } else if (point == CC_REQUEST_RETURNED && call->activity == chosen->activity &&
                cc_result_of(call) == chosen->result) {
         cc_inject_fired("%s gave %s", cc_call_name(call), chosen->name);
-        if (!advance(HOLDING, STRUCK))
-            advance(STARTING, STRUCK);
+        if (!cc_advance(&now, HOLDING, STRUCK))
+            cc_advance(&now, STARTING, STRUCK);
     }
 }
 

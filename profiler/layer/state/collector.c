@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "layer/core/part.h"
 #include "layer/state/mask.h"
+#include "layer/state/suspension.h"
 #include "os/thread.h"
 
 enum {
@@ -13,7 +14,6 @@ enum {
 };
 
 static _Atomic cc_collector_state collection;
-static atomic_int suspensions;
 
 static cc_lock pins_lock = CC_LOCK_INITIALIZER;
 static cc_map pinned_objects;           /* by handle */
@@ -25,7 +25,7 @@ static atomic_bool moves_came, moves_were_used;
 
 cc_collector_state cc_collector_now(void)
 {
-    return suspensions > 0 ? CC_COLLECTOR_STOPPED : collection;
+    return cc_subject_holds_suspension() ? CC_COLLECTOR_STOPPED : collection;
 }
 
 static atomic_uint *pins_of(ObjectID object)
@@ -84,12 +84,6 @@ static void note_moves(cc_call *moved)
     moves_came = true;
 }
 
-static void note_suspension(cc_call *request)
-{
-    if (SUCCEEDED(cc_result_of(request)))
-        suspensions += request->activity == CC_API_Info_SuspendRuntime ? 1 : -1;
-}
-
 static void note_pinned(cc_call *request)
 {
     if (FAILED(cc_result_of(request)) || (uint32_t)request->arguments[1] != PINNED_HANDLE)
@@ -115,7 +109,6 @@ static void note_unpinned(cc_call *request)
 static void forget(void)
 {
     collection = CC_COLLECTOR_FREE;
-    suspensions = 0;
     walk_began = walk_was_cut = moves_came = moves_were_used = false;
     cc_map_free(&pinned_objects);
     for (size_t i = 0; i < CC_LENGTH(pins); i++) {
@@ -127,8 +120,6 @@ static void forget(void)
 static const cc_observer observers[] = {
     {CC_FORWARD, note_unpinned, CC_ONLY(CC_API_Info_DestroyHandle)},
     {CC_NOTE_RESULT, note_pinned, CC_ONLY(CC_API_Info_CreateHandle)},
-    {CC_NOTE_RESULT, note_suspension,
-     CC_ONLY(CC_API_Info_SuspendRuntime, CC_API_Info_ResumeRuntime)},
     {CC_NOTE_CALLBACK, note_at_rest,
      CC_ONLY(CC_ON_RootReferences2, CC_ON_RootReferences, CC_ON_GarbageCollectionFinished)},
     {CC_NOTE_CALLBACK, note_app_may_run, CC_ONLY(CC_ON_RuntimeResumeStarted)},

@@ -16,6 +16,11 @@ bool cc_may_hold(void);
 void cc_hold_for(unsigned microseconds);
 /* Says whether the word changed in time. */
 bool cc_hold_while(const atomic_uintptr_t *word, uintptr_t value, unsigned milliseconds);
+/* Changes such a word, unless another thread has changed it from `from`. Says whether it did. */
+static inline bool cc_advance(atomic_uintptr_t *word, uintptr_t from, uintptr_t to)
+{
+    return atomic_compare_exchange_strong(word, &from, to);
+}
 /* For a thread that has waited in some other way since `start`, a time from cc_nanoseconds. */
 void cc_charge_hold(uint64_t start);
 

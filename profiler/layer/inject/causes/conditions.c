@@ -8,6 +8,7 @@
 #include "layer/state/hold.h"
 #include "layer/state/id_table.h"
 #include "layer/state/mask.h"
+#include "layer/state/suspension.h"
 
 enum {
     BLOCK_INLINING = 1,   /* which RequestReJITWithInliners demands */
@@ -139,7 +140,7 @@ CC_CONDITION(stops_background_gc)
 /* A callback must be one in which a collection may start, as GetILFunctionBodyAllocator checks. */
 CC_CONDITION(may_suspend)
 {
-    return cc_if_started(failure, request) && !cc_subject_has_suspended() &&
+    return cc_if_started(failure, request) && !cc_subject_holds_suspension() &&
            (!cc_current_callback() ||
             CC_CALL(cc_info(), GetILFunctionBodyAllocator, 0, NULL) == E_INVALIDARG);
 }
@@ -153,7 +154,7 @@ CC_CONDITION(may_walk)
 CC_CONDITION(walks_stopped_thread)
 {
     ThreadID thread = request->arguments[0];
-    return thread != 0 && thread != current_thread() && cc_subject_has_suspended();
+    return thread != 0 && thread != current_thread() && cc_subject_holds_suspension();
 }
 
 CC_CONDITION(app_is_running)

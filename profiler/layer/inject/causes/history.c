@@ -3,13 +3,14 @@
 #include "base/map.h"
 #include "layer/core/thread.h"
 #include "layer/core/wrapper.h"
+#include "layer/state/suspension.h"
 #include "os/tasks.h"
 
 static cc_lock maps_lock = CC_LOCK_INITIALIZER;
 static cc_map metadata_facts; /* by ModuleID */
 static cc_map scopes;         /* a metadata object's cc_family to its ModuleID */
 
-static atomic_bool suspended, has_seen_compiled_code;
+static atomic_bool has_seen_compiled_code;
 static atomic_int pending_rejits;
 static CC_THREAD_LOCAL bool bounds_known;
 
@@ -34,11 +35,6 @@ ModuleID cc_module_to_open(const cc_call *request)
     if (cc_info() && request->arguments[2])
         CC_CALL(cc_info(), GetFunctionInfo, request->arguments[0], NULL, &module, NULL);
     return module;
-}
-
-bool cc_subject_has_suspended(void)
-{
-    return suspended;
 }
 
 static bool comes_while_stopped(cc_activity activity)
@@ -71,7 +67,7 @@ bool cc_app_is_stopped(void)
         if (comes_while_stopped(each->activity))
             return true;
     }
-    return suspended;
+    return cc_subject_holds_suspension();
 }
 
 bool cc_bounds_are_known(void)
@@ -136,9 +132,6 @@ static void note_success(const cc_call *request)
     case CC_API_Info_ApplyMetaData:
         change_facts(request->arguments[0], 0, CC_METADATA_UNAPPLIED);
         break;
-    case CC_API_Info_SuspendRuntime:
-        suspended = true;
-        break;
     case CC_API_Info_GetGenerationBounds:
         bounds_known = cc_app_is_stopped();
         break;
@@ -172,9 +165,8 @@ static void note_callback(const cc_call *callback)
 
 void cc_history_note(cc_point point, const cc_call *call)
 {
-    /* Another thread may suspend the runtime before ResumeRuntime has returned. */
     if (point == CC_REQUEST_ARRIVES && call->activity == CC_API_Info_ResumeRuntime)
-        suspended = bounds_known = false;
+        bounds_known = false;
     if (point == CC_CALLBACK_ENTERS && call->activity == CC_ON_JITCompilationFinished)
         has_seen_compiled_code = true;
 

@@ -20,7 +20,6 @@ ModuleID cc_module_of_scope(const cc_call *request);
  * it inside cc_work_begin. */
 ModuleID cc_module_to_open(const cc_call *request);
 
-bool cc_subject_has_suspended(void);
 /* Whether this thread knows the app's threads to be stopped. */
 bool cc_app_is_stopped(void);
 /* Whether this thread has had GetGenerationBounds answered since the app was stopped. */

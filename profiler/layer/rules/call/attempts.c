@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "layer/core/part.h"
 #include "layer/core/thread.h"
@@ -34,12 +35,6 @@ static cc_lock attempts_lock = CC_LOCK_INITIALIZER;
 static attempts *newest;
 static _Atomic uint64_t missed_by_goal[CC_METHOD_COUNT];
 
-static uint64_t mix(uint64_t key, uint64_t value)
-{
-    key = (key ^ value) * 0x9e3779b97f4a7c15;
-    return (key ^ key >> 32) | 1;
-}
-
 /* A request whose IDs and tokens are all in arrays has a target for each place in them. */
 static bool is_batch(const cc_method *method)
 {
@@ -65,7 +60,7 @@ static uint64_t target_at(const cc_call *request, size_t place)
 {
     /* A sampler's next attempt need not be for the same thread, which may have ended. */
     if (request->activity == CC_API_Info_DoStackSnapshot)
-        return mix(1, cc_is_another_thread(request->arguments[0]));
+        return cc_mix(1, cc_is_another_thread(request->arguments[0]));
     const cc_method *method = cc_method_of(request);
     uint64_t key = 1;
     for (int i = 0; i < method->parameter_count; i++) {
@@ -75,7 +70,7 @@ static uint64_t target_at(const cc_call *request, size_t place)
             memcpy(&value, (const char *)request->arguments[i] + place * each->stride,
                    each->stride);
         if (each->names_target)
-            key = mix(key, value);
+            key = cc_mix(key, value);
     }
     return key;
 }
@@ -84,7 +79,7 @@ static uint64_t target_at(const cc_call *request, size_t place)
 static uint64_t this_occasion(void)
 {
     const cc_call *callback = cc_current_callback();
-    return mix((uintptr_t)cc_this_thread(), callback ? callback->started : 0);
+    return cc_mix((uintptr_t)cc_this_thread(), callback ? callback->started : 0);
 }
 
 /* Any mask can be set later for reasons of its own. It stands in for the refused one only if it

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "layer/core/attachment.h"
-#include "layer/rules/call/suspension.h"
 #include "layer/state/hooks.h"
 #include "layer/state/mask.h"
+#include "layer/state/suspension.h"
 
 /* The callback that decides what the runtime allows on this thread, or null. A function that the
  * subject passed to DoStackSnapshot, say, is not one: it inherits the state of that request. */

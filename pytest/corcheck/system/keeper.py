@@ -21,6 +21,8 @@ from corcheck.system import children, procfs
 from corcheck.system.signals import STOP_SIGNALS, postponed
 
 _KILL_ALL = signal.SIGRTMAX - 1  # no app sends this to its parent
+_REPORT = signal.SIGRTMAX - 2  # asks for all the news so far, and then for None
+_DYING_SECONDS = 2.0  # a process whose main thread has ended may also live on
 
 Spawn = Callable[[], "subprocess.Popen[bytes]"]
 
@@ -35,6 +37,7 @@ class Tree:
         self.sent: list[Sent] = []
         self.first: Reaped | None = None  # the command's own end
         self.is_empty = False
+        self._awaits_report = False
 
     def listen(self, seconds: float | None) -> None:
         """Waits that long for a process to end. SIGCHLD also says that there is news."""
@@ -50,7 +53,25 @@ class Tree:
             elif news:
                 self.reaped.append(news)
                 self.first = self.first or (news if news.pid == self.pid else None)
+            else:
+                self._awaits_report = False
             seconds = 0
+
+    def catch_up(self) -> None:
+        """Learns the end of each orphan that is no longer among the members.
+
+        A process leaves those with its main thread, but can be reaped only after its last.
+        """
+        limit = time.monotonic() + _DYING_SECONDS
+        while not self.is_empty and time.monotonic() < limit:
+            if all(map(procfs.is_running, procfs.children_of(self._keeper))):
+                break
+            self.listen(0.02)
+        self._awaits_report = True
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(self._keeper, _REPORT)
+        while self._awaits_report and not self.is_empty:
+            self.listen(None)
 
     def members(self) -> list[int]:
         """Parents come first, so that a script which is signalled starts nothing more."""
@@ -126,7 +147,7 @@ def _keep(spawn: Spawn, line: Connection, parent: int) -> NoReturn:
 def _watch(line: Connection, parent: int) -> None:
     """Returns when no process is left, or all are to be killed."""
     while True:
-        number = signal.sigwait({signal.SIGCHLD, _KILL_ALL, *STOP_SIGNALS})
+        number = signal.sigwait({signal.SIGCHLD, _KILL_ALL, _REPORT, *STOP_SIGNALS})
         if number in STOP_SIGNALS:  # as from `kill $PPID`
             os.kill(parent, number)
             continue
@@ -146,4 +167,6 @@ def _watch(line: Connection, parent: int) -> None:
             line.send((each, is_empty and each is ended[-1]))
         if is_empty or number == _KILL_ALL:
             return
+        if number == _REPORT:
+            line.send((None, False))
         os.kill(parent, signal.SIGCHLD)

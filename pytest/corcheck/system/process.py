@@ -153,8 +153,10 @@ class _Attendant:
         if not tree.first and not self._stopped_with and now >= self._stop_at:
             self._ask_to_stop(signal.SIGTERM, tree.members())
         if tree.first and self._grace_ends == math.inf:
-            waits = self._awaits_ctrl_c(now) or (self._linger and self._linger(tree))
-            return _WATCH_SECONDS if waits else None
+            if self._awaits_ctrl_c(now) or (self._linger and self._linger(tree)):
+                return _WATCH_SECONDS
+            tree.catch_up()
+            return None
         if tree.first and not self._has_told_all:
             self._has_told_all = True
             tree.send(signal.SIGTERM, filter(self._has_not_heard, tree.members()))

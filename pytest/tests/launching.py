@@ -8,7 +8,7 @@ from corcheck.launch import files, launcher
 from corcheck.launch.request import Launch, Scenario
 from corcheck.model.check import Check
 from corcheck.model.evidence import Evidence, Profiling
-from corcheck.product import api, catalogue, layout
+from corcheck.product import api, layout
 from corcheck.subjects import naming
 from corcheck.subjects.trial import Trial
 from corcheck.traces import summaries, tool
@@ -19,10 +19,6 @@ CLSID = "{0B5E17E1-2345-6789-ABCD-EF0123456789}"
 
 def subject(name):
     return layout.Profiler(layout.library(f"subject_{name}"), CLSID)
-
-
-def is_error(rule):
-    return catalogue.rules()[rule].severity == "error"
 
 
 def scenario(name, on=None):

@@ -37,6 +37,10 @@ class Ran:
     def rules(self):
         return [finding["rule"] for finding in self.json["findings"]]
 
+    @property
+    def errors(self):
+        return [each["rule"] for each in self.json["findings"] if each["severity"] == "error"]
+
     def assert_refused(self, cause):
         """Exit status 2, and one line that names the cause."""
         assert self.status == 2, self

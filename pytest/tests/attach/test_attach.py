@@ -33,10 +33,6 @@ def outcomes(ran):
     return {each["id"]: each["outcome"] for each in ran.json["scenarios"]}
 
 
-def errors(ran):
-    return [rule for rule in ran.rules if launching.is_error(rule)]
-
-
 def written(shell, lines):
     path = shell.directory / "area/name.check"
     path.parent.mkdir()
@@ -53,7 +49,7 @@ def test_the_layer_unloads_the_reference_twenty_times_and_nothing_is_left(shell)
         "EXERCISES: SubjectUnloaded detach=20 still_mapped=false\nCHECK: unused",
     )
     ran = shell.run(check, *named(layout.REFERENCE), "--attach")
-    assert (ran.status, errors(ran)) == (0, []), ran.out
+    assert (ran.status, ran.errors) == (0, []), ran.out
     assert "life.still-mapped" not in ran.rules
     checked = {rule["id"]: rule["checked"] for rule in ran.json["rules"]}
     assert checked["life.thread-at-unload"] == checked["life.still-mapped"] == 20
@@ -103,7 +99,7 @@ def test_a_stub_for_attach_passes_nothing(shell):
 
 def test_without_the_option_nothing_is_attached(shell):
     ran = shell.run(ATTACH, "--fault", "initialize-declines", "--env", "CORCHECK_NEAR_MISS=1")
-    assert (ran.status, errors(ran), set(outcomes(ran).values())) == (3, [], {"not-exercised"})
+    assert (ran.status, ran.errors, set(outcomes(ran).values())) == (3, [], {"not-exercised"})
     assert "the scenario needs --attach" in ran.out
 
 
@@ -208,7 +204,7 @@ def test_exec_sees_a_child_die_in_its_detach(shell):
 def test_the_layer_asks_nothing_about_an_old_list(shell):
     subject = [*configured(shell, "detach = 'call:visitor_leave'"), "--env", "VISITOR=lister"]
     ran = shell.run(ATTACH / "twenty-times.check", *subject, "--attach")
-    assert (ran.status, errors(ran)) == (0, []), ran.out
+    assert (ran.status, ran.errors) == (0, []), ran.out
 
 
 def test_a_subject_that_detaches_only_once_fails(shell):

@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 
-import launching
 from corcheck.product import corpus, layout
 from corcheck.traces import summaries, tool
 from support import PATIENCE, runtime
@@ -67,7 +66,7 @@ def test_the_instrumented_compiler_gives_the_same_output(shell, settings, proof)
     ran = shell.exec(*REFERENCE, *variables, "--", *command, env=env)
     assert ran.status == 0, ran.err
     assert product.read_bytes() == expected
-    assert [rule for rule in ran.rules if launching.is_error(rule)] == []
+    assert ran.errors == []
     events = summaries.read(trace).events
     assert events["ILRewritten"] > 100
     assert events[proof] > events["ILRewritten"]

@@ -10,7 +10,7 @@ from corcheck.checks import checkfile
 from corcheck.product import layout
 from corcheck.system import host
 from corcheck.traces import tool
-from launching import is_error, scenario
+from launching import scenario
 
 # `run` never asks a subject that was there from the start to detach; test_attach.py compares this.
 APART = "attach/detach-after-start-up"
@@ -37,7 +37,7 @@ def logs_under_layer(shell, names, *options):
     """The digest of what the reference itself has logged in each scenario."""
     files = [layout.CHECKS / f"{name}.check" for name in names]
     ran = whole_suite.run(shell, *JOBS, *files, *whole_suite.REFERENCE, *options, "--keep", "kept")
-    assert (ran.status, list(filter(is_error, ran.rules))) == (0, []), ran.out
+    assert (ran.status, ran.errors) == (0, []), ran.out
     assert all(each["loaded"] for each in ran.json["scenarios"])
     digests = {}
     for name in names:

@@ -72,5 +72,6 @@ def test_run_names_the_missing_runtime(shell, checkout, no_dotnet):
     env = no_dotnet | {
         "PYTHONPATH": str(checkout / "pytest"),
         "CORCHECK_CACHE": str(shell.temporary),
+        "CORCHECK_NUGET_SOURCE": str(shell.temporary),  # so that none can be fetched either
     }
     shell.finish(shell.start(command, env)).assert_refused("dotnet-runtime-10.0")

@@ -1,5 +1,6 @@
 /* Uses the app's first exception object in the place that RACER names, with each of the methods
- * that do not test whether the collector can move it. */
+ * that do not test whether the collector can move it. With RACER_CLASS it uses the first object of
+ * that class instead; the name of an array's class is that of its elements, and "[]". */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@ enum {
 };
 
 static ICorProfilerInfo14 *info;
+static const char *wanted_class;
 static ObjectHandleID handle;
 static atomic_uint collections;
 static atomic_bool used, refused;
@@ -117,11 +119,41 @@ static void reach(const char *place)
         pthread_join(worker, NULL);
 }
 
+static bool is_named(ClassID class, const char *wanted)
+{
+    uint32_t kind, rank, length = 0;
+    ClassID element;
+    bool is_array = CC_CALL(info, IsArrayClass, class, &kind, &element, &rank) == S_OK;
+    ModuleID module;
+    mdToken type;
+    void *metadata;
+    if (FAILED(CC_CALL(info, GetClassIDInfo, is_array ? element : class, &module, &type)) ||
+        CC_CALL(info, GetModuleMetaData, module, 0, &IID_IMetaDataImport2, &metadata) != S_OK)
+        return false;
+    WCHAR name[256] = {0};
+    CC_CALL((IMetaDataImport2 *)metadata, GetTypeDefProps, type, name, 255, &length, NULL, NULL);
+    CC_RELEASE((IUnknown *)metadata);
+    size_t same = 0;
+    while (name[same] != 0 && name[same] == wanted[same])
+        same++;
+    return name[same] == 0 && strcmp(wanted + same, is_array ? "[]" : "") == 0;
+}
+
+static HRESULT allocated(ICorProfilerCallback11 *self, ObjectID object, ClassID class)
+{
+    (void)self;
+    COR_PRF_GC_GENERATION_RANGE range;
+    if (handle == 0 && CC_CALL(info, GetObjectGeneration, object, &range) == S_OK &&
+        range.generation == 0 && is_named(class, wanted_class))
+        CC_CALL(info, CreateHandle, object, STRONG_HANDLE, &handle);
+    return S_OK;
+}
+
 static HRESULT exception_thrown(ICorProfilerCallback11 *self, ObjectID exception)
 {
     (void)self;
     ObjectHandleID pin;
-    if (handle == 0)
+    if (handle == 0 && !wanted_class)
         CC_CALL(info, CreateHandle, exception, STRONG_HANDLE, &handle);
     if (told("pinned") && SUCCEEDED(CC_CALL(info, CreateHandle, exception, PINNED_HANDLE, &pin)) &&
         told("unpinned"))
@@ -185,6 +217,8 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
     (void)self;
     info = subject_query(runtime, &IID_ICorProfilerInfo14);
     COR_PRF_MONITOR mask = COR_PRF_MONITOR_EXCEPTIONS | COR_PRF_HIGH_BASIC_GC;
+    if (wanted_class)
+        mask |= COR_PRF_ENABLE_OBJECT_ALLOCATED | COR_PRF_MONITOR_OBJECT_ALLOCATED;
     if (told("hook"))
         mask |= COR_PRF_MONITOR_ENTERLEAVE | COR_PRF_ENABLE_FRAME_INFO;
     HRESULT result = CC_CALL(info, SetEventMask2, (uint32_t)mask, (uint32_t)(mask >> 32));
@@ -195,6 +229,8 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 void subject_define(subject_definition *subject, const GUID *clsid)
 {
     (void)clsid;
+    wanted_class = getenv("RACER_CLASS");
+    subject->callbacks.ObjectAllocated = allocated;
     subject->callbacks.Initialize = initialize;
     subject->callbacks.Shutdown = shut_down;
     subject->callbacks.ExceptionThrown = exception_thrown;

@@ -21,12 +21,12 @@ def runtime(request):
 
 @pytest.fixture
 def findings_of(tmp_path, runtime):
-    def run(subject, orders, proof, scenario="exceptions/catch-in-caller"):
+    def run(subject, orders, proof, scenario="exceptions/catch-in-caller", **settings):
         ran = launching.run(
             launching.subject(subject),
             launching.scenario(scenario, runtime),
             tmp_path / "run",
-            [(subject.upper(), orders), ("DOTNET_gcForceCompact", "1")],
+            [(subject.upper(), orders), ("DOTNET_gcForceCompact", "1"), *settings.items()],
             layered=True,
             on=runtime,
         )
@@ -77,6 +77,27 @@ def test_object_is_safe_only_where_the_collector_cannot_move_it(findings_of, pla
 
 def test_gated_method_races_once_a_collection_has_opened_its_gate(findings_of):
     found = findings_of("racer", f"{SEARCH} worker listening collecting", "racer used the object")
+    assert ("call.gc-race", "error", "GetClassFromObject") in found
+
+
+CLASSES = {
+    "System.Int32[]": "warning",
+    "Entry[]": "warning",  # a Dictionary's structs
+    "System.String": "warning",
+    "System.String[]": "error",
+    "System.Object": "error",
+}
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_object_of_a_kind_that_apps_pin_gets_the_benefit_of_the_doubt(findings_of, name):
+    found = findings_of("racer", f"{SEARCH} worker", "racer used the object", RACER_CLASS=name)
+    assert found == each_of("call.gc-race", CLASSES[name], UNGATED)
+
+
+def test_there_is_no_such_doubt_during_a_collection(findings_of):
+    orders = f"{SEARCH} worker listening collecting"
+    found = findings_of("racer", orders, "racer used the object", RACER_CLASS="System.Int32[]")
     assert ("call.gc-race", "error", "GetClassFromObject") in found
 
 

@@ -18,6 +18,7 @@
 #include "layer/state/hooks.h"
 #include "layer/state/mask.h"
 #include "layer/state/objects.h"
+#include "layer/state/pinnable.h"
 
 #define ON(name) CC_ON_##name,
 
@@ -173,7 +174,7 @@ static void judge(cc_call *request, exposure exposed)
     }
     if (part == CC_HEAP_LARGE || part == CC_HEAP_PINNED)
         doubt = "something keeps the object alive, and its heap is never compacted";
-    else if (!known)
+    else if (!known || (exposed == MAY_START && cc_is_pinnable(cc_info(), object)))
         doubt = "the app has pinned the object";
     else if (exposed == MAY_START && may_delay_collections())
         doubt = "the profiler makes every collection wait for this thread before it starts";

@@ -39,7 +39,7 @@ add_dependencies(cc_trace api_table)
 
 # The layer has folders, and a new one needs no line here.
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS layer/*.c)
-list(FILTER layer_sources EXCLUDE REGEX "/layer/(library|inherit/[^/]*)\\.c$")
+list(FILTER layer_sources EXCLUDE REGEX "/layer/(library|allocation|inherit/[^/]*)\\.c$")
 add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
 target_link_libraries(cc_layer PUBLIC cc_log cc_asm)
 
@@ -57,6 +57,12 @@ add_subdirectory(hooks)
 
 # A subject's threads may still hold the layer's wrappers when the runtime unloads it.
 target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
+
+# A sanitizer can watch only the blocks of its own malloc.
+if(NOT CORCHECK_SANITIZE)
+  target_sources(corcheck_layer PRIVATE layer/allocation.c)
+  target_link_options(corcheck_layer PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+endif()
 
 file(GLOB inherit_sources CONFIGURE_DEPENDS layer/inherit/*.c)
 add_library(corcheck_inherit MODULE ${inherit_sources})

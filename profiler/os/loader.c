@@ -115,3 +115,28 @@ size_t cc_backtrace(uintptr_t *addresses, size_t room)
     _Unwind_Backtrace(note_frame, &state);
     return state.count;
 }
+
+typedef struct signal_search {
+    uintptr_t local, last_frame;
+    bool found;
+} signal_search;
+
+static _Unwind_Reason_Code look_for_signal(struct _Unwind_Context *frame, void *context)
+{
+    signal_search *search = context;
+    int was_interrupted = 0;
+    _Unwind_GetIPInfo(frame, &was_interrupted);
+    search->found = was_interrupted;
+    /* A handler may have a stack of its own, at any address. */
+    uintptr_t here = _Unwind_GetCFA(frame);
+    bool has_passed = search->last_frame <= search->local && search->local < here;
+    search->last_frame = here;
+    return search->found || has_passed ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+bool cc_is_interrupted_since(const void *local)
+{
+    signal_search search = {(uintptr_t)local, UINTPTR_MAX, false};
+    _Unwind_Backtrace(look_for_signal, &search);
+    return search.found;
+}

@@ -169,6 +169,11 @@ static const char *context_name(void)
 static void write_finding(const cc_finding *finding, cc_finding_number number, concern about,
                           const char *message)
 {
+    /* A signal handler has nothing to do with the callback that it interrupted, and the runtime
+     * may call malloc to name that callback's method. */
+    const cc_call *callback = cc_current_callback();
+    if (finding->unwind && callback && cc_is_interrupted_since(callback))
+        about = (concern){0};
     cc_description method = {0};
     if (about.id != 0 && !(about.method ? cc_describe_method(about.id, about.method, &method)
                                         : cc_describe(about.kind, about.id, &method)))
@@ -177,7 +182,6 @@ static void write_finding(const cc_finding *finding, cc_finding_number number, c
     if (finding->unwind)
         append_stack(&stack);
     /* A subject that ends a callback with the call has left no frame of its own. */
-    const cc_call *callback = cc_current_callback();
     if (stack.size == 0)
         append_frame(&stack, finding->unwind && callback ? callback->site : finding->site);
     const char *followed = cc_this_thread()->contained;

@@ -1,5 +1,5 @@
 /* Open addressing, in memory straight from the system: the subject may call from a signal handler,
- * where malloc could deadlock. */
+ * and a block this large would come from libc's malloc. */
 #include "layer/state/id_table.h"
 
 #include <stdlib.h>

@@ -8,7 +8,7 @@
 #include "os/file.h"
 #include "trace/writer.h"
 
-static atomic_bool attached, notification_only;
+static atomic_bool attached, notification_only, leaving;
 static bool has_started, has_detached, was_unmapped;
 static uint32_t detaches;
 static const cc_call *completing; /* ProfilerAttachComplete, while the layer catches up in it */
@@ -21,6 +21,11 @@ bool cc_is_attached(void)
 bool cc_is_notification_only(void)
 {
     return notification_only;
+}
+
+bool cc_subject_is_leaving(void)
+{
+    return leaving;
 }
 
 bool cc_subject_was_unmapped(void)
@@ -47,6 +52,7 @@ static void begin_attachment(cc_call *initialize)
         CC_TELL_PARTS(forget, );
     }
     has_started = true;
+    leaving = false;
     attached = initialize->activity == CC_ON_InitializeForAttach;
     if (attached)
         cc_catch_up_expect();
@@ -76,6 +82,12 @@ static void wait_for_catch_up(cc_call *callback)
 static void note_role(cc_call *callback)
 {
     notification_only = SUCCEEDED(cc_result_of(callback)) && *(BOOL *)callback->arguments[0];
+}
+
+static void note_leaving(cc_call *call)
+{
+    if (!cc_method_of(call)->is_api || SUCCEEDED(cc_result_of(call)))
+        leaving = true;
 }
 
 static void end_attachment(cc_call *detach_succeeded)
@@ -121,6 +133,8 @@ static const cc_observer observers[] = {
     {CC_CATCH_UP, catch_up, CC_ONLY(CC_ON_ProfilerAttachComplete)},
     {CC_CATCH_UP, wait_for_catch_up, CC_ONLY(CC_ON_ModuleUnloadStarted, CC_ON_ThreadDestroyed)},
     {CC_NOTE_EFFECTS, note_role, CC_ONLY(CC_ON_LoadAsNotificationOnly)},
+    {CC_NOTE_CALLBACK, note_leaving, CC_ONLY(CC_ON_Shutdown, CC_ON_ProfilerDetachSucceeded)},
+    {CC_NOTE_RESULT, note_leaving, CC_ONLY(CC_API_Info_RequestProfilerDetach)},
     {CC_CLOSE, end_attachment, CC_ONLY(CC_ON_ProfilerDetachSucceeded)},
     {CC_PUBLISH_RESULT, announce_refusal, CC_ONLY(CC_API_Info_RequestProfilerDetach)},
     {CC_PUBLISH_RESULT, log_enumeration,

@@ -7,6 +7,8 @@
 /* Whether the subject came by InitializeForAttach. */
 bool cc_is_attached(void);
 bool cc_is_notification_only(void);
+/* Whether Shutdown has begun, or a detach has been granted. */
+bool cc_subject_is_leaving(void);
 /* Whether the subject's library really left the process when it was last closed. If it did not,
  * its static variables may still hold what an earlier attachment was given. */
 bool cc_subject_was_unmapped(void);

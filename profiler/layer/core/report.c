@@ -69,7 +69,7 @@ static uint64_t key_about(uint64_t key, const concern *about)
 
 static bool is_error(const cc_finding *finding)
 {
-    return cc_rules[finding->rule].is_error && !finding->harmless;
+    return cc_rules[finding->rule].is_error && !finding->harmless && !finding->excused;
 }
 
 static bool take_room(const cc_finding *finding)
@@ -78,7 +78,7 @@ static bool take_room(const cc_finding *finding)
         reported[finding->rule] = true;
         return true;
     }
-    bool is_warning = !is_error(finding);
+    bool is_warning = !is_error(finding) && !finding->excused;
     if (further_findings == MOST_FURTHER_FINDINGS ||
         (is_warning && further_warnings == MOST_FURTHER_WARNINGS))
         return false;
@@ -205,7 +205,7 @@ record(cc_finding finding, const char *format, va_list arguments)
     cc_finding_number number = number_for(&finding, &about, &is_new);
     if (number != 0) {
         counts->counters[number].calls++;
-        counts->counters[number].harmless += finding.harmless;
+        counts->counters[number].harmless += finding.harmless || finding.excused;
         counts->counters[number].of_one_method = finding.method != 0;
         counts->counters[number].nanoseconds = cc_nanoseconds();
     }

@@ -14,6 +14,7 @@ typedef struct cc_finding {
     const char *history; /* lines */
     bool contained;      /* the layer has prevented or undone the damage */
     bool harmless;       /* only a warning, though the rule's other findings may be errors */
+    bool excused;        /* this repeat does no harm; the finding is a warning if none does */
     bool unwind;         /* the stack now leads through the subject's code at fault */
 } cc_finding;
 

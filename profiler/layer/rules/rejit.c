@@ -1,5 +1,6 @@
 /* The rejit rules: where a ReJIT is asked for, which of its methods the runtime refuses, and how
  * long its function control may be used. api/refusals.api has the requests that fail as a whole. */
+#include "layer/core/attachment.h"
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
@@ -84,7 +85,7 @@ static void check_error(cc_call *error)
     cc_buffer name = {0};
     cc_append_failure(&name, status);
     cc_report((cc_finding){CC_RULE_rejit_refused, request, .detail = (uint32_t)status,
-                           .harmless = !is_mistake},
+                           .harmless = !is_mistake, .excused = cc_subject_is_leaving()},
               "%s succeeded, but ReJITError gave %s for the token 0x%08x: %s",
               cc_call_name(request), cc_buffer_text(&name), method, cause);
     cc_buffer_free(&name);

@@ -17,13 +17,18 @@
 /* These show which compiled code lacks a rewrite. They cost too much to ask for in every run. */
 #define COMPILATION_EVENTS (COR_PRF_MONITOR_JIT_COMPILATION | COR_PRF_MONITOR_CACHE_SEARCHES)
 
-static _Atomic COR_PRF_MONITOR subject_mask;
+static _Atomic COR_PRF_MONITOR subject_mask, ever_set;
 static atomic_bool has_rewritten;
 static atomic_bool has_watched_collections;
 
 COR_PRF_MONITOR cc_subject_mask(void)
 {
     return subject_mask;
+}
+
+bool cc_subject_has_had(COR_PRF_MONITOR flags)
+{
+    return ever_set & flags;
 }
 
 bool cc_has_watched_collections(void)
@@ -62,6 +67,7 @@ static HRESULT set_mask(ICorProfilerInfo12 *info, COR_PRF_MONITOR wanted)
     COR_PRF_MONITOR before = atomic_fetch_or(&subject_mask, wanted);
     HRESULT result = ask_runtime(info, wanted);
     subject_mask = SUCCEEDED(result) ? wanted : before;
+    ever_set |= SUCCEEDED(result) ? wanted : 0;
     note_watching();
     cc_record_only(subject_mask);
     return result;
@@ -142,7 +148,7 @@ static void refuse_unwatched_bounds(cc_call *request)
 
 static void forget(void)
 {
-    subject_mask = 0;
+    subject_mask = ever_set = 0;
     has_rewritten = has_watched_collections = false;
 }
 

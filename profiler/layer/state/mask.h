@@ -5,6 +5,8 @@
 #include "layer/core/call.h"
 
 COR_PRF_MONITOR cc_subject_mask(void);
+/* Whether any of these flags has been in the subject's mask during this attachment. */
+bool cc_subject_has_had(COR_PRF_MONITOR flags);
 /* Whether the subject has had a flag that makes the runtime keep the generations' bounds. */
 bool cc_has_watched_collections(void);
 

@@ -32,6 +32,7 @@ typedef struct known {
     ObjectID object;
     HookInfo hook;
     void *control;
+    void *emit; /* good only if the script has added a reference */
 } known;
 
 static ICorProfilerInfo13 *info;
@@ -103,7 +104,10 @@ static IUnknown *receiver_of(const char *interface)
     if (strcmp(interface, "IMetaDataImport2") == 0) {
         CC_CALL(info, GetModuleMetaData, latest.module, 0, &IID_IMetaDataImport2, &found);
     } else if (strcmp(interface, "IMetaDataEmit2") == 0) {
-        CC_CALL(info, GetModuleMetaData, latest.module, 1, &IID_IMetaDataEmit2, &found);
+        if (CC_CALL(info, GetModuleMetaData, latest.module, 1, &IID_IMetaDataEmit2, &found) ==
+            CORPROF_E_PROFILER_DETACHING)
+            found = subject_query(latest.emit, &IID_IMetaDataEmit2);
+        latest.emit = found;
     } else if (strcmp(interface, "IMethodMalloc") == 0) {
         CC_CALL(info, GetILFunctionBodyAllocator, latest.module, (IMethodMalloc **)&found);
     } else if (strcmp(interface, "ICorProfilerModuleEnum") == 0) {

@@ -4,7 +4,7 @@ Its severity follows the harm, and an ordinary answer gives no finding at all.
 """
 
 import pytest
-from scripting import TABLE, mask, play
+from scripting import PLACES, TABLE, mask, play
 
 from corcheck.model.plan import Plan
 
@@ -27,6 +27,7 @@ NESTED_SUSPENSION = [
     f"own-thread: {name}()"
     for name in ("ForceGC", "SuspendRuntime", "SuspendRuntime", "ResumeRuntime")
 ]
+DETACHABLE = "MONITOR_MODULE_LOADS|MONITOR_EXCEPTIONS"
 IMMUTABLE = mask("ENABLE_OBJECT_ALLOCATED")
 
 
@@ -192,6 +193,25 @@ LATER = [
                                   f"ExceptionThrown#2: SetEventMask2({mask('MONITOR_THREADS')})"],
          "call.mask-refused", ERROR),
 ]
+
+FLAGS_OFF = f"ExceptionThrown: SetEventMask2({mask()})"
+GIVEN_UP = [
+    case("walk after its flag is removed", [FLAGS_OFF, f"ExceptionThrown#2: {WALK}"],
+         "call.missing-flag", WARNING, "has removed", flags=SNAPSHOTS),
+    case("another flag is removed", [FLAGS_OFF, f"ExceptionThrown#2: {WALK}"],
+         "call.missing-flag", ERROR, flags=GC),
+    case("rejit after its flag is removed", [FLAGS_OFF, f"own-thread: RequestReJIT({REQUEST})"],
+         "rejit.not-enabled", WARNING, "has removed", flags=REJIT),
+    case("bounds after their flag is removed",
+         [f"Initialize: SetEventMask2({mask()})", "ExceptionThrown: GetGenerationBounds(0, out)"],
+         "call.missing-flag", WARNING, "has removed", flags=GC),
+    case("walk in Shutdown", "Shutdown: DoStackSnapshot(0, go_on)", "call.missing-flag", WARNING),
+    case("change in Shutdown", "Shutdown: SetFunctionReJIT(function)",
+         "call.not-implemented", WARNING),
+    case("walk before Shutdown too",
+         [f"{place}: DoStackSnapshot(0, go_on)" for place in ("ExceptionThrown", "Shutdown")],
+         "call.missing-flag", ERROR),
+]
 # fmt: on
 
 ANSWERED = {
@@ -220,13 +240,26 @@ def findings_of(played):
     return [each for each in played.findings if each.rule.family != "cost"]
 
 
-@pytest.mark.parametrize(("steps", "flags", "settings", "expected"), REFUSED + LATER)
+@pytest.mark.parametrize(("steps", "flags", "settings", "expected"), REFUSED + LATER + GIVEN_UP)
 def test_refusal_is_one_finding(tmp_path, steps, flags, settings, expected):
     played = play(tmp_path / "run", steps, flags, **settings)
     assert (played.run.status, played.answers.count(None)) == (0, 0), played.run.lines
     found = findings_of(played)
     assert [(each.rule.id, each.severity) for each in found] == [expected[:2]], played.run.findings
     assert all(words in found[0].message for words in expected[2:]), found[0].message
+
+
+@pytest.mark.parametrize(("base", "severity"), [(DETACHABLE, WARNING), (PLACES, ERROR)])
+def test_refusal_is_a_warning_once_a_detach_is_granted(tmp_path, base, severity):
+    calls = [
+        "IMetaDataEmit2::AddRef()",
+        "RequestProfilerDetach(60000)",
+        "IMetaDataEmit2::MergeEnd()",
+    ]
+    played = play(tmp_path / "run", [f"own-thread: {call}" for call in calls], base=base)
+    assert (played.answers[1] == 0) == (base == DETACHABLE)
+    found = [each.severity for each in played.findings if each.rule.id == "call.not-implemented"]
+    assert found == [severity]
 
 
 def test_ordinary_answers_are_no_findings(tmp_path):

@@ -34,6 +34,8 @@ static void report(const cc_call *request, const cc_refusal *row, size_t index)
     bool is_error = cc_rules[row->rule].is_error &&
                     (row->harm == CC_HARM_ERROR ||
                      (row->harm == CC_HARM_IF_ACTION && cc_method_of(request)->is_action));
+    /* A profiler that is on its way out has no feature left to lose. */
+    bool excused = is_error && cc_subject_is_leaving();
     char storage[512];
     cc_buffer message = cc_buffer_over(storage, sizeof storage);
     cc_buffer_printf(&message, "%s failed with ",
@@ -41,12 +43,14 @@ static void report(const cc_call *request, const cc_refusal *row, size_t index)
     cc_append_failure(&message, cc_result_of(request));
     cc_buffer_puts(&message, ": ");
     cc_append_explanation(&message, request, row->text);
-    cc_finding_number finding =
-        cc_report_for_now((cc_finding){row->rule, request, .detail = detail_of(request, row, index),
-                                       .harmless = !is_error && cc_rules[row->rule].is_error},
-                          "%s", cc_buffer_text(&message));
+    cc_finding_number finding = cc_report_for_now(
+        (cc_finding){row->rule, request, .detail = detail_of(request, row, index),
+                     .harmless = !is_error && cc_rules[row->rule].is_error, .excused = excused},
+        "%s", cc_buffer_text(&message));
     cc_buffer_free(&message);
 
+    if (excused)
+        return;
     if (is_error && cc_layer_settings.abort_on_finding)
         abort();
     if (is_error || row->rule == CC_RULE_call_not_yet)

@@ -3,16 +3,16 @@
 #include "reference/com.h"
 
 static ICorProfilerInfo12 *info;
-static volatile unsigned answers;
 
 #define SITE                                                                                       \
-    answers += SUCCEEDED(CC_CALL(info, GetModuleInfo, module, NULL, 0, NULL, NULL, &assembly));
+    if (SUCCEEDED(CC_CALL(info, EnumModules, &modules)))                                           \
+        CC_RELEASE(modules);
 #define TEN_SITES SITE SITE SITE SITE SITE SITE SITE SITE SITE SITE
 
 static HRESULT module_loaded(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
 {
-    (void)self;
-    AssemblyID assembly;
+    (void)self, (void)module;
+    ICorProfilerModuleEnum *modules;
     if (SUCCEEDED(status)) {
         TEN_SITES TEN_SITES TEN_SITES TEN_SITES TEN_SITES
     }

@@ -57,7 +57,7 @@ def _account(options: Options, words: list[str], files: Destinations) -> tuple[A
             _keep(session, command)
         if options.injection and not interrupt:
             swept, interrupt = _inject(session, command, results)
-        if not (interrupt or (options.injection and options.injection.replayed)):
+        if not (interrupt or options.replays):
             results = [*results, *demands.of_command(results, session.required)]
 
     tell([ending := closing.describe_command(ended)])

@@ -9,13 +9,8 @@ from corcheck.model.tally import Tally
 
 def speaks_for_all(whole: Result) -> bool:
     """If not, each shape must run alone. A baseline knows its findings shape by shape."""
-    return whole.not_loaded or not (
-        whole.needs_attention
-        or any(
-            each.is_ending or (each.severity == "error" and each.suppression is None)
-            for each in whole.findings
-        )
-    )
+    has_error = any(f.severity == "error" and f.suppression is None for f in whole.findings)
+    return whole.not_loaded or not (whole.needs_attention or whole.has_ending or has_error)
 
 
 def share(whole: Result, blank: Result) -> Result:

@@ -49,7 +49,7 @@ class Session:
 
     def review(self, results: Sequence[Result]) -> review.Review:
         suite = [checkfile.scenario_id(file) for file in checkfile.suite()]
-        swept = bool(self.options.injection and not self.options.injection.replayed)
+        swept = self.options.injection is not None and not self.options.replays
         return review.of(results, self._suppressions, self.baseline, suite, swept=swept)
 
     def demanding(self, result: Result) -> Result:
@@ -58,7 +58,7 @@ class Session:
 
     def unmet(self, results: Sequence[Result]) -> list[Result]:
         """A failure for each requirement that these scenarios did not meet together."""
-        if self.options.injection and self.options.injection.replayed:
+        if self.options.replays:
             return []
         files = checkfile.suite() if self.required.scenarios else []
         paths = (path for file in files for path in (file, *checkfile.shape_paths(file)))

@@ -35,6 +35,10 @@ class Options:
     expected_exit: int | None = None
     stop: Stop = field(default_factory=Stop)
 
+    @property
+    def replays(self) -> bool:
+        return bool(self.injection and self.injection.replayed)
+
     def verdict_arguments(self) -> list[str]:
         """The options that can change a scenario's outcome, for a command that reproduces it."""
         arguments = list(self.subject.arguments) if self.subject else []

@@ -42,7 +42,7 @@ def run(session: Session, path: Path, runtime: Runtime) -> Result:
             return runs.terms.blank.but(outcome=Outcome.NOT_EXERCISED, reason=reason)
 
         # A replay's --repeat is for the injection.
-        repeat = 1 if options.injection and options.injection.replayed else options.repeat
+        repeat = 1 if options.replays else options.repeat
         if session.trial:
             result, directory = runs.with_subject(repeat, None)
         else:

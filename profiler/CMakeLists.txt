@@ -12,7 +12,7 @@ add_custom_command(OUTPUT ${from_table} DEPENDS ${table}
   COMMENT "Generating code from the API table")
 add_custom_target(api_table DEPENDS ${from_table})
 
-file(GLOB catalogues CONFIGURE_DEPENDS layer/rules/*.ini faults/*.ini)
+file(GLOB catalogues CONFIGURE_DEPENDS layer/rules/*.ini faults/*.ini faults/inside/*.ini)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/catalogue.json DEPENDS api/catalogue.py ${catalogues}
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/catalogue.py ${PROJECT_BINARY_DIR}/catalogue.json
   COMMENT "Generating the catalogue of rules and faults")
@@ -22,6 +22,7 @@ add_custom_target(catalogue ALL DEPENDS ${PROJECT_BINARY_DIR}/catalogue.json)
 find_package(Threads REQUIRED)
 corcheck_library(base base)
 corcheck_library(os os cc_base Threads::Threads ${CMAKE_DL_LIBS})
+corcheck_library(stacks os/stacks cc_os)
 corcheck_library(asm ${PROJECT_SOURCE_DIR}/asm/${CMAKE_SYSTEM_PROCESSOR})
 corcheck_library(il il cc_base)
 corcheck_library(trace trace cc_base cc_os)
@@ -32,6 +33,10 @@ corcheck_library(reference reference cc_log cc_asm)
 corcheck_library(faults faults cc_reference m)
 
 target_compile_definitions(cc_os PRIVATE _GNU_SOURCE)
+target_compile_definitions(cc_stacks PRIVATE _GNU_SOURCE)
+file(GLOB inside_faults CONFIGURE_DEPENDS faults/inside/*.c faults/inside/*.cpp)
+target_sources(cc_faults PRIVATE ${inside_faults})
+set_property(SOURCE ${inside_faults} APPEND PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 target_sources(cc_trace PRIVATE ${generated}/trace/event_types.c)
 target_sources(cc_log PRIVATE ${generated}/log/events.c)
 target_sources(cc_reference PRIVATE ${generated}/reference/vtable.c)
@@ -39,9 +44,13 @@ add_dependencies(cc_trace api_table)
 
 # The layer has folders, and a new one needs no line here.
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS layer/*.c)
-list(FILTER layer_sources EXCLUDE REGEX "/layer/(library|allocation|inherit/[^/]*)\\.c$")
+list(FILTER layer_sources EXCLUDE REGEX "/layer/(library|allocation|(inherit|watch/shim)/[^/]*)\\.c$")
 add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
-target_link_libraries(cc_layer PUBLIC cc_log cc_asm)
+target_link_libraries(cc_layer PUBLIC cc_log cc_asm cc_stacks)
+
+# The watch needs its tail calls to be jumps, in any type of build.
+file(GLOB_RECURSE watch_sources CONFIGURE_DEPENDS layer/watch/*.c)
+set_source_files_properties(${watch_sources} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE COMPILE_OPTIONS -O2)
 
 foreach(profiler reference faults layer)
   add_library(corcheck_${profiler} MODULE ${profiler}/library.c)
@@ -70,6 +79,11 @@ target_link_libraries(corcheck_inherit cc_os)
 target_compile_definitions(corcheck_inherit PRIVATE _GNU_SOURCE)
 # Every program of a command loads it, and its unwinder runs on a signal handler's small stack.
 target_link_options(corcheck_inherit PRIVATE -static-libgcc -Wl,-z,now -Wl,-z,defs)
+
+file(GLOB shim_sources CONFIGURE_DEPENDS layer/watch/shim/*.c)
+add_library(corcheck_watch MODULE ${shim_sources})
+target_link_libraries(corcheck_watch ${CMAKE_DL_LIBS})
+target_link_options(corcheck_watch PRIVATE -Wl,-z,now -Wl,-z,defs)
 
 add_library(corcheck_empty_hooks MODULE bench/library.c)
 target_link_libraries(corcheck_empty_hooks cc_reference)

@@ -43,7 +43,7 @@ def _fault(
 
 
 def main(file: Path) -> None:
-    rules, faults = read("layer/rules/*.ini"), read("faults/*.ini")
+    rules, faults = read("layer/rules/*.ini"), read("faults/**/*.ini")
     document = {
         "rules": [{"id": name, **rules[name]} for name in rules.sections()],
         "faults": [_fault(faults[name], rules) for name in faults.sections()],

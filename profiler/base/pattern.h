@@ -8,3 +8,4 @@
 bool cc_patterns_match(const char *patterns, const char *name);
 
 bool cc_starts_with(const char *text, const char *prefix);
+const char *cc_file_name(const char *path);

@@ -1,4 +1,5 @@
 #include "log/modules.h"
+#include "base/pattern.h"
 
 #include <stdlib.h>
 

@@ -16,12 +16,6 @@ static const char never_the_app[] = "System.Private.CoreLib.dll\nCorcheck.Runner
 static cc_buffer core_directory;
 static atomic_bool core_directory_known;
 
-const char *cc_file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool cc_is_app_module(const char *path)
 {
     const char *name = cc_file_name(path);

@@ -9,5 +9,3 @@ bool cc_is_app_module(const char *path);
 bool cc_is_app_thread(const char *name);
 bool cc_is_app_provider(const char *name);
 bool cc_is_app_dynamic_method(const char *name);
-
-const char *cc_file_name(const char *path);

@@ -32,6 +32,10 @@ endforeach()
 # Nothing refers to the layer's parts, since they register themselves.
 target_link_libraries(test_id_table -Wl,--whole-archive cc_layer -Wl,--no-whole-archive)
 
+add_library(cc_test_frames MODULE ${on_demand} stacks/frames.c)
+add_dependencies(test_stacks cc_test_frames)
+target_compile_definitions(test_stacks PRIVATE FRAMES_LIBRARY="$<TARGET_FILE:cc_test_frames>")
+
 # ci/fuzz builds it in earnest, with clang. This keeps it compiling.
 add_library(cc_fuzz_il OBJECT ${on_demand} fuzz/il.c)
 add_library(cc_fuzz_trace OBJECT ${on_demand} fuzz/trace.c)

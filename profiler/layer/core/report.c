@@ -14,6 +14,7 @@
 #include "log/events.h"
 #include "log/scope.h"
 #include "os/loader.h"
+#include "os/stacks/libraries.h"
 #include "os/thread.h"
 #include "trace/writer.h"
 
@@ -48,7 +49,7 @@ static concern concern_of(const cc_finding *finding)
 {
     if (finding->method)
         return (concern){CC_ID_MODULE, finding->module, finding->method};
-    const cc_call *callback = cc_current_callback();
+    const cc_call *callback = finding->of_no_callback ? NULL : cc_current_callback();
     FunctionID function = finding->function || !callback ? finding->function : callback->hooked;
     if (function || !callback || cc_method_of(callback)->parameter_count == 0)
         return (concern){CC_ID_FUNCTION, .id = function};
@@ -92,7 +93,7 @@ static bool take_room(const cc_finding *finding)
 static cc_finding_number number_for(const cc_finding *finding, concern *about, bool *is_new)
 {
     uint64_t key = cc_mix(cc_mix(cc_mix(0, finding->rule), finding->site), finding->detail);
-    key = cc_mix(key, finding->harmless);
+    key = cc_mix(cc_mix(key, finding->harmless), finding->stack);
     /* Each bad body is a finding of its own, though one call gave them all. */
     bool by_method = cc_layer_settings.by_method || about->method;
     if (by_method && !cc_map_get(&numbers, key_about(key, about))) {
@@ -120,6 +121,14 @@ static void append_frame(cc_buffer *out, uintptr_t address)
     if (cc_locate(address, &place))
         cc_buffer_printf(out, "%s0x%" PRIxPTR " %s %s", out->size ? "\n" : "", address - place.base,
                          place.symbol ? place.symbol : "-", place.library);
+}
+
+static void append_stored(cc_buffer *out, cc_stack stack)
+{
+    const cc_frame *frames;
+    for (size_t i = 0, count = cc_stack_frames(stack, &frames); i < count; i++)
+        cc_buffer_printf(out, "%s0x%" PRIxPTR " - %s", i ? "\n" : "", cc_frame_offset(frames[i]),
+                         cc_libraries[cc_frame_library(frames[i])].path);
 }
 
 static bool is_ours(const cc_place *place)
@@ -179,15 +188,23 @@ static void write_finding(const cc_finding *finding, cc_finding_number number, c
                                         : cc_describe(about.kind, about.id, &method)))
         cc_buffer_truncate(&method.name, 0);
     cc_buffer stack = {0};
-    if (finding->unwind)
+    if (finding->stack)
+        append_stored(&stack, finding->stack);
+    else if (finding->unwind)
         append_stack(&stack);
     /* A subject that ends a callback with the call has left no frame of its own. */
-    if (stack.size == 0)
+    if (stack.size == 0 && (finding->unwind || finding->site))
         append_frame(&stack, finding->unwind && callback ? callback->site : finding->site);
     const char *followed = cc_this_thread()->contained;
-    cc_log_Finding(number, cc_rules[finding->rule].id, message, context_name(),
-                   cc_buffer_text(&method.name), finding->contained, followed ? followed : "",
+    cc_log_Finding(number, cc_rules[finding->rule].id, message,
+                   finding->of_no_callback ? "" : context_name(), cc_buffer_text(&method.name),
+                   finding->contained, followed ? followed : "",
                    finding->history ? finding->history : "", cc_buffer_text(&stack));
+    for (const cc_related *each = finding->related; each && each->title; each++) {
+        cc_buffer_truncate(&stack, 0);
+        append_stored(&stack, each->stack);
+        cc_log_RelatedStack(number, each->title, cc_buffer_text(&stack));
+    }
     cc_buffer_free(&stack);
     cc_buffer_free(&method.name);
 }
@@ -258,6 +275,11 @@ cc_finding_number cc_report_for_now(cc_finding finding, const char *format, ...)
     cc_finding_number number = record(finding, format, arguments);
     va_end(arguments);
     return number;
+}
+
+void cc_say_unwatched(const char *family, const char *what, size_t count)
+{
+    cc_log_Unwatched(family, what, count);
 }
 
 void cc_withdraw(cc_finding_number number)

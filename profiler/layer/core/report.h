@@ -2,6 +2,15 @@
 #pragma once
 
 #include "layer/core/call.h"
+#include "os/stacks/stacks.h"
+
+/* A further stack that a finding shows, under a title such as "freed at". */
+typedef struct cc_related {
+    const char *title; /* null ends a list */
+    cc_stack stack;
+} cc_related;
+
+#define CC_RELATED(...) .related = ((const cc_related[]){__VA_ARGS__, {0}})
 
 typedef struct cc_finding {
     cc_rule rule;
@@ -16,6 +25,9 @@ typedef struct cc_finding {
     bool harmless;       /* only a warning, though the rule's other findings may be errors */
     bool excused;        /* this repeat does no harm; the finding is a warning if none does */
     bool unwind;         /* the stack now leads through the subject's code at fault */
+    cc_stack stack;      /* in place of `site` and `unwind`; another stack is another finding */
+    const cc_related *related;
+    bool of_no_callback; /* the callback in progress, if any, has nothing to do with it */
 } cc_finding;
 
 typedef uint32_t cc_finding_number;
@@ -35,6 +47,9 @@ void cc_overcome(cc_finding_number number, uint64_t repeats);
  * gets E_INVALIDARG. */
 void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Tells the user what a family of rules could not see. `count` is how many of them, or 0. */
+void cc_say_unwatched(const char *family, const char *what, size_t count);
 
 /* Appends "library+0x12". */
 void cc_append_site(cc_buffer *out, uintptr_t address);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "base/pattern.h"
 #include "layer/core/thread.h"
 #include "layer/inject/causes/history.h"
 #include "layer/inject/causes/table.h"

@@ -13,7 +13,7 @@ typedef struct tally {
     uint64_t counts[CC_EVENT_LIMIT];
     cc_value runtime;
     cc_field mask;
-    cc_buffer errors, findings, rewrites; /* the items of JSON arrays */
+    cc_buffer errors, findings, related, unwatched, rewrites; /* the items of JSON arrays */
     cc_map rewrites_seen;
 } tally;
 
@@ -27,6 +27,10 @@ static void count_event(void *context, const cc_event *event)
     }
     if (event->id == CC_EVENT_Finding)
         cc_add_finding(&seen->findings, seen->trace, event);
+    if (event->id == CC_EVENT_RelatedStack)
+        cc_add_related(&seen->related, event);
+    if (event->id == CC_EVENT_Unwatched)
+        cc_add_unwatched(&seen->unwatched, event);
     if (event->id == CC_EVENT_RewriteReached)
         cc_add_rewrite(&seen->rewrites, &seen->rewrites_seen, event);
     if (event->id == CC_EVENT_ProfilerError) {
@@ -79,8 +83,9 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
     cc_invariant_results results = {0};
     cc_totals totals = {0};
     bool shown = cc_trace_each_event(trace, count_event, &seen) && !seen.errors.failed &&
-                 !seen.findings.failed && !seen.rewrites.failed &&
-                 cc_sum_counters(trace, &totals) && cc_check_invariants(trace, &results);
+                 !seen.findings.failed && !seen.related.failed && !seen.unwatched.failed &&
+                 !seen.rewrites.failed && cc_sum_counters(trace, &totals) &&
+                 cc_check_invariants(trace, &results);
 
     cc_buffer json = {0};
     cc_buffer_puts(&json, "{");
@@ -97,6 +102,8 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
     cc_add_totals(&json, &totals);
     cc_buffer_printf(&json, ", \"rewrites\": [%s]", cc_buffer_text(&seen.rewrites));
     cc_buffer_printf(&json, ", \"findings\": [%s]", cc_buffer_text(&seen.findings));
+    cc_buffer_printf(&json, ", \"related\": [%s]", cc_buffer_text(&seen.related));
+    cc_buffer_printf(&json, ", \"unwatched\": [%s]", cc_buffer_text(&seen.unwatched));
     add_invariants(&json, &results);
     shown = shown && !json.failed;
     if (shown)
@@ -106,6 +113,8 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
     cc_buffer_free(&results.violations);
     cc_buffer_free(&seen.errors);
     cc_buffer_free(&seen.findings);
+    cc_buffer_free(&seen.related);
+    cc_buffer_free(&seen.unwatched);
     cc_buffer_free(&seen.rewrites);
     cc_map_free(&seen.rewrites_seen);
     cc_totals_free(&totals);

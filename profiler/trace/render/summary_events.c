@@ -52,6 +52,25 @@ void cc_add_finding(cc_buffer *json, const cc_trace *trace, const cc_event *find
     cc_json_flag(json, "harmless", counter.harmless >= counter.calls);
     cc_json_flag(json, "of_one_method", counter.of_one_method);
     cc_json_number(json, "since_ns", counter.nanoseconds);
+    cc_json_number(json, "number", finding->fields[0].value.number);
+    cc_buffer_puts(json, "}");
+}
+
+void cc_add_related(cc_buffer *json, const cc_event *related)
+{
+    cc_json_open(json);
+    cc_json_number(json, "finding", related->fields[0].value.number);
+    cc_json_text(json, "title", cc_field_text(&related->fields[1]));
+    add_frames(json, cc_field_text(&related->fields[2]));
+    cc_buffer_puts(json, "}");
+}
+
+void cc_add_unwatched(cc_buffer *json, const cc_event *unwatched)
+{
+    cc_json_open(json);
+    cc_json_text(json, "family", cc_field_text(&unwatched->fields[0]));
+    cc_json_text(json, "what", cc_field_text(&unwatched->fields[1]));
+    cc_json_number(json, "count", unwatched->fields[2].value.number);
     cc_buffer_puts(json, "}");
 }
 

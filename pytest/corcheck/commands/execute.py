@@ -83,6 +83,7 @@ def _refuse_what_needs_the_layer(session: Session) -> None:
     asked = {
         "injection": session.options.injection,
         "--abort-on-finding": session.options.abort_on_finding,
+        "--watch": session.options.watch,
         "--attach": session.trial and session.trial.attach,
     }
     for option, value in asked.items():

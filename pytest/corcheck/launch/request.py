@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from corcheck.model import watch
 from corcheck.model.check import Check
 from corcheck.model.ending import Stop
 from corcheck.model.evidence import Profiling
@@ -66,6 +67,14 @@ class Launch:
     @property
     def has_subject(self) -> bool:
         return self.profiling in (Profiling.LAYERED, Profiling.DIRECT)
+
+    @property
+    def watched(self) -> watch.Families:
+        """The families of rules that look inside the subject."""
+        if self.profiling is not Profiling.LAYERED or not self.trial:
+            return ()
+        usual = watch.CHEAP if isinstance(self.app, Command) else watch.FAMILIES
+        return usual if self.trial.watch is None else self.trial.watch
 
     @property
     def attaches_subject(self) -> bool:

@@ -81,6 +81,7 @@ def with_profiler(launch: Launch, base: dict[str, str], directory: Path) -> dict
     variables["CORCHECK_LAYER"], variables["CORCHECK_SUBJECT"] = layer, str(subject.library)
     variables["CORCHECK_LAYER_TRACE"] = str(directory / files.LAYER_TRACE)
     variables |= launch.plan.variables() if launch.plan else {}
+    variables["CORCHECK_WATCH"] = ",".join(launch.watched)
     if trial.abort_on_finding:
         variables["CORCHECK_ABORT_ON_FINDING"] = "1"
     # Otherwise the first method's finding would stand for all, and take them with it.
@@ -109,10 +110,12 @@ def _for_children(launch: Launch, variables: dict[str, str], directory: Path) ->
 
 
 def _witnessing(launch: Launch, variables: dict[str, str], directory: Path) -> dict[str, str]:
-    library = layout.for_arch(layout.INHERIT, launch.arch)
-    if launch.arch == host.arch():
-        return witness.variables(directory) | linker.preloading(library, variables, directory)
-    return witness.variables(directory) | qemu.for_guest(linker.preloading(library, {}, directory))
+    is_native = launch.arch == host.arch()
+    preload = variables if is_native else {}
+    # The watch comes first, so that the witness sees the signal handlers that are really installed.
+    for library in [layout.WATCH] * bool(launch.watched) + [layout.INHERIT]:
+        preload = linker.preloading(layout.for_arch(library, launch.arch), preload, directory)
+    return witness.variables(directory) | (preload if is_native else qemu.for_guest(preload))
 
 
 def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:

@@ -26,6 +26,14 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Related:
+    """A further stack of a finding's."""
+
+    title: str  # such as "freed at"
+    stack: tuple[Frame, ...]
+
+
+@dataclass(frozen=True)
 class Finding:
     rule: Rule
     message: str
@@ -37,6 +45,7 @@ class Finding:
     program: str = ""  # for the ending of a process of the user's command: what it was running
     history: str = ""
     stack: tuple[Frame, ...] = ()  # the subject's call site first
+    related: tuple[Related, ...] = ()
     contained: bool = False
     harmless: bool = False  # only a warning, though the rule's other findings may be errors
     followed: str = ""  # the rule of an earlier contained error on the thread

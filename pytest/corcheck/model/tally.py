@@ -50,6 +50,14 @@ class Opening:
     method: str
 
 
+@dataclass(frozen=True, order=True)
+class Unwatched:
+    """Something that a family of rules could not see."""
+
+    family: str
+    what: str
+
+
 @dataclass(frozen=True)
 class Tally:
     activities: Mapping[Activity, Usage] = field(default_factory=dict)
@@ -63,6 +71,8 @@ class Tally:
     openings: Mapping[Opening, int] = field(default_factory=dict)
     calls_from_dropped_sites: int = 0
     calls_from_no_library: int = 0
+
+    unwatched: Mapping[Unwatched, int] = field(default_factory=dict)  # how many, or 0
 
     @property
     def findings_dropped(self) -> int:
@@ -89,6 +99,7 @@ def combined(tallies: Iterable[Tally]) -> Tally:
         summed(part.openings for part in parts),
         sum(part.calls_from_dropped_sites for part in parts),
         sum(part.calls_from_no_library for part in parts),
+        summed(part.unwatched for part in parts),
     )
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from corcheck.base.text import clipped, counted, excerpt, indented, listed, one_line
-from corcheck.model.finding import Finding
+from corcheck.model.finding import Finding, Frame
 from corcheck.model.result import Result, by_cell
 from corcheck.reports.reproduce import Reproduce
 
@@ -75,8 +75,9 @@ def _describe(group: Sequence[Sighting], reproduce: Reproduce | None) -> str:
 def _evidence(finding: Finding) -> list[str]:
     context = (("on thread", finding.thread), ("in", finding.during), ("for", finding.method))
     lines = [" ".join(f"{word} {_text(value)}" for word, value in context if value)]
-    for number, frame in enumerate(finding.stack[:_FRAMES_SHOWN]):
-        lines.append(f"  #{number} {_text(str(frame))}")
+    lines += _frames(finding.stack)
+    for related in finding.related:
+        lines += [_text(related.title) + ":" * bool(related.stack), *_frames(related.stack)]
     if finding.history:
         lines += ["history:", *(f"  {line}" for line in _lines(finding.history))]
     if finding.followed:
@@ -84,6 +85,11 @@ def _evidence(finding: Finding) -> list[str]:
     if finding.contained:
         lines.append("The layer contained the damage, so the app kept running.")
     return [line for line in lines if line]
+
+
+def _frames(stack: Sequence[Frame]) -> list[str]:
+    shown = stack[:_FRAMES_SHOWN]
+    return [f"  #{number} {_text(str(frame))}" for number, frame in enumerate(shown)]
 
 
 def _extent(group: Sequence[Sighting]) -> str:

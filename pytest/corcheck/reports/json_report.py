@@ -66,6 +66,10 @@ def _of_subject(account: Account) -> Json:
             for rule in catalogue.rules().values()
         ],
         "cost": [dataclasses.asdict(cost) for cost in costs.of(account.tally)],
+        "unwatched": [
+            dataclasses.asdict(each) | {"count": count}
+            for each, count in sorted(account.tally.unwatched.items())
+        ],
         "findings_dropped": account.tally.findings_dropped,
         "stale_suppressions": [dataclasses.asdict(stale) for stale in account.review.stale],
         "fixed": list(account.review.fixed),
@@ -172,6 +176,7 @@ def finding_alone(finding: Finding) -> Json:
         "program": finding.program,
         "site": stack[0] if stack else None,
         "stack": stack,
+        "related": [dataclasses.asdict(each) for each in finding.related],
         "history": finding.history,
         "contained": finding.contained,
         "followed": finding.followed,

@@ -19,7 +19,7 @@ def sections(results: Sequence[Result], review: Review) -> list[str]:
     tally = combined(result.subject.tally for result in results)
     parts = [_not_exercised(results), _corpus(results), no_longer_seen(review)]
     if was_watched(results):
-        parts[1:1] = [_rules(tally), _costs(tally)]
+        parts[1:1] = [_rules(tally), _not_watched(tally), _costs(tally)]
     return ["\n".join(lines) for lines in parts if lines]
 
 
@@ -93,6 +93,18 @@ def _rules(tally: Tally) -> list[str]:
     for need, names in by_need.items():
         lines += _wrapped(f"{', '.join(names)}: needs {need}", "    ")
     return lines
+
+
+def unwatched(tally: Tally) -> list[str]:
+    return [
+        one_line(clipped(f"{each.family}: {each.what}", 1000)) + f" ({count:,})" * bool(count)
+        for each, count in sorted(tally.unwatched.items())
+    ]
+
+
+def _not_watched(tally: Tally) -> list[str]:
+    lines = [line for note in unwatched(tally) for line in _wrapped(note, "    ")]
+    return ["not watched:", *lines] if lines else []
 
 
 def _wrapped(text: str, hanging: str) -> list[str]:

@@ -10,9 +10,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from corcheck.base.errors import SetupError
+from corcheck.base.errors import SetupError, unknown
 from corcheck.inject import replay_key
 from corcheck.inject.sweep import Request
+from corcheck.model import watch
 from corcheck.model.ending import Stop
 from corcheck.model.subject import Subject
 from corcheck.runtimes import dotnet, environment, matrix, modes
@@ -44,6 +45,11 @@ def declare_judging(add: Add) -> None:
     add("--abort-on-finding", action="store_true", help=abort)
     attach = "start each app with no profiler, and attach the profiler to it"
     add("--attach", action="store_true", help=attach)
+    inside = (
+        f"look inside the profiler: all, none, or some of {', '.join(watch.FAMILIES)}"
+        f" (all; under exec, {','.join(watch.CHEAP)})"
+    )
+    add("--watch", metavar="LIST", type=_watch_list, help=inside)
 
 
 def declare_injection(add: Add) -> None:
@@ -90,7 +96,7 @@ def read(values: Values, *, any_clsid: bool = False) -> Options:
     injects = values.get("inject") or values.get("replay") is not None
     if subject is None and injects and chosen:
         subject = naming.reference()  # injection needs the layer, so it goes under that
-    for option in ("baseline", "abort_on_finding", "attach"):
+    for option in ("baseline", "abort_on_finding", "attach", "watch"):
         if subject is None and values.get(option):
             raise SetupError(f"--{option.replace('_', '-')} {_NEEDS_PROFILER}")
     return Options(
@@ -99,6 +105,7 @@ def read(values: Values, *, any_clsid: bool = False) -> Options:
         baseline=optional_path(values.get("baseline")),
         abort_on_finding=values.get("abort_on_finding", False),
         attach=values.get("attach", False),
+        watch=_families(values["watch"]) if values.get("watch") else None,
         timeout=values.get("timeout"),
         injection=_injection(values, subject, chosen),
         choices=chosen,
@@ -178,6 +185,21 @@ def _seed(text: str) -> int:
     if not text.isascii() or not text.isdecimal() or len(text) > 18:
         raise argparse.ArgumentTypeError(f"expected a whole number of up to 18 digits: '{text}'")
     return int(text)
+
+
+def _families(text: str) -> watch.Families:
+    names = text.split(",")
+    return tuple(name for name in watch.FAMILIES if name in names or "all" in names)
+
+
+def _watch_list(text: str) -> str:
+    known = ("all", "none", *watch.FAMILIES)
+    for name in text.split(","):
+        if name not in known:
+            raise argparse.ArgumentTypeError(unknown("family", name, known))
+    if "none" in text.split(",") and text != "none":
+        raise argparse.ArgumentTypeError(f"none cannot be combined with others: '{text}'")
+    return text
 
 
 def _setting(text: str) -> str:

@@ -103,4 +103,4 @@ def _trial(options: Options, workspace: Workspace) -> Trial | None:
     fault = catalogue.faults()[subject.fault] if subject.fault else None
     attach = options.attach or bool(fault and fault.scenario.startswith("attach/"))
     prepared = trial.prepare(subject, workspace.for_session())
-    return Trial(subject, prepared, attach, options.abort_on_finding)
+    return Trial(subject, prepared, attach, options.abort_on_finding, options.watch)

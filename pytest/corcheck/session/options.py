@@ -7,6 +7,7 @@ from pathlib import Path
 from corcheck.inject.sweep import Request
 from corcheck.model.ending import Stop
 from corcheck.model.subject import Settings, Subject
+from corcheck.model.watch import Families
 from corcheck.runtimes.matrix import Choice
 from corcheck.session.shards import Shard
 
@@ -18,6 +19,7 @@ class Options:
     baseline: Path | None = None
     abort_on_finding: bool = False
     attach: bool = False
+    watch: Families | None = None  # None for the default of each kind of app
     timeout: float | None = None
     injection: Request | None = None
 
@@ -47,6 +49,8 @@ class Options:
             arguments += ["--repeat", str(self.repeat)]
         if self.timeout:
             arguments += ["--timeout", f"{self.timeout:g}"]
+        if self.watch is not None:
+            arguments += ["--watch", ",".join(self.watch) or "none"]
         if self.baseline:
             arguments += ["--baseline", str(self.baseline)]
         return (

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.model.subject import Settings, Subject
+from corcheck.model.watch import Families
 from corcheck.product import layout
 from corcheck.subjects import config, placeholders, setup_command
 
@@ -17,6 +18,7 @@ class Trial:
     prepared: Settings = ()  # what its set-up command handed back
     attach: bool = False
     abort_on_finding: bool = False
+    watch: Families | None = None  # None for the default of each kind of app
 
     @property
     def is_ours(self) -> bool:

@@ -2,17 +2,16 @@
 
 import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from corcheck.base.errors import SetupError
-from corcheck.model.finding import Finding, Frame
+from corcheck.model.finding import Finding, Frame, Related
 from corcheck.model.summary import Call, Rewrite, Summary
-from corcheck.model.tally import Activity, Opening, Site, Tally, Usage
+from corcheck.model.tally import Activity, Opening, Site, Tally, Unwatched, Usage, summed
 from corcheck.product import catalogue
-from corcheck.system import symbols
-from corcheck.traces import tool
+from corcheck.traces import stacks, tool
 
 Record = Mapping[str, Any]
 
@@ -27,7 +26,7 @@ def read(trace: Path) -> Summary:
         violations=tuple(said["violations"]),
         in_progress=tuple(map(_call, said["in_progress"])),
         tally=_tally(said),
-        findings=tuple(map(_finding, said["findings"])),
+        findings=tuple(_finding(each, said["related"]) for each in said["findings"]),
         rewrites=frozenset(Rewrite(**each) for each in said["rewrites"]),
     )
 
@@ -41,12 +40,7 @@ def read_if_possible(trace: Path) -> Summary | None:
 
 def with_sources(summary: Summary) -> Summary:
     """With functions, files and lines in the stacks of its findings."""
-    frames = symbols.resolve(place for finding in summary.findings for place in finding.stack)
-    findings = (
-        dataclasses.replace(each, stack=tuple(f for place in each.stack for f in frames[place]))
-        for each in summary.findings
-    )
-    return dataclasses.replace(summary, findings=tuple(findings))
+    return dataclasses.replace(summary, findings=stacks.named(summary.findings))
 
 
 def _activity(record: Record) -> Activity:
@@ -78,10 +72,13 @@ def _tally(said: Record) -> Tally:
         },
         calls_from_dropped_sites=said["dropped"]["counters"],
         calls_from_no_library=said["calls_in_no_library"],
+        unwatched=summed(
+            {Unwatched(each["family"], each["what"]): each["count"]} for each in said["unwatched"]
+        ),
     )
 
 
-def _finding(record: Record) -> Finding:
+def _finding(record: Record, related: Sequence[Record]) -> Finding:
     if record["rule"] not in catalogue.rules():
         raise SetupError(f"the trace has a finding of {record['rule']}, from a newer corcheck")
     plain = ("message", "count", "thread", "during", "method", "contained", "followed", "since_ns")
@@ -91,5 +88,14 @@ def _finding(record: Record) -> Finding:
         harmless=record["harmless"],
         of_one_method=record["of_one_method"],
         history=record["history"].strip("\n"),
-        stack=tuple(Frame(**frame) for frame in record["frames"]),
+        stack=_stack(record),
+        related=tuple(
+            Related(each["title"], _stack(each))
+            for each in related
+            if each["finding"] == record["number"]
+        ),
     )
+
+
+def _stack(record: Record) -> tuple[Frame, ...]:
+    return tuple(Frame(**frame) for frame in record["frames"])

@@ -15,11 +15,13 @@ USES = {
     ".": {"core"},
     "state": {"core"},
     "rules": {"core", "state"},
-    "inject": {"core", "state"},
+    "watch": {"core", "state"},
+    "inject": {"core", "state", "watch"},
     "inherit": set(),
 }
 # An injector's plan lasts as long as the process, and the core carries the others across an attach.
-FORGETTING = set(USES) - {"core", ".", "inject", "inherit"}
+# What the watch knows of, such as blocks and descriptors, outlasts an attachment too.
+FORGETTING = set(USES) - {"core", ".", "inject", "inherit", "watch"}
 MOST_SOURCES = 20
 
 _COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)

@@ -23,7 +23,7 @@ USES = {
     "minimal": {"api", "os"},
     "repro": BELOW | {"trace", "minimal"},
 }
-PAGES = [layout.ROOT / "README.md", *sorted((layout.ROOT / "docs").glob("*.md"))]
+PAGES = [layout.ROOT / "README.md", *sorted((layout.ROOT / "docs").rglob("*.md"))]
 
 
 def test_dependencies_run_one_way():
@@ -52,4 +52,6 @@ def test_links_lead_somewhere(page):
 
 def test_readme_lists_every_page():
     readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [
+        page.name for page in PAGES[1:] if f"({page.relative_to(layout.ROOT)})" not in readme
+    ] == []

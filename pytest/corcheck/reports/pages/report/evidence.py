@@ -31,6 +31,7 @@ class Evidence:
     callback: str
     thread: str
     stack: str
+    related: tuple[tuple[str, str], ...]  # each further stack, after its title
     history: str
     listings: tuple[Listing, ...]
     earlier_rule: str  # of a contained error on the same thread
@@ -47,6 +48,7 @@ def evidence_of(finding: Finding) -> Evidence:
         callback=cutting.name(finding.during),
         thread=cutting.name(finding.thread),
         stack=stack(finding.stack),
+        related=tuple((cutting.line(each.title), stack(each.stack)) for each in finding.related),
         history=cutting.lines(history.strip("\n")),
         listings=tuple(map(_listing, listings[::2], listings[1::2])),
         earlier_rule=finding.followed,

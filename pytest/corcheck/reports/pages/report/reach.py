@@ -36,6 +36,7 @@ class Rules:
     checked: tuple[tuple[str, int], ...]  # each rule, and how often
     unchecked: tuple[tuple[str, tuple[str, ...]], ...]  # each need, and the rules that have it
     unchecked_count: int
+    unwatched: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ def rules_checked(account: Account) -> Rules | None:
         checked=tuple((rule, count) for rule, count in times.items() if count),
         unchecked=tuple((need, tuple(names)) for need, names in by_need.items()),
         unchecked_count=sum(map(len, by_need.values())),
+        unwatched=tuple(reach.unwatched(account.tally)),
     )
 
 

@@ -1,0 +1,39 @@
+/* What the preloaded libcorcheck_watch.so shares with the layer: where each call goes. */
+#pragma once
+
+#include <dirent.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/types.h>
+#include <time.h>
+
+#include "os/loader.h"
+#include "os/stacks/unwinder.h"
+
+/* The type of each function, such as cc_libc_malloc. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define CC_FUNCTION(name, result, parameters, arguments) typedef result cc_libc_##name parameters;
+#define CC_PROCEDURE(name, parameters, arguments) typedef void cc_libc_##name parameters;
+// NOLINTEND(bugprone-macro-parentheses)
+#include "layer/watch/functions.h"
+
+typedef enum cc_libc_function {
+#define CC_FUNCTION(name, ...) CC_LIBC_##name,
+#define CC_PROCEDURE(name, ...) CC_LIBC_##name,
+#include "layer/watch/functions.h"
+    CC_LIBC_COUNT
+} cc_libc_function;
+
+typedef struct cc_route {
+    cc_function *_Atomic of_subject; /* null if the subject's calls go where all others do */
+    cc_function *_Atomic of_anyone;
+    cc_function *real;
+} cc_route;
+
+typedef struct cc_routes {
+    bool (*is_subjects_call)(cc_caller caller);
+    cc_route of[CC_LIBC_COUNT];
+} cc_routes;

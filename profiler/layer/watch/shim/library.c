@@ -1,0 +1,62 @@
+/* libcorcheck_watch.so, preloaded into an app. It passes calls of the C library on, until the layer
+ * routes them to itself. Each call ends in a jump, because dlopen looks at who called it. */
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "layer/watch/routes.h"
+#include "os/thread.h"
+
+CC_EXPORT cc_routes corcheck_routes;
+
+static const char *const names[] = {
+#define CC_FUNCTION(name, ...) #name,
+#define CC_PROCEDURE(name, ...) #name,
+#include "layer/watch/functions.h"
+};
+
+/* Other libraries' constructors run before ours, so the first call may come here too. */
+__attribute__((constructor, noinline)) static void find_real_functions(void)
+{
+    static bool has_begun;
+    if (has_begun)
+        return;
+    has_begun = true;
+    int saved_errno = errno;
+    for (size_t i = 0; i < CC_LIBC_COUNT; i++) {
+        cc_route *route = &corcheck_routes.of[i];
+        route->of_anyone = route->real = (cc_function *)(uintptr_t)dlsym(RTLD_NEXT, names[i]);
+    }
+    errno = saved_errno;
+}
+
+/* Null only for the calloc that an old dlsym calls, and can do without. */
+static inline cc_function *destination(cc_libc_function function, cc_caller caller)
+{
+    const cc_route *route = &corcheck_routes.of[function];
+    cc_function *of_subject = route->of_subject;
+    if (of_subject && corcheck_routes.is_subjects_call(caller))
+        return of_subject;
+    if (!route->of_anyone)
+        find_real_functions();
+    return route->of_anyone;
+}
+
+/* The labels keep these apart from the C library's own declarations. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define CC_FUNCTION(name, result, parameters, arguments)                                           \
+    CC_EXPORT cc_libc_##name cc_shim_##name __asm__(#name);                                        \
+    result cc_shim_##name parameters                                                               \
+    {                                                                                              \
+        cc_libc_##name *next = (cc_libc_##name *)destination(CC_LIBC_##name, CC_CALLER);           \
+        return next ? next arguments : (result)0;                                                  \
+    }
+#define CC_PROCEDURE(name, parameters, arguments)                                                  \
+    CC_EXPORT cc_libc_##name cc_shim_##name __asm__(#name);                                        \
+    void cc_shim_##name parameters                                                                 \
+    {                                                                                              \
+        cc_libc_##name *next = (cc_libc_##name *)destination(CC_LIBC_##name, CC_CALLER);           \
+        if (next)                                                                                  \
+            next arguments;                                                                        \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+#include "layer/watch/functions.h"

@@ -1,0 +1,40 @@
+/* Walks the calling thread's stack with libgcc's unwinder, and remembers the size of each frame.
+ * A walk over known frames then takes a few loads for each. Safe in a signal handler. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A function that has made a call. */
+typedef struct cc_caller {
+    uintptr_t return_address, stack_pointer;
+} cc_caller;
+
+/* The caller of the function that this is written in, which must not be inlined. */
+#define CC_CALLER                                                                                  \
+    ((cc_caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+
+/* A place in a library, which stays the same if the library is loaded again elsewhere. */
+typedef uint64_t cc_frame;
+
+static inline cc_frame cc_frame_of(unsigned library, uintptr_t offset)
+{
+    return (cc_frame)library << 48 | offset;
+}
+
+static inline unsigned cc_frame_library(cc_frame frame)
+{
+    return (unsigned)(frame >> 48);
+}
+
+static inline uintptr_t cc_frame_offset(cc_frame frame)
+{
+    return (uintptr_t)(frame << 16 >> 16);
+}
+
+/* Whether `caller` is the subject's code, or a library such as libc that the subject has called. */
+bool cc_is_subjects_call(cc_caller caller);
+/* The subject's frames, from its innermost one out to the runtime or the layer. Frames of the
+ * layer and of libraries such as libc are passed over until then. */
+size_t cc_subjects_frames(cc_caller caller, cc_frame *frames, size_t room);

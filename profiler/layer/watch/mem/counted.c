@@ -1,0 +1,94 @@
+/* Keeps the census of blocks that come from the C library's own allocator. */
+#include "layer/core/part.h"
+#include "layer/watch/intercept.h"
+#include "layer/watch/mem/census.h"
+
+enum {
+    ENTRIES = 1 << 22,
+    MOST_PROBES = 16
+};
+
+typedef struct entry {
+    void *_Atomic block;
+    size_t size;
+    cc_stack stack;
+} entry;
+
+static entry entries[ENTRIES];
+static cc_libc_malloc *next_malloc;
+static cc_libc_calloc *next_calloc;
+static cc_libc_realloc *next_realloc, *next_any_realloc;
+static cc_libc_free *next_free;
+
+/* Neighbouring blocks get neighbouring entries, so that few pages are touched. */
+static entry *probe(const void *block, size_t step)
+{
+    uintptr_t address = (uintptr_t)block;
+    return &entries[((address >> 4) + (address >> 26) * 0x9e3779b1 + step) % ENTRIES];
+}
+
+static void *counted(void *block, size_t size)
+{
+    for (size_t i = 0; block && i < MOST_PROBES; i++) {
+        entry *each = probe(block, i);
+        if (atomic_compare_exchange_strong(&each->block, &(void *){NULL}, block)) {
+            each->size = size;
+            each->stack = cc_stack_here();
+            cc_census_add(each->stack, size);
+            break;
+        }
+    }
+    return block;
+}
+
+static void discount(void *block)
+{
+    for (size_t i = 0; block && i < MOST_PROBES; i++) {
+        entry *each = probe(block, i);
+        if (each->block == block) {
+            cc_census_remove(each->stack, each->size);
+            each->block = NULL;
+            break;
+        }
+    }
+}
+
+static void *count_malloc(size_t size)
+{
+    return counted(next_malloc(size), size);
+}
+
+static void *count_calloc(size_t count, size_t size)
+{
+    return counted(next_calloc(count, size), count * size);
+}
+
+static void *count_realloc(void *block, size_t size)
+{
+    return counted(next_realloc(block, size), size);
+}
+
+static void *discount_realloc(void *block, size_t size)
+{
+    discount(block);
+    return next_any_realloc(block, size);
+}
+
+static void discount_free(void *block)
+{
+    discount(block);
+    next_free(block);
+}
+
+static void start(void)
+{
+    if (!cc_is_watched(CC_WATCH_MEM) && !cc_is_watched(CC_WATCH_LEAK))
+        return;
+    CC_INTERCEPT(free, CC_ANYONE_TRACK, discount_free, &next_free);
+    CC_INTERCEPT(realloc, CC_ANYONE_TRACK, discount_realloc, &next_any_realloc);
+    CC_INTERCEPT(realloc, CC_SUBJECT_TRACK, count_realloc, &next_realloc);
+    CC_INTERCEPT(malloc, CC_SUBJECT_TRACK, count_malloc, &next_malloc);
+    CC_INTERCEPT(calloc, CC_SUBJECT_TRACK, count_calloc, &next_calloc);
+}
+
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .start = start)

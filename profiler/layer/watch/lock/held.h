@@ -1,0 +1,30 @@
+/* The subject's locks that the calling thread holds and awaits. There are none unless `lock` is
+ * watched. All of this is safe in a signal handler, takes no lock, and keeps errno. */
+#pragma once
+
+#include "os/stacks/stacks.h"
+
+enum {
+    CC_MOST_HELD = 32
+};
+
+typedef enum cc_lock_kind {
+    CC_MUTEX,
+    CC_SPIN_LOCK,
+    CC_READ_LOCK,
+    CC_WRITE_LOCK,
+} cc_lock_kind;
+
+typedef struct cc_held_lock {
+    uintptr_t address;
+    cc_lock_kind kind;
+    cc_stack stack; /* that took it, or that waits for it */
+} cc_held_lock;
+
+/* Fills `locks`, oldest first, and returns how many it filled. */
+size_t cc_held_locks(cc_held_lock *locks, size_t room);
+/* False if the thread waits for none. A wait for a condition is not a wait for its mutex. */
+bool cc_awaited_lock(cc_held_lock *lock);
+
+/* "mutex", "spin lock", "read lock" or "write lock". */
+const char *cc_lock_kind_name(cc_lock_kind kind);

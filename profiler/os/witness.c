@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-void cc_witness_consult(cc_informant *informant)
+void cc_witness_consult(const cc_informant *informant)
 {
-    cc_informant **slot = dlsym(RTLD_DEFAULT, "corcheck_informant");
+    const cc_informant **slot = dlsym(RTLD_DEFAULT, "corcheck_informant");
     if (slot)
         *slot = informant;
 }

@@ -129,6 +129,20 @@ bool cc_is_any_in_progress(const cc_activity *activities, size_t count)
     return found;
 }
 
+uint64_t cc_oldest_callback_elsewhere(unsigned clock)
+{
+    uint64_t oldest = 0;
+    for (const cc_thread *each = all_threads; each; each = each->next) {
+        const cc_counter *counters = each->counters->counters;
+        for (cc_activity i = 0; i < CC_METHOD_COUNT && each != cc_current_thread; i++) {
+            bool is_older = oldest == 0 || counters[clock].nanoseconds < oldest;
+            if (!cc_methods[i].is_api && counters[i].active > 0 && is_older)
+                oldest = counters[clock].nanoseconds;
+        }
+    }
+    return oldest;
+}
+
 void cc_call_push(cc_call *call)
 {
     cc_thread *thread = cc_this_thread();

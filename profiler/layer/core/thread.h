@@ -53,6 +53,9 @@ static inline cc_thread *cc_this_thread(void)
 bool cc_is_runtimes_thread(uint32_t os_thread);
 /* A callback of the subject's that some other thread is in. */
 bool cc_find_callback_elsewhere(cc_activity *callback);
+/* The earliest time in the counter `clock` of any other thread that is in a callback; or 0. It
+ * takes no lock. */
+uint64_t cc_oldest_callback_elsewhere(unsigned clock);
 /* Whether some thread, this one included, is in one of these calls. */
 bool cc_is_any_in_progress(const cc_activity *activities, size_t count);
 

@@ -1,96 +1,103 @@
 #include "layer/inherit/death.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "layer/inherit/notes.h"
-#include "layer/inherit/stack.h"
+#include "layer/inherit/portrait.h"
+#include "layer/inherit/roll_call.h"
 #include "os/thread.h"
-#include "os/witness.h"
-
-CC_EXPORT cc_informant *corcheck_informant;
-
-/* The runtime turns a SIGTRAP into an abort, but only if no handler came before its own. */
-static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 
 enum {
     MILLISECONDS_TO_DIE = 1000
 };
 
-static pid_t watched; /* a forked child is not */
-static atomic_bool describing, has_faulted;
+static atomic_bool has_faulted;
+/* The signal whose handler this thread entered last, unless that has returned. */
+static CC_THREAD_LOCAL cc_arrival in_handler;
 
-/* One thread at a time, and with no handler of the app's in between. */
-static void begin_describing(sigset_t *mask)
+bool cc_death_is_watched(void)
 {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, mask);
-    while (atomic_exchange(&describing, true))
-        poll(NULL, 0, 1);
+    return cc_portrayed_process() != 0 && getpid() == cc_portrayed_process();
 }
 
-static void end_describing(const sigset_t *mask)
+static void note_signal(const char *kind, const cc_arrival *signal, bool may_have_left)
 {
-    describing = false;
-    pthread_sigmask(SIG_SETMASK, mask, NULL);
+    cc_portrait_event(kind, signal->number);
+    cc_stack_note_mappings(cc_portrayed_process());
+    cc_portrait_of_crash(signal, may_have_left);
 }
 
-static void note_event(const char *kind, int number)
+/* If it is a crash handler that ends the process, the news is the crash. */
+static void note_what_was_caught(void)
 {
-    cc_whereabouts where =
-        corcheck_informant ? corcheck_informant() : (cc_whereabouts){.during = ""};
-    cc_note note = cc_note_of(kind);
-    cc_note_number(&note, number);
-    cc_note_number(&note, (int64_t)where.entry);
-    cc_note_number(&note, where.thread);
-    cc_note_text(&note, where.during);
-    cc_note_write(&note, watched);
+    if (in_handler.interrupted)
+        note_signal("caught", &in_handler, true);
+    in_handler.interrupted = NULL;
 }
 
-/* It leaves the process to the fate that it would have had with no witness, so that a core dump,
- * createdump and a debugger all see the fault itself. */
-static void on_crash(int number, siginfo_t *details, void *context)
+static void note_caller(uintptr_t caller)
 {
-    int saved_errno = errno;
-    bool comes_again = details && details->si_code > 0;
-    if (getpid() == watched) {
+    cc_stack_note_mappings(cc_portrayed_process());
+    cc_stack_note_frame(cc_portrayed_process(), caller - 1, 0);
+}
+
+void cc_death_note_crash(const cc_arrival *signal)
+{
+    if (!cc_death_is_watched())
+        return;
+    sigset_t mask;
+    cc_portrait_begin(&mask);
+    has_faulted = has_faulted || signal->fault;
+    if (!signal->fault && in_handler.interrupted != signal->interrupted)
+        note_what_was_caught();
+    note_signal(signal->fault ? "fault" : "signal", signal, false);
+    cc_portrait_end(&mask);
+}
+
+/* Most faults are the runtime's null references, so they must cost little. Two cannot wait: the
+ * runtime takes a stack overflow to another stack, from which no unwinder gets back; and if a
+ * handler of SIGABRT returns, abort() ends the process with no further call that we could see. */
+void cc_death_before_handler(const cc_arrival *signal, bool is_runtimes)
+{
+    bool may_end_unseen =
+        signal->number == SIGABRT ? !is_runtimes : cc_stack_has_overflowed(signal);
+    if (may_end_unseen && cc_death_is_watched()) {
+        int saved_errno = errno;
         sigset_t mask;
-        begin_describing(&mask);
-        has_faulted = has_faulted || comes_again;
-        note_event(comes_again ? "fault" : "signal", number);
-        cc_stack_note_mappings(watched);
-        cc_stack_note(watched, comes_again ? details : NULL, context);
-        end_describing(&mask);
+        cc_portrait_begin(&mask);
+        note_what_was_caught();
+        note_signal("handled", signal, false);
+        cc_portrait_end(&mask);
+        errno = saved_errno;
     }
-    struct sigaction current;
-    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, &current);
-    /* Called by the runtime's handler, the default is only restored, as the runtime would do. */
-    if (!comes_again && current.sa_sigaction == on_crash)
-        syscall(SYS_tgkill, getpid(), (pid_t)cc_thread_id(), number);
-    errno = saved_errno;
+    if (!is_runtimes)
+        in_handler = *signal;
+}
+
+void cc_death_after_handler(void)
+{
+    in_handler.interrupted = NULL;
 }
 
 void cc_death_note_exit(int status, uintptr_t caller)
 {
-    if (getpid() != watched)
+    if (!cc_death_is_watched())
         return;
     sigset_t mask;
-    begin_describing(&mask);
-    note_event("exit", status & 0xff);
-    if (caller) {
-        cc_stack_note_mappings(watched);
-        cc_stack_note_frame(watched, caller - 1, 0);
-    }
-    end_describing(&mask);
+    cc_portrait_begin(&mask);
+    note_what_was_caught();
+    cc_portrait_event("exit", status & 0xff);
+    if (caller)
+        note_caller(caller);
+    cc_portrait_end(&mask);
     /* But for the time that its description took, another thread's crash would have come first. */
-    if (has_faulted && caller == 0)
-        poll(NULL, 0, MILLISECONDS_TO_DIE);
+    for (int waited = 0; has_faulted && caller == 0 && waited < MILLISECONDS_TO_DIE; waited++)
+        cc_pause_millisecond();
+    if (caller == 0)
+        cc_roll_call_if_stuck();
 }
 
 /* A return from main does not come through our exit(). */
@@ -102,14 +109,8 @@ static void on_exit_called(int status, void *unused)
 
 void cc_death_watch(void)
 {
-    watched = getpid();
+    cc_portraits_start();
     on_exit(on_exit_called, NULL);
-    const struct sigaction ours = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++) {
-        struct sigaction earlier;
-        if (sigaction(crashes[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
-            sigaction(crashes[i], &ours, NULL);
-    }
 }
 
 /* A sampler may send itself thousands of signals, which it handles or waits for. */
@@ -127,20 +128,22 @@ static bool may_be_fatal(int number)
     struct sigaction action;
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    return number > 0 && number <= SIGRTMAX && sigaction(number, NULL, &action) == 0 &&
+    return number > 0 && number <= SIGRTMAX && cc_real_sigaction(number, NULL, &action) == 0 &&
            action.sa_handler == SIG_DFL && !sigismember(&blocked, number);
 }
 
 void cc_death_note_own_signal(int number, uintptr_t caller)
 {
-    if (getpid() != watched || !may_be_fatal(number))
+    if (!cc_death_is_watched() || !may_be_fatal(number))
         return;
     int saved_errno = errno;
     sigset_t mask;
-    begin_describing(&mask);
-    note_event("signal", number);
-    cc_stack_note_mappings(watched);
-    cc_stack_note_frame(watched, caller - 1, 0);
-    end_describing(&mask);
+    cc_portrait_begin(&mask);
+    note_what_was_caught();
+    cc_portrait_event("signal", number);
+    note_caller(caller);
+    cc_portrait_end(&mask);
+    if (number == SIGTERM || number == SIGINT)
+        cc_roll_call_if_stuck();
     errno = saved_errno;
 }

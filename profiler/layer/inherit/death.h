@@ -3,9 +3,17 @@
 
 #include <stdint.h>
 
-/* Call it just before the runtime installs its signal handlers. The runtime keeps the faults that
- * it turns into exceptions, and passes on to the earlier handler only those that are fatal. */
+#include "layer/inherit/stack.h"
+
 void cc_death_watch(void);
+/* False before that, and in a forked child. */
+bool cc_death_is_watched(void);
+
+/* The signal has reached its default action, which is to end the process. */
+void cc_death_note_crash(const cc_arrival *signal);
+/* These bracket a handler of a crash's signal, which may end the process in any way, or recover. */
+void cc_death_before_handler(const cc_arrival *signal, bool is_runtimes);
+void cc_death_after_handler(void);
 
 /* The code at `caller` is about to send this signal to its own process. */
 void cc_death_note_own_signal(int number, uintptr_t caller);

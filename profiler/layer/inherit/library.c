@@ -5,7 +5,6 @@
  *
  * It is also the witness of how each .NET process ends, which the system tells only to the parent.
  * A tracer would learn that too, but would keep debuggers and createdump out. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -17,8 +16,11 @@
 
 #include "layer/inherit/death.h"
 #include "layer/inherit/family.h"
+#include "layer/inherit/handlers.h"
+#include "layer/inherit/masks.h"
 #include "layer/inherit/notes.h"
-#include "layer/inherit/overflow.h"
+#include "layer/inherit/roll_call.h"
+#include "layer/inherit/runtime.h"
 #include "os/environment.h"
 #include "os/thread.h"
 
@@ -26,25 +28,14 @@ enum {
     LONGEST_COMMAND = 4096
 };
 
-static _Atomic uintptr_t next_sigaction;
-
 __attribute__((constructor)) static void start(void)
 {
     int saved_errno = errno;
     cc_redirect_profiler_path(getenv("CORCHECK_SUBJECT"), getenv("CORCHECK_LAYER"));
     cc_notes_start();
     cc_family_start();
-    (void)CC_NEXT(sigaction);
+    cc_masks_start();
     errno = saved_errno;
-}
-
-static bool has_runtime(void)
-{
-    void *runtime = dlopen("libcoreclr.so", RTLD_LAZY | RTLD_NOLOAD);
-    if (runtime)
-        dlclose(runtime);
-    /* A single-file app has the runtime linked in. */
-    return runtime || dlsym(RTLD_DEFAULT, "DotNetRuntimeInfo");
 }
 
 /* Each word in hexadecimal, after a + if it names a file. */
@@ -65,38 +56,31 @@ static void note_command(int file)
     dprintf(file, "%.*s%s\n", (int)note.size, note.text, line);
 }
 
-static void watch_this_process(void)
+static void watch_this_process(uintptr_t runtimes_handler)
 {
     int file = cc_notes_open(getpid(), "", O_CREAT | O_APPEND);
     if (file < 0)
         return;
     note_command(file);
     close(file);
+    cc_runtime_locate(runtimes_handler);
     cc_death_watch();
+    cc_handlers_watch();
+    cc_masks_watch();
+    cc_roll_call_start();
 }
 
-/* SIGILL is the first signal that a runtime takes, and SIGSEGV follows. Other programs keep the
- * handlers that they would have had. */
+/* SIGILL is the first signal that a runtime takes. Other programs keep the handlers
+ * that they would have had. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 CC_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
 {
-    static atomic_bool is_watched, awaits_sigsegv;
-    bool may_be_runtimes = action && earlier && action->sa_flags & SA_SIGINFO;
-    if (number == SIGILL && may_be_runtimes && !is_watched) {
+    static atomic_bool is_watched;
+    if (number == SIGILL && action && earlier && action->sa_flags & SA_SIGINFO && !is_watched) {
         int saved_errno = errno;
-        if (has_runtime() && !atomic_exchange(&is_watched, true)) {
-            watch_this_process();
-            awaits_sigsegv = true;
-        }
+        if (cc_runtime_is_loaded() && !atomic_exchange(&is_watched, true))
+            watch_this_process((uintptr_t)action->sa_sigaction);
         errno = saved_errno;
     }
-    struct sigaction replacement;
-    if (number == SIGSEGV && may_be_runtimes && atomic_exchange(&awaits_sigsegv, false)) {
-        replacement = cc_overflow_watch(action);
-        action = &replacement;
-    }
-    int result = CC_NEXT(sigaction)(number, action, earlier);
-    if (result == 0 && earlier)
-        cc_overflow_hide(earlier);
-    return result;
+    return cc_handlers_change(number, action, earlier);
 }

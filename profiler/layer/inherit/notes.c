@@ -16,9 +16,11 @@ enum {
 
 /* A copy, since the app may change its environment. */
 static char prefix[PATH_MAX];
+static _Atomic uintptr_t next_sigaction;
 
 void cc_notes_start(void)
 {
+    (void)CC_NEXT(sigaction);
     const char *given = getenv("CORCHECK_WITNESS");
     if (given && strlen(given) < sizeof prefix)
         memcpy(prefix, given, strlen(given) + 1);
@@ -72,8 +74,8 @@ void cc_note_text(cc_note *note, const char *text)
     const size_t most = sizeof note->text - 1; /* the line feed needs room */
     if (note->size < most)
         note->text[note->size++] = ' ';
-    while (*text && note->size < most)
-        note->text[note->size++] = *text++;
+    for (; *text && note->size < most; text++)
+        note->text[note->size++] = (char)(*text == '\n' ? ' ' : *text);
 }
 
 void cc_note_write(cc_note *note, pid_t process)
@@ -94,4 +96,9 @@ uintptr_t cc_next_function(_Atomic uintptr_t *known, const char *name)
     if (!*known)
         *known = (uintptr_t)dlsym(RTLD_NEXT, name);
     return *known;
+}
+
+int cc_real_sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
+{
+    return CC_NEXT(sigaction)(number, action, earlier);
 }

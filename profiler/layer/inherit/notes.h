@@ -3,16 +3,17 @@
  * All of this may run in a signal handler, on a small stack, or between vfork and exec. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 enum {
-    CC_NOTE_SIZE = 192
+    CC_NOTE_SIZE = 400
 };
 
-/* One line. What does not fit is cut off. */
+/* One line. What does not fit is cut off, and a line feed becomes a space. */
 typedef struct cc_note {
     char text[CC_NOTE_SIZE];
     size_t size;
@@ -36,3 +37,4 @@ void cc_note_write(cc_note *note, pid_t process);
 /* The C library's function of this name, which the witness stands in front of. */
 #define CC_NEXT(name) ((__typeof__(&(name)))cc_next_function(&next_##name, #name))
 uintptr_t cc_next_function(_Atomic uintptr_t *known, const char *name);
+int cc_real_sigaction(int number, const struct sigaction *action, struct sigaction *earlier);

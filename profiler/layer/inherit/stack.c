@@ -1,57 +1,126 @@
 #include "layer/inherit/stack.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <sys/prctl.h>
+#include <setjmp.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
 
+#include "layer/inherit/masks.h"
 #include "layer/inherit/notes.h"
-#include "layer/inherit/overflow.h"
+#include "layer/inherit/registers.h"
+#include "os/thread.h"
 
 enum {
-    FRAMES_NOTED = 96,
     DEEPEST_WALK = 1 << 20,
-    SECONDS_FOR_WALK = 10,
+    NEAR = 4096,
+    LARGEST_FRAME = 64 << 20,
 };
 
 #if defined(__x86_64__)
-#define PROGRAM_COUNTER(context) ((context)->uc_mcontext.gregs[REG_RIP])
-
 static void undo_call(ucontext_t *context)
 {
-    greg_t *stack_pointer = &context->uc_mcontext.gregs[REG_RSP];
-    PROGRAM_COUNTER(context) = *(const greg_t *)*stack_pointer - 1;
-    *stack_pointer += (greg_t)sizeof(greg_t);
+    CC_PROGRAM_COUNTER(context) = *(const greg_t *)CC_STACK_POINTER(context) - 1;
+    CC_STACK_POINTER(context) += (greg_t)sizeof(greg_t);
 }
 #else
-#define PROGRAM_COUNTER(context) ((context)->uc_mcontext.pc)
-
 static void undo_call(ucontext_t *context)
 {
-    PROGRAM_COUNTER(context) = context->uc_mcontext.regs[30] - 4;
+    CC_PROGRAM_COUNTER(context) = CC_LINK_REGISTER(context) - 4;
 }
 #endif
 
-typedef struct walk {
-    pid_t process;
-    uintptr_t first; /* the frames above this address belong to signal handlers */
-    size_t depth;
-    uintptr_t address, position; /* of the last frame */
-} walk;
+static cc_native_stack walked;
+static size_t depth;
+static sigjmp_buf escape;
+static CC_THREAD_LOCAL volatile bool is_walking;
+
+static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *context)
+{
+    const ucontext_t *interrupted = context;
+    int is_exact;
+    uintptr_t address = _Unwind_GetIPInfo(frame, &is_exact);
+    /* The frames above the interrupted one belong to signal handlers. */
+    if (depth == 0 && !(is_exact && address == (uintptr_t)CC_PROGRAM_COUNTER(interrupted)))
+        return _URC_NO_REASON;
+    if (address == 0)
+        return _URC_END_OF_STACK;
+    uintptr_t position = depth ? _Unwind_GetCFA(frame) : (uintptr_t)CC_STACK_POINTER(interrupted);
+    walked.count += walked.count < CC_FRAMES_KEPT;
+    walked.frames[walked.count - 1].address = is_exact ? address : address - 1;
+    walked.frames[walked.count - 1].position = position;
+    walked.last = (cc_last_frame){address, position, _Unwind_GetGR(frame, CC_DWARF_FRAME_POINTER),
+                                  depth ? address : CC_LINK_REGISTER(interrupted)};
+    return ++depth < DEEPEST_WALK ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+static void unwind(const cc_arrival *signal)
+{
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGBUS);
+    cc_mask_really(SIG_UNBLOCK, &faults, NULL);
+    /* A call through a bad pointer leaves no frame to unwind. */
+    if (signal->fault && signal->number == SIGSEGV &&
+        (uintptr_t)signal->fault->si_addr == (uintptr_t)CC_PROGRAM_COUNTER(signal->interrupted))
+        undo_call(signal->interrupted);
+    _Unwind_Backtrace(visit, signal->interrupted);
+}
+
+const cc_native_stack *cc_stack_walk(const cc_arrival *signal)
+{
+    sigset_t mask;
+    cc_mask_really(SIG_BLOCK, NULL, &mask);
+    walked.count = depth = 0;
+    walked.last = (cc_last_frame){0};
+    if (sigsetjmp(escape, false) == 0) {
+        is_walking = true;
+        unwind(signal);
+    }
+    is_walking = false;
+    cc_mask_really(SIG_SETMASK, &mask, NULL);
+    return &walked;
+}
+
+void cc_stack_give_up_walk(void)
+{
+    if (is_walking)
+        siglongjmp(escape, 1);
+}
+
+static bool is_readable(uintptr_t address)
+{
+    int saved_errno = errno;
+    bool readable = syscall(SYS_rt_sigprocmask, -1, address & ~(uintptr_t)7, NULL, NSIG / 8) == 0 ||
+                    errno != EFAULT;
+    errno = saved_errno;
+    return readable;
+}
+
+/* A large frame may be touched anywhere, but then the stack pointer has left the stack. */
+bool cc_stack_has_overflowed(const cc_arrival *signal)
+{
+    if (!signal->fault || signal->number != SIGSEGV)
+        return false;
+    uintptr_t top = (uintptr_t)CC_STACK_POINTER(signal->interrupted);
+    uintptr_t above = (uintptr_t)signal->fault->si_addr - (top - NEAR);
+    return above < NEAR || (above < LARGEST_FRAME && !is_readable(top));
+}
 
 void cc_stack_note_mappings(pid_t process)
 {
     static char part[1 << 14];
     /* Not /proc/self, which lists nothing once the first thread has ended. */
-    int from = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    long from = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     int to = cc_notes_open(process, ".maps", O_CREAT | O_TRUNC);
-    ssize_t size;
-    while ((size = read(from, part, sizeof part)) > 0 && write(to, part, (size_t)size) == size) {
+    long size;
+    while ((size = syscall(SYS_read, from, part, sizeof part)) > 0 &&
+           syscall(SYS_write, to, part, size) == size) {
     }
-    close(from);
-    close(to);
+    syscall(SYS_close, from);
+    syscall(SYS_close, to);
 }
 
 void cc_stack_note_frame(pid_t process, uintptr_t address, uintptr_t position)
@@ -62,55 +131,8 @@ void cc_stack_note_frame(pid_t process, uintptr_t address, uintptr_t position)
     cc_note_write(&note, process);
 }
 
-static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *context)
+void cc_stack_note(pid_t process, const cc_native_stack *stack)
 {
-    walk *state = context;
-    int is_exact;
-    uintptr_t address = _Unwind_GetIPInfo(frame, &is_exact);
-    if (state->depth == 0 && address != state->first)
-        return _URC_NO_REASON;
-    state->address = is_exact ? address : address - 1;
-    state->position = _Unwind_GetCFA(frame);
-    if (++state->depth <= FRAMES_NOTED)
-        cc_stack_note_frame(state->process, state->address, state->position);
-    return state->depth < DEEPEST_WALK ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-static void note_frames(pid_t process, const siginfo_t *fault, ucontext_t *interrupted)
-{
-    /* A call through a bad pointer leaves no frame to unwind. */
-    if (fault && fault->si_signo == SIGSEGV &&
-        (uintptr_t)fault->si_addr == (uintptr_t)PROGRAM_COUNTER(interrupted))
-        undo_call(interrupted);
-    walk state = {.process = process, .first = (uintptr_t)PROGRAM_COUNTER(interrupted)};
-    _Unwind_Backtrace(visit, &state);
-    if (state.depth == 0)
-        cc_stack_note_frame(process, state.first, 0);
-    else if (state.depth > FRAMES_NOTED) /* the outermost tells how much stack was in use */
-        cc_stack_note_frame(process, state.address, state.position);
-}
-
-/* A broken stack can crash or hang the unwinder, so a copy of the process does the walk. */
-void cc_stack_note(pid_t process, const siginfo_t *fault, ucontext_t *interrupted)
-{
-    if (!interrupted)
-        return;
-    const mcontext_t *overflow = cc_overflow_registers();
-    /* Not fork(), which runs the app's handlers and takes the allocator's locks. */
-    long copy = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
-    if (copy > 0)
-        syscall(SYS_wait4, copy, NULL, 0, NULL);
-    if (copy != 0)
-        return;
-    prctl(PR_SET_DUMPABLE, 0);
-    (void)signal(SIGALRM, SIG_DFL);
-    sigset_t alarm_only;
-    sigemptyset(&alarm_only);
-    sigaddset(&alarm_only, SIGALRM);
-    pthread_sigmask(SIG_UNBLOCK, &alarm_only, NULL);
-    alarm(SECONDS_FOR_WALK);
-    if (overflow)
-        interrupted->uc_mcontext = *overflow;
-    note_frames(process, fault, interrupted);
-    _exit(0);
+    for (size_t i = 0; i < stack->count; i++)
+        cc_stack_note_frame(process, stack->frames[i].address, stack->frames[i].position);
 }

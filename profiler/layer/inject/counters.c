@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "layer/core/thread.h"
+#include "layer/watch/stacks/informant.h"
 #include "trace/writer.h"
 
 enum {
@@ -74,6 +75,7 @@ void cc_inject_fired(const char *format, ...)
     (void)vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
 
+    cc_remember_injected_call();
     cc_visit visit;
     bool began = cc_work_begin(&visit);
     cc_inject_count(cc_inject_counter(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from corcheck.base.text import counted
+from corcheck.judge import endings, hangs
 from corcheck.model.result import Outcome, ReferenceDetails, Result
 
 DIRECT_RUNS = 3  # at least: a race may not come again at once
@@ -26,6 +27,15 @@ def under_layer(runs: int, failures: int, fails_again: Callable[[], bool]) -> tu
     while failures == runs < LAYERED_RUNS:
         runs, failures = runs + 1, failures + fails_again()
     return runs, failures
+
+
+def proof(result: Result) -> str:
+    """What shows the profiler to be at fault with no control run, if anything does."""
+    if any(map(hangs.is_profilers_deadlock, result.findings)):
+        return "The threads' stacks show an endless wait for the profiler's own lock"
+    if any(map(endings.was_hidden_by_handler, result.findings)):
+        return "The crash was in the profiler's code, whatever status its handler chose"
+    return ""
 
 
 def undecided(result: Result, why: str) -> Result:
@@ -56,6 +66,8 @@ def _culprit(result: Result, controls: Controls) -> tuple[str | None, str]:
             "The app passes with no profiler, and fails without the layer too:"
             " the profiler is at fault."
         )
+    if shown := proof(result):
+        return "subject", f"{shown}: the profiler is at fault."
     if controls.fell_short:
         return None, (
             "The app passes with no profiler. Whether it fails without the layer is unknown: that"

@@ -151,9 +151,9 @@ class _Run:
     def without_layer(self, process: Process) -> Result:
         is_top, own = process.pid == self.ended.pid, process.ending
         ending = self._fate(process) or ([] if is_top else self._passed_on_crash(process))
-        stack = own.place.stack if own.place else ()
+        ending = ending or endings.in_crash_handler(own)
         found = self.terms.weighed(
-            dataclasses.replace(each, stack=stack) for each in _in_program(ending, process)
+            layered.with_stacks(each, process) for each in _in_program(ending, process)
         )
         is_unseen = own.status is None and not (is_top or ending or own.stopped_by)
         if any(each.fails for each in found):

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from corcheck.base.text import clipped, describe_exit, indented
-from corcheck.model.ending import Place
+from corcheck.model.ending import Ending, Place
 from corcheck.model.evidence import (
     ALREADY_ACTIVE,
     BACKGROUND_GC_TIMEOUT,
@@ -12,7 +12,7 @@ from corcheck.model.evidence import (
     Evidence,
     ScenarioEvidence,
 )
-from corcheck.model.finding import Finding
+from corcheck.model.finding import Finding, Related
 from corcheck.model.summary import Summary, describe_calls
 from corcheck.product.catalogue import finding
 
@@ -22,8 +22,13 @@ NO_PROCESS_LOADED = (
     " server that was already running; or it ran as a user who cannot write the trace"
 )
 
+_CAUGHT = "a crash handler ended it, on"
 _FAILURES_SHOWN = 3
 _ERRORS_SHOWN = 5
+_ABORTS = {
+    "stack smashing detected": "the stack protector failed: a buffer on the stack was overrun",
+    "buffer overflow detected": "a check of _FORTIFY_SOURCE failed: a buffer was too small",
+}
 _REFUSALS = {
     ALREADY_ACTIVE: "another profiler is loaded",
     NOT_YET_AVAILABLE: "the runtime had not finished starting",
@@ -79,14 +84,58 @@ def at_place(ending: Finding, place: Place, summary: Summary | None) -> Finding:
     own = [call for call in calls if call.thread.startswith(f"t{place.thread}:")]
     others = [call for call in calls if call not in own]
     where = describe_calls(own) + " on the thread that crashed" * (not own)
-    return dataclasses.replace(
+    placed = dataclasses.replace(
         ending,
         message=f"{ending.message}; {where}" if summary else ending.message,
         thread=own[0].thread if own else "",
         during=place.during,
-        stack=place.stack,
         history=f"on other threads, {describe_calls(others)}" if others else "",
     )
+    return with_stack(placed, place)
+
+
+def with_stack(ending: Finding, place: Place) -> Finding:
+    """Adds the frames, and names what is special about the crash."""
+    related = [
+        Related("it died in code that frame #0 had called", place.inner),
+        Related("further out, the profiler's frames go on", place.outer),
+    ]
+    said = f"the C library said: {place.last_words}" if place.last_words else ""
+    return dataclasses.replace(
+        ending,
+        message="; ".join([ending.message, *_peculiarities(ending, place)]),
+        stack=place.stack,
+        unplaced=not place.in_profiler,
+        related=(*(each for each in related if each.stack), *ending.related),
+        history="\n".join(filter(None, (said, ending.history))),
+    )
+
+
+def _peculiarities(ending: Finding, place: Place) -> list[str]:
+    named = [name for words, name in _ABORTS.items() if words in place.last_words]
+    if place.overflowed:
+        named.append("it was a stack overflow")
+    if place.caught:
+        named.append(f"{_CAUGHT} {describe_exit(-place.caught)}")
+    if place.after_shutdown and (ending.rule.id == "app.crash" or place.caught):
+        named.append("the crash came after Shutdown")
+    return named
+
+
+def in_crash_handler(ending: Ending) -> list[Finding]:
+    """A crash that no exit status shows, since its handler has chosen one."""
+    caught = ending.place.caught if ending.place else 0
+    return [crash(-caught)] if caught else []
+
+
+def was_hidden_by_handler(found: Finding) -> bool:
+    """A control run sees only the exit status, and so would pass."""
+    return found.is_ending and bool(found.place) and _CAUGHT in found.message
+
+
+def with_injected_call(found: Finding, ending: Ending) -> Finding:
+    injected = [Related("the injected call", ending.injected)] if ending.injected else []
+    return dataclasses.replace(found, related=(*found.related, *injected))
 
 
 def checked_nothing(scenario: ScenarioEvidence) -> str:

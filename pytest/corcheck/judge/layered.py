@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from corcheck.base.text import clipped, counted
-from corcheck.judge import endings
+from corcheck.judge import endings, hangs
 from corcheck.judge.terms import Terms
 from corcheck.model.evidence import Evidence, Exit, Process
 from corcheck.model.finding import Finding
@@ -143,9 +143,21 @@ def with_ending(
 
 
 def located(ending: Finding, process: Process) -> Finding:
-    if ending.rule.id == "app.crash" and process.ending.place:
-        return endings.at_place(ending, process.ending.place, process.summary)
-    return endings.with_callbacks(ending, process.summary)
+    own, summary = process.ending, process.summary
+    if ending.rule.id == "app.crash" and own.place:
+        found = endings.at_place(ending, own.place, summary)
+    else:
+        found = with_stacks(endings.with_callbacks(ending, summary), process)
+    return endings.with_injected_call(found, own)
+
+
+def with_stacks(ending: Finding, process: Process) -> Finding:
+    """Those that the witness noted. This needs no layer."""
+    own, calls = process.ending, process.summary.in_progress if process.summary else ()
+    if ending.rule.id == "app.hang":
+        return hangs.with_threads(ending, own, calls)
+    is_placed = ending.rule.id == "app.crash" or ending.stack or (own.place and own.place.caught)
+    return endings.with_stack(ending, own.place) if own.place and is_placed else ending
 
 
 def with_load_cause(

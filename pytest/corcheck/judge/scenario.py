@@ -25,6 +25,7 @@ def by_ending_alone(evidence: Evidence, scenario: ScenarioEvidence, terms: Terms
 def under_layer(evidence: Evidence, scenario: ScenarioEvidence, terms: Terms) -> Result:
     (process,), report = evidence.processes, scenario.report
     summary, flaws = process.summary, endings.of_scenario(evidence, scenario)
+    flaws = flaws or endings.in_crash_handler(process.ending)
     # If the app ended badly, whatever broke it broke the trace, and is the news.
     obstacle = "" if flaws else process.unreadable
     if report.unready and evidence.attached and not process.loaded:

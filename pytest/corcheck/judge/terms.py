@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from corcheck.judge.gate.baseline import KNOWN, Baseline
 from corcheck.judge.gate.key import Key
-from corcheck.model.finding import Finding
+from corcheck.model.finding import Finding, Frame, Related
 from corcheck.model.result import Result
 from corcheck.model.suppression import Suppression
 
@@ -32,11 +32,7 @@ class Terms:
         """Those that belong in the result, each marked if the user has accepted it."""
         if injection := self.blank.injection:
             natural = {finding.cause for finding in self.natural}
-            # A crash or a hang has no site. With the injection's, a baseline can tell two apart.
-            sited = (
-                dataclasses.replace(f, stack=injection.site) if f.is_ending and not f.stack else f
-                for f in found
-            )
+            sited = (_sited(finding, injection.site) for finding in found)
             found = (f for f in sited if f.cause not in natural and not _is_giving_up(f))
         listed = list(found)
         known = self.baseline.knows([Key.of(finding, self.blank) for finding in listed])
@@ -50,6 +46,16 @@ class Terms:
         if is_known:
             return dataclasses.replace(finding, excuse=KNOWN)
         return finding
+
+
+def _sited(finding: Finding, injected: tuple[Frame, ...]) -> Finding:
+    """An ending may have no site. With the injection's, a baseline can tell two apart."""
+    if finding.place or not (finding.is_ending and injected):
+        return finding
+    related = finding.related
+    if finding.stack and finding.stack_stands_alone:
+        related = (Related("the thread that crashed", finding.stack), *related)
+    return dataclasses.replace(finding, stack=injected, unplaced=False, related=related)
 
 
 def _is_giving_up(finding: Finding) -> bool:

@@ -1,60 +1,166 @@
-"""From a dying thread's addresses to the profiler's frames, the same for each run of one bug."""
+"""From the addresses that the witness noted to frames. One bug's are the same in each run."""
 
+import functools
 import itertools
 import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from corcheck.model.ending import Lock, Place, Thread
 from corcheck.model.finding import Frame
 from corcheck.system import linker, symbols
+from corcheck.traces.stacks import Stack, from_own_code
 
 _FRAMES_SHOWN = 8
+_MANAGED_FRAMES_SHOWN = 24
 _OVERFLOW_BYTES = 1 << 20  # of stack in use; a recursion that is meant to end takes less
 _REPEATS = 3
-_RUNTIME_OR_OURS = re.compile(
-    r"/lib(coreclr|clrjit|clrgc\w*|hostfxr|hostpolicy|System\.[\w.]+|corcheck_(layer|inherit))\.so$"
-)
+_RUNTIME = re.compile(r"/lib(coreclr|clrjit|clrgc\w*|hostfxr|hostpolicy|System\.[\w.]+)\.so$")
+_OURS = re.compile(r"/libcorcheck_(layer|inherit|watch)\.so$")
 # An app may bring its own copy of these.
 _LANGUAGE_SUPPORT = re.compile(r"/(lib(c|m|gcc_s|stdc\+\+|c\+\+\w*|unwind|\w+san)\.so|ld-)[^/]*$")
+_LOCKING = re.compile(r"pthread_(mutex_lock|rwlock_(rd|wr)lock)")
 
 
-def of(
-    frames: Sequence[tuple[int, int]],
-    entry: int,
-    mappings: Sequence[linker.Mapped],
-    subject: Path | None,
-) -> tuple[Frame, ...]:
-    """FRAMES has each address with its place on the stack, innermost first.
+@dataclass
+class Noted:
+    """What the witness wrote of one thread."""
 
-    ENTRY is the callback's address. It stands in if a tail call has taken the profiler's frame.
-    """
-    real = subject and os.path.realpath(subject)
+    during: str
+    entry: int  # the callback's address. It stands in if a tail call has taken the profiler's frame
+    thread: int
+    os_id: int
+    frames: list[tuple[int, int]] = field(default_factory=list)  # address, and place on the stack
+    managed: list[str] = field(default_factory=list)
+    locks: list[tuple[str, int, list[int]]] = field(default_factory=list)
+    facts: dict[str, str] = field(default_factory=dict)
 
-    def located(address: int) -> Frame:
-        found = next((each for each in mappings if each.start <= address < each.end), None)
+    def add(self, kind: str, fields: list[str]) -> None:
+        if kind == "frame":
+            self.frames.append((int(fields[0]), int(fields[1])))
+        elif kind == "managed":
+            self.managed.append(" ".join(fields))
+        elif kind in ("holds", "awaits"):
+            self.locks.append((kind, int(fields[0]), list(map(int, fields[1:]))))
+        else:
+            self.facts[kind] = " ".join(fields).strip()
+
+
+class Stacks:
+    """Of one process. MAPPINGS is the witness's copy of the kernel's list."""
+
+    def __init__(self, mappings: Path, subject: Path | None) -> None:
+        self._file, self._subject = mappings, str(subject)
+        self._real_subject = subject and os.path.realpath(subject)
+
+    def place(self, noted: Noted) -> Place:
+        """Of the thread that ended the process."""
+        stack = [self._located(address) for address, _ in noted.frames]
+        overflowed, outer = "overflow" in noted.facts, list[Frame]()
+        first = next((at for at, frame in enumerate(stack) if self._is_profilers(frame)), None)
+        if first is None:
+            inner, own = stack, list(filter(self._is_profilers, [self._located(noted.entry)]))
+        else:
+            inner = stack[:first]
+            own = list(itertools.takewhile(lambda f: not self._is_runtimes(f), stack[first:]))
+            outer = list(filter(self._is_profilers, stack[first + len(own) :]))
+            if overflowed or noted.frames[-1][1] - noted.frames[first][1] >= _OVERFLOW_BYTES:
+                own = _from_recursion(own)
+        above = _foreign(_ends(_telling(inner), _FRAMES_SHOWN))
+        return Place(
+            noted.during,
+            noted.thread,
+            (_named(own[:_FRAMES_SHOWN]) or above) + _managed(noted),
+            in_profiler=bool(own),
+            inner=above if own else (),
+            outer=_named(outer[:_FRAMES_SHOWN]),
+            overflowed=overflowed,
+            last_words=noted.facts.get("said", ""),
+            after_shutdown="after" in noted.facts,
+        )
+
+    def thread(self, noted: Noted) -> Thread | None:
+        """Of a hung process; None unless the thread is in the subject."""
+        stack = _telling([self._located(address) for address, _ in noted.frames])
+        own = [at for at, frame in enumerate(stack) if self._is_profilers(frame)]
+        if not (self.has_subject(stack) or noted.during or noted.locks or noted.entry):
+            return None
+        shown: list[Frame] = []
+        for _, group in itertools.groupby(stack[: own[-1] + 1] if own else stack, _library):
+            run = list(group)
+            is_own = self._is_profilers(run[0])
+            shown += _named(run[:_FRAMES_SHOWN]) if is_own else _foreign(_ends(run, 2))
+        above = stack[: own[0]] if own else []
+        is_locking = not any(map(self._is_runtimes, above)) and any(
+            _LOCKING.search(frame.symbol or "") for frame in _foreign(above[-1:])
+        )
+        locks = [(kind, Lock(lock, self.stored(frames))) for kind, lock, frames in noted.locks]
+        return Thread(
+            noted.os_id,
+            noted.facts.get("name", ""),
+            noted.thread,
+            noted.during,
+            (*shown, *_managed(noted)),
+            tuple(lock for kind, lock in locks if kind == "holds"),
+            next((lock for kind, lock in locks if kind == "awaits"), None),
+            is_locking,
+        )
+
+    def stored(self, addresses: Sequence[int]) -> Stack:
+        """One that the layer took earlier."""
+        stack = [self._located(address) for address in addresses]
+        while stack and not self._is_profilers(stack[-1]):
+            stack.pop()
+        return from_own_code(_named(stack))
+
+    def has_subject(self, stack: Sequence[Frame]) -> bool:
+        return any(frame.library == self._subject for frame in stack)
+
+    @functools.cached_property
+    def _mappings(self) -> list[linker.Mapped]:
+        return linker.read_mappings(self._file)
+
+    def _located(self, address: int) -> Frame:
+        found = next((each for each in self._mappings if each.start <= address < each.end), None)
         if not found:
             return Frame("", address)
-        return Frame(str(subject) if found.file == real else found.file, address - found.base)
+        library = self._subject if found.file == self._real_subject else found.file
+        return Frame(library, address - found.base)
 
-    def is_runtimes(frame: Frame) -> bool:
-        is_other = not linker.is_shared_library(frame.library) and frame.library != str(subject)
-        return is_other or bool(_RUNTIME_OR_OURS.search(frame.library))
+    def _is_runtimes(self, frame: Frame) -> bool:
+        """Or ours, or no library's."""
+        is_other = not linker.is_shared_library(frame.library) and frame.library != self._subject
+        return is_other or bool(_RUNTIME.search(frame.library) or _OURS.search(frame.library))
 
-    def is_profilers(frame: Frame) -> bool:
+    def _is_profilers(self, frame: Frame) -> bool:
         """A profiler may be several libraries."""
         is_support = linker.is_of_system(frame.library) or _LANGUAGE_SUPPORT.search(frame.library)
-        return frame.library == str(subject) or not (is_support or is_runtimes(frame))
+        return frame.library == self._subject or not (is_support or self._is_runtimes(frame))
 
-    stack = [located(address) for address, _ in frames]
-    first = next((at for at, frame in enumerate(stack) if is_profilers(frame)), None)
-    if first is None:
-        return _named(list(filter(is_profilers, [located(entry)])))
-    own = list(itertools.takewhile(lambda frame: not is_runtimes(frame), stack[first:]))
-    if frames[-1][1] - frames[first][1] >= _OVERFLOW_BYTES:
-        own = _from_recursion(own)
-    return _named(own[:_FRAMES_SHOWN])
+
+def _library(frame: Frame) -> str:
+    return frame.library
+
+
+def _telling(stack: Sequence[Frame]) -> list[Frame]:
+    """Without our own wrappers, unless the thread is in one; and without compiled code."""
+    return [
+        frame
+        for at, frame in enumerate(stack)
+        if (at == 0 or not _OURS.search(frame.library)) and not _is_managed(frame)
+    ]
+
+
+def _is_managed(frame: Frame) -> bool:
+    return not frame.library or frame.library.endswith(".dll") or "/memfd:" in frame.library
+
+
+def _ends(stack: Sequence[Frame], most: int) -> list[Frame]:
+    """Where the thread is, and which function it called to get there."""
+    return [*stack[: most - 1], *stack[most - 1 :][-1:]]
 
 
 def _from_recursion(stack: list[Frame]) -> list[Frame]:
@@ -65,6 +171,16 @@ def _from_recursion(stack: list[Frame]) -> list[Frame]:
     return stack[stack.index(first) :] if first else stack
 
 
-def _named(stack: Sequence[Frame]) -> tuple[Frame, ...]:
+def _named(stack: Sequence[Frame]) -> Stack:
     names = symbols.resolve(stack)
     return tuple(frame for place in stack for frame in names[place])
+
+
+def _foreign(stack: Sequence[Frame]) -> Stack:
+    """Without the functions that were inlined there."""
+    names = symbols.resolve(stack)
+    return tuple(names[place][-1] for place in stack)
+
+
+def _managed(noted: Noted) -> Stack:
+    return tuple(Frame("", 0, name, managed=True) for name in noted.managed[:_MANAGED_FRAMES_SHOWN])

@@ -2,13 +2,14 @@
 
 import contextlib
 import dataclasses
+import functools
 import shlex
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.launch import files, scenario_evidence, start, witness
+from corcheck.launch import files, roll_call, scenario_evidence, start, witness
 from corcheck.launch.attacher import Attacher
 from corcheck.launch.census import Census, Member
 from corcheck.launch.leftovers import Leftovers
@@ -101,7 +102,7 @@ def _execute(
     leftovers: Leftovers,
     directory: Path,
 ) -> Exit:
-    app = launch.app
+    app, last_look = launch.app, functools.partial(roll_call.take, directory)
     if isinstance(app, Command) and app.on_terminal:
         watch = census.look if launch.has_subject else None
         return process.run_on_terminal(
@@ -112,6 +113,7 @@ def _execute(
             stdin=app.stdin,
             stop=launch.stop,
             linger=leftovers.linger,
+            last_look=last_look,
         )
     return process.run_isolated(
         begun.words,
@@ -122,6 +124,7 @@ def _execute(
         core_dump=bool(launch.trial and launch.trial.abort_on_finding),
         stop=launch.stop,
         linger=None if isinstance(app, Scenario) else leftovers.linger,
+        last_look=last_look,
     )
 
 

@@ -9,7 +9,7 @@ import signal
 import time
 from pathlib import Path
 
-from corcheck.launch import witness
+from corcheck.launch import roll_call, witness
 from corcheck.launch.census import Census
 from corcheck.model.summary import Call
 from corcheck.system.keeper import Tree
@@ -48,6 +48,7 @@ class Leftovers:
         self.stuck = busy
         self.overdue = [life.pid for life in lives if life.must_end or life.is_build_server]
         doomed = members & {*busy, *self.overdue}
+        roll_call.take(self._directory, doomed)
         tree.send(signal.SIGKILL, doomed - {s.pid for s in tree.sent if s.number == signal.SIGKILL})
         return False
 

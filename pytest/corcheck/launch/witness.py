@@ -6,13 +6,14 @@ import re
 import shlex
 import signal
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from corcheck.launch import crash_stack, files
+from corcheck.launch import files
+from corcheck.launch.crash_stack import Noted, Stacks
 from corcheck.model.ending import Ending, Place, Reaped, Sent
 from corcheck.model.evidence import Exit
-from corcheck.system import linker, process
+from corcheck.system import process
 
 _REQUESTS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 _FINAL = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGKILL)  # SIGHUP may mean reload
@@ -28,10 +29,8 @@ class _Event:
 
     status: int  # with which it would end the process
     at_ns: int
-    is_fault: bool  # the process cannot have survived it
-    entry: int  # the address of the callback in progress
-    place: Place
-    frames: list[tuple[int, int]] = field(default_factory=list)  # address, and place on the stack
+    kind: str
+    noted: Noted
 
 
 @dataclass
@@ -44,9 +43,13 @@ class Life:
     words: Sequence[str] = ()
     names_a_file: Sequence[bool] = ()  # for each word
     signals: list[_Event] = field(default_factory=list)
+    handled: list[_Event] = field(default_factory=list)  # crashes that went to a handler
+    threads: list[Noted] = field(default_factory=list)
+    has_called_roll: bool = False
     sent: list[Sent] = field(default_factory=list)
     exit: _Event | None = None
-    latest: _Event | None = None  # the frames that follow are its
+    latest: Noted | None = None  # the details that follow are its
+    injected: Sequence[int] = ()
     reaped: Reaped | None = None
 
     @property
@@ -111,47 +114,75 @@ def _read(directory: Path, pid: int) -> list[Life]:
 
 
 def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
-    first = int(rest[0])
-    if kind in ("fault", "signal", "exit"):
-        place = Place(" ".join(rest[3:]), int(rest[2]))
-        status = first if kind == "exit" else -first
-        life.latest = _Event(status, at_ns, kind == "fault", int(rest[1]), place)
+    if kind in ("fault", "signal", "exit", "handled", "caught", "thread"):
+        number, entry, thread, os_id = map(int, rest[:4])
+        life.latest = Noted(" ".join(rest[4:]), entry, thread, os_id)
+        event = _Event(number if kind == "exit" else -number, at_ns, kind, life.latest)
         if kind == "exit":
-            life.exit = life.exit or life.latest
+            life.exit = life.exit or event
+        elif kind == "thread":
+            life.threads.append(life.latest)
         else:
-            life.signals.append(life.latest)
-    elif kind == "frame" and life.latest:
-        life.latest.frames.append((first, int(rest[1])))
+            (life.signals if kind in ("fault", "signal") else life.handled).append(event)
     elif kind == "sent":
-        life.sent.append(Sent(int(rest[2]), first, at_ns))
+        life.sent.append(Sent(int(rest[2]), int(rest[0]), at_ns))
     elif kind == "reaped":
-        life.reaped = Reaped(life.pid, first, at_ns)
+        life.reaped = Reaped(life.pid, int(rest[0]), at_ns)
+    elif kind == "called":
+        life.has_called_roll = True
+    elif kind == "injected":
+        life.injected = list(map(int, rest[1:]))
+    elif life.latest:
+        life.latest.add(kind, rest)
 
 
 def ending(life: Life, ended: Exit, directory: Path, subject: Path | None) -> Ending:
     """Of a process that has gone. SUBJECT is the library whose frames matter most."""
+    stacks = Stacks(directory / f"{files.WITNESS}{life.pid}.maps", subject)
+    threads = tuple(filter(None, map(stacks.thread, life.threads)))
+    found = _ending(life, ended, stacks)
+    is_bad = threads or found.place
+    return replace(found, threads=threads, injected=stacks.stored(life.injected) if is_bad else ())
 
-    def place_of(noted: _Event) -> Place:
-        mappings = linker.read_mappings(directory / f"{files.WITNESS}{life.pid}.maps")
-        entry = 0 if -noted.status in _REQUESTS else noted.entry
-        stack = crash_stack.of(noted.frames, entry, mappings, subject)
-        return Place(noted.place.during, noted.place.thread, stack)
 
-    if fault := next((each for each in life.signals if each.is_fault), None):
-        return Ending(fault.status, fault.at_ns, place_of(fault))
+def _crash_behind(life: Life, status: int, last: _Event | None) -> _Event | None:
+    """The crash whose handler went on to end the process with STATUS. LAST is the note of that.
+
+    The witness has seen that a `caught` one was still in its handler. A `handled` one was noted
+    beforehand, and its handler may have recovered.
+    """
+    crashes = [each for each in life.handled if each.noted.frames]
+    if last:
+        crashes = [each for each in crashes if each.noted.os_id == last.noted.os_id]
+    caught = [each for each in crashes if each.kind == "caught" and (last or status < 0)]
+    handled = [each for each in crashes if status in (each.status, -signal.SIGABRT)]
+    return next(iter(caught or handled[::-1]), None)
+
+
+def _ending(life: Life, ended: Exit, stacks: Stacks) -> Ending:
+    def place_of(status: int, last: _Event | None) -> Place | None:
+        if crash := _crash_behind(life, status, last):
+            caught = -crash.status if crash.kind == "caught" and crash.status != status else 0
+            return replace(stacks.place(crash.noted), caught=caught)
+        if last and -status in _REQUESTS:
+            return stacks.place(replace(last.noted, entry=0))
+        return stacks.place(last.noted) if last else None
+
+    if fault := next((each for each in life.signals if each.kind == "fault"), None):
+        return Ending(fault.status, fault.at_ns, stacks.place(fault.noted))
 
     ours = [each for each in ended.reaped if each.pid == life.pid and each.at_ns > life.began_ns]
     sent = [*life.sent, *(each for each in ended.sent if each.pid == life.pid)]
     status = _status(life, life.reaped or next(iter(ours), None), sent)
     noted = next((each for each in life.signals if each.status == status), None)
-    place = place_of(noted) if noted else None
+    place = place_of(status, noted) if status and status < 0 else None
     asked = [each for each in sent if -each.number == status or each.number in _FINAL]
     last = max(asked, key=lambda each: each.at_ns, default=None)
     at_ns = next((each.at_ns for each in (last, life.exit, noted, life.reaped, *ours) if each), 0)
 
     if status is None or status >= 0:
-        place = place_of(life.exit) if life.exit else None
-        if place and not place.during and not any(f.library == str(subject) for f in place.stack):
+        place = place_of(0, life.exit) if life.exit else None
+        if place and not (place.during or place.caught or stacks.has_subject(place.stack)):
             place = None  # the app's own doing
         stopped_by = last.number if last else ended.interrupt
         loader_failed = status == process.LOADER_FAILURE
@@ -168,7 +199,7 @@ def ending(life: Life, ended: Exit, directory: Path, subject: Path | None) -> En
         overdue = life.pid in ended.overdue and status == -signal.SIGKILL
         return Ending(status, at_ns, stopped_by=-status, overdue=overdue)
     # The runtime sends such a signal to itself again once it has handled it.
-    if -status in _REQUESTS and not (place and place.stack):
+    if -status in _REQUESTS and not (place and place.in_profiler):
         return Ending(status, at_ns, from_outside=True)
     return Ending(status, at_ns, place, aborted=status == -signal.SIGABRT)
 

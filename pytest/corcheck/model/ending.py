@@ -30,7 +30,34 @@ class Place:
 
     during: str = ""  # the callback, hook or step of a load
     thread: int = 0  # its number in the layer's trace
-    stack: tuple[Frame, ...] = ()  # from the profiler's own frame
+    stack: tuple[Frame, ...] = ()  # the profiler's frames, and then the managed ones
+    in_profiler: bool = True  # otherwise STACK has whatever native frames there were
+    inner: tuple[Frame, ...] = ()  # above the profiler's: in the C library or the runtime
+    outer: tuple[Frame, ...] = ()  # the profiler's further frames, beyond the runtime or a signal
+    overflowed: bool = False
+    last_words: str = ""  # the C library's, as it aborted
+    after_shutdown: bool = False
+    caught: int = 0  # the signal of this crash, if a handler then ended the process another way
+
+
+@dataclass(frozen=True)
+class Lock:
+    address: int
+    stack: tuple[Frame, ...]  # where the thread asked for it
+
+
+@dataclass(frozen=True)
+class Thread:
+    """One that was in the subject when its process was found hung."""
+
+    os_id: int
+    name: str  # the system's
+    number: int  # in the layer's trace; 0 if it has none
+    during: str
+    stack: tuple[Frame, ...]
+    holds: tuple[Lock, ...] = ()
+    awaits: Lock | None = None
+    is_locking: bool = False  # its frames show it waiting for a lock that the profiler asked for
 
 
 @dataclass(frozen=True)
@@ -43,6 +70,8 @@ class Ending:
     overdue: bool = False  # corcheck killed it, since it had had its time
     called_exit: bool = False
     was_watched: bool = False  # a crash would have been noted
+    threads: tuple[Thread, ...] = ()
+    injected: tuple[Frame, ...] = ()  # the last call that an injection struck
 
     # What the status means on this system.
     aborted: bool = False

@@ -18,8 +18,11 @@ class Frame:
     file: str | None = None
     line: int | None = None
     build: str | None = None  # with no symbol, a digest of the library: where its offsets hold
+    managed: bool = False  # then it has only a symbol
 
     def __str__(self) -> str:
+        if self.managed:
+            return f"{self.symbol} (managed)"
         source = f"{self.file}:{self.line}" if self.file else None
         binary = f"({PurePath(self.library).name}+{self.offset:#x})"
         return " ".join(part for part in (self.symbol, source, binary) if part)
@@ -45,6 +48,7 @@ class Finding:
     program: str = ""  # for the ending of a process of the user's command: what it was running
     history: str = ""
     stack: tuple[Frame, ...] = ()  # the subject's call site first
+    unplaced: bool = False  # the stack only illustrates: it may differ with each run of one bug
     related: tuple[Related, ...] = ()
     contained: bool = False
     harmless: bool = False  # only a warning, though the rule's other findings may be errors
@@ -76,9 +80,19 @@ class Finding:
         return self.stands and not self.means_not_loaded
 
     @property
+    def place(self) -> tuple[Frame, ...]:
+        """The frames that tell it from other findings: its site, and the callers of that."""
+        return () if self.unplaced else tuple(frame for frame in self.stack if not frame.managed)
+
+    @property
+    def stack_stands_alone(self) -> bool:
+        """A hang's stack is that of one of its threads, and is shown with the others."""
+        return not (self.unplaced and any(each.stack == self.stack for each in self.related))
+
+    @property
     def cause(self) -> tuple[object, ...]:
         """The rule and the site. A message may name another object or method each time."""
-        site = ((frame.library, frame.offset) for frame in self.stack[:1])
+        site = ((frame.library, frame.offset) for frame in self.place[:1])
         return self.rule.id, self.severity, *site
 
     @property

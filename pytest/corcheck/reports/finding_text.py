@@ -26,7 +26,7 @@ def distinct(results: Sequence[Result]) -> list[list[Sighting]]:
     for result in itertools.chain(*by_cell(results)):
         for finding in result.findings:
             key = finding.identity
-            if finding.stack and (site := finding.stack[0]).symbol:
+            if finding.place and (site := finding.place[0]).symbol:
                 # Each architecture has a build of its own, so only the source names a site in all.
                 # One line may hold several, which are told apart by their order.
                 source = dataclasses.replace(finding, stack=()).identity, site.symbol, site.line
@@ -62,7 +62,7 @@ def _describe(group: Sequence[Sighting], reproduce: Reproduce | None) -> str:
     first, *rest = _lines(finding.message)
     label = f"suppressed {finding.severity}" if finding.excuse else finding.severity
     if finding.excuse:
-        body = [f"at {_text(str(frame))}" for frame in finding.stack[:1]]
+        body = [f"at {_text(str(frame))}" for frame in finding.place[:1]]
         body += [_extent(group), _text(finding.excuse)]
     else:
         body = [*rest, *_evidence(finding), _extent(group)]
@@ -75,7 +75,7 @@ def _describe(group: Sequence[Sighting], reproduce: Reproduce | None) -> str:
 def _evidence(finding: Finding) -> list[str]:
     context = (("on thread", finding.thread), ("in", finding.during), ("for", finding.method))
     lines = [" ".join(f"{word} {_text(value)}" for word, value in context if value)]
-    lines += _frames(finding.stack)
+    lines += _frames(finding.stack) if finding.stack_stands_alone else []
     for related in finding.related:
         lines += [_text(related.title) + ":" * bool(related.stack), *_frames(related.stack)]
     if finding.history:
@@ -88,7 +88,8 @@ def _evidence(finding: Finding) -> list[str]:
 
 
 def _frames(stack: Sequence[Frame]) -> list[str]:
-    shown = stack[:_FRAMES_SHOWN]
+    native = [frame for frame in stack if not frame.managed]
+    shown = [*native[:_FRAMES_SHOWN], *[frame for frame in stack if frame.managed][:_FRAMES_SHOWN]]
     return [f"  #{number} {_text(str(frame))}" for number, frame in enumerate(shown)]
 
 

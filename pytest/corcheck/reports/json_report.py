@@ -174,7 +174,7 @@ def finding_alone(finding: Finding) -> Json:
         "during": finding.during,
         "method": finding.method,
         "program": finding.program,
-        "site": stack[0] if stack else None,
+        "site": stack[0] if finding.place else None,
         "stack": stack,
         "related": [dataclasses.asdict(each) for each in finding.related],
         "history": finding.history,

@@ -132,6 +132,8 @@ class UsersCommand:
         return self._control(self.first.profiling, 1) == self._bare
 
     def _blamed(self, result: Result) -> Result:
+        if blame.proof(result):
+            return blame.assign(result, blame.Controls(None))
         if not self._session.options.control or self.first.ended.interrupt:
             return result.but(reason=f"{_UNCONTROLLED}\n{result.reason}".rstrip())
         first, bare = _Ended.of(self.first), self._bare

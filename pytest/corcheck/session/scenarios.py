@@ -47,7 +47,9 @@ def run(session: Session, path: Path, runtime: Runtime) -> Result:
             result, directory = runs.with_subject(repeat, None)
         else:
             result, directory = runs.with_reference(repeat)
-        if result.ended_badly:
+        if result.ended_badly and blame.proof(result):
+            result = blame.assign(result, blame.Controls(None))
+        elif result.ended_badly:
             result = blame.assign(result, runs.controls(repeat))
         if options.keep or session.demanding(result).needs_attention:
             cell = runtime.label if runtime.among_others else ""

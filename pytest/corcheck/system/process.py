@@ -29,6 +29,8 @@ LOADER_FAILURE = 127
 
 # Is asked, again and again after the command's own end, whether to wait for what it has left.
 Linger = Callable[[Tree], bool]
+# Is given the processes that have had their time, just before they are killed.
+LastLook = Callable[[Sequence[int]], None]
 
 
 def run_isolated(
@@ -41,6 +43,7 @@ def run_isolated(
     core_dump: bool = False,
     stop: Stop = _USUAL_STOP,
     linger: Linger | None = None,
+    last_look: LastLook | None = None,
 ) -> Exit:
     """Runs in DIRECTORY or else OUTPUT's, and leaves the end of both streams in OUTPUT.
 
@@ -67,7 +70,7 @@ def run_isolated(
         )
 
     with on_stop_signal(), capture.tail(output) as stream, keeper.keeping(spawn) as tree:
-        attendant = _Attendant(tree, timeout, stop, linger)
+        attendant = _Attendant(tree, timeout, stop, linger, last_look)
         while (seconds := attendant.patience()) is not None:
             tree.listen(seconds)
         tree.kill()
@@ -83,6 +86,7 @@ def run_on_terminal(
     stdin: int | None = None,
     stop: Stop = _USUAL_STOP,
     linger: Linger | None = None,
+    last_look: LastLook | None = None,
 ) -> Exit:
     """Runs as a shell would: same descriptors, same process group, and its daemons live on.
 
@@ -107,7 +111,7 @@ def run_on_terminal(
 
     try:
         with keeper.keeping(spawn) as tree:
-            attendant = _Attendant(tree, timeout, stop, linger)
+            attendant = _Attendant(tree, timeout, stop, linger, last_look)
             while (seconds := attendant.patience()) is not None:
                 if watch:
                     watch()
@@ -128,9 +132,15 @@ class _Attendant:
     """Keeps a command's time, and stops it: first a signal to all its processes, then SIGKILL."""
 
     def __init__(
-        self, tree: Tree, timeout: float | None, stop: Stop, linger: Linger | None
+        self,
+        tree: Tree,
+        timeout: float | None,
+        stop: Stop,
+        linger: Linger | None,
+        last_look: LastLook | None,
     ) -> None:
         self._tree, self._stop, self._linger = tree, stop, linger
+        self._last_look = last_look
         now = time.monotonic()
         self._limit = now + (math.inf if timeout is None else timeout)
         self._stop_at = now + (stop.after or math.inf)
@@ -164,6 +174,8 @@ class _Attendant:
         end = self._grace_ends if tree.first else min(self._limit, self._grace_ends)
         if now >= end:
             self._killed_at_ns = time.monotonic_ns()
+            if self._last_look:
+                self._last_look(tree.members())
             self._overdue = tree.kill()
             return None
         return min(

@@ -33,6 +33,10 @@ def ignores(pid: int, number: int) -> bool:
     return any(int(mask) >> (number - 1) & 1 for mask in _status(pid)[30:31])
 
 
+def catches(pid: int, number: int) -> bool:
+    return any(int(mask) >> (number - 1) & 1 for mask in _status(pid)[31:32])
+
+
 def group_of(pid: int) -> int | None:
     return next(map(int, _status(pid)[2:3]), None)
 

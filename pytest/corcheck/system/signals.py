@@ -1,13 +1,16 @@
-"""The signals that ask corcheck to stop."""
+"""The signals that ask corcheck to stop, and the one that asks an app for its threads."""
 
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
 
 from corcheck.base.errors import Interrupted
+from corcheck.system import procfs
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SIGSTKFLT = 16  # Python has had the name only since 3.11
 
 Mask = set[int | signal.Signals]
 
@@ -64,3 +67,12 @@ def postponed() -> Iterator[Mask]:
         yield mask
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def ask_for_threads(pid: int) -> bool:
+    """Asks a process's witness. False if it has none, as after an exec, or cannot be signalled."""
+    if procfs.catches(pid, _SIGSTKFLT):
+        with contextlib.suppress(OSError):
+            os.kill(pid, _SIGSTKFLT)
+            return True
+    return False

@@ -31,12 +31,15 @@ FAMILIES_WITHOUT_SITE = {"app", "load"}
 # With no call site, the report explains a fault of the app family by what it says of the ending.
 EXPLANATIONS = {
     "crash-in-callback": "died of SIGSEGV; in progress: ExceptionThrown",
-    "hang-in-callback": "in progress: ModuleUnloadStarted",
+    "hang-in-callback": "held by itself",
+    "worker-overflows-its-stack": "it was a stack overflow\n    #0 write_name ",
+    "name-smashes-the-stack": "the stack protector failed",
+    "crash-under-own-handler": "#0 read_unknown_memory ",
     "valid-but-wrong-il": "Add(2, 3) is 4, expected 5",
     "wild-write-in-gc-started": "in progress: GarbageCollectionStarted",
     "name-overruns-buffer": "in progress: ClassLoadFinished",
     "name-is-not-ascii": "in progress: ClassLoadFinished",
-    "endless-recursion": "in progress: ExceptionThrown",
+    "endless-recursion": "in progress: ExceptionThrown on thread t1:main; it was a stack overflow",
     "metadata-of-dynamic-method": "in progress: DynamicMethodJITCompilationFinished",
     "crash-after-shutdown": "died of SIGSEGV; no callback was in progress",
     "shadow-stack-misses-tail-call": "in progress: FunctionHookWithInfo",

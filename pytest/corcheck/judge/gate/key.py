@@ -46,7 +46,7 @@ class Key:
 
     @staticmethod
     def of(finding: Finding, result: Result) -> "Key":
-        site = finding.stack[0] if finding.stack else None
+        site = finding.place[0] if finding.place else None
         failed_call = result.injection.site if result.injection else ()
         return Key(
             finding.rule.id,
@@ -57,7 +57,7 @@ class Key:
             _function(site.symbol if site else None),
             site.offset if site else None,
             site.build if site else None,
-            _function(finding.stack[1].symbol if finding.stack[1:] else None),
+            _function(finding.place[1].symbol if finding.place[1:] else None),
             finding.program,
             finding.during,
             finding.method,
@@ -67,7 +67,8 @@ class Key:
 
     @staticmethod
     def of_record(record: Record) -> "Key":
-        site, callers = record.get("site") or {}, (record.get("stack") or [])[1:]
+        site, stack = record.get("site") or {}, record.get("stack") or []
+        callers = [frame for frame in stack[1:] if site and not frame.get("managed")]
         return Key(
             record["rule"],
             record.get("scenario") or "",

@@ -47,7 +47,7 @@ def evidence_of(finding: Finding) -> Evidence:
         method=cutting.name(finding.method),
         callback=cutting.name(finding.during),
         thread=cutting.name(finding.thread),
-        stack=stack(finding.stack),
+        stack=stack(finding.stack if finding.stack_stands_alone else ()),
         related=tuple((cutting.line(each.title), stack(each.stack)) for each in finding.related),
         history=cutting.lines(history.strip("\n")),
         listings=tuple(map(_listing, listings[::2], listings[1::2])),

@@ -1,0 +1,94 @@
+/* Crashes that a plain signal handler would not see, or could not explain. */
+#include <setjmp.h>
+#include <signal.h>
+#include <string.h>
+
+#include "faults/fault.h"
+#include "os/thread.h"
+
+typedef struct type {
+    const struct type *volatile outer;
+} type;
+
+// NOLINTNEXTLINE(misc-no-recursion): this is the fault
+static void write_name(const type *inner, volatile size_t *length)
+{
+    if (inner->outer)
+        write_name(inner->outer, length);
+    ++*length;
+}
+
+static void *name_nested_type(void *unused)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    type outer = {0}, inner = {&outer};
+    outer.outer = cc_near_miss ? NULL : &inner;
+    volatile size_t length = 0;
+    write_name(&inner, &length);
+    return unused;
+}
+
+static HRESULT name_on_worker(ICorProfilerCallback11 *self, ObjectID exception)
+{
+    (void)self, (void)exception;
+    cc_fault_fires();
+    cc_on_own_thread(name_nested_type, NULL);
+    return S_OK;
+}
+
+/* Byte by byte, which _FORTIFY_SOURCE does not check. */
+__attribute__((noinline)) static void copy_bytes(volatile char *to, const char *from, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        to[i] = from[i];
+}
+
+static HRESULT copy_long_name(ICorProfilerCallback11 *self, ObjectID exception)
+{
+    (void)self, (void)exception;
+    static const char name[] = "System.InvalidOperationException, System.Private.CoreLib";
+    static volatile size_t size = sizeof name;
+    char copy[32];
+    cc_fault_fires();
+    copy_bytes(copy, name, cc_near_miss ? sizeof copy : size);
+    return S_OK;
+}
+
+static CC_THREAD_LOCAL sigjmp_buf *volatile recovery;
+
+/* It never calls the handler that it replaced, and is in place only for one read. */
+static void recover_or_die(int number)
+{
+    if (recovery)
+        siglongjmp(*recovery, 1);
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+static HRESULT read_unknown_memory(ICorProfilerCallback11 *self, ObjectID exception)
+{
+    (void)self, (void)exception;
+    static const volatile int *volatile unknown;
+    struct sigaction earlier;
+    sigjmp_buf after_read;
+    cc_fault_fires();
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = recover_or_die}, &earlier);
+    recovery = cc_near_miss ? &after_read : NULL;
+    if (sigsetjmp(after_read, true) == 0)
+        (void)*unknown; // NOLINT(clang-analyzer-core.NullDereference): this is the fault
+    recovery = NULL;
+    sigaction(SIGSEGV, &earlier, NULL);
+    return S_OK;
+}
+
+static const cc_fault faults[] = {
+    {"worker-overflows-its-stack", COR_PRF_MONITOR_EXCEPTIONS,
+     .on.ExceptionThrown = name_on_worker},
+    {"name-smashes-the-stack", COR_PRF_MONITOR_EXCEPTIONS, .on.ExceptionThrown = copy_long_name},
+    {"crash-under-own-handler", COR_PRF_MONITOR_EXCEPTIONS,
+     .on.ExceptionThrown = read_unknown_memory},
+    {0},
+};
+CC_REGISTER_FAULTS(faults)

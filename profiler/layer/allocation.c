@@ -1,7 +1,8 @@
 /* The linker sends the layer's own calls of malloc and its kin here. The subject may call the API
  * from a signal handler that has interrupted libc's malloc, which holds a lock.
  *
- * What the private heap has no room for comes from libc, as does what libc allocates for us. */
+ * libc's heap serves only where a limit on address space keeps the private one out, and for what
+ * libc allocates for us. */
 #include <string.h>
 
 #include "os/private_heap.h"
@@ -25,8 +26,9 @@ void *cc_malloc(size_t size)
 void *cc_calloc(size_t count, size_t size)
 {
     size_t total;
-    void *block = __builtin_mul_overflow(count, size, &total) ? NULL : cc_private_take(total);
-    return block ? memset(block, 0, total) : libc_calloc(count, size);
+    void *block =
+        __builtin_mul_overflow(count, size, &total) ? NULL : cc_private_take_zeroed(total);
+    return block ? block : libc_calloc(count, size);
 }
 
 void *cc_realloc(void *block, size_t size)

@@ -1,14 +1,19 @@
 #include "os/private_heap.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
     SMALLEST = 16,
     SIZES = 14,
+    LARGEST = SMALLEST << (SIZES - 1),
     REGION = 32 << 20, /* for each size, so that a block's address tells its size */
     WHOLE = SIZES * REGION,
+    MOST_ARENAS = 256,
+    SMALLEST_PAGE = 4096,
 };
 
 /* A link is a block's offset in its region plus 1, or 0 for none. A free block holds the next. */
@@ -21,18 +26,43 @@ typedef struct region {
     atomic_size_t used;
 } region;
 
-static char *start;
-static region regions[SIZES];
+/* Another is reserved only when one of the last one's regions is full. */
+typedef struct arena {
+    char *_Atomic start;
+    region regions[SIZES];
+} arena;
 
-__attribute__((constructor)) static void reserve(void)
+/* What precedes a block that has a mapping of its own. */
+typedef struct large_header {
+    uintptr_t mark;
+    size_t size, unused[2];
+} large_header;
+
+static arena arenas[MOST_ARENAS];
+static atomic_bool is_space_limited;
+
+static void *map(size_t size)
 {
-    void *pages = mmap(NULL, WHOLE, PROT_READ | PROT_WRITE,
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pages == MAP_FAILED)
-        return;
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static char *start_of(arena *of)
+{
+    char *start = of->start;
+    if (start || is_space_limited)
+        return start;
+    char *pages = map(WHOLE);
+    if (!pages) {
+        is_space_limited = true;
+        return NULL;
+    }
     /* A region's first block would otherwise cost a huge page. */
     madvise(pages, WHOLE, MADV_NOHUGEPAGE);
-    start = pages;
+    if (!atomic_compare_exchange_strong(&of->start, &start, pages))
+        munmap(pages, WHOLE);
+    return of->start;
 }
 
 static uint64_t changed(uint64_t list, uint32_t first)
@@ -40,35 +70,96 @@ static uint64_t changed(uint64_t list, uint32_t first)
     return ((list >> 32) + 1) << 32 | first;
 }
 
-void *cc_private_take(size_t size)
+static void *take_from(region *from, char *base, size_t size)
 {
-    size_t index = 0;
-    while (index < SIZES && (size_t)SMALLEST << index < size)
-        index++;
-    if (index == SIZES || !start)
-        return NULL;
-    region *from = &regions[index];
-    char *base = start + index * REGION;
     for (uint64_t list = from->free_list; (uint32_t)list != 0;) {
         void *block = base + (uint32_t)list - 1;
         uint64_t rest = changed(list, *(block_link *)block);
         if (atomic_compare_exchange_weak(&from->free_list, &list, rest))
             return block;
     }
-    size_t offset = atomic_fetch_add(&from->used, (size_t)SMALLEST << index);
+    size_t offset = atomic_fetch_add(&from->used, size);
     return offset < REGION ? base + offset : NULL;
+}
+
+static uintptr_t mark_for(const large_header *header)
+{
+    return (uintptr_t)header ^ UINT64_C(0xc0c4ec4b16b10c55);
+}
+
+static void *take_large(size_t size)
+{
+    if (size > SIZE_MAX / 4)
+        return NULL;
+    size_t room = LARGEST;
+    while (room < size)
+        room *= 2;
+    large_header *header = map(sizeof *header + room);
+    if (!header)
+        return NULL;
+    *header = (large_header){mark_for(header), .size = room};
+    return header + 1;
+}
+
+void *cc_private_take(size_t size)
+{
+    if (size > LARGEST)
+        return take_large(size);
+    size_t index = 0;
+    while ((size_t)SMALLEST << index < size)
+        index++;
+    for (arena *each = arenas; each < arenas + MOST_ARENAS; each++) {
+        char *start = start_of(each);
+        if (!start)
+            break;
+        void *block =
+            take_from(&each->regions[index], start + index * REGION, (size_t)SMALLEST << index);
+        if (block)
+            return block;
+    }
+    return NULL;
+}
+
+void *cc_private_take_zeroed(size_t size)
+{
+    void *block = cc_private_take(size);
+    return block && size <= LARGEST ? memset(block, 0, size) : block;
+}
+
+static arena *arena_of(const void *block)
+{
+    for (arena *each = arenas; each < arenas + MOST_ARENAS && each->start; each++) {
+        if ((uintptr_t)block - (uintptr_t)each->start < WHOLE)
+            return each;
+    }
+    return NULL;
+}
+
+/* It reads only the page that the block is on, so another heap's block does no harm. */
+__attribute__((no_sanitize("address"))) static size_t large_size(const void *block)
+{
+    if ((uintptr_t)block % SMALLEST_PAGE != sizeof(large_header))
+        return 0;
+    const large_header *header = (const large_header *)block - 1;
+    return header->mark == mark_for(header) ? header->size : 0;
 }
 
 size_t cc_private_size(const void *block)
 {
-    uintptr_t offset = (uintptr_t)block - (uintptr_t)start;
-    return start && offset < WHOLE ? (size_t)SMALLEST << offset / REGION : 0;
+    const arena *home = arena_of(block);
+    return home ? (size_t)SMALLEST << ((const char *)block - home->start) / REGION
+                : large_size(block);
 }
 
 void cc_private_give_back(void *block)
 {
-    size_t offset = (size_t)((char *)block - start);
-    region *to = &regions[offset / REGION];
+    arena *home = arena_of(block);
+    if (!home) {
+        munmap((large_header *)block - 1, sizeof(large_header) + large_size(block));
+        return;
+    }
+    size_t offset = (size_t)((char *)block - home->start);
+    region *to = &home->regions[offset / REGION];
     uint64_t list = to->free_list;
     do {
         atomic_store_explicit((block_link *)block, (uint32_t)list, memory_order_relaxed);

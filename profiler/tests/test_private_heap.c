@@ -31,13 +31,24 @@ TEST(other_memory_is_told_apart)
     free(other);
 }
 
-TEST(what_does_not_fit_is_refused)
+TEST(a_large_block_is_zeroed_and_told_apart)
 {
-    assert_null(cc_private_take(LARGEST + 1));
+    char *block = cc_private_take_zeroed(5 * (size_t)LARGEST);
+    assert_int_equal(cc_private_size(block), 8 * (size_t)LARGEST);
+    assert_int_equal(block[5 * LARGEST - 1], 0);
+    memset(block, 0xff, cc_private_size(block));
+    assert_int_equal(cc_private_size(block + 4096), 0);
+    cc_private_give_back(block);
     assert_null(cc_private_take(SIZE_MAX));
+}
+
+TEST(a_full_region_is_followed_by_another)
+{
     void *last = NULL;
-    for (void *block; (block = cc_private_take(LARGEST)); last = block)
-        assert_int_equal(cc_private_size(block), LARGEST);
+    for (size_t taken = 0; taken < 100 << 20; taken += LARGEST) {
+        last = cc_private_take(LARGEST);
+        assert_int_equal(cc_private_size(last), LARGEST);
+    }
     cc_private_give_back(last);
     assert_ptr_equal(cc_private_take(LARGEST), last);
 }
@@ -77,7 +88,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_has_room_and_is_used_again),
         cmocka_unit_test(other_memory_is_told_apart),
-        cmocka_unit_test(what_does_not_fit_is_refused),
+        cmocka_unit_test(a_large_block_is_zeroed_and_told_apart),
+        cmocka_unit_test(a_full_region_is_followed_by_another),
         cmocka_unit_test(threads_never_share_a_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

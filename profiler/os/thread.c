@@ -1,7 +1,7 @@
 #include "os/thread.h"
 
-#include <stdatomic.h>
-#include <stdbool.h>
+#include <errno.h>
+#include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,14 +15,45 @@ typedef void exit_handler(void);
 static exit_handler *_Atomic exit_handlers[4];
 static atomic_uint threads_in_handlers;
 
+CC_THREAD_LOCAL volatile cc_signal_hold cc_thread_hold;
+
+bool cc_defer_signal(int number, void *details, void *context)
+{
+    int saved_errno = errno;
+    /* Under SA_NODEFER it would come again at once. */
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_BLOCK, &only, NULL);
+    bool is_queued = syscall(SYS_rt_tgsigqueueinfo, getpid(), cc_thread_id(), number, details) == 0;
+    if (is_queued) {
+        sigaddset(&((ucontext_t *)context)->uc_sigmask, number);
+        __atomic_fetch_or(&cc_thread_hold.deferred, UINT64_C(1) << (number - 1), __ATOMIC_RELAXED);
+    }
+    errno = saved_errno;
+    return is_queued;
+}
+
+void cc_unblock_deferred_signals(void)
+{
+    uint64_t deferred = __atomic_exchange_n(&cc_thread_hold.deferred, 0, __ATOMIC_RELAXED);
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (; deferred != 0; deferred &= deferred - 1)
+        sigaddset(&signals, __builtin_ctzll(deferred) + 1);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
 void cc_lock_take(cc_lock *lock)
 {
+    cc_hold_signals();
     pthread_mutex_lock(lock);
 }
 
 void cc_lock_drop(cc_lock *lock)
 {
     pthread_mutex_unlock(lock);
+    cc_release_signals();
 }
 
 uint32_t cc_process_id(void)
@@ -62,9 +93,11 @@ void cc_sleep_milliseconds(unsigned milliseconds)
 static void run_exit_handler(void *unused)
 {
     (void)unused;
+    cc_hold_signals();
     threads_in_handlers++;
     for (size_t i = 0; have_exit_key && i < CC_LENGTH(exit_handlers) && exit_handlers[i]; i++)
         exit_handlers[i]();
+    cc_release_signals();
     threads_in_handlers--;
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The default model would allocate at a thread's first access, which may be inside a hook. */
@@ -11,6 +13,39 @@
 typedef pthread_mutex_t cc_lock;
 #define CC_LOCK_INITIALIZER PTHREAD_MUTEX_INITIALIZER
 
+typedef struct cc_signal_hold {
+    unsigned depth;
+    uint64_t deferred; /* bit 0 is signal 1 */
+} cc_signal_hold;
+
+extern CC_THREAD_LOCAL volatile cc_signal_hold cc_thread_hold;
+void cc_unblock_deferred_signals(void);
+
+/* These bracket a short step that a signal handler must neither repeat nor stop. They make no
+ * system call: a handler that finds the thread in such a step calls cc_defer_signal. */
+static inline void cc_hold_signals(void)
+{
+    cc_thread_hold.depth++;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static inline void cc_release_signals(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (--cc_thread_hold.depth == 0 && cc_thread_hold.deferred)
+        cc_unblock_deferred_signals();
+}
+
+static inline bool cc_are_signals_held(void)
+{
+    return cc_thread_hold.depth > 0;
+}
+
+/* Takes a handler's three arguments, and has the kernel deliver the signal again at the release.
+ * False if it will not. */
+bool cc_defer_signal(int number, void *details, void *context);
+
+/* A lock holds signals too. */
 void cc_lock_take(cc_lock *lock);
 void cc_lock_drop(cc_lock *lock);
 

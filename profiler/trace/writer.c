@@ -179,8 +179,10 @@ uint32_t cc_trace_set_in_progress(uint32_t event)
 {
     uint32_t before = cc_thread_stream.in_progress;
     cc_thread_stream.in_progress = event;
+    cc_hold_signals();
     if (cc_thread_stream.chunk)
         cc_thread_stream.chunk->in_progress = event;
+    cc_release_signals();
     return before;
 }
 
@@ -345,7 +347,9 @@ static void write_record(cc_stream *in, cc_event_id event, uint64_t ticks, const
 
 void cc_trace_write(cc_event_id event, const cc_buffer *fields)
 {
+    cc_hold_signals();
     write_record(&cc_thread_stream, event, now(), fields);
+    cc_release_signals();
 }
 
 void cc_trace_write_call(cc_word_tag tag, uint32_t symbol)

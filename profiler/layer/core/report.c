@@ -15,6 +15,7 @@
 #include "log/scope.h"
 #include "os/loader.h"
 #include "os/stacks/libraries.h"
+#include "os/stacks/signal_stack.h"
 #include "os/thread.h"
 #include "trace/writer.h"
 
@@ -115,10 +116,21 @@ static cc_finding_number number_for(const cc_finding *finding, concern *about, b
     return number;
 }
 
+/* Only the dynamic loader knows exported symbols, but a thread that a signal has interrupted or
+ * stopped may hold its lock. */
+static bool locate(uintptr_t address, cc_place *place)
+{
+    if (!cc_subject_has_handlers && !cc_are_signals_held() && !cc_is_in_signal_handler())
+        return cc_locate(address, place);
+    const cc_library *library = &cc_libraries[cc_known_library_at(address)];
+    *place = (cc_place){.library = library->path, .base = library->base};
+    return *library->path;
+}
+
 static void append_frame(cc_buffer *out, uintptr_t address)
 {
     cc_place place;
-    if (cc_locate(address, &place))
+    if (locate(address, &place))
         cc_buffer_printf(out, "%s0x%" PRIxPTR " %s %s", out->size ? "\n" : "", address - place.base,
                          place.symbol ? place.symbol : "-", place.library);
 }
@@ -134,18 +146,16 @@ static void append_stored(cc_buffer *out, cc_stack stack)
 static bool is_ours(const cc_place *place)
 {
     cc_place own;
-    return cc_locate((uintptr_t)cc_report, &own) && own.base == place->base;
+    return locate((uintptr_t)cc_report, &own) && own.base == place->base;
 }
 
 /* The subject's frames: those below the layer's own, down to the runtime or the layer again. */
-static void append_stack(cc_buffer *out)
+static void append_stack(cc_buffer *out, const uintptr_t *addresses, size_t count)
 {
-    uintptr_t addresses[DEEPEST_LOOK];
-    size_t count = cc_backtrace(addresses, CC_LENGTH(addresses));
     size_t shown = 0;
     for (size_t i = 0; i < count && shown < FRAMES_SHOWN; i++) {
         cc_place place;
-        if (!cc_locate(addresses[i] - 1, &place))
+        if (!locate(addresses[i] - 1, &place))
             break;
         const char *file = cc_file_name(place.library);
         bool throwing = cc_patterns_match("libgcc_s.*\nlibstdc++.*\nlibc++*\nlibunwind.*", file);
@@ -161,7 +171,7 @@ static void append_stack(cc_buffer *out)
 void cc_append_site(cc_buffer *out, uintptr_t address)
 {
     cc_place place;
-    if (!cc_locate(address, &place) || is_ours(&place))
+    if (!locate(address, &place) || is_ours(&place))
         cc_buffer_puts(out, "an unknown place (it was a tail call)");
     else
         cc_buffer_printf(out, "%s+0x%" PRIxPTR, cc_file_name(place.library), address - place.base);
@@ -175,14 +185,26 @@ static const char *context_name(void)
     return callback ? cc_call_name(callback) : "";
 }
 
-static void write_finding(const cc_finding *finding, cc_finding_number number, concern about,
-                          const char *message)
+typedef struct draft {
+    const cc_finding *finding;
+    cc_finding_number number;
+    concern about;
+    const char *format;
+    va_list arguments;
+    size_t depth;
+    uintptr_t addresses[DEEPEST_LOOK];
+} draft;
+
+static void write_draft(void *argument)
 {
-    /* A signal handler has nothing to do with the callback that it interrupted, and the runtime
-     * may call malloc to name that callback's method. */
+    draft *made = argument;
+    const cc_finding *finding = made->finding;
+    cc_finding_number number = made->number;
+    concern about = made->about;
+    char message[LONGEST_MESSAGE];
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): write_finding has copied it
+    (void)vsnprintf(message, sizeof message, made->format, made->arguments);
     const cc_call *callback = cc_current_callback();
-    if (finding->unwind && callback && cc_is_interrupted_since(callback))
-        about = (concern){0};
     cc_description method = {0};
     if (about.id != 0 && !(about.method ? cc_describe_method(about.id, about.method, &method)
                                         : cc_describe(about.kind, about.id, &method)))
@@ -191,7 +213,7 @@ static void write_finding(const cc_finding *finding, cc_finding_number number, c
     if (finding->stack)
         append_stored(&stack, finding->stack);
     else if (finding->unwind)
-        append_stack(&stack);
+        append_stack(&stack, made->addresses, made->depth);
     /* A subject that ends a callback with the call has left no frame of its own. */
     if (stack.size == 0 && (finding->unwind || finding->site))
         append_frame(&stack, finding->unwind && callback ? callback->site : finding->site);
@@ -207,6 +229,22 @@ static void write_finding(const cc_finding *finding, cc_finding_number number, c
     }
     cc_buffer_free(&stack);
     cc_buffer_free(&method.name);
+}
+
+__attribute__((format(printf, 4, 0), noinline)) static void
+write_finding(const cc_finding *finding, cc_finding_number number, concern about,
+              const char *format, va_list arguments)
+{
+    draft made = {finding, number, about, .format = format};
+    /* A signal handler has nothing to do with the callback that it interrupted, and the runtime
+     * may call malloc to name that callback's method. */
+    if (finding->unwind && about.id != 0 && cc_is_in_signal_handler())
+        made.about = (concern){0};
+    if (finding->unwind && !finding->stack)
+        made.depth = cc_backtrace(made.addresses, DEEPEST_LOOK);
+    va_copy(made.arguments, arguments);
+    cc_call_with_room(write_draft, &made);
+    va_end(made.arguments);
 }
 
 __attribute__((format(printf, 2, 0))) static cc_finding_number
@@ -228,11 +266,8 @@ record(cc_finding finding, const char *format, va_list arguments)
     }
     cc_lock_drop(&reporting);
 
-    if (is_new) {
-        char message[LONGEST_MESSAGE];
-        (void)vsnprintf(message, sizeof message, format, arguments);
-        write_finding(&finding, number, about, message);
-    }
+    if (is_new)
+        write_finding(&finding, number, about, format, arguments);
     cc_counter_for(is_error(&finding) ? CC_STEP_ERROR_DROPPED : CC_STEP_WARNING_DROPPED)->calls +=
         number == 0;
     cc_thread *thread = cc_this_thread();

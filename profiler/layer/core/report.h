@@ -32,7 +32,7 @@ typedef struct cc_finding {
 
 typedef uint32_t cc_finding_number;
 
-/* Call these inside cc_work_begin. */
+/* Call these inside cc_work_begin; or anywhere but under a lock, with `of_no_callback`. */
 void cc_report(cc_finding finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Reports something that is wrong only if it lasts, such as a suspension that is never resumed. The
  * process may not live to report it later, so the finding stands until it is withdrawn. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "asm/checked_call.h"
+#include "os/loader.h"
 #include "os/memory.h"
 #include "os/thread.h"
 #include "trace/writer.h"
@@ -25,6 +26,7 @@ static uint32_t first_symbol;
 static cc_thread *all_threads;
 static cc_lock threads_lock = CC_LOCK_INITIALIZER;
 CC_THREAD_LOCAL cc_thread *cc_current_thread;
+atomic_bool cc_subject_has_handlers;
 
 static void explain(unsigned counter, cc_counted counts, const char *name)
 {
@@ -87,8 +89,11 @@ static cc_thread *take_state(void)
 cc_thread *cc_adopt_thread(void)
 {
     int saved_errno = errno;
-    cc_current_thread = take_state();
+    cc_hold_signals();
+    if (!cc_current_thread) /* a signal handler may have done it meanwhile */
+        cc_current_thread = take_state();
     cc_at_thread_exit(give_up_state);
+    cc_release_signals();
     errno = saved_errno;
     return cc_current_thread;
 }
@@ -170,6 +175,15 @@ cc_call *cc_current_callback(void)
     while (call && cc_method_of(call)->is_api)
         call = call->outer;
     return call;
+}
+
+bool cc_is_in_signal_handler(void)
+{
+    /* A callback may be the runtime's answer to a hardware exception, which is safe ground. */
+    const cc_call *call = cc_this_thread()->innermost;
+    while (call && (cc_method_of(call)->is_api || !call->self))
+        call = call->outer;
+    return cc_is_interrupted_since(call);
 }
 
 void cc_step_begin(cc_step step)

@@ -77,6 +77,11 @@ void cc_call_push(cc_call *call);
 void cc_call_pop(cc_call *call);
 /* The innermost callback in progress on this thread, or null. */
 cc_call *cc_current_callback(void);
+/* Set once the subject is known to handle a signal, with which it may stop threads anywhere. */
+extern atomic_bool cc_subject_has_handlers;
+/* Whether a signal has come since the runtime last called the profiler object on this thread. The
+ * runtime must not then be asked for a name, for which it may call malloc. This unwinds. */
+bool cc_is_in_signal_handler(void);
 
 /* Has every count of the step count as a check of the rule too. Call it once for each pair. */
 void cc_count_step_as_check(cc_step step, cc_rule rule);

@@ -13,7 +13,7 @@ typedef struct cc_id_entry {
     uintptr_t id;
     cc_meaning kind;
     cc_id_state state;
-    bool only_listed; /* by an enumerator, whose list may be older than its death */
+    bool only_listed; /* by an enumerator, whose list may be stale, or in a signal handler */
     cc_moment born, died;
     ModuleID owner; /* the collectible module that it will die with, or 0 */
     char *name;     /* owned by the table; kept for what can die, and cannot be asked about then */

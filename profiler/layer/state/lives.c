@@ -1,6 +1,7 @@
 /* Follows the births and deaths of IDs, through the arguments of callbacks and the outputs of
  * requests. An ID that the runtime hands over is alive, whatever was at its address before. */
 #include "layer/core/part.h"
+#include "layer/core/thread.h"
 #include "layer/core/wrapper.h"
 #include "layer/state/id_table.h"
 #include "layer/state/mask.h"
@@ -111,6 +112,11 @@ static void note_id(const cc_call *call, cc_meaning kind, uintptr_t id, cc_life 
         .only_listed = listed && kind == CC_MEANS_FUNCTION,
         .born = lives ? known.born : cc_moment_of(call),
     };
+    /* What a signal handler is given is asked about at its first use outside one. */
+    bool must_wait = life == CC_LIVE && any_collectible && !entry.only_listed &&
+                     (kind == CC_MEANS_FUNCTION || kind == CC_MEANS_CLASS) &&
+                     (cc_method_of(call)->is_api || !call->self) && cc_is_in_signal_handler();
+    entry.only_listed |= must_wait;
     if (entry.only_listed)
         any_listed = true;
     else if (life == CC_LIVE || life == CC_BORN)

@@ -32,8 +32,7 @@ static void start(void)
 static void library_opened(const char *problem)
 {
     (void)problem;
-    if (cc_can_intercept())
-        cc_libraries_refresh();
+    cc_libraries_refresh();
 }
 
 CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .start = start, .library_opened = library_opened)

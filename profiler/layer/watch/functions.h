@@ -12,7 +12,6 @@
 #include "layer/watch/functions/locks.h"
 #include "layer/watch/functions/resources.h"
 #include "layer/watch/functions/signals.h"
-#include "layer/watch/functions/unsafe.h"
 
 #undef CC_FUNCTION
 #undef CC_PROCEDURE

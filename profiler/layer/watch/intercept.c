@@ -29,9 +29,9 @@ static void start_once(void)
         return;
     has_started = true;
     routes = dlsym(RTLD_DEFAULT, "corcheck_routes");
+    cc_libraries_start(cc_layer_settings.subject);
     if (!routes)
         return;
-    cc_libraries_start(cc_layer_settings.subject);
     routes->is_subjects_call = cc_is_subjects_call;
     const char *asked = getenv("CORCHECK_WATCH");
     for (size_t i = 0; i < CC_WATCH_FAMILIES; i++)
@@ -48,6 +48,11 @@ bool cc_is_watched(cc_family family)
 {
     start_once();
     return watched[family];
+}
+
+void cc_look_on(cc_onlooker *onlooker)
+{
+    routes->onlooker = onlooker;
 }
 
 cc_function *cc_real_function(cc_libc_function function)

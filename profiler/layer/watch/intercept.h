@@ -45,6 +45,9 @@ bool cc_can_intercept(void);
                  (cc_libc_##name **){next})
 void cc_intercept(cc_libc_function function, cc_station station, cc_function *wrapper, void *next);
 
+/* There is room for one. Only if calls can be intercepted. */
+void cc_look_on(cc_onlooker *onlooker);
+
 /* The C library's own function, past all wrappers. Only if calls can be intercepted. */
 #define CC_REAL(name) ((cc_libc_##name *)cc_real_function(CC_LIBC_##name))
 cc_function *cc_real_function(cc_libc_function function);

@@ -14,6 +14,8 @@
 #include "os/loader.h"
 #include "os/stacks/unwinder.h"
 
+typedef void cc_plain_handler(int number);
+
 /* The type of each function, such as cc_libc_malloc. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define CC_FUNCTION(name, result, parameters, arguments) typedef result cc_libc_##name parameters;
@@ -34,7 +36,11 @@ typedef struct cc_route {
     cc_function *real;
 } cc_route;
 
+/* Sees each call, whoever makes it, before it is routed. It keeps errno. */
+typedef void cc_onlooker(const char *function, cc_caller caller);
+
 typedef struct cc_routes {
+    cc_onlooker *_Atomic onlooker;
     bool (*is_subjects_call)(cc_caller caller);
     cc_route of[CC_LIBC_COUNT];
 } cc_routes;

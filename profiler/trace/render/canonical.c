@@ -38,6 +38,7 @@ typedef struct canonical_view {
     cc_buffer line;
     section *sections; /* in the order of the trace's threads */
     cc_episodes episodes;
+    cc_buffer signals; /* these lines come last, since a signal comes at any point of any thread */
     cc_collection collection;
     uint32_t collector; /* the first of the server collector's threads to start or finish one */
 } canonical_view;
@@ -197,6 +198,10 @@ static void take_event(void *context, const cc_event *event)
     canonical_view *view = context;
     if (cc_is_heap_map_event(event->id) || cc_episodes_take(&view->episodes, event))
         return;
+    if (event->id == CC_EVENT_SignalHandled) {
+        cc_print_event(&view->signals, view->trace, event, CC_STYLE_CANONICAL);
+        return;
+    }
     if (cc_is_collection_report(event->id)) {
         cc_collection_take(&view->collection, event);
         return;
@@ -255,5 +260,11 @@ bool cc_show_canonical(const cc_trace *trace, FILE *out)
     shown &= cc_collection_free(&view.collection);
     cc_sink_puts(sink, shown ? "[loaded and compiled]\n" : "");
     view.episodes.texts.failed |= !shown;
-    return cc_episodes_drain(&view.episodes, sink);
+    shown = cc_episodes_drain(&view.episodes, sink) && !view.signals.failed;
+    if (shown && view.signals.size > 0) {
+        cc_sink_puts(sink, "[signals]\n");
+        cc_sink_put(sink, &view.signals);
+    }
+    cc_buffer_free(&view.signals);
+    return shown;
 }

@@ -8,6 +8,7 @@ _PATHS = {"DIRECT": "that compiled code calls directly", "STUB": "that the runti
 _DEEDS = {
     "RewriteReached": ("rewrite", "a method that then ran"),
     "SubjectEnumerated": ("enumerate", "what was already loaded"),
+    "SignalHandled": ("handle", "a signal"),
 }
 
 

@@ -15,7 +15,7 @@ def test_every_fault_says_what_an_apps_owner_would_see():
 
 
 def test_the_library_has_the_catalogues_faults_and_no_others():
-    sources = "".join(path.read_text() for path in layout.ROOT.glob("profiler/faults/*.c"))
+    sources = "".join(path.read_text() for path in layout.ROOT.glob("profiler/faults/**/*.c"))
     assert sorted(re.findall(r'^    \{"([a-z0-9-]+)",', sources, re.MULTILINE)) == sorted(
         catalogue.faults()
     )

@@ -2,8 +2,9 @@
  * routes them to itself. Each call ends in a jump, because dlopen looks at who called it. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 
-#include "layer/watch/routes.h"
+#include "layer/watch/shim/unsafe.h"
 #include "os/thread.h"
 
 CC_EXPORT cc_routes corcheck_routes;
@@ -14,30 +15,56 @@ static const char *const names[] = {
 #include "layer/watch/functions.h"
 };
 
+#if defined(__x86_64__)
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#else
+#define FIRST_GLIBC "GLIBC_2.17"
+#endif
+
+/* This library stands in front of dlsym too. */
+static void *(*real_dlsym)(void *library, const char *name);
+
+static cc_function *real_function(const char *name)
+{
+#if defined(__x86_64__)
+    /* Before glibc 2.36, dlsym gives these for an older layout of the condition. */
+    if (strcmp(name, "pthread_cond_signal") == 0 || strcmp(name, "pthread_cond_broadcast") == 0)
+        return (cc_function *)(uintptr_t)dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+#endif
+    /* The runtime's version, which tells of a thread that has ended. */
+    if (strcmp(name, "pthread_kill") == 0)
+        return (cc_function *)(uintptr_t)dlvsym(RTLD_NEXT, name, FIRST_GLIBC);
+    return (cc_function *)(uintptr_t)real_dlsym(RTLD_NEXT, name);
+}
+
 /* Other libraries' constructors run before ours, so the first call may come here too. */
-__attribute__((constructor, noinline)) static void find_real_functions(void)
+__attribute__((constructor, noinline)) void cc_find_real_functions(void)
 {
     static bool has_begun;
     if (has_begun)
         return;
     has_begun = true;
     int saved_errno = errno;
+    real_dlsym =
+        (void *(*)(void *, const char *))(uintptr_t)dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
     for (size_t i = 0; i < CC_LIBC_COUNT; i++) {
         cc_route *route = &corcheck_routes.of[i];
-        route->of_anyone = route->real = (cc_function *)(uintptr_t)dlsym(RTLD_NEXT, names[i]);
+        route->of_anyone = route->real = real_function(names[i]);
     }
+    cc_find_unsafe_functions(real_function);
     errno = saved_errno;
 }
 
 /* Null only for the calloc that an old dlsym calls, and can do without. */
 static inline cc_function *destination(cc_libc_function function, cc_caller caller)
 {
+    cc_show_call(names[function], caller);
     const cc_route *route = &corcheck_routes.of[function];
     cc_function *of_subject = route->of_subject;
     if (of_subject && corcheck_routes.is_subjects_call(caller))
         return of_subject;
     if (!route->of_anyone)
-        find_real_functions();
+        cc_find_real_functions();
     return route->of_anyone;
 }
 

@@ -1,0 +1,9 @@
+#include "faults/inside/signal_static.h"
+
+#include <unistd.h>
+
+int cc_cached_process_id(void)
+{
+    static const int id = getpid();
+    return id;
+}

@@ -27,6 +27,8 @@ typedef enum cc_counted {
     CC_COUNTS_OPENING,
     CC_COUNTS_INJECTED, /* `name` says what was done */
 
+    CC_COUNTS_STACK, /* `longest` has the most bytes of stack that the callback `name` used */
+
     CC_COUNTED_LIMIT
 } cc_counted;
 

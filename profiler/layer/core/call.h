@@ -19,6 +19,7 @@ typedef struct cc_call {
     uint64_t started;
     /* Of a callback, in nanoseconds; see stopwatch.h. */
     uint64_t subjects_time, unsettled_time;
+    bool stack_is_wiped; /* below a callback, so that its use can be measured */
 
     /* What is valid only during this callback. */
     FrameInfo frame_info;

@@ -1,5 +1,6 @@
 #include "layer/core/callback.h"
 
+#include "layer/core/border.h"
 #include "layer/core/dispatch.h"
 #include "layer/core/injection.h"
 #include "layer/core/part.h"
@@ -24,6 +25,7 @@ bool cc_callback_begin(cc_call *callback)
             cc_call_push(callback);
             cc_inject(CC_CALLBACK_ENTERS, callback);
             cc_stopwatch_start(&cc_this_thread()->stopwatch, callback);
+            cc_cross(CC_CALLBACK_STARTS, callback);
         }
     }
     return !callback->withheld;
@@ -32,6 +34,7 @@ bool cc_callback_begin(cc_call *callback)
 void cc_callback_end(cc_call *callback)
 {
     if (!callback->withheld && callback->chained) {
+        cc_cross(CC_CALLBACK_ENDS, callback);
         cc_stopwatch_stop(&cc_this_thread()->stopwatch, callback);
         cc_inject(CC_CALLBACK_RETURNED, callback);
     }

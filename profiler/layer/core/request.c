@@ -1,5 +1,6 @@
 #include "layer/core/request.h"
 
+#include "layer/core/border.h"
 #include "layer/core/dispatch.h"
 #include "layer/core/injection.h"
 #include "layer/core/part.h"
@@ -10,8 +11,10 @@ bool cc_request_begin(cc_call *request)
 {
     request->target = ((cc_facet *)request->self)->real;
     request->chained = !cc_this_thread()->working;
-    if (request->chained)
+    if (request->chained) {
+        cc_cross(CC_CALLBACK_ASKS, request);
         cc_stopwatch_stop(&cc_this_thread()->stopwatch, cc_this_thread()->innermost);
+    }
     cc_inject(CC_REQUEST_ARRIVES, request);
     cc_visit visit;
     if (cc_work_begin(&visit)) {
@@ -48,4 +51,5 @@ void cc_request_end(cc_call *request)
     cc_inject(CC_REQUEST_LEAVES, request);
     if (request->outer && !cc_method_of(request->outer)->is_api)
         cc_stopwatch_start(&cc_this_thread()->stopwatch, request->outer);
+    cc_cross(CC_CALLBACK_GOES_ON, request);
 }

@@ -134,6 +134,15 @@ static void add_injection(cc_buffer *json, const cc_counter_meaning *meaning, co
     cc_buffer_puts(json, "}");
 }
 
+static void add_stack_use(cc_buffer *json, const cc_counter_meaning *meaning, const cc_counter *sum)
+{
+    if (meaning->counts != CC_COUNTS_STACK)
+        return;
+    cc_json_next(json);
+    cc_print_quoted(json, meaning->name.start, meaning->name.size);
+    cc_buffer_printf(json, ": %" PRIu64, sum->longest);
+}
+
 static void add_list(cc_buffer *json, const cc_totals *totals, const char *key,
                      const char brackets[2], item_writer *add_item)
 {
@@ -158,6 +167,7 @@ static uint64_t calls_of(const cc_totals *totals, cc_counted counts)
 void cc_add_totals(cc_buffer *json, const cc_totals *totals)
 {
     add_list(json, totals, "activities", "[]", add_activity);
+    add_list(json, totals, "stack_bytes", "{}", add_stack_use);
     add_list(json, totals, "checks", "{}", add_check);
     cc_buffer_puts(json, ", \"dropped\": {");
     cc_json_number(json, "errors", calls_of(totals, CC_COUNTS_DROPPED_ERRORS));

@@ -26,10 +26,12 @@ class Usage:
     calls: int = 0
     ns: int = 0  # 0 for direct hooks, which are counted but not timed
     longest_ns: int = 0
+    stack_bytes: int = 0  # the most that a callback used; 0 if that was not measured
 
     def __add__(self, other: "Usage") -> "Usage":
         longest = max(self.longest_ns, other.longest_ns)
-        return Usage(self.calls + other.calls, self.ns + other.ns, longest)
+        deepest = max(self.stack_bytes, other.stack_bytes)
+        return Usage(self.calls + other.calls, self.ns + other.ns, longest, deepest)
 
 
 @dataclass(frozen=True, order=True)

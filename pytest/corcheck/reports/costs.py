@@ -13,6 +13,11 @@ class Cost:
     total_ns: int | None  # None for direct hooks, which are counted but not timed
     mean_ns: int | None
     longest_ns: int | None
+    stack_bytes: int | None  # the most that a callback used, if that was measured
+
+    @property
+    def stack(self) -> str:
+        return f"{-(-self.stack_bytes // 1024):,} KB" if self.stack_bytes else "-"
 
 
 def of(tally: Tally) -> list[Cost]:
@@ -22,5 +27,15 @@ def of(tally: Tally) -> list[Cost]:
         if activity.kind != "load":
             times = (usage.ns, usage.ns // usage.calls, usage.longest_ns)
             total, mean, longest = times if usage.ns else (None, None, None)
-            rows.append(Cost(activity.kind, activity.name, usage.calls, total, mean, longest))
+            rows.append(
+                Cost(
+                    activity.kind,
+                    activity.name,
+                    usage.calls,
+                    total,
+                    mean,
+                    longest,
+                    usage.stack_bytes or None,
+                )
+            )
     return sorted(rows, key=lambda row: (-(row.total_ns or 0), row.name))

@@ -116,19 +116,29 @@ def _wrapped(text: str, hanging: str) -> list[str]:
 def _costs(tally: Tally) -> list[str]:
     if not (dearest := costs.of(tally)):
         return []
-    table = [("", "calls", "total", "mean", "longest")]
+    table = [("", "calls", "total", "mean", "longest", "stack")]
     for cost in dearest[:_COSTS_SHOWN]:
         times = (duration(ns) for ns in (cost.total_ns, cost.mean_ns, cost.longest_ns))
         total, mean, longest = times
         table.append(
-            (one_line(f"{cost.kind} {cost.name}"), f"{cost.calls:,}", total, mean, longest)
+            (
+                one_line(f"{cost.kind} {cost.name}"),
+                f"{cost.calls:,}",
+                total,
+                mean,
+                longest,
+                cost.stack,
+            )
         )
     width = max(len(row[0]) for row in table)
     rows = [f"  {name:{width}}" + "".join(f"{c:>12}" for c in cells) for name, *cells in table]
     heading = (
         f"cost, the top {len(rows) - 1} of {len(dearest)} (a callback includes its API calls):"
     )
-    return [heading, *rows]
+    deepest = max(dearest, key=lambda cost: cost.stack_bytes or 0)
+    unseen = deepest.stack_bytes and deepest not in dearest[:_COSTS_SHOWN]
+    note = [f"  the most stack is {one_line(deepest.name)}'s: {deepest.stack}"] if unseen else []
+    return [heading, *rows, *note]
 
 
 def no_longer_seen(review: Review) -> list[str]:

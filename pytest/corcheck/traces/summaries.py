@@ -55,7 +55,12 @@ def _call(record: Record) -> Call:
 def _tally(said: Record) -> Tally:
     return Tally(
         activities={
-            _activity(each): Usage(each["calls"], each["ns"], each["longest_ns"])
+            _activity(each): Usage(
+                each["calls"],
+                each["ns"],
+                each["longest_ns"],
+                said["stack_bytes"].get(each["name"], 0),
+            )
             for each in said["activities"]
         },
         checks=said["checks"],

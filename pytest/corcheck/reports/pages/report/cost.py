@@ -19,6 +19,7 @@ class CostRow:
     total: str
     mean: str
     longest: str
+    stack: str
     percent_of_dearest: float
 
 
@@ -34,6 +35,7 @@ def section(account: Account) -> Folded[CostRow] | None:
             total=duration(cost.total_ns),
             mean=duration(cost.mean_ns),
             longest=duration(cost.longest_ns),
+            stack=cost.stack,
             percent_of_dearest=round(100 * (cost.total_ns or 0) / dearest, 1),
         )
         for cost in found

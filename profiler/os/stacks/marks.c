@@ -1,0 +1,121 @@
+#include "os/stacks/marks.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "os/thread.h"
+
+enum {
+    LINE = 64,
+    ELBOW_ROOM = 256,        /* below our own frame, for memset and the red zone */
+    LONG_STRETCH = 32 << 10, /* more than a frame of the runtime's leaves untouched */
+    FARTHEST = 16 << 20,     /* a stack may have no limit */
+    PAGES_AT_ONCE = 512,
+};
+
+/* The main thread's stack is mapped only as far as it has grown. */
+static CC_THREAD_LOCAL uintptr_t bottom, mapped, top;
+
+void cc_marks_prepare(void)
+{
+    pthread_attr_t attributes;
+    void *start;
+    size_t size, guard, page = (size_t)getpagesize();
+    if (bottom)
+        return;
+    bottom = UINTPTR_MAX;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    if (pthread_attr_getstack(&attributes, &start, &size) == 0 &&
+        pthread_attr_getguardsize(&attributes, &guard) == 0) {
+        top = (uintptr_t)start + size;
+        mapped = top & -page;
+        bottom = ((size > FARTHEST ? top - FARTHEST : (uintptr_t)start) + guard + page) & -page;
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+bool cc_is_on_thread_stack(const void *local)
+{
+    return (uintptr_t)local > bottom && (uintptr_t)local < top;
+}
+
+static void follow_growth(unsigned char *residence, size_t page)
+{
+    size_t pages = 1;
+    while (pages > 0 && mapped > bottom) {
+        size_t size = pages * page;
+        if (size <= mapped - bottom && mincore((void *)(mapped - size), size, residence) == 0) {
+            mapped -= size;
+            pages = pages < PAGES_AT_ONCE ? 2 * pages : pages;
+        } else {
+            pages /= 2;
+        }
+    }
+}
+
+static inline bool is_marked(uintptr_t line)
+{
+    const volatile uint64_t *words = (const volatile uint64_t *)line;
+    return words[0] | words[1] | words[2] | words[3] | words[4] | words[5] | words[6] | words[7];
+}
+
+/* A page that is not resident is passed over, so the cost follows what the thread has used. */
+static inline uintptr_t search_whole(uintptr_t start, bool wipe, unsigned char *residence)
+{
+    size_t page = (size_t)getpagesize(), most = PAGES_AT_ONCE * page;
+    follow_growth(residence, page);
+    for (uintptr_t from = mapped; from < start; from += most) {
+        size_t size = start - from < most ? start - from : most;
+        if (mincore((void *)from, size, residence) != 0)
+            continue;
+        for (size_t i = 0; i * page < size; i++) {
+            uintptr_t line = from + i * page, end = line + page < start ? line + page : start;
+            if (!(residence[i] & 1))
+                continue;
+            while (line < end && !is_marked(line))
+                line += LINE;
+            if (line < end && !wipe)
+                return line;
+            memset((void *)line, 0, end - line);
+        }
+    }
+    return start;
+}
+
+static inline uintptr_t search_nearby(uintptr_t start, bool wipe, unsigned char *residence)
+{
+    uintptr_t lowest = start;
+    for (uintptr_t line = start - LINE; lowest - line <= LONG_STRETCH; line -= LINE) {
+        if (line < mapped)
+            follow_growth(residence, (size_t)getpagesize());
+        if (line < mapped)
+            break;
+        if (!is_marked(line))
+            continue;
+        lowest = line;
+        if (wipe)
+            memset((void *)line, 0, LINE);
+    }
+    return lowest;
+}
+
+/* Nothing that it calls may use more than ELBOW_ROOM. */
+__attribute__((noinline, flatten)) static uintptr_t search(cc_reach reach, bool wipe)
+{
+    unsigned char residence[PAGES_AT_ONCE];
+    uintptr_t start = ((uintptr_t)__builtin_alloca(1) - ELBOW_ROOM) & -(uintptr_t)LINE;
+    return reach == CC_NEARBY ? search_nearby(start, wipe, residence)
+                              : search_whole(start, wipe, residence);
+}
+
+uintptr_t cc_lowest_mark(cc_reach reach)
+{
+    return search(reach, false);
+}
+
+void cc_wipe_marks(cc_reach reach)
+{
+    search(reach, true);
+}

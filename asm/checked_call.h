@@ -30,6 +30,7 @@
 #define CC_TABLE_INSPECT 32
 #define CC_TABLE_INSPECT_ALL 40
 #define CC_TABLE_PERSONALITY 48
+#define CC_TABLE_PREPARE_ALL 56
 
 #define CC_COUNTER_SIZE 32 /* a counter starts with its calls */
 #define CC_COUNTER_ACTIVE 24
@@ -93,6 +94,7 @@ typedef struct cc_checked_call_table {
     void (*inspect)(const cc_checked_frame *frame);
     uint64_t inspect_all;               /* even a call that kept everything */
     _Unwind_Personality_Fn personality; /* is told of an exception that leaves a hook */
+    uint64_t prepare_all;               /* prepare_thread comes before every call */
 } cc_checked_call_table;
 
 /* Fill this in before any of the three is called. */
@@ -122,6 +124,7 @@ CC_AT(cc_checked_call_table, prepare_thread, CC_TABLE_PREPARE_THREAD);
 CC_AT(cc_checked_call_table, inspect, CC_TABLE_INSPECT);
 CC_AT(cc_checked_call_table, inspect_all, CC_TABLE_INSPECT_ALL);
 CC_AT(cc_checked_call_table, personality, CC_TABLE_PERSONALITY);
+CC_AT(cc_checked_call_table, prepare_all, CC_TABLE_PREPARE_ALL);
 #undef CC_AT
 
 #endif

@@ -63,7 +63,9 @@ foreach(profiler reference faults layer)
 endforeach()
 
 add_subdirectory(faults/broken)
+add_subdirectory(faults/sanitized)
 add_subdirectory(hooks)
+add_subdirectory(sanitizing)
 
 # A subject's threads may still hold the layer's wrappers when the runtime unloads it.
 target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)

@@ -69,6 +69,8 @@ FUNCTION \name
         KEPT_REGISTERS stp, x30
         mrs     x16, fpcr
         str     w16, [sp, #CC_FRAME_FLOAT_CONTROL_BEFORE]
+        LOAD_GLOBAL x16, cc_checked_calls+CC_TABLE_PREPARE_ALL
+        cbnz    x16, .Lprepare\@
 
 .Lcount\@:
         THREAD_LOCAL x17, x16, cc_checked_thread

@@ -90,6 +90,8 @@ FUNCTION \name
         STORE   mov, BEFORE, r10, r11, CALLEE_SAVED, \integers
         STORE_VECTORS BEFORE, \vectors
         stmxcsr CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp)
+        cmpq    $0, cc_checked_calls + CC_TABLE_PREPARE_ALL(%rip)
+        jne     .Lprepare\@
 
 .Lcount\@:
         THREAD_STATE r11

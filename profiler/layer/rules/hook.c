@@ -11,6 +11,7 @@
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
 #include "layer/state/hooks.h"
+#include "layer/state/order.h"
 #include "log/events.h"
 #include "log/modules.h"
 
@@ -150,6 +151,7 @@ static void inspect_direct_hook(const cc_checked_frame *frame)
     compare_settings(&call, (cc_thread_settings){frame->errno_before, frame->float_control_before},
                      (cc_thread_settings){visit.saved_errno, frame->float_control_after});
     conclude(&call, CC_PATH_DIRECT);
+    cc_order_after_direct_hook();
     cc_work_end(visit);
 }
 
@@ -187,6 +189,7 @@ static void prepare_thread(void)
 {
     cc_checked_thread.errno_address = &errno;
     cc_checked_thread.counters = cc_counter_for(CC_STEP_DIRECT_ENTER);
+    cc_order_before_direct_hook();
 }
 
 static void set_up_checked_calls(cc_call *registration)
@@ -202,7 +205,8 @@ static void set_up_checked_calls(cc_call *registration)
         .prepare_thread = prepare_thread,
         .inspect = inspect_direct_hook,
         .personality = cc_exception_passes,
-        .inspect_all = cc_layer_settings.log,
+        .inspect_all = cc_layer_settings.log || cc_has_thread_sanitizer(),
+        .prepare_all = cc_has_thread_sanitizer(),
     };
 }
 

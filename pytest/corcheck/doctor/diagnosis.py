@@ -80,6 +80,7 @@ def diagnose(given: Mapping[str, str], chosen: Subject | None, probe: Probe) -> 
 
     suspected = list(linking.examine(library, actual, probe.runtime, probe.scratch))
     causes += _weigh(suspected, shown, run)
+    causes += linking.of_sanitizers(library, actual, probe.runtime)
     if not loaded and all(cause.is_note for cause in causes):
         where = "stopped before Initialize returned" if run.summary else "never opened the library"
         causes.append(Cause("load.not-loaded", f"the runtime {where}"))

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from corcheck.base.text import listed
+from corcheck.model.sanitizer import NAMES
 from corcheck.runtimes.dotnet import Runtime
+from corcheck.sanitizers import build
 from corcheck.subjects.cause import Cause
 from corcheck.system import elf, linker
 
@@ -20,6 +22,9 @@ def examine(
         message = f"{library} is built for musl, as on Alpine (it needs {musl}), not for glibc"
         yield Cause("load.wrong-architecture", message)
         return
+    if built := build.of(library, runtime.arch, variables):
+        for each in built.runtimes:
+            variables = {**variables, **linker.preloading(each, variables, scratch)}
     if (linking := linker.trace(library, runtime.host, variables, scratch)) is None:
         return
     for name in linking.absent:
@@ -33,6 +38,18 @@ def examine(
     lacks_entry = exported is not None and _ENTRY_POINT not in exported
     if lacks_entry and _ENTRY_POINT not in linker.exports(linking.libraries):  # as dlsym searches
         yield _no_entry_point(library)
+
+
+def of_sanitizers(library: Path, variables: Mapping[str, str], runtime: Runtime) -> list[Cause]:
+    """What corcheck has added to the variables, without which a sanitizer's build cannot load."""
+    built = build.of(library, runtime.arch, variables)
+    if not (built and built.runtimes):
+        return []
+    names = " and ".join(NAMES[kind] for kind in built.kinds)
+    message = f"{library.name} is built with {names}, so corcheck preloads the runtime for that"
+    paths = ":".join(map(str, built.runtimes))
+    fix = f"For an app that you start yourself, set {linker.PRELOAD}={paths}"
+    return [Cause("load.missing-dependency", message, fix, is_note=True)]
 
 
 def _too_new(library: Path, provider: str, version: str) -> Cause:

@@ -8,9 +8,12 @@ from pathlib import Path
 from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, describe_exit
 from corcheck.model.evidence import Exit
+from corcheck.model.sanitizer import Sanitized
 from corcheck.model.summary import Summary
 from corcheck.product import layout
 from corcheck.runtimes.dotnet import Runtime
+from corcheck.sanitizers import build
+from corcheck.sanitizers import process as sanitizing
 from corcheck.subjects import activation
 from corcheck.subjects.cause import Cause
 from corcheck.system import files, linker, process
@@ -25,6 +28,7 @@ class Run:
     summary: Summary | None  # None if the runtime never opened the layer
     output: str
     facts: list[tuple[str, str]]  # the runner's result file
+    sanitized: Sanitized | None = None
 
     @property
     def loaded(self) -> bool:
@@ -67,12 +71,16 @@ class Probe:
         else:
             changes[activation.ENABLE] = "0"
         command = self.runtime.command(layout.built(layout.RUNNER), "--probe")
-        ended = process.run_isolated(
-            command, {**variables, **changes}, log, self.timeout, directory=Path.cwd()
-        )
+        variables, arch = {**variables, **changes}, self.runtime.arch
+        if built := library and build.of(library, arch, variables):
+            variables = sanitizing.variables(built, variables, arch, directory)
+        ended = process.run_isolated(command, variables, log, self.timeout, directory=Path.cwd())
         facts = [line.partition(" ")[::2] for line in files.tail(result, _TAIL_BYTES).split("\n")]
         summary = summaries.read(record) if record.exists() else None
-        return Run(ended, summary, files.tail(log, _TAIL_BYTES), facts)
+        said = sanitizing.read(built, directory, ended.pid, loaded=True) if built else None
+        if said and said.trouble:
+            raise SetupError(said.trouble)
+        return Run(ended, summary, files.tail(log, _TAIL_BYTES), facts, said)
 
     def explain(self, run: Run, variables: Mapping[str, str]) -> list[Cause]:
         """What RUN itself shows to be wrong. After a good load, findings are for `run`."""
@@ -82,7 +90,10 @@ class Probe:
             for finding in (run.summary.findings if run.summary else ())
             if finding.severity == "error" and not went_well
         ]
-        if not run.survived:
+        if run.sanitized and run.sanitized.ended_it:
+            for each in run.sanitized.findings:
+                causes.append(Cause(each.rule.id, f"{each.message}\nat {each.stack[0]}"))
+        elif not run.survived:
             causes.append(self._death(run, variables))
         elif run.summary is None:
             causes += _injections(run, variables)

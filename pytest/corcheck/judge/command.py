@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from corcheck.base.text import describe_ending, describe_exit
-from corcheck.judge import endings, fates, layered
+from corcheck.judge import endings, fates, layered, sanitized
 from corcheck.judge.layered import Verdict
 from corcheck.judge.terms import Terms
 from corcheck.model.evidence import NOT_YET_AVAILABLE, Evidence, Exit, Process, Profiling
@@ -152,12 +152,13 @@ class _Run:
         is_top, own = process.pid == self.ended.pid, process.ending
         ending = self._fate(process) or ([] if is_top else self._passed_on_crash(process))
         ending = ending or endings.in_crash_handler(own)
-        found = self.terms.weighed(
-            layered.with_stacks(each, process) for each in _in_program(ending, process)
-        )
+        placed = [layered.with_stacks(each, process) for each in _in_program(ending, process)]
+        found = self.terms.weighed(sanitized.with_reports(placed, process))
         is_unseen = own.status is None and not (is_top or ending or own.stopped_by)
         if any(each.fails for each in found):
             outcome, reason = Outcome.FAILED, ""
+        elif trouble := sanitized.trouble(process):
+            outcome, reason = Outcome.ERROR, trouble
         elif not process.loaded:
             outcome, reason = Outcome.NOT_EXERCISED, "the runtime did not keep the profiler"
         elif is_unseen and self.ended.status != 0:
@@ -167,7 +168,8 @@ class _Run:
             outcome, reason = Outcome.NOT_EXERCISED, doubt
         else:
             outcome, reason = Outcome.PASSED, _UNLAYERED
-        tally = layered.with_checks(Tally(), self.watched if process.loaded else [])
+        checked = [*self.watched, *sanitized.checked(process)] if process.loaded else []
+        tally = layered.with_checks(Tally(), checked)
         details = SubjectDetails(process.loaded, tally=tally)
         result = self.terms.blank.but(
             outcome=outcome, reason=reason, findings=found, details=details
@@ -177,6 +179,7 @@ class _Run:
     def with_command(self, results: list[Result]) -> list[Result]:
         """Adds the command itself, if it has news that no .NET process accounts for."""
         told = any(each.is_ending for result in results for each in result.findings)
+        told |= any(map(sanitized.ended_at_report, self.evidence.processes))
         told |= any(process.pid == self.ended.pid for process in self.evidence.processes)
         if results and (told or not self.ending):
             return results

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from corcheck.base.text import clipped, counted
-from corcheck.judge import endings, hangs
+from corcheck.judge import endings, hangs, sanitized
 from corcheck.judge.terms import Terms
 from corcheck.model.evidence import Evidence, Exit, Process
 from corcheck.model.finding import Finding
@@ -42,16 +42,21 @@ class Case:
 
 
 def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
-    summary, found = case.process.summary, terms.weighed(case.found)
+    summary, found = (
+        case.process.summary,
+        terms.weighed(sanitized.with_reports(case.found, case.process)),
+    )
     outcome, reason = _verdict(case, found, evidence, injected=terms.blank.injection is not None)
     checked = [each.rule.id for each in found]
     if case.process.loaded:
         load = (rule.id for rule in catalogue.rules().values() if rule.family == "load")
         checked += [*(rule for rule in load if rule != "load.not-attachable"), *case.watched]
+        checked += sanitized.checked(case.process)
+    tally = sanitized.with_notes(summary.tally if summary else Tally(), case.process)
     details = SubjectDetails(
         case.process.loaded,
         summary.mask if summary else None,
-        with_checks(summary.tally if summary else Tally(), checked),
+        with_checks(tally, checked),
         aborted=case.aborted,
         rewrites=summary.rewrites if summary else frozenset(),
     )
@@ -69,6 +74,8 @@ def _verdict(
     overflow = f"the layer had no room for {counted(dropped, 'more finding')}" if dropped else ""
     if any(finding.fails for finding in found):
         return Outcome.FAILED, "stopped by --abort-on-finding" if case.aborted else overflow
+    if trouble := sanitized.trouble(case.process):
+        return Outcome.ERROR, trouble
     if summary is None or not (injected or took_part(summary)):
         return Outcome.NOT_EXERCISED, NEVER_STRUCK * injected
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.launch import files, roll_call, scenario_evidence, start, witness
+from corcheck.launch import files, roll_call, sanitizing, scenario_evidence, start, witness
 from corcheck.launch.attacher import Attacher
 from corcheck.launch.census import Census, Member
 from corcheck.launch.leftovers import Leftovers
@@ -56,6 +56,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         processes = [_only_process(launch, ended, 0, directory)]
     processes = list(_with_endings(launch, processes, ended, leftovers, directory))
 
+    processes = sanitizing.with_reports(launch, processes, directory)
     is_fault = bool(launch.has_subject and launch.subject and launch.subject.fault)
     all_loaded = bool(processes) and all(each.loaded for each in processes)
     if launch.has_subject and not all_loaded:

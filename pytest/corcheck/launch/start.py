@@ -1,10 +1,11 @@
 """From a Launch to a process's command line, variables and time limit."""
 
+import dataclasses
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck.launch import files, loading, witness
+from corcheck.launch import files, loading, sanitizing, witness
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.product import events, layout
@@ -29,6 +30,14 @@ class Start:
 
 def of(launch: Launch, directory: Path) -> Start:
     """DIRECTORY is for the run's files. Some that the start needs are made there now."""
+    if not (built := sanitizing.build_of(launch, directory)):
+        return _plain(launch, directory)
+    plain = _plain(sanitizing.without_watch(launch), directory)
+    variables = sanitizing.variables(launch, built, plain.variables, directory)
+    return dataclasses.replace(plain, variables=variables)
+
+
+def _plain(launch: Launch, directory: Path) -> Start:
     app = launch.app
     if isinstance(app, Scenario):
         return _of_scenario(launch, app, directory)
@@ -106,7 +115,7 @@ def _for_children(launch: Launch, variables: dict[str, str], directory: Path) ->
         return {}
     # With no trace, the dynamic loader's log is the proof of a load.
     logging = linker.logging_to(directory) if launch.profiling is Profiling.DIRECT else {}
-    return logging | _witnessing(launch, variables, directory)
+    return logging | _witnessing(launch, variables, directory) | sanitizing.for_children(variables)
 
 
 def _witnessing(launch: Launch, variables: dict[str, str], directory: Path) -> dict[str, str]:

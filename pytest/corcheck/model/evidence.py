@@ -7,6 +7,7 @@ from pathlib import Path
 from corcheck.model.check import Check
 from corcheck.model.ending import Ending, Reaped, Sent, Stop
 from corcheck.model.finding import Finding
+from corcheck.model.sanitizer import Sanitized
 from corcheck.model.summary import Call, Summary
 
 # Why a runtime refuses an attach.
@@ -77,6 +78,7 @@ class Process:
     ] = ()  # after the command's end, these did not return in the grace period
     is_sdk: bool = False  # it is the `dotnet` command itself, or one of its build tools
     is_build_server: bool = False
+    sanitized: Sanitized | None = None  # if the subject was built with a sanitizer
 
     @property
     def loaded(self) -> bool:

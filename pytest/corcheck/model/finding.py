@@ -10,6 +10,11 @@ from corcheck.model.rule import Rule
 _VARYING = re.compile(r"\b(0x[0-9a-fA-F]{9,}|t?\d+(\.\d+)?)\b")
 
 
+def kind_of_report(message: str) -> str:
+    """A sanitizer's words for a bug, without the values and the types of one sighting."""
+    return " ".join(re.sub(r"'.*'|-?\b\d\w*", "", message.partition(": ")[0]).split())
+
+
 @dataclass(frozen=True)
 class Frame:
     library: str
@@ -92,6 +97,15 @@ class Finding:
     @property
     def cause(self) -> tuple[object, ...]:
         """The rule and the site. A message may name another object or method each time."""
+        if self.rule.family == "san" and self.stack and self.stack[0].line:
+            # One line may read and write, be inlined in many places, and have several kinds of bug.
+            return (
+                self.rule.id,
+                self.severity,
+                self.stack[0].file,
+                self.stack[0].line,
+                kind_of_report(self.message),
+            )
         site = ((frame.library, frame.offset) for frame in self.place[:1])
         return self.rule.id, self.severity, *site
 

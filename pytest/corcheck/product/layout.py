@@ -31,6 +31,7 @@ TRACE_TOOL = _NATIVE / "bin/corcheck-trace"
 HOST = _NATIVE / "bin/corcheck-host"
 LAYER = library("corcheck_layer")
 INHERIT = library("corcheck_inherit")
+SANITIZING = library("corcheck_sanitizing")
 WATCH = library("corcheck_watch")
 RUNNER = BUILD / "apps/Corcheck.Runner.dll"
 SERVER = BUILD / "server/Corcheck.Overload.dll"

@@ -10,6 +10,7 @@ from corcheck.checks import checkfile
 from corcheck.judge.gate import demands, review
 from corcheck.judge.gate.baseline import Baseline
 from corcheck.judge.terms import Expectation, Terms
+from corcheck.launch import sanitizing
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.model.finding import Finding
@@ -102,5 +103,10 @@ def _trial(options: Options, workspace: Workspace) -> Trial | None:
         return None
     fault = catalogue.faults()[subject.fault] if subject.fault else None
     attach = options.attach or bool(fault and fault.scenario.startswith("attach/"))
-    prepared = trial.prepare(subject, workspace.for_session())
-    return Trial(subject, prepared, attach, options.abort_on_finding, options.watch)
+    directory = workspace.for_session()
+    prepared = trial.prepare(subject, directory)
+    ready = Trial(subject, prepared, attach, options.abort_on_finding, options.watch)
+    # A sanitizer that cannot run is refused once, and not for each app.
+    for arch in {each.arch for each in options.choices}:
+        sanitizing.build_for(ready, arch, options.settings, directory)
+    return ready

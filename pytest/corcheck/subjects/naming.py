@@ -60,8 +60,10 @@ def of_fault(fault: Fault, *, near_miss: bool = False) -> Subject:
     """A near miss also needs NEAR_MISS among the settings of its launch."""
     library = layout.built(layout.MISBEHAVING.library)
     settings = [("CORCHECK_FAULT", fault.name), *fault.settings]
-    if not near_miss:
+    # Only the same build shows that a sanitizer has nothing against the near miss.
+    if not near_miss or fault.rule.family == "san":
         library = library.with_name(fault.library or library.name)
+    if not near_miss:
         settings += fault.deployment
     return Subject(
         library,

@@ -82,6 +82,24 @@ def defined_symbols(path: Path, *, hidden_too: bool = False) -> set[str] | None:
     return None
 
 
+def dynamic_symbols(path: Path) -> tuple[set[str], set[str]]:
+    """The names that it cannot do without, and those that it exports."""
+    with _opened(path, sections=False) as file:
+        tables = (each for each in file.iter_segments() if each["p_type"] == "PT_DYNAMIC")
+        symbols = [symbol for table in tables for symbol in table.iter_symbols()]
+        strong = (each for each in symbols if each["st_info"]["bind"] != "STB_WEAK")
+        imports = {each.name for each in strong if each["st_shndx"] == "SHN_UNDEF"}
+        return imports, {each.name for each in symbols if each["st_shndx"] != "SHN_UNDEF"}
+
+
+def mapped(path: Path) -> mmap.mmap:
+    """Its bytes, for a search that is quicker than parsing it."""
+    if not path.is_file():  # to open a pipe would wait for ever
+        raise FileNotFoundError(path)
+    with path.open("rb") as stream:
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+
+
 @contextlib.contextmanager
 def _opened(path: Path, *, sections: bool) -> Iterator[Any]:
     """The loader reads no sections, so without SECTIONS a broken table of them is no damage."""

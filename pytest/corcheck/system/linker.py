@@ -4,17 +4,20 @@ import contextlib
 import os
 import platform
 import re
+import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.system import elf, process
+from corcheck.system import elf, host, process, qemu
 
 LOG_PREFIX = "linker."  # and a process ID
+PRELOAD, SEARCH_PATH = "LD_PRELOAD", "LD_LIBRARY_PATH"
 PRELOADERS = "LD_PRELOAD and /etc/ld.so.preload"
 
 _TRACE_SECONDS = 60
+_LOADERS = {"x64": "/lib64/ld-linux-x86-64.so.2", "arm64": "/lib/ld-linux-aarch64.so.1"}
 _SYSTEM_DIRECTORIES = (
     "/usr/local/lib",
     f"/usr/lib/{platform.machine()}-linux-gnu",
@@ -66,13 +69,46 @@ def locate(written: str, variables: Mapping[str, str]) -> Path | None:
 
 
 def preloading(library: Path, variables: Mapping[str, str], scratch: Path) -> dict[str, str]:
-    """The variable that adds LIBRARY. It is split at spaces and colons, and cannot quote them."""
+    """The variable that adds LIBRARY."""
+    paths = (variables.get("LD_PRELOAD"), preloadable(library, scratch))
+    return {"LD_PRELOAD": ":".join(filter(None, paths))}
+
+
+def preloaded(variables: Mapping[str, str]) -> list[str]:
+    return [name for name in re.split(r"[:\s]", variables.get(PRELOAD, "")) if name]
+
+
+def preloadable(library: Path, scratch: Path) -> str:
+    """A name for LD_PRELOAD, which is split at spaces and colons and cannot quote them."""
     link = scratch / library.name
-    link.symlink_to(library)
+    if not link.is_symlink():
+        link.symlink_to(library)
     for path in (str(library), str(link)):
         if not re.search(r"[\s:]", path):
-            return {"LD_PRELOAD": ":".join(filter(None, (variables.get("LD_PRELOAD"), path)))}
+            return path
     raise SetupError(f"LD_PRELOAD cannot name {link}; set TMPDIR to a path with no space or colon")
+
+
+def dependencies(library: Path, arch: str, search_path: str) -> dict[str, Path | None]:
+    """All that LIBRARY needs, by name, and where the loader finds each. None of their code runs."""
+    tracing = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_LIBRARY_PATH": search_path}
+    if arch == host.arch():
+        loader = [_LOADERS[arch]]
+    else:
+        loader, tracing = qemu.loader(arch), qemu.for_guest(tracing)
+    report = ""
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        if library.is_file():
+            command = [*loader, str(library)]
+            ran = subprocess.run(
+                command, env=tracing, capture_output=True, timeout=_TRACE_SECONDS, check=False
+            )
+            report = os.fsdecode(ran.stdout)
+    found: dict[str, Path | None] = dict.fromkeys(_ABSENT.findall(report))
+    for path in map(Path, _FOUND.findall(report)):
+        # QEMU shows its guest a root directory of its own.
+        found[path.name] = path if arch == host.arch() else qemu.on_host(path)
+    return found
 
 
 def logging_to(directory: Path) -> dict[str, str]:
@@ -108,6 +144,22 @@ def read_mappings(copy: Path) -> list[Mapped]:
 
 def is_of_system(library: str) -> bool:
     return library.startswith(("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"))
+
+
+def is_standard(library: str) -> bool:
+    """Whether it is the C or the C++ library, which do only what their callers ask."""
+    return bool(re.match(r"lib(c|m|gcc_s|stdc\+\+|c\+\+(abi)?)\.so", os.path.basename(library)))
+
+
+def compilers_directories(machine: str, clang: str) -> list[str]:
+    """Patterns for where distributions put the libraries that come with gcc, and that clang."""
+    return [
+        f"/usr/lib/llvm-{clang or '*'}/lib/clang/*/lib/*",
+        f"/usr/lib*/clang/{clang}*/lib/*",
+        f"/usr/lib/{machine}-linux-gnu",
+        f"/usr/{machine}-linux-gnu/lib",
+        "/usr/lib64",
+    ]
 
 
 def is_shared_library(file: str) -> bool:

@@ -33,6 +33,17 @@ def prefix(arch: str) -> tuple[str, ...]:
     return os.path.abspath(emulator), "-L", _sysroot()
 
 
+def loader(arch: str) -> list[str]:
+    """The words that run the dynamic loader for ARCH, which is emulated."""
+    return [*prefix(arch), f"{_sysroot()}/{_LOADER}"]
+
+
+def on_host(path: Path) -> Path:
+    """The file that the emulated program gets when it opens the absolute PATH."""
+    moved = Path(_sysroot(), path.relative_to("/"))
+    return moved if moved.exists() else path
+
+
 def for_guest(variables: Mapping[str, str]) -> dict[str, str]:
     """Sets VARIABLES for the emulated program, and not for QEMU. A comma cannot be passed."""
     settings = [f"{name}={value}" for name, value in variables.items() if "," not in value]

@@ -21,6 +21,7 @@ ORDER = [
     "runtimes",
     "checks",
     "subjects",
+    "sanitizers",
     "launch",
     "judge",
     "inject",

@@ -14,6 +14,7 @@ USES = {
     "os": {"base", "asm"},
     "hooks": {"asm"},
     "host": {"base", "os"},
+    "sanitizing": {"os"},
     "il": {"base"},
     "trace": {"api", "base", "os"},
     "log": BELOW | {"trace", "il"},

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from corcheck.model.finding import Finding
+from corcheck.model.finding import Finding, kind_of_report
 from corcheck.model.result import Result
 
 # What an optimiser appends to the name of a function that it splits or specialises.
@@ -134,6 +134,8 @@ class Key:
         if family == "app":
             lines = _NUMBER.sub("", _WHERE.sub("", self.message)).split("\n")
             return {line.partition(" is ")[0] for line in lines}
+        if family == "san":
+            return {kind_of_report(self.message)}
         if family == "load":
             return set()
         return set((_REGISTER if family == "hook" else _API).findall(self.message))

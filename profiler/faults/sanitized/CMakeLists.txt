@@ -1,0 +1,10 @@
+# The misbehaving profiler with one instrumented file. As clang would, this leaves the sanitizer's
+# runtime out, so that the build needs none.
+foreach(sanitizer address thread undefined)
+  set(target corcheck_fault_${sanitizer})
+  add_library(${target}_part OBJECT ${sanitizer}.c)
+  target_compile_options(${target}_part PRIVATE -fno-sanitize=all -fsanitize=${sanitizer})
+  add_dependencies(${target}_part api_table)
+  add_library(${target} MODULE ../library.c $<TARGET_OBJECTS:${target}_part>)
+  target_link_libraries(${target} cc_faults)
+endforeach()

@@ -8,16 +8,18 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <ucontext.h>
-
 #include <unistd.h>
 
 #include "layer/inherit/masks.h"
 #include "layer/inherit/notes.h"
+#include "layer/inherit/registers.h"
 #include "layer/inherit/stack.h"
 
 enum {
     TICK_MICROSECONDS = 20000,
-    IDLE_TICKS = 15,
+    IDLE_MICROSECONDS = 1000, /* of work in a tick */
+    IDLE_TICKS = 25,
+    LOCKED_AND_AWAITED = 2, /* in the word of a lock of glibc's */
     MOST_TICKS = 500,
     LARGE_STACK = 1 << 20,
 };
@@ -27,34 +29,54 @@ static void end(void)
     syscall(SYS_exit_group, 0);
 }
 
-static void on_fault(int number)
+static void on_fault(int number, siginfo_t *details, void *context)
 {
-    (void)number;
+    (void)number, (void)details, (void)context;
     cc_stack_give_up_walk();
     end();
 }
 
 /* On a busy machine the copy may be slow, but it goes to sleep only to wait for a lock. */
-static void on_tick(int number)
+static bool has_been_idle(void)
 {
-    static long sleeps, reads;
+    static struct rusage earlier;
+    static int64_t earlier_microseconds;
+    struct rusage now;
+    syscall(SYS_getrusage, RUSAGE_SELF, &now);
+    int64_t microseconds = (now.ru_utime.tv_sec + now.ru_stime.tv_sec) * 1000000 +
+                           now.ru_utime.tv_usec + now.ru_stime.tv_usec;
+    bool is_idle = now.ru_nvcsw > earlier.ru_nvcsw && now.ru_majflt == earlier.ru_majflt &&
+                   microseconds - earlier_microseconds < IDLE_MICROSECONDS;
+    earlier = now;
+    earlier_microseconds = microseconds;
+    return is_idle;
+}
+
+/* Its holder is not in the copy, or has crashed with it, as inside free(). */
+static void break_awaited_lock(const ucontext_t *interrupted)
+{
+    int *lock = (int *)CC_FIRST_ARGUMENT(interrupted);
+    if (CC_SYSTEM_CALL(interrupted) == SYS_futex && *lock == LOCKED_AND_AWAITED)
+        *lock = 0;
+}
+
+static void on_tick(int number, siginfo_t *details, void *context)
+{
     static int ticks, idle_ticks;
-    (void)number;
-    struct rusage usage;
-    syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
-    idle_ticks = usage.ru_nvcsw > sleeps && usage.ru_majflt == reads ? idle_ticks + 1 : 0;
-    sleeps = usage.ru_nvcsw;
-    reads = usage.ru_majflt;
+    (void)number, (void)details;
+    idle_ticks = has_been_idle() ? idle_ticks + 1 : 0;
+    if (idle_ticks > 0)
+        break_awaited_lock(context);
     if (idle_ticks == IDLE_TICKS || ++ticks == MOST_TICKS)
         end();
 }
 
-static void handle(int number, void (*handler)(int))
+static void handle(int number, void (*handler)(int, siginfo_t *, void *))
 {
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, number);
-    cc_real_sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART},
+    cc_real_sigaction(number, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART},
                       NULL);
     cc_mask_really(SIG_UNBLOCK, &only, NULL);
 }

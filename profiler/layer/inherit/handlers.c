@@ -7,20 +7,20 @@
 #include "layer/inherit/death.h"
 #include "layer/inherit/masks.h"
 #include "layer/inherit/notes.h"
+#include "layer/inherit/relay.h"
 #include "layer/inherit/runtime.h"
 #include "layer/inherit/stack.h"
 #include "os/thread.h"
-
-typedef void handler(int number, siginfo_t *details, void *context);
 
 /* The runtime turns a SIGTRAP into an abort, but only if no handler came before its own. */
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 
 /* What the app asked for. A handler is set before the kernel hears of it, and never cleared. */
 static struct {
-    handler *_Atomic handler;
+    cc_handler *_Atomic handler;
     struct sigaction action;
-} asked[SIGSEGV + 1];
+    sigset_t kernels_mask;
+} asked[SIGSTKFLT + 1];
 
 static bool is_crash(int number)
 {
@@ -57,6 +57,17 @@ static bool postpone(int number, const siginfo_t *details, ucontext_t *interrupt
     return true;
 }
 
+static void run_handler(int number, siginfo_t *details, void *context)
+{
+    cc_handler *apps = asked[number].handler;
+    if (asked[number].action.sa_flags & (int)SA_RESETHAND)
+        cc_handlers_change(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    cc_death_before_handler(&(cc_arrival){number, is_fault(details) ? details : NULL, context},
+                            cc_runtime_has((uintptr_t)apps));
+    apps(number, details, context); /* a handler of one parameter ignores the others */
+    cc_death_after_handler();
+}
+
 static void at_default(int number, siginfo_t *details, void *context);
 
 /* It leaves the process to the fate that it would have had with no witness, so that a core dump,
@@ -90,13 +101,14 @@ static void before_handler(int number, siginfo_t *details, void *context)
         on_crash(number, details, context);
         return;
     }
-    handler *apps = asked[number].handler;
-    if (asked[number].action.sa_flags & (int)SA_RESETHAND)
-        cc_handlers_change(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    cc_death_before_handler(&(cc_arrival){number, is_fault(details) ? details : NULL, context},
-                            cc_runtime_has((uintptr_t)apps));
-    apps(number, details, context); /* a handler of one parameter ignores the others */
-    cc_death_after_handler();
+    if (asked[number].action.sa_flags & SA_ONSTACK || !cc_has_changed_stack(context)) {
+        run_handler(number, details, context);
+        return;
+    }
+    /* With no room on the thread's own stack, the kernel would have run no handler. */
+    if (cc_stack_has_overflowed(&(cc_arrival){number, is_fault(details) ? details : NULL, context}) ||
+        !cc_relay_send(run_handler, details, context, &asked[number].kernels_mask))
+        on_crash(number, details, context);
 }
 
 static struct sigaction for_kernel(int number, const struct sigaction *action)
@@ -108,6 +120,7 @@ static struct sigaction for_kernel(int number, const struct sigaction *action)
         return real;
     real.sa_sigaction = before_handler;
     real.sa_flags = (action->sa_flags | SA_SIGINFO) & ~(int)SA_RESETHAND;
+    real.sa_flags |= number == SIGSEGV ? SA_ONSTACK : 0;
     cc_mask_for_kernel(&real.sa_mask);
     /* So that a crash of the handler itself is seen too. */
     if (number == SIGSEGV && !(action->sa_flags & SA_NODEFER) &&
@@ -128,12 +141,24 @@ static int change_crash_action(int number, const struct sigaction *action,
         if (real.sa_sigaction == before_handler)
             asked[number].handler = action->sa_sigaction;
         asked[number].action = *action;
+        asked[number].kernels_mask = real.sa_mask;
     }
     int result = cc_real_sigaction(number, action ? &real : NULL, earlier);
     if (result == 0 && earlier &&
         (earlier->sa_sigaction == before_handler || earlier->sa_sigaction == at_default))
         *earlier = before;
     return result;
+}
+
+/* For the witness's own signal. Only code that takes every signal asks for it. */
+static int pretend_change(int number, const struct sigaction *action, struct sigaction *earlier)
+{
+    struct sigaction before = asked[number].action;
+    if (action)
+        asked[number].action = *action;
+    if (earlier)
+        *earlier = before;
+    return 0;
 }
 
 int cc_handlers_change(int number, const struct sigaction *action, struct sigaction *earlier)
@@ -143,6 +168,8 @@ int cc_handlers_change(int number, const struct sigaction *action, struct sigact
         return cc_real_sigaction(number, action, earlier);
     if (is_crash(number))
         return change_crash_action(number, action, earlier);
+    if (number == SIGSTKFLT)
+        return pretend_change(number, action, earlier);
     struct sigaction real;
     if (action) {
         real = *action;
@@ -164,6 +191,11 @@ void cc_handlers_watch(void)
     }
 }
 
+static bool is_taken(int number)
+{
+    return (is_crash(number) || number == SIGSTKFLT) && cc_death_is_watched();
+}
+
 /* The C library's two kinds of signal() do not come through sigaction(). */
 static sighandler_t install(int number, sighandler_t function, int flags)
 {
@@ -183,7 +215,7 @@ __attribute__((constructor)) static void find_functions(void)
 
 CC_EXPORT sighandler_t signal(int number, sighandler_t function)
 {
-    if (is_crash(number) && cc_death_is_watched())
+    if (is_taken(number))
         return install(number, function, SA_RESTART);
     return CC_NEXT(signal)(number, function);
 }
@@ -191,7 +223,7 @@ CC_EXPORT sighandler_t signal(int number, sighandler_t function)
 /* What signal() means under -std=c17. */
 CC_EXPORT sighandler_t __sysv_signal(int number, sighandler_t function)
 {
-    if (is_crash(number) && cc_death_is_watched())
+    if (is_taken(number))
         return install(number, function, (int)SA_RESETHAND | SA_NODEFER);
     return CC_NEXT(__sysv_signal)(number, function);
 }

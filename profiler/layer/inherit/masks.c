@@ -21,13 +21,19 @@ void cc_masks_start(void)
 void cc_masks_watch(void)
 {
     is_watching = true;
+    /* The process may have inherited a mask. */
+    sigset_t mask;
+    sigemptyset(&mask);
+    cc_mask_really(SIG_BLOCK, NULL, &mask);
+    cc_mask_for_kernel(&mask);
+    cc_mask_really(SIG_SETMASK, &mask, NULL);
 }
 
 void cc_mask_for_kernel(sigset_t *set)
 {
     if (!sigismember(set, SIGSEGV))
         sigdelset(set, CC_STANDS_FOR_SIGSEGV);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+    for (size_t i = 0; is_watching && i < sizeof faults / sizeof *faults; i++) {
         if (sigismember(set, CC_STANDS_FOR_SIGSEGV))
             sigdelset(set, faults[i]);
     }
@@ -58,8 +64,6 @@ void cc_mask_block_all(sigset_t *earlier)
 
 static int change_mask(mask_function *next, int how, const sigset_t *set, sigset_t *earlier)
 {
-    if (!is_watching)
-        return next(how, set, earlier);
     sigset_t real;
     if (set) {
         real = *set;
@@ -69,7 +73,7 @@ static int change_mask(mask_function *next, int how, const sigset_t *set, sigset
             sigaddset(&real, CC_STANDS_FOR_SIGSEGV);
     }
     int result = next(how, set ? &real : NULL, earlier);
-    if (result == 0 && earlier)
+    if (result == 0 && earlier && is_watching)
         cc_mask_for_app(earlier);
     return result;
 }
@@ -85,5 +89,18 @@ CC_EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *earlier)
 {
     return change_mask(CC_NEXT(sigprocmask), how, set, earlier);
 }
+
+#if __GLIBC_PREREQ(2, 32)
+CC_EXPORT int pthread_attr_setsigmask_np(pthread_attr_t *attributes, const sigset_t *set)
+{
+    static _Atomic uintptr_t next_pthread_attr_setsigmask_np;
+    sigset_t real;
+    if (set) {
+        real = *set;
+        cc_mask_for_kernel(&real);
+    }
+    return CC_NEXT(pthread_attr_setsigmask_np)(attributes, set ? &real : NULL);
+}
+#endif
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -13,7 +13,7 @@
 
 /* Finds the C library's functions, which is not safe in the signal handlers that call them. */
 void cc_masks_start(void);
-/* Until this is called, masks pass unchanged. */
+/* Until this is called, faults stay blocked, as they do in programs with no runtime. */
 void cc_masks_watch(void);
 
 /* From a set that the app blocks to the one for the kernel, and back. */

@@ -9,6 +9,7 @@
 
 #include "layer/inherit/notes.h"
 #include "layer/inherit/portrait.h"
+#include "layer/inherit/relay.h"
 #include "os/thread.h"
 
 enum {
@@ -108,8 +109,8 @@ static void call_roll(void *context)
 
 static void on_request(int number, siginfo_t *details, void *context)
 {
-    (void)number, (void)details;
-    if (getpid() != cc_portrayed_process() || atomic_exchange(&has_begun, true))
+    (void)number;
+    if (cc_relay_receive(details, context) || getpid() != cc_portrayed_process() || atomic_exchange(&has_begun, true))
         return;
     call_roll(context);
     for (;;)
@@ -118,8 +119,7 @@ static void on_request(int number, siginfo_t *details, void *context)
 
 void cc_roll_call_start(void)
 {
-    struct sigaction action = {.sa_sigaction = on_request,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    struct sigaction action = {.sa_sigaction = on_request, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     cc_real_sigaction(SIGSTKFLT, &action, NULL);
 }

@@ -19,7 +19,13 @@ def with_threads(hang: Finding, ending: Ending, calls: Sequence[Call]) -> Findin
     if not ending.threads:
         return hang
     cycle = [each for each in ending.threads if _waits_for_itself(each, ending.threads)]
-    stuck = [each for each in ending.threads if _is_stuck(each, calls, ending.at_ns)]
+    involved = [
+        other
+        for each in ending.threads
+        if each.awaits or each.is_locking
+        for other in (each, *_holders(each, ending.threads))
+    ]
+    stuck = [each for each in involved if _is_stuck(each, calls, ending.at_ns)]
     threads = sorted(
         ending.threads,
         key=lambda t: (t not in cycle, t not in stuck, not t.holds, not t.during, t.os_id),
@@ -63,10 +69,9 @@ def _calls_of(thread: Thread, calls: Sequence[Call]) -> list[Call]:
 
 
 def _is_stuck(thread: Thread, calls: Sequence[Call], now_ns: int) -> bool:
-    """A busy app often has a callback that waits for a moment."""
+    """A busy app often has a callback that waits for a lock, or holds one, for a moment."""
     own = _calls_of(thread, calls) if thread.during else []
-    is_waiting = bool(thread.awaits) or thread.is_locking
-    return is_waiting and any(0 < call.since_ns < now_ns - _STUCK_NS for call in own)
+    return any(0 < call.since_ns < now_ns - _STUCK_NS for call in own)
 
 
 def _name(thread: Thread, calls: Sequence[Call]) -> str:

@@ -32,6 +32,13 @@ static void leave_mark(const char *name)
 
 static void on_crash(int number, siginfo_t *details, void *context)
 {
+    stack_t stack;
+    sigset_t blocked;
+    sigaltstack(NULL, &stack);
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    if (has("plain") && (stack.ss_flags & SS_ONSTACK || !sigismember(&blocked, number) ||
+                         sigismember(&blocked, SIGPROF) || details->si_addr != nowhere))
+        _exit(3);
     if (is_probing)
         siglongjmp(recovery, 1);
     leave_mark("handled");
@@ -52,6 +59,7 @@ static void on_crash(int number, siginfo_t *details, void *context)
 static void install_handler(void)
 {
     struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    action.sa_flags &= has("plain") ? ~SA_ONSTACK : ~0;
     action.sa_flags |= has("once") ? (int)SA_RESETHAND : 0;
     sigaction(has("assert") ? SIGABRT : SIGSEGV, &action, &earlier);
     sigaction(has("assert") ? SIGABRT : SIGSEGV, NULL, &action);
@@ -108,6 +116,14 @@ static void overfill(void)
     __builtin___memset_chk(name, 'x', size, sizeof name); /* the fortified call */
 }
 
+static void free_twice(void)
+{
+    char *volatile block = malloc(5000), *volatile neighbour = malloc(5000);
+    free(block);
+    free(block); /* the second free, which aborts with the heap's lock held */
+    free(neighbour);
+}
+
 static void insist(void)
 {
     assert(nowhere); /* the assertion */
@@ -152,7 +168,7 @@ static void misbehave(void)
         {"probe", read_safely}, {"write", write_through_null}, {"strlen", measure_null},
         {"api", pass_wild_id},  {"recurse", descend},          {"huge", take_huge_frame},
         {"smash", smash},       {"overfill", overfill},        {"assert", insist},
-        {"deadlock", deadlock},
+        {"twice", free_twice}, {"deadlock", deadlock},
     };
     for (size_t i = 0; i < sizeof deeds / sizeof *deeds; i++) {
         if (has(deeds[i].name))

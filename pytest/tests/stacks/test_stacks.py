@@ -70,11 +70,13 @@ def test_a_crash_with_no_frame_of_the_profilers_has_a_stack_but_no_site(ending):
         ("recurse callback", "the recursion", "a stack overflow"),
         ("recurse thread blocking", "the recursion", "a stack overflow"),
         ("recurse thread handler resets", "the recursion", "a stack overflow"),
+        ("recurse callback handler plain", "the recursion", "a stack overflow"),
         ("huge thread", "the huge frame", "a stack overflow"),
         ("smash callback", "the protector", "the stack protector failed"),
         ("overfill callback", "the fortified call", "_FORTIFY_SOURCE"),
         ("write destructor", "the null write", "after Shutdown"),
         ("write thread blocking", "the null write", ""),
+        ("twice callback", "the second free", ""),
         ("write sample", "the null write", ""),
     ],
 )
@@ -92,6 +94,7 @@ def test_a_crash_is_placed_and_named(ending, entangled, words, mark, named):
         ("chains", "app.crash", "died of SIGSEGV"),
         ("resets", "app.crash", "died of SIGSEGV"),
         ("raises", "app.crash", "died of SIGSEGV"),
+        ("plain raises", "app.crash", "died of SIGSEGV"),
         ("once", "app.crash", "died of SIGSEGV"),
         ("aborts", "app.crash", "a crash handler ended it, on SIGSEGV"),
         ("exits", "app.wrong-result", "a crash handler ended it, on SIGSEGV"),
@@ -124,6 +127,12 @@ def test_a_crash_of_the_crash_handler_shows_both(ending, entangled):
     crash = ending("write callback handler falters")
     assert crash["site"]["line"] == entangled.line_of("the handler's own crash")
     assert lines(crash["related"][-1]["stack"])[0] == entangled.line_of("the null write")
+
+
+def test_a_handler_that_wants_the_threads_own_stack_recovers_there(shell, entangled):
+    subject = entangled("probe", "callback", "thread", "handler", "plain")
+    ran = shell.exec(*subject, "--watch=none", "--expect-exit=0", "--", *app_command("Throws"))
+    assert (ran.status, ran.rules) == (0, [])
 
 
 def test_a_handler_is_not_run_where_its_signal_is_blocked(ending):

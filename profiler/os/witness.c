@@ -8,3 +8,11 @@ void cc_witness_consult(const cc_informant *informant)
     if (slot)
         *slot = informant;
 }
+
+bool cc_witness_set_trap(cc_trap *trap)
+{
+    cc_trap **slot = dlsym(RTLD_DEFAULT, "corcheck_trap");
+    if (slot)
+        *slot = trap;
+    return slot;
+}

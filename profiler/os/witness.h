@@ -38,3 +38,9 @@ typedef struct cc_informant {
 
 /* The witness will ask `informant` as the process dies. Does nothing if there is no witness. */
 void cc_witness_consult(const cc_informant *informant);
+
+/* Sees each SIGSEGV that a fault raises before any handler does, even if the thread has blocked
+ * the signal. If it returns true, the access is made again, and no handler hears of it. */
+typedef bool cc_trap(const void *address, const void *context);
+/* False if there is no witness. */
+bool cc_witness_set_trap(cc_trap *trap);

@@ -11,6 +11,9 @@
 #include "layer/inherit/runtime.h"
 #include "layer/inherit/stack.h"
 #include "os/thread.h"
+#include "os/witness.h"
+
+CC_EXPORT cc_trap *corcheck_trap;
 
 /* The runtime turns a SIGTRAP into an abort, but only if no handler came before its own. */
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
@@ -34,6 +37,12 @@ static bool is_crash(int number)
 static bool is_fault(const siginfo_t *details)
 {
     return details && details->si_code > 0;
+}
+
+static bool is_trapped(int number, const siginfo_t *details, const void *context)
+{
+    return number == SIGSEGV && is_fault(details) && corcheck_trap &&
+           corcheck_trap(details->si_addr, context);
 }
 
 static bool was_blocked(int number, const ucontext_t *interrupted)
@@ -88,14 +97,15 @@ static void on_crash(int number, siginfo_t *details, void *context)
 
 static void at_default(int number, siginfo_t *details, void *context)
 {
-    if (!postpone(number, details, context))
+    cc_stack_give_up_walk();
+    if (!is_trapped(number, details, context) && !postpone(number, details, context))
         on_crash(number, details, context);
 }
 
 static void before_handler(int number, siginfo_t *details, void *context)
 {
     cc_stack_give_up_walk();
-    if (postpone(number, details, context))
+    if (is_trapped(number, details, context) || postpone(number, details, context))
         return;
     if (was_blocked(number, context)) {
         on_crash(number, details, context);

@@ -9,7 +9,7 @@ cc_observer_function **cc_observers[CC_METHOD_COUNT][CC_STAGE_COUNT];
 
 /* A stage ends where the next begins. */
 static const cc_phase first_phase[CC_STAGE_COUNT + 1] = {
-    [CC_STAGE_VALIDATE] = CC_CHECK_POINTERS,
+    [CC_STAGE_VALIDATE] = CC_CHECK_BLOCKS,
     [CC_STAGE_ACCEPT] = CC_CHECK_CONTENT,
     [CC_STAGE_ANSWER] = CC_ANSWER,
     [CC_STAGE_RESULT] = CC_NOTE_RESULT,

@@ -8,7 +8,8 @@
 typedef enum cc_phase {
     /* A request is a call from the subject to the runtime. Once an observer has withheld a request,
      * no other observer sees it. */
-    CC_CHECK_POINTERS,   /* first, because the other checks read through them */
+    CC_CHECK_BLOCKS,     /* a freed block that a pointer leads to is opened again */
+    CC_CHECK_POINTERS,   /* early, because the other checks read through them */
     CC_CHECK_ATTACHMENT, /* whether the subject may still call the runtime at all */
     CC_CHECK_CONTEXT,    /* whether it may make this call here and now */
     CC_CHECK_REFERENCES, /* whether it holds the object that it calls */

@@ -50,7 +50,8 @@ static concern concern_of(const cc_finding *finding)
 {
     if (finding->method)
         return (concern){CC_ID_MODULE, finding->module, finding->method};
-    const cc_call *callback = finding->of_no_callback ? NULL : cc_current_callback();
+    const cc_call *callback =
+        finding->of_no_callback || finding->of_no_method ? NULL : cc_current_callback();
     FunctionID function = finding->function || !callback ? finding->function : callback->hooked;
     if (function || !callback || cc_method_of(callback)->parameter_count == 0)
         return (concern){CC_ID_FUNCTION, .id = function};

@@ -28,6 +28,7 @@ typedef struct cc_finding {
     cc_stack stack;      /* in place of `site` and `unwind`; another stack is another finding */
     const cc_related *related;
     bool of_no_callback; /* the callback in progress, if any, has nothing to do with it */
+    bool of_no_method;   /* the runtime cannot be asked now which method the callback is about */
 } cc_finding;
 
 typedef uint32_t cc_finding_number;

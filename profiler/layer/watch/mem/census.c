@@ -13,10 +13,15 @@ cc_tally cc_census_of(cc_stack stack)
     return (cc_tally){(int64_t)(tallies[stack].allocated - freed), tallies[stack].bytes};
 }
 
-uint64_t cc_census_add(cc_stack stack, size_t size)
+uint64_t cc_census_allocated(cc_stack stack)
+{
+    return tallies[stack].allocated;
+}
+
+void cc_census_add(cc_stack stack, size_t size)
 {
     tallies[stack].bytes += (int64_t)size;
-    return tallies[stack].allocated++;
+    tallies[stack].allocated++;
 }
 
 void cc_census_remove(cc_stack stack, size_t size)

@@ -11,7 +11,9 @@ typedef struct cc_tally {
 /* To read it all, ask about each stack below cc_stack_limit(). A block that is reallocated moves to
  * the stack of that call. */
 cc_tally cc_census_of(cc_stack stack);
+/* How many blocks the stack has allocated, freed or not. */
+uint64_t cc_census_allocated(cc_stack stack);
 
-/* For the allocator. Adding returns how many blocks the stack had allocated before. */
-uint64_t cc_census_add(cc_stack stack, size_t size);
+/* For the allocator. */
+void cc_census_add(cc_stack stack, size_t size);
 void cc_census_remove(cc_stack stack, size_t size);

@@ -1,0 +1,100 @@
+#include "layer/watch/mem/ration.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "layer/core/report.h"
+#include "layer/watch/mem/census.h"
+#include "os/thread.h"
+
+enum {
+    ALWAYS_GUARDED = 4, /* of each stack's blocks */
+    PREFERRED = 256,
+    ONE_AFTER_A_GUARD_IN = 32,
+    /* Guarding a block takes about an eighth of this. A subject may run so many blocks ahead. */
+    NANOSECONDS_FOR_EACH = 50000,
+    BURST = 6000,
+    PREFERRED_BURST = 10000,
+};
+
+static _Atomic uint64_t paid_until;
+static _Atomic uint32_t magnitudes[CC_MOST_STACKS]; /* of the sizes that each has asked for */
+static _Atomic ptrdiff_t open_blocks[2];
+static atomic_size_t too_fast, too_many[2], unwatched;
+static bool has_no_time_limit;
+
+void cc_ration_start(void)
+{
+    const char *asked = getenv("CORCHECK_GUARD_ALL");
+    has_no_time_limit = asked && *asked == '1';
+}
+
+static bool spend(size_t blocks, uint64_t burst)
+{
+    uint64_t now = cc_rough_nanoseconds(), until = paid_until;
+    until = until > now ? until : now;
+    if (!has_no_time_limit && (until - now) / NANOSECONDS_FOR_EACH >= burst)
+        return false;
+    /* If threads race here, one of them goes free. */
+    paid_until = until + blocks * NANOSECONDS_FOR_EACH;
+    return true;
+}
+
+/* The long name that overruns a buffer may come after thousands of short ones. */
+static bool is_new_magnitude(cc_stack stack, size_t size)
+{
+    uint32_t bit = UINT32_C(1) << (63 - __builtin_clzll(size | 1)) % 32;
+    return !(magnitudes[stack] & bit) && !(atomic_fetch_or(&magnitudes[stack], bit) & bit);
+}
+
+cc_placement cc_ration_place(cc_stack stack, size_t size, cc_closure closure, bool cannot_pack)
+{
+    uint64_t earlier = cc_census_allocated(stack);
+    bool is_new = is_new_magnitude(stack, size);
+    bool is_first = is_new || earlier < ALWAYS_GUARDED;
+    size_t most = cc_most_open(closure);
+    if (open_blocks[closure] >= (ptrdiff_t)(is_first ? most : most - most / 4)) {
+        too_many[closure] += !cannot_pack;
+        return CC_PACKED;
+    }
+    uint64_t burst = earlier < PREFERRED ? PREFERRED_BURST : BURST;
+    if (!spend(closure == CC_BY_REGION ? 1 : 2, is_first || cannot_pack ? UINT64_MAX : burst)) {
+        too_fast++;
+        return CC_PACKED;
+    }
+    open_blocks[closure]++;
+    return !is_new && earlier % ONE_AFTER_A_GUARD_IN == 1 ? CC_AFTER_A_GUARD : CC_BEFORE_A_GUARD;
+}
+
+void cc_ration_count_open(cc_closure closure, int change)
+{
+    open_blocks[closure] += change;
+}
+
+bool cc_ration_allows(size_t pages)
+{
+    return spend(pages / 2, BURST);
+}
+
+void cc_ration_count_unwatched(void)
+{
+    unwatched++;
+}
+
+static void tell(const char *what, size_t count)
+{
+    if (count > 0)
+        cc_say_unwatched("mem", what, count);
+}
+
+void cc_ration_tell(void)
+{
+    tell("stray reads of blocks that went unguarded to save time; CORCHECK_GUARD_ALL=1 guards them",
+         too_fast);
+    tell("stray reads of blocks that went unguarded to save memory, since too many were live",
+         too_many[CC_BY_REGION]);
+    tell("stray reads of blocks that went unguarded to stay under vm.max_map_count, since too many "
+         "were live; Linux 6.13 can guard more",
+         too_many[CC_BY_PROTECTION]);
+    tell("blocks that were too large for the guarded heap, or came when it was full", unwatched);
+}

@@ -7,8 +7,10 @@ typedef struct slot {
 } slot;
 
 typedef struct cc_map_table {
-    struct cc_map_table *outgrown;
-    unsigned bits; /* the table has 2^bits slots, at most half of them in use */
+    struct cc_map_table *earlier; /* the list of those that were allocated before it */
+    struct cc_map_table *twin;    /* of the same size; the two take turns */
+    atomic_uint refills;          /* odd during one */
+    unsigned bits;                /* the table has 2^bits slots, at most half of them in use */
     size_t used;
     slot slots[];
 } table;
@@ -34,16 +36,28 @@ static slot *find(table *in, uint64_t key)
     }
 }
 
-uint64_t cc_map_get(const cc_map *map, uint64_t key)
+static uint64_t value_in(table *in, uint64_t key)
 {
-    table *current = atomic_load_explicit(&map->table, memory_order_acquire);
-    if (!current || key == 0)
-        return 0;
-    slot *found = find(current, key);
+    slot *found = find(in, key);
     /* The writer may have given the empty slot to another key in the meantime. */
     if (atomic_load_explicit(&found->key, memory_order_acquire) != key)
         return 0;
     return atomic_load_explicit(&found->value, memory_order_acquire);
+}
+
+/* The current table is never the one being refilled, so this never waits for the writer. */
+uint64_t cc_map_get(const cc_map *map, uint64_t key)
+{
+    for (;;) {
+        table *current = atomic_load_explicit(&map->table, memory_order_acquire);
+        if (!current || key == 0)
+            return 0;
+        unsigned refills = atomic_load_explicit(&current->refills, memory_order_acquire);
+        uint64_t value = value_in(current, key);
+        if (refills % 2 == 0 &&
+            refills == atomic_load_explicit(&current->refills, memory_order_acquire))
+            return value;
+    }
 }
 
 static void store(table *in, uint64_t key, uint64_t value)
@@ -56,19 +70,51 @@ static void store(table *in, uint64_t key, uint64_t value)
     }
 }
 
-static table *grown(table *old)
+static table *newest(table *of)
 {
-    unsigned bits = old ? old->bits + 1 : FIRST_BITS;
-    table *bigger = calloc(1, sizeof *bigger + (sizeof(slot) << bits));
-    if (!bigger)
+    return of && of->twin && of->twin->earlier == of ? of->twin : of;
+}
+
+static table *allocated(table *old, unsigned bits)
+{
+    table *made = calloc(1, sizeof *made + (sizeof(slot) << bits));
+    if (made) {
+        made->earlier = newest(old);
+        made->bits = bits;
+    }
+    return made;
+}
+
+static table *twin_of(table *old)
+{
+    if (!old->twin && (old->twin = allocated(old, old->bits)))
+        old->twin->twin = old;
+    return old->twin;
+}
+
+/* Leaves the removed keys behind. If they were most of the keys, it need not be larger. */
+static table *successor(table *old)
+{
+    size_t live = 0;
+    for (size_t i = 0; i < slot_count(old); i++)
+        live += old->slots[i].value != 0;
+    table *next = old && 4 * live < slot_count(old)
+                      ? twin_of(old)
+                      : allocated(old, old ? old->bits + 1 : FIRST_BITS);
+    if (!next)
         return NULL;
-    bigger->outgrown = old;
-    bigger->bits = bits;
+    next->refills++;
+    for (size_t i = 0; next->used > 0 && i < slot_count(next); i++) {
+        atomic_store_explicit(&next->slots[i].key, 0, memory_order_release);
+        atomic_store_explicit(&next->slots[i].value, 0, memory_order_release);
+    }
+    next->used = 0;
     for (size_t i = 0; i < slot_count(old); i++) {
         if (old->slots[i].value != 0)
-            store(bigger, old->slots[i].key, old->slots[i].value);
+            store(next, old->slots[i].key, old->slots[i].value);
     }
-    return bigger;
+    next->refills++;
+    return next;
 }
 
 bool cc_map_put(cc_map *map, uint64_t key, uint64_t value)
@@ -77,7 +123,7 @@ bool cc_map_put(cc_map *map, uint64_t key, uint64_t value)
         return true;
     table *current = map->table;
     if (!current || (value != 0 && 2 * current->used >= slot_count(current))) {
-        current = grown(current);
+        current = successor(current);
         if (!current)
             return false;
         atomic_store_explicit(&map->table, current, memory_order_release);
@@ -98,8 +144,8 @@ void cc_map_remove_if(cc_map *map, bool (*doomed)(uint64_t value, void *context)
 
 void cc_map_free(cc_map *map)
 {
-    for (table *next, *each = map->table; each; each = next) {
-        next = each->outgrown;
+    for (table *next, *each = newest(map->table); each; each = next) {
+        next = each->earlier;
         free(each);
     }
     map->table = NULL;

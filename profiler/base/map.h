@@ -1,8 +1,8 @@
 /* A hash table from one non-zero 64-bit number to another.
  *
- * Any number of threads may read it, without a lock, while one thread writes. That is why a key
- * keeps its slot for good and an outgrown table is kept until the map is freed: memory follows
- * the number of distinct keys. A zeroed struct is an empty map. */
+ * Any number of threads may read it, without a lock, while one thread writes. That is why an
+ * outgrown table is kept until the map is freed: memory follows the most keys that it has held at
+ * once. A zeroed struct is an empty map. */
 #pragma once
 
 #include <stdatomic.h>

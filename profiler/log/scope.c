@@ -12,8 +12,10 @@ static const char shared_frameworks[] = "*/shared/Microsoft.*.App/*";
 /* corcheck's own scenario runner counts as framework, wherever it is. */
 static const char never_the_app[] = "System.Private.CoreLib.dll\nCorcheck.Runner.dll";
 
-/* A self-contained app has its framework here, beside its own assemblies. */
-static cc_buffer core_directory;
+/* A self-contained app has its framework here, beside its own assemblies. The storage is
+ * static, so that a detach leaves nothing behind. */
+static char core_storage[4096];
+static cc_buffer core_directory = {core_storage, .capacity = sizeof core_storage, .borrowed = true};
 static atomic_bool core_directory_known;
 
 bool cc_is_app_module(const char *path)

@@ -83,6 +83,37 @@ TEST(a_map_can_be_read_while_it_grows)
     cc_map_free(&shared);
 }
 
+static atomic_bool churning;
+
+static void *read_while_churning(void *wrong)
+{
+    while (churning)
+        *(unsigned *)wrong += cc_map_get(&shared, 1) != 7;
+    return NULL;
+}
+
+TEST(a_map_does_not_grow_with_the_keys_that_have_left)
+{
+    unsigned wrong = 0;
+    pthread_t reader;
+    cc_map_put(&shared, 1, 7);
+    churning = true;
+    assert_int_equal(pthread_create(&reader, NULL, read_while_churning, &wrong), 0);
+    const void *tables[2] = {0};
+    for (uint64_t key = 2; key < 200000; key++) {
+        cc_map_put(&shared, key, key);
+        cc_map_put(&shared, key, 0);
+        if (shared.table != tables[0] && shared.table != tables[1]) {
+            assert_null(tables[1]);
+            tables[tables[0] != NULL] = shared.table;
+        }
+    }
+    churning = false;
+    pthread_join(reader, NULL);
+    assert_int_equal(wrong, 0);
+    cc_map_free(&shared);
+}
+
 TEST(utf16_survives_the_trip_through_utf8)
 {
     const uint16_t units[] = {'a', 0xe9, 0x65e5, 0xd83d, 0xde00, 0xd800, 'z', 0xdc00, 0};
@@ -127,6 +158,7 @@ int main(void)
         cmocka_unit_test(a_failed_allocation_is_sticky),
         cmocka_unit_test(a_map_keeps_replaces_and_removes),
         cmocka_unit_test(a_map_can_be_read_while_it_grows),
+        cmocka_unit_test(a_map_does_not_grow_with_the_keys_that_have_left),
         cmocka_unit_test(utf16_survives_the_trip_through_utf8),
         cmocka_unit_test(malformed_utf8_is_not_a_character),
         cmocka_unit_test(patterns_match_whole_names),

@@ -6,7 +6,7 @@
 typedef struct cc_layer_setting_values {
     const char *subject;   /* its library's path */
     const char *news;      /* with a process ID added, the file that tells of detaches; or null */
-    bool log;              /* log every callback that the subject gets, as the reference would */
+    _Atomic bool log;      /* log every callback that the subject gets, as the reference would */
     bool abort_on_finding; /* at the first error */
     bool by_method;        /* keep a finding's repeats apart if they concern other methods */
     unsigned slowdown;     /* how many times slower than a real machine this one is */

@@ -119,6 +119,16 @@ bool cc_id_find_by_low_half(uint32_t value, cc_meaning kind, cc_id_entry *entry,
     return found;
 }
 
+size_t cc_live_id_count(void)
+{
+    size_t live = 0;
+    cc_lock_take(&table_lock);
+    for (size_t i = 0; i < slot_count(); i++)
+        live += slots[i].id != 0 && slots[i].state != CC_STATE_DEAD;
+    cc_lock_drop(&table_lock);
+    return live;
+}
+
 void cc_id_put(cc_id_entry entry)
 {
     cc_lock_take(&table_lock);

@@ -23,6 +23,8 @@ typedef struct cc_id_entry {
 bool cc_id_find(uintptr_t id, cc_id_entry *entry, cc_buffer *name);
 /* Finds an ID, living or dead, of which `value` is the low half. */
 bool cc_id_find_by_low_half(uint32_t value, cc_meaning kind, cc_id_entry *entry, cc_buffer *name);
+/* It reads the whole table. */
+size_t cc_live_id_count(void);
 
 /* Adds the entry, in place of any for the same address. */
 void cc_id_put(cc_id_entry entry);

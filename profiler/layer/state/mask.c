@@ -19,6 +19,7 @@
 
 static _Atomic COR_PRF_MONITOR subject_mask, ever_set;
 static atomic_bool has_rewritten;
+static atomic_int walkers; /* threads on which the layer is walking the stack */
 static atomic_bool has_watched_collections;
 
 COR_PRF_MONITOR cc_subject_mask(void)
@@ -40,10 +41,11 @@ static COR_PRF_MONITOR own_events(COR_PRF_MONITOR wanted)
 {
     bool may_rewrite =
         has_rewritten || (wanted & (COR_PRF_ENABLE_REJIT | COR_PRF_MONITOR_JIT_COMPILATION));
+    COR_PRF_MONITOR own = LAYER_EVENTS | (walkers > 0 ? COR_PRF_ENABLE_STACK_SNAPSHOT : 0);
     if (!may_rewrite || cc_is_notification_only())
-        return LAYER_EVENTS;
+        return own;
     /* After an attach the runtime would refuse the whole mask for the cache searches. */
-    return LAYER_EVENTS | (cc_is_attached() ? COR_PRF_MONITOR_JIT_COMPILATION : COMPILATION_EVENTS);
+    return own | (cc_is_attached() ? COR_PRF_MONITOR_JIT_COMPILATION : COMPILATION_EVENTS);
 }
 
 /* There is no heap yet in Initialize, so only its last mask counts. */
@@ -95,16 +97,31 @@ static void hide_if_unwanted(cc_call *callback)
     callback->withheld = !(cc_method_of(callback)->flags & subject_mask);
 }
 
+/* Another thread may set the subject's mask meanwhile, and that must not be undone. */
+static void renew_own_events(ICorProfilerInfo12 *info)
+{
+    for (bool is_current = false; !is_current;) {
+        COR_PRF_MONITOR wanted = subject_mask, own = own_events(wanted);
+        ask_runtime(info, wanted);
+        is_current = wanted == subject_mask && own == own_events(wanted);
+    }
+}
+
 void cc_watch_compilation(ICorProfilerInfo12 *info)
 {
     bool watches = own_events(subject_mask) & COMPILATION_EVENTS;
     has_rewritten = true;
-    /* Another thread may set the subject's mask meanwhile, and that must not be undone. */
-    while (!watches) {
-        COR_PRF_MONITOR wanted = subject_mask;
-        ask_runtime(info, wanted);
-        watches = wanted == subject_mask;
-    }
+    if (!watches)
+        renew_own_events(info);
+}
+
+void cc_walk_own_stack(ICorProfilerInfo12 *info, StackSnapshotCallback *visit, void *context)
+{
+    walkers++;
+    renew_own_events(info);
+    CC_CALL(info, DoStackSnapshot, 0, visit, 0, context, NULL, 0);
+    walkers--;
+    renew_own_events(info);
 }
 
 static void hide_in(uint32_t *word, unsigned shift)
@@ -149,6 +166,7 @@ static void refuse_unwatched_bounds(cc_call *request)
 static void forget(void)
 {
     subject_mask = ever_set = 0;
+    walkers = 0;
     has_rewritten = has_watched_collections = false;
 }
 

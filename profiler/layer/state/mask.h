@@ -18,3 +18,5 @@ static inline COR_PRF_MONITOR cc_mask_asked_for(const cc_call *request)
 
 /* Adds the events that the `il` rules need, once the subject has set a body. */
 void cc_watch_compilation(ICorProfilerInfo12 *info);
+/* Walks this thread's managed frames, with the flag for that set only meanwhile. */
+void cc_walk_own_stack(ICorProfilerInfo12 *info, StackSnapshotCallback *visit, void *context);

@@ -7,6 +7,7 @@ _PATHS = {"DIRECT": "that compiled code calls directly", "STUB": "that the runti
 # The layer's own events that are no callbacks.
 _DEEDS = {
     "RewriteReached": ("rewrite", "a method that then ran"),
+    "Soaked": ("run", "a whole soak under --watch leak"),
     "SubjectEnumerated": ("enumerate", "what was already loaded"),
     "SignalHandled": ("handle", "a signal"),
 }

@@ -102,7 +102,7 @@ def _trial(options: Options, workspace: Workspace) -> Trial | None:
     if (subject := options.subject) is None:
         return None
     fault = catalogue.faults()[subject.fault] if subject.fault else None
-    attach = options.attach or bool(fault and fault.scenario.startswith("attach/"))
+    attach = options.attach or bool(fault and "attach" in fault.scenario)
     directory = workspace.for_session()
     prepared = trial.prepare(subject, directory)
     ready = Trial(subject, prepared, attach, options.abort_on_finding, options.watch)

@@ -30,7 +30,10 @@ def test_the_suite_passes_repeats_and_is_the_same_under_the_layer(shell):
     logs = {each["id"]: each["canonical_sha256"] for each in alone.json["scenarios"]}
     under_layer = logs_under_layer(shell, [name for name in SCENARIOS if name not in ATTACHING])
     under_layer |= logs_under_layer(shell, ATTACHING, "--attach")
-    assert under_layer == {name: logs[name] for name in SCENARIOS}, f"see {shell.directory}/kept"
+    # The layer decides how long a soak lasts.
+    same = [name for name in SCENARIOS if "Soaked" not in str(scenario(name).exercises)]
+    differing = [name for name in same if under_layer[name] != logs[name]]
+    assert differing == [], f"see {shell.directory}/kept"
 
 
 def logs_under_layer(shell, names, *options):

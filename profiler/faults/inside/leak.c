@@ -1,0 +1,143 @@
+/* Things that are kept for what has died. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "faults/fault.h"
+#include "os/thread.h"
+
+enum {
+    CACHED = 256,
+    RECORD_SIZE = 48,
+    BUFFER_SIZE = 4 << 20
+};
+
+static HRESULT record_exception(ICorProfilerCallback11 *self, ObjectID object)
+{
+    static void *_Atomic latest[CACHED];
+    static atomic_uint thrown;
+    (void)self, (void)object;
+    cc_fault_fires();
+    void *evicted = atomic_exchange(&latest[thrown++ % CACHED], malloc(RECORD_SIZE));
+    if (cc_near_miss)
+        free(evicted);
+    return S_OK;
+}
+
+/* ThreadAssignedToOSThread and ThreadDestroyed come on the thread itself. */
+static CC_THREAD_LOCAL struct {
+    bool is_known;
+    int statistics;
+    timer_t timer;
+    void *samples;
+} own;
+
+static HRESULT open_statistics(ICorProfilerCallback11 *self, ThreadID thread, OSThreadID os_thread)
+{
+    (void)self, (void)thread;
+    cc_fault_fires();
+    if (!own.is_known && os_thread == cc_thread_id()) {
+        own.statistics = open("/proc/thread-self/stat", O_RDONLY | O_CLOEXEC);
+        own.is_known = own.statistics >= 0;
+    }
+    return S_OK;
+}
+
+static HRESULT close_statistics(ICorProfilerCallback11 *self, ThreadID thread)
+{
+    (void)self, (void)thread;
+    if (own.is_known && cc_near_miss)
+        close(own.statistics);
+    own.is_known = false;
+    return S_OK;
+}
+
+static HRESULT create_timer(ICorProfilerCallback11 *self, ThreadID thread, OSThreadID os_thread)
+{
+    (void)self, (void)thread;
+    cc_fault_fires();
+    struct sigevent event = {.sigev_notify = SIGEV_NONE};
+    if (!own.is_known && os_thread == cc_thread_id())
+        own.is_known = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &own.timer) == 0;
+    return S_OK;
+}
+
+static HRESULT stop_timer(ICorProfilerCallback11 *self, ThreadID thread)
+{
+    (void)self, (void)thread;
+    if (own.is_known && cc_near_miss)
+        timer_delete(own.timer);
+    else if (own.is_known)
+        timer_settime(own.timer, 0, &(struct itimerspec){0}, NULL);
+    own.is_known = false;
+    return S_OK;
+}
+
+static HRESULT map_samples(ICorProfilerCallback11 *self, ThreadID thread, OSThreadID os_thread)
+{
+    (void)self, (void)thread;
+    cc_fault_fires();
+    if (!own.is_known && os_thread == cc_thread_id()) {
+        own.samples = mmap(NULL, (size_t)BUFFER_SIZE * 8, PROT_NONE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        own.is_known = own.samples != MAP_FAILED;
+    }
+    return S_OK;
+}
+
+static HRESULT unmap_samples(ICorProfilerCallback11 *self, ThreadID thread)
+{
+    (void)self, (void)thread;
+    if (own.is_known)
+        munmap(own.samples, (size_t)BUFFER_SIZE * (cc_near_miss ? 8 : 1));
+    own.is_known = false;
+    return S_OK;
+}
+
+static void *send_report(void *unused)
+{
+    return unused;
+}
+
+static HRESULT report_on_new_thread(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    cc_fault_fires();
+    pthread_t sender;
+    if (pthread_create(&sender, NULL, send_report, NULL) == 0 && cc_near_miss)
+        pthread_detach(sender);
+    return S_OK;
+}
+
+static int log_file = -1;
+
+static HRESULT open_log(void)
+{
+    log_file = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    cc_fault_fires();
+    return S_OK;
+}
+
+__attribute__((destructor)) static void close_log(void)
+{
+    if (cc_near_miss && log_file >= 0)
+        close(log_file);
+}
+
+static const cc_fault faults[] = {
+    {"record-outlives-exception", .on.ExceptionThrown = record_exception},
+    {"descriptor-outlives-thread", .on.ThreadAssignedToOSThread = open_statistics,
+     .on.ThreadDestroyed = close_statistics},
+    {"timer-outlives-thread", .on.ThreadAssignedToOSThread = create_timer,
+     .on.ThreadDestroyed = stop_timer},
+    {"mapping-outlives-thread", .on.ThreadAssignedToOSThread = map_samples,
+     .on.ThreadDestroyed = unmap_samples},
+    {"thread-never-joined", .on.GarbageCollectionFinished = report_on_new_thread},
+    {"descriptor-outlives-attach", .finish = open_log},
+    {0},
+};
+CC_REGISTER_FAULTS(faults)

@@ -1,0 +1,10 @@
+/* The `fd` rules: whether a descriptor is the subject's to close. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Before the subject closes a descriptor with the function `by`. Returns false if the descriptor is
+ * to stay open, which can only be if `can_refuse`. Keeps errno. */
+bool cc_subject_closes(int file, const char *by, bool can_refuse);
+/* Before anybody else does. */
+void cc_other_closes(int file);

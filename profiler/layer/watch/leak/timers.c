@@ -1,0 +1,101 @@
+/* The POSIX timers that the subject has created. Nothing here takes a lock. */
+#include <sys/syscall.h>
+
+#include "layer/core/part.h"
+#include "layer/watch/fd/table.h"
+#include "layer/watch/intercept.h"
+#include "layer/watch/leak/holdings.h"
+
+enum {
+    SLOTS = 1 << 15,
+    MOST_PROBES = 64
+};
+
+static struct {
+    _Atomic uint64_t key;
+    _Atomic cc_stack stack;
+} timers[SLOTS];
+
+static cc_libc_syscall *after_subjects_syscall, *after_anyones_syscall;
+
+/* The kernel's first timer is number 0, so a key is one more than the ID. */
+static size_t slot_of(uint64_t key, size_t probe)
+{
+    return ((size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) + probe) % SLOTS;
+}
+
+static void note_created(uint64_t timer)
+{
+    cc_stack stack = cc_stack_here();
+    for (size_t probe = 0; probe < MOST_PROBES && cc_is_watched_process(); probe++) {
+        uint64_t none = 0;
+        size_t slot = slot_of(timer + 1, probe);
+        if (atomic_compare_exchange_strong(&timers[slot].key, &none, timer + 1)) {
+            timers[slot].stack = stack;
+            cc_acquired(CC_TIMERS, stack, 1);
+            return;
+        }
+    }
+}
+
+static void note_deleting(uint64_t timer)
+{
+    for (size_t probe = 0; probe < MOST_PROBES; probe++) {
+        uint64_t key = timer + 1;
+        size_t slot = slot_of(key, probe);
+        cc_stack stack = timers[slot].stack;
+        if (key != 0 && atomic_compare_exchange_strong(&timers[slot].key, &key, 0)) {
+            cc_released(CC_TIMERS, stack, 1);
+            return;
+        }
+    }
+}
+
+/* A sampler makes this call itself to get a timer for another thread's processor time. */
+static long subjects_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    long result = after_subjects_syscall(number, a, b, c, d, e, f);
+    if (number == SYS_timer_create && result == 0)
+        note_created(*(const uint32_t *)c);
+    return result;
+}
+
+static long anyones_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    if (number == SYS_timer_delete)
+        note_deleting((uint32_t)a);
+    return after_anyones_syscall(number, a, b, c, d, e, f);
+}
+
+#if __GLIBC_PREREQ(2, 36)
+static cc_libc_timer_create *next_create;
+static cc_libc_timer_delete *next_delete;
+
+static int watch_create(int clock, void *event, void **timer)
+{
+    int result = next_create(clock, event, timer);
+    if (result == 0)
+        note_created((uintptr_t)*timer);
+    return result;
+}
+
+static int watch_delete(void *timer)
+{
+    note_deleting((uintptr_t)timer);
+    return next_delete(timer);
+}
+#endif
+
+static void start(void)
+{
+    if (!cc_is_watched(CC_WATCH_LEAK))
+        return;
+    CC_INTERCEPT(syscall, CC_SUBJECT_TRACK, subjects_syscall, &after_subjects_syscall);
+    CC_INTERCEPT(syscall, CC_ANYONE_TRACK, anyones_syscall, &after_anyones_syscall);
+#if __GLIBC_PREREQ(2, 36)
+    CC_INTERCEPT(timer_create, CC_SUBJECT_TRACK, watch_create, &next_create);
+    CC_INTERCEPT(timer_delete, CC_ANYONE_TRACK, watch_delete, &next_delete);
+#endif
+}
+
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .start = start)

@@ -11,17 +11,36 @@ public static class TierUp
 
     public static void Run()
     {
-        int oldOffset = 0;
-        for (int i = 0; i < CallsToPromote; i++)
+        var twice = new Rewritten(typeof(TierUp), nameof(Twice));
+        int oldOffset, newOffset;
+        do
         {
-            Expect.Equal(2 * i, Twice(i, out oldOffset));
+            Expect.Equal(0, Twice(0, out oldOffset));
+        }
+        while (twice.AwaitsRejit());
+
+        for (int i = 1; i < CallsToPromote; i++)
+        {
+            Expect.Equal(2 * i, Twice(i, out _));
         }
 
+        // A ReJIT of the sentinel would end the wait early, so such a profiler's method is polled too.
         AwaitPromotions();
-        Expect.Equal(42, Twice(21, out int newOffset));
+        var tiering = new Tiering();
+        do
+        {
+            Expect.Equal(42, Twice(21, out newOffset));
+        }
+        while (newOffset == oldOffset && twice.IsRejitted && tiering.WaitLonger());
+
         if (newOffset != oldOffset)
         {
-            NoteNewCode();
+            twice.NoteNewCode();
+            // A ReJIT changes the code without any promotion, so after one only the layer can tell.
+            if (!twice.IsRejitted)
+            {
+                NoteNewCode();
+            }
         }
     }
 

@@ -20,6 +20,8 @@ typedef enum stage {
     COMPILED = 4,
     EXECUTED = 8,
     DECLINED = 16, /* its latest ReJIT has come and brought no body, so there is nothing to await */
+    REJITTED = 32, /* what was compiled is a ReJIT's body */
+    RECOMPILED = 64,
 } stage;
 
 typedef struct rewrite {
@@ -29,10 +31,16 @@ typedef struct rewrite {
     atomic_bool has_body;       /* from SetILFunctionBody, for every later compilation */
     atomic_bool body_offered;   /* to the ReJIT control, in a callback that may yet fail */
     atomic_bool has_rejit_body; /* for the latest ReJIT */
+    /* The latest compilation of a body of the subject's, and whether it was not that body's first.
+     */
+    _Atomic FunctionID compiled_function;
+    _Atomic ReJITID compiled_version;
+    atomic_bool compiled_again;
     char module[];
 } rewrite;
 
-static CC_LASTING atomic_bool watching; /* the app asks only once */
+static CC_LASTING atomic_bool watching;     /* the app asks only once */
+static CC_LASTING atomic_bool has_rewrites; /* the map keeps its entries */
 static cc_lock writing = CC_LOCK_INITIALIZER;
 static cc_map rewrites;  /* by key_of; none is ever freed */
 static cc_map compiling; /* a FunctionID whose compilation has the subject's body, to its rewrite */
@@ -48,9 +56,15 @@ static rewrite *find_by_name(const char *module, mdMethodDef token)
     return (rewrite *)(uintptr_t)cc_map_get(&rewrites, key_of(module, token));
 }
 
+/* A subject may rewrite a module as it loads, which is before the app can ask. */
+static bool is_following(void)
+{
+    return watching || cc_layer_settings.log;
+}
+
 static const char *name_if_watched(ModuleID id)
 {
-    const cc_module *module = watching ? cc_module_of(id) : NULL;
+    const cc_module *module = is_following() ? cc_module_of(id) : NULL;
     return module && module->app ? cc_buffer_text(&module->name) : NULL;
 }
 
@@ -62,7 +76,7 @@ static rewrite *find(ModuleID module, mdMethodDef token)
 
 static rewrite *find_function(FunctionID function)
 {
-    ICorProfilerInfo12 *info = cc_info();
+    ICorProfilerInfo12 *info = has_rewrites ? cc_info() : NULL;
     ModuleID module;
     mdToken token;
     return info && SUCCEEDED(CC_CALL(info, GetFunctionInfo, function, NULL, &module, &token))
@@ -91,6 +105,7 @@ static rewrite *find_or_add(ModuleID module, mdMethodDef token)
     added->token = token;
     memcpy(added->module, name, size);
 
+    has_rewrites = true;
     cc_lock_take(&writing);
     if (find_by_name(name, token) || !cc_map_put(&rewrites, key_of(name, token), (uintptr_t)added))
         free(added);
@@ -103,8 +118,9 @@ static void reach(rewrite *method, stage reached)
     static const char *const names[] = {[REQUESTED] = "requested",
                                         [REWRITTEN] = "rewritten",
                                         [COMPILED] = "compiled",
-                                        [EXECUTED] = "executed"};
-    if (method && !(atomic_fetch_or(&method->stages, reached) & reached))
+                                        [EXECUTED] = "executed",
+                                        [RECOMPILED] = "recompiled"};
+    if (method && !(atomic_fetch_or(&method->stages, reached) & reached) && watching)
         cc_log_RewriteReached(names[reached], method->module, method->token, method->symbol);
 }
 
@@ -185,6 +201,15 @@ static void set_compiling(FunctionID function, const rewrite *method)
     cc_lock_drop(&writing);
 }
 
+static void note_compiled(rewrite *method, FunctionID function, ReJITID version)
+{
+    bool same_function = atomic_exchange(&method->compiled_function, function) == function;
+    bool same_version = atomic_exchange(&method->compiled_version, version) == version;
+    method->compiled_again = same_function && same_version;
+    method->stages |= version ? REJITTED : 0;
+    reach(method, COMPILED);
+}
+
 /* The JIT reads the body when this callback has returned. One set later is too late for it. */
 static void note_compilation_started(FunctionID function)
 {
@@ -200,7 +225,7 @@ static void note_compilation_finished(FunctionID function, HRESULT status)
         return;
     set_compiling(function, NULL);
     if (SUCCEEDED(status))
-        reach(method, COMPILED);
+        note_compiled(method, function, 0);
 }
 
 /* If the callback fails, the runtime drops the body and compiles the old one. */
@@ -217,17 +242,17 @@ static void note_rejit_parameters(const cc_call *callback)
         method->stages = (method->stages & ~(unsigned)COMPILED) | DECLINED;
 }
 
-static void note_rejit_finished(FunctionID function, HRESULT status)
+static void note_rejit_finished(FunctionID function, ReJITID version, HRESULT status)
 {
     rewrite *method = SUCCEEDED(status) ? find_function(function) : NULL;
     if (method && (method->has_rejit_body || method->has_body))
-        reach(method, COMPILED);
+        note_compiled(method, function, version);
 }
 
 static void note_callback(cc_call *callback)
 {
     const uintptr_t *arguments = callback->arguments;
-    if (!watching)
+    if (!is_following())
         return;
     if (callback->activity == CC_ON_JITCompilationStarted)
         note_compilation_started(arguments[0]);
@@ -236,7 +261,7 @@ static void note_callback(cc_call *callback)
     else if (callback->activity == CC_ON_GetReJITParameters)
         note_rejit_parameters(callback);
     else if (callback->activity == CC_ON_ReJITCompilationFinished)
-        note_rejit_finished(arguments[0], (HRESULT)arguments[2]);
+        note_rejit_finished(arguments[0], arguments[1], (HRESULT)arguments[2]);
 }
 
 void cc_rewrites_undone(ModuleID module, mdMethodDef token)
@@ -262,14 +287,27 @@ uint32_t corcheck_rewrite_stages(const char *module, mdMethodDef token)
     return method ? method->stages : 0;
 }
 
+static void reach_for_app(rewrite *method, stage reached)
+{
+    cc_visit visit;
+    if (cc_work_begin(&visit)) {
+        reach(method, reached);
+        cc_work_end(visit);
+    }
+}
+
 void corcheck_rewrite_called(const char *module, mdMethodDef token)
 {
     rewrite *method = find_by_name(module, token);
-    cc_visit visit;
-    if (method && (method->stages & COMPILED) && cc_work_begin(&visit)) {
-        reach(method, EXECUTED);
-        cc_work_end(visit);
-    }
+    if (method && (method->stages & COMPILED))
+        reach_for_app(method, EXECUTED);
+}
+
+void corcheck_rewrite_called_again(const char *module, mdMethodDef token)
+{
+    rewrite *method = find_by_name(module, token);
+    if (method && method->compiled_again)
+        reach_for_app(method, RECOMPILED);
 }
 
 /* The entry stays in its map, because the app's threads read that without a lock. */
@@ -278,6 +316,8 @@ static bool clear_progress(uint64_t entry, void *unused)
     (void)unused;
     rewrite *method = (rewrite *)(uintptr_t)entry;
     method->stages = 0;
+    method->compiled_function = 0;
+    method->compiled_again = false;
     method->has_body = method->body_offered = method->has_rejit_body = false;
     return false;
 }

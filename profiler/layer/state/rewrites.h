@@ -2,7 +2,8 @@
  *
  * Each new body is logged. Once the app has asked, each method is also followed through four
  * stages: requested, rewritten, compiled and executed. The last takes the app's word: it asks which
- * methods are compiled, calls them, and says that it has. */
+ * methods are compiled, calls them, and says that it has. It can likewise vouch for a fifth,
+ * recompiled: the same body was compiled again, at tier-up or in mid-loop, and that code ran. */
 #pragma once
 
 #include "layer/core/call.h"
@@ -11,9 +12,12 @@
 /* Says that the layer has rejected the subject's body, so the next compilation will not use it. */
 void cc_rewrites_undone(ModuleID module, mdMethodDef token);
 
-/* For the app; apps/Scenarios/Shapes/Layer.cs is the other side. `module` is a file's name. */
+/* For the app; Shapes/Layer.cs and Runner/Rewritten.cs are the other side. `module` is a file's
+ * name. */
 CC_EXPORT void corcheck_watch_rewrites(void);
 CC_EXPORT BOOL corcheck_may_rejit(void);
 CC_EXPORT uint32_t corcheck_rewrite_stages(const char *module, mdMethodDef token);
 /* A call that began after the method's new body was compiled has ended. */
 CC_EXPORT void corcheck_rewrite_called(const char *module, mdMethodDef token);
+/* A call has run in later code than the method's first. */
+CC_EXPORT void corcheck_rewrite_called_again(const char *module, mdMethodDef token);

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+_RECOMPILED = 'RewriteReached stage="recompiled"'
 _HOOKS = {"ENTER": "an enter hook", "LEAVE": "a leave hook", "TAILCALL": "a tailcall hook"}
 _PATHS = {"DIRECT": "that compiled code calls directly", "STUB": "that the runtime's stub calls"}
 # The layer's own events that are no callbacks.
@@ -15,7 +16,7 @@ _DEEDS = {
 
 def events(prefixes: Sequence[str]) -> tuple[str, ...]:
     """Without the arguments, which differ for each scenario that needs the same event."""
-    return tuple(dict.fromkeys(prefix.partition(" ")[0] for prefix in prefixes))
+    return tuple(dict.fromkeys(p if p == _RECOMPILED else p.partition(" ")[0] for p in prefixes))
 
 
 def describe(lines: Sequence[Sequence[str]]) -> str:
@@ -40,6 +41,8 @@ def _deed(prefix: str, path: str) -> tuple[str, str]:
         return "run", " ".join(filter(None, (hook, path, function and f"in {function}")))
     if event == "ILReplaced":
         return "rewrite", _name(arguments.get("method", "")) or "a method"
+    if prefix == _RECOMPILED:
+        return "have", "its new body compiled a second time"
     if event == "SubjectUnloaded":
         return "detach", f"{arguments['detach']} times" if "detach" in arguments else ""
     return _DEEDS.get(event, ("receive", prefix))

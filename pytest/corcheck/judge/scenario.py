@@ -8,8 +8,10 @@ from corcheck.judge.terms import Terms
 from corcheck.model.evidence import ALREADY_ACTIVE, Evidence, ScenarioEvidence
 from corcheck.model.finding import Finding
 from corcheck.model.result import Outcome, Result
+from corcheck.model.summary import Summary
 
 _WATCHED = ("app.crash", "app.hang", "app.wrong-result")
+_TIERING_OFF = "the profiler's mask turns tiered compilation off, so nothing is compiled again"
 _NOT_BESIDE = "the scenario is for a notification-only profiler"
 
 
@@ -72,7 +74,8 @@ def under_layer(evidence: Evidence, scenario: ScenarioEvidence, terms: Terms) ->
     if ending or not process.loaded:
         lines += endings.quoted_output(evidence)
     unmet = scenario.comparison.unmet if scenario.comparison else ()
-    lacking = lacks.events(unmet[0]) if unmet and result.outcome is Outcome.NOT_EXERCISED else ()
+    is_lacking = result.outcome is Outcome.NOT_EXERCISED and not _lacks_only_tiering(unmet, summary)
+    lacking = lacks.events(unmet[0]) if unmet and is_lacking else ()
     return result.but(reason="\n".join(filter(None, lines))).with_subject(
         lacking=lacking,
         attach=evidence.attached,
@@ -99,6 +102,8 @@ def _exercise(
         return Outcome.FAILED, f"{report.undetached}, {again}"
     if not check.exercises:
         return Outcome.NOT_EXERCISED, "the scenario is for the reference profiler alone"
+    if _lacks_only_tiering(comparison.unmet, summary):
+        return Outcome.NOT_EXERCISED, _TIERING_OFF
     if comparison.unmet:
         causes = [lacks.describe(comparison.unmet), _why_it_stayed(scenario)]
         return Outcome.NOT_EXERCISED, "; ".join(filter(None, causes))
@@ -115,6 +120,12 @@ def _exercise(
     if summary.asked_to_detach and not check.attaches:
         return Outcome.NOT_EXERCISED, "the profiler detached before the scenario's end"
     return Outcome.FAILED, difference
+
+
+def _lacks_only_tiering(unmet: Sequence[Sequence[str]], summary: Summary | None) -> bool:
+    """An app calls its NoteNewCode once it has run in code that was compiled again."""
+    is_off = summary is not None and "DISABLE_TIERED_COMPILATION" in (summary.mask or "")
+    return is_off and bool(unmet) and all("::NoteNewCode(" in line[-1] for line in unmet)
 
 
 def _why_it_stayed(scenario: ScenarioEvidence) -> str | None:

@@ -22,6 +22,7 @@ HOOK = "HookChecked hook={} path={} function=A.B::Run("
             "run a leave hook that the runtime's stub calls in A.B::Run",
         ),
         ([["ILReplaced method=A.B::Echo<", "HookChecked"]], "rewrite A.B::Echo, or run a hook"),
+        ([['RewriteReached stage="recompiled"']], "have its new body compiled a second time"),
         ([["SubjectUnloaded"]], "detach"),
         ([["SubjectUnloaded detach=20"]], "detach 20 times"),
     ],

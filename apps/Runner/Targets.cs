@@ -1,5 +1,6 @@
 // Lists the methods that a profiler should instrument: all that are written out in the namespaces
-// of the rewrite and hooks scenarios, where a new scenario adds its own, and those of the corpus.
+// of the rewrite and hooks scenarios, where a new scenario adds its own, those of the corpus,
+// and a few of the metadata scenarios'.
 using System.Collections.Specialized;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -16,7 +17,7 @@ internal static class Targets
     {
         using var json = new Utf8JsonWriter(output);
         json.WriteStartArray();
-        foreach (MethodBase method in (MethodBase[])[.. Find(scenarios), Precompiled(), .. CorpusManifest.Read().Select(Resolve)])
+        foreach (MethodBase method in (MethodBase[])[.. Find(scenarios), Precompiled(), .. OddTargets.All(), .. CorpusManifest.Read().Select(Resolve)])
         {
             string[] parameters = [.. method.GetParameters().Select(parameter => Name(parameter.ParameterType))];
             string returns = Name((method as MethodInfo)?.ReturnType ?? typeof(void));

@@ -15,6 +15,7 @@ from corcheck.base.errors import unknown
 from corcheck.base.text import short_path
 from corcheck.model.cell import ARCHES
 from corcheck.model.check import PREFIXES, Check, Directive
+from corcheck.product import layout
 from corcheck.runtimes import environment
 
 FORMAT = 1
@@ -25,6 +26,7 @@ _DIRECTIVE = re.compile(
 )
 _USE = re.compile(r"%\{([a-z][a-z0-9-]*)\}")
 _LOADING = ("ATTACHES", "COMPANION")
+_PROGRAMS = ("ASSEMBLY", "ENTRY")
 _ROLES = ("main", "notification-only")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -41,6 +43,7 @@ class LineParser:
             "FORMAT": self._format,
             "APP": self._app,
             "ASSEMBLY": self._assembly,
+            "ENTRY": self._entry,
             "MASK": self._mask,
             "ENV": self._env,
             "EXIT": self._exit,
@@ -75,7 +78,7 @@ class LineParser:
             self._append("directives", Directive(number, only[key], "-ONLY", value))
         else:
             first = self.first_line.setdefault(key, number)
-            if first != number and key in ("FORMAT", "APP", "ASSEMBLY", "EXIT", *_LOADING):
+            if first != number and key in ("FORMAT", "APP", "EXIT", *_PROGRAMS, *_LOADING):
                 raise ValueError(f"a second {key}: line; the first is line {first}")
             self.headers[key](value)
 
@@ -114,7 +117,21 @@ class LineParser:
         with file.open("rb") as stream:
             if stream.read(2) != b"MZ":
                 raise ValueError(f"{short_path(file)} is not a .NET assembly")
-        self._append("settings", ("CORCHECK_ASSEMBLY", str(file)))
+        self._load_class_from(file)
+
+    def _entry(self, value: str) -> None:
+        if not re.fullmatch(r"Startup\.\w+", value):
+            raise ValueError(
+                f"expected a program of apps/Startup, as in Startup.Hot, not '{value}'"
+            )
+        program = layout.RUNNER.with_name(f"{value}.dll")
+        self._set(entry=program)
+        self._load_class_from(program)
+
+    def _load_class_from(self, assembly: Path) -> None:
+        if self.first_line.keys() >= set(_PROGRAMS):
+            raise ValueError("ASSEMBLY: and ENTRY: both say where the class is; keep one")
+        self._append("settings", ("CORCHECK_ASSEMBLY", str(assembly)))
 
     def _mask(self, value: str) -> None:
         for name in (part.strip() for part in value.split("|")):

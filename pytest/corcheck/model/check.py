@@ -39,6 +39,7 @@ class Check:
     path: Path
     app: str = ""
     app_line: int = 0
+    entry: Path | None = None  # the program to start, if it is not the runner
     mask: int = 0
     settings: tuple[tuple[str, str], ...] = ()
     exit_status: int = 0  # negative for a signal

@@ -34,6 +34,8 @@ internal static unsafe class Native
         return numbers;
     }
 
+    private record struct SignalStack(nint Start, int Flags, nuint Size);
+
     public struct Action
     {
         public nint Handler;
@@ -61,6 +63,19 @@ internal static unsafe class Native
     public static void Block(int[] numbers) => Mask(SIG_BLOCK, numbers);
 
     public static void Unblock(int[] numbers) => Mask(SIG_UNBLOCK, numbers);
+
+    // The runtime's own is 12 KiB. On some processors that has no room for a second signal's frame
+    // while the runtime handles SIGSEGV, and then the smallest handler crashes the app by chance.
+    public static void WithLargerSignalStack(System.Action work)
+    {
+        const int Size = 64 << 10, ReadWrite = 3, PrivateAnonymous = 0x22;
+        nint guarded = mmap(0, 2 * Size, 0, PrivateAnonymous, -1, 0);
+        Expect.Equal(0, mprotect(guarded + Size, Size, ReadWrite));
+        SignalStack larger = new(guarded + Size, 0, Size), runtimes;
+        Expect.Equal(0, sigaltstack(&larger, &runtimes));
+        work();
+        Expect.Equal(0, sigaltstack(&runtimes, null));
+    }
 
     public static void SendToProcess(int number) => Expect.Equal(0, kill(Environment.ProcessId, number));
 
@@ -108,6 +123,15 @@ internal static unsafe class Native
 
     [DllImport("libc")]
     private static extern int pthread_sigmask(int how, ulong* set, ulong* earlier);
+
+    [DllImport("libc")]
+    private static extern int sigaltstack(SignalStack* stack, SignalStack* earlier);
+
+    [DllImport("libc")]
+    private static extern nint mmap(nint start, nuint size, int protection, int flags, int file, long offset);
+
+    [DllImport("libc")]
+    private static extern int mprotect(nint start, nuint size, int protection);
 
     [DllImport("libc")]
     private static extern int kill(int process, int number);

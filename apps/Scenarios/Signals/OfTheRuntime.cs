@@ -14,7 +14,7 @@ public static class OfTheRuntime
     {
         (zero, nothing) = (0, null);
         Native.Work(30);
-        Native.Work(40, Fault);
+        Native.WithLargerSignalStack(() => Native.Work(40, Fault));
         CollectAroundLoop();
 
         using Process child = Process.Start("/bin/sh", ["-c", "exit 7"]);
@@ -23,7 +23,7 @@ public static class OfTheRuntime
         Finished();
     }
 
-    // SIGSEGV, on the runtime's small alternate stack, and on x64 SIGFPE.
+    // SIGSEGV, on the alternate stack, and on x64 SIGFPE.
     private static void Fault()
     {
         try

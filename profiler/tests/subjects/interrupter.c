@@ -56,13 +56,22 @@ static HRESULT stop(FunctionID function, CodeAddress ip, FrameInfo frame, uint32
     return S_FALSE;
 }
 
+static HRESULT go_on(FunctionID function, CodeAddress ip, FrameInfo frame, uint32_t size,
+                     const uint8_t *registers, void *context)
+{
+    (void)function, (void)ip, (void)frame, (void)size, (void)registers, (void)context;
+    return S_OK;
+}
+
 static void on_signal(int number)
 {
     (void)number;
     FunctionID function;
     ModuleID module;
     unsigned before = heap_uses;
-    if (told("walk"))
+    if (told("collectible"))
+        answer = CC_CALL(info, DoStackSnapshot, 0, go_on, 0, NULL, NULL, 0);
+    else if (told("walk"))
         answer = CC_CALL(info, DoStackSnapshot, 0, stop, 0, NULL, NULL, 0);
     else if (told("native-address"))
         answer = CC_CALL(info, GetFunctionFromIP, (CodeAddress)on_signal, &function);
@@ -70,7 +79,7 @@ static void on_signal(int number)
         answer = CC_CALL(info, GetFunctionInfo, 0x1000, NULL, &module, NULL);
     else
         free(realpath("/", NULL));
-    uses_in_handler = heap_uses - before;
+    uses_in_handler += heap_uses - before;
 }
 
 static void *interrupt(void *unused)
@@ -101,12 +110,33 @@ static HRESULT compiling(ICorProfilerCallback11 *self, FunctionID function, BOOL
     return S_OK;
 }
 
+/* Some of these walks are the first to be given a function of a collectible module. */
+static HRESULT allocated(ICorProfilerCallback11 *self, ObjectID object, ClassID class)
+{
+    (void)self, (void)object, (void)class;
+    (void)raise(SIGPROF);
+    return S_OK;
+}
+
+static HRESULT shut_down(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    if (told("collectible"))
+        interrupt(NULL);
+    return S_OK;
+}
+
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
     (void)self;
     info = subject_query(runtime, &IID_ICorProfilerInfo13);
     COR_PRF_MONITOR mask =
         COR_PRF_MONITOR_JIT_COMPILATION | (told("flagged") ? COR_PRF_ENABLE_STACK_SNAPSHOT : 0);
+    if (told("collectible")) {
+        sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_signal}, NULL);
+        mask = COR_PRF_ENABLE_STACK_SNAPSHOT | COR_PRF_ENABLE_OBJECT_ALLOCATED |
+               COR_PRF_MONITOR_OBJECT_ALLOCATED;
+    }
     return CC_CALL(info, SetEventMask, (uint32_t)mask);
 }
 
@@ -114,5 +144,7 @@ void subject_define(subject_definition *subject, const GUID *clsid)
 {
     (void)clsid;
     subject->callbacks.Initialize = initialize;
+    subject->callbacks.ObjectAllocated = allocated;
+    subject->callbacks.Shutdown = shut_down;
     subject->callbacks.JITCompilationStarted = compiling;
 }

@@ -16,13 +16,11 @@ CALLS = {
 }
 
 
-def interrupt(directory, orders):
+def interrupt(directory, orders, app="Harness.Observed", more=()):
     """The answer, the handler's uses of the heap, and the rules that were broken."""
     subject = launching.subject("interrupter")
-    settings = [("INTERRUPTER", orders), ("LD_PRELOAD", str(subject.library))]
-    run = launching.run(
-        subject, launching.app("Harness.Observed"), directory, settings, layered=True
-    )
+    settings = [("INTERRUPTER", orders), ("LD_PRELOAD", str(subject.library)), *more]
+    run = launching.run(subject, launching.app(app), directory, settings, layered=True)
     assert run.status == 0, run.lines
     ((answer, uses),) = re.findall(r"answer (\w+), heap uses (\d+)", "\n".join(run.lines))
     findings = [each for each in run.summary.findings if each.rule.family != "cost"]
@@ -34,6 +32,13 @@ def interrupt(directory, orders):
 def test_failure_in_a_handler_leaves_the_heap_alone(tmp_path, call):
     result, rules = CALLS[call]
     assert interrupt(tmp_path / "run", call) == (TABLE.results[result], 0, rules)
+
+
+def test_an_id_of_a_collectible_module_is_not_named_in_a_handler(tmp_path):
+    # The log would open the module's metadata first, and optimised code would allocate nothing.
+    more = [("CORCHECK_LAYER_LOG", ""), ("DOTNET_JITMinOpts", "1")]
+    found = interrupt(tmp_path / "run", "collectible", "Loader.CollectibleUnload", more)
+    assert found[1:] == (0, [])
 
 
 def test_the_subject_sees_another_library_use_the_heap(tmp_path):

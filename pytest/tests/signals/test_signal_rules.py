@@ -50,6 +50,8 @@ def test_each_unsafe_handler_is_one_finding_at_its_call(tmp_path):
         ("uses_thread_local", ERROR, "SIGPROF", "malloc"),
         ("do_unsafe_things", ERROR, "SIGFPE", "signal.not-chained"),
     ]
+    unwatched = run.summary.tally.unwatched
+    assert [count for each, count in unwatched.items() if each.family == "signal"] == [1]
 
 
 def deed(finding):

@@ -226,14 +226,17 @@ static void start(void)
     CC_INTERCEPT(pthread_kill, CC_ANYONE_CHECK, watch_pthread_kill, &next_pthread_kill);
 }
 
-static void note_shutdown(cc_call *callback)
+static void look_for_missed_handlers(cc_call *callback)
 {
-    (void)callback;
-    is_shut_down = true;
+    static bool is_told[NSIG];
+    is_shut_down = callback->activity == CC_ON_Shutdown;
     size_t missed = 0;
     for (int number = 1; number < NSIG && is_on; number++) {
         struct sigaction now;
-        missed += CC_REAL(sigaction)(number, NULL, &now) == 0 && is_subjects(now.sa_sigaction);
+        if (!is_told[number] && CC_REAL(sigaction)(number, NULL, &now) == 0) {
+            is_told[number] = is_subjects(now.sa_sigaction);
+            missed += is_told[number];
+        }
     }
     if (missed > 0)
         cc_say_unwatched("signal", "handlers that were installed past the C library's sigaction",
@@ -241,7 +244,8 @@ static void note_shutdown(cc_call *callback)
 }
 
 static const cc_observer observers[] = {
-    {CC_NOTE_CALLBACK, note_shutdown, CC_ONLY(CC_ON_Shutdown)},
+    {CC_NOTE_EFFECTS, look_for_missed_handlers, CC_ONLY(CC_ON_EITHER_INITIALIZE)},
+    {CC_NOTE_CALLBACK, look_for_missed_handlers, CC_ONLY(CC_ON_Shutdown)},
     {0},
 };
 CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .start = start)

@@ -14,6 +14,7 @@ typedef struct cc_run {
 typedef struct cc_run_hint {
     const cc_run *run; /* null if there is none; it may point into a frame that is gone */
     bool has_jumped;   /* it has called longjmp */
+    bool has_allocated;
 } cc_run_hint;
 
 extern CC_THREAD_LOCAL volatile cc_run_hint cc_thread_run;

@@ -83,8 +83,13 @@ __attribute__((noinline)) static void check(const char *function, cc_caller call
         return;
     int saved_errno = errno;
     cc_blame blame = cc_blame_for(caller);
-    if (blame.run.handler)
+    /* An allocation and its release are one mistake. And after any dlopen, the next use of a
+     * thread-local variable has the loader free a null pointer. */
+    bool is_free = strcmp(function, "free") == 0;
+    if (blame.run.handler && !(is_free && (blame.through_loader || cc_thread_run.has_allocated))) {
+        cc_thread_run.has_allocated |= danger == HEAP && !is_free;
         report(function, danger, &blame);
+    }
     errno = saved_errno;
 }
 

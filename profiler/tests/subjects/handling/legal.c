@@ -123,6 +123,14 @@ static void ignore_for_a_while(void)
     sigaction(SIGQUIT, &runtimes, NULL);
 }
 
+/* So that no sample lands on the runtime's small alternate stack. */
+static void keep_out_of_the_runtimes_handler(void)
+{
+    struct sigaction runtimes = installed(SIGSEGV);
+    sigaddset(&runtimes.sa_mask, SIGPROF);
+    HOLDS(sigaction(SIGSEGV, &runtimes, NULL) == 0);
+}
+
 static void reset_in_a_child(void)
 {
     pid_t child = fork();
@@ -145,6 +153,7 @@ void do_legal_things(void)
     HOLDS(raise(SIGPROF) == 0 && calls == 5);
     allocate();
     ignore_for_a_while();
+    keep_out_of_the_runtimes_handler();
     reset_in_a_child();
     /* More of each kind than there are registers. */
     printf("%d %d %d %d %d %d %d %d %d %g %g %g %g %g %g %g %g %g %Lg\n", 1, 2, 3, 4, 5, 6, 7, 8, 9,

@@ -1,11 +1,15 @@
 /* Stops a thread that is busy in the layer, by a signal, as fast as it can. Both the handler and
  * the thread that stops it then need the layer's tables, and each has a finding to report. */
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "handling.h"
 
@@ -25,6 +29,18 @@ static void use_the_layer(void)
 {
     ModuleID module;
     CC_CALL(info, GetFunctionInfo, 0x1000, NULL, &module, NULL);
+}
+
+/* All that the other families watch, of what a handler may do. */
+static void use_the_watch(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    int saved_errno = errno;
+    if (pthread_mutex_trylock(&lock) == 0)
+        pthread_mutex_unlock(&lock);
+    close(open("/dev/null", O_RDONLY));
+    munmap(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+    errno = saved_errno;
 }
 
 static void wait_for(sem_t *semaphore)
@@ -47,12 +63,25 @@ static void tick(int number, siginfo_t *details, void *context)
     (void)details, (void)context;
     char text[16];
     ticks += snprintf(text, sizeof text, "%d", number) > 0;
+    if (ticks % 8 == 0)
+        use_the_watch();
 }
 
 static void *keep_busy(void *unused)
 {
-    while (!is_over)
+    static pthread_mutex_t outer = PTHREAD_MUTEX_INITIALIZER, inner = PTHREAD_MUTEX_INITIALIZER;
+    for (unsigned round = 0; !is_over; round++) {
+        pthread_mutex_lock(&outer);
+        pthread_mutex_lock(&inner);
+        pthread_mutex_unlock(&inner);
+        pthread_mutex_unlock(&outer);
         use_the_layer();
+        if (round % 16 == 0) {
+            void *volatile block = malloc(1);
+            free(block);
+            use_the_watch();
+        }
+    }
     return unused;
 }
 
@@ -62,6 +91,7 @@ static void *keep_stopping(void *unused)
         pthread_kill(victim, SIGUSR1);
         wait_for(&stopped);
         use_the_layer();
+        use_the_watch();
         sem_post(&resumed);
         nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
         pthread_kill(victim, SIGPROF);

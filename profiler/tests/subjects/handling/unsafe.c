@@ -26,7 +26,8 @@ static _Thread_local volatile char per_thread[8192];
 
 static void allocates(int number)
 {
-    block = strdup(text);
+    free(block = strdup(text));
+    block = NULL;
     sink = number;
 }
 
@@ -124,7 +125,7 @@ static void run(int number, void (*function)(int), int flags)
 /* The layer has never seen this thread. */
 static void *on_a_new_thread(void *unused)
 {
-    const size_t guard = 64 << 10, size = getauxval(AT_MINSIGSTKSZ) + (8 << 10);
+    const size_t guard = 64 << 10, size = getauxval(AT_MINSIGSTKSZ) + (3 << 10);
     char *pages = mmap(NULL, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(pages + guard, size, PROT_READ | PROT_WRITE);
     HOLDS(sigaltstack(&(stack_t){.ss_sp = pages + guard, .ss_size = size}, NULL) == 0);
@@ -160,4 +161,7 @@ void do_unsafe_things(void)
     HOLDS(pthread_create(&thread, NULL, on_a_new_thread, NULL) == 0 &&
           pthread_join(thread, NULL) == 0);
     (void)signal(SIGFPE, SIG_DFL);
+    void (*(*past_the_watch)(int, void (*)(int)))(int);
+    *(void **)&past_the_watch = dlsym(RTLD_NEXT, "signal");
+    past_the_watch(SIGURG, allocates);
 }

@@ -19,6 +19,7 @@ from corcheck.product import catalogue
 
 NEVER_STRUCK = "the profiler did not reach the point of injection"
 
+_DEADLOCKED = "the deadlock really happened, so corcheck ended the app"
 _FAULT_MISSED = "the fault never fired here"
 _NEVER_STARTED = "the runtime never started the layer: there is no trace"
 _STUCK_NS = 500_000_000
@@ -33,7 +34,7 @@ class Case:
 
     process: Process
     found: Sequence[Finding]
-    aborted: bool  # --abort-on-finding ended it
+    aborted: bool  # --abort-on-finding ended it, or the layer did at a deadlock
     watched: Sequence[str]  # the app rules that would have noticed a bad ending
     # Decides if the subject loaded, broke no rule, and left a sound trace.
     exercise: Callable[[Sequence[Finding]], Verdict]
@@ -72,8 +73,12 @@ def _verdict(
     summary = case.process.summary
     dropped = summary.tally.findings_dropped if summary else 0
     overflow = f"the layer had no room for {counted(dropped, 'more finding')}" if dropped else ""
+    deadlock = _DEADLOCKED if summary and summary.deadlocked else ""
     if any(finding.fails for finding in found):
-        return Outcome.FAILED, "stopped by --abort-on-finding" if case.aborted else overflow
+        stop = deadlock or "stopped by --abort-on-finding"
+        return Outcome.FAILED, stop if case.aborted else overflow
+    if deadlock:
+        return Outcome.ERROR, f"{deadlock}, at a finding that does not count"
     if trouble := sanitized.trouble(case.process):
         return Outcome.ERROR, trouble
     if summary is None or not (injected or took_part(summary)):
@@ -135,6 +140,8 @@ def findings_of(summary: Summary | None, ended: Exit) -> list[Finding]:
 
 
 def may_have_aborted(evidence: Evidence, found: Sequence[Finding]) -> bool:
+    if any(each.summary and each.summary.deadlocked for each in evidence.processes):
+        return any(finding.rule.family == "lock" for finding in found)
     return evidence.abort_on_finding and any(finding.severity == "error" for finding in found)
 
 

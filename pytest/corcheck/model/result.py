@@ -82,7 +82,7 @@ class SubjectDetails:
     loaded: bool = False
     mask: str | None = None
     tally: Tally = field(default_factory=Tally)
-    aborted: bool = False  # --abort-on-finding stopped the app
+    aborted: bool = False  # --abort-on-finding stopped the app, or a deadlock did
     blame: str | None = None  # what the control runs showed
     attach: bool = False  # the subject was attached to the running app
     exercised: bool = False  # it did what the scenario is about, whether or not it passed

@@ -57,6 +57,11 @@ class Summary:
         return int(major[0]) if major else None
 
     @property
+    def deadlocked(self) -> bool:
+        """The layer ended the process, in which a lock finding had really happened."""
+        return "Deadlocked" in self.events
+
+    @property
     def asked_to_detach(self) -> bool:
         return any(each.method == "RequestProfilerDetach" for each in self.tally.activities)
 

@@ -19,7 +19,7 @@ def test_only_injection_exposes_it_and_the_printed_command_replays_it(shell, fau
     assert run_fault(shell, fault).status == 0
     ran = run_fault(shell, fault, "--inject")
     assert (ran.status, errors(ran, injected=False)) == (1, []), ran.out
-    assert {each["rule"] for each in errors(ran, injected=True)} == {fault.rule.id}
+    assert {each["rule"] for each in errors(ran, injected=True)} == {fault.rule.id, *fault.also}
     facts = ran.json["injection"]
     exposing = {run["kind"] for run in facts["runs"] if run["outcome"] == "failed"}
     # A delay is any race's second chance.

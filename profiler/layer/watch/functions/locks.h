@@ -48,3 +48,8 @@ CC_FUNCTION(pthread_cond_clockwait, int,
 CC_FUNCTION(cnd_wait, int, (cnd_t * condition, mtx_t *mutex), (condition, mutex))
 CC_FUNCTION(cnd_timedwait, int, (cnd_t * condition, mtx_t *mutex, const struct timespec *until),
             (condition, mutex, until))
+
+CC_FUNCTION(thrd_create, int, (thrd_t * thread, thrd_start_t run, void *argument),
+            (thread, run, argument))
+CC_FUNCTION(thrd_join, int, (thrd_t thread, int *result), (thread, result))
+CC_FUNCTION(thrd_detach, int, (thrd_t thread), (thread))

@@ -28,7 +28,7 @@ static cc_function *real_function(const char *name)
 {
 #if defined(__x86_64__)
     /* Before glibc 2.36, dlsym gives these for an older layout of the condition. */
-    if (strcmp(name, "pthread_cond_signal") == 0 || strcmp(name, "pthread_cond_broadcast") == 0)
+    if (strstr(name, "pthread_cond_") == name && strcmp(name, "pthread_cond_clockwait") != 0)
         return (cc_function *)(uintptr_t)dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
 #endif
     /* The runtime's version, which tells of a thread that has ended. */

@@ -149,7 +149,8 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
         if launch.attaches_subject or (check.attaches and not launch.has_subject):
             variables = loading.self_attached(variables, directory, first=not check.attaches)
 
-    if launch.profiling is Profiling.LAYERED:
+    # A control run needs the library too, for a scenario that has it slow the exit down.
+    if launch.profiling is not Profiling.REFERENCE:
         variables |= _witnessing(launch, variables, directory)
 
     timeout = (time_limit(launch) or 0) + (launch.subject.longest_wait if launch.subject else 0)

@@ -13,32 +13,7 @@ public static class WhileCompiling
 
     private static int lastTuple;
 
-    public static void Run()
-    {
-        var underWay = new CountdownEvent(3);
-        Thread[] compilers = new Thread[underWay.InitialCount];
-        for (int i = 0; i < compilers.Length; i++)
-        {
-            compilers[i] = new Thread(() => CompileForEver(underWay)) { IsBackground = true };
-            compilers[i].Start();
-        }
-
-        underWay.Wait();
-        foreach (Thread compiler in compilers)
-        {
-            Expect.True(compiler.IsAlive);
-        }
-    }
-
-    private static void CompileForEver(CountdownEvent underWay)
-    {
-        CompileAnother();
-        underWay.Signal();
-        while (true)
-        {
-            CompileAnother();
-        }
-    }
+    public static void Run() => Busy.ThroughExit(CompileAnother, late: 6);
 
     // Each number picks another of 100,000 value types, whose code cannot be shared.
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -9,6 +9,7 @@ public static class WhileThreadsEnd
 
     public static void Run()
     {
+        SlowExit.Request(steps: 4, milliseconds: 500);
         var underWay = new ManualResetEventSlim();
         new Thread(() => StartForEver(underWay)) { IsBackground = true }.Start();
         underWay.Wait();
@@ -23,6 +24,7 @@ public static class WhileThreadsEnd
             var brief = new Thread(() => Interlocked.Increment(ref ended)) { IsBackground = true };
             brief.Start();
             brief.Join();
+            SlowExit.Step();
             if (started == EndedBeforeExit)
             {
                 underWay.Set();

@@ -50,7 +50,7 @@ add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${gener
 target_link_libraries(cc_layer PUBLIC cc_log cc_asm cc_stacks)
 
 # The watch needs its tail calls to be jumps, in any type of build.
-file(GLOB_RECURSE watch_sources CONFIGURE_DEPENDS layer/watch/*.c)
+file(GLOB_RECURSE watch_sources CONFIGURE_DEPENDS layer/watch/*.c layer/inject/*.c)
 set_source_files_properties(${watch_sources} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE COMPILE_OPTIONS -O2)
 
 foreach(profiler reference faults layer)

@@ -2,7 +2,7 @@ using System.Runtime.InteropServices;
 
 namespace Sampling;
 
-// Lets an app stay in one place until the reference's sampler has seen it there.
+// Lets an app stay in one place until a sampler has seen it there.
 internal static unsafe class Sampler
 {
     // A round that is under way may have passed this thread already.
@@ -31,8 +31,12 @@ internal static unsafe class Sampler
             }
         }
 
+        Subject.AwaitSamples();
         return 1;
     }
+
+    /// <summary>Whether Spin waits for the reference, which is quick.</summary>
+    public static bool IsReference => rounds != null;
 
     private static long* Find() =>
         Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1"

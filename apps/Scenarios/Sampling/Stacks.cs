@@ -81,6 +81,8 @@ public static class Churn
 {
     public static void Run()
     {
+        // Sixty waits would take too long at a subject's pace.
+        Subject.Ignore();
         for (int round = 0; round < 20; round++)
         {
             Thread[] threads = [new(Work), new(Work), new(Work)];

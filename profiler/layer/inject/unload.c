@@ -2,6 +2,8 @@
  * app has unloaded it. The rules then see the call as the runtime would have.
  *
  * A correct subject holds the unload up until that thread is done, and so the hold times out. */
+#include "layer/inject/unload.h"
+
 #include "layer/core/access.h"
 #include "layer/core/thread.h"
 #include "layer/inject/injector.h"
@@ -39,18 +41,21 @@ static ModuleID owner_among(const cc_call *request, int index)
     return 0;
 }
 
-/* The collectible module with which one of the request's IDs will die, or 0. */
-static ModuleID module_at_risk(cc_point point, const cc_call *request)
+ModuleID cc_module_at_risk(const cc_call *request)
 {
     cc_visit visit;
-    if (point != CC_REQUEST_ARRIVES || !(cc_method_of(request)->inputs & CC_ANY_ID) ||
-        !cc_is_subjects_thread() || !cc_work_begin(&visit))
+    if (!(cc_method_of(request)->inputs & CC_ANY_ID) || !cc_work_begin(&visit))
         return 0;
     ModuleID module = 0;
     for (int i = 0; i < cc_method_of(request)->parameter_count && !module; i++)
         module = owner_among(request, i);
     cc_work_end(visit);
     return module;
+}
+
+static ModuleID module_at_risk(cc_point point, const cc_call *request)
+{
+    return point == CC_REQUEST_ARRIVES && cc_is_subjects_thread() ? cc_module_at_risk(request) : 0;
 }
 
 static void note_opening(cc_point point, const cc_call *call)

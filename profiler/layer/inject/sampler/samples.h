@@ -1,0 +1,16 @@
+/* What a scenario may ask about the subject's sampler; see apps/Scenarios/Sampling/Subject.cs. */
+#pragma once
+
+#include "layer/core/call.h"
+#include "os/thread.h"
+
+/* Whether the subject has sampled, or has prepared to. */
+CC_EXPORT BOOL corcheck_may_sample(void);
+/* These rise with each sample: one taken in any way, and one taken with the runtime suspended. */
+CC_EXPORT uint32_t corcheck_samples(void);
+CC_EXPORT uint32_t corcheck_suspended_samples(void);
+/* Logs that the subject has sampled the scenario. */
+CC_EXPORT void corcheck_note_sampled(void);
+
+/* For the layer: whether the calling thread has taken samples with the runtime suspended. */
+bool cc_has_sampled_here(void);

@@ -20,9 +20,9 @@ static atomic_bool has_worker, is_done, may_end;
 static void start_worker(void *(*work)(void *))
 {
     cc_fault_fires();
-    if (pthread_create(&worker, NULL, work, NULL) != 0)
-        abort();
-    has_worker = true;
+    has_worker = pthread_create(&worker, NULL, work, NULL) == 0;
+    if (!has_worker)
+        is_done = true;
 }
 
 static void join_worker(void)

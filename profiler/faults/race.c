@@ -115,8 +115,9 @@ static const job *hand_over(void (*work)(job *), uintptr_t id)
     made->id = id;
     made->work = work;
     if (pthread_create(&worker, NULL, run_job, made) != 0)
-        abort();
-    pthread_detach(worker);
+        run_job(made);
+    else
+        pthread_detach(worker);
     while (!made->started)
         cc_sleep_milliseconds(1);
     uint64_t end = cc_nanoseconds() + SURELY_ENOUGH_MILLISECONDS * UINT64_C(1000000);

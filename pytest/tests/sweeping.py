@@ -1,5 +1,7 @@
 """What the tests of injection share."""
 
+from corcheck.inject import kinds
+from corcheck.inject.kinds import shortages
 from corcheck.product import catalogue, layout
 from support import HANG_LIMIT
 
@@ -7,10 +9,17 @@ NEAR_MISS = "CORCHECK_NEAR_MISS=1"
 HIDDEN = {name: fault for name, fault in catalogue.faults().items() if fault.inject}
 
 
+def only(*wanted):
+    return {"CORCHECK_INJECT_KINDS": ",".join(wanted)}
+
+
 def run_fault(shell, fault, *arguments):
     limit = ["--timeout", HANG_LIMIT] if fault.rule.id == "app.hang" else []
     check = layout.CHECKS / f"{fault.scenario}.check"
-    return shell.run(check, "--fault", fault.name, *limit, *arguments)
+    # These take long, and the sweep tries them on the reference, which every fault contains.
+    slow = {*shortages.NAMES, "shutdown"}
+    wanted = {fault.inject} & slow or kinds.by_name().keys() - slow
+    return shell.run(check, "--fault", fault.name, *limit, *arguments, env=only(*wanted))
 
 
 def errors(ran, *, injected):

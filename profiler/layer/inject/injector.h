@@ -15,9 +15,11 @@ typedef struct cc_injector {
     const char *kind;
     /* Reads the plan's arguments, before the subject is loaded. False if they are wrong. */
     bool (*start)(void);
-    cc_injection *at;
+    cc_injection *at; /* null if it strikes only in the C library */
     /* Comes at every point of a survey, without `start`. It may be null, as may `start`. */
     void (*note_opening)(cc_point point, const cc_call *call);
+    /* Takes the place of `start` in a survey, to intercept the C library. It may be null. */
+    void (*start_survey)(void);
     struct cc_injector *next;
 } cc_injector;
 

@@ -1,18 +1,22 @@
-/* A callback is held open while Shutdown comes and goes, and the subject's static destructors run.
+/* A callback is held open while Shutdown comes and goes, and the subject's destructors run.
  *
  * The runtime waits for no callback at exit. Here Shutdown waits for another thread to enter the
- * chosen one, and that thread stops at the entry, or at its first API call: by then it has passed
- * any test of whether the profiler is still alive. */
+ * chosen one, and that thread stops at one of four places. At all but the entry it has passed any
+ * test of whether the profiler is still alive. An API call may be inside a lock that Shutdown takes
+ * too, so the thread also stops just before the callback's first lock, and just after it. */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "layer/core/thread.h"
 #include "layer/inject/injector.h"
 #include "layer/state/hold.h"
+#include "layer/watch/intercept.h"
 #include "os/tasks.h"
 
 enum {
     CATCH_MILLISECONDS = 500,
-    HOLD_MILLISECONDS = 700,
+    SHUTDOWN_MILLISECONDS = 700, /* a correct Shutdown waits for the held thread */
+    EXIT_MILLISECONDS = 1300,
     FINISH_MILLISECONDS = 500,
     RECENT_NANOSECONDS = 20000000,
 };
@@ -21,22 +25,44 @@ enum stage {
     RUNNING,
     CATCHING,
     HOLDING,
+    HOLDING_AFTER_SHUTDOWN,
     RELEASED,
     OVER,
 };
 
+typedef enum place {
+    AT_ENTRY,
+    AT_CALL,
+    AT_LOCK,
+    AT_UNLOCK,
+    PLACE_COUNT
+} place;
+
+static const struct {
+    const char *name, *words;
+} places[PLACE_COUNT] = {
+    {"entry", "at its entry"},
+    {"call", "in an API call"},
+    {"lock", "before it took a lock"},
+    {"unlock", "after it released a lock"},
+};
+
 static cc_activity chosen;
-static cc_point stopping_point;
+static place stopping_place;
+static void (*reach)(place reached); /* what a survey or the plan does there */
 static atomic_uintptr_t now = RUNNING;
 static CC_THREAD_LOCAL const cc_call *held;
+/* In the current callback. Only the outermost lock counts, since Shutdown may wait for any. */
+static CC_THREAD_LOCAL unsigned locks_held;
 
 /* The latest of each callback, on a thread other than the one that started the runtime. */
 static struct {
     _Atomic uint32_t thread;
     _Atomic uint64_t nanoseconds;
     atomic_uint calls;
-    atomic_bool makes_requests;
+    atomic_bool reaches[PLACE_COUNT];
 } latest[CC_METHOD_COUNT];
+static _Atomic uint32_t first_thread;
 
 static bool is_among(uint32_t thread, const cc_buffer *threads)
 {
@@ -50,36 +76,58 @@ static bool is_among(uint32_t thread, const cc_buffer *threads)
 /* A callback may come again if its thread still lives, or if such threads keep coming. */
 static void count_those_still_coming(void)
 {
-    static cc_openings at_entry = {.kind = "shutdown", .detail = "entry"};
-    static cc_openings at_call = {.kind = "shutdown", .detail = "call"};
+    static cc_openings openings[PLACE_COUNT];
     cc_buffer threads = cc_list_threads();
     for (cc_activity each = 0; each < CC_METHOD_COUNT; each++) {
         bool is_recent = cc_nanoseconds() - latest[each].nanoseconds < RECENT_NANOSECONDS;
         if (latest[each].calls < 2 || !(is_recent || is_among(latest[each].thread, &threads)))
             continue;
         /* The harness prefers the scenario that counts most. */
-        for (int times = is_recent ? 2 : 1; times > 0; times--)
-            cc_count_opening(latest[each].makes_requests ? &at_call : &at_entry, each);
+        for (place at = 0; at < PLACE_COUNT; at++) {
+            openings[at].kind = "shutdown";
+            openings[at].detail = places[at].name;
+            for (int times = latest[each].reaches[at] * (is_recent ? 2 : 1); times > 0; times--)
+                cc_count_opening(&openings[at], each);
+        }
     }
     cc_buffer_free(&threads);
 }
 
+/* Most threads that take a lock have never been in the layer, and need not be adopted. */
+static const cc_call *callback_here(void)
+{
+    return cc_current_thread && !cc_current_thread->working ? cc_current_callback() : NULL;
+}
+
+static void note_place(place reached)
+{
+    const cc_call *callback = callback_here();
+    if (!callback || cc_this_thread()->os_thread == first_thread)
+        return;
+    latest[callback->activity].reaches[reached] = true;
+    if (reached == AT_ENTRY) {
+        latest[callback->activity].thread = cc_this_thread()->os_thread;
+        latest[callback->activity].nanoseconds = cc_nanoseconds();
+        latest[callback->activity].calls++;
+    }
+}
+
+static void pass(cc_point point, const cc_call *call)
+{
+    /* A release that was a callback's last act is not seen. */
+    if (point == CC_CALLBACK_ENTERS && !call->outer)
+        locks_held = 0;
+    if (point == CC_CALLBACK_ENTERS || point == CC_REQUEST_ARRIVES)
+        reach(point == CC_CALLBACK_ENTERS ? AT_ENTRY : AT_CALL);
+}
+
 static void note_opening(cc_point point, const cc_call *call)
 {
-    static _Atomic uint32_t first_thread;
-    uint32_t thread = cc_this_thread()->os_thread;
     if (first_thread == 0)
-        first_thread = thread;
-    const cc_call *callback = point == CC_REQUEST_ARRIVES ? cc_current_callback() : NULL;
-    if (point == CC_CALLBACK_ARRIVES && call->activity == CC_ON_Shutdown) {
+        first_thread = cc_this_thread()->os_thread;
+    if (point == CC_CALLBACK_ARRIVES && call->activity == CC_ON_Shutdown)
         count_those_still_coming();
-    } else if (callback && thread != first_thread) {
-        latest[callback->activity].makes_requests = true;
-    } else if (point == CC_CALLBACK_ENTERS && thread != first_thread) {
-        latest[call->activity].thread = thread;
-        latest[call->activity].nanoseconds = cc_nanoseconds();
-        latest[call->activity].calls++;
-    }
+    pass(point, call);
 }
 
 static void catch_a_callback(void)
@@ -89,42 +137,102 @@ static void catch_a_callback(void)
     /* The count must be in the trace before the process can end. */
     if (now == HOLDING)
         cc_inject_fired("%s was held open across Shutdown, %s", cc_activity_name(chosen),
-                        stopping_point == CC_CALLBACK_ENTERS ? "at its entry" : "in an API call");
+                        places[stopping_place].words);
 }
 
-static void hold_if_wanted(const cc_call *callback)
+static void hold_if_wanted(place reached)
 {
+    if (reached != stopping_place || now != CATCHING)
+        return;
+    const cc_call *callback = callback_here();
     if (!callback || callback->activity != chosen || !cc_advance(&now, CATCHING, HOLDING))
         return;
+    int saved_errno = errno;
     held = callback;
-    cc_hold_while(&now, HOLDING, HOLD_MILLISECONDS);
+    cc_hold_while(&now, HOLDING, SHUTDOWN_MILLISECONDS);
+    cc_hold_while(&now, HOLDING_AFTER_SHUTDOWN, EXIT_MILLISECONDS);
+    errno = saved_errno;
 }
 
 static void at(cc_point point, cc_call *call)
 {
     if (point == CC_CALLBACK_ARRIVES && call->activity == CC_ON_Shutdown) {
         catch_a_callback();
-    } else if (point == stopping_point && now == CATCHING) {
-        hold_if_wanted(cc_current_callback());
+    } else if (point == CC_CALLBACK_RETURNED && call->activity == CC_ON_Shutdown) {
+        cc_advance(&now, HOLDING, HOLDING_AFTER_SHUTDOWN);
     } else if (point == CC_CALLBACK_LEAVES && call == held) {
         held = NULL;
         now = OVER;
     }
+    pass(point, call);
 }
 
 /* The process lingers, so that the callback has the time to do its harm. */
-static void release(void)
+static void release(int status, void *unused)
 {
-    cc_advance(&now, HOLDING, RELEASED);
+    (void)status, (void)unused;
+    cc_advance(&now, HOLDING_AFTER_SHUTDOWN, RELEASED);
     cc_hold_while(&now, RELEASED, FINISH_MILLISECONDS);
 }
 
-/* An exit handler that is registered before the subject is loaded runs after the subject's. */
-static bool start(void)
+/* A handler that is registered now runs after every destructor, in C++ and in C. */
+__attribute__((destructor)) static void queue_release(void)
 {
-    const char *where = cc_plan_text("at");
-    stopping_point = strcmp(where, "entry") == 0 ? CC_CALLBACK_ENTERS : CC_REQUEST_ARRIVES;
-    return cc_plan_activity("callback", false, &chosen) && atexit(release) == 0;
+    if (now == HOLDING_AFTER_SHUTDOWN)
+        (void)on_exit(release, NULL);
 }
 
-CC_REGISTER_INJECTOR("shutdown", start, .at = at, .note_opening = note_opening)
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TAKES(name, type)                                                                          \
+    static cc_libc_##name *next_##name;                                                            \
+    static int before_##name(type *lock)                                                           \
+    {                                                                                              \
+        if (locks_held++ == 0)                                                                     \
+            reach(AT_LOCK);                                                                        \
+        return next_##name(lock);                                                                  \
+    }
+#define RELEASES(name, type)                                                                       \
+    static cc_libc_##name *next_##name;                                                            \
+    static int before_##name(type *lock)                                                           \
+    {                                                                                              \
+        int result = next_##name(lock);                                                            \
+        if (locks_held > 0 && --locks_held == 0)                                                   \
+            reach(AT_UNLOCK);                                                                      \
+        return result;                                                                             \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+#define LOCK_FUNCTIONS(TAKE, RELEASE)                                                              \
+    TAKE(pthread_mutex_lock, pthread_mutex_t)                                                      \
+    RELEASE(pthread_mutex_unlock, pthread_mutex_t)                                                 \
+    TAKE(pthread_rwlock_rdlock, pthread_rwlock_t)                                                  \
+    TAKE(pthread_rwlock_wrlock, pthread_rwlock_t)                                                  \
+    RELEASE(pthread_rwlock_unlock, pthread_rwlock_t)                                               \
+    TAKE(mtx_lock, mtx_t)                                                                          \
+    RELEASE(mtx_unlock, mtx_t)
+LOCK_FUNCTIONS(TAKES, RELEASES)
+
+static void watch_locks(void)
+{
+#define INTERCEPT(name, type) CC_INTERCEPT(name, CC_SUBJECT_INJECT, before_##name, &next_##name);
+    LOCK_FUNCTIONS(INTERCEPT, INTERCEPT)
+}
+
+static void start_survey(void)
+{
+    reach = note_place;
+    watch_locks();
+}
+
+static bool start(void)
+{
+    while (stopping_place < PLACE_COUNT &&
+           strcmp(places[stopping_place].name, cc_plan_text("at")) != 0)
+        stopping_place++;
+    reach = hold_if_wanted;
+    if (stopping_place == AT_LOCK || stopping_place == AT_UNLOCK)
+        watch_locks();
+    return stopping_place < PLACE_COUNT && cc_plan_activity("callback", false, &chosen);
+}
+
+CC_REGISTER_INJECTOR("shutdown", start, .at = at, .note_opening = note_opening,
+                     .start_survey = start_survey)

@@ -58,6 +58,10 @@ static bool start(void)
             return false;
         by_method[each->activity][way] = each;
     }
+    for (const cc_injector *each = cc_injectors; each; each = each->next) {
+        if (each->start_survey)
+            each->start_survey();
+    }
     return true;
 }
 

@@ -1,11 +1,13 @@
 """`--inject` and `--replay`: from what the subject did undisturbed, to the plans to try."""
 
 import dataclasses
+import os
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from corcheck.base.errors import SetupError, unknown
 from corcheck.inject import kinds, replay_key
 from corcheck.inject.proposals import Proposal, Reach
 from corcheck.model.finding import Frame
@@ -14,6 +16,16 @@ from corcheck.model.result import Injection, Outcome, Result
 from corcheck.system import symbols
 
 _SLOW = 3  # times the median
+_ONLY = "CORCHECK_INJECT_KINDS"
+
+
+def _wanted_kinds() -> tuple[str, ...]:
+    known = kinds.by_name()
+    wanted = [each for each in os.environ.get(_ONLY, "").split(",") if each]
+    for each in wanted:
+        if each not in known:
+            raise SetupError(f"{_ONLY}: {unknown('kind of injection', each, known)}")
+    return tuple(each for each in known if each in wanted or not wanted)
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,7 @@ class Request:
     seed: int = 0
     replayed: Plan | None = None
     scenario: str | None = None  # in which that was made
+    kinds: tuple[str, ...] = field(default_factory=_wanted_kinds)
 
 
 @dataclass(frozen=True)
@@ -49,7 +62,8 @@ def proposals(request: Request, natural: Sequence[Result]) -> list[Proposal]:
     if request.replayed:
         made = [Proposal(request.replayed, [reach]) for reach in reaches]
     else:
-        made = [p for kind in kinds.by_name().values() for p in kind.propose(reaches, request.seed)]
+        wanted = (kinds.by_name()[name] for name in request.kinds)
+        made = [each for kind in wanted for each in kind.propose(reaches, request.seed)]
     return [Proposal(_with_its_time(each.plan), each.places) for each in made]
 
 
@@ -84,5 +98,8 @@ def _least_work_first(results: Sequence[Result]) -> list[Reach]:
 def _site(plan: Plan) -> tuple[Frame, ...]:
     if "site" not in plan.arguments or not plan.library:
         return ()
-    place = Frame(plan.library, int(plan.arguments["site"].rpartition("+")[2], 16))
-    return symbols.resolve([place])[place]
+    callers = plan.arguments.get("callers", "").strip("-").split(".")
+    offsets = [plan.arguments["site"].rpartition("+")[2], *filter(None, callers)]
+    places = [Frame(plan.library, int(each, 16)) for each in offsets]
+    resolved = symbols.resolve(places)
+    return tuple(frame for place in places for frame in resolved[place])

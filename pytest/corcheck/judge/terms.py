@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from corcheck.judge import shortage
 from corcheck.judge.gate.baseline import KNOWN, Baseline
 from corcheck.judge.gate.key import Key
 from corcheck.model.finding import Finding, Frame, Related
@@ -27,10 +28,13 @@ class Terms:
     baseline: Baseline = field(default_factory=Baseline)
     natural: Sequence[Finding] = ()  # what the same app drew with nothing injected
     expectation: Expectation | None = None
+    ended_on_purpose: bool = False  # the profiler called abort or exit
 
     def weighed(self, found: Iterable[Finding]) -> tuple[Finding, ...]:
         """Those that belong in the result, each marked if the user has accepted it."""
         if injection := self.blank.injection:
+            if injection.kind == "malloc":
+                found = shortage.excused(list(found), on_purpose=self.ended_on_purpose)
             natural = {finding.cause for finding in self.natural}
             sited = (_sited(finding, injection.site) for finding in found)
             found = (f for f in sited if f.cause not in natural and not _is_giving_up(f))

@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from corcheck.base.text import clipped, counted, indented, one_line, printable, short_path
+from corcheck.inject.kinds import shortages
+from corcheck.inject.proposals import Reach
 from corcheck.inject.sweep import Sweep, sound
 from corcheck.judge import status
 from corcheck.model.result import Injection, Outcome, Result
@@ -14,9 +17,23 @@ from corcheck.reports.reproduce import Reproduce
 _SHOWN = 30
 
 
+@dataclass(frozen=True)
+class Shortage:
+    """The failures of the profiler's own calls of one kind, which are not the API's."""
+
+    kind: str
+    sites: int
+    stacks: int
+    sites_left_out: int
+    stacks_left_out: int
+    injected: int
+    survived: int
+    gave_up: int  # of those survived: the profiler ended the app on purpose
+
+
 def figures(sweep: Sweep) -> dict[str, int]:
     sites, injected = _natural(sweep).sites, _injected(sweep)
-    struck = [result for result in sweep.results if _of(result).fired]
+    struck = [r for r in sweep.results if _of(r).fired and _of(r).kind not in shortages.NAMES]
     hit = {_site(result) for result in injected if _of(result).kind == "failure"}
     hit &= {_site(result) for result in struck}
     broken = {_site(result) for result in struck if result.needs_attention}
@@ -28,6 +45,21 @@ def figures(sweep: Sweep) -> dict[str, int]:
         "sites_injected": len(hit),
         "sites_survived": len(hit - broken),
     }
+
+
+def own_calls(sweep: Sweep) -> list[Shortage]:
+    """For each kind of which the profiler made calls."""
+    reaches, rows = [Reach(result) for result in sound(sweep.natural)], []
+    for kind in shortages.NAMES:
+        found = shortages.survey(kind, reaches)
+        struck = [result for result in _injected(sweep) if _of(result).kind == kind]
+        passed = [result for result in struck if result.outcome is Outcome.PASSED]
+        gave_up = sum(any(f.rule.id == "life.out-of-memory" for f in r.findings) for r in passed)
+        left_out = found.sites_left_out, found.stacks_left_out
+        rows.append(
+            Shortage(kind, found.sites, found.stacks, *left_out, len(struck), len(passed), gave_up)
+        )
+    return [row for row in rows if row.stacks]
 
 
 def failures(sweep: Sweep) -> list[list[Result]]:
@@ -78,15 +110,24 @@ def _summary(sweep: Sweep) -> str:
     ]
     if kinds := [f"{kind} {passed} of {tried}" for kind, passed, tried in survival(sweep)]:
         lines.append(f"  survived: {', '.join(kinds)}")
+    lines += [f"  {_own(row)}" for row in own_calls(sweep) if row.injected]
     lines += [f"  {gap}" for gap in gaps(sweep)]
     if cause := why_nothing(sweep):
         lines.append(f"  nothing was injected, so this is no pass: {one_line(cause)}")
     return "\n".join(lines)
 
 
+def _own(row: Shortage) -> str:
+    line = (
+        f"the profiler's own `{row.kind}` calls: {counted(row.sites, 'site')},"
+        f" {counted(row.stacks, 'stack')}; survived {row.survived} of {row.injected}"
+    )
+    return line + f", though it ended the app on purpose at {row.gave_up}" * bool(row.gave_up)
+
+
 def survival(sweep: Sweep) -> list[tuple[str, int, int]]:
-    """Each kind of injection, how many were survived, and how many struck."""
-    injected = _injected(sweep)
+    """Each kind of injection but the shortages, how many were survived, and how many struck."""
+    injected = [result for result in _injected(sweep) if _of(result).kind not in shortages.NAMES]
     tried = Counter(_of(result).kind for result in injected)
     passed = Counter(_of(result).kind for result in injected if result.outcome is Outcome.PASSED)
     return [(kind, passed[kind], count) for kind, count in sorted(tried.items())]
@@ -98,6 +139,18 @@ def gaps(sweep: Sweep) -> list[str]:
         lines.append(
             f"not injected: {counted(missed, 'plan')} whose point the profiler never reached"
         )
+    for row in own_calls(sweep):
+        # One plan is a replay, which is not meant to cover anything.
+        if row.stacks_left_out and row.injected > 1:
+            lines.append(
+                f"not injected: {row.stacks_left_out} of the {row.stacks} stacks with the"
+                f" profiler's own `{row.kind}` calls, to keep the plans few; "
+                + (
+                    f"{counted(row.sites_left_out, 'site')} had no plan"
+                    if row.sites_left_out
+                    else "every site had a plan"
+                )
+            )
     tally = _natural(sweep)
     for calls, what in (
         (

@@ -87,7 +87,8 @@ def _of_injection(account: Account) -> Json:
         for result in account.injected
         if result.injection
     ]
-    return {"injection": dict(injection.figures(account.swept), runs=runs)}
+    own = [dataclasses.asdict(row) for row in injection.own_calls(account.swept)]
+    return {"injection": dict(injection.figures(account.swept), own_calls=own, runs=runs)}
 
 
 def _cell(result: Result) -> Json:

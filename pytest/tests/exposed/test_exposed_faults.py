@@ -7,7 +7,9 @@ import pytest
 from corcheck.inject import kinds
 from sweeping import HIDDEN, errors, run_fault
 
-each_hidden = pytest.mark.parametrize("fault", HIDDEN.values(), ids=HIDDEN)
+# test_shortages.py has the one that is only a warning.
+FATAL = {name: fault for name, fault in HIDDEN.items() if fault.severity == "error"}
+each_hidden = pytest.mark.parametrize("fault", FATAL.values(), ids=FATAL)
 
 
 def test_every_kind_of_injection_has_a_fault():

@@ -56,6 +56,11 @@ EXPLANATIONS = {
     "signal-interrupts-app": "the result of poll (Interrupted system call) is -1",
     "signal-takes-held-lock": "in progress: ExceptionThrown",
     "signal-overflows-its-stack": "in progress: ExceptionThrown",
+    "search-after-destructor": "in progress: JITCachedFunctionSearchStarted",
+    "exception-after-destructor": "in progress: ExceptionSearchFilterEnter",
+    "collection-after-destructor": "in progress: GarbageCollectionFinished",
+    "load-after-destructor": "in progress: ClassLoadStarted",
+    "transition-after-destructor": "in progress: UnmanagedToManagedTransition",
     "wait-for-worker-with-lock": "in progress: ExceptionThrown",
 }
 

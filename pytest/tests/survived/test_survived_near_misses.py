@@ -13,3 +13,4 @@ def test_its_near_miss_survives(shell, fault):
     assert ran.status == 0, ran.out
     struck = {run["kind"] for run in ran.json["injection"]["runs"] if run["outcome"] == "passed"}
     assert fault.inject in struck
+    assert fault.rule.id not in ran.rules

@@ -46,6 +46,7 @@ class Injections:
     sites_survived: int
     why_nothing: str  # empty if anything was injected
     kinds: tuple[Survival, ...]
+    own_calls: tuple[injection.Shortage, ...]
     gaps: tuple[str, ...]
     failures: Folded[InjectionCard]
     warning_count: int
@@ -71,6 +72,7 @@ def section(account: Account) -> Injections | None:
         sites_survived=figures["sites_survived"],
         why_nothing=cutting.line(injection.why_nothing(swept)),
         kinds=tuple(Survival(*each) for each in injection.survival(swept)),
+        own_calls=tuple(row for row in injection.own_calls(swept) if row.injected),
         gaps=tuple(injection.gaps(swept)),
         failures=cutting.folded(cards, _CARDS_UNFOLDED),
         warning_count=len(warnings),

@@ -1,0 +1,153 @@
+"""The subject's own calls for memory, a descriptor or a thread fail, each from one stack."""
+
+import functools
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from corcheck.inject.proposals import Kind, Proposal, Reach
+from corcheck.model.plan import Plan
+
+# The most plans of one kind. A C++ subject allocates from many thousands of stacks.
+MOST_SITES = 150
+MOST_FURTHER_STACKS = 24  # from sites that have a plan already, such as in a wrapper of malloc
+MOST_THROWING = 24  # allocations by the C++ library, whose failures all become std::bad_alloc
+
+# Each kind's functions, their error, and its cause.
+_KINDS = {
+    "malloc": (
+        ("malloc", "calloc", "realloc", "memalign", "aligned_alloc", "posix_memalign"),
+        "ENOMEM",
+        "memory is short",
+    ),
+    "open": (
+        ("open", "open64", "openat", "openat64", "fopen", "fopen64"),
+        "EMFILE",
+        "the app has used up its descriptors",
+    ),
+    "thread": (("pthread_create",), "EAGAIN", "the process may have no more threads"),
+}
+NAMES = tuple(_KINDS)
+
+# What the C library allocates for its own ends is left alone: it does not always survive a failure,
+# and its caller cannot always tell. These functions hand the memory, or the failure, to the caller.
+_PASSES_ON = re.compile(r"_*(strn?dup|wcsdup|v?asprintf(_chk)?|realpath|getcwd|getline|getdelim)")
+_NONE = "-"
+
+
+@dataclass(frozen=True, order=True)
+class _Call:
+    library: str
+    frames: tuple[int, ...]  # offsets, innermost first
+    function: str
+    through: str = field(compare=False)  # the symbol that the subject called, if it is another
+
+    @property
+    def site(self) -> tuple[str, int]:
+        return self.library, self.frames[0]
+
+    @property
+    def throws(self) -> bool:
+        return self.through.startswith("_Z")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the subject's calls of one kind were, and which of them get a plan."""
+
+    places: dict[_Call, list[Reach]]
+    chosen: Sequence[_Call]
+    unnoted: int  # stacks for which a process had no room; the most in any one
+
+    @property
+    def sites(self) -> int:
+        return len({call.site for call in self.places})
+
+    @property
+    def stacks(self) -> int:
+        return len(self.places) + self.unnoted
+
+    @property
+    def sites_left_out(self) -> int:
+        return self.sites - len({call.site for call in self.chosen})
+
+    @property
+    def stacks_left_out(self) -> int:
+        return self.stacks - len(self.chosen)
+
+
+def survey(kind: str, reaches: Sequence[Reach]) -> Survey:
+    places: dict[_Call, list[Reach]] = {}
+    unnoted = 0
+    for reach in reaches:
+        for opening, count in reach.tally.openings.items():
+            if opening.kind != kind:
+                continue
+            if opening.detail == "unnoted":
+                unnoted = max(unnoted, count)
+            elif call := _call(kind, opening.detail, opening.method):
+                places.setdefault(call, []).append(reach)
+    throwing = {call for call in places if call.throws and kind == "malloc"}
+    plain = _most_diverse(sorted(places.keys() - throwing))
+    sites = len({call.site for call in plain})
+    chosen = [*plain[:sites][:MOST_SITES], *plain[sites:][:MOST_FURTHER_STACKS]]
+    return Survey(places, chosen + _most_diverse(sorted(throwing))[:MOST_THROWING], unnoted)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _call(kind: str, detail: str, library: str) -> _Call | None:
+    function, through, rest = detail.split(" ", 2)
+    site, _, callers = rest.rpartition(" ")
+    offsets = [site.rpartition("+")[2], *(callers.split(".") if callers != _NONE else ())]
+    call = _Call(library, tuple(int(each, 16) for each in offsets), function, through)
+    is_fair = kind != "malloc" or through == _NONE or call.throws or _PASSES_ON.fullmatch(through)
+    return call if is_fair else None
+
+
+def _most_diverse(calls: Sequence[_Call]) -> list[_Call]:
+    """One from each site; then the sites take turns, with the stacks that differ soonest first."""
+    seen: set[tuple[str, tuple[int, ...]]] = set()
+    depths = {}
+    for call in calls:
+        starts = [(call.library, call.frames[: n + 1]) for n in range(len(call.frames))]
+        depths[call] = sum(start in seen for start in starts)
+        seen.update(starts)
+    turns: dict[tuple[str, int], int] = {}
+    order = {}
+    for call in sorted(calls, key=depths.__getitem__):
+        turns[call.site] = turns.get(call.site, 0) + 1
+        order[call] = turns[call.site], depths[call]
+    return sorted(calls, key=order.__getitem__)
+
+
+def _propose(kind: str, reaches: Sequence[Reach], _seed: int) -> Iterator[Proposal]:
+    found = survey(kind, reaches)
+    for call in found.chosen:
+        arguments = {
+            "function": call.function,
+            "site": f"{os.path.basename(call.library)}+{call.frames[0]:#x}",
+            "callers": ".".join(f"{each:x}" for each in call.frames[1:]) or _NONE,
+        }
+        yield Proposal(Plan(kind, arguments, call.library), found.places[call])
+
+
+def _describe(plan: Plan) -> str:
+    _, error, cause = _KINDS[plan.kind]
+    function = plan.arguments["function"]
+    return f"the profiler's own {function} failed once with {error}, as it does when {cause}"
+
+
+KINDS = [
+    Kind(
+        name,
+        {
+            "function": functions,
+            "site": r".+\+0x[0-9a-f]{1,12}",
+            "callers": r"-|[0-9a-f]{1,12}(\.[0-9a-f]{1,12}){0,14}",
+        },
+        functools.partial(_propose, name),
+        _describe,
+    )
+    for name, (functions, _, _) in _KINDS.items()
+]

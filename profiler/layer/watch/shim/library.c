@@ -2,7 +2,6 @@
  * routes them to itself. Each call ends in a jump, because dlopen looks at who called it. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <string.h>
 
 #include "layer/watch/shim/unsafe.h"
 #include "os/thread.h"
@@ -24,15 +23,23 @@ static const char *const names[] = {
 /* This library stands in front of dlsym too. */
 static void *(*real_dlsym)(void *library, const char *name);
 
+/* A sanitizer calls dlsym while it starts, when its own strcmp does not work yet. */
+static bool begins(const char *name, const char *prefix)
+{
+    while (*prefix && *name == *prefix)
+        name++, prefix++;
+    return !*prefix;
+}
+
 static cc_function *real_function(const char *name)
 {
 #if defined(__x86_64__)
     /* Before glibc 2.36, dlsym gives these for an older layout of the condition. */
-    if (strstr(name, "pthread_cond_") == name && strcmp(name, "pthread_cond_clockwait") != 0)
+    if (begins(name, "pthread_cond_") && !begins(name, "pthread_cond_clockwait"))
         return (cc_function *)(uintptr_t)dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
 #endif
     /* The runtime's version, which tells of a thread that has ended. */
-    if (strcmp(name, "pthread_kill") == 0)
+    if (begins(name, "pthread_kill"))
         return (cc_function *)(uintptr_t)dlvsym(RTLD_NEXT, name, FIRST_GLIBC);
     return (cc_function *)(uintptr_t)real_dlsym(RTLD_NEXT, name);
 }

@@ -77,7 +77,11 @@ class Probe:
         ended = process.run_isolated(command, variables, log, self.timeout, directory=Path.cwd())
         facts = [line.partition(" ")[::2] for line in files.tail(result, _TAIL_BYTES).split("\n")]
         summary = summaries.read(record) if record.exists() else None
-        said = sanitizing.read(built, directory, ended.pid, loaded=True) if built else None
+        said = (
+            sanitizing.read(built, directory, ended.pid, ended.status, loaded=True)
+            if built
+            else None
+        )
         if said and said.trouble:
             raise SetupError(said.trouble)
         return Run(ended, summary, files.tail(log, _TAIL_BYTES), facts, said)

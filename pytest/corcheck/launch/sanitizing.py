@@ -55,7 +55,10 @@ def for_children(given: Mapping[str, str]) -> dict[str, str]:
 def with_reports(launch: Launch, processes: Sequence[Process], directory: Path) -> list[Process]:
     if not (built := build_of(launch, directory)):
         return list(processes)
-    said = (process.read(built, directory, each.pid, loaded=each.loaded) for each in processes)
+    said = (
+        process.read(built, directory, each.pid, each.ending.status, loaded=each.loaded)
+        for each in processes
+    )
     return [
         dataclasses.replace(each, sanitized=dataclasses.replace(own, displaced=launch.watched))
         for each, own in zip(processes, said, strict=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from corcheck.base.errors import SetupError
 from corcheck.model.sanitizer import ADDRESS, NAMES, THREAD, UNDEFINED
 from corcheck.sanitizers import runtimes
-from corcheck.system import elf, linker
+from corcheck.system import elf, host, linker
 
 _MARKS = {ADDRESS: "__asan_init", THREAD: "__tsan_init", UNDEFINED: "__ubsan_handle_"}
 _UNSUPPORTED = {
@@ -62,6 +62,8 @@ def _of(library: Path, arch: str, search_path: str, given: tuple[str, ...]) -> B
         or kind in map(runtimes.kind_of, named)
     )
     _refuse_what_cannot_run(library, kinds, imported, named)
+    if THREAD in kinds and arch != host.arch():
+        raise SetupError(f"TSan cannot run under QEMU; test {library.name} on an {arch} machine")
     if not kinds:
         return None
 

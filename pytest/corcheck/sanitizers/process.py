@@ -19,6 +19,7 @@ from corcheck.system import host, linker, qemu
 _OURS = "CORCHECK_SANITIZER_"
 _FILES = "sanitizer-"
 _MOST_REPORTS = 20_000  # in one process
+_STATUS_AT_DEATH = 1
 _FAILURE = re.compile(r"FATAL|CHECK failed|ERROR|failed to|ABORTING|incompatible")
 _ADDRESS_SPACE = (
     "If the sanitizer could not map its memory, lift any `ulimit -v`, and run"
@@ -55,12 +56,16 @@ def variables(
     return result | {linker.PRELOAD: ":".join([*others, paths[len(ahead)]])}
 
 
-def read(subject: Build, directory: Path, pid: int, *, loaded: bool) -> Sanitized:
+def read(
+    subject: Build, directory: Path, pid: int, status: int | None, *, loaded: bool
+) -> Sanitized:
     stray: list[str] = []
     logs = sorted(directory.glob(f"{_FILES}log-*.{pid}"))
     said = itertools.chain.from_iterable(reports.parse(_lines(log), stray) for log in logs)
     found, foreign = findings.of(itertools.islice(said, _MOST_REPORTS), subject)
     died = (directory / f"{_FILES}died.{pid}").exists()
+    # A runtime that is linked into the subject leaves no such note.
+    died |= bool(found) and not subject.runtimes and status == _STATUS_AT_DEATH
     names = " and ".join(NAMES[kind] for kind in subject.kinds)
 
     failures = [line for line in stray if _FAILURE.search(line)]

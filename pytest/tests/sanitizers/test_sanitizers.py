@@ -112,6 +112,12 @@ def test_crash_is_a_finding_only_if_it_has_another_cause(shell, built, bugs, exp
     assert (ran.status, sorted(ran.errors)) == (1, expected)
 
 
+def test_runtime_that_is_linked_in_ends_the_app(shell, built):
+    flags = "-fsanitize=undefined", "-fno-sanitize-recover=all", "-static-libubsan"
+    ran = shell.run(THROWS, *built("gcc", *flags), "--env=BUGS=add")
+    assert (ran.status, ran.errors) == (1, ["san.undefined"])
+
+
 def test_baseline_outlasts_a_rebuild_and_covers_one_kind(shell, built):
     known = shell.run(THROWS, *built("gcc", BOTH), "--env=BUGS=add,freed").json
     (shell.directory / "known.json").write_text(json.dumps(known))

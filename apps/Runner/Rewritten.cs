@@ -2,37 +2,54 @@
 // This is in the runner so that a scenario's own log is the same with the layer and without.
 using System.Globalization;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;
 
 namespace Corcheck;
 
+// What is called often is optimised from the start, so that it is not being promoted when the app exits.
 public sealed unsafe class Rewritten
 {
     private const uint Compiled = 4, Declined = 16, Rejitted = 32;
 
-    private readonly nint layer;
+    // These are null without the layer.
+    private readonly delegate* unmanaged<int> mayRejit;
+    private readonly delegate* unmanaged<byte*, int, uint> stages;
+    private readonly delegate* unmanaged<byte*, int, void> calledAgain;
+
     private readonly byte[] module;
     private readonly int token;
+    private readonly double patience;
     private int waited;
 
     public Rewritten(Type type, string method)
     {
         module = Encoding.UTF8.GetBytes(type.Module.Name + '\0');
         token = type.GetMethod(method, BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static)!.MetadataToken;
-        if (Environment.GetEnvironmentVariable("CORCHECK_LAYER") is string path)
+        if (Environment.GetEnvironmentVariable("CORCHECK_LAYER") is not string path)
         {
-            layer = NativeLibrary.Load(path);
-            ((delegate* unmanaged<void>)Export("corcheck_watch_rewrites"))();
+            return;
         }
+
+        nint layer = NativeLibrary.Load(path);
+        mayRejit = (delegate* unmanaged<int>)NativeLibrary.GetExport(layer, "corcheck_may_rejit");
+        stages = (delegate* unmanaged<byte*, int, uint>)NativeLibrary.GetExport(layer, "corcheck_rewrite_stages");
+        calledAgain = (delegate* unmanaged<byte*, int, void>)NativeLibrary.GetExport(layer, "corcheck_rewrite_called_again");
+        ((delegate* unmanaged<void>)NativeLibrary.GetExport(layer, "corcheck_watch_rewrites"))();
+        patience = 1000 * double.Parse(Environment.GetEnvironmentVariable("CORCHECK_REJIT_WAIT") ?? "0", CultureInfo.InvariantCulture);
     }
 
-    public bool MayBeRejitted => layer != 0 && ((delegate* unmanaged<int>)Export("corcheck_may_rejit"))() != 0;
+    public bool MayBeRejitted => mayRejit != null && mayRejit() != 0;
 
     /// <summary>A ReJIT's body has been compiled. That too gives the method new code.</summary>
-    public bool IsRejitted => (Stages() & Rejitted) != 0;
+    public bool IsRejitted
+    {
+        [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+        get => HasReached(Rejitted);
+    }
 
-    internal bool IsPending => MayBeRejitted && (Stages() & (Compiled | Declined)) == 0;
+    internal bool IsPending => MayBeRejitted && !HasReached(Compiled | Declined);
 
     /// <summary>After a call of the method: pauses and returns true, if it ran the old body and a ReJIT may yet come.</summary>
     public bool AwaitsRejit() => IsPending && Pause();
@@ -41,22 +58,21 @@ public sealed unsafe class Rewritten
     /// seen one body of the profiler's compiled twice.</summary>
     public void NoteNewCode()
     {
-        if (layer == 0)
+        if (calledAgain == null)
         {
             return;
         }
 
         fixed (byte* name = module)
         {
-            ((delegate* unmanaged<byte*, int, void>)Export("corcheck_rewrite_called_again"))(name, token);
+            calledAgain(name, token);
         }
     }
 
     /// <summary>False once patience has run out. The pauses double, so that the calls are too few to make the method hot.</summary>
     internal bool Pause()
     {
-        double patience = double.Parse(Environment.GetEnvironmentVariable("CORCHECK_REJIT_WAIT") ?? "0", CultureInfo.InvariantCulture);
-        if (waited >= 1000 * patience)
+        if (waited >= patience)
         {
             return false;
         }
@@ -66,13 +82,12 @@ public sealed unsafe class Rewritten
         return true;
     }
 
-    private nint Export(string name) => NativeLibrary.GetExport(layer, name);
-
-    private uint Stages()
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private bool HasReached(uint anyOf)
     {
         fixed (byte* name = module)
         {
-            return layer == 0 ? 0 : ((delegate* unmanaged<byte*, int, uint>)Export("corcheck_rewrite_stages"))(name, token);
+            return stages != null && (stages(name, token) & anyOf) != 0;
         }
     }
 }

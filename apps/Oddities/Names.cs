@@ -3,9 +3,6 @@ namespace Oddities;
 
 internal static class Names
 {
-    // With its namespace. The runtime loads no type with a longer name.
-    private const int LongestType = 1023;
-
     public static Image Build()
     {
         var image = new Image("Names");
@@ -29,25 +26,17 @@ internal static class Names
             image.Step(image.MemberRef(image.TypeRef(EntityHandle.ModuleDefinition, space, name), "Answer", Static(Int)));
         }
 
-        Sizes.Names("Names.Type", LongestType).ForEach(name => Add("Names", name["Names.".Length..]));
-        Sizes.Names("Names.Space", LongestType - ".T".Length).ForEach(space => Add(space, "T"));
+        Sizes.Names("Names.Type").ForEach(name => Add("Names", name["Names.".Length..]));
+        Sizes.Names("Names.Space").ForEach(space => Add(space, "T"));
 
-        // The limit is for each level.
+        // Each level fits the usual buffer, but the whole name does not.
         TypeDefinitionHandle outer = image.Type("Outer");
         for (int level = 0; level < 9; level++)
         {
-            outer = image.Nested(Sizes.Name("Nested", LongestType), outer);
+            outer = image.Nested(Sizes.Name("Nested", 1023), outer);
         }
 
         image.Step(image.Answering());
-
-        // Only a profiler that lists the module's types meets these.
-        foreach (int size in Sizes.UpTo().Where(size => size > LongestType))
-        {
-            string name = Sizes.Name("Names.Unloaded", size)["Names.".Length..];
-            image.Type(name);
-            image.TypeRef(EntityHandle.ModuleDefinition, "Names", name);
-        }
     }
 
     private static void AddMembers(Image image)
@@ -127,7 +116,7 @@ internal static class Names
     private static void AddFailure(Image image)
     {
         EntityHandle exception = image.Framework("Exception");
-        image.Type(Sizes.Name("Names.Failure", LongestType)["Names.".Length..], exception);
+        image.Type(Sizes.Name("Names.Failure", 1025)["Names.".Length..], exception);
         EntityHandle constructor = image.Constructor(image.ConstructorOf(exception));
         EntityHandle thrower = image.Method(
             Sizes.Name("Throw", 4097), Static(Int), new Il().Op(ILOpCode.Newobj, constructor).Op(ILOpCode.Throw).Int(0));

@@ -34,7 +34,7 @@ public static class MemberNames
             caught = exception;
         }
 
-        Expect.Equal(Sizes.Name("Names.Failure", 1023), caught?.GetType().FullName);
+        Expect.Equal(Sizes.Name("Names.Failure", 1025), caught?.GetType().FullName);
     }
 }
 

@@ -7,6 +7,7 @@ internal static unsafe class Native
 {
     public const int SIGHUP = 1;
     public const int SIGTERM = 15;
+    public const int SIGPROF = 27;
     public const int SIGWINCH = 28;
     public const nint SIG_DFL = 0;
     public const nint SIG_IGN = 1;

@@ -82,6 +82,12 @@ static void on_signal(int number)
     uses_in_handler += heap_uses - before;
 }
 
+static void tell(void)
+{
+    printf("answer %#x, heap uses %u\n", (unsigned)answer, uses_in_handler);
+    (void)fflush(stdout);
+}
+
 static void *interrupt(void *unused)
 {
     ThreadID thread;
@@ -90,8 +96,7 @@ static void *interrupt(void *unused)
         CC_CALL(info, GetCurrentThreadID, &thread);
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_signal}, NULL);
     (void)raise(SIGPROF);
-    printf("answer %#x, heap uses %u\n", (unsigned)answer, uses_in_handler);
-    (void)fflush(stdout);
+    tell();
     return unused;
 }
 
@@ -110,19 +115,11 @@ static HRESULT compiling(ICorProfilerCallback11 *self, FunctionID function, BOOL
     return S_OK;
 }
 
-/* Some of these walks are the first to be given a function of a collectible module. */
-static HRESULT allocated(ICorProfilerCallback11 *self, ObjectID object, ClassID class)
-{
-    (void)self, (void)object, (void)class;
-    (void)raise(SIGPROF);
-    return S_OK;
-}
-
 static HRESULT shut_down(ICorProfilerCallback11 *self)
 {
     (void)self;
     if (told("collectible"))
-        interrupt(NULL);
+        tell();
     return S_OK;
 }
 
@@ -134,8 +131,7 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
         COR_PRF_MONITOR_JIT_COMPILATION | (told("flagged") ? COR_PRF_ENABLE_STACK_SNAPSHOT : 0);
     if (told("collectible")) {
         sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_signal}, NULL);
-        mask = COR_PRF_ENABLE_STACK_SNAPSHOT | COR_PRF_ENABLE_OBJECT_ALLOCATED |
-               COR_PRF_MONITOR_OBJECT_ALLOCATED;
+        mask = COR_PRF_ENABLE_STACK_SNAPSHOT;
     }
     return CC_CALL(info, SetEventMask, (uint32_t)mask);
 }
@@ -144,7 +140,6 @@ void subject_define(subject_definition *subject, const GUID *clsid)
 {
     (void)clsid;
     subject->callbacks.Initialize = initialize;
-    subject->callbacks.ObjectAllocated = allocated;
     subject->callbacks.Shutdown = shut_down;
     subject->callbacks.JITCompilationStarted = compiling;
 }

@@ -16,10 +16,10 @@ CALLS = {
 }
 
 
-def interrupt(directory, orders, app="Harness.Observed", more=()):
+def interrupt(directory, orders, app="Harness.Observed"):
     """The answer, the handler's uses of the heap, and the rules that were broken."""
     subject = launching.subject("interrupter")
-    settings = [("INTERRUPTER", orders), ("LD_PRELOAD", str(subject.library)), *more]
+    settings = [("INTERRUPTER", orders), ("LD_PRELOAD", str(subject.library))]
     run = launching.run(subject, launching.app(app), directory, settings, layered=True)
     assert run.status == 0, run.lines
     ((answer, uses),) = re.findall(r"answer (\w+), heap uses (\d+)", "\n".join(run.lines))
@@ -35,10 +35,7 @@ def test_failure_in_a_handler_leaves_the_heap_alone(tmp_path, call):
 
 
 def test_an_id_of_a_collectible_module_is_not_named_in_a_handler(tmp_path):
-    # The log would open the module's metadata first, and optimised code would allocate nothing.
-    more = [("CORCHECK_LAYER_LOG", ""), ("DOTNET_JITMinOpts", "1")]
-    found = interrupt(tmp_path / "run", "collectible", "Loader.CollectibleUnload", more)
-    assert found[1:] == (0, [])
+    assert interrupt(tmp_path / "run", "collectible", "Signals.FromCollectible") == (0, 0, [])
 
 
 def test_the_subject_sees_another_library_use_the_heap(tmp_path):

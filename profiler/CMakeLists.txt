@@ -97,6 +97,9 @@ target_link_libraries(corcheck_many_sites cc_reference)
 add_library(corcheck_empty_walk MODULE bench/empty_walk.c)
 target_link_libraries(corcheck_empty_walk cc_reference)
 
+add_library(corcheck_allocating MODULE bench/allocating.c bench/allocating_model.cpp)
+target_link_libraries(corcheck_allocating cc_subject Threads::Threads)
+
 add_executable(il-survey bench/il_survey.c bench/assembly_file.c)
 target_link_libraries(il-survey cc_log)
 

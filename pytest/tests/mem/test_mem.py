@@ -187,8 +187,9 @@ def test_an_app_keeps_the_allocator_that_it_preloads(shell, legal):
     [
         (["-DOWN_MALLOC"], "an allocator of its own (malloc)"),
         ([], "an allocator of its own (operator new)"),
+        (["-DMAPPED", "-s"], "maps for itself"),
     ],
-    ids=["malloc", "new"],
+    ids=["malloc", "new", "stripped"],
 )
 def test_an_allocator_of_its_own_is_reported_and_not_accused(shell, flags, words):
     ran = run(shell, build(HERE / "own_allocator.cpp", shell.directory / "own.so", *flags))

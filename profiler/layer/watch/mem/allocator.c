@@ -19,6 +19,7 @@
 enum {
     SMALLEST_ALIGNMENT = 8, /* of any allocator's */
     LARGEST_STACK = 8 << 20,
+    FRAMES_OF_A_FREE = 12,
 };
 
 static atomic_bool has_stood_aside;
@@ -132,7 +133,7 @@ static void anyones_free(void *pointer)
         next_free(pointer);
         return;
     }
-    cc_stack stack = cc_stack_here();
+    cc_stack stack = cc_stack_top(FRAMES_OF_A_FREE);
     cc_slot slot = cc_heap_find_live(pointer, "free()", stack);
     if (slot.block)
         cc_heap_free(slot, "free()", stack);

@@ -43,17 +43,23 @@ void cc_mark_margins(cc_slot slot)
     fill(end_of(slot.block), MARGIN_BYTE, (size_t)(whole.end - end_of(slot.block)));
 }
 
-/* The first byte that differs from a pattern that is laid on aligned words, or null. */
+static uint64_t word_at(const uint8_t *address)
+{
+    uint64_t word;
+    memcpy(&word, address, sizeof word);
+    return word;
+}
+
+/* The first byte that differs from a word that is repeated from `at` on, or null. */
 static const uint8_t *first_change(const uint8_t *at, const uint8_t *end, uint64_t pattern)
 {
-    while (at < end) {
-        size_t phase = (uintptr_t)at % sizeof pattern;
-        if (phase == 0 && end - at >= (ptrdiff_t)sizeof pattern &&
-            *(const uint64_t *)(const void *)at == pattern)
-            at += sizeof pattern;
-        else if (*at == (uint8_t)(pattern >> 8 * phase))
-            at++;
-        else
+    const ptrdiff_t step = sizeof pattern;
+    while (end - at >= 2 * step && ((word_at(at) ^ pattern) | (word_at(at + step) ^ pattern)) == 0)
+        at += 2 * step;
+    if (end - at >= step && word_at(at) == pattern)
+        at += step;
+    for (; at < end; at++, pattern = pattern >> 8 | pattern << 56) {
+        if (*at != (uint8_t)pattern)
             return at;
     }
     return NULL;

@@ -37,7 +37,8 @@ static const struct {
 };
 
 static bool is_examined[CC_MOST_LIBRARIES];
-static atomic_bool has_allocator;
+static atomic_bool has_allocator, has_mapped, has_told_of_mapping;
+static cc_libc_mmap *next_mmap, *next_mmap64;
 
 static void note_symbol(void *context, const char *name, const ElfW(Sym) * symbol)
 {
@@ -81,6 +82,30 @@ static void examine_libraries(cc_call *callback)
         tell(note);
         has_allocator = true;
     }
+    /* A stripped library gives no other sign. */
+    if (has_mapped && !has_allocator && !atomic_exchange(&has_told_of_mapping, true))
+        cc_say_unwatched("mem",
+                         "memory that the profiler maps for itself, and any allocator that "
+                         "it keeps there",
+                         0);
+}
+
+static void note_mapping(size_t size, int flags)
+{
+    if (size >= SMALLEST_HEAP && flags & MAP_ANONYMOUS && !(flags & (MAP_STACK | MAP_SHARED)))
+        has_mapped = true;
+}
+
+static void *watch_mmap(void *at, size_t size, int access, int flags, int file, off_t offset)
+{
+    note_mapping(size, flags);
+    return next_mmap(at, size, access, flags, file, offset);
+}
+
+static void *watch_mmap64(void *at, size_t size, int access, int flags, int file, off_t offset)
+{
+    note_mapping(size, flags);
+    return next_mmap64(at, size, access, flags, file, offset);
 }
 
 static const cc_library *home_of_malloc(void)
@@ -95,6 +120,10 @@ bool cc_is_malloc_replaced(void)
 
 static void start(void)
 {
+    if (cc_is_watched(CC_WATCH_MEM)) {
+        CC_INTERCEPT(mmap, CC_SUBJECT_CHECK, watch_mmap, &next_mmap);
+        CC_INTERCEPT(mmap64, CC_SUBJECT_CHECK, watch_mmap64, &next_mmap64);
+    }
     if (is_on() && cc_is_malloc_replaced()) {
         const char *path = home_of_malloc()->path;
         char note[LONGEST_NOTE];

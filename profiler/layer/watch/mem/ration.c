@@ -2,19 +2,21 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "layer/core/report.h"
 #include "layer/watch/mem/census.h"
 #include "os/thread.h"
 
 enum {
-    ALWAYS_GUARDED = 4, /* of each stack's blocks */
+    ALWAYS_GUARDED = 2, /* of each stack's blocks */
     PREFERRED = 256,
     ONE_AFTER_A_GUARD_IN = 32,
-    /* Guarding a block takes about an eighth of this. A subject may run so many blocks ahead. */
-    NANOSECONDS_FOR_EACH = 50000,
-    BURST = 6000,
-    PREFERRED_BURST = 10000,
+    /* Guarding a block takes about a twentieth of this. A subject may run so many blocks ahead. */
+    NANOSECONDS_FOR_EACH = 125000,
+    BURST = 2000,
+    PREFERRED_BURST = 4000,
+    READINGS_FOR_A_CALL = 256, /* that clock takes a system call */
 };
 
 static _Atomic uint64_t paid_until;
@@ -29,9 +31,20 @@ void cc_ration_start(void)
     has_no_time_limit = asked && *asked == '1';
 }
 
+/* By the wall's time, a busy machine would spend ever more of a process's share on guards. */
+static uint64_t processor_time(void)
+{
+    static _Atomic uint64_t latest;
+    static CC_THREAD_LOCAL unsigned readings;
+    struct timespec now;
+    if (readings++ % READINGS_FOR_A_CALL == 0 && clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now) == 0)
+        latest = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return latest;
+}
+
 static bool spend(size_t blocks, uint64_t burst)
 {
-    uint64_t now = cc_rough_nanoseconds(), until = paid_until;
+    uint64_t now = processor_time(), until = paid_until;
     until = until > now ? until : now;
     if (!has_no_time_limit && (until - now) / NANOSECONDS_FOR_EACH >= burst)
         return false;

@@ -15,7 +15,7 @@ enum {
     SMALLEST_PAGED = 16 << 10,
     /* For each class. A closed slot takes address space, and no memory. */
     MOST_QUARANTINED = 1 << 15,
-    PACKED_QUARANTINE = 4 << 20,
+    PACKED_QUARANTINE = 1 << 20,
     PAGED_QUARANTINE = 256 << 20,
 };
 
@@ -29,7 +29,7 @@ typedef struct size_class {
     /* The low half is a block's number. The high half counts changes, so that a thread notices if
      * the first slot was taken and came back while it looked. */
     _Atomic uint64_t free_list;
-    atomic_size_t arrivals;
+    _Atomic uint32_t arrivals;
     _Atomic uint32_t quarantine[MOST_QUARANTINED];
 } size_class;
 
@@ -59,6 +59,11 @@ static size_t size_of(unsigned class)
     if (class >= PACKED_CLASSES)
         return (size_t)SMALLEST_PAGED << (class - PACKED_CLASSES);
     return (size_t)(class % 2 ? 64 : 48) << class / 2;
+}
+
+static unsigned bits_for(size_t size)
+{
+    return 64 - (unsigned)__builtin_clzll((size - 1) | 1);
 }
 
 /* A region takes an entry in the page tables for each page, which is too slow for a large slot. */
@@ -138,6 +143,7 @@ static bool carve(unsigned class)
 cc_slot cc_slot_take(size_t size, bool paged)
 {
     unsigned class = paged ? PACKED_CLASSES : 0, limit = paged ? CLASSES : PACKED_CLASSES;
+    class += !paged && size > 64 ? 2 * (bits_for(size) - bits_for(64)) : 0;
     while (class < limit && size_of(class) < size)
         class ++;
     while (class < limit) {
@@ -158,12 +164,16 @@ cc_slot cc_slot_take(size_t size, bool paged)
 
 cc_slot cc_slot_quarantine(cc_slot slot)
 {
-    size_t room =
-        (uint32_t)(slot.is_paged ? PAGED_QUARANTINE : PACKED_QUARANTINE) / (uint32_t)slot.size;
+    uint32_t room =
+        (uint32_t)(slot.is_paged ? PAGED_QUARANTINE : PACKED_QUARANTINE) >> bits_for(slot.size);
     room = room < 1 ? 1 : room > MOST_QUARANTINED ? MOST_QUARANTINED : room;
     size_class *class = &classes[slot.class];
+    uint32_t place = class->arrivals++;
     uint32_t oldest =
-        atomic_exchange(&class->quarantine[class->arrivals++ % room], cc_block_number(slot.block));
+        atomic_exchange(&class->quarantine[place & (room - 1)], cc_block_number(slot.block));
+    /* Whoever frees next will read that block, which has long left the cache. */
+    __builtin_prefetch(&blocks[class->quarantine[(place + 2) & (room - 1)]]);
+    __builtin_prefetch(blocks[class->quarantine[(place + 1) & (room - 1)]].start);
     return oldest ? cc_slot_at(blocks[oldest].start) : (cc_slot){0};
 }
 

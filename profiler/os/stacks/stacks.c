@@ -57,6 +57,13 @@ __attribute__((noinline)) cc_stack cc_stack_top(size_t depth)
     return stored(frames, cc_subjects_frames(CC_CALLER, frames, room));
 }
 
+cc_stack cc_stack_with_trail(cc_caller caller, size_t depth, cc_trail *trail)
+{
+    cc_frame frames[CC_DEEPEST_STACK];
+    size_t room = depth < CC_DEEPEST_STACK ? depth : CC_DEEPEST_STACK;
+    return stored(frames, cc_subjects_frames_with_trail(caller, frames, room, trail));
+}
+
 cc_stack cc_stack_of(const uintptr_t *addresses, size_t count)
 {
     cc_frame frames[CC_DEEPEST_STACK];

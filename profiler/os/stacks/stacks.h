@@ -16,6 +16,8 @@ typedef uint32_t cc_stack;
 cc_stack cc_stack_here(void);
 /* Only the innermost `depth` of them, which is quicker. */
 cc_stack cc_stack_top(size_t depth);
+/* The same from `caller`, with a trail by which the stack can be known again at little cost. */
+cc_stack cc_stack_with_trail(cc_caller caller, size_t depth, cc_trail *trail);
 /* From addresses of instructions, innermost first: return addresses less 1. */
 cc_stack cc_stack_of(const uintptr_t *addresses, size_t count);
 

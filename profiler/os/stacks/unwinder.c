@@ -49,6 +49,7 @@ typedef struct walk {
     bool passes_layer;
     cc_frame *frames;
     size_t room, count, passed;
+    cc_trail *trail;
     /* For libgcc's walk. */
     bool has_begun, is_done;
     cc_caller last;
@@ -115,6 +116,11 @@ static bool walk_known_frames(walk *state)
         uintptr_t outer = ((const uintptr_t *)at.stack_pointer)[known.link];
         if (!find(pair(at.return_address, outer), false))
             return false;
+        if (state->trail && state->trail->count++ < CC_LONGEST_TRAIL) {
+            size_t last = state->trail->count - 1;
+            state->trail->words[last].place = (const uintptr_t *)at.stack_pointer + known.link;
+            state->trail->words[last].value = outer;
+        }
         at = (cc_caller){outer, at.stack_pointer + known.size * sizeof(uintptr_t)};
     }
 }
@@ -198,4 +204,17 @@ bool cc_is_subjects_call(cc_caller caller)
 size_t cc_subjects_frames(cc_caller caller, cc_frame *frames, size_t room)
 {
     return carry_out((walk){caller, .passes_layer = true, .frames = frames, .room = room});
+}
+
+size_t cc_subjects_frames_with_trail(cc_caller caller, cc_frame *frames, size_t room,
+                                     cc_trail *trail)
+{
+    trail->from = (cc_caller){0};
+    trail->count = 0;
+    walk quick = {caller, .passes_layer = true, .frames = frames, .room = room, .trail = trail};
+    if (!walk_known_frames(&quick))
+        return cc_subjects_frames(caller, frames, room);
+    if (trail->count <= CC_LONGEST_TRAIL)
+        trail->from = caller;
+    return quick.count;
 }

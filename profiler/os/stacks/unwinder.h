@@ -38,3 +38,30 @@ bool cc_is_subjects_call(cc_caller caller);
 /* The subject's frames, from its innermost one out to the runtime or the layer. Frames of the
  * layer and of libraries such as libc are passed over until then. */
 size_t cc_subjects_frames(cc_caller caller, cc_frame *frames, size_t room);
+
+enum {
+    CC_LONGEST_TRAIL = 12
+};
+
+/* The words of the stack that a walk read. While they hold the same, so would another walk. */
+typedef struct cc_trail {
+    cc_caller from; /* zero if the walk left no trail */
+    size_t count;
+    struct {
+        const uintptr_t *place;
+        uintptr_t value;
+    } words[CC_LONGEST_TRAIL];
+} cc_trail;
+
+/* Like cc_subjects_frames. */
+size_t cc_subjects_frames_with_trail(cc_caller caller, cc_frame *frames, size_t room,
+                                     cc_trail *trail);
+
+static inline bool cc_is_on_trail(const cc_trail *trail, cc_caller caller)
+{
+    bool is_same = trail->from.return_address == caller.return_address &&
+                   trail->from.stack_pointer == caller.stack_pointer;
+    for (size_t i = 0; is_same && i < trail->count; i++)
+        is_same = *trail->words[i].place == trail->words[i].value;
+    return is_same;
+}

@@ -44,7 +44,7 @@ class Worker
         sem_init(&done, 0, 0);
         thread = std::thread([this] {
             for (wait(given); job; wait(given)) {
-                job();
+                std::function<void()>{job}();
                 sem_post(&done);
             }
         });

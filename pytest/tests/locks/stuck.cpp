@@ -91,9 +91,13 @@ CASE(callback_returns_with_lock)
 {
     if (in == preemptive && !has_a.exchange(true)) {
         a.lock();
-        worker->begin([] { touch(a); });
+        worker->begin([] {
+            has_b = true;
+            touch(a);
+        });
+        await(has_b);
     } else if (in == "Shutdown") {
-        worker->run([] {});
+        worker->join();
     }
 }
 

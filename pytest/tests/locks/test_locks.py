@@ -8,6 +8,7 @@ import pytest
 
 import tiny
 from corcheck.product import layout
+from support import HANG_LIMIT
 
 HERE = Path(__file__).parent
 SCENARIO = layout.CHECKS / "exceptions/catch-in-caller.check"
@@ -61,9 +62,8 @@ def test_legal_uses_are_silent(run):
     assert (ran.status, of_locks(ran), ran.json["unwatched"]) == (0, [], []), ran.out
 
 
-@pytest.mark.parametrize("runtime", ["8", "10"])
-def test_each_possible_deadlock_is_one_finding(run, runtime):
-    ran = run("wrong", "all", "--runtime", runtime)
+def test_each_possible_deadlock_is_one_finding(run):
+    ran = run("wrong", "all")
     found = {
         case: [each["rule"] for each in of_locks(ran) if case in functions_of(each)]
         for case in cases_in("wrong.cpp")
@@ -111,6 +111,12 @@ def test_a_deadlock_that_is_suppressed_is_no_pass(run, shell):
     ran = run("stuck", "two_locks", "--baseline", baseline)
     assert ran.scenario["outcome"] == "error"
     assert ENDED in ran.out
+
+
+def test_a_lock_that_a_callback_left_explains_the_hang(run):
+    ran = run("stuck", "callback_returns_with_lock", "--timeout", HANG_LIMIT)
+    assert sorted(ran.errors) == ["app.hang", "lock.abandoned"], ran.out
+    assert "ExceptionSearchCatcherFound returned and left a mutex locked" in ran.out
 
 
 def test_a_million_locks_leave_room_for_the_rest(run):

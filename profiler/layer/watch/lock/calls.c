@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sched.h>
 
+#include "base/hash.h"
 #include "layer/core/part.h"
 #include "layer/watch/intercept.h"
 #include "layer/watch/lock/deadlock.h"
@@ -88,7 +89,16 @@ static inline cc_lock_id id_of(void *lock, cc_lock_kind kind)
                                   : cc_rwlock_id(lock);
 }
 
-/* Leaves the holder busy. Inlined, since each frame of ours adds to the walk of the stack. */
+static inline cc_stack stack_of(cc_holder *own, cc_caller caller, cc_lock_id id)
+{
+    uint64_t key = cc_mix(caller.return_address + id, caller.stack_pointer);
+    cc_recent_stack *recent = &own->recent[(key >> 32) % CC_RECENT_STACKS];
+    if (!cc_is_on_trail(&recent->trail, caller))
+        recent->stack = cc_stack_with_trail(caller, CC_FRAMES_OF_A_HOLD, &recent->trail);
+    return recent->stack;
+}
+
+/* Leaves the holder busy. Inlined, so that its caller is the wrapper's. */
 __attribute__((always_inline)) static inline bool begin(attempt *made, void *lock,
                                                         cc_lock_kind kind)
 {
@@ -99,7 +109,7 @@ __attribute__((always_inline)) static inline bool begin(attempt *made, void *loc
     cc_lock_id id = id_of(lock, kind);
     cc_lock_mode mode = kind == CC_READ_LOCK ? cc_reading_mode(lock) : CC_EXCLUSIVE;
     made->claim = (cc_claim){
-        id, (uintptr_t)lock, cc_stack_top(CC_FRAMES_OF_A_HOLD), made->setting.place, kind, mode};
+        id, (uintptr_t)lock, stack_of(made->own, CC_CALLER, id), made->setting.place, kind, mode};
     if (cc_current_thread)
         cc_checked(CC_RULE_lock_order);
     if (made->setting.count > 0)

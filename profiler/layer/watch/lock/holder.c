@@ -78,6 +78,9 @@ cc_holder *cc_adopt_holder(void)
             atomic_compare_exchange_weak(&cc_holders_used, &used, i + 1);
         own->number = ++last_number;
         own->farewells = 0;
+        /* The last thread's stack may be gone. */
+        for (size_t j = 0; j < CC_RECENT_STACKS; j++)
+            own->recent[j].trail.from = (cc_caller){0};
         own->request_call = NULL;
         cc_own_holder = own;
         int saved_errno = errno;

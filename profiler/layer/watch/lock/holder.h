@@ -8,7 +8,8 @@
 #include "layer/watch/lock/claim.h"
 
 enum {
-    CC_MOST_HOLDERS = 1 << 14
+    CC_MOST_HOLDERS = 1 << 14,
+    CC_RECENT_STACKS = 16
 };
 
 /* Where a thread is, as far as locks go. */
@@ -38,6 +39,11 @@ typedef struct cc_wait {
     cc_setting setting;
 } cc_wait;
 
+typedef struct cc_recent_stack {
+    cc_stack stack;
+    cc_trail trail;
+} cc_recent_stack;
+
 typedef struct cc_holder {
     atomic_bool is_taken;
     bool has_ended; /* while it held locks */
@@ -51,6 +57,7 @@ typedef struct cc_holder {
     const cc_call *request_call; /* in which it waits for the runtime */
     cc_wait wait, request;
     cc_hold held[CC_MOST_HELD];
+    cc_recent_stack recent[CC_RECENT_STACKS];
 } cc_holder;
 
 extern cc_holder cc_holders[CC_MOST_HOLDERS];

@@ -14,7 +14,8 @@ from corcheck.model.finding import Frame
 from corcheck.system import linker, symbols
 from corcheck.traces.stacks import Stack, from_own_code
 
-_FRAMES_SHOWN = 8
+_FRAMES_SHOWN = 20  # unoptimised C++ may have a dozen of its library's before any that tells
+_FEW_FRAMES = 8
 _MANAGED_FRAMES_SHOWN = 24
 _OVERFLOW_BYTES = 1 << 20  # of stack in use; a recursion that is meant to end takes less
 _REPEATS = 3
@@ -68,15 +69,15 @@ class Stacks:
             own = list(itertools.takewhile(lambda f: not self._is_runtimes(f), stack[first:]))
             outer = list(filter(self._is_profilers, stack[first + len(own) :]))
             if overflowed or noted.frames[-1][1] - noted.frames[first][1] >= _OVERFLOW_BYTES:
-                own = _from_recursion(own)
-        above = _foreign(_ends(_telling(inner), _FRAMES_SHOWN))
+                own = _from_recursion(own)[:_FEW_FRAMES]
+        above = _foreign(_ends(_telling(inner), _FEW_FRAMES))
         return Place(
             noted.during,
             noted.thread,
             (_named(own[:_FRAMES_SHOWN]) or above) + _managed(noted),
             in_profiler=bool(own),
             inner=above if own else (),
-            outer=_named(outer[:_FRAMES_SHOWN]),
+            outer=_named(outer[:_FEW_FRAMES]),
             overflowed=overflowed,
             last_words=noted.facts.get("said", ""),
             after_shutdown="after" in noted.facts,
@@ -91,8 +92,10 @@ class Stacks:
         shown: list[Frame] = []
         for _, group in itertools.groupby(stack[: own[-1] + 1] if own else stack, _library):
             run = list(group)
-            is_own = self._is_profilers(run[0])
-            shown += _named(run[:_FRAMES_SHOWN]) if is_own else _foreign(_ends(run, 2))
+            if self._is_profilers(run[0]):
+                shown += from_own_code(_named(run))[:_FRAMES_SHOWN]
+            else:
+                shown += _foreign(_ends(run, 2))
         above = stack[: own[0]] if own else []
         is_locking = not any(map(self._is_runtimes, above)) and any(
             _LOCKING.search(frame.symbol or "") for frame in _foreign(above[-1:])

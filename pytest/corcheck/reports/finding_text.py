@@ -75,9 +75,10 @@ def _describe(group: Sequence[Sighting], reproduce: Reproduce | None) -> str:
 def _evidence(finding: Finding) -> list[str]:
     context = (("on thread", finding.thread), ("in", finding.during), ("for", finding.method))
     lines = [" ".join(f"{word} {_text(value)}" for word, value in context if value)]
-    lines += _frames(finding.stack) if finding.stack_stands_alone else []
+    most = _FRAMES_SHOWN * (2 if finding.is_ending else 1)
+    lines += _frames(finding.stack, most) if finding.stack_stands_alone else []
     for related in finding.related:
-        lines += [_text(related.title) + ":" * bool(related.stack), *_frames(related.stack)]
+        lines += [_text(related.title) + ":" * bool(related.stack), *_frames(related.stack, most)]
     if finding.history:
         lines += ["history:", *(f"  {line}" for line in _lines(finding.history))]
     if finding.followed:
@@ -87,9 +88,9 @@ def _evidence(finding: Finding) -> list[str]:
     return [line for line in lines if line]
 
 
-def _frames(stack: Sequence[Frame]) -> list[str]:
+def _frames(stack: Sequence[Frame], most: int) -> list[str]:
     native = [frame for frame in stack if not frame.managed]
-    shown = [*native[:_FRAMES_SHOWN], *[frame for frame in stack if frame.managed][:_FRAMES_SHOWN]]
+    shown = [*native[:most], *[frame for frame in stack if frame.managed][:_FRAMES_SHOWN]]
     return [f"  #{number} {_text(str(frame))}" for number, frame in enumerate(shown)]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dying import in_shell, until
-from support import EXERCISED, Unruly, app_command
+from support import EXERCISED, HANG_LIMIT, Unruly, app_command
 
 
 class Entangled(Unruly):
@@ -169,3 +169,14 @@ def test_a_deadlock_shows_each_thread_with_its_locks(ending, entangled, then):
     assert '"prober"' in worker["title"]
     assert '"prober"' in awaits["title"]
     assert "held by thread t" in worker_awaits["title"]
+
+
+def test_a_child_at_the_time_limit_in_a_handler_that_blocks_all(ending, entangled):
+    command = in_shell('"$@"; true', "Throws")
+    hang = ending("deadlock sample", f"--timeout={HANG_LIMIT}", "--watch=none", command=command)
+    callback, worker = hang["related"]
+    assert hang["stack"] == callback["stack"]
+    assert lines(callback["stack"])[0] == entangled.line_of("the callback's second lock")
+    assert lines(callback["stack"])[-1] == entangled.line_of("the sample")
+    assert "Harness.Throws::Run()" in managed(callback["stack"])
+    assert lines(worker["stack"]) == [entangled.line_of("the worker's second lock")]

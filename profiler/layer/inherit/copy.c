@@ -76,8 +76,9 @@ static void handle(int number, void (*handler)(int, siginfo_t *, void *))
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, number);
-    cc_real_sigaction(number, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART},
-                      NULL);
+    cc_real_sigaction(
+        number, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART},
+        NULL);
     cc_mask_really(SIG_UNBLOCK, &only, NULL);
 }
 

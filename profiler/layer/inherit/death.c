@@ -96,8 +96,6 @@ void cc_death_note_exit(int status, uintptr_t caller)
     /* But for the time that its description took, another thread's crash would have come first. */
     for (int waited = 0; has_faulted && caller == 0 && waited < MILLISECONDS_TO_DIE; waited++)
         cc_pause_millisecond();
-    if (caller == 0)
-        cc_roll_call_if_stuck();
 }
 
 /* A return from main does not come through our exit(). */
@@ -105,6 +103,19 @@ static void on_exit_called(int status, void *unused)
 {
     (void)unused;
     cc_death_note_exit(status, 0);
+}
+
+static void on_last_moment(int status, void *unused)
+{
+    (void)status, (void)unused;
+    if (cc_death_is_watched())
+        cc_roll_call_if_stuck();
+}
+
+/* A handler that is registered this early runs after every library's destructors. */
+__attribute__((constructor)) static void await_last_moment(void)
+{
+    on_exit(on_last_moment, NULL);
 }
 
 void cc_death_watch(void)
@@ -143,7 +154,9 @@ void cc_death_note_own_signal(int number, uintptr_t caller)
     cc_portrait_event("signal", number);
     note_caller(caller);
     cc_portrait_end(&mask);
-    if (number == SIGTERM || number == SIGINT)
+    struct sigaction action;
+    if ((number == SIGTERM || number == SIGINT) && cc_real_sigaction(number, NULL, &action) == 0 &&
+        action.sa_handler == SIG_DFL)
         cc_roll_call_if_stuck();
     errno = saved_errno;
 }

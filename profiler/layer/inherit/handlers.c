@@ -116,7 +116,8 @@ static void before_handler(int number, siginfo_t *details, void *context)
         return;
     }
     /* With no room on the thread's own stack, the kernel would have run no handler. */
-    if (cc_stack_has_overflowed(&(cc_arrival){number, is_fault(details) ? details : NULL, context}) ||
+    if (cc_stack_has_overflowed(
+            &(cc_arrival){number, is_fault(details) ? details : NULL, context}) ||
         !cc_relay_send(run_handler, details, context, &asked[number].kernels_mask))
         on_crash(number, details, context);
 }

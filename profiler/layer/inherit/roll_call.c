@@ -16,6 +16,7 @@ enum {
     /* The C library's own signal for setuid(), which it lets no thread block or wait for. */
     UNBLOCKABLE = 33,
     MILLISECONDS_FOR_ANSWER = 1500,
+    MILLISECONDS_TO_END = 1000, /* after that, the process may be waiting for a stopped thread */
 };
 
 /* As the kernel has it. The C library's sigaction() refuses that signal. */
@@ -26,7 +27,7 @@ typedef struct kernel_action {
     uint64_t mask;
 } kernel_action;
 
-static atomic_bool has_begun, may_go_on;
+static atomic_bool has_begun, is_ending;
 static atomic_int arrived, answered;
 static kernel_action libcs;
 
@@ -46,7 +47,7 @@ static void answer(int number, siginfo_t *details, void *context)
         arrived++;
         describe_self(context);
         answered++;
-        while (!may_go_on)
+        for (int waited = 0; waited < MILLISECONDS_TO_END; waited += is_ending)
             cc_pause_millisecond();
     } else if (libcs.flags & SA_SIGINFO) {
         libcs.handler(number, details, context);
@@ -110,7 +111,8 @@ static void call_roll(void *context)
 static void on_request(int number, siginfo_t *details, void *context)
 {
     (void)number;
-    if (cc_relay_receive(details, context) || getpid() != cc_portrayed_process() || atomic_exchange(&has_begun, true))
+    if (cc_relay_receive(details, context) || getpid() != cc_portrayed_process() ||
+        atomic_exchange(&has_begun, true))
         return;
     call_roll(context);
     for (;;)
@@ -130,5 +132,5 @@ void cc_roll_call_if_stuck(void)
         atomic_exchange(&has_begun, true))
         return;
     call_roll(NULL);
-    may_go_on = true;
+    is_ending = true;
 }

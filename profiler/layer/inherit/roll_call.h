@@ -3,5 +3,5 @@
 #pragma once
 
 void cc_roll_call_start(void);
-/* For a process that is about to end by itself. The threads go on afterwards. */
+/* For the last moment of a process that ends by itself. */
 void cc_roll_call_if_stuck(void);

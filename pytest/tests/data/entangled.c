@@ -168,7 +168,7 @@ static void misbehave(void)
         {"probe", read_safely}, {"write", write_through_null}, {"strlen", measure_null},
         {"api", pass_wild_id},  {"recurse", descend},          {"huge", take_huge_frame},
         {"smash", smash},       {"overfill", overfill},        {"assert", insist},
-        {"twice", free_twice}, {"deadlock", deadlock},
+        {"twice", free_twice},  {"deadlock", deadlock},
     };
     for (size_t i = 0; i < sizeof deeds / sizeof *deeds; i++) {
         if (has(deeds[i].name))

@@ -30,6 +30,8 @@ typedef struct cc_informant {
     bool (*is_subjects_code)(uintptr_t address);
     /* Whether some other thread has been in one callback for seconds. */
     bool (*is_another_stuck)(void);
+    /* Whether the layer is ending the process, having found it deadlocked. */
+    bool (*is_deadlocked)(void);
     void (*list_locks)(cc_stack_listener *listener);
     void (*tell_injected_call)(cc_stack_listener *listener);
     /* Called only in a copy of the process, which it may change, crash or deadlock. */

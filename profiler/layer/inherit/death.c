@@ -48,6 +48,7 @@ void cc_death_note_crash(const cc_arrival *signal)
 {
     if (!cc_death_is_watched())
         return;
+    cc_roll_call_if_deadlocked(signal->interrupted);
     sigset_t mask;
     cc_portrait_begin(&mask);
     has_faulted = has_faulted || signal->fault;

@@ -134,3 +134,10 @@ void cc_roll_call_if_stuck(void)
     call_roll(NULL);
     is_ending = true;
 }
+
+void cc_roll_call_if_deadlocked(void *interrupted)
+{
+    if (corcheck_informant && corcheck_informant->is_deadlocked() &&
+        !atomic_exchange(&has_begun, true))
+        call_roll(interrupted);
+}

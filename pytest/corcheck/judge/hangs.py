@@ -47,6 +47,16 @@ def with_threads(hang: Finding, ending: Ending, calls: Sequence[Call]) -> Findin
     )
 
 
+def at_deadlock(found: Sequence[Finding], ending: Ending, calls: Sequence[Call]) -> list[Finding]:
+    """The layer has ended the app early, at its last lock finding. That one shows the threads."""
+    last = next((each for each in reversed(found) if each.rule.family == "lock"), None)
+    if not (last and ending.threads):
+        return list(found)
+    threads = with_threads(dataclasses.replace(last, related=()), ending, calls).related
+    shown = dataclasses.replace(last, related=(*last.related, *threads))
+    return [shown if each is last else each for each in found]
+
+
 def is_profilers_deadlock(finding: Finding) -> bool:
     """A race need not come again in a control run, and this one needs none."""
     return finding.is_ending and finding.message.endswith((_CYCLE, _STUCK))

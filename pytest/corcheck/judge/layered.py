@@ -149,6 +149,8 @@ def with_ending(
     found: Sequence[Finding], ending: Sequence[Finding], process: Process
 ) -> list[Finding]:
     """FOUND, and how the app ended badly. Before Initialize has returned, that is a failed load."""
+    if process.summary and process.summary.deadlocked:
+        found = hangs.at_deadlock(found, process.ending, process.summary.in_progress)
     ending = [located(finding, process) for finding in ending]
     if ending and not process.loaded and not _any_about_load(found):
         rule = catalogue.rules()["load.initialize-crashed"]

@@ -83,9 +83,11 @@ class Stacks:
             after_shutdown="after" in noted.facts,
         )
 
-    def thread(self, noted: Noted) -> Thread | None:
-        """Of a hung process; None unless the thread is in the subject."""
+    def thread(self, noted: Noted, *, aborted: bool) -> Thread | None:
+        """Of a hung process; None unless it is in the subject. The layer may have ABORTED on it."""
         stack = _telling([self._located(address) for address, _ in noted.frames])
+        if aborted:
+            stack = list(itertools.dropwhile(lambda frame: not self._is_profilers(frame), stack))
         own = [at for at, frame in enumerate(stack) if self._is_profilers(frame)]
         if not (self.has_subject(stack) or noted.during or noted.locks or noted.entry):
             return None

@@ -139,7 +139,9 @@ def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
 def ending(life: Life, ended: Exit, directory: Path, subject: Path | None) -> Ending:
     """Of a process that has gone. SUBJECT is the library whose frames matter most."""
     stacks = Stacks(directory / f"{files.WITNESS}{life.pid}.maps", subject)
-    threads = tuple(filter(None, map(stacks.thread, life.threads)))
+    aborted = {each.noted.os_id for each in life.signals if each.status == -signal.SIGABRT}
+    described = (stacks.thread(each, aborted=each.os_id in aborted) for each in life.threads)
+    threads = tuple(filter(None, described))
     found = _ending(life, ended, stacks)
     is_bad = threads or found.place
     return replace(found, threads=threads, injected=stacks.stored(life.injected) if is_bad else ())

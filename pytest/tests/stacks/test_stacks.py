@@ -153,14 +153,19 @@ def test_the_runtimes_faults_and_the_subjects_recoveries_are_no_crash(shell, ent
 
 
 @pytest.mark.parametrize("then", ["true", "sleep 1; kill $!; wait"])
-def test_a_deadlock_shows_each_thread_with_its_locks(ending, entangled, then):
+def test_a_deadlocked_server_that_is_left_or_stopped(ending, entangled, then):
     script = f'"$@" & {until("deadlocked")}; {until("ready")}; {then}'
-    hang = ending(
-        "deadlock callback", "--grace=0.5", "--watch=lock", command=in_shell(script, "Idles")
-    )
-    assert (hang["rule"], hang["blame"], hang["site"]) == ("app.hang", "subject", None)
-    assert "a deadlock among the profiler's own locks" in hang["message"]
-    callback, holds, awaits, worker, worker_holds, worker_awaits = hang["related"]
+    command = in_shell(script, "Idles")
+    hang = ending("deadlock callback", "--grace=0.5", "--watch=none", command=command)
+    places = [lines(each["stack"])[0] for each in hang["related"]]
+    assert places == [entangled.line_of(f"{who}'s second lock") for who in ("callback", "worker")]
+    assert managed(hang["stack"])
+
+
+def test_a_deadlock_shows_each_thread_with_its_locks(shell, entangled):
+    ran = shell.exec(*entangled("deadlock", "callback"), "--", *app_command("Throws"))
+    (cycle,) = ran.json["findings"]
+    callback, holds, awaits, worker, worker_holds, worker_awaits = cycle["related"][-6:]
     places = [lines(each["stack"])[0] for each in (callback, holds, worker, worker_holds)]
     marks = ("callback's second", "callback's first", "worker's second", "worker's first")
     assert places == [entangled.line_of(f"the {mark} lock") for mark in marks]

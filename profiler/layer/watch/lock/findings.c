@@ -10,6 +10,7 @@
 #include "base/pattern.h"
 #include "layer/core/thread.h"
 #include "layer/watch/intercept.h"
+#include "layer/watch/stacks/informant.h"
 #include "log/events.h"
 #include "os/stacks/libraries.h"
 
@@ -263,6 +264,7 @@ cc_finding_number cc_report_abandoned(const cc_claim *wanted, const cc_claim *he
 void cc_end_deadlocked_process(void)
 {
     cc_log_Deadlocked();
+    cc_remember_deadlock();
     CC_REAL(sigaction)(SIGABRT, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     abort();
 }

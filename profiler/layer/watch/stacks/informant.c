@@ -14,7 +14,7 @@ enum {
     STUCK_NANOSECONDS = 500000000
 };
 
-static atomic_bool is_after_shutdown;
+static atomic_bool is_after_shutdown, has_deadlocked;
 static _Atomic cc_stack injected;
 
 static const struct {
@@ -80,6 +80,16 @@ static bool is_another_stuck(void)
     return !cc_active_injection && began != 0 && began + STUCK_NANOSECONDS < cc_nanoseconds();
 }
 
+void cc_remember_deadlock(void)
+{
+    has_deadlocked = true;
+}
+
+static bool is_deadlocked(void)
+{
+    return has_deadlocked;
+}
+
 static void tell(cc_stack_listener *listener, const char *kind, uintptr_t lock, cc_stack stack)
 {
     const cc_frame *frames = NULL;
@@ -122,7 +132,7 @@ static void note_shutdown(cc_call *callback)
 static void start(void)
 {
     static const cc_informant informant = {
-        whereabouts, is_subjects_code,   is_another_stuck,
+        whereabouts, is_subjects_code,   is_another_stuck,       is_deadlocked,
         list_locks,  tell_injected_call, cc_list_managed_frames,
     };
     cc_witness_consult(&informant);

@@ -60,17 +60,20 @@ enum {
     MONITOR_ENTERLEAVE = 0x1000,
     DISABLE_INLINING = 0x200000,
     CALLBACK2_SLOTS = 80,
-    ROOM = 256
+    ROOM = 256,
+    BUCKETS = 4096
 };
 
 typedef struct counter {
     atomic_ulong calls;
-    struct counter *next;
+    struct counter *next, *next_in_bucket;
+    GUID module; /* the same each time that the module is loaded */
+    uint32_t token;
     char type[ROOM], method[ROOM];
 } counter;
 
 static object *info;
-static counter *_Atomic counters;
+static counter *_Atomic counters, *_Atomic buckets[BUCKETS];
 static atomic_bool shut_down;
 static atomic_int mappers_running;
 
@@ -99,16 +102,36 @@ static bool name_app_method(uintptr_t function, counter *named)
         !SUCCEEDS(info, GetModuleMetaData, module, 0, &import_iid, &metadata) || !metadata)
         return false;
     uint16_t scope[ROOM] = {0}, type[ROOM] = {0}, method[ROOM] = {0};
-    bool known = SUCCEEDS(metadata, GetScopeProps, scope, ROOM, &length, NULL) &&
+    bool known = SUCCEEDS(metadata, GetScopeProps, scope, ROOM, &length, &named->module) &&
                  SUCCEEDS(metadata, GetMethodProps, token, &owner, method, ROOM, &length, NULL,
                           NULL, NULL, NULL, NULL) &&
                  SUCCEEDS(metadata, GetTypeDefProps, owner, type, ROOM, &length, NULL, NULL);
     RELEASE(metadata);
+    named->token = token;
     char file[ROOM];
     narrow(scope, file);
     narrow(type, named->type);
     narrow(method, named->method);
     return known && strncmp(file, "System.", 7) != 0 && strncmp(file, "Microsoft.", 10) != 0;
+}
+
+/* One for each method. One for each compilation would grow with every plugin that is unloaded. */
+static counter *counter_for(const counter *named)
+{
+    counter *_Atomic *bucket = &buckets[(named->module.a + named->token) % BUCKETS];
+    for (counter *each = *bucket; each; each = each->next_in_bucket) {
+        if (each->token == named->token && memcmp(&each->module, &named->module, sizeof(GUID)) == 0)
+            return each;
+    }
+    counter *own = malloc(sizeof *own);
+    if (!own)
+        return NULL;
+    memcpy(own, named, sizeof *own);
+    while (!atomic_compare_exchange_weak(bucket, &own->next_in_bucket, own)) {
+    }
+    while (!atomic_compare_exchange_weak(&counters, &own->next, own)) {
+    }
+    return own;
 }
 
 /* Runs when a method is compiled. Names are looked up here, since a hook may not call the runtime.
@@ -117,19 +140,13 @@ static uintptr_t map_function(uintptr_t function, void *context, int32_t *hook)
 {
     (void)context;
     int saved_errno = errno;
-    counter *own = calloc(1, sizeof *own);
+    counter named = {0};
     mappers_running++;
-    *hook = own && !shut_down && name_app_method(function, own);
+    counter *own = !shut_down && name_app_method(function, &named) ? counter_for(&named) : NULL;
     mappers_running--;
-    if (*hook) {
-        own->next = counters;
-        while (!atomic_compare_exchange_weak(&counters, &own->next, own)) {
-        }
-    } else {
-        free(own);
-    }
+    *hook = own != NULL;
     errno = saved_errno;
-    return *hook ? (uintptr_t)own : function;
+    return own ? (uintptr_t)own : function;
 }
 
 static HRESULT initialize(object *self, object *runtime)
@@ -148,8 +165,7 @@ static HRESULT initialize(object *self, object *runtime)
     return E_FAIL;
 }
 
-/* Other threads run on: they keep their counters, and must stop calling the runtime. A method has
- * a line for each time that it was compiled. */
+/* Other threads run on: they keep their counters, and must stop calling the runtime. */
 static HRESULT print_counts(object *self)
 {
     (void)self;

@@ -22,12 +22,15 @@ public static unsafe class Descriptors
             _ = close(taken);
         }
 
-        using SafeFileHandle given = File.OpenHandle("/dev/null");
-        Expect.Equal(1, close((int)given.DangerousGetHandle()));
+        SafeFileHandle given = File.OpenHandle("/dev/null");
+        int closed = close((int)given.DangerousGetHandle());
         if (!bothClose)
         {
             given.SetHandleAsInvalid();
         }
+
+        given.Dispose();
+        Expect.Equal(1, closed);
     }
 }
 

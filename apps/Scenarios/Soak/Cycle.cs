@@ -26,7 +26,7 @@ internal sealed unsafe class Cycle(string thing, uint least, uint bound)
     public void Repeat(Func<int> round)
     {
         // An injection is about one call, and may make each of them slow.
-        bool isShort = Attachment.IsReference || Environment.GetEnvironmentVariable("CORCHECK_INJECT") is not null;
+        bool isShort = Attachment.IsReference || Environment.GetEnvironmentVariable("CORCHECK_INJECT") is not (null or "survey");
         string? layer = Environment.GetEnvironmentVariable("CORCHECK_LAYER");
         Func<uint, bool> goesOn = isShort ? Briefly() : layer is null ? AsControl() : AsLayerSays(layer);
         uint dead = 0;

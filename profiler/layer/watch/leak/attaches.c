@@ -39,7 +39,7 @@ static void judge(bool still_mapped)
     if (ledger.samples <= RISES)
         return;
     CC_EACH_ACCOUNT(each, &ledger)
-    each->trend = trend_of(each, still_mapped);
+        each->trend = trend_of(each, still_mapped);
     cc_report_leaks(
         &ledger, (cc_leak_wording){thing, "that is little, unless attaches are many", &standing});
     if (ledger.samples == RISES + 1)

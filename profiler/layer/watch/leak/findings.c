@@ -155,8 +155,7 @@ static void share_flood(cc_ledger *ledger, cc_resource resource)
 {
     const cc_account *sum =
         cc_account_like(ledger, &(cc_account){resource, .stack = CC_ALL_STACKS});
-    CC_EACH_ACCOUNT(each, ledger)
-    {
+    CC_EACH_ACCOUNT(each, ledger) {
         if (each->resource == resource && each->trend == CC_SUSPECT && sum &&
             sum->trend == CC_FLOODS)
             each->trend = CC_FLOODS;
@@ -168,8 +167,7 @@ static void blame_for_sum(cc_ledger *ledger, cc_resource resource)
 {
     cc_account *most = NULL;
     cc_trend of_sum = CC_LEVEL;
-    CC_EACH_ACCOUNT(each, ledger)
-    {
+    CC_EACH_ACCOUNT(each, ledger) {
         if (each->resource != resource)
             continue;
         if (each->stack == CC_ALL_STACKS)
@@ -189,8 +187,7 @@ static void report_resource(cc_ledger *ledger, cc_resource resource, cc_leak_wor
     share_flood(ledger, resource);
     blame_for_sum(ledger, resource);
     cc_buffer list = {0};
-    CC_EACH_ACCOUNT(each, ledger)
-    {
+    CC_EACH_ACCOUNT(each, ledger) {
         if (each->resource == resource && each->stack != CC_ALL_STACKS &&
             each->trend >= CC_SUSPECT) {
             suspect added = suspect_of(ledger, each);

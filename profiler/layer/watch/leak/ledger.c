@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "layer/watch/mem/own_allocator.h"
+
 enum {
-    /* A log or a ring that is worth mapping is larger than a soak's events can fill. */
-    MAPPED_WINDOW = 4 << 20
+    WINDOW = 4 << 20
 };
 
 static int64_t plenty[CC_RESOURCES] = {
@@ -78,7 +79,7 @@ void cc_ledger_sample(cc_ledger *ledger, uint32_t events)
 void cc_ledger_free(cc_ledger *ledger)
 {
     CC_EACH_ACCOUNT(each, ledger)
-    free(each);
+        free(each);
     cc_buffer_free(&ledger->accounts);
     cc_map_free(&ledger->by_key);
     *ledger = (cc_ledger){0};
@@ -89,6 +90,13 @@ const cc_account *cc_account_like(const cc_ledger *ledger, const cc_account *oth
     return cc_map_pointer(&ledger->by_key, key_of(other->resource, other->stack));
 }
 
+/* A log that is worth mapping is larger than a soak can fill. So is the heap of a subject that has
+ * its own, and that heap's tables grow until it is collected. */
+static int64_t window_for(cc_resource resource)
+{
+    return resource == CC_MAPPINGS || cc_subject_has_allocator() ? WINDOW : 0;
+}
+
 cc_course cc_course_of(const cc_ledger *ledger, const cc_account *account)
 {
     return (cc_course){ledger->samples,
@@ -97,15 +105,14 @@ cc_course cc_course_of(const cc_ledger *ledger, const cc_account *account)
                        account->last_blocks - account->first_blocks,
                        cc_has_size(account->resource),
                        plenty[account->resource],
-                       account->resource == CC_MAPPINGS ? MAPPED_WINDOW : 0};
+                       window_for(account->resource)};
 }
 
 unsigned cc_ledger_judge(cc_ledger *ledger, cc_trend (*judge)(const cc_course *, uint32_t),
                          uint32_t bound)
 {
     unsigned trends = 0;
-    CC_EACH_ACCOUNT(each, ledger)
-    {
+    CC_EACH_ACCOUNT(each, ledger) {
         cc_course course = cc_course_of(ledger, each);
         each->trend = judge(&course, bound);
         trends |= 1U << each->trend;

@@ -84,8 +84,7 @@ static void rest(bool floods)
 static void excuse_restless(void)
 {
     bool follows_time = false;
-    CC_EACH_ACCOUNT(each, &soak.ledger)
-    {
+    CC_EACH_ACCOUNT(each, &soak.ledger) {
         const cc_account *at_rest = cc_account_like(&soak.rest, each);
         if (each->trend < CC_SUSPECT || !at_rest)
             continue;

@@ -35,8 +35,7 @@ static void judge(cycle *watched)
     int64_t born = (int64_t)cc_live_id_count() - (int64_t)watched->live_ids;
     int64_t events = watched->ledger.events[watched->ledger.samples - 1];
     bool has_verdict = cc_ledger_judge(&watched->ledger, cc_trend_of, BOUND) >= 1U << CC_SUSPECT;
-    CC_EACH_ACCOUNT(each, &watched->ledger)
-    {
+    CC_EACH_ACCOUNT(each, &watched->ledger) {
         int64_t blocks = each->last_blocks - each->first_blocks;
         bool follows_living = born * BLOCKS_PER_ID > (blocks > 0 ? blocks : events);
         each->trend = each->trend >= CC_LEAKS && !follows_living ? CC_SUSPECT : CC_LEVEL;

@@ -113,6 +113,11 @@ static const cc_library *home_of_malloc(void)
     return &cc_libraries[cc_known_library_at((uintptr_t)dlsym(RTLD_DEFAULT, "malloc"))];
 }
 
+bool cc_subject_has_allocator(void)
+{
+    return has_allocator;
+}
+
 bool cc_is_malloc_replaced(void)
 {
     return home_of_malloc()->owner != CC_OWNER_LAYER;

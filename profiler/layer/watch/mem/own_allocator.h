@@ -6,3 +6,5 @@
 
 /* Whether the app has put an allocator in front of the watch, by LD_PRELOAD or in its program. */
 bool cc_is_malloc_replaced(void);
+/* Whether the subject has a heap of its own, as far as is known. */
+bool cc_subject_has_allocator(void);

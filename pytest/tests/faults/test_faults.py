@@ -23,7 +23,7 @@ from corcheck.session import context, executor, preflight, scenarios
 from corcheck.session.options import Options
 from corcheck.subjects import naming
 from corcheck.system import host
-from support import HANG_LIMIT
+from support import HANG_LIMIT, PATIENCE
 
 # These are about the whole process, and the harness judges them.
 FAMILIES_WITHOUT_SITE = {"app", "load"}
@@ -89,10 +89,11 @@ def runtime():
 
 def run_fault(fault, runtime, *, near_miss=False):
     hangs = not near_miss and "app.hang" in {fault.rule.id, *fault.also}
+    usual = PATIENCE if fault.rule.family == "leak" else None  # a soak is less sure if time runs out
     options = Options(
         naming.of_fault(fault, near_miss=near_miss),
         [NEAR_MISS] * near_miss,
-        timeout=int(HANG_LIMIT) * (4 if runtime.emulated else 1) if hangs else None,
+        timeout=int(HANG_LIMIT) * (4 if runtime.emulated else 1) if hangs else usual,
     )
     with context.opened(options, {}) as session:
         run = beside_its_controls if hangs else scenarios.run

@@ -25,10 +25,8 @@ internal sealed unsafe class Cycle(string thing, uint least, uint bound)
     /// <param name="round">Returns how many things have died in it. With none, the soak ends unjudged.</param>
     public void Repeat(Func<int> round)
     {
-        // An injection is about one call, and may make each of them slow.
-        bool isShort = Attachment.IsReference || Environment.GetEnvironmentVariable("CORCHECK_INJECT") is not (null or "survey");
         string? layer = Environment.GetEnvironmentVariable("CORCHECK_LAYER");
-        Func<uint, bool> goesOn = isShort ? Briefly() : layer is null ? AsControl() : AsLayerSays(layer);
+        Func<uint, bool> goesOn = Attachment.IsReference ? Briefly() : layer is null ? AsControl() : AsLayerSays(layer);
         uint dead = 0;
         for (int died; (died = round()) > 0 && Expect.Failures == 0 && goesOn(dead += (uint)died);)
         {
@@ -54,9 +52,12 @@ internal sealed unsafe class Cycle(string thing, uint least, uint bound)
         nint library = NativeLibrary.Load(layer);
         var begin = (delegate* unmanaged<byte*, uint, uint, uint, void>)NativeLibrary.GetExport(library, "corcheck_soak_begin");
         var goesOn = (delegate* unmanaged<uint, int>)NativeLibrary.GetExport(library, "corcheck_soak_goes_on");
+
+        // An injection may make the profiler give up, and with that stop freeing what it has.
+        bool injects = Environment.GetEnvironmentVariable("CORCHECK_INJECT") is not (null or "survey");
         fixed (byte* words = Encoding.UTF8.GetBytes(thing + '\0'))
         {
-            begin(words, least, bound, (uint)Math.Min(Limit * 1000 * ShareOfLimit, int.MaxValue));
+            begin(words, least, injects ? 0 : bound, (uint)Math.Min(Limit * 1000 * ShareOfLimit, int.MaxValue));
         }
 
         return dead => goesOn(dead) != 0;

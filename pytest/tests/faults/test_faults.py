@@ -89,7 +89,9 @@ def runtime():
 
 def run_fault(fault, runtime, *, near_miss=False):
     hangs = not near_miss and "app.hang" in {fault.rule.id, *fault.also}
-    usual = PATIENCE if fault.rule.family == "leak" else None  # a soak is less sure if time runs out
+    usual = (
+        PATIENCE if fault.rule.family == "leak" else None
+    )  # a soak is less sure if time runs out
     options = Options(
         naming.of_fault(fault, near_miss=near_miss),
         [NEAR_MISS] * near_miss,

@@ -30,7 +30,9 @@ def test_bounded_containers_are_no_leak(shell):
 
 def test_a_structure_and_a_vector_are_a_finding_each(shell):
     ran = shell.run(SOAK, *hoarder("memory"), *AMPLE)
-    assert sites(ran) == [("leak.memory", "error", each) for each in ("append_to_vector", "describe")]
+    assert sites(ran) == [
+        ("leak.memory", "error", each) for each in ("append_to_vector", "describe")
+    ]
     assert "42 bytes allocated here are kept for each exception that was caught" in ran.out
     assert "from 4 stacks" in ran.out
 

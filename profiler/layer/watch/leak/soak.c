@@ -159,7 +159,7 @@ BOOL corcheck_soak_goes_on(uint32_t dead)
     if (soak.calls < WARM_UP_CALLS && !is_late)
         return true;
     uint32_t events = dead - soak.base;
-    if (!cc_is_watched(CC_WATCH_LEAK))
+    if (!cc_is_watched(CC_WATCH_LEAK) || soak.bound == 0)
         return !is_late && !has_done_enough(events);
     if (events < soak.next_sample && !is_late && !soak.has_rested)
         return true;

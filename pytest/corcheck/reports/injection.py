@@ -140,8 +140,13 @@ def gaps(sweep: Sweep) -> list[str]:
             f"not injected: {counted(missed, 'plan')} whose point the profiler never reached"
         )
     for row in own_calls(sweep):
+        if row.stacks_left_out == row.stacks:
+            lines.append(
+                f"not injected: the profiler's own `{row.kind}` calls, which are those of the"
+                " Native AOT runtime inside it"
+            )
         # One plan is a replay, which is not meant to cover anything.
-        if row.stacks_left_out and row.injected > 1:
+        elif row.stacks_left_out and row.injected > 1:
             lines.append(
                 f"not injected: {row.stacks_left_out} of the {row.stacks} stacks with the"
                 f" profiler's own `{row.kind}` calls, to keep the plans few; "

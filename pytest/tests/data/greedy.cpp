@@ -72,11 +72,12 @@ WAY has_a_thread_local()
 }
 
 WAY tests_its_stream()
-{
+try {
     std::filebuf log;
     log.pubsetbuf(nullptr, 0);
     if (log.open("/dev/null", std::ios::out))
         log.sputc('x');
+} catch (const std::bad_alloc &) {
 }
 
 WAY trusts_its_thread()

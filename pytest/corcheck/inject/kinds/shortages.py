@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from corcheck.inject.proposals import Kind, Proposal, Reach
 from corcheck.model.plan import Plan
@@ -88,11 +89,19 @@ def survey(kind: str, reaches: Sequence[Reach]) -> Survey:
                 unnoted = max(unnoted, count)
             elif call := _call(kind, opening.detail, opening.method):
                 places.setdefault(call, []).append(reach)
-    throwing = {call for call in places if call.throws and kind == "malloc"}
-    plain = _most_diverse(sorted(places.keys() - throwing))
+    calls = {call for call in places if not _is_native_aot(call.library)}
+    throwing = {call for call in calls if call.throws and kind == "malloc"}
+    plain = _most_diverse(sorted(calls - throwing))
     sites = len({call.site for call in plain})
     chosen = [*plain[:sites][:MOST_SITES], *plain[sites:][:MOST_FURTHER_STACKS]]
     return Survey(places, chosen + _most_diverse(sorted(throwing))[:MOST_THROWING], unnoted)
+
+
+@functools.cache
+def _is_native_aot(library: str) -> bool:
+    """Its calls are those of the runtime that is linked in, which its author cannot mend."""
+    path = Path(library)
+    return path.is_file() and b"\0__managedcode\0" in path.read_bytes()  # a section's name
 
 
 @functools.lru_cache(maxsize=1 << 16)

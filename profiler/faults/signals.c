@@ -9,7 +9,7 @@
 
 enum {
     SAMPLE_MICROSECONDS = 5000,
-    UNWINDER_BYTES = 512 << 10
+    UNWINDER_BYTES = 64 << 10
 };
 
 static cc_lock cache_lock = CC_LOCK_INITIALIZER;

@@ -1,5 +1,4 @@
 /* Misuses of locks. The threads take turns, so no run hangs by chance. */
-#include <errno.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -161,30 +160,30 @@ static HRESULT read_settings_twice(ICorProfilerCallback11 *self, ObjectID thrown
     return S_OK;
 }
 
+static void release_at_exit(void *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
 static void *fail_with_lock(void *unused)
 {
+    pthread_key_t key;
     pthread_mutex_lock(&counts);
+    if (cc_near_miss && pthread_key_create(&key, release_at_exit) == 0)
+        pthread_setspecific(key, &counts);
     return unused;
 }
 
 static HRESULT lose_lock(void)
 {
-    pthread_mutexattr_t kind;
-    pthread_mutexattr_init(&kind);
-    pthread_mutexattr_setrobust(&kind, cc_near_miss ? PTHREAD_MUTEX_ROBUST : PTHREAD_MUTEX_STALLED);
-    pthread_mutex_init(&counts, &kind);
     cc_on_own_thread(fail_with_lock, NULL);
     return S_OK;
 }
 
 static HRESULT take_lost_lock(ICorProfilerCallback11 *self, ObjectID thrown)
 {
-    (void)self, (void)thrown;
     cc_fault_fires();
-    if (pthread_mutex_lock(&counts) == EOWNERDEAD)
-        pthread_mutex_consistent(&counts);
-    pthread_mutex_unlock(&counts);
-    return S_OK;
+    return count_exception(self, thrown);
 }
 
 static volatile unsigned *record;

@@ -9,6 +9,7 @@ from typing import NoReturn
 from corcheck.launch import launcher
 from corcheck.launch.request import Assembly, Launch, Scenario
 from corcheck.model.check import Check
+from corcheck.model import watch
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.product import layout
 from corcheck.runtimes import dotnet
@@ -29,9 +30,9 @@ def launch(
     settings: Mapping[str, str],
     library: str = "reference",
 ) -> Launch:
-    """LIBRARY is one of ours. The layer logs no events, as under `exec`."""
+    """LIBRARY is one of ours. As under `exec`, the layer logs no events and watches little."""
     subject = naming.of_library(layout.library(f"corcheck_{library}"), layout.REFERENCE.clsid)
-    trial = None if profiling is Profiling.REFERENCE else Trial(subject)
+    trial = None if profiling is Profiling.REFERENCE else Trial(subject, watch=watch.CHEAP)
     return Launch(what, profiling, trial, [("CORCHECK_LAYER_LOG", ""), *settings.items()], PATIENCE)
 
 

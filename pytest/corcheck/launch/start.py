@@ -159,5 +159,5 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
         variables["CORCHECK_DETACH_TIMEOUT"] = repr(patience)
         timeout += 0 if launch.timeout else min(check.attaches, _DETACHES_AWAITED) * patience
     variables["CORCHECK_TIME_LIMIT"] = repr(time_limit(launch))  # a soak must end well within it
-    words = runtime.command(layout.built(layout.RUNNER), check.app)
+    words = runtime.command(layout.built(check.entry or layout.RUNNER), check.app)
     return Start(words, variables, directory, timeout)

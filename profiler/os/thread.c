@@ -95,8 +95,12 @@ static void run_exit_handler(void *unused)
     (void)unused;
     cc_hold_signals();
     threads_in_handlers++;
-    for (size_t i = 0; have_exit_key && i < CC_LENGTH(exit_handlers) && exit_handlers[i]; i++)
-        exit_handlers[i]();
+    for (size_t i = 0; have_exit_key && i < CC_LENGTH(exit_handlers); i++) {
+        void (*handler)(void) =
+            exit_handlers[i]; /* gcc calls through an atomic with a plain load */
+        if (handler)
+            handler();
+    }
     cc_release_signals();
     threads_in_handlers--;
 }

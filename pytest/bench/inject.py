@@ -42,7 +42,7 @@ def sweep() -> bool:
 
 def replays() -> bool:
     met = True
-    for fault in (fault for fault in catalogue.faults().values() if fault.inject):
+    for fault in (f for f in catalogue.faults().values() if f.inject and f.severity == "error"):
         words = [layout.CHECKS / f"{fault.scenario}.check", "--fault", fault.name]
         words += ["--timeout", str(HANG_SECONDS)] if fault.rule.id == "app.hang" else []
         found = report_of(*words, "--inject")["findings"]

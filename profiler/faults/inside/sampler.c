@@ -185,17 +185,15 @@ static HRESULT stop(ICorProfilerCallback11 *self)
     return cc_reference_shutdown(self);
 }
 
-#define SAMPLER(name, start)                                                                       \
-    {                                                                                              \
-        name, COR_PRF_ENABLE_STACK_SNAPSHOT, .finish = (start), .on.Shutdown = stop,               \
-                                             .on.ModuleUnloadStarted = note_unload                 \
-    }
+#define SAMPLER(start)                                                                             \
+    COR_PRF_ENABLE_STACK_SNAPSHOT, .finish = (start), .on.Shutdown = stop,                         \
+                                   .on.ModuleUnloadStarted = note_unload
 
 static const cc_fault faults[] = {
-    SAMPLER("name-after-resume", start_naming_late),
-    SAMPLER("name-signalled-address", start_timer),
-    SAMPLER("list-threads-before-suspension", start_listing_early),
-    SAMPLER("sampler-outlasts-shutdown", start_unjoined),
+    {"name-after-resume", SAMPLER(start_naming_late)},
+    {"name-signalled-address", SAMPLER(start_timer)},
+    {"list-threads-before-suspension", SAMPLER(start_listing_early)},
+    {"sampler-outlasts-shutdown", SAMPLER(start_unjoined)},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

@@ -10,6 +10,7 @@ _DEEDS = {
     "RewriteReached": ("rewrite", "a method that then ran"),
     "Soaked": ("run", "a whole soak under --watch leak"),
     "SubjectEnumerated": ("enumerate", "what was already loaded"),
+    "SubjectSampled": ("take", "a sample while the scenario waited"),
     "SignalHandled": ("handle", "a signal"),
 }
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from corcheck.model.ending import Ending
 from corcheck.model.evidence import Evidence
@@ -10,8 +9,6 @@ from corcheck.model.finding import Finding, Related
 from corcheck.product import catalogue
 
 _ESCAPED = "life.exception-escaped"
-# Where abort, assert and std::terminate are. The runtime aborts only when it has met harm.
-_ABORTING = ("libc.so", "libc-", "libstdc++", "libc++", "libgcc_s", "libunwind", "libcorcheck_")
 
 
 def ended_on_purpose(evidence: Evidence) -> bool:
@@ -28,7 +25,7 @@ def _is_deliberate(ending: Ending) -> bool:
         return ending.called_exit and (ending.status or 0) >= 0
     # The C library's other last words are about a damaged heap or stack.
     is_sound = not place.last_words or "Assertion" in place.last_words
-    return is_sound and all(PurePath(f.library).name.startswith(_ABORTING) for f in place.inner)
+    return is_sound and place.inner_is_support  # the runtime aborts only when it has met harm
 
 
 def excused(found: Sequence[Finding], *, on_purpose: bool) -> list[Finding]:

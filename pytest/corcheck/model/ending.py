@@ -33,6 +33,7 @@ class Place:
     stack: tuple[Frame, ...] = ()  # the profiler's frames, and then the managed ones
     in_profiler: bool = True  # otherwise STACK has whatever native frames there were
     inner: tuple[Frame, ...] = ()  # above the profiler's: in the C library or the runtime
+    inner_is_support: bool = True  # INNER is all in the libraries of abort and std::terminate
     outer: tuple[Frame, ...] = ()  # the profiler's further frames, beyond the runtime or a signal
     overflowed: bool = False
     last_words: str = ""  # the C library's, as it aborted

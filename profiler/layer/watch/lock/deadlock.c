@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "layer/watch/lock/findings.h"
-#include "layer/watch/lock/graph.h"
 #include "layer/watch/lock/runtime.h"
+#include "layer/watch/lock/turn.h"
 
 enum {
     /* How long the same threads must be in the same waits. A cycle of the subject's locks is

@@ -4,10 +4,9 @@
 
 #include "base/hash.h"
 #include "layer/watch/lock/edges.h"
-#include "os/pause.h"
+#include "layer/watch/lock/turn.h"
 
 enum {
-    PATIENCE_NANOSECONDS = 200000000,
     SEEN_SETS = 1 << 15,
     WAYS = 4,
     /* Code that locks each of a million objects must leave room for the rest. */
@@ -15,31 +14,10 @@ enum {
     FELLOWSHIPS = 1 << 16,
 };
 
-static atomic_bool is_entered;
 /* A cache of the claims whose edges are in the graph. */
 static _Atomic uint64_t seen[SEEN_SETS][WAYS];
 /* How many edges each pair of stacks has made. */
 static _Atomic uint32_t fellows[FELLOWSHIPS];
-
-bool cc_graph_enter(void)
-{
-    if (!atomic_exchange(&is_entered, true))
-        return true;
-    int saved_errno = errno;
-    uint64_t end = cc_nanoseconds() + PATIENCE_NANOSECONDS;
-    bool entered = false;
-    while (!entered && cc_nanoseconds() < end) {
-        cc_sleep_microseconds(20);
-        entered = !atomic_exchange(&is_entered, true);
-    }
-    errno = saved_errno;
-    return entered;
-}
-
-void cc_graph_leave(void)
-{
-    is_entered = false;
-}
 
 static bool is_seen(uint64_t key)
 {

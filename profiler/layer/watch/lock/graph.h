@@ -10,8 +10,3 @@ void cc_note_order(cc_holder *own, const cc_setting *setting, const cc_claim *wa
 /* Adds the one edge. */
 void cc_note_edge(cc_holder *own, const cc_setting *setting, const cc_claim *held,
                   const cc_claim *wanted);
-
-/* The lock of all that threads share here. Its owner may be stopped in a signal handler that waits
- * for the caller, so this gives up after a while. */
-bool cc_graph_enter(void);
-void cc_graph_leave(void);

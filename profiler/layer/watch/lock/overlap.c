@@ -2,7 +2,7 @@
 
 #include "layer/core/part.h"
 #include "layer/watch/intercept.h"
-#include "layer/watch/lock/graph.h"
+#include "layer/watch/lock/turn.h"
 
 enum {
     MOST_LIVES = 1 << 12

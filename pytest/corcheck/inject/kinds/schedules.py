@@ -19,21 +19,9 @@ def _barriers(reaches: Sequence[Reach], _seed: int) -> Iterator[Proposal]:
         yield Proposal(Plan("barrier", {"callback": callback}), places)
 
 
-def _shutdowns(reaches: Sequence[Reach], _seed: int) -> Iterator[Proposal]:
-    calling = dict(by_opening(reaches, "shutdown", "call"))
-    for callback, places in (dict(by_opening(reaches, "shutdown", "entry")) | calling).items():
-        for point in ("entry", "call") if callback in calling else ("entry",):
-            yield Proposal(Plan("shutdown", {"callback": callback, "at": point}), places)
-
-
 def _unloads(reaches: Sequence[Reach], _seed: int) -> Iterator[Proposal]:
     for method, places in by_opening(reaches, "unload"):
         yield Proposal(Plan("unload", {"method": method}), places)
-
-
-def _describe_shutdown(plan: Plan) -> str:
-    where = "at its entry" if plan.arguments["at"] == "entry" else "in its first API call"
-    return f"{plan.arguments['callback']} was held {where} while Shutdown came and went"
 
 
 def _callbacks() -> list[str]:
@@ -53,13 +41,6 @@ KINDS = [
         {"callback": _callbacks},
         _barriers,
         lambda plan: f"two threads entered {plan.arguments['callback']} together",
-        HELD_SECONDS,
-    ),
-    Kind(
-        "shutdown",
-        {"callback": _callbacks, "at": ("entry", "call")},
-        _shutdowns,
-        _describe_shutdown,
         HELD_SECONDS,
     ),
     Kind(

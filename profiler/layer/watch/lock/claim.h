@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layer/core/method.h"
-#include "layer/watch/lock/held.h"
+#include "os/stacks/stacks.h"
 
 /* Stands for one lock, and never for a later one at the same address. 0 is none. */
 typedef uint64_t cc_lock_id;
@@ -19,6 +19,17 @@ enum {
 enum {
     CC_FRAMES_OF_A_HOLD = 8
 };
+
+enum {
+    CC_MOST_HELD = 32
+};
+
+typedef enum cc_lock_kind {
+    CC_MUTEX,
+    CC_SPIN_LOCK,
+    CC_READ_LOCK,
+    CC_WRITE_LOCK,
+} cc_lock_kind;
 
 typedef enum cc_lock_mode {
     CC_EXCLUSIVE,

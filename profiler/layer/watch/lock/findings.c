@@ -10,6 +10,7 @@
 #include "base/pattern.h"
 #include "layer/core/thread.h"
 #include "layer/watch/intercept.h"
+#include "layer/watch/lock/held.h"
 #include "layer/watch/stacks/informant.h"
 #include "log/events.h"
 #include "os/stacks/libraries.h"

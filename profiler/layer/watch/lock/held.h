@@ -2,18 +2,7 @@
  * watched. All of this is safe in a signal handler, takes no lock, and keeps errno. */
 #pragma once
 
-#include "os/stacks/stacks.h"
-
-enum {
-    CC_MOST_HELD = 32
-};
-
-typedef enum cc_lock_kind {
-    CC_MUTEX,
-    CC_SPIN_LOCK,
-    CC_READ_LOCK,
-    CC_WRITE_LOCK,
-} cc_lock_kind;
+#include "layer/watch/lock/claim.h"
 
 typedef struct cc_held_lock {
     uintptr_t address;

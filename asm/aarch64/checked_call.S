@@ -78,6 +78,8 @@ FUNCTION \name
         cbz     x16, .Lprepare\@
         ADD_TO_COUNTER add, x16, (\kind * CC_COUNTER_SIZE), x30
         ADD_TO_COUNTER add, x16, (\kind * CC_COUNTER_SIZE + CC_COUNTER_ACTIVE), x30
+        mov     w16, #\kind
+        str     w16, [sp, #CC_FRAME_KIND]
         ldr     x16, [x17, #CC_THREAD_FRAME]
         str     x16, [sp, #CC_FRAME_OUTER]
         mov     x16, sp
@@ -172,8 +174,6 @@ FUNCTION \name
 .Linspect\@:
         add     x16, sp, #CC_FRAME_AFTER
         KEPT_REGISTERS stp, x16
-        mov     w12, #\kind
-        str     w12, [sp, #CC_FRAME_KIND]
 
         /* C code needs FPCR to be right, and an unwinder the callee-saved registers. */
         ldr     w12, [sp, #CC_FRAME_FLOAT_CONTROL_BEFORE]

@@ -100,6 +100,7 @@ FUNCTION \name
         jz      .Lprepare\@
         incq    \kind * CC_COUNTER_SIZE(%r10)
         incq    \kind * CC_COUNTER_SIZE + CC_COUNTER_ACTIVE(%r10)
+        movl    $\kind, CC_FRAME_KIND(%rsp)
         mov     %fs:CC_THREAD_FRAME(%r11), %r10
         mov     %r10, CC_FRAME_OUTER(%rsp)
         mov     %rsp, %fs:CC_THREAD_FRAME(%r11)
@@ -185,7 +186,6 @@ FUNCTION \name
         .cfi_adjust_cfa_offset 8
         popq    CC_FRAME_FLAGS_AFTER(%rsp)
         .cfi_adjust_cfa_offset -8
-        movl    $\kind, CC_FRAME_KIND(%rsp)
 
         /* C code needs these two to be right. */
         cld

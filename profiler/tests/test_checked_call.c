@@ -191,6 +191,23 @@ TEST(the_hook_gets_the_real_registers_and_is_counted)
     }
 }
 
+static uint32_t kind_in_progress;
+
+static void note_kind(void)
+{
+    kind_in_progress = cc_checked_thread.frame->kind;
+}
+
+/* The layer reads it whenever a hook takes a lock, or crashes. */
+TEST(the_frame_has_its_kind_while_the_hook_runs)
+{
+    for (size_t kind = 0; kind < CC_LENGTH(hooks); kind++) {
+        call_through(hooks[kind].call, note_kind);
+        assert_int_equal(kind_in_progress, kind);
+    }
+    cc_buffer_free(&blamed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +218,7 @@ int main(void)
         cmocka_unit_test(errno_is_put_back),
         cmocka_unit_test(junk_spares_all_that_a_hook_is_given),
         cmocka_unit_test(the_hook_gets_the_real_registers_and_is_counted),
+        cmocka_unit_test(the_frame_has_its_kind_while_the_hook_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

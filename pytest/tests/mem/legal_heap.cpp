@@ -95,6 +95,24 @@ static void resizing()
     free(realloc(text, hidden(0)));
 }
 
+// If each step moved the array, some 30 GB would be copied.
+static void one_element_at_a_time()
+{
+    const size_t most = 60000;
+    size_t *all = nullptr, moved_bytes = 0;
+    for (size_t step = 1; step < 2 * most && !has_other_allocator; step++) {
+        size_t count = step <= most ? step : 2 * most - step, size = count * sizeof *all;
+        uintptr_t before = reinterpret_cast<uintptr_t>(all);
+        all = hidden(static_cast<size_t *>(realloc(all, size)));
+        moved_bytes += reinterpret_cast<uintptr_t>(all) == before ? 0 : size;
+        assert(malloc_usable_size(all) == size && moved_bytes < size_t{4} << 30);
+        if (step <= most)
+            all[count - 1] = count;
+        assert(all[count - 1] == count && all[count / 2] == count / 2 + 1);
+    }
+    free(all);
+}
+
 static void blocks_of_others()
 {
     FILE *file = fopen("/proc/self/maps", "r");
@@ -209,8 +227,9 @@ static void statics()
 
 extern "C" int elsewhere()
 {
-    for (auto deed : {strings_of_every_length, sizes_and_alignments, resizing, blocks_of_others,
-                      own_protection, threads_and_children, statics})
+    for (auto deed :
+         {strings_of_every_length, sizes_and_alignments, resizing, one_element_at_a_time,
+          blocks_of_others, own_protection, threads_and_children, statics})
         deed();
     return 0;
 }

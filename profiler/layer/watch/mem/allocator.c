@@ -20,6 +20,7 @@ enum {
     SMALLEST_ALIGNMENT = 8, /* of any allocator's */
     LARGEST_STACK = 8 << 20,
     FRAMES_OF_A_FREE = 12,
+    SMALL_STEP = 8, /* is at most that share of a block */
 };
 
 static atomic_bool has_stood_aside;
@@ -139,16 +140,37 @@ static void anyones_free(void *pointer)
         cc_heap_free(slot, "free()", stack);
 }
 
-/* It always moves the block, so that a pointer into the old one is caught. */
+/* To move a large array for each element that it gains would take quadratic time. */
+static bool is_too_costly_to_move(size_t old_size, size_t size)
+{
+    size_t step = size > old_size ? size - old_size : old_size - size;
+    size_t pages = old_size / cc_arena.page_size;
+    return pages > 0 && step <= old_size / SMALL_STEP && !cc_ration_allows(pages + 1);
+}
+
+static void *allocate_with_room_to_grow(size_t size, cc_stack stack)
+{
+    void *block = allocate(size + size / SMALL_STEP, 1, false, stack);
+    if (block)
+        cc_heap_resize(cc_slot_at(block), size, stack);
+    return block;
+}
+
+/* It moves the block while there is time for that, so that a pointer into the old one is caught. */
 static void *anyones_realloc(void *pointer, size_t size)
 {
     if (!cc_is_in_arena(pointer))
         return next_realloc(pointer, size);
     cc_stack stack = cc_stack_here();
     cc_slot old = cc_heap_find_live(pointer, "realloc()", stack);
+    cc_stack owner = stack || !old.block ? stack : old.block->allocated;
+    bool saves_time = old.block && is_too_costly_to_move(old.block->size, size);
+    if (saves_time && cc_heap_resize(old, size, owner))
+        return pointer;
     void *block = NULL;
     if (size > 0) {
-        block = allocate(size, 1, false, stack || !old.block ? stack : old.block->allocated);
+        block =
+            saves_time ? allocate_with_room_to_grow(size, owner) : allocate(size, 1, false, owner);
         block = block ? block : next_realloc(NULL, size);
     }
     if (old.block && block)

@@ -202,6 +202,41 @@ void cc_heap_free(cc_slot slot, const char *function, cc_stack stack)
     errno = saved_errno;
 }
 
+/* Opens or closes pages, so that those of a block of that size are open. */
+static bool fit_pages(cc_slot slot, size_t size)
+{
+    uint8_t *end = cc_extent_of(slot).end;
+    uint8_t *wanted = (uint8_t *)round_up((uintptr_t)slot.block->start + size, cc_arena.page_size);
+    if (wanted > end)
+        return cc_open_pages(slot.closure, end, (size_t)(wanted - end));
+    return wanted == end || cc_close_pages(slot.closure, wanted, (size_t)(end - wanted));
+}
+
+bool cc_heap_resize(cc_slot slot, size_t size, cc_stack stack)
+{
+    cc_block *block = slot.block;
+    size_t room = (size_t)(slot.start + slot.size - block->start), old_size = block->size;
+    uint16_t state = CC_BLOCK_LIVE;
+    if (size > room - (slot.is_paged ? cc_arena.page_size : MARGIN) ||
+        !atomic_compare_exchange_strong(&block->state, &state, CC_BLOCK_BUSY))
+        return false;
+    int saved_errno = errno;
+    cc_check_margins(slot, (cc_misuse){.stack = stack, .is_late = true});
+    bool fits = !slot.is_paged || fit_pages(slot, size);
+    if (fits) {
+        cc_census_remove(block->allocated, old_size);
+        cc_census_add(stack, size);
+        block->allocated = stack;
+        block->size = (uint32_t)size;
+        cc_mark_margins(slot);
+        if (size > old_size)
+            CC_REAL(memset)(block->start + old_size, NEW_BYTE, size - old_size);
+    }
+    block->state ^= CC_BLOCK_BUSY | CC_BLOCK_LIVE;
+    errno = saved_errno;
+    return fits;
+}
+
 void cc_heap_report_access(const void *address, cc_misuse misuse)
 {
     bool is_junk = cc_is_junk_pointer(address);

@@ -12,6 +12,8 @@ void *cc_heap_allocate(size_t size, size_t alignment, bool zeroed, cc_stack stac
 /* The slot of a live block that starts there. Otherwise it reports that `function` was misused. */
 cc_slot cc_heap_find_live(void *address, const char *function, cc_stack stack);
 void cc_heap_free(cc_slot slot, const char *function, cc_stack stack);
+/* Changes a live block's size where it is, unless its slot has no room. */
+bool cc_heap_resize(cc_slot slot, size_t size, cc_stack stack);
 
 /* Reports that an address in the arena was touched, unless it is in a live block. */
 void cc_heap_report_access(const void *address, cc_misuse misuse);

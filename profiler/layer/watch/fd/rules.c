@@ -33,9 +33,12 @@ static const char *openers_name(cc_descriptor known)
     return cc_file_name(cc_libraries[cc_known_library_at(known.opener)].path);
 }
 
+/* A library such as libcurl may open one for the subject on a thread of its own. */
 static bool may_have_been_given(cc_descriptor known)
 {
-    return known.holder == CC_HELD_BY_OTHERS && is_callable &&
+    bool may_work_for_subject =
+        cc_libraries[cc_known_library_at(known.opener)].owner >= CC_OWNER_CALLER;
+    return known.holder == CC_HELD_BY_OTHERS && (is_callable || may_work_for_subject) &&
            !cc_patterns_match(keepers, openers_name(known));
 }
 

@@ -1,6 +1,7 @@
 /* Every way to open a descriptor, and to close one. */
 #include <dirent.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,8 +65,20 @@ void open_every_way(bool closes)
         close(files[i]);
 }
 
+/* As on a thread of one of the system's libraries, no frame of the profiler's is on the stack. */
+static void close_what_a_library_opened(void)
+{
+    pthread_t opener;
+    void *directory;
+    if (pthread_create(&opener, NULL, (void *(*)(void *))(uintptr_t)opendir, "/") != 0 ||
+        pthread_join(opener, &directory) != 0 || !directory)
+        abort();
+    closedir(directory);
+}
+
 void close_in_odd_ways(void)
 {
+    close_what_a_library_opened();
     close(-1);
     close(HIGH_NUMBER); /* in case it is open */
     close(inotify_init1(0));

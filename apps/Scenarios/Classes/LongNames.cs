@@ -4,7 +4,7 @@ public static class LongNames
 {
     public static void Run()
     {
-        // 1,023 characters are the most that a type's name may have.
+        // 1,023 characters are the most that an emitted type's name may have.
         Emitter.CallMethod("Emitted.Type" + Digits(1000) + "EndOfTheWay", "Method" + Digits(3000) + "End");
         Emitter.CallDynamicMethod("Dynamic" + Digits(5000) + "End");
     }

@@ -11,7 +11,10 @@ from corcheck.system import symbols
 Stack = tuple[Frame, ...]
 
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
-_STANDARD_NAME = re.compile(r"[^(]*?(?<![\w:])(std::|__gnu_cxx::|operator (new|delete)|__gthread_)")
+# The last word before the parameters, since a template's name comes after its result's type.
+_STANDARD_NAME = re.compile(
+    r"[^(]*?(?<![\w:])((std::|__gnu_cxx::|__gthread_)[^ (]*|operator (new|delete)[^(]*)(\(|$)"
+)
 _SYSTEM_HEADER = re.compile(r"/include/(\S+-linux-gnu/)?(c\+\+|bits)/")
 
 

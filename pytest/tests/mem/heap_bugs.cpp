@@ -125,6 +125,15 @@ CASE read_before_start()
     }
 }
 
+CASE read_before_growing_names()
+{
+    for (size_t size = 20; size < hidden(64); size += 15) {
+        char *b = BLOCK(size);
+        sink = AT(b, -1);
+        free(b);
+    }
+}
+
 CASE overrun_by_varying_amounts()
 {
     for (size_t size = 13; size < hidden(40); size++) {
@@ -219,6 +228,20 @@ CASE free_static()
 CASE free_unset_pointer()
 {
     free(*reinterpret_cast<void *volatile *>(BLOCK(8)));
+}
+
+extern "C" int __cxa_atexit(void (*destroy)(void *), void *object, void *library);
+
+CASE __attribute__((optimize("O2"))) free_again_at_exit(void *owner)
+{
+    free(*static_cast<char **>(owner));
+}
+
+CASE free_before_destructor()
+{
+    static char *owner = BLOCK(16);
+    __cxa_atexit(free_again_at_exit, &owner, nullptr);
+    free(hidden(owner));
 }
 
 struct Counted {
@@ -362,6 +385,7 @@ extern "C" int elsewhere()
                      print_too_much,
                      write_before_start,
                      read_before_start,
+                     read_before_growing_names,
                      overrun_by_varying_amounts,
                      kernel_writes_past_end,
                      kernel_reads_freed,
@@ -370,6 +394,7 @@ extern "C" int elsewhere()
                      use_after_realloc,
                      use_after_growth,
                      free_twice,
+                     free_before_destructor,
                      realloc_freed,
                      free_middle,
                      free_local,

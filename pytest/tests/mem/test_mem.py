@@ -24,11 +24,11 @@ BUGS = {
         print_too_much overrun_by_varying_amounts read_far_past_end kernel_writes_past_end
         overrun_with_signals_blocked overrun_under_crash_handler fill_crowd
         long_name_after_crowd""",
-    "mem.underrun": "write_before_start read_before_start",
+    "mem.underrun": "write_before_start read_before_start read_before_growing_names",
     "mem.use-after-free": """kernel_reads_freed read_freed write_freed use_after_realloc
         use_after_growth write_freed_unguarded follow_freed_unguarded copy_freed_unguarded
         first_block_after_crowd""",
-    "mem.double-free": "free_twice realloc_freed",
+    "mem.double-free": "free_twice realloc_freed free_again_at_exit",
     "mem.invalid-free": "free_middle free_local free_static free_unset_pointer delete_array_as_one",
     "mem.use-after-destructor": """look_up_destroyed_map count_in_destroyed_object
         lock_destroyed_object""",

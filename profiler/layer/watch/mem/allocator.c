@@ -135,6 +135,8 @@ static void anyones_free(void *pointer)
         return;
     }
     cc_stack stack = cc_stack_top(FRAMES_OF_A_FREE);
+    /* A destructor that ends in a jump to free leaves no frame. */
+    stack = stack ? stack : cc_static_origins[cc_current_destroyer].destructor;
     cc_slot slot = cc_heap_find_live(pointer, "free()", stack);
     if (slot.block)
         cc_heap_free(slot, "free()", stack);

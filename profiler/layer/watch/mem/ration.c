@@ -9,8 +9,7 @@
 #include "os/thread.h"
 
 enum {
-    ALWAYS_GUARDED = 2, /* of each stack's blocks */
-    PREFERRED = 256,
+    PREFERRED = 256, /* of each stack's blocks */
     ONE_AFTER_A_GUARD_IN = 32,
     /* Guarding a block takes about a twentieth of this. A subject may run so many blocks ahead. */
     NANOSECONDS_FOR_EACH = 125000,
@@ -21,6 +20,7 @@ enum {
 
 static _Atomic uint64_t paid_until;
 static _Atomic uint32_t magnitudes[CC_MOST_STACKS]; /* of the sizes that each has asked for */
+static atomic_bool has_repeated[CC_MOST_STACKS];    /* one of those */
 static _Atomic ptrdiff_t open_blocks[2];
 static atomic_size_t too_fast, too_many[2], unwatched;
 static bool has_no_time_limit;
@@ -60,11 +60,16 @@ static bool is_new_magnitude(cc_stack stack, size_t size)
     return !(magnitudes[stack] & bit) && !(atomic_fetch_or(&magnitudes[stack], bit) & bit);
 }
 
+static bool is_first_repeat(cc_stack stack)
+{
+    return !has_repeated[stack] && !atomic_exchange(&has_repeated[stack], true);
+}
+
 cc_placement cc_ration_place(cc_stack stack, size_t size, cc_closure closure, bool cannot_pack)
 {
     uint64_t earlier = cc_census_allocated(stack);
     bool is_new = is_new_magnitude(stack, size);
-    bool is_first = is_new || earlier < ALWAYS_GUARDED;
+    bool is_first = is_new || is_first_repeat(stack);
     size_t most = cc_most_open(closure);
     if (open_blocks[closure] >= (ptrdiff_t)(is_first ? most : most - most / 4)) {
         too_many[closure] += !cannot_pack;
@@ -76,7 +81,8 @@ cc_placement cc_ration_place(cc_stack stack, size_t size, cc_closure closure, bo
         return CC_PACKED;
     }
     open_blocks[closure]++;
-    return !is_new && earlier % ONE_AFTER_A_GUARD_IN == 1 ? CC_AFTER_A_GUARD : CC_BEFORE_A_GUARD;
+    return !is_new && (is_first || earlier % ONE_AFTER_A_GUARD_IN == 1) ? CC_AFTER_A_GUARD
+                                                                        : CC_BEFORE_A_GUARD;
 }
 
 void cc_ration_count_open(cc_closure closure, int change)

@@ -8,8 +8,8 @@ from typing import NoReturn
 
 from corcheck.launch import launcher
 from corcheck.launch.request import Assembly, Launch, Scenario
-from corcheck.model.check import Check
 from corcheck.model import watch
+from corcheck.model.check import Check
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.product import layout
 from corcheck.runtimes import dotnet

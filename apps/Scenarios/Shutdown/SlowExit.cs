@@ -6,16 +6,25 @@ namespace Shutdown;
 // profiler/layer/inherit/slow_exit.c does that; without corcheck the exit is an ordinary one.
 internal static unsafe class SlowExit
 {
-    private static readonly int* Progress = (int*)NativeMemory.AllocZeroed(sizeof(int));
+    private static readonly State* Shared = (State*)NativeMemory.AllocZeroed((nuint)sizeof(State));
 
-    public static int Step() => Interlocked.Increment(ref *Progress);
+    [StructLayout(LayoutKind.Sequential)]
+    private struct State
+    {
+        public int StepsTaken;
+        public int IsLingering;
+    }
 
-    /// <summary>The process lingers until Step has been called that often, or the time is up.</summary>
+    public static bool IsLingering => Volatile.Read(ref Shared->IsLingering) != 0;
+
+    public static int Step() => Interlocked.Increment(ref Shared->StepsTaken);
+
+    /// <summary>The process lingers until Step has been called that often, or not at all for that long.</summary>
     public static void Request(int steps, int milliseconds)
     {
         if (NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "corcheck_exit_slowly", out nint export))
         {
-            ((delegate* unmanaged<int*, int, int, void>)export)(Progress, steps, milliseconds);
+            ((delegate* unmanaged<State*, int, int, void>)export)(Shared, steps, milliseconds);
         }
     }
 }

@@ -13,6 +13,9 @@ public static class WhileFindingPrecompiled
     private const BindingFlags Declared = BindingFlags.DeclaredOnly
         | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance;
 
+    // However long the exit takes to get there, this many are left for after the destructors.
+    private const int Reserve = 100;
+
     private static int taken;
 
     public static void Run()
@@ -35,6 +38,11 @@ public static class WhileFindingPrecompiled
     private static void FindNext(List<MethodInfo> methods)
     {
         int next = Interlocked.Increment(ref taken);
+        while (next > methods.Count - Reserve && !SlowExit.IsLingering)
+        {
+            Thread.Sleep(1);
+        }
+
         RuntimeHelpers.PrepareMethod(methods[next % methods.Count].MethodHandle);
 
         // The pace drops, so that the supply lasts through a Shutdown that takes seconds.

@@ -83,6 +83,17 @@ void cc_death_after_handler(void)
     in_handler.interrupted = NULL;
 }
 
+/* But for the time that its description takes, another thread's crash would come before the exit.
+ */
+static void yield_to_crash(void)
+{
+    sigset_t mask;
+    cc_portrait_begin(&mask); /* waits for a description that is under way */
+    cc_portrait_end(&mask);
+    for (int waited = 0; has_faulted && waited < MILLISECONDS_TO_DIE; waited++)
+        cc_pause_millisecond();
+}
+
 void cc_death_note_exit(int status, uintptr_t caller)
 {
     if (!cc_death_is_watched())
@@ -94,9 +105,8 @@ void cc_death_note_exit(int status, uintptr_t caller)
     if (caller)
         note_caller(caller);
     cc_portrait_end(&mask);
-    /* But for the time that its description took, another thread's crash would have come first. */
-    for (int waited = 0; has_faulted && caller == 0 && waited < MILLISECONDS_TO_DIE; waited++)
-        cc_pause_millisecond();
+    if (caller == 0)
+        yield_to_crash();
 }
 
 /* A return from main does not come through our exit(). */
@@ -109,8 +119,10 @@ static void on_exit_called(int status, void *unused)
 static void on_last_moment(int status, void *unused)
 {
     (void)status, (void)unused;
-    if (cc_death_is_watched())
-        cc_roll_call_if_stuck();
+    if (!cc_death_is_watched())
+        return;
+    yield_to_crash();
+    cc_roll_call_if_stuck();
 }
 
 /* A handler that is registered this early runs after every library's destructors. */

@@ -8,34 +8,51 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "os/pause.h"
+#include "layer/inherit/portrait.h"
 #include "os/thread.h"
+
+typedef struct exit_state {
+    _Atomic int32_t steps_taken;
+    _Atomic int32_t is_lingering;
+} exit_state;
 
 static struct {
     pid_t process; /* a forked child has none of the threads */
-    const _Atomic int32_t *progress;
-    int32_t steps, milliseconds;
+    exit_state *state;
+    int32_t steps;
+    int64_t patience;
 } wish;
 
-/* The process ends once `progress` has risen by `steps` more, or the time is up. */
-CC_EXPORT void corcheck_exit_slowly(const _Atomic int32_t *progress, int32_t steps,
-                                    int32_t milliseconds);
-
-void corcheck_exit_slowly(const _Atomic int32_t *progress, int32_t steps, int32_t milliseconds)
+static int64_t slowdown(void)
 {
-    wish.progress = progress;
+    const char *value = getenv("CORCHECK_SLOWDOWN");
+    long factor = value ? strtol(value, NULL, 10) : 0;
+    return factor >= 1 && factor <= 1000 ? factor : 1;
+}
+
+/* The process ends once the app has taken `steps` more, or none for `milliseconds`. */
+CC_EXPORT void corcheck_exit_slowly(exit_state *state, int32_t steps, int32_t milliseconds);
+
+void corcheck_exit_slowly(exit_state *state, int32_t steps, int32_t milliseconds)
+{
+    wish.state = state;
     wish.steps = steps;
-    wish.milliseconds = milliseconds;
+    wish.patience = milliseconds * slowdown();
     wish.process = getpid();
 }
 
+/* It counts its pauses and reads no clock, so that a busy machine makes it more patient. */
 static void linger(int status, void *unused)
 {
     (void)status, (void)unused;
-    int32_t first = *wish.progress;
-    uint64_t end = cc_nanoseconds() + (uint64_t)wish.milliseconds * 1000000;
-    while (*wish.progress - first < wish.steps && cc_nanoseconds() < end)
-        cc_sleep_microseconds(500);
+    int32_t first = wish.state->steps_taken, last = first;
+    wish.state->is_lingering = 1;
+    for (int64_t idle = 0; last - first < wish.steps && idle < wish.patience;) {
+        cc_pause_millisecond();
+        int32_t now = wish.state->steps_taken;
+        idle = now == last ? idle + 1 : 0;
+        last = now;
+    }
 }
 
 /* A handler that a destructor registers runs when the last destructor has. Unlike atexit, on_exit

@@ -172,6 +172,35 @@ static void walk(std::vector<int> order)
     nodes[order.back()].unlock();
 }
 
+CASE(cancelled_in_a_condition_wait)
+{
+    static std::mutex of_the_condition, other;
+    static std::atomic<int> step;
+    if (in != preemptive || step)
+        return;
+    std::thread waiter([] {
+        struct Cleanup {
+            ~Cleanup()
+            {
+                std::lock_guard guard(other);
+                step = 2;
+                usleep(250000); // long enough for the layer to look for a deadlock twice
+            }
+        } cleanup;
+        std::lock_guard guard(of_the_condition);
+        step = 1;
+        for (pthread_cond_t never = PTHREAD_COND_INITIALIZER;;)
+            pthread_cond_wait(&never, of_the_condition.native_handle());
+    });
+    while (step < 1)
+        usleep(100);
+    pthread_cancel(waiter.native_handle());
+    while (step < 2)
+        usleep(100);
+    both(of_the_condition, other);
+    waiter.join();
+}
+
 CASE(hand_over_hand_in_a_list_that_changes)
 {
     if (in == preemptive) {

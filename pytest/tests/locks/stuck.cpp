@@ -87,6 +87,15 @@ CASE(stopped_holder)
     await(has_a);
 }
 
+static void hold_b_and_await_a_condition()
+{
+    static std::mutex of_the_condition;
+    Guard kept(b);
+    std::unique_lock released(of_the_condition);
+    for (std::condition_variable never;;)
+        never.wait(released);
+}
+
 CASE(callback_returns_with_lock)
 {
     if (in == preemptive && !has_a.exchange(true)) {
@@ -96,6 +105,7 @@ CASE(callback_returns_with_lock)
             touch(a);
         });
         await(has_b);
+        second_worker->begin(hold_b_and_await_a_condition);
     } else if (in == "Shutdown") {
         worker->join();
     }

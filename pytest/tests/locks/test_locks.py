@@ -117,6 +117,16 @@ def test_a_lock_that_a_callback_left_explains_the_hang(run):
     ran = run("stuck", "callback_returns_with_lock", "--timeout", HANG_LIMIT)
     assert sorted(ran.errors) == ["app.hang", "lock.abandoned"], ran.out
     assert "ExceptionSearchCatcherFound returned and left a mutex locked" in ran.out
+    (hang,) = (each for each in ran.json["findings"] if each["rule"] == "app.hang")
+    held = [
+        frame["line"]
+        for each in hang["related"]
+        if "holds the lock" in each["title"]
+        for frame in each["stack"]
+        if "await_a_condition" in (frame["symbol"] or "")
+    ]
+    source = (HERE / "stuck.cpp").read_text().splitlines()
+    assert [source[line - 1].strip() for line in held] == ["Guard kept(b);"]
 
 
 def test_a_million_locks_leave_room_for_the_rest(run):

@@ -242,6 +242,10 @@ static inline cc_release release(void *lock, cc_lock_kind kind)
 {
     cc_hold *hold = cc_own_holder ? cc_hold_at(cc_own_holder, (uintptr_t)lock) : NULL;
     if (!hold) {
+        /* A thread that is cancelled in a condition wait never returns from it, but has the mutex. */
+        cc_wait *wait = cc_own_holder ? &cc_own_holder->wait : NULL;
+        if (wait && wait->is_for_condition && wait->claim.address == (uintptr_t)lock)
+            *wait = (cc_wait){0};
         if (lock && (kind == CC_SPIN_LOCK ||
                      (kind == CC_MUTEX ? cc_is_numbered_mutex(lock) : cc_is_numbered_rwlock(lock))))
             cc_drop_hold_elsewhere((uintptr_t)lock);

@@ -1,6 +1,9 @@
 #include "layer/inherit/masks.h"
 
+#include <poll.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,11 +14,14 @@ typedef int mask_function(int how, const sigset_t *set, sigset_t *earlier);
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 static _Atomic uintptr_t next_pthread_sigmask, next_sigprocmask;
+static _Atomic uintptr_t next_sigsuspend, next_pselect, next_ppoll, next_epoll_pwait;
 static _Atomic bool is_watching;
 
 void cc_masks_start(void)
 {
     (void)CC_NEXT(pthread_sigmask), (void)CC_NEXT(sigprocmask);
+    (void)CC_NEXT(sigsuspend), (void)CC_NEXT(pselect), (void)CC_NEXT(ppoll);
+    (void)CC_NEXT(epoll_pwait);
 }
 
 void cc_masks_watch(void)
@@ -78,6 +84,15 @@ static int change_mask(mask_function *next, int how, const sigset_t *set, sigset
     return result;
 }
 
+static const sigset_t *for_kernel(const sigset_t *set, sigset_t *room)
+{
+    if (!set)
+        return NULL;
+    *room = *set;
+    cc_mask_for_kernel(room);
+    return room;
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 
 CC_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *earlier)
@@ -90,16 +105,40 @@ CC_EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *earlier)
     return change_mask(CC_NEXT(sigprocmask), how, set, earlier);
 }
 
+/* A handler that ends one of these waits runs under the wait's mask. */
+CC_EXPORT int sigsuspend(const sigset_t *set)
+{
+    sigset_t real;
+    return CC_NEXT(sigsuspend)(for_kernel(set, &real));
+}
+
+CC_EXPORT int pselect(int count, fd_set *reading, fd_set *writing, fd_set *failing,
+                      const struct timespec *limit, const sigset_t *set)
+{
+    sigset_t real;
+    return CC_NEXT(pselect)(count, reading, writing, failing, limit, for_kernel(set, &real));
+}
+
+CC_EXPORT int ppoll(struct pollfd *files, nfds_t count, const struct timespec *limit,
+                    const sigset_t *set)
+{
+    sigset_t real;
+    return CC_NEXT(ppoll)(files, count, limit, for_kernel(set, &real));
+}
+
+CC_EXPORT int epoll_pwait(int file, struct epoll_event *events, int room, int limit,
+                          const sigset_t *set)
+{
+    sigset_t real;
+    return CC_NEXT(epoll_pwait)(file, events, room, limit, for_kernel(set, &real));
+}
+
 #if __GLIBC_PREREQ(2, 32)
 CC_EXPORT int pthread_attr_setsigmask_np(pthread_attr_t *attributes, const sigset_t *set)
 {
     static _Atomic uintptr_t next_pthread_attr_setsigmask_np;
     sigset_t real;
-    if (set) {
-        real = *set;
-        cc_mask_for_kernel(&real);
-    }
-    return CC_NEXT(pthread_attr_setsigmask_np)(attributes, set ? &real : NULL);
+    return CC_NEXT(pthread_attr_setsigmask_np)(attributes, for_kernel(set, &real));
 }
 #endif
 

@@ -7,6 +7,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <unistd.h>
 
 #include "minimal/subject.h"
@@ -190,6 +191,22 @@ static void on_sample(int number)
     misbehave();
 }
 
+static void await_sample(void)
+{
+    sigset_t sample, others;
+    sigemptyset(&sample);
+    sigaddset(&sample, SIGPROF);
+    sigfillset(&others);
+    sigdelset(&others, SIGPROF);
+    sigdelset(&others, SIGSEGV);
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_sample}, NULL);
+    pthread_sigmask(SIG_BLOCK, &sample, NULL);
+    (void)raise(SIGPROF);
+    sigsuspend(&others);
+    (void)raise(SIGPROF);
+    pselect(0, NULL, NULL, NULL, NULL, &others);
+}
+
 static HRESULT exception_thrown(ICorProfilerCallback11 *self, ObjectID exception)
 {
     (void)self, (void)exception;
@@ -202,6 +219,8 @@ static HRESULT exception_thrown(ICorProfilerCallback11 *self, ObjectID exception
         pthread_join(thread, NULL);
     if (has("sample") && sigaction(SIGPROF, &sampling, NULL) == 0)
         (void)raise(SIGPROF); /* the sample */
+    if (has("awaited"))
+        await_sample();
     return S_OK;
 }
 

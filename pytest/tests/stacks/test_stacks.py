@@ -145,7 +145,7 @@ def test_a_fault_that_was_recovered_from_is_not_the_place(ending, entangled):
 
 
 def test_the_runtimes_faults_and_the_subjects_recoveries_are_no_crash(shell, entangled):
-    subject = entangled("probe", "callback", "thread", "handler", "chains")
+    subject = entangled("probe", "callback", "thread", "awaited", "handler", "chains")
     command = app_command("CatchesHardwareFaults")
     ran = shell.exec(*subject, "--watch=none", "--expect-exit=0", "--", *command)
     assert (ran.status, ran.rules) == (0, [])

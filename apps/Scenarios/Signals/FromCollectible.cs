@@ -1,8 +1,9 @@
+using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
 
 namespace Signals;
 
-// For a test whose subject handles SIGPROF: the signal interrupts a collectible module's code.
+// For a test whose subject raises a signal at this thread name, under a collectible module's frame.
 public static class FromCollectible
 {
     public static void Run() =>
@@ -10,5 +11,7 @@ public static class FromCollectible
             .LoadFromAssemblyPath(typeof(FromCollectible).Assembly.Location)
             .GetType("Signals.FromCollectible")!.GetMethod(nameof(Interrupt))!.Invoke(null, null);
 
-    public static void Interrupt() => Native.SendToProcess(Native.SIGPROF);
+    // A tail call would leave no frame.
+    [MethodImpl(MethodImplOptions.NoOptimization)]
+    public static void Interrupt() => System.Threading.Thread.CurrentThread.Name = "!";
 }

@@ -17,7 +17,7 @@ void libc_free(void *ptr) __asm__("__libc_free");
 static ICorProfilerInfo13 *info;
 static CC_THREAD_LOCAL volatile unsigned heap_uses;
 static volatile unsigned uses_in_handler;
-static volatile HRESULT answer;
+static volatile HRESULT answer = S_FALSE; /* until a handler has run */
 
 CC_EXPORT void *malloc(size_t size)
 {
@@ -115,6 +115,16 @@ static HRESULT compiling(ICorProfilerCallback11 *self, FunctionID function, BOOL
     return S_OK;
 }
 
+/* Only in a callback does the runtime open metadata, and this one names no collectible ID. */
+static HRESULT renamed(ICorProfilerCallback11 *self, ThreadID thread, uint32_t length,
+                       const WCHAR *name)
+{
+    (void)self, (void)thread;
+    if (length == 1 && name[0] == '!')
+        (void)raise(SIGPROF);
+    return S_OK;
+}
+
 static HRESULT shut_down(ICorProfilerCallback11 *self)
 {
     (void)self;
@@ -131,7 +141,7 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
         COR_PRF_MONITOR_JIT_COMPILATION | (told("flagged") ? COR_PRF_ENABLE_STACK_SNAPSHOT : 0);
     if (told("collectible")) {
         sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_signal}, NULL);
-        mask = COR_PRF_ENABLE_STACK_SNAPSHOT;
+        mask = COR_PRF_ENABLE_STACK_SNAPSHOT | COR_PRF_MONITOR_THREADS;
     }
     return CC_CALL(info, SetEventMask, (uint32_t)mask);
 }
@@ -140,6 +150,7 @@ void subject_define(subject_definition *subject, const GUID *clsid)
 {
     (void)clsid;
     subject->callbacks.Initialize = initialize;
+    subject->callbacks.ThreadNameChanged = renamed;
     subject->callbacks.Shutdown = shut_down;
     subject->callbacks.JITCompilationStarted = compiling;
 }

@@ -2,11 +2,14 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
-#include "os/pause.h"
 #include "os/thread.h"
 
 enum {
+    PAUSE_NANOSECONDS = 20000,
     PATIENCE_NANOSECONDS = 200000000
 };
 
@@ -20,7 +23,8 @@ bool cc_graph_enter(void)
     uint64_t end = cc_nanoseconds() + PATIENCE_NANOSECONDS;
     bool entered = false;
     while (!entered && cc_nanoseconds() < end) {
-        cc_sleep_microseconds(20);
+        /* Not nanosleep(), at which a thread can be cancelled: taking a lock is no such point. */
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
         entered = !atomic_exchange(&is_entered, true);
     }
     errno = saved_errno;

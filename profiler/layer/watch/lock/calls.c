@@ -242,7 +242,7 @@ static inline cc_release release(void *lock, cc_lock_kind kind)
 {
     cc_hold *hold = cc_own_holder ? cc_hold_at(cc_own_holder, (uintptr_t)lock) : NULL;
     if (!hold) {
-        /* A thread that is cancelled in a condition wait never returns from it, but has the mutex. */
+        /* A cancelled thread never returns from its condition wait, but has the mutex. */
         cc_wait *wait = cc_own_holder ? &cc_own_holder->wait : NULL;
         if (wait && wait->is_for_condition && wait->claim.address == (uintptr_t)lock)
             *wait = (cc_wait){0};

@@ -21,6 +21,9 @@ typedef struct rewrite {
 } rewrite;
 
 static cc_method_table rewrites = CC_METHOD_TABLE_INITIALIZER;
+/* A method that has been compiled as it was must stay so, or on-stack replacement fails. With no
+ * memory to note which method that is, no further one is rewritten. */
+static atomic_bool is_out_of_memory;
 
 static rewrite *published(const cc_definition *method)
 {
@@ -76,9 +79,13 @@ static void rewrite_first_time(const cc_definition *method)
         CC_CALL(cc_info(), GetILFunctionBody, method->module, method->token, &original, &size);
     /* Publishing comes before installing. So if nothing is published even now, that was the
      * original. */
-    rewrite *own = published(method) ? NULL : calloc(1, sizeof *own);
-    if (!own)
+    if (published(method))
         return;
+    rewrite *own = calloc(1, sizeof *own);
+    if (!own) {
+        is_out_of_memory = true;
+        return;
+    }
 
     cc_probed_body made = {0};
     own->site.method = cc_symbol_for(&method->description);
@@ -87,7 +94,10 @@ static void rewrite_first_time(const cc_definition *method)
     else if (cc_make_probed_body(method->module, original, size, &own->site, &made))
         own->body = cc_place_body(method->module, &made.bytes);
 
-    if (cc_method_table_publish(&rewrites, method, own) == own)
+    rewrite *winner = cc_method_table_publish(&rewrites, method, own);
+    if (!winner)
+        is_out_of_memory = true;
+    if (winner == own)
         install_own(method, own, &made);
     else
         free(own);
@@ -106,7 +116,7 @@ void cc_rewrite(FunctionID function)
 {
     cc_definition method;
     if (find_target(function, &method)) {
-        if (!published(&method))
+        if (!published(&method) && !is_out_of_memory)
             rewrite_first_time(&method);
         rewrite *winner = published(&method);
         if (winner)

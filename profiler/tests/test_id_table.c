@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "layer/core/dispatch.h"
+#include "layer/core/settings.h"
 #include "layer/state/id_table.h"
 #include "os/memory.h"
 #include "unit.h"
@@ -45,6 +46,7 @@ TEST(a_dynamic_method_is_not_declared_dead_if_its_successor_would_go_unseen)
 {
     cc_id_put((cc_id_entry){ID(3), CC_MEANS_FUNCTION, .state = CC_STATE_LIVE});
     cc_id_put((cc_id_entry){ID(4), CC_MEANS_CLASS, .state = CC_STATE_LIVE});
+    cc_layer_settings.subject = "";
     assert_true(cc_dispatch_start());
     cc_dispatch(CC_STAGE_AFTER_SUBJECT,
                 &(cc_call){.activity = CC_ON_DynamicMethodUnloaded, .arguments = {ID(3)}});

@@ -17,6 +17,7 @@ typedef struct cc_call {
 
     struct cc_call *outer;
     uint64_t started;
+    uint64_t measuring_time; /* spent on its stack, and so no part of its cost */
     /* Of a callback, in nanoseconds; see stopwatch.h. */
     uint64_t subjects_time, unsettled_time;
     bool stack_is_wiped; /* below a callback, so that its use can be measured */

@@ -161,7 +161,7 @@ void cc_call_push(cc_call *call)
 
 void cc_call_pop(cc_call *call)
 {
-    uint64_t taken = cc_nanoseconds() - call->started;
+    uint64_t taken = cc_nanoseconds() - call->started - call->measuring_time;
     cc_counter *counter = cc_counter_for(call->activity);
     counter->active--;
     counter->nanoseconds += taken;

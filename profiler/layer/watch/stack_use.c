@@ -142,7 +142,7 @@ static void guard(cc_crossing crossing, cc_call *call)
         int saved_errno = errno;
         uint64_t began = cc_nanoseconds();
         measure(crossing, callback, is_request ? call : NULL);
-        callback->started += cc_nanoseconds() - began; /* not the subject's cost */
+        callback->measuring_time += cc_nanoseconds() - began;
         errno = saved_errno;
     } else if (crossing == CC_CALLBACK_ASKS) {
         note_depth(callback, (uintptr_t)(call + 1), call);

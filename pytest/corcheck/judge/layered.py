@@ -152,6 +152,9 @@ def with_ending(
     if process.summary and process.summary.deadlocked:
         found = hangs.at_deadlock(found, process.ending, process.summary.in_progress)
     ending = [located(finding, process) for finding in ending]
+    if ending and (place := process.ending.place) and place.overflowed:
+        # The overflow is the same bug, and has the better stack.
+        found = [f for f in found if (f.rule.id, f.during) != ("mem.stack-use", place.during)]
     if ending and not process.loaded and not _any_about_load(found):
         rule = catalogue.rules()["load.initialize-crashed"]
         ending = [dataclasses.replace(ending[-1], rule=rule)]

@@ -75,6 +75,13 @@ static inline cc_function *destination(cc_libc_function function, cc_caller call
     return route->of_anyone;
 }
 
+#if defined(__x86_64__)
+/* Code from .NET 8's JIT may call these with a stack that is not aligned. */
+__attribute__((force_align_arg_pointer)) cc_libc_memcpy cc_shim_memcpy;
+__attribute__((force_align_arg_pointer)) cc_libc_memmove cc_shim_memmove;
+__attribute__((force_align_arg_pointer)) cc_libc_memset cc_shim_memset;
+#endif
+
 /* The labels keep these apart from the C library's own declarations. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define CC_FUNCTION(name, result, parameters, arguments)                                           \

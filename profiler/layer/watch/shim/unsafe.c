@@ -45,9 +45,9 @@ static inline any_function *destination(size_t index, cc_caller caller)
     return functions[index];
 }
 
+#define WEAK_EXPORT CC_EXPORT __attribute__((weak))
 #define CC_UNSAFE(hazard, name)                                                                    \
-    CC_EXPORT                                                                                      \
-        __attribute__((weak)) void cc_any_##name(WORDS(uintptr_t), REALS(real)) __asm__(#name);    \
+    WEAK_EXPORT void cc_any_##name(WORDS(uintptr_t), REALS(real)) __asm__(#name);                  \
     void cc_any_##name(WORDS(uintptr_t), REALS(real))                                              \
     {                                                                                              \
         destination(INDEX_##name, CC_CALLER)(WORDS(), REALS());                                    \

@@ -54,6 +54,8 @@ static atomic_uintptr_t now = RUNNING;
 static CC_THREAD_LOCAL const cc_call *held;
 /* In the current callback. Only the outermost lock counts, since Shutdown may wait for any. */
 static CC_THREAD_LOCAL unsigned locks_held;
+/* Whether the chosen callback has passed its stopping place. A later lock or call is another. */
+static CC_THREAD_LOCAL bool is_past;
 
 /* The latest of each callback, on a thread other than the one that started the runtime. */
 static struct {
@@ -142,10 +144,15 @@ static void catch_a_callback(void)
 
 static void hold_if_wanted(place reached)
 {
-    if (reached != stopping_place || now != CATCHING)
-        return;
     const cc_call *callback = callback_here();
-    if (!callback || callback->activity != chosen || !cc_advance(&now, CATCHING, HOLDING))
+    if (!callback || callback->activity != chosen)
+        return;
+    if (reached == AT_ENTRY)
+        is_past = false;
+    if (reached != stopping_place || is_past)
+        return;
+    is_past = true;
+    if (!cc_advance(&now, CATCHING, HOLDING))
         return;
     int saved_errno = errno;
     held = callback;

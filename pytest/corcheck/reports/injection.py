@@ -65,7 +65,8 @@ def own_calls(sweep: Sweep) -> list[Shortage]:
 def failures(sweep: Sweep) -> list[list[Result]]:
     """The injections that were not survived. Those that did the same are together."""
     groups: dict[tuple[object, ...], list[Result]] = {}
-    for result in sorted(sweep.results, key=lambda result: _of(result).key):
+    # Other kinds force an order of events. Delays only make one likely, so their replays come last.
+    for result in sorted(sweep.results, key=lambda r: (_of(r).kind == "delay", _of(r).key)):
         if result.needs_attention:
             rules = frozenset(finding.rule.id for finding in result.findings if finding.stands)
             aim = (_of(result).kind, _site(result)) if _of(result).fired else ()

@@ -1,15 +1,11 @@
 using System.Reflection;
-using System.Runtime.InteropServices;
-using System.Runtime.Loader;
+using Jit;
 
 namespace Shutdown;
 
-// Each method is looked up only once, so this takes a library with thousands. Profilers pass over
-// the core library, and so a copy of another stands for the app's own, as in Jit.Precompiled.
+// Each method is looked up only once, so this takes a library with thousands.
 public static class WhileFindingPrecompiled
 {
-    private const string Library = "System.Linq.Expressions.dll";
-
     private const BindingFlags Declared = BindingFlags.DeclaredOnly
         | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance;
 
@@ -20,10 +16,8 @@ public static class WhileFindingPrecompiled
 
     public static void Run()
     {
-        string copy = Path.Join(Directory.CreateTempSubdirectory().FullName, Library);
-        File.Copy(Path.Join(RuntimeEnvironment.GetRuntimeDirectory(), Library), copy);
         var methods = new List<MethodInfo>();
-        foreach (Type type in new AssemblyLoadContext("copy").LoadFromAssemblyPath(copy).GetTypes())
+        foreach (Type type in FrameworkCopy.Load("System.Linq.Expressions.dll").GetTypes())
         {
             if (type.Namespace == "System.Linq.Expressions" && !type.IsGenericType)
             {

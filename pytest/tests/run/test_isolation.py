@@ -94,3 +94,8 @@ def test_the_app_shares_our_temporary_directory_and_a_crash_leaves_no_ports_ther
     ran = shell.run(scenario, "--profiler", library, "--clsid", tiny.CLSID)
     assert ran.rules == ["load.initialize-crashed"]
     assert [path.name for path in shell.temporary.iterdir() if not path.is_dir()] == []
+
+
+def test_copies_of_the_framework_are_not_left_behind(shell):
+    assert shell.run("-k", "precompiled").status == 0
+    assert list(shell.directory.rglob("System.*.dll")) == []

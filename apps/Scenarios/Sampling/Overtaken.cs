@@ -12,7 +12,11 @@ public static class WhileUnloading
         WeakReference context = SpinInPlugin();
 
         // A profiler's managed helper may keep it loaded.
-        _ = Collector.Reclaims(context);
+        if (Collector.Reclaims(context))
+        {
+            Subject.NoteUnloaded();
+        }
+
         Subject.Release();
 
         // For a sampler that names its samples later. No other module takes the dead one's IDs.

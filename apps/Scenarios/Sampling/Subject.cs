@@ -48,6 +48,14 @@ internal static unsafe class Subject
 
     public static void Release() => Set(Trap.Nothing);
 
+    public static void NoteUnloaded()
+    {
+        if (Layer != 0)
+        {
+            ((delegate* unmanaged<void>)Export("note_unloaded"))();
+        }
+    }
+
     /// <summary>Sets the trap, and returns a test for whether the wait is over.</summary>
     public static Func<bool> Visit(Trap trap)
     {

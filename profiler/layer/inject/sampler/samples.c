@@ -33,13 +33,23 @@ uint32_t corcheck_suspended_samples(void)
     return suspended_samples;
 }
 
-void corcheck_note_sampled(void)
+static void note(void (*log)(void))
 {
     cc_visit visit;
     if (cc_work_begin(&visit)) {
-        cc_log_SubjectSampled();
+        log();
         cc_work_end(visit);
     }
+}
+
+void corcheck_note_sampled(void)
+{
+    note(cc_log_SubjectSampled);
+}
+
+void corcheck_note_unloaded(void)
+{
+    note(cc_log_SampledModuleUnloaded);
 }
 
 bool cc_has_sampled_here(void)

@@ -11,6 +11,8 @@ CC_EXPORT uint32_t corcheck_samples(void);
 CC_EXPORT uint32_t corcheck_suspended_samples(void);
 /* Logs that the subject has sampled the scenario. */
 CC_EXPORT void corcheck_note_sampled(void);
+/* Logs that the module in which it was to sample has unloaded. */
+CC_EXPORT void corcheck_note_unloaded(void);
 
 /* For the layer: whether the calling thread has taken samples with the runtime suspended. */
 bool cc_has_sampled_here(void);

@@ -1,12 +1,16 @@
 """What a sanitizer's reports add to the findings of a process, and which of those they explain."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 
 from corcheck.model.evidence import Process
 from corcheck.model.finding import Finding
 from corcheck.model.sanitizer import NAMES
 from corcheck.model.tally import Tally, Unwatched
+
+# What UBSan reports and the processor then refuses. Its other reports explain no crash.
+_FAULTS = re.compile(r"(load of|store to|member access within) null pointer|division (by zero|of)")
 
 
 def with_reports(found: Sequence[Finding], process: Process) -> list[Finding]:
@@ -32,7 +36,8 @@ def ended_at_report(process: Process) -> bool:
         return False
     crash = process.ending.place.stack if process.ending.place else ()
     crashed_in = {(frame.library, frame.symbol) for frame in crash[:1] if frame.symbol}
-    reported_in = {(each.stack[0].library, each.stack[0].symbol) for each in said.findings}
+    faults = (each.stack[0] for each in said.findings if _FAULTS.match(each.message))
+    reported_in = {(frame.library, frame.symbol) for frame in faults}
     return said.ended_it or bool(crashed_in & reported_in)
 
 

@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from corcheck.base.text import clipped
-from corcheck.model.sanitizer import NAMES, Sanitized
+from corcheck.model.sanitizer import ADDRESS, NAMES, Sanitized
 from corcheck.product import layout
 from corcheck.sanitizers import findings, options, reports, runtimes
 from corcheck.sanitizers.build import Build
+from corcheck.sanitizers.reports import Report
 from corcheck.system import host, linker, qemu
 
 _OURS = "CORCHECK_SANITIZER_"
@@ -21,6 +22,8 @@ _FILES = "sanitizer-"
 _MOST_REPORTS = 20_000  # in one process
 _STATUS_AT_DEATH = 1
 _FAILURE = re.compile(r"FATAL|CHECK failed|ERROR|failed to|ABORTING|incompatible")
+_ASAN_ENDS = "==ABORTING"
+_ENDING = re.compile(rf"FATAL: |CHECK failed|{_ASAN_ENDS}")
 _ADDRESS_SPACE = (
     "If the sanitizer could not map its memory, lift any `ulimit -v`, and run"
     " `sysctl vm.mmap_rnd_bits=28` or let the container call personality()."
@@ -61,30 +64,41 @@ def read(
 ) -> Sanitized:
     stray: list[str] = []
     logs = sorted(directory.glob(f"{_FILES}log-*.{pid}"))
-    said = itertools.chain.from_iterable(reports.parse(_lines(log), stray) for log in logs)
-    found, foreign = findings.of(itertools.islice(said, _MOST_REPORTS), subject)
+    unread = itertools.chain.from_iterable(reports.parse(_lines(log), stray) for log in logs)
+    said = list(itertools.islice(unread, _MOST_REPORTS))
+    found, foreign = findings.of(said, subject)
     died = (directory / f"{_FILES}died.{pid}").exists()
     # A runtime that is linked into the subject leaves no such note.
     died |= bool(found) and not subject.runtimes and status == _STATUS_AT_DEATH
+    is_ready = (directory / f"{_FILES}ready.{pid}").exists()
     names = " and ".join(NAMES[kind] for kind in subject.kinds)
 
-    failures = [line for line in stray if _FAILURE.search(line)]
+    last_words = [line for log in logs for line in _lines(log) if died and _ENDING.search(line)]
+    fatal = _fatal_report(said, last_words) if died else None
+    failures = dict.fromkeys(filter(_FAILURE.search, map(str.strip, [*stray, *last_words])))
     trouble = ""
-    if next(said, None):
+    if next(unread, None):
         trouble = f"{names} made more than {_MOST_REPORTS:,} reports; the rest were not read"
-    elif (died or failures) and not found and foreign:
-        last = foreign[-1].head
-        trouble = f"{names} ended the app at a report that is not about the profiler: {last}" * died
-    elif (died or failures) and not found:
+    elif fatal and fatal in foreign:
+        trouble = f"{names} ended the app at a report that is not about the profiler: {fatal.head}"
+    elif not fatal and (died or (failures and not is_ready)):
         cause = clipped(" ".join(failures or stray) or "it gave no reason", 600)
         hint = f"\n{_ADDRESS_SPACE}" if re.search(r"mapping|[Ss]hadow|ulimit", cause) else ""
         trouble = f"{names} could not run: {cause}{hint}"
-    elif loaded and not (directory / f"{_FILES}ready.{pid}").exists():
+    elif loaded and not is_ready:
         trouble = (
             f"{names} was not set up in this process, which does not look like a .NET host"
             f" or has changed {linker.PRELOAD}"
         )
-    return Sanitized(subject.kinds, tuple(found), died and bool(found), trouble)
+    return Sanitized(subject.kinds, tuple(found), died and not trouble, trouble)
+
+
+def _fatal_report(said: Sequence[Report], last_words: Sequence[str]) -> Report | None:
+    """None if a sanitizer itself broke. Only ASan says that it is ending the process."""
+    if any(_ASAN_ENDS not in line for line in last_words):
+        return None
+    is_asans = bool(last_words)
+    return next((each for each in reversed(said) if (each.sanitizer == ADDRESS) == is_asans), None)
 
 
 def _lines(log: Path) -> Iterator[str]:

@@ -14,6 +14,9 @@
 /* In dependency.c, which may be a library of its own. */
 void read_name(const char *name);
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C library's
+int __cxa_atexit(void (*function)(void *), void *argument, void *library);
+
 typedef struct thread_record {
     long allocations; /* its thread writes it, and a collection clears it */
     struct thread_record *next;
@@ -53,6 +56,8 @@ APART static void calculate(volatile int large, volatile int wide)
         sink += large + 1;
     if (has("shift"))
         sink += 1 << wide;
+    if (has("wild"))
+        sink += *(const int *)(uintptr_t)wide;
 }
 
 APART static void nest(pthread_mutex_t *outer, pthread_mutex_t *inner)
@@ -77,6 +82,8 @@ APART static void provoke(void)
         read_name(name);
     if (has("null"))
         read_name(NULL);
+    if (has("foreign")) /* the bad free comes at exit, with none of our code on the stack */
+        __cxa_atexit(free, bugs, NULL);
     if (has("abort"))
         abort();
 }

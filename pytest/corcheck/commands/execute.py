@@ -106,6 +106,7 @@ def _inject(
 ) -> tuple[Sweep, int | None]:
     """Also returns the signal that cut it short, if one did."""
     natural, injected = [command.as_one(results)], list[Result]()
+    left_out = injections.left_out(session, natural)
     try:
         with signals.on_stop_signal():
             if tasks := injections.tasks(session, natural, command.rerun):
@@ -114,8 +115,8 @@ def _inject(
                 tell([f"{counted(len(tasks), 'injection')}, with the app's output hidden"])
                 carry_out.with_progress(tasks, 1, sys.stderr, injected)  # it may own a port
     except KeyboardInterrupt as interrupt:
-        return Sweep(natural, injected), signal_of(interrupt)
-    return Sweep(natural, injected), None
+        return Sweep(natural, injected, left_out=left_out), signal_of(interrupt)
+    return Sweep(natural, injected, left_out=left_out), None
 
 
 def _words_for(result: Result, command: list[str]) -> list[str]:

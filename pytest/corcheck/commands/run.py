@@ -42,6 +42,7 @@ def _account(values: Mapping[str, Any], files: Destinations) -> Account:
 
     results: list[Result] = []
     injected: list[Result] | None = None
+    left_out: dict[str, str] = {}
     interrupt = None
     with context.opened(options, preflight.runtimes(options)) as session:
         files.claim([*session.inputs(), *{checkfile.split(work.path)[0] for work in works}])
@@ -52,6 +53,7 @@ def _account(values: Mapping[str, Any], files: Destinations) -> Account:
                 carry_out.with_progress(tasks, jobs, sys.stdout, results)
             if works and options.injection:
                 attempt = functools.partial(scenarios.run_injected, session)
+                left_out = injections.left_out(session, results)
                 tasks, injected = injections.tasks(session, results, attempt), []
                 print(counted(len(tasks), "injection"), flush=True)
                 carry_out.with_progress(tasks, jobs, sys.stdout, injected)
@@ -67,7 +69,7 @@ def _account(values: Mapping[str, Any], files: Destinations) -> Account:
         128 + interrupt if interrupt else status.of([*results, *unmet], injected),
         reproduce.of_scenarios(options),
         Review() if interrupt else session.review([*results, *(injected or [])]),
-        None if injected is None else Sweep(results, injected),
+        None if injected is None else Sweep(results, injected, left_out=left_out),
         time.monotonic() - started,
         obstacle="" if works else selection.why_none(expression, options),
         about={"Command": reproduce.our_command(sys.argv[1:])},

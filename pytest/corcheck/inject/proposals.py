@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from corcheck.model.plan import Plan
 from corcheck.model.result import Result
 from corcheck.model.tally import Tally
+from corcheck.model.watch import Families
 
 HELD_SECONDS = 3.0  # CC_HOLD_ALLOWANCE_SECONDS, in the layer
 
@@ -70,3 +71,5 @@ class Kind:
     validate: Callable[[Plan], None] = lambda _: None
     # Why a plan did not strike, though the subject made the call.
     ruled_out: Callable[[Plan], str] = lambda _: "its cause could not hold at any of those calls"
+    # Whether it can be injected, and its harm seen, with only these families watched.
+    works_with: Callable[[Families], bool] = lambda _: True

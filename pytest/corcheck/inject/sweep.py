@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from corcheck.inject.proposals import Proposal, Reach
 from corcheck.model.finding import Frame
 from corcheck.model.plan import Plan
 from corcheck.model.result import Injection, Outcome, Result
+from corcheck.model.watch import Families
 from corcheck.system import symbols
 
 _SLOW = 3  # times the median
@@ -41,6 +42,7 @@ class Sweep:
     natural: Sequence[Result]  # with nothing injected
     results: Sequence[Result] = ()  # one for each plan
     obstacle: str = ""  # why nothing could be injected
+    left_out: Mapping[str, str] = field(default_factory=dict)  # kinds, each with its cause
 
 
 def sound(natural: Sequence[Result]) -> list[Result]:
@@ -54,6 +56,20 @@ def sound(natural: Sequence[Result]) -> list[Result]:
         and result.outcome is not Outcome.ERROR
         and not any(finding.is_ending for finding in result.findings)
     ]
+
+
+def left_out(request: Request, natural: Sequence[Result], watch: Families | None) -> dict[str, str]:
+    """The kinds that get no plans, each with its cause. WATCH is the user's choice, if any."""
+    cause = "--watch leaves out what that needs"
+    if any(rule.startswith("san.") for each in natural for rule in each.subject.tally.checks):
+        watch, cause = (), "the profiler is a sanitizer build"
+    causes = {}
+    for name, kind in kinds.by_name().items():
+        if name not in request.kinds:
+            causes[name] = f"{_ONLY} names only other kinds"
+        elif watch is not None and not kind.works_with(watch):
+            causes[name] = cause
+    return {} if request.replayed else causes
 
 
 def proposals(request: Request, natural: Sequence[Result]) -> list[Proposal]:

@@ -11,6 +11,7 @@ _DEEDS = {
     "Soaked": ("run", "a whole soak under --watch leak"),
     "SubjectEnumerated": ("enumerate", "what was already loaded"),
     "SubjectSampled": ("take", "a sample while the scenario waited"),
+    "SampledModuleUnloaded": ("let", "the sampled module unload"),
     "SignalHandled": ("handle", "a signal"),
 }
 

@@ -73,7 +73,9 @@ class Launch:
         """The families of rules that look inside the subject."""
         if self.profiling is not Profiling.LAYERED or not self.trial:
             return ()
-        usual = watch.CHEAP if isinstance(self.app, Command) else watch.FAMILIES
+        usual: watch.Families = watch.CHEAP if isinstance(self.app, Command) else watch.FAMILIES
+        if self.plan and self.plan.kind == "unlock":  # only a guarded heap shows what it provokes
+            usual = tuple(dict.fromkeys((*usual, "mem")))
         return usual if self.trial.watch is None else self.trial.watch
 
     @property

@@ -59,7 +59,7 @@ def own_calls(sweep: Sweep) -> list[Shortage]:
         rows.append(
             Shortage(kind, found.sites, found.stacks, *left_out, len(struck), len(passed), gave_up)
         )
-    return [row for row in rows if row.stacks]
+    return [row for row in rows if row.stacks and row.kind not in sweep.left_out]
 
 
 def failures(sweep: Sweep) -> list[list[Result]]:
@@ -135,7 +135,10 @@ def survival(sweep: Sweep) -> list[tuple[str, int, int]]:
 
 
 def gaps(sweep: Sweep) -> list[str]:
-    lines = []
+    by_cause: dict[str, list[str]] = {}
+    for kind, cause in sweep.left_out.items():
+        by_cause.setdefault(cause, []).append(f"`{kind}`")
+    lines = [f"not injected: {', '.join(kinds)}, since {why}" for why, kinds in by_cause.items()]
     if missed := sum(result.outcome is Outcome.NOT_EXERCISED for result in sweep.results):
         lines.append(
             f"not injected: {counted(missed, 'plan')} whose point the profiler never reached"

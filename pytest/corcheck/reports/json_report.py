@@ -88,7 +88,8 @@ def _of_injection(account: Account) -> Json:
         if result.injection
     ]
     own = [dataclasses.asdict(row) for row in injection.own_calls(account.swept)]
-    return {"injection": dict(injection.figures(account.swept), own_calls=own, runs=runs)}
+    lists = {"own_calls": own, "kinds_left_out": dict(account.swept.left_out), "runs": runs}
+    return {"injection": {**injection.figures(account.swept), **lists}}
 
 
 def _cell(result: Result) -> Json:

@@ -22,14 +22,21 @@ Attempt = Callable[[Plan, Terms], Result]  # runs the app with the plan, and has
 def tasks(session: Session, natural: Sequence[Result], attempt: Attempt) -> list[Task]:
     request = session.options.injection
     assert request
+    unwanted = left_out(session, natural)
+    kinds = tuple(name for name in request.kinds if name not in unwanted)
     return [
         Task(
             _blank(session, proposal.plan, proposal.places[0].natural),
             functools.partial(_carry_out, session, proposal, attempt),
         )
         for of_cell in by_cell(natural)
-        for proposal in sweep.proposals(request, of_cell)
+        for proposal in sweep.proposals(dataclasses.replace(request, kinds=kinds), of_cell)
     ]
+
+
+def left_out(session: Session, natural: Sequence[Result]) -> dict[str, str]:
+    assert session.options.injection and session.trial
+    return sweep.left_out(session.options.injection, natural, session.trial.watch)
 
 
 def _blank(session: Session, plan: Plan, natural: Result) -> Result:

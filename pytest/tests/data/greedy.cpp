@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <new>
 #include <string>
 #include <thread>
 
@@ -52,6 +53,13 @@ WAY trusts_strdup()
     free(copy);
 }
 
+WAY trusts_nothrow()
+{
+    char *volatile name = new (std::nothrow) char[100];
+    *name = 'N';
+    delete[] name;
+}
+
 WAY frees_twice()
 {
     void *volatile first = malloc(100);
@@ -93,6 +101,7 @@ WAY meet_every_shortage()
     asserts();
     exits();
     trusts_strdup();
+    trusts_nothrow();
     frees_twice();
     has_a_thread_local();
     tests_its_stream();

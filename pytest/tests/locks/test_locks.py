@@ -8,7 +8,8 @@ import pytest
 
 import tiny
 from corcheck.product import layout
-from support import HANG_LIMIT
+from support import HANG_LIMIT, app_command
+from sweeping import errors, only
 
 HERE = Path(__file__).parent
 SCENARIO = layout.CHECKS / "exceptions/catch-in-caller.check"
@@ -134,3 +135,10 @@ def test_a_million_locks_leave_room_for_the_rest(run):
     assert ran.errors == [ORDER], ran.out
     (note,) = ran.json["unwatched"]
     assert "the first 1,024 pairs" in note["what"]
+
+
+def test_exec_guards_the_heap_for_a_pause_after_a_release(shell):
+    faulty = f"--profiler={layout.MISBEHAVING.library}", f"--clsid={layout.MISBEHAVING.clsid}"
+    words = ["--env=CORCHECK_FAULT=use-after-unlock", "--inject", "--", *app_command("Throws")]
+    ran = shell.exec(*faulty, *words, env=only("unlock"))
+    assert [each["rule"] for each in errors(ran, injected=True)] == ["mem.use-after-free"], ran.err

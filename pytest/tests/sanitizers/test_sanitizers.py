@@ -11,6 +11,7 @@ import tiny
 from corcheck.product import layout
 from dying import in_shell
 from support import app_command, runtime
+from sweeping import only
 
 HERE = Path(__file__).parent
 SOURCES = [HERE / "subject.c", layout.ROOT / "profiler/minimal/subject.c"]
@@ -105,6 +106,7 @@ def app(name):
         ("null", ["san.undefined"]),  # it is reported, and then it crashes
         ("early,freed", ["san.address"]),
         ("add,abort", ["app.crash", "san.undefined"]),
+        ("add,wild", ["app.crash", "san.undefined"]),  # in one function
     ],
 )
 def test_crash_is_a_finding_only_if_it_has_another_cause(shell, built, bugs, expected):
@@ -130,6 +132,15 @@ def test_baseline_outlasts_a_rebuild_and_covers_one_kind(shell, built):
     ]
     assert [each["message"].split()[0] for each in new] == ["shift"]
     assert shell.run(*rebuilt, "--env=BUGS=add,freed").status == 0
+
+
+def test_known_finding_does_not_excuse_an_end_at_another_report(shell, built):
+    subject = [THROWS, *built("gcc", BOTH)]
+    known = shell.run(*subject, "--env=BUGS=add").json
+    (shell.directory / "known.json").write_text(json.dumps(known))
+    ran = shell.run(*subject, "--baseline=known.json", "--env=BUGS=add,foreign")
+    assert (ran.status, ran.scenario["outcome"]) == (2, "error")
+    assert "at a report that is not about the profiler: attempting free" in ran.scenario["reason"]
 
 
 def test_only_a_dependency_is_sanitized(shell, built):
@@ -204,6 +215,11 @@ def test_sanitizer_that_cannot_start_is_no_verdict(shell, built):
     ran = shell.run(THROWS, *built("gcc", THREAD), "--env=TSAN_OPTIONS=suppressions=known")
     assert (ran.status, ran.rules, ran.scenario["outcome"]) == (2, [], "error")
     assert "TSan could not run" in ran.out
+
+
+def test_injection_says_what_the_sanitizer_rules_out(shell, built):
+    ran = shell.run(THROWS, *built("gcc", BOTH), "--inject", env=only("buffers", "open"))
+    assert "not injected: `open`, since the profiler is a sanitizer build" in ran.out
 
 
 def test_child_with_asan_starts(shell, unruly):

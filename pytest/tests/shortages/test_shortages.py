@@ -58,6 +58,7 @@ def test_only_real_harm_is_an_error(swept):
         ("asserts", "malloc"): gave_up,
         ("exits", "malloc"): gave_up,
         ("trusts_strdup", "malloc"): ("failed", {"app.crash"}),
+        ("trusts_nothrow", "malloc"): ("failed", {"app.crash"}),
         ("tests_its_stream", "malloc"): survived,
         ("tests_its_stream", "open"): survived,
         ("trusts_its_thread", "malloc"): gave_up,
@@ -71,12 +72,12 @@ def test_they_are_reported_apart_from_the_api(swept):
     own = {row.pop("kind"): row for row in facts["own_calls"]}
     assert (facts["sites_injected"], facts["sites_that_can_fail"]) == (0, 0)
     assert {kind: (row["injected"], row["survived"]) for kind, row in own.items()} == {
-        "malloc": (10, 8),
+        "malloc": (11, 8),
         "open": (1, 1),
         "thread": (1, 0),
     }
-    assert (facts["injected"], facts["survived"], own["malloc"]["gave_up"]) == (12, 9, 5)
-    assert "survived 8 of 10, though it ended the app on purpose at 5" in ran.out
+    assert (facts["injected"], facts["survived"], own["malloc"]["gave_up"]) == (13, 9, 5)
+    assert "survived 8 of 11, though it ended the app on purpose at 5" in ran.out
     assert "Ended the app on purpose" in page
 
 
@@ -91,12 +92,20 @@ def test_a_key_replays_and_a_damaged_one_is_refused(shell, greedy, swept):
 def test_exec_fails_them_too_though_mem_is_not_watched(shell, greedy):
     ran = shell.exec(*greedy, "--inject", "--", *app_command("Throws"), env=only("malloc"))
     row = ran.json["injection"]["own_calls"][0]
-    assert (ran.status, row["injected"], row["survived"], row["gave_up"]) == (1, 10, 8, 5), ran.err
+    assert (ran.status, row["injected"], row["survived"], row["gave_up"]) == (1, 11, 8, 5), ran.err
 
 
 def test_an_abort_is_only_a_warning(shell):
     ran = run_fault(shell, HIDDEN["abort-when-memory-is-short"], "--inject")
     assert (ran.status, ran.rules) == (0, ["life.out-of-memory"]), ran.out
+
+
+def test_kinds_that_are_left_out_are_named_with_the_cause(shell, greedy):
+    ran = shell.run(THROWS, *greedy, "--inject", "--watch=lock", env=only("open", "unlock"))
+    left_out = ran.json["injection"]["kinds_left_out"]
+    assert ("open" in left_out, "malloc" in left_out, ran.status) == (False, True, 0)
+    assert f"not injected: `unlock`, since {left_out['unlock']}" in ran.out
+    assert ("--watch" in left_out["unlock"], "INJECT_KINDS" in left_out["malloc"]) == (True, True)
 
 
 def test_an_unknown_kind_is_refused(shell):
@@ -113,8 +122,9 @@ class Calls:
 def test_plans_are_bounded_and_a_plain_site_is_not_crowded_out():
     wrapped = [f"malloc - a.so+0x10 20.{caller:x}" for caller in range(1000)]
     thrown = [f"malloc _Znwm a.so+{site:#x} -" for site in range(0x100, 0x500)]
-    found = shortages.survey("malloc", [Calls(*wrapped, *thrown, "calloc - a.so+0x9000 -")])
-    assert len(found.chosen) == 2 + shortages.MOST_FURTHER_STACKS + shortages.MOST_THROWING
-    assert "calloc" in {call.function for call in found.chosen}
-    assert found.stacks_left_out == 1000 + 0x400 + 1 - len(found.chosen)
+    plain = "calloc - a.so+0x9000 -", "malloc _ZnwmRKSt9nothrow_t a.so+0x9100 -"
+    found = shortages.survey("malloc", [Calls(*wrapped, *thrown, *plain)])
+    assert len(found.chosen) == 3 + shortages.MOST_FURTHER_STACKS + shortages.MOST_THROWING
+    assert {0x9000, 0x9100} < {call.frames[0] for call in found.chosen}
+    assert found.stacks_left_out == 1000 + 0x400 + 2 - len(found.chosen)
     assert found.sites_left_out == 0x400 - shortages.MOST_THROWING

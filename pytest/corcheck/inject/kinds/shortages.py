@@ -33,7 +33,10 @@ NAMES = tuple(_KINDS)
 
 # What the C library allocates for its own ends is left alone: it does not always survive a failure,
 # and its caller cannot always tell. These functions hand the memory, or the failure, to the caller.
-_PASSES_ON = re.compile(r"_*(strn?dup|wcsdup|v?asprintf(_chk)?|realpath|getcwd|getline|getdelim)")
+_NOTHROW = "nothrow_t"  # in the symbols of `new (std::nothrow)`
+_PASSES_ON = re.compile(
+    rf"_*(strn?dup|wcsdup|v?asprintf(_chk)?|realpath|getcwd|getline|getdelim)|_Zn.*{_NOTHROW}"
+)
 _NONE = "-"
 
 
@@ -50,7 +53,7 @@ class _Call:
 
     @property
     def throws(self) -> bool:
-        return self.through.startswith("_Z")
+        return self.through.startswith("_Z") and _NOTHROW not in self.through
 
 
 @dataclass(frozen=True)
@@ -157,6 +160,7 @@ KINDS = [
         },
         functools.partial(_propose, name),
         _describe,
+        works_with=bool,  # any family has the C library intercepted
     )
     for name, (functions, _, _) in _KINDS.items()
 ]

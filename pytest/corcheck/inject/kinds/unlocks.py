@@ -46,5 +46,6 @@ KINDS = [
         _propose,
         lambda _: "threads paused just after they released the lock that this site takes",
         HELD_SECONDS,
+        works_with=lambda watched: "lock" in watched and "mem" in watched,
     )
 ]

@@ -138,7 +138,9 @@ def test_known_finding_does_not_excuse_an_end_at_another_report(shell, built):
     subject = [THROWS, *built("gcc", BOTH)]
     known = shell.run(*subject, "--env=BUGS=add").json
     (shell.directory / "known.json").write_text(json.dumps(known))
-    ran = shell.run(*subject, "--baseline=known.json", "--env=BUGS=add,foreign")
+    subject += ["--baseline=known.json", "--env=BUGS=add,foreign"]
+    assert shell.run(*subject).status == 0  # ASan goes on after a bad free
+    ran = shell.run(*subject, "--env=ASAN_OPTIONS=halt_on_error=1")
     assert (ran.status, ran.scenario["outcome"]) == (2, "error")
     assert "at a report that is not about the profiler: attempting free" in ran.scenario["reason"]
 

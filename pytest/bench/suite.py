@@ -1,5 +1,6 @@
 """The targets of the command: the suite, what the harness adds to it, the matrix, and --help."""
 
+import functools
 import re
 import subprocess
 import tempfile
@@ -18,6 +19,8 @@ from corcheck.runtimes import dotnet
 from corcheck.system import host
 
 DEFAULT_SECONDS, X64_SECONDS, ARM64_SECONDS, HELP_SECONDS = 30, 180, 600, 0.2
+PROVOKING_SECONDS = 15
+PROVOKING = "soak/ or metadata/ or startup/ or signals/ or sampling/while- or shutdown/while-"
 
 
 def seconds_of(*arguments: str) -> float:
@@ -64,6 +67,17 @@ def default() -> bool:
     return judge("the harness", figures, whole / bare, 1.5) and met
 
 
+def provoking() -> bool:
+    """What the scenarios for the watch add, with the reference alone and under the layer."""
+    layered = f"--profiler={layout.REFERENCE.library}", f"--clsid={layout.REFERENCE.clsid}"
+    met = True
+    for what, subject in (("alone", ()), ("under the layer", layered)):
+        (taken,) = medians(3, functools.partial(seconds_of, "run", *subject, "-k", PROVOKING))
+        figures = f"{taken:.1f} s against the {PROVOKING_SECONDS} s allowed"
+        met &= judge(f"the watch's scenarios, {what}", figures, taken / PROVOKING_SECONDS, 1)
+    return met
+
+
 def matrix() -> bool:
     met = True
     for limit, *cells in ((X64_SECONDS, "--runtime=8,9,10"), (ARM64_SECONDS, "--arch=arm64")):
@@ -82,4 +96,4 @@ def usage() -> bool:
 
 
 if __name__ == "__main__":
-    run_chosen(default, matrix, usage)
+    run_chosen(default, provoking, matrix, usage)

@@ -23,12 +23,17 @@ from corcheck.system import files
 
 
 def tasks(session: Session, works: Sequence[Work]) -> dict[Work, Task]:
-    """In the order to start them. A worker that got a shape before its corpus could only wait."""
+    """In the order to start them.
+
+    A worker that got a shape before its corpus could only wait. A soak may last until its time is
+    up, and at the end it would leave the other workers idle.
+    """
     file_of = {work: Work(checkfile.split(work.path)[0], work.cell) for work in works}
     corpora = {file for work, file in file_of.items() if file != work and file in file_of}
 
-    def order(work: Work) -> tuple[bool, bool, Path, str]:
-        return file_of[work] != work, work not in corpora, work.path, work.cell
+    def order(work: Work) -> tuple[bool, bool, bool, Path, str]:
+        is_soak = work.path.parent.name == "soak"
+        return file_of[work] != work, work not in corpora, not is_soak, work.path, work.cell
 
     ordered = sorted(file_of, key=order)
     return {work: _task(session, work, shared=file_of[work] in corpora) for work in ordered}

@@ -1,6 +1,7 @@
 #include "os/stacks/unwinder.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <unwind.h>
 
 #include "base/hash.h"
@@ -39,9 +40,9 @@ typedef union facts {
     uint64_t word;
 } facts;
 
-/* A key is a return address, or a pair of them that libgcc has seen to follow each other. */
 typedef struct entry {
-    _Atomic uint64_t key, facts;
+    _Atomic uint64_t return_address, facts;
+    _Atomic uintptr_t callers[2]; /* recent ones, which saves looking their pairs up */
 } entry;
 
 typedef struct walk {
@@ -57,38 +58,71 @@ typedef struct walk {
 } walk;
 
 static entry memo[MEMO_SIZE];
+/* Hashes of return addresses that libgcc has seen to follow each other. */
+static _Atomic uint64_t pairs[MEMO_SIZE];
 
-static inline entry *find(uint64_t key, bool adds)
+static inline bool claims(_Atomic uint64_t *place, uint64_t key)
 {
-    size_t first = (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 48);
+    uint64_t found = atomic_load_explicit(place, memory_order_relaxed);
+    return found == key ||
+           (found == 0 && (atomic_compare_exchange_strong(place, &found, key) || found == key));
+}
+
+/* Neighbours in the code are neighbours here, so that a walk touches few pages. */
+static inline entry *entry_for(uintptr_t address)
+{
+    size_t first = (address >> 3) + (address >> 19) * 40503;
     for (size_t i = first; i < first + MOST_PROBES; i++) {
-        entry *each = &memo[i % MEMO_SIZE];
-        uint64_t found = atomic_load_explicit(&each->key, memory_order_relaxed);
-        if (found == 0 && !adds)
-            return NULL;
-        if ((found == 0 && atomic_compare_exchange_strong(&each->key, &found, key)) || found == key)
-            return each;
+        if (claims(&memo[i % MEMO_SIZE].return_address, address))
+            return &memo[i % MEMO_SIZE];
     }
     return NULL;
 }
 
-static uint64_t pair(uintptr_t inner, uintptr_t outer)
+static bool find_pair(uintptr_t inner, uintptr_t outer, bool adds)
 {
-    return cc_mix(cc_mix(0, inner), outer) | UINT64_C(1) << 63;
+    uint64_t key = cc_mix(cc_mix(0, inner), outer);
+    for (size_t i = key >> 48; i < (key >> 48) + MOST_PROBES; i++) {
+        if (!adds && pairs[i % MEMO_SIZE] == 0)
+            return false;
+        if (claims(&pairs[i % MEMO_SIZE], key))
+            return true;
+    }
+    return false;
 }
 
-static inline facts facts_of(uintptr_t address)
+static facts first_facts(entry *place, uintptr_t address)
 {
-    entry *place = find(address, true);
-    facts known = {.word = place ? place->facts : 0};
-    if (known.is_set && known.loads == cc_libraries[known.library].loads)
-        return known;
     unsigned library = cc_library_at(address - 1);
-    known = (facts){.library = (uint16_t)library, .loads = cc_libraries[library].loads};
+    facts known = {.library = (uint16_t)library, .loads = cc_libraries[library].loads};
     known.is_set = true;
     if (place)
         place->facts = known.word;
     return known;
+}
+
+static inline facts facts_in(entry *place, uintptr_t address)
+{
+    facts known = {.word = place ? place->facts : 0};
+    bool holds = known.is_set && known.loads == cc_libraries[known.library].loads;
+    return holds ? known : first_facts(place, address);
+}
+
+static inline facts facts_of(uintptr_t address)
+{
+    return facts_in(entry_for(address), address);
+}
+
+static inline bool has_been_called_from(entry *place, uintptr_t address, uintptr_t outer)
+{
+    uintptr_t latest = place->callers[0];
+    if (outer != 0 && (outer == latest || outer == place->callers[1]))
+        return true;
+    if (!find_pair(address, outer, false))
+        return false;
+    atomic_store_explicit(&place->callers[1], latest, memory_order_relaxed);
+    atomic_store_explicit(&place->callers[0], outer, memory_order_relaxed);
+    return true;
 }
 
 /* Returns whether the walk goes on. */
@@ -105,16 +139,18 @@ static inline bool visit(walk *state, uintptr_t address, facts known)
     return state->count < state->room;
 }
 
-static bool walk_known_frames(walk *state)
+/* Each caller gets a copy of its own, with the state in registers. */
+__attribute__((always_inline)) static inline bool walk_known_frames(walk *state)
 {
     for (cc_caller at = state->from;;) {
-        facts known = facts_of(at.return_address);
+        entry *place = entry_for(at.return_address);
+        facts known = facts_in(place, at.return_address);
         if (!visit(state, at.return_address, known) || known.shape == OUTERMOST)
             return true;
         if (known.shape != REGULAR)
             return false;
         uintptr_t outer = ((const uintptr_t *)at.stack_pointer)[known.link];
-        if (!find(pair(at.return_address, outer), false))
+        if (!has_been_called_from(place, at.return_address, outer))
             return false;
         if (state->trail && state->trail->count++ < CC_LONGEST_TRAIL) {
             size_t last = state->trail->count - 1;
@@ -147,7 +183,7 @@ static facts measured(facts known, const walk *state, cc_caller outer)
 
 static void remember(uintptr_t address, facts known)
 {
-    entry *place = find(address, true);
+    entry *place = entry_for(address);
     if (place)
         place->facts = known.word;
 }
@@ -161,7 +197,7 @@ static _Unwind_Reason_Code learn(struct _Unwind_Context *frame, void *context)
         facts inner = measured(facts_of(state->last.return_address), state, at);
         inner.shape = at.return_address == 0 ? OUTERMOST : inner.shape;
         remember(state->last.return_address, inner);
-        find(pair(state->last.return_address, at.return_address), true);
+        find_pair(state->last.return_address, at.return_address, true);
     } else if (at.return_address != state->from.return_address ||
                at.stack_pointer != state->from.stack_pointer) {
         return _URC_NO_REASON;
@@ -175,22 +211,26 @@ static _Unwind_Reason_Code learn(struct _Unwind_Context *frame, void *context)
     return state->is_done ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-static size_t carry_out(walk state)
+/* `known_count` stands if libgcc cannot find the first frame. */
+static size_t walk_with_libgcc(walk state, size_t known_count)
 {
-    walk quick = state;
-    if (walk_known_frames(&quick))
-        return quick.count;
     int saved_errno = errno;
     _Unwind_Backtrace(learn, &state);
     errno = saved_errno;
     if (!state.has_begun)
-        return quick.count;
+        return known_count;
     if (!state.is_done) {
         facts last = facts_of(state.last.return_address);
         last.shape = OUTERMOST;
         remember(state.last.return_address, last);
     }
     return state.count;
+}
+
+__attribute__((always_inline)) static inline size_t carry_out(walk state)
+{
+    walk quick = state;
+    return walk_known_frames(&quick) ? quick.count : walk_with_libgcc(state, quick.count);
 }
 
 bool cc_is_subjects_call(cc_caller caller)

@@ -15,7 +15,7 @@ enum {
     NANOSECONDS_FOR_EACH = 125000,
     BURST = 2000,
     PREFERRED_BURST = 4000,
-    READINGS_FOR_A_CALL = 256, /* that clock takes a system call */
+    READINGS_FOR_A_CALL = 1024, /* that clock takes a system call */
 };
 
 static _Atomic uint64_t paid_until;

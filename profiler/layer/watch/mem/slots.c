@@ -17,6 +17,9 @@ enum {
     MOST_QUARANTINED = 1 << 15,
     PACKED_QUARANTINE = 1 << 20,
     PAGED_QUARANTINE = 256 << 20,
+    LOOK_AHEAD = 3,
+    CACHE_LINE = 64,
+    MOST_PREFETCHED = 1024,
 };
 
 typedef struct span {
@@ -171,9 +174,11 @@ cc_slot cc_slot_quarantine(cc_slot slot)
     uint32_t place = class->arrivals++;
     uint32_t oldest =
         atomic_exchange(&class->quarantine[place & (room - 1)], cc_block_number(slot.block));
-    /* Whoever frees next will read that block, which has long left the cache. */
-    __builtin_prefetch(&blocks[class->quarantine[(place + 2) & (room - 1)]]);
-    __builtin_prefetch(blocks[class->quarantine[(place + 1) & (room - 1)]].start);
+    /* Whoever frees next will read those blocks, which have long left the cache. */
+    __builtin_prefetch(&blocks[class->quarantine[(place + 2 * LOOK_AHEAD) & (room - 1)]]);
+    const cc_block *soon = &blocks[class->quarantine[(place + LOOK_AHEAD) & (room - 1)]];
+    for (size_t at = 0; !slot.is_paged && at < slot.size && at < MOST_PREFETCHED; at += CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)soon->start + at));
     return oldest ? cc_slot_at(blocks[oldest].start) : (cc_slot){0};
 }
 

@@ -134,6 +134,22 @@ TEST(too_few_entries_are_only_suspect)
     assert_int_equal(soak_until(2000, cache, 1700).trend, CC_LEVEL);
 }
 
+static bool is_worth_time(int64_t blocks, int64_t bytes, double reachable)
+{
+    const uint32_t events[] = {0, 256};
+    const int64_t amounts[] = {0, bytes};
+    cc_course course = {2, events, amounts, blocks, .has_size = true, .plenty = 1 << 29};
+    return cc_could_be_reported(&course, BOUND, reachable);
+}
+
+TEST(a_slow_soak_goes_on_only_if_it_could_report)
+{
+    assert_false(is_worth_time(1, 8192, 2000));
+    assert_true(is_worth_time(1, 8192, BOUND));
+    assert_true(is_worth_time(16, 8192, 2000));
+    assert_true(is_worth_time(1, 1 << 27, 2000));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +158,7 @@ int main(void)
         cmocka_unit_test(whatever_grows_for_ever_leaks),
         cmocka_unit_test(a_flood_is_stopped_early),
         cmocka_unit_test(too_few_entries_are_only_suspect),
+        cmocka_unit_test(a_slow_soak_goes_on_only_if_it_could_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -108,7 +108,7 @@ static void conclude(uint32_t events)
     bool reports = cc_ledger_judge(&soak.ledger, cc_final_trend_of, soak.bound) >= 1U << CC_SUSPECT;
     bool was_cut_short = events < cc_most_events(soak.bound) && !reports;
     if (was_cut_short && (undecided || events < FEWEST_EVENTS))
-        cc_say_unwatched("leak", "slow growth, as a soak ran out of time; raise --timeout", 0);
+        cc_say_unwatched("leak", "slow growth, as a soak had too little time; raise --timeout", 0);
     excuse_restless();
     cc_report_leaks(
         &soak.ledger,
@@ -129,13 +129,25 @@ static bool has_done_enough(uint32_t events)
     return events >= soak.least || (events >= FEWEST_EVENTS && (is_idle || is_slow));
 }
 
+/* A subject may be too slow for the time that is left to decide anything. */
+static bool could_report(uint32_t events)
+{
+    double reachable = (double)events * soak.most_milliseconds / (double)(milliseconds() + 1);
+    CC_EACH_ACCOUNT(each, &soak.ledger) {
+        cc_course course = cc_course_of(&soak.ledger, each);
+        if (each->trend == CC_SUSPECT ||
+            (each->trend == CC_UNDECIDED && cc_could_be_reported(&course, soak.bound, reachable)))
+            return true;
+    }
+    return false;
+}
+
 static bool judge_round(uint32_t events, bool is_late)
 {
     cc_ledger_sample(&soak.ledger, events);
     soak.next_sample = cc_next_sample(events, soak.bound);
-    unsigned trends = cc_ledger_judge(&soak.ledger, cc_trend_of, soak.bound);
-    bool floods = trends & 1U << CC_FLOODS;
-    bool is_open = trends & (1U << CC_UNDECIDED | 1U << CC_SUSPECT) || !has_done_enough(events);
+    bool floods = cc_ledger_judge(&soak.ledger, cc_trend_of, soak.bound) & 1U << CC_FLOODS;
+    bool is_open = !has_done_enough(events) || could_report(events);
     if (!soak.has_rested) {
         if (is_open && !floods && !is_late && events < cc_most_events(soak.bound))
             return true;

@@ -8,7 +8,8 @@ enum {
     MANY_BLOCKS = 64,
     MOST_ENTRIES = 4608, /* of a cache */
     SMALLEST_CHUNK = 4096,
-    FEWEST_EVENTS = 128
+    FEWEST_EVENTS = 128,
+    PACE_MAY_RISE = 2, /* as when the machine's other work ends */
 };
 
 static uint32_t events_of(const cc_course *course)
@@ -101,6 +102,13 @@ cc_trend cc_final_trend_of(const cc_course *course, uint32_t bound)
     if (!is_steady)
         return CC_LEVEL;
     return course->blocks >= MOST_ENTRIES ? CC_LEAKS : CC_SUSPECT;
+}
+
+bool cc_could_be_reported(const cc_course *course, uint32_t bound, double events)
+{
+    double times = events / events_of(course);
+    return events * PACE_MAY_RISE >= bound || (double)course->blocks * times >= MANY_BLOCKS ||
+           (double)gain_of(course) * times * PACE_MAY_RISE >= (double)course->plenty;
 }
 
 uint32_t cc_most_events(uint32_t bound)

@@ -31,6 +31,8 @@ typedef enum cc_trend {
 cc_trend cc_trend_of(const cc_course *course, uint32_t bound);
 /* When there will be no more events. It is never CC_UNDECIDED. */
 cc_trend cc_final_trend_of(const cc_course *course, uint32_t bound);
+/* Whether growth at this rate could give a finding, if the time lasts for about so many events. */
+bool cc_could_be_reported(const cc_course *course, uint32_t bound, double events);
 
 /* The events after which all has been decided that can be: a vector has doubled by then. */
 uint32_t cc_most_events(uint32_t bound);

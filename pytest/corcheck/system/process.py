@@ -16,7 +16,7 @@ from corcheck.model.ending import Stop
 from corcheck.model.evidence import Exit
 from corcheck.system import capture, children, keeper, procfs
 from corcheck.system.keeper import Tree
-from corcheck.system.signals import STOP_SIGNALS, on_stop_signal
+from corcheck.system.signals import STOP_SIGNALS, on_stop_signal, take_defaults
 
 _USUAL_STOP = Stop()
 _SERVER_GRACE_SECONDS = 5.0
@@ -49,13 +49,12 @@ def run_isolated(
 
     Nothing outlives the call.
     """
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
     def prepare_child() -> None:
         if not core_dump:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         children.die_with_parent()
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        take_defaults()
 
     def spawn() -> "subprocess.Popen[bytes]":
         return subprocess.Popen(

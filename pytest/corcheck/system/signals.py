@@ -50,6 +50,14 @@ def forget_handlers(mask: Mask) -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
+def take_defaults() -> None:
+    """For a child that must run alike, whatever our caller has blocked or ignored."""
+    for number in signal.valid_signals():
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+
+
 def start_deaf(thread: threading.Thread) -> None:
     """The main thread waits for signals, so no other may take them."""
     with postponed():

@@ -9,7 +9,7 @@ import pytest
 import tiny
 from corcheck.product import layout
 from corcheck.system.procfs import is_running
-from support import HANG_LIMIT, THROWN, read_pids, wait_until
+from support import CORCHECK, HANG_LIMIT, THROWN, read_pids, wait_until
 
 
 def test_inherited_variables_are_dropped(shell):
@@ -99,3 +99,12 @@ def test_the_app_shares_our_temporary_directory_and_a_crash_leaves_no_ports_ther
 def test_copies_of_the_framework_are_not_left_behind(shell):
     assert shell.run("-k", "precompiled").status == 0
     assert list(shell.directory.rglob("System.*.dll")) == []
+
+
+def test_signals_that_our_caller_blocks_or_ignores_reach_a_scenario(shell):
+    def deafen():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])  # as perf does
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+    ran = shell.finish(shell.start([*CORCHECK, "run", "-k", "signals/"], preexec_fn=deafen))
+    assert ran.status == 0, ran.out

@@ -75,29 +75,47 @@ static inline cc_function *destination(cc_libc_function function, cc_caller call
     return route->of_anyone;
 }
 
+/* Null unless the call goes to one place whoever makes it, and nobody looks on. */
+static inline cc_function *only_destination(cc_libc_function function)
+{
+    const cc_route *route = &corcheck_routes.of[function];
+    return corcheck_routes.onlooker || route->of_subject ? NULL : route->of_anyone;
+}
+
 #if defined(__x86_64__)
 /* Code from .NET 8's JIT may call these with a stack that is not aligned. */
-__attribute__((force_align_arg_pointer)) cc_libc_memcpy cc_shim_memcpy;
-__attribute__((force_align_arg_pointer)) cc_libc_memmove cc_shim_memmove;
-__attribute__((force_align_arg_pointer)) cc_libc_memset cc_shim_memset;
+__attribute__((force_align_arg_pointer)) static cc_libc_memcpy route_memcpy;
+__attribute__((force_align_arg_pointer)) static cc_libc_memmove route_memmove;
+__attribute__((force_align_arg_pointer)) static cc_libc_memset route_memset;
 #endif
 
-/* The labels keep these apart from the C library's own declarations. */
+/* Most calls are the runtime's, and pass the exported function without making a frame. The labels
+ * keep these apart from the C library's own declarations. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define CC_FUNCTION(name, result, parameters, arguments)                                           \
-    CC_EXPORT cc_libc_##name cc_shim_##name __asm__(#name);                                        \
-    result cc_shim_##name parameters                                                               \
+    __attribute__((noinline)) static result route_##name parameters                                \
     {                                                                                              \
         cc_libc_##name *next = (cc_libc_##name *)destination(CC_LIBC_##name, CC_CALLER);           \
         return next ? next arguments : (result)0;                                                  \
+    }                                                                                              \
+    CC_EXPORT cc_libc_##name cc_shim_##name __asm__(#name);                                        \
+    result cc_shim_##name parameters                                                               \
+    {                                                                                              \
+        cc_libc_##name *next = (cc_libc_##name *)only_destination(CC_LIBC_##name);                 \
+        return (next ? next : route_##name)arguments;                                              \
     }
 #define CC_PROCEDURE(name, parameters, arguments)                                                  \
-    CC_EXPORT cc_libc_##name cc_shim_##name __asm__(#name);                                        \
-    void cc_shim_##name parameters                                                                 \
+    __attribute__((noinline)) static void route_##name parameters                                  \
     {                                                                                              \
         cc_libc_##name *next = (cc_libc_##name *)destination(CC_LIBC_##name, CC_CALLER);           \
         if (next)                                                                                  \
             next arguments;                                                                        \
+    }                                                                                              \
+    CC_EXPORT cc_libc_##name cc_shim_##name __asm__(#name);                                        \
+    void cc_shim_##name parameters                                                                 \
+    {                                                                                              \
+        cc_libc_##name *next = (cc_libc_##name *)only_destination(CC_LIBC_##name);                 \
+        (next ? next : route_##name) arguments;                                                    \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 #include "layer/watch/functions.h"

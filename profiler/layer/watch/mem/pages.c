@@ -27,6 +27,11 @@ uint8_t *cc_reserve_pages(size_t size)
     return start == MAP_FAILED ? NULL : start;
 }
 
+void cc_prefer_huge_pages(void *start, size_t size)
+{
+    (void)madvise(start, size, MADV_HUGEPAGE);
+}
+
 static size_t most_mappings(void)
 {
     char text[32] = "";

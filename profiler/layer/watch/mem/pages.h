@@ -12,8 +12,14 @@ typedef enum cc_closure {
     CC_BY_PROTECTION,
 } cc_closure;
 
+enum {
+    CC_HUGE_PAGE = 2 << 20
+};
+
 /* Address space that is all closed by protection; null if there is none. */
 uint8_t *cc_reserve_pages(size_t size);
+/* For memory that is filled from its start, so that far fewer page faults are needed. */
+void cc_prefer_huge_pages(void *start, size_t size);
 /* Call it once, before what follows. Returns the best way that works here. */
 cc_closure cc_choose_closure(void);
 /* How many ranges may be open at once. */

@@ -17,6 +17,7 @@ enum {
     MOST_QUARANTINED = 1 << 15,
     PACKED_QUARANTINE = 1 << 20,
     PAGED_QUARANTINE = 256 << 20,
+    INVERSE_BITS = 40, /* enough to be exact within a span */
     LOOK_AHEAD = 3,
     CACHE_LINE = 64,
     MOST_PREFETCHED = 1024,
@@ -25,7 +26,9 @@ enum {
 typedef struct span {
     uint32_t first_span;          /* of those that were carved with it */
     _Atomic uint32_t first_block; /* 0 until it is carved */
+    uint32_t size;                /* of a slot */
     uint8_t class;
+    uint64_t inverse; /* of the size, which saves a division; 0 if there is one slot */
 } span;
 
 typedef struct size_class {
@@ -51,6 +54,8 @@ bool cc_slots_start(void)
     blocks = start ? cc_pages_take(MOST_BLOCKS * sizeof *blocks) : NULL;
     if (!blocks)
         return false;
+    cc_prefer_huge_pages(start, PACKED_AREA);
+    cc_prefer_huge_pages(blocks, MOST_BLOCKS * sizeof *blocks);
     best_closure = cc_choose_closure();
     cc_arena = (struct cc_arena){(uintptr_t)start, size, cc_page_size(),
                                  .traps = start + PACKED_AREA + PAGED_AREA};
@@ -81,8 +86,8 @@ cc_slot cc_slot_at(const void *address)
     if (offset >= PACKED_AREA + PAGED_AREA || spans[offset / SPAN].first_block == 0)
         return (cc_slot){0};
     const span *holder = &spans[offset / SPAN];
-    size_t first = (size_t)holder->first_span * SPAN, size = size_of(holder->class);
-    size_t index = (uint32_t)(offset - first) / (uint32_t)size;
+    size_t first = (size_t)holder->first_span * SPAN, size = holder->size;
+    size_t index = (offset - first) * holder->inverse >> INVERSE_BITS;
     if (index > 0 && (index + 1) * size > SPAN)
         return (cc_slot){0};
     return (cc_slot){&blocks[holder->first_block + index],
@@ -118,6 +123,13 @@ static size_t claim(atomic_size_t *used, size_t amount, size_t most)
     return SIZE_MAX;
 }
 
+/* The kernel gives a huge page only if all of it is open. */
+static bool open_packed(size_t offset, size_t length)
+{
+    size_t end = (offset + length + CC_HUGE_PAGE - 1) / CC_HUGE_PAGE * CC_HUGE_PAGE;
+    return cc_open_pages(CC_BY_PROTECTION, (uint8_t *)cc_arena.start + offset, end - offset);
+}
+
 static bool carve(unsigned class)
 {
     bool paged = class >= PACKED_CLASSES;
@@ -130,13 +142,15 @@ static bool carve(unsigned class)
     offset += paged ? PACKED_AREA : 0;
     uint8_t *start = (uint8_t *)cc_arena.start + offset;
     if (!(paged ? cc_prepare_pages(cc_closure_for(size), start, length)
-                : cc_open_pages(CC_BY_PROTECTION, start, length)))
+                : open_packed(offset, length)))
         return false;
     for (size_t i = 0; i < count; i++)
         blocks[first + i] = (cc_block){start + i * size, .next = (uint32_t)(first + i + 1)};
     for (span *each = &spans[offset / SPAN]; each < &spans[(offset + length) / SPAN]; each++) {
         each->first_span = (uint32_t)(offset / SPAN);
         each->class = (uint8_t) class;
+        each->size = (uint32_t)size;
+        each->inverse = count > 1 ? (UINT64_C(1) << INVERSE_BITS) / size + 1 : 0;
         each->first_block = (uint32_t)first;
     }
     add_to_free_list(class, &blocks[first], &blocks[first + count - 1]);

@@ -9,12 +9,12 @@
 #include "os/thread.h"
 
 enum {
-    PREFERRED = 256, /* of each stack's blocks */
+    PREFERRED = 64, /* of each stack's blocks */
     ONE_AFTER_A_GUARD_IN = 32,
-    /* Guarding a block takes about a twentieth of this. A subject may run so many blocks ahead. */
-    NANOSECONDS_FOR_EACH = 125000,
+    /* Guarding a block takes about a fortieth of this. A subject may run so many blocks ahead. */
+    NANOSECONDS_FOR_EACH = 250000,
     BURST = 2000,
-    PREFERRED_BURST = 4000,
+    PREFERRED_BURST = 3000,
     READINGS_FOR_A_CALL = 1024, /* that clock takes a system call */
 };
 

@@ -88,7 +88,7 @@ def _of_injection(account: Account) -> Json:
         if result.injection
     ]
     own = [dataclasses.asdict(row) for row in injection.own_calls(account.swept)]
-    lists = {"own_calls": own, "kinds_left_out": dict(account.swept.left_out), "runs": runs}
+    lists: Json = {"own_calls": own, "kinds_left_out": dict(account.swept.left_out), "runs": runs}
     return {"injection": {**injection.figures(account.swept), **lists}}
 
 

@@ -2,6 +2,8 @@
  *
  * To need no headers of the runtime's, it calls COM methods by their places in corprof.idl. */
 #include <errno.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -39,6 +41,7 @@ enum {
     SET_EVENT_MASK = 16,
     GET_MODULE_INFO = 20,
     INITIALIZE = 3,
+    SHUTDOWN = 4,
     MODULE_LOAD_FINISHED = 14,
     CALLBACK2_SLOTS = 80,
     MONITOR_MODULE_LOADS = 4,
@@ -47,6 +50,8 @@ enum {
 
 static object *info;
 static FILE *inventory;
+static atomic_bool is_shut_down;
+static atomic_int callbacks_at_work;
 
 static HRESULT initialize(object *self, object *runtime)
 {
@@ -58,11 +63,18 @@ static HRESULT initialize(object *self, object *runtime)
     return result < 0 ? result : METHOD(info, SET_EVENT_MASK, uint32_t)(info, MONITOR_MODULE_LOADS);
 }
 
-static HRESULT module_load_finished(object *self, uintptr_t module, HRESULT status)
+/* Other threads may load modules during and after this, when the runtime must not be called. */
+static HRESULT shut_down(object *self)
 {
     (void)self;
-    if (status < 0)
-        return S_OK;
+    is_shut_down = true;
+    while (callbacks_at_work > 0)
+        sched_yield();
+    return S_OK;
+}
+
+static void list_module(uintptr_t module)
+{
     int saved_errno = errno;
     uint16_t wide[ROOM];
     uint32_t length = 0;
@@ -78,6 +90,15 @@ static HRESULT module_load_finished(object *self, uintptr_t module, HRESULT stat
         fflush(inventory);
     }
     errno = saved_errno;
+}
+
+static HRESULT module_load_finished(object *self, uintptr_t module, HRESULT status)
+{
+    (void)self;
+    callbacks_at_work++;
+    if (status >= 0 && !is_shut_down)
+        list_module(module);
+    callbacks_at_work--;
     return S_OK;
 }
 
@@ -114,6 +135,7 @@ static HRESULT create_instance(object *self, object *outer, const GUID *iid, obj
     for (size_t i = 0; i < CALLBACK2_SLOTS; i++)
         profiler_vtable[i] = i < sizeof first / sizeof *first ? first[i] : (slot)ignore;
     profiler_vtable[INITIALIZE] = (slot)initialize;
+    profiler_vtable[SHUTDOWN] = (slot)shut_down;
     profiler_vtable[MODULE_LOAD_FINISHED] = (slot)module_load_finished;
     return query(&profiler, iid, result);
 }

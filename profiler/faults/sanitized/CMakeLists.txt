@@ -8,3 +8,8 @@ foreach(sanitizer address thread undefined)
   add_library(${target} MODULE ../library.c $<TARGET_OBJECTS:${target}_part>)
   target_link_libraries(${target} cc_faults)
 endforeach()
+
+# For its globals, gcc would put the directory of the build into the wheel.
+if(CORCHECK_WHEEL)
+  target_compile_options(corcheck_fault_address_part PRIVATE $<$<C_COMPILER_ID:GNU>:--param=asan-globals=0>)
+endif()

@@ -1,4 +1,5 @@
 /* A bug for UndefinedBehaviorSanitizer. */
+#line 3 __FILE__ /* only thus does gcc's UBSan heed the wheel's -ffile-prefix-map */
 #include "faults/fault.h"
 
 enum {

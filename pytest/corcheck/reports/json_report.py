@@ -89,7 +89,8 @@ def _of_injection(account: Account) -> Json:
     ]
     own = [dataclasses.asdict(row) for row in injection.own_calls(account.swept)]
     lists: Json = {"own_calls": own, "kinds_left_out": dict(account.swept.left_out), "runs": runs}
-    return {"injection": {**injection.figures(account.swept), **lists}}
+    figures: Json = dict(injection.figures(account.swept))
+    return {"injection": figures | lists}
 
 
 def _cell(result: Result) -> Json:

@@ -10,9 +10,10 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
-void *cc_pages_take(size_t size)
+static void *take(size_t size, int flags)
 {
-    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    flags |= MAP_PRIVATE | MAP_ANONYMOUS;
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
 #ifdef __SANITIZE_ADDRESS__
@@ -20,6 +21,16 @@ void *cc_pages_take(size_t size)
     __lsan_register_root_region(start, size);
 #endif
     return start;
+}
+
+void *cc_pages_take(size_t size)
+{
+    return take(size, 0);
+}
+
+void *cc_pages_take_backed(size_t size)
+{
+    return take(size, MAP_POPULATE);
 }
 
 static uintptr_t word_at(uintptr_t address)

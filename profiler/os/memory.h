@@ -7,6 +7,8 @@
 
 /* Zeroed; null if there is none. Give it back with cc_unmap. */
 void *cc_pages_take(size_t size);
+/* The same, for a hash table: each of its pages would fault twice, on a read and then a write. */
+void *cc_pages_take_backed(size_t size);
 
 /* Each of these is a system call. */
 bool cc_is_readable(uintptr_t address);

@@ -57,7 +57,7 @@ static bool make_room(void)
     if (2 * used < slot_count())
         return true;
     unsigned more_bits = slots ? bits + 1 : FIRST_BITS;
-    cc_id_entry *bigger = cc_pages_take(sizeof *bigger << more_bits);
+    cc_id_entry *bigger = cc_pages_take_backed(sizeof *bigger << more_bits);
     if (!bigger)
         return false;
     cc_id_entry *old = slots;

@@ -26,18 +26,22 @@ public static class WhileFindingPrecompiled
         }
 
         Expect.True(methods.Count > 1000);
-        Busy.ThroughExit(() => FindNext(methods), late: 10);
+
+        // Methods with no precompiled code come in runs, and one run could fill the whole exit.
+        MethodInfo[] shuffled = [.. methods];
+        new Random(1).Shuffle(shuffled);
+        Busy.ThroughExit(() => FindNext(shuffled), late: 10);
     }
 
-    private static void FindNext(List<MethodInfo> methods)
+    private static void FindNext(MethodInfo[] methods)
     {
         int next = Interlocked.Increment(ref taken);
-        while (next > methods.Count - Reserve && !SlowExit.IsLingering)
+        while (next > methods.Length - Reserve && !SlowExit.IsLingering)
         {
             Thread.Sleep(1);
         }
 
-        RuntimeHelpers.PrepareMethod(methods[next % methods.Count].MethodHandle);
+        RuntimeHelpers.PrepareMethod(methods[next % methods.Length].MethodHandle);
 
         // The pace drops, so that the supply lasts through a Shutdown that takes seconds.
         if (next > 400)

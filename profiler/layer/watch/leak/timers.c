@@ -1,7 +1,9 @@
 /* The POSIX timers that the subject has created. Nothing here takes a lock. */
+#include <errno.h>
 #include <sys/syscall.h>
 
 #include "layer/core/part.h"
+#include "layer/core/report.h"
 #include "layer/watch/fd/table.h"
 #include "layer/watch/intercept.h"
 #include "layer/watch/leak/holdings.h"
@@ -38,6 +40,16 @@ static void note_created(uint64_t timer)
     }
 }
 
+/* QEMU has 32 timers. A leak that stops there looks like a pool. */
+static void note_refused(void)
+{
+    static atomic_flag is_said = ATOMIC_FLAG_INIT;
+    if (errno == EAGAIN && cc_is_watched_process() && !atomic_flag_test_and_set(&is_said)) {
+        cc_say_unwatched("leak", "timers, once the system had no more to give", 0);
+        errno = EAGAIN;
+    }
+}
+
 static void note_deleting(uint64_t timer)
 {
     for (size_t probe = 0; probe < MOST_PROBES; probe++) {
@@ -57,6 +69,8 @@ static long subjects_syscall(long number, long a, long b, long c, long d, long e
     long result = after_subjects_syscall(number, a, b, c, d, e, f);
     if (number == SYS_timer_create && result == 0)
         note_created(*(const uint32_t *)c);
+    else if (number == SYS_timer_create)
+        note_refused();
     return result;
 }
 
@@ -76,6 +90,8 @@ static int watch_create(int clock, void *event, void **timer)
     int result = next_create(clock, event, timer);
     if (result == 0)
         note_created((uintptr_t)*timer);
+    else
+        note_refused();
     return result;
 }
 

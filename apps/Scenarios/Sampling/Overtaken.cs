@@ -84,12 +84,12 @@ public static class WhileExiting
         }
     }
 
-    // Keeps a timer of CPU time ticking.
+    // Keeps a timer of CPU time ticking. The runtime can stop a loop with no call at any instruction.
+    // One around Thread.SpinWait keeps SuspendRuntime waiting for many seconds on .NET 8.
     private static void Work()
     {
         while (true)
         {
-            Thread.SpinWait(1000);
         }
     }
 }

@@ -17,7 +17,8 @@ internal static unsafe class Native
     private const int SA_RESTART = 0x10000000;
     private const int CLOCK_THREAD_CPUTIME_ID = 3;
 
-    public static readonly TimeSpan Patience = TimeSpan.FromSeconds(10);
+    // A constant, since a static constructor could be compiled while a signal ends the process.
+    public const int PatienceMilliseconds = 10_000;
 
     // SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, and the real-time ones but the runtime's.
     public static int[] OfProfilers()

@@ -18,7 +18,7 @@ public static class OfTheRuntime
         CollectAroundLoop();
 
         using Process child = Process.Start("/bin/sh", ["-c", "exit 7"]);
-        Expect.True(child.WaitForExit(Native.Patience), "the app learnt that its child had ended");
+        Expect.True(child.WaitForExit(Native.PatienceMilliseconds), "the app learnt that its child had ended");
         Expect.Equal(7, child.ExitCode);
         Finished();
     }

@@ -33,7 +33,7 @@ public static class Taken
 
         foreach (int number in unclaimed)
         {
-            bool arrived = SpinWait.SpinUntil(() => Volatile.Read(ref Received[number]) > 0, Native.Patience);
+            bool arrived = SpinWait.SpinUntil(() => Volatile.Read(ref Received[number]) > 0, Native.PatienceMilliseconds);
             Expect.True(arrived, $"the app's own handler got signal {number}");
         }
 

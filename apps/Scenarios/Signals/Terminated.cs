@@ -9,7 +9,7 @@ public static class Terminated
         Finished();
         Result.Finish();
         Native.SendToProcess(Native.SIGTERM);
-        Thread.Sleep(Native.Patience);
+        Thread.Sleep(Native.PatienceMilliseconds);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -12,16 +12,25 @@
 
 typedef int mask_function(int how, const sigset_t *set, sigset_t *earlier);
 
+/* What _FORTIFY_SOURCE makes of ppoll. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C library chose the name
+CC_EXPORT int __ppoll_chk(struct pollfd *files, nfds_t count, const struct timespec *limit,
+                          const sigset_t *set, size_t room);
+
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 static _Atomic uintptr_t next_pthread_sigmask, next_sigprocmask;
 static _Atomic uintptr_t next_sigsuspend, next_pselect, next_ppoll, next_epoll_pwait;
+static _Atomic uintptr_t next___ppoll_chk, next_epoll_pwait2;
 static _Atomic bool is_watching;
 
 void cc_masks_start(void)
 {
     (void)CC_NEXT(pthread_sigmask), (void)CC_NEXT(sigprocmask);
     (void)CC_NEXT(sigsuspend), (void)CC_NEXT(pselect), (void)CC_NEXT(ppoll);
-    (void)CC_NEXT(epoll_pwait);
+    (void)CC_NEXT(epoll_pwait), (void)CC_NEXT(__ppoll_chk);
+#if __GLIBC_PREREQ(2, 35)
+    (void)CC_NEXT(epoll_pwait2);
+#endif
 }
 
 void cc_masks_watch(void)
@@ -126,12 +135,28 @@ CC_EXPORT int ppoll(struct pollfd *files, nfds_t count, const struct timespec *l
     return CC_NEXT(ppoll)(files, count, limit, for_kernel(set, &real));
 }
 
+int __ppoll_chk(struct pollfd *files, nfds_t count, const struct timespec *limit,
+                const sigset_t *set, size_t room)
+{
+    sigset_t real;
+    return CC_NEXT(__ppoll_chk)(files, count, limit, for_kernel(set, &real), room);
+}
+
 CC_EXPORT int epoll_pwait(int file, struct epoll_event *events, int room, int limit,
                           const sigset_t *set)
 {
     sigset_t real;
     return CC_NEXT(epoll_pwait)(file, events, room, limit, for_kernel(set, &real));
 }
+
+#if __GLIBC_PREREQ(2, 35)
+CC_EXPORT int epoll_pwait2(int file, struct epoll_event *events, int room,
+                           const struct timespec *limit, const sigset_t *set)
+{
+    sigset_t real;
+    return CC_NEXT(epoll_pwait2)(file, events, room, limit, for_kernel(set, &real));
+}
+#endif
 
 #if __GLIBC_PREREQ(2, 32)
 CC_EXPORT int pthread_attr_setsigmask_np(pthread_attr_t *attributes, const sigset_t *set)

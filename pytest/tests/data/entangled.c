@@ -2,11 +2,13 @@
  * does, where it does that, and the crash handler that it has. */
 #include <assert.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/select.h>
 #include <unistd.h>
 
@@ -191,6 +193,10 @@ static void on_sample(int number)
     misbehave();
 }
 
+/* What _FORTIFY_SOURCE makes of ppoll. */
+int fortified_ppoll(struct pollfd *files, nfds_t count, const struct timespec *limit,
+                    const sigset_t *set, size_t room) __asm__("__ppoll_chk");
+
 static void await_sample(void)
 {
     sigset_t sample, others;
@@ -205,6 +211,20 @@ static void await_sample(void)
     sigsuspend(&others);
     (void)raise(SIGPROF);
     pselect(0, NULL, NULL, NULL, NULL, &others);
+    (void)raise(SIGPROF);
+    ppoll(NULL, 0, NULL, &others);
+    (void)raise(SIGPROF);
+    fortified_ppoll(NULL, 0, NULL, &others, 0);
+
+    struct epoll_event event;
+    int poller = epoll_create1(EPOLL_CLOEXEC);
+    (void)raise(SIGPROF);
+    epoll_pwait(poller, &event, 1, -1, &others);
+#if __GLIBC_PREREQ(2, 35)
+    (void)raise(SIGPROF);
+    epoll_pwait2(poller, &event, 1, NULL, &others);
+#endif
+    close(poller);
 }
 
 static HRESULT exception_thrown(ICorProfilerCallback11 *self, ObjectID exception)

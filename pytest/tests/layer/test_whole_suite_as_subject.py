@@ -8,7 +8,7 @@ from corcheck.product import corpus
 
 def test_the_reference_passes_on_the_oldest_runtime(shell):
     ran = whole_suite.run(shell, "--runtime", "8", *whole_suite.REFERENCE)
-    assert (ran.status, ran.json["counts"]["passed"] > 250) == (0, True), ran.out
+    assert (ran.status, ran.json["counts"]["passed"] > 250) == (0, True), whole_suite.account(ran)
 
 
 def test_a_profiler_that_asks_for_no_events_exercises_nothing(shell):

@@ -40,7 +40,7 @@ def logs_under_layer(shell, names, *options):
     """The digest of what the reference itself has logged in each scenario."""
     files = [layout.CHECKS / f"{name}.check" for name in names]
     ran = whole_suite.run(shell, *JOBS, *files, *whole_suite.REFERENCE, *options, "--keep", "kept")
-    assert (ran.status, ran.errors) == (0, []), ran.out
+    assert (ran.status, ran.errors) == (0, []), whole_suite.account(ran)
     assert all(each["loaded"] for each in ran.json["scenarios"])
     digests = {}
     for name in names:

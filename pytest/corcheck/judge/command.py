@@ -129,7 +129,7 @@ class _Run:
             ending = self._passed_on_crash(process)
             cut_short = cut_short and is_inside_subject(summary)
         found = layered.with_ending(found, _in_program(ending, process), process)
-        if not (process.running or was_stopped):
+        if not (process.running or was_stopped or aborted):
             refusal = 0 if process.loaded else process.refusal
             found = layered.with_load_cause(found, summary, refusal)
 

@@ -81,11 +81,11 @@ def _verdict(
         return Outcome.ERROR, f"{deadlock}, at a finding that does not count"
     if trouble := sanitized.trouble(case.process):
         return Outcome.ERROR, trouble
+    if case.aborted:
+        return Outcome.ERROR, "--abort-on-finding stopped the app at a finding that does not count"
     if summary is None or not (injected or took_part(summary)):
         return Outcome.NOT_EXERCISED, NEVER_STRUCK * injected
 
-    if case.aborted:
-        return Outcome.ERROR, "--abort-on-finding stopped the app at a finding that does not count"
     if summary.tally.errors_dropped:
         return Outcome.ERROR, f"{overflow}, errors among them; fix those that are shown"
     if not summary.complete:

@@ -47,7 +47,7 @@ def under_layer(evidence: Evidence, scenario: ScenarioEvidence, terms: Terms) ->
         found += evidence.obstacles
     found = layered.with_ending(found, ending, process)
     crowded_out = process.refusal == ALREADY_ACTIVE and scenario.check.companion == "main"
-    if not crowded_out:
+    if not (crowded_out or aborted):
         found = layered.with_load_cause(found, summary, process.refusal)
 
     def exercise(weighed: Sequence[Finding]) -> Verdict:

@@ -150,6 +150,8 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
     if (told_to("undefined-at-start"))
         defined_nowhere();
     info = subject_query(runtime, &IID_ICorProfilerInfo2);
+    if (told_to("null-at-start"))
+        CC_CALL(info, GetObjectGeneration, (ObjectID)&info, NULL);
     return CC_CALL(info, SetEventMask, told_to("idle") ? 0 : COR_PRF_MONITOR_EXCEPTIONS);
 }
 

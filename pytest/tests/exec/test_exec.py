@@ -145,6 +145,23 @@ def test_abort_on_finding(shell, unruly):
     assert ran.json["app_exit"] == -signal.SIGABRT
 
 
+def test_abort_on_finding_in_initialize_is_no_failure_to_load(shell, unruly):
+    subject = [*unruly("null-at-start"), "--abort-on-finding"]
+    for ran in (
+        shell.exec(*subject, "--", *app_command("Throws")),
+        shell.run(*subject, "-k", "catch-in-caller"),
+    ):
+        assert (ran.status, ran.rules) == (1, ["call.null-argument"]), ran.out + ran.err
+
+
+def test_abort_in_initialize_at_a_finding_of_the_baseline(shell, unruly):
+    subject, command = unruly("null-at-start"), ["--", *app_command("Throws")]
+    assert shell.corcheck("exec", *subject, "--json=old.json", *command).status == 1
+    ran = shell.exec(*subject, "--baseline=old.json", "--abort-on-finding", *command)
+    assert (ran.status, ran.rules) == (2, ["call.null-argument"])
+    assert "a finding that does not count" in ran.scenario["reason"]
+
+
 def test_baseline(shell, unruly):
     command = ["--", *app_command("StartsDotnetChild")]
     assert shell.corcheck("exec", *unruly("null-output"), "--json=old.json", *command).status == 1

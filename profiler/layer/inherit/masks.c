@@ -20,7 +20,10 @@ CC_EXPORT int __ppoll_chk(struct pollfd *files, nfds_t count, const struct times
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 static _Atomic uintptr_t next_pthread_sigmask, next_sigprocmask;
 static _Atomic uintptr_t next_sigsuspend, next_pselect, next_ppoll, next_epoll_pwait;
-static _Atomic uintptr_t next___ppoll_chk, next_epoll_pwait2;
+static _Atomic uintptr_t next___ppoll_chk;
+#if __GLIBC_PREREQ(2, 35)
+static _Atomic uintptr_t next_epoll_pwait2;
+#endif
 static _Atomic bool is_watching;
 
 void cc_masks_start(void)

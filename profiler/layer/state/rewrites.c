@@ -22,6 +22,7 @@ typedef enum stage {
     DECLINED = 16, /* its latest ReJIT has come and brought no body, so there is nothing to await */
     REJITTED = 32, /* what was compiled is a ReJIT's body */
     RECOMPILED = 64,
+    REJECTED = 128,
 } stage;
 
 typedef struct rewrite {
@@ -264,11 +265,16 @@ static void note_callback(cc_call *callback)
         note_rejit_finished(arguments[0], arguments[1], (HRESULT)arguments[2]);
 }
 
-void cc_rewrites_undone(ModuleID module, mdMethodDef token)
+void cc_rewrites_rejected(ModuleID module, mdMethodDef token, const char *rule)
 {
-    rewrite *method = find(module, token);
-    if (method)
-        method->has_body = method->body_offered = method->has_rejit_body = false;
+    const cc_module *owner = cc_module_of(module);
+    if (owner)
+        cc_log_RewriteRejected("rejected", cc_buffer_text(&owner->name), token, rule);
+    rewrite *method = find_or_add(module, token);
+    if (!method)
+        return;
+    method->has_body = method->body_offered = method->has_rejit_body = false;
+    method->stages |= REJECTED;
 }
 
 void corcheck_watch_rewrites(void)

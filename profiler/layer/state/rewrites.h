@@ -9,8 +9,8 @@
 #include "layer/core/call.h"
 #include "os/thread.h"
 
-/* Says that the layer has rejected the subject's body, so the next compilation will not use it. */
-void cc_rewrites_undone(ModuleID module, mdMethodDef token);
+/* Says that the subject's body has broken `rule`, and will not run. The text must last. */
+void cc_rewrites_rejected(ModuleID module, mdMethodDef token, const char *rule);
 
 /* For the app; Shapes/Layer.cs and Runner/Rewritten.cs are the other side. `module` is a file's
  * name. */

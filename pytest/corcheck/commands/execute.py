@@ -27,7 +27,7 @@ _NOT_REPLAYED = ("--seed", "--replay", "--json", "--junit", "--html")
 
 
 def main(values: Mapping[str, Any]) -> int:
-    files = Destinations(values)
+    files = Destinations(values, "exec")
     with files.explaining():
         options = arguments.read(values)
         account, ended = _account(options, values["command"], files)

@@ -14,7 +14,7 @@ from corcheck.model.tally import Tally
 
 EXEC = "exec"  # the ID of every process: suppressions and baselines need a name that lasts
 STAGES = ("requested", "rewritten", "compiled", "executed")  # of a rewrite in the corpus
-REPLACED = "replaced"  # the one stage that is recorded for any method
+REPLACED, REJECTED = "replaced", "rejected"  # the stages that are recorded for any method
 
 
 class Outcome(str, Enum):

@@ -28,6 +28,7 @@ class Rewrite:
     module: str
     token: int
     stage: str
+    rule: str = ""  # the one that a rejected body broke
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,17 @@ from corcheck.model.tally import Tally, combined
 from corcheck.reports import injection
 from corcheck.reports.reproduce import Reproduce
 
+Front = Literal["run", "exec", "fuzz", "explore", "pytest"]
+_NOUNS = {
+    "exec": ("process", "processes"),
+    "fuzz": ("program",),
+    "explore": ("assembly", "assemblies"),
+}
+
 
 @dataclass(frozen=True)
 class Account:
-    command: Literal["run", "exec", "pytest"]
+    command: Front
     subject: Subject | None  # None for the reference
     results: Sequence[Result]  # with nothing injected
     status: int  # a Status, or 128 and the signal that interrupted the run
@@ -84,6 +91,6 @@ class Account:
         return " and ".join(parts)
 
     def _nouns(self) -> tuple[str, ...]:
-        if self.command == "exec":
-            return "process", "processes"
+        if self.command in _NOUNS:
+            return _NOUNS[self.command]
         return ("scenario run",) if len(by_cell(self.results)) > 1 else ("scenario",)

@@ -1,23 +1,23 @@
-"""The files that --json, --junit and --html name, for `run`, `exec` and plain pytest alike."""
+"""The files that --json, --junit and --html name, for each command and plain pytest alike."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status, cause_of, signal_of
 from corcheck.base.text import tell
 from corcheck.reports import coverage, json_report, junit_report
-from corcheck.reports.account import Account
+from corcheck.reports.account import Account, Front
 
 _UNFINISHED = "corcheck has not finished; it is still running, or it was killed"
 
 
 class Destinations:
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: Mapping[str, Any], command: Front = "run") -> None:
         """Apart from the other options, since the reports must also tell of a mistake in those."""
-        self._command: Literal["run", "exec"] = "exec" if "command" in values else "run"
+        self._command = command
         options = ("json", "junit", "html", "coverage", "baseline", "config", "profiler")
         paths = (Path(values[name]) if values.get(name) else None for name in options)
         self._json, self._junit, self._html, self._coverage, baseline, *subject = paths

@@ -22,7 +22,7 @@ from corcheck.product import catalogue
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session.options import Options
 from corcheck.session.workspace import Workspace
-from corcheck.subjects import baseline_file, trial
+from corcheck.subjects import baseline_file, targets, trial
 from corcheck.subjects.trial import Trial
 
 
@@ -81,9 +81,12 @@ class Session:
 
 @contextlib.contextmanager
 def opened(
-    options: Options, runtimes: Mapping[str, Runtime], baseline: Baseline | None = None
+    options: Options,
+    runtimes: Mapping[str, Runtime],
+    baseline: Baseline | None = None,
+    offered: targets.Offer = targets.compute,
 ) -> Iterator[Session]:
-    """Reads the baseline, and runs the set-up command."""
+    """Reads the baseline, and runs the set-up command with the methods that are OFFERED."""
     if baseline is None:
         baseline = Baseline(*baseline_file.read(options.baseline) if options.baseline else ())
     if options.keep:
@@ -93,18 +96,18 @@ def opened(
             raise SetupError(f"cannot create {options.keep}: {error.strerror}") from error
     workspace = Workspace.create()
     try:
-        yield Session(options, runtimes, _trial(options, workspace), baseline, workspace)
+        yield Session(options, runtimes, _trial(options, workspace, offered), baseline, workspace)
     finally:
         workspace.clean()
 
 
-def _trial(options: Options, workspace: Workspace) -> Trial | None:
+def _trial(options: Options, workspace: Workspace, offered: targets.Offer) -> Trial | None:
     if (subject := options.subject) is None:
         return None
     fault = catalogue.faults()[subject.fault] if subject.fault else None
     attach = options.attach or bool(fault and "attach" in fault.scenario)
     directory = workspace.for_session()
-    prepared = trial.prepare(subject, directory)
+    prepared = trial.prepare(subject, directory, offered)
     ready = Trial(subject, prepared, attach, options.abort_on_finding, options.watch)
     # A sanitizer that cannot run is refused once, and not for each app.
     for arch in {each.arch for each in options.choices}:

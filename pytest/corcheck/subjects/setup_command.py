@@ -18,11 +18,15 @@ _OUTPUT_LINES_SHOWN = 10
 
 
 def run(
-    command: Sequence[str], config_directory: Path, session: Path, timeout: float
+    command: Sequence[str],
+    config_directory: Path,
+    session: Path,
+    timeout: float,
+    offered: targets.Offer = targets.compute,
 ) -> list[tuple[str, str]]:
     """Returns the variables that the command hands back."""
     targets_file, variables_file = session / "targets.json", session / "variables"
-    outfile.write_json(targets_file, {"targets": targets.compute()})
+    outfile.write_json(targets_file, {"targets": offered()})
     outfile.write(variables_file, "")
     places = {"config_dir": config_directory, "session_dir": session, "targets": targets_file}
     words = [placeholders.expand(word, places) for word in command]

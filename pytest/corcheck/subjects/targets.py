@@ -3,11 +3,14 @@
 import json
 import os
 import subprocess
+from collections.abc import Callable
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import describe_exit
 from corcheck.product import layout
 from corcheck.runtimes import dotnet, environment
+
+Offer = Callable[[], list[dict[str, object]]]  # called only if a set-up command needs the list
 
 
 def compute() -> list[dict[str, object]]:

@@ -9,7 +9,7 @@ from corcheck.base.errors import SetupError
 from corcheck.model.subject import Settings, Subject
 from corcheck.model.watch import Families
 from corcheck.product import layout
-from corcheck.subjects import config, placeholders, setup_command
+from corcheck.subjects import config, placeholders, setup_command, targets
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,9 @@ class Trial:
         return list(settings.items())
 
 
-def prepare(subject: Subject, directory: Path) -> Settings:
+def prepare(
+    subject: Subject, directory: Path, offered: targets.Offer = targets.compute
+) -> Settings:
     """Runs the set-up command. DIRECTORY must last as long as the session."""
     if subject.setup_directory is None:
         return []
@@ -63,7 +65,7 @@ def prepare(subject: Subject, directory: Path) -> Settings:
     prepared = [("CORCHECK_SESSION_DIR", str(session))]
     if subject.setup:
         for name, value in setup_command.run(
-            subject.setup, subject.setup_directory, session, subject.setup_timeout
+            subject.setup, subject.setup_directory, session, subject.setup_timeout, offered
         ):
             if problem := config.activation_conflict(name, value, subject.library, subject.clsid):
                 raise SetupError(f"the set-up command handed back {name}, which {problem}")

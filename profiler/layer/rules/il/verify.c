@@ -172,7 +172,7 @@ void cc_verify_map(const cc_rewrite *rewrite, const cc_buffer *entries)
 
 void cc_log_rejection(cc_method_id method, const cc_rule_entry *rule)
 {
-    cc_rewrites_undone(method.module, method.token);
+    cc_rewrites_rejected(method.module, method.token, rule->id);
     cc_description description = {0};
     if (cc_layer_settings.log && cc_describe_method(method.module, method.token, &description))
         cc_log_ILRejected(cc_symbol_for(&description), rule->id);

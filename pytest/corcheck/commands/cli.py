@@ -122,6 +122,13 @@ def _show(parser: _Parser, words: list[str]) -> int:
     return show.main(parser.parse_args(words))
 
 
+def _explore(parser: _Parser, words: list[str]) -> int:
+    from corcheck.commands import explore
+
+    explore.declare(parser.add_argument)
+    return explore.main(vars(parser.parse_intermixed_args(words)))
+
+
 def _repro(parser: _Parser, words: list[str]) -> int:
     from corcheck import repros
     from corcheck.session import arguments
@@ -187,6 +194,11 @@ _COMMANDS = {
         _exec,
         "check a profiler in your own app",
         "exec --config profiler.toml -- dotnet test",
+    ),
+    "explore": (
+        _explore,
+        "have a profiler rewrite every method of real assemblies, and verify each",
+        "explore --config profiler.toml bin/Release/net8.0",
     ),
     "doctor": (
         _doctor,

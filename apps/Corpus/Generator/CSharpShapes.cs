@@ -1,8 +1,10 @@
 // Compiles each top-level class of a C# file by itself.
+using System.Text;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Emit;
+using Microsoft.CodeAnalysis.Text;
 
 namespace Corpus.Generator;
 
@@ -22,7 +24,7 @@ internal sealed class CSharpShapes(string[] references)
 
     private readonly CSharpCompilation empty = CSharpCompilation.Create(
         null,
-        [CSharpSyntaxTree.ParseText(Usings, Language)],
+        [CSharpSyntaxTree.ParseText(Usings, Language, Shape.Document("Usings", "cs"), Encoding.UTF8)],
         references.Select(path => MetadataReference.CreateFromFile(path)),
         new CSharpCompilationOptions(
             OutputKind.DynamicallyLinkedLibrary,
@@ -37,16 +39,23 @@ internal sealed class CSharpShapes(string[] references)
         var classes = file.DescendantNodes().OfType<ClassDeclarationSyntax>().Where(each => each.Parent is BaseNamespaceDeclarationSyntax);
         foreach (ClassDeclarationSyntax shape in classes)
         {
-            int line = shape.GetLocation().GetLineSpan().StartLinePosition.Line + 1;
-            string name = shape.Identifier.Text, source = $"namespace Corpus;\n#line {line} \"{path}\"\n{shape}";
-            using var image = new MemoryStream();
+            // The class stays on its line, so that errors and symbols have the file's line numbers.
+            var gap = new string('\n', shape.GetLocation().GetLineSpan().StartLinePosition.Line);
+            var source = SourceText.From($"namespace Corpus;{gap}{shape}\n", Encoding.UTF8, SourceHashAlgorithm.Sha256);
+            string name = shape.Identifier.Text, document = Shape.Document(name, "cs");
+            using MemoryStream image = new(), pdb = new();
             EmitResult result = empty
                 .WithAssemblyName("Corpus." + name)
-                .AddSyntaxTrees(CSharpSyntaxTree.ParseText(source, Language))
-                .Emit(image);
+                .AddSyntaxTrees(CSharpSyntaxTree.ParseText(source, Language, document))
+                .Emit(
+                    image,
+                    pdb,
+                    options: new EmitOptions(debugInformationFormat: DebugInformationFormat.PortablePdb, pdbFilePath: Shape.PdbFile(name)),
+                    embeddedTexts: [EmbeddedText.FromSource(document, source)]);
             yield return result.Success
-                ? new Shape(family, name, image.ToArray())
-                : throw new InvalidDataException(string.Join('\n', result.Diagnostics.Where(each => each.Severity == DiagnosticSeverity.Error)));
+                ? new Shape(family, name, image.ToArray(), pdb.ToArray())
+                : throw new InvalidDataException(
+                    string.Join('\n', result.Diagnostics.Where(each => each.Severity == DiagnosticSeverity.Error)).Replace(document, path));
         }
     }
 }

@@ -4,6 +4,7 @@ using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
 using System.Security.Cryptography;
+using System.Text;
 
 namespace Corpus.Generator;
 
@@ -19,7 +20,11 @@ internal sealed class IlAssembly(IlShape shape)
     private readonly MetadataBuilder metadata = new();
     private readonly Dictionary<string, EntityHandle> names = [];
 
-    public byte[] Build()
+    // The source that the symbols name: a line for each method's name, and for each of its statements.
+    private readonly List<string> listing = [];
+    private readonly Dictionary<MethodDefinitionHandle, IlBody> encoded = [];
+
+    public Shape Build(string family)
     {
         StringHandle name = metadata.GetOrAddString("Corpus." + shape.Name);
         ReservedBlob<GuidHandle> mvid = metadata.ReserveGuid();
@@ -38,15 +43,23 @@ internal sealed class IlAssembly(IlShape shape)
         shape.Methods.ForEach(method => AddMethod(method, IntOfInt, bodies));
         AddMethod(Run(), VoidOfNothing, bodies);
 
+        var symbols = new Symbols(Shape.Document(shape.Name, "il"), Encoding.UTF8.GetBytes(string.Join('\n', listing) + '\n'));
+        foreach ((MethodDefinitionHandle method, IlBody body) in encoded)
+        {
+            symbols.Add(method, body.Locals, body.Points);
+        }
+
+        (byte[] pdb, DebugDirectoryBuilder debugDirectory) = symbols.Build(metadata, Shape.PdbFile(shape.Name));
         var image = new BlobBuilder();
         BlobContentId id = new ManagedPEBuilder(
             PEHeaderBuilder.CreateLibraryHeader(),
             new MetadataRootBuilder(metadata),
             bodies.Builder,
+            debugDirectoryBuilder: debugDirectory,
             deterministicIdProvider: blobs => BlobContentId.FromHash(SHA256.HashData([.. blobs.SelectMany(blob => blob.GetBytes())])))
             .Serialize(image);
         mvid.CreateWriter().WriteGuid(id.Guid);
-        return image.ToArray();
+        return new Shape(family, shape.Name, image.ToArray(), pdb);
     }
 
     private IlMethod Run()
@@ -99,15 +112,19 @@ internal sealed class IlAssembly(IlShape shape)
 
     private void AddMethod(IlMethod method, byte[] signature, MethodBodyStreamEncoder bodies)
     {
+        listing.Add(".method " + method.Name);
         try
         {
-            metadata.AddMethodDefinition(
+            var body = new IlBody(metadata, names, method.Statements);
+            MethodDefinitionHandle added = metadata.AddMethodDefinition(
                 MethodAttributes.Public | MethodAttributes.Static | MethodAttributes.HideBySig,
                 MethodImplAttributes.IL,
                 metadata.GetOrAddString(method.Name),
                 metadata.GetOrAddBlob(signature),
-                new IlBody(metadata, names).Encode(method.Statements, bodies),
+                body.Encode(bodies, firstLine: listing.Count + 1),
                 MetadataTokens.ParameterHandle(1));
+            encoded.Add(added, body);
+            listing.AddRange(method.Statements.Select(words => string.Join(' ', words)));
         }
         catch (Exception bad) when (bad is InvalidDataException or KeyNotFoundException or OverflowException)
         {

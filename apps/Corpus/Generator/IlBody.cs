@@ -6,7 +6,7 @@ using System.Reflection.Metadata.Ecma335;
 
 namespace Corpus.Generator;
 
-internal sealed class IlBody(MetadataBuilder metadata, Dictionary<string, EntityHandle> names)
+internal sealed class IlBody(MetadataBuilder metadata, Dictionary<string, EntityHandle> names, List<string[]> statements)
 {
     private const int TinyMaxStack = 8;
 
@@ -25,15 +25,25 @@ internal sealed class IlBody(MetadataBuilder metadata, Dictionary<string, Entity
     private readonly Dictionary<string, int> labels = [];
     private readonly List<(Blob Operand, string Label, int From)> branches = [];
     private readonly List<string[]> clauses = [];
+    private readonly Statements source = new(statements);
+    private readonly List<SourcePoint> points = [];
     private int maxStack = TinyMaxStack;
     private StandaloneSignatureHandle locals;
     private MethodBodyAttributes attributes = MethodBodyAttributes.InitLocals;
     private bool smallClauses = true;
 
-    /// <summary>Returns the body's offset in the stream.</summary>
-    public int Encode(List<string[]> statements, MethodBodyStreamEncoder bodies)
+    public StandaloneSignatureHandle Locals => locals;
+
+    public IEnumerable<SourcePoint> Points => points;
+
+    /// <summary>Returns the body's offset in the stream. The statements are on consecutive lines.</summary>
+    public int Encode(MethodBodyStreamEncoder bodies, int firstLine)
     {
-        statements.ForEach(Take);
+        foreach ((int index, string[] words) in statements.Index())
+        {
+            Take(words, firstLine + index);
+        }
+
         foreach ((Blob operand, string label, int from) in branches)
         {
             var writer = new BlobWriter(operand);
@@ -53,12 +63,13 @@ internal sealed class IlBody(MetadataBuilder metadata, Dictionary<string, Entity
         return body.Offset;
     }
 
-    private void Take(string[] words)
+    private void Take(string[] words, int line)
     {
         switch (words)
         {
             case [[.. string label, ':']]:
                 labels.Add(label, code.Count);
+                source.PassLabel(label);
                 break;
             case [".maxstack", string slots]:
                 maxStack = IlText.Number(slots);
@@ -76,7 +87,13 @@ internal sealed class IlBody(MetadataBuilder metadata, Dictionary<string, Entity
                 clauses.Add(clause);
                 break;
             default:
+                if (source.BeginsHere)
+                {
+                    points.Add(new SourcePoint(code.Count, line));
+                }
+
                 Emit(Opcodes[words[0]], words[1..]);
+                source.Pass(Opcodes[words[0]], words[1..]);
                 break;
         }
     }

@@ -38,7 +38,7 @@ internal static class IlText
             }
         }
 
-        return shapes.Select(shape => new Shape(family, shape.Name, new IlAssembly(shape).Build()));
+        return shapes.Select(shape => new IlAssembly(shape).Build(family));
     }
 
     public static int Number(string word) =>

@@ -8,8 +8,14 @@ using System.Text.RegularExpressions;
 
 namespace Corpus.Generator;
 
-/// <summary>The image of the assembly Corpus.NAME, which holds the class of the same name.</summary>
-internal sealed record Shape(string Family, string Name, byte[] Image);
+/// <summary>The assembly Corpus.NAME, which holds the class of the same name, and its portable PDB.</summary>
+internal sealed record Shape(string Family, string Name, byte[] Image, byte[] Pdb)
+{
+    public static string PdbFile(string name) => $"Corpus.{name}.pdb";
+
+    /// <summary>The source is embedded, under the root that deterministic builds use.</summary>
+    public static string Document(string name, string extension) => $"/_/corpus/Corpus.{name}.{extension}";
+}
 
 internal static class Program
 {
@@ -67,6 +73,7 @@ internal static class Program
             string file = $"Corpus.{shape.Name}.dll";
             rows.AddRange(TakeTargets(shape).Select(target => $"{shape.Family}\t{Hyphenated(shape.Name)}\t{file}\t{target}"));
             File.WriteAllBytes(Path.Join(output, file), shape.Image);
+            File.WriteAllBytes(Path.Join(output, Shape.PdbFile(shape.Name)), shape.Pdb);
         }
 
         // Last, because the build takes it as the sign that all is there.

@@ -3,6 +3,8 @@
 
 #define CC_STUB_LOSES_VECTORS 0 /* see asm/shield.h */
 
+#define CC_CONTEXT_STACK_POINTER 0x100 /* its offset in the registers of a stack snapshot */
+
 /* For the checked call. */
 #define CC_CHECKED_REGISTERS 44
 #define CC_REGISTER_WORDS 54

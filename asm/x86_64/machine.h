@@ -5,6 +5,8 @@
 #define CC_WIDE_SIZE 128
 #define CC_STUB_LOSES_VECTORS 1 /* see asm/shield.h */
 
+#define CC_CONTEXT_STACK_POINTER 0x98 /* its offset in the registers of a stack snapshot */
+
 /* For the checked call. */
 #define CC_CHECKED_REGISTERS 29
 #define CC_REGISTER_WORDS 48

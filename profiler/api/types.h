@@ -78,6 +78,16 @@ typedef struct COR_FIELD_OFFSET {
     uint32_t offset;
 } COR_FIELD_OFFSET;
 
+typedef struct ASSEMBLYMETADATA {
+    uint16_t version[4]; /* major, minor, build, revision */
+    WCHAR *locale;
+    uint32_t locale_length;
+    uint32_t *processors;
+    uint32_t processor_count;
+    void *systems;
+    uint32_t system_count;
+} ASSEMBLYMETADATA;
+
 typedef struct COR_IL_MAP {
     uint32_t old_offset, new_offset;
     BOOL accurate;
@@ -122,7 +132,6 @@ typedef struct COR_PRF_NONGC_HEAP_RANGE {
 } COR_PRF_NONGC_HEAP_RANGE;
 
 /* Passed by address only, and not looked into. */
-typedef struct ASSEMBLYMETADATA ASSEMBLYMETADATA;
 typedef struct COR_DEBUG_IL_TO_NATIVE_MAP COR_DEBUG_IL_TO_NATIVE_MAP;
 typedef struct COR_PRF_CODE_INFO COR_PRF_CODE_INFO;
 typedef struct COR_PRF_EVENT_DATA COR_PRF_EVENT_DATA;

@@ -74,6 +74,12 @@ static thread_state look_at(uint32_t thread, uintptr_t *stack, uintptr_t *counte
     return BLOCKED;
 }
 
+uintptr_t cc_blocked_threads_stack(uint32_t thread)
+{
+    uintptr_t stack, counter;
+    return look_at(thread, &stack, &counter) == BLOCKED ? stack : 0;
+}
+
 static bool is_in(cc_code_range code, uintptr_t address)
 {
     return address >= code.start && address < code.end;

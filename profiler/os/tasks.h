@@ -14,6 +14,8 @@ void cc_append_thread_name(cc_buffer *out, uint32_t thread);
  * runs for so long that we cannot look. A thread that may be there is sent SIGURG. One caller at a
  * time. */
 bool cc_thread_is_inside(uint32_t thread, cc_code_range code, uintptr_t *at);
+/* The stack pointer of a thread that is blocked; 0 if it runs, or is gone. */
+uintptr_t cc_blocked_threads_stack(uint32_t thread);
 /* Gives a thread that is ending a moment to do so. */
 bool cc_thread_has_ended(uint32_t thread);
 

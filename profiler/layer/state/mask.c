@@ -17,9 +17,13 @@
 /* These show which compiled code lacks a rewrite. They cost too much to ask for in every run. */
 #define COMPILATION_EVENTS (COR_PRF_MONITOR_JIT_COMPILATION | COR_PRF_MONITOR_CACHE_SEARCHES)
 
+/* These are set only for moments. */
+#define PASSING_FLAGS (COR_PRF_ENABLE_STACK_SNAPSHOT | COR_PRF_MONITOR_EXCEPTIONS)
+
 static _Atomic COR_PRF_MONITOR subject_mask, ever_set;
 static atomic_bool has_rewritten;
 static atomic_int walkers; /* threads on which the layer is walking the stack */
+static atomic_int exception_watchers;
 static atomic_bool has_watched_collections;
 
 COR_PRF_MONITOR cc_subject_mask(void)
@@ -41,7 +45,8 @@ static COR_PRF_MONITOR own_events(COR_PRF_MONITOR wanted)
 {
     bool may_rewrite =
         has_rewritten || (wanted & (COR_PRF_ENABLE_REJIT | COR_PRF_MONITOR_JIT_COMPILATION));
-    COR_PRF_MONITOR own = LAYER_EVENTS | (walkers > 0 ? COR_PRF_ENABLE_STACK_SNAPSHOT : 0);
+    COR_PRF_MONITOR own = LAYER_EVENTS | (walkers > 0 ? COR_PRF_ENABLE_STACK_SNAPSHOT : 0) |
+                          (exception_watchers > 0 ? COR_PRF_MONITOR_EXCEPTIONS : 0);
     if (!may_rewrite || cc_is_notification_only())
         return own;
     /* After an attach the runtime would refuse the whole mask for the cache searches. */
@@ -115,18 +120,27 @@ void cc_watch_compilation(ICorProfilerInfo12 *info)
         renew_own_events(info);
 }
 
+void cc_watch_exceptions(ICorProfilerInfo12 *info, bool begins)
+{
+    int before = atomic_fetch_add(&exception_watchers, begins ? 1 : -1);
+    /* Each beginning asks, since another thread's request may still be on its way. */
+    if (info && (begins || before == 1) && !(subject_mask & COR_PRF_MONITOR_EXCEPTIONS))
+        renew_own_events(info);
+}
+
 void cc_walk_own_stack(ICorProfilerInfo12 *info, StackSnapshotCallback *visit, void *context)
 {
+    const uint32_t with_registers = 1;
     walkers++;
     renew_own_events(info);
-    CC_CALL(info, DoStackSnapshot, 0, visit, 0, context, NULL, 0);
+    CC_CALL(info, DoStackSnapshot, 0, visit, with_registers, context, NULL, 0);
     walkers--;
     renew_own_events(info);
 }
 
 static void hide_in(uint32_t *word, unsigned shift)
 {
-    *word &= ~(uint32_t)((own_events(subject_mask) & ~subject_mask) >> shift);
+    *word &= ~(uint32_t)(((own_events(subject_mask) | PASSING_FLAGS) & ~subject_mask) >> shift);
 }
 
 static void answer_set_mask(cc_call *request)
@@ -166,7 +180,7 @@ static void refuse_unwatched_bounds(cc_call *request)
 static void forget(void)
 {
     subject_mask = ever_set = 0;
-    walkers = 0;
+    walkers = exception_watchers = 0;
     has_rewritten = has_watched_collections = false;
 }
 

@@ -18,5 +18,7 @@ static inline COR_PRF_MONITOR cc_mask_asked_for(const cc_call *request)
 
 /* Adds the events that the `il` rules need, once the subject has set a body. */
 void cc_watch_compilation(ICorProfilerInfo12 *info);
+/* Has the runtime send exception events from each beginning to its end. `info` may be null. */
+void cc_watch_exceptions(ICorProfilerInfo12 *info, bool begins);
 /* Walks this thread's managed frames, with the flag for that set only meanwhile. */
 void cc_walk_own_stack(ICorProfilerInfo12 *info, StackSnapshotCallback *visit, void *context);

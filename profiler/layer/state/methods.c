@@ -9,6 +9,7 @@
 
 static cc_map modules; /* ModuleID to a cc_map from token to cc_method_state */
 static cc_lock methods_lock = CC_LOCK_INITIALIZER;
+static atomic_bool has_given_bodies;
 
 bool cc_method_of_function(FunctionID function, cc_method_id *method)
 {
@@ -76,6 +77,38 @@ cc_bytes cc_original_body(cc_method_id method)
     return original;
 }
 
+static void note_body(cc_call *request)
+{
+    (void)request;
+    has_given_bodies = true;
+}
+
+bool cc_has_given_bodies(void)
+{
+    return has_given_bodies;
+}
+
+bool cc_given_body_of(cc_method_id method, bool is_rejit, cc_given_body *copy)
+{
+    cc_lock_take(&methods_lock);
+    const cc_method_state *state =
+        cc_map_pointer(cc_map_pointer(&modules, method.module), method.token);
+    cc_given_body given = {0};
+    if (state && is_rejit && state->rejit_body.size > 0)
+        given = (cc_given_body){state->rejit_body, state->rejit_site, state->compiled_before_rejit};
+    else if (state && state->standing)
+        given = (cc_given_body){state->standing->copy, state->standing->site,
+                                state->standing->past.compiled};
+    bool is_given =
+        given.bytes.size > 0 && !cc_bytes_equal(cc_bytes_of(&given.bytes), state->original);
+    if (is_given && copy) {
+        *copy = (cc_given_body){.site = given.site, .had_compiled = given.had_compiled};
+        cc_buffer_append(&copy->bytes, given.bytes.data, given.bytes.size);
+    }
+    cc_lock_drop(&methods_lock);
+    return is_given;
+}
+
 static bool free_state(uint64_t value, void *unused)
 {
     (void)unused;
@@ -86,6 +119,7 @@ static bool free_state(uint64_t value, void *unused)
         cc_buffer_free(&each->copy);
         free(each);
     }
+    cc_buffer_free(&state->rejit_body);
     free(state);
     return true;
 }
@@ -116,10 +150,13 @@ static void forget(void)
     cc_lock_take(&methods_lock);
     cc_map_remove_if(&modules, free_module, NULL);
     cc_map_free(&modules);
+    has_given_bodies = false;
     cc_lock_drop(&methods_lock);
 }
 
 static const cc_observer observers[] = {
+    {CC_FORWARD, note_body,
+     CC_ONLY(CC_API_Info_SetILFunctionBody, CC_API_FunctionControl_SetILFunctionBody)},
     {CC_NOTE_EFFECTS, forget_module, CC_ONLY(CC_ON_ModuleUnloadFinished)},
     {0},
 };

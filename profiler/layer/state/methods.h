@@ -36,6 +36,7 @@ typedef struct cc_handover {
     cc_method_past past;  /* at the time of the call */
     bool from_allocator;
     struct cc_handover *older;
+    struct cc_handover *fallback; /* the one that was standing before it */
 } cc_handover;
 
 typedef struct cc_method_state {
@@ -47,6 +48,11 @@ typedef struct cc_method_state {
     cc_handover *standing; /* the latest that passed the rules */
     bool awaits_use;       /* `latest` came outside a callback, and was not yet a valid body */
     bool read_back;        /* GetILFunctionBody has given the subject the standing body */
+    /* The body of the latest ReJIT, which is empty if it brought none. Read it under the lock. */
+    cc_buffer rejit_body;
+    uintptr_t rejit_site;
+    bool compiled_before_rejit;
+    bool refused_by_jit; /* the trace says so already, of the latest body */
 } cc_method_state;
 
 /* False for a dynamic method. */
@@ -61,6 +67,19 @@ cc_method_state cc_method_now(cc_method_id method);
 
 /* The body that the method had before any rewrite. Call it before the first one is forwarded. */
 cc_bytes cc_original_body(cc_method_id method);
+
+/* A copy of a body of the subject's. Free `bytes`. */
+typedef struct cc_given_body {
+    cc_buffer bytes;
+    uintptr_t site;
+    bool had_compiled; /* the method had been compiled from an earlier body */
+} cc_given_body;
+
+/* Whether the subject has tried to give any method a body. It costs nothing to ask. */
+bool cc_has_given_bodies(void);
+/* Whether the JIT would compile a body of the subject's that is not the original, for a ReJIT or
+ * for the method's first version. `copy` may be null. */
+bool cc_given_body_of(cc_method_id method, bool is_rejit, cc_given_body *copy);
 
 static inline cc_bytes cc_bytes_of(const cc_buffer *buffer)
 {

@@ -56,7 +56,9 @@ static void make_standing(cc_handover *handover)
 {
     cc_method_state *state = cc_method_lock(handover->method);
     state->read_back &= state->standing && state->standing->address == handover->address;
+    handover->fallback = state->standing == handover ? handover->fallback : state->standing;
     state->standing = handover;
+    state->refused_by_jit = false;
     cc_methods_unlock();
 }
 

@@ -12,7 +12,7 @@
 typedef struct rejit {
     cc_method_id method;
     cc_buffer body, map;
-    uintptr_t map_site;
+    uintptr_t site, map_site;
     bool rejected;
 } rejit;
 
@@ -80,6 +80,7 @@ static void check_body(cc_call *request)
     }
     cc_buffer_truncate(&current->body, 0);
     cc_buffer_append(&current->body, bytes, size);
+    current->site = request->site;
     if (!cc_bytes_equal(rewrite.before, rewrite.after))
         cc_check_rejit_inliners(&rewrite);
 }
@@ -95,9 +96,24 @@ static void note_map(cc_call *request)
     current->map_site = request->site;
 }
 
+/* If the callback fails, the runtime drops the body. */
+static void keep_body(rejit *ended, bool is_taken)
+{
+    cc_method_state *state = cc_method_lock(ended->method);
+    cc_buffer earlier = state->rejit_body;
+    state->rejit_body = ended->body;
+    ended->body = earlier;
+    if (!is_taken)
+        cc_buffer_free(&state->rejit_body);
+    state->rejit_site = ended->site;
+    state->compiled_before_rejit = state->past.compiled;
+    state->refused_by_jit = false;
+    cc_methods_unlock();
+}
+
 static void end_rejit(cc_call *callback)
 {
-    const rejit *ended = rejit_of(callback->arguments[2]);
+    rejit *ended = rejit_of(callback->arguments[2]);
     if (ended && ended->map.size > 0 && !ended->rejected) {
         /* After an earlier rewrite, the old offsets may be those of either body. */
         cc_bytes old =
@@ -106,6 +122,8 @@ static void end_rejit(cc_call *callback)
             &(cc_rewrite){ended->method, old, cc_bytes_of(&ended->body), .site = ended->map_site},
             &ended->map);
     }
+    if (ended)
+        keep_body(ended, cc_subject_succeeded(callback));
     replace(callback->arguments[2], NULL);
 }
 

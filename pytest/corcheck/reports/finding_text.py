@@ -68,7 +68,8 @@ def _describe(group: Sequence[Sighting], reproduce: Reproduce | None) -> str:
         body = [*rest, *_evidence(finding), _extent(group)]
         fix = f"fix: {finding.rule.fix}"
         body += textwrap.wrap(fix, 98, subsequent_indent="     ", break_on_hyphens=False)
-        body += [f"reproduce: {one_line(reproduce(result))}"] if reproduce else []
+        alone = result.but(findings=(finding,))  # a command may be narrower for one finding
+        body += [f"reproduce: {one_line(reproduce(alone))}"] if reproduce else []
     return f"{label}: {finding.rule.id}: {first}\n" + indented("\n".join(body))
 
 

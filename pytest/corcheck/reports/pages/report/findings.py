@@ -114,7 +114,7 @@ def card(group: Sequence[Sighting], account: Account, anchor: str = "") -> Findi
         excuse=cutting.line(finding.excuse),
         evidence=evidence_of(finding),
         places=parts.named_places([(each[0], _name_with_rate(each)) for each in group]),
-        command=cutting.command(account.reproduce(result)),
+        command=cutting.command(account.reproduce(result.but(findings=(finding,)))),
     )
 
 

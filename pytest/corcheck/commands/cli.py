@@ -177,10 +177,12 @@ def _targets(parser: _Parser, words: list[str]) -> int:
     from corcheck.commands import listings
     from corcheck.session import arguments
 
+    assemblies = "list the methods of these assemblies or directories, as explore offers them"
+    parser.add_argument("paths", nargs="*", metavar="ASSEMBLY", help=assemblies)
     parser.add_argument(
         "--json", metavar="FILE", type=arguments.path, help="write the list as JSON"
     )
-    return listings.list_targets(parser.parse_args(words))
+    return listings.list_targets(parser.parse_intermixed_args(words))
 
 
 # Each command's function, summary and example.

@@ -1,16 +1,208 @@
 """`corcheck explore`: aims the subject at every method of some assemblies."""
 
-from collections.abc import Mapping
+import dataclasses
+import functools
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from corcheck.base.errors import SetupError
-from corcheck.session import arguments
+from corcheck.base.errors import Interrupted, SetupError, signal_of
+from corcheck.base.text import short_path
+from corcheck.commands import carry_out
+from corcheck.explore import allowance, inputs, listing, names, report, survey
+from corcheck.explore.survey import Entry, Explored
+from corcheck.judge import status
+from corcheck.judge.gate import demands
+from corcheck.judge.gate.review import Review
+from corcheck.model import watch
+from corcheck.model.result import Outcome, Result
+from corcheck.model.subject import Requirements
+from corcheck.reports import reach, reproduce, result_text
+from corcheck.reports.account import Account
+from corcheck.reports.colour import Brush
+from corcheck.reports.destinations import Destinations
+from corcheck.runtimes import dotnet, modes
+from corcheck.runtimes.dotnet import Runtime
+from corcheck.session import arguments, context, preflight
+from corcheck.session.context import Session
+from corcheck.session.executor import Task
+from corcheck.session.options import Options
+from corcheck.subjects import naming
+from corcheck.system import host
+
+Values = Mapping[str, Any]
 
 
 def declare(add: arguments.Add) -> None:
-    add("paths", nargs="+", metavar="ASSEMBLY", help="an assembly, or a directory of them")
+    named = "a file, a directory of them, or the name of one of the framework's"
+    add("paths", nargs="*", metavar="ASSEMBLY", help=named)
+    add("--framework", action="store_true", help="explore the runtime's whole shared framework")
+    only = "only methods like 'Ns.Type::Name*', or the one with a token like 0x06000001; may repeat"
+    add("--method", metavar="PAT", action="append", default=[], help=only)
+    search = "also look for dependencies in DIR; may repeat"
+    add("--lib", metavar="DIR", type=arguments.path, action="append", default=[], help=search)
     arguments.declare_subject(add)
+    baseline = "fail only on findings that this earlier --json report lacks"
+    add("--baseline", metavar="FILE", type=arguments.path, help=baseline)
+    inside = f"look inside the profiler: all, none, or some of {', '.join(watch.FAMILIES)}"
+    inside += f" ({','.join(watch.CHEAP)})"
+    add("--watch", metavar="LIST", type=arguments.watch_list, help=inside)
+    hang = "take a method for a hang after S seconds (20; 200 under QEMU)"
+    add("--timeout", metavar="S", type=arguments.seconds, help=hang)
+    most = f"start no process again after N crashes; a hang counts {allowance.SLOW} (%(default)s)"
+    add("--max-crashes", metavar="N", type=arguments.count, default=allowance.USUAL, help=most)
+    runtimes = "8, 9, 10, whole versions or paths; missing ones are fetched (10)"
+    add("--runtime", metavar="LIST", default=str(dotnet.DEFAULT_MAJOR), help=runtimes)
+    add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
+    mode = f"{', '.join(modes.SETTINGS)}; no-tiering has the JIT optimise"
+    add("--mode", metavar="LIST", default=modes.DEFAULT, help=mode)
+    add("--jobs", metavar="N", type=arguments.count, help="processes at a time (one for each core)")
+    keep = "keep each process's trace and logs in DIR/explore/ASSEMBLY/N"
+    add("--keep", metavar="DIR", type=arguments.path, help=keep)
+    add("--json", metavar="FILE", type=arguments.path, help="write the results as JSON")
+    add("--junit", metavar="FILE", type=arguments.path, help="write the results as JUnit XML")
+    add("--html", metavar="FILE", type=arguments.path, help="write the results as one web page")
 
 
-def main(values: Mapping[str, Any]) -> int:
-    raise SetupError(f"cannot explore {values['paths'][0]}: this command is not finished")
+def main(values: Values) -> int:
+    files = Destinations(values, "explore")
+    with files.explaining(), tempfile.TemporaryDirectory(prefix="corcheck-") as copies:
+        account, explored = _account(values, files, Path(copies))
+    exit_status = files.deliver(account, functools.partial(_show, explored=explored))
+    if account.interrupted:
+        raise Interrupted(account.status - 128)
+    return exit_status
+
+
+def _account(values: Values, files: Destinations, copies: Path) -> tuple[Account, list[Explored]]:
+    started = time.monotonic()
+    if not (values["paths"] or values["framework"]):
+        raise SetupError("explore needs an assembly, a directory of them, or --framework")
+    for directory in values["lib"]:
+        if not Path(directory).is_dir():
+            raise SetupError(f"--lib: {short_path(Path(directory))} is not a directory")
+    options = _options(values)
+    runtimes = preflight.runtimes(options)
+    entries = [each for runtime in runtimes.values() for each in _entries(values, runtime, copies)]
+    files.claim(entry.assembly.path for entry in entries)
+    if values["method"] and not entries:
+        raise SetupError(f"no method of these assemblies matches --method {values['method'][0]}")
+
+    def offered() -> list[dict[str, object]]:
+        once = {entry.assembly.path: entry for entry in entries if entry.offered}.values()
+        return [listing.target(each.assembly, method) for each in once for method in each.offered]
+
+    with context.opened(options, runtimes, offered=offered) as session:
+        files.claim(session.inputs())
+        explored, interrupt = _explore(session, entries, values["max_crashes"])
+
+    # Only all of an assembly's methods show that a finding has gone, or that none is rewritten.
+    results = [each.result for each in explored]
+    whole = [] if values["method"] else [e.result for e in explored if not e.record.left]
+    if not (values["method"] or interrupt):
+        results = [demands.of_scenario(each, Requirements(), session.baseline) for each in results]
+    libraries = [str(each) for each in _directories(values, [e.assembly.path for e in entries])]
+    causes = report.causes(explored, interrupted=bool(interrupt))
+    return Account(
+        "explore",
+        options.subject,
+        results,
+        128 + interrupt if interrupt else status.of(results),
+        report.reproducer(explored, options, values["method"], libraries),
+        Review() if interrupt else session.review(whole),
+        seconds=time.monotonic() - started,
+        facts=report.facts(explored),
+        about={
+            "Command": reproduce.our_command(sys.argv[1:]),
+            "Methods": report.headline(explored),
+            **{key.capitalize(): "; ".join(map(str.strip, rows)) for key, rows in causes.items()},
+        },
+    ), explored
+
+
+def _options(values: Values) -> Options:
+    """With no subject the reference goes under the layer, since that is what verifies."""
+    if any(values[name] is not None for name in ("profiler", "clsid", "config", "fault")):
+        return arguments.read(values)
+    subject = dataclasses.replace(naming.reference(), arguments=())
+    named = {"profiler": str(subject.library), "clsid": subject.clsid}
+    return dataclasses.replace(arguments.read({**values, **named}), subject=subject)
+
+
+def _directories(values: Values, files: Sequence[Path]) -> list[Path]:
+    """Where any of the assemblies may have its dependencies."""
+    return list(dict.fromkeys([*map(Path, values["lib"]), *(file.parent for file in files)]))
+
+
+def _entries(values: Values, runtime: Runtime, copies: Path) -> list[Entry]:
+    words = [*values["paths"], *[str(runtime.framework)] * values["framework"]]
+    files, mistakes = inputs.find(words, runtime)
+    directories = [*_directories(values, files), *inputs.aspnet(runtime)]
+    assemblies = [*listing.read(files, runtime, directories, copies), *mistakes]
+    blanks, patterns = survey.blanks([each.path for each in assemblies], runtime), values["method"]
+    entries = [
+        Entry(blank, runtime, assembly, assembly.methods, is_mistake=number >= len(files))
+        for number, (blank, assembly) in enumerate(zip(blanks, assemblies, strict=True))
+    ]
+    if not patterns:
+        return entries
+    narrowed = (
+        dataclasses.replace(e, methods=[m for m in e.methods if names.is_chosen(m, patterns)])
+        for e in entries
+    )
+    return [entry for entry in narrowed if entry.methods or entry.assembly.obstacle]
+
+
+def _explore(
+    session: Session, entries: Sequence[Entry], most_crashes: int
+) -> tuple[list[Explored], int | None]:
+    """Also returns the signal that cut it short, if one did."""
+    shared, interrupt = session.workspace.shared(), None
+    allowed = allowance.Allowance(shared, most_crashes)
+    batches = [list(entry.batches(shared / str(n))) for n, entry in enumerate(entries)]
+    # The largest go first, so that no worker is left alone with one at the end.
+    ordered = sorted((each for own in batches for each in own), key=lambda b: -len(b.methods))
+    tasks = [Task(each.blank, functools.partial(each.run, session, allowed)) for each in ordered]
+    results: list[Result] = []
+    try:
+        if tasks:
+            print(_heading(session, entries), flush=True)
+            jobs = session.options.jobs or host.cores()
+            carry_out.with_progress(tasks, jobs, sys.stdout, results)
+    except KeyboardInterrupt as stop:
+        interrupt = signal_of(stop)
+    errors = [each for each in results if each.outcome is Outcome.ERROR and each.reason]
+    return [
+        survey.concluded(
+            entry,
+            [each.record(session) for each in own],
+            [each for each in errors if each.label == entry.blank.label],
+        )
+        for entry, own in zip(entries, batches, strict=True)
+    ], interrupt
+
+
+def _heading(session: Session, entries: Sequence[Entry]) -> str:
+    subject = session.options.subject
+    assert subject
+    tested = f"the fault {subject.fault}" if subject.fault else short_path(subject.library)
+    tested = tested if subject.arguments else "the reference's probes"
+    counts = [count for entry in entries if (count := len(entry.offered))]
+    where = ", ".join(map(str, session.runtimes.values()))
+    return report.heading(len(counts), sum(counts), where, tested)
+
+
+def _show(account: Account, explored: Sequence[Explored]) -> None:
+    brush = Brush(sys.stdout)
+    entries = result_text.entries(account.results, account.reproduce, None)
+    entries += filter(None, ["\n".join(reach.no_longer_seen(account.review))])
+    print("".join(f"\n{brush.entry(entry)}\n" for entry in entries))
+    for heading, lines in report.causes(explored, interrupted=account.interrupted).items():
+        print(f"{heading}:", *lines, sep="\n")
+    print(f"methods: {report.headline(explored)}")
+    lines = result_text.cell_lines(account.results)
+    lines.append(f"assemblies: {result_text.totals(account.results, account.seconds)}")
+    print(*map(brush.totals, lines), sep="\n", flush=True)

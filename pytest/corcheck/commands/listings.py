@@ -8,7 +8,9 @@ from pathlib import Path
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status, unknown
+from corcheck.base.text import one_line, short_path, tell
 from corcheck.product import catalogue
+from corcheck.runtimes import dotnet
 from corcheck.subjects import targets
 
 
@@ -70,12 +72,30 @@ def list_faults(arguments: argparse.Namespace) -> Status:
 
 
 def list_targets(arguments: argparse.Namespace) -> Status:
-    found = targets.compute()
+    if arguments.paths:
+        found, status = _targets_in(arguments.paths, arguments.json)
+    else:
+        found, status = targets.compute(), Status.PASSED
     if arguments.json:
         outfile.write_json(Path(arguments.json), {"targets": found})
     for target in found:
-        print("{assembly}  {type}::{method}  {signature}".format_map(target))
-    return Status.PASSED
+        print(one_line("{assembly}  {type}::{method}  {signature}".format_map(target)))
+    return status
+
+
+def _targets_in(paths: list[str], json_file: str | None) -> tuple[list[dict[str, object]], Status]:
+    from corcheck.explore import inputs, listing
+
+    runtime = dotnet.find()
+    files, mistakes = inputs.find(paths, runtime)
+    outfile.claim(Path(json_file) if json_file else None, inputs=files)
+    assemblies = listing.read(files, runtime)
+    unusable = [*mistakes, *(each for each in assemblies if each.obstacle)]
+    tell(f"{short_path(each.path)}: {each.obstacle}" for each in unusable)
+    found = [listing.target(each, method) for each in assemblies for method in each.offered]
+    if not (found or unusable):
+        tell(["no method of these assemblies has a body"])
+    return found, Status.ERROR if mistakes else Status.PASSED if found else Status.NOTHING_TESTED
 
 
 def _list(

@@ -8,11 +8,18 @@ from corcheck.model.rule import Rule
 
 # Addresses, thread numbers, counts and times differ between two sightings of one bug.
 _VARYING = re.compile(r"\b(0x[0-9a-fA-F]{9,}|t?\d+(\.\d+)?)\b")
+_OPCODE = re.compile(r"^IL_\w+: (?!(an?|the|one) )\S+")
 
 
 def kind_of_report(message: str) -> str:
     """A sanitizer's words for a bug, without the values and the types of one sighting."""
     return " ".join(re.sub(r"'.*'|-?\b\d\w*", "", message.partition(": ")[0]).split())
+
+
+def kind_of_defect(message: str) -> str:
+    """A message about a method's body, without what differs from one method to the next."""
+    plain = re.findall(r"(?<!\S)[a-z]+(?=[,;:]?(?!\S))", _OPCODE.sub("", message))
+    return " ".join(word.removesuffix("s") for word in plain if word not in ("a", "an"))
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class Finding:
     harmless: bool = False  # only a warning, though the rule's other findings may be errors
     followed: str = ""  # the rule of an earlier contained error on the thread
     since_ns: int = 0  # for what is wrong only if it lasts: when it began, on the monotonic clock
+    kind: str = ""  # if it is set, this tells one bug from another, and the message does not
     runs: int = 1  # how many of the scenario's runs had it
     suppression: int | None = None  # which of the subject's suppressions covers it
     excuse: str = ""  # why it does not fail the run, if it is suppressed or baselined
@@ -112,4 +120,4 @@ class Finding:
     @property
     def identity(self) -> tuple[object, ...]:
         """Equal for the same bug in another run or scenario."""
-        return *self.cause, _VARYING.sub("", self.message), self.excuse
+        return *self.cause, self.kind or _VARYING.sub("", self.message), self.excuse

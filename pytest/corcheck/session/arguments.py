@@ -49,7 +49,7 @@ def declare_judging(add: Add) -> None:
         f"look inside the profiler: all, none, or some of {', '.join(watch.FAMILIES)}"
         f" (all; under exec, {','.join(watch.CHEAP)})"
     )
-    add("--watch", metavar="LIST", type=_watch_list, help=inside)
+    add("--watch", metavar="LIST", type=watch_list, help=inside)
 
 
 def declare_injection(add: Add) -> None:
@@ -192,7 +192,7 @@ def _families(text: str) -> watch.Families:
     return tuple(name for name in watch.FAMILIES if name in names or "all" in names)
 
 
-def _watch_list(text: str) -> str:
+def watch_list(text: str) -> str:
     known = ("all", "none", *watch.FAMILIES)
     for name in text.split(","):
         if name not in known:

@@ -28,6 +28,7 @@ ORDER = [
     "doctor",
     "session",
     "reports",
+    "explore",
     "manual",
     "repros",
     "commands",

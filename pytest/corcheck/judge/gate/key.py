@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from corcheck.model.finding import Finding, kind_of_report
+from corcheck.model.exploration import AREA
+from corcheck.model.finding import Finding, kind_of_defect, kind_of_report
 from corcheck.model.result import Result
 
 # What an optimiser appends to the name of a function that it splits or specialises.
@@ -136,6 +137,8 @@ class Key:
             return {line.partition(" is ")[0] for line in lines}
         if family == "san":
             return {kind_of_report(self.message)}
+        if family == "il" and self.scenario.startswith(AREA):  # one finding has all its methods
+            return {kind_of_defect(self.message)}
         if family == "load":
             return set()
         return set((_REGISTER if family == "hook" else _API).findall(self.message))

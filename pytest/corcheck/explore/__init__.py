@@ -1,0 +1,1 @@
+"""`corcheck explore`: has a subject rewrite every method of real assemblies."""

@@ -32,6 +32,8 @@ corcheck_library(log log cc_trace cc_il)
 corcheck_library(reference reference cc_log cc_asm)
 corcheck_library(faults faults cc_reference m)
 
+file(GLOB il_parts CONFIGURE_DEPENDS il/*/*.c)
+target_sources(cc_il PRIVATE ${il_parts})
 target_compile_definitions(cc_os PRIVATE _GNU_SOURCE)
 target_compile_definitions(cc_stacks PRIVATE _GNU_SOURCE)
 file(GLOB inside_faults CONFIGURE_DEPENDS faults/inside/*.c faults/inside/*.cpp)

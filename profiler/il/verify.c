@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 static void flag_unreadable(const cc_il_checker *checker, cc_il_error error, const uint8_t *bytes,
                             size_t size)

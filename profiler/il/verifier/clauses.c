@@ -1,5 +1,5 @@
 /* How control enters and leaves try blocks and handlers (ECMA-335 I.12.4.2.8). */
-#include "il/regions.h"
+#include "il/verifier/regions.h"
 
 enum {
     /* Keeps the time linear. Past this many nested handlers, a `leave` gets the benefit of doubt.

@@ -1,6 +1,6 @@
 /* The grammar of signature blobs, and what their types must be. It stops at the first defect. */
 #include "il/blob.h"
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 /* What may stand in a place, beyond the types that may stand anywhere. */
 enum {

@@ -6,7 +6,7 @@
  *     box R; unbox.any R           box R; isinst R; unbox.any R
  */
 #include "il/body.h"
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 static bool is_opcode(const cc_il_step *step, cc_il_opcode opcode)
 {

@@ -75,7 +75,7 @@ cc_il_answer cc_il_get_row(const cc_il_checker *checker, uint32_t token, cc_il_r
 /* For a TypeDef or TypeRef; false for any other token. */
 bool cc_il_get_type(const cc_il_checker *checker, uint32_t token, cc_il_type *type);
 
-/* The passes, in order. Each is in verify_NAME.c. */
+/* The passes, in order. Each is in NAME.c. */
 
 /* Also gives each step its stack effect. */
 void cc_il_check_operands(cc_il_checker *checker);

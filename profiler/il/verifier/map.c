@@ -1,5 +1,5 @@
 /* An IL map, which tells debuggers and stack traces where the original instructions went. */
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 /* Offsets from here up stand for the epilog, the prolog and no place. */
 #define FIRST_SPECIAL_OFFSET 0xfffffffdU

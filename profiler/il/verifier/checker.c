@@ -1,4 +1,4 @@
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "il/regions.h"
+#include "il/verifier/regions.h"
 
 #include <stdlib.h>
 

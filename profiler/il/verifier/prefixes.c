@@ -1,5 +1,5 @@
 /* What may follow each prefix (ECMA-335 III.2). */
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 static bool is_prefix(const cc_il_step *step)
 {

@@ -1,5 +1,5 @@
 /* Where branches land, and how the code ends. The JIT looks at these in dead code too. */
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 static void check_target(const cc_il_checker *checker, const cc_il_step *step, int64_t target)
 {

@@ -1,7 +1,7 @@
 /* Opcodes, indexes and tokens, and from them what each instruction does to the stack. */
 #include "il/blob.h"
 #include "il/body.h"
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 enum {
     LAST_SPARE = 0xf7,

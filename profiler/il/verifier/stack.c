@@ -1,7 +1,7 @@
 /* Follows the depth of the stack along every path. A step is visited at most twice: with a depth
  * that is not known, and with the first that is. */
 #include "il/body.h"
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 enum {
 

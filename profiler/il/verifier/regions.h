@@ -1,7 +1,7 @@
 /* The blocks that a body's exception clauses mark out, as a tree. For the verifier alone. */
 #pragma once
 
-#include "il/checker.h"
+#include "il/verifier/checker.h"
 
 /* Of two regions with one range, the earlier kind is the outer. */
 typedef enum cc_il_region_kind {

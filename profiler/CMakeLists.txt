@@ -102,7 +102,7 @@ target_link_libraries(corcheck_empty_walk cc_reference)
 add_library(corcheck_allocating MODULE bench/allocating.c bench/allocating_model.cpp)
 target_link_libraries(corcheck_allocating cc_subject Threads::Threads)
 
-add_executable(il-survey bench/il_survey.c bench/assembly_file.c)
+add_executable(il-survey bench/il_survey.c bench/il_rewrites.c bench/assembly_file.c)
 target_link_libraries(il-survey cc_log)
 
 add_executable(il-scaling bench/il_scaling.c)

@@ -1,9 +1,11 @@
 /* Verifies every method body of some assemblies, and takes each through the decoder and encoder.
- * Prints one line for each complaint, then the totals as `name value`. */
+ * With --rewrites it also rewrites each, rightly and wrongly. Prints one line for each complaint,
+ * then the totals as `name value`. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "bench/assembly_file.h"
+#include "bench/il_rewrites.h"
 #include "il/decode.h"
 #include "il/encode.h"
 #include "il/raw.h"
@@ -11,9 +13,14 @@
 #include "log/il_tables.h"
 
 typedef struct totals {
-    size_t bodies, bytes, errors, warnings, changed;
+    size_t bodies, bytes, errors, warnings, changed, values, typed_values;
     size_t checks[CC_IL_DEFECT_KIND_COUNT];
+    cc_rewrite_totals rewrites;
 } totals;
+
+typedef struct options {
+    bool round_trip, rewrites;
+} options;
 
 static IMetaDataImport2 *find_assembly(void *context, const char *name)
 {
@@ -71,6 +78,8 @@ static void count_report(const char *assembly, mdMethodDef method, const cc_il_r
                          totals *sum)
 {
     sum->bodies++;
+    sum->values += report->values;
+    sum->typed_values += report->typed_values;
     sum->bytes += report->extent;
     for (unsigned kind = 0; kind < CC_IL_DEFECT_KIND_COUNT; kind++)
         sum->checks[kind] += report->checked >> kind & 1;
@@ -83,7 +92,7 @@ static void count_report(const char *assembly, mdMethodDef method, const cc_il_r
     }
 }
 
-static void survey(const cc_assembly_file *file, cc_buffer *files, bool round_trip, totals *sum)
+static void survey(const cc_assembly_file *file, cc_buffer *files, options chosen, totals *sum)
 {
     cc_il_source source = {file->metadata, find_assembly, .context = files};
     cc_il_tables tables = cc_il_tables_of(&source);
@@ -97,7 +106,10 @@ static void survey(const cc_assembly_file *file, cc_buffer *files, bool round_tr
         cc_il_verify(body, size, method, &tables, &report);
         count_report(file->name, method, &report, sum);
         cc_il_report_free(&report);
-        if (round_trip && !survives_round_trip(body, size)) {
+        if (chosen.rewrites)
+            cc_survey_rewrites(&(cc_surveyed){file->name, method, body, size, &tables},
+                               &sum->rewrites);
+        if (chosen.round_trip && !survives_round_trip(body, size)) {
             printf("%s 0x%08x: changed by decoding and encoding\n", file->name, method);
             sum->changed++;
         }
@@ -107,11 +119,15 @@ static void survey(const cc_assembly_file *file, cc_buffer *files, bool round_tr
 
 int main(int count, char **arguments)
 {
-    bool round_trip = count > 1 && strcmp(arguments[1], "--round-trip") == 0;
-    int first = 1 + round_trip;
-    const char *trouble = count > first + 1
-                              ? cc_load_metadata_reader(arguments[first])
-                              : "usage: il-survey [--round-trip] LIBCORECLR ASSEMBLY...";
+    options chosen = {0};
+    int first = 1;
+    chosen.round_trip = count > first && strcmp(arguments[first], "--round-trip") == 0;
+    first += chosen.round_trip;
+    chosen.rewrites = count > first && strcmp(arguments[first], "--rewrites") == 0;
+    first += chosen.rewrites;
+    const char *trouble =
+        count > first + 1 ? cc_load_metadata_reader(arguments[first])
+                          : "usage: il-survey [--round-trip] [--rewrites] LIBCORECLR ASSEMBLY...";
     if (trouble) {
         (void)fprintf(stderr, "%s\n", trouble);
         return 2;
@@ -127,10 +143,13 @@ int main(int count, char **arguments)
     }
     totals sum = {0};
     for (size_t i = 0; i < CC_COUNT(&files, cc_assembly_file); i++)
-        survey(&CC_ITEMS(&files, cc_assembly_file)[i], &files, round_trip, &sum);
+        survey(&CC_ITEMS(&files, cc_assembly_file)[i], &files, chosen, &sum);
     printf("bodies %zu\nbytes %zu\nerrors %zu\nwarnings %zu\nchanged %zu\n", sum.bodies, sum.bytes,
            sum.errors, sum.warnings, sum.changed);
+    printf("values %zu\ntyped-values %zu\n", sum.values, sum.typed_values);
     for (unsigned kind = 0; kind < CC_IL_DEFECT_KIND_COUNT; kind++)
         printf("checked.%s %zu\n", cc_il_defect_name(kind), sum.checks[kind]);
+    if (chosen.rewrites)
+        cc_print_rewrite_totals(&sum.rewrites);
     return sum.errors > 0 || sum.changed > 0;
 }

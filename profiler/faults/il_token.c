@@ -87,6 +87,30 @@ static void box_ref_struct_before_null(cc_forgery *f)
     CC_CODE(f, CC_SUM, CC_IL_RET);
 }
 
+static void box_ref_struct_before_join(cc_forgery *f)
+{
+    mdToken type = nested_ref_struct(f);
+    declare_local(f, CC_ELEMENT_VALUETYPE, type);
+    CC_CODE(f, CC_IL_LDNULL, CC_IL_LDARG_0, CC_IL_BRFALSE_S, CC_WRONG_OR(7, 10), CC_IL_POP,
+            CC_IL_LDLOC_0, CC_IL_BOX, CC_U32(type));
+    if (cc_near_miss)
+        CC_CODE(f, CC_IL_BRTRUE_S, 0, CC_IL_LDNULL);
+    CC_CODE(f, CC_IL_BRTRUE_S, 0, CC_SUM, CC_IL_RET);
+}
+
+static void ref_struct_to_string(cc_forgery *f)
+{
+    mdToken type =
+        CC_WRONG_OR(nested_ref_struct(f),
+                    cc_refer_to_type(
+                        f, 0, u"System.Runtime.CompilerServices.DefaultInterpolatedStringHandler"));
+    mdToken method = cc_refer_to_method(f, u"System.Object", u"ToString",
+                                        CC_BYTES(CC_SIG_HAS_THIS, 0, CC_ELEMENT_STRING));
+    declare_local(f, CC_ELEMENT_VALUETYPE, type);
+    CC_CODE(f, CC_IL_LDLOCA_S, 0, CC_LONG(CC_IL_CONSTRAINED), CC_U32(type), CC_IL_CALLVIRT,
+            CC_U32(method), CC_IL_POP, CC_SUM, CC_IL_RET);
+}
+
 static bool has_allows_ref_struct(void)
 {
     uint16_t major = 0;
@@ -118,6 +142,8 @@ static const cc_fault faults[] = {
     {"struct-marked-as-class", .forge = struct_marked_as_class},
     {"box-ref-struct", .forge = box_ref_struct},
     {"box-ref-struct-before-null", .forge = box_ref_struct_before_null},
+    {"box-ref-struct-before-join", .forge = box_ref_struct_before_join},
+    {"ref-struct-to-string", .forge = ref_struct_to_string},
     {"ref-struct-argument", .forge = ref_struct_argument},
     {0},
 };

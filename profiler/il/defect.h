@@ -35,7 +35,10 @@
     X(SIGNATURE, "signature")                                                                      \
     X(BYREF_LIKE_BOXED, "byref-like-boxed")                                                        \
     X(BYREF_LIKE_ARGUMENT, "byref-like-argument")                                                  \
-    X(MAP, "map")
+    X(MAP, "map")                                                                                  \
+    X(NOT_AN_OBJECT, "not-an-object")                                                              \
+    X(STACK_TYPE, "stack-type")                                                                    \
+    X(RESULT_DROPPED, "result-dropped")
 
 typedef enum cc_il_defect_kind {
 #define CC_IL_ENUMERATOR(id, name) CC_IL_DEFECT_##id,
@@ -49,7 +52,7 @@ typedef enum cc_il_defect_kind {
 
 enum {
     CC_IL_MESSAGE_ROOM = 400,
-    CC_IL_MOST_OF_A_KIND = 256 /* a report leaves out any more */
+    CC_IL_MOST_OF_A_KIND = 256 /* a report leaves out any more, unless it has `more_room` */
 };
 
 typedef struct cc_il_defect {
@@ -62,8 +65,20 @@ typedef struct cc_il_defect {
     bool tolerated;
     /* A hash of what is wrong, which stays the same when the code moves. */
     uint64_t identity;
+    /* A hash of the instructions around it, which tells apart defects of one identity. */
+    uint64_t setting;
+    const char
+        *advice; /* what to do in this case, where the rule's own advice is broader; or null */
     char message[CC_IL_MESSAGE_ROOM]; /* one line of UTF-8 */
 } cc_il_defect;
+
+/* A value that the method returns, or that a `leave` throws away. */
+typedef struct cc_il_exit {
+    uint64_t origin; /* a hash of the code that made it, which stays the same when the code moves */
+    uint32_t offset; /* of the `ret` or `leave` */
+    bool returned;
+    bool reloadable; /* it is a constant, or a copy of a local or an argument */
+} cc_il_exit;
 
 /* A zeroed struct is an empty report. */
 typedef struct cc_il_report {
@@ -72,7 +87,10 @@ typedef struct cc_il_report {
     /* The bytes that the body claims, header and sections included, as far as can be read. It
      * exceeds the readable size if the body is cut short, and is 0 if the header is unreadable. */
     size_t extent;
-    uint16_t counts[CC_IL_DEFECT_KIND_COUNT]; /* of the defects that were added */
+    uint32_t counts[CC_IL_DEFECT_KIND_COUNT]; /* of the defects that were added */
+    uint32_t more_room;                       /* for each kind */
+    cc_buffer exits;                          /* of cc_il_exit */
+    uint32_t values, typed_values; /* that instructions took from the stack; of a known type */
 } cc_il_report;
 
 const char *cc_il_defect_name(cc_il_defect_kind kind);
@@ -80,6 +98,5 @@ const char *cc_il_defect_name(cc_il_defect_kind kind);
 /* Returns a new defect to fill in, or null if there is no room for it. */
 cc_il_defect *cc_il_report_add(cc_il_report *report, cc_il_defect_kind kind, uint32_t offset);
 void cc_il_report_free(cc_il_report *report);
-
-/* Removes from `report` each defect that `original` has too, one for one. */
-void cc_il_report_subtract(cc_il_report *report, const cc_il_report *original);
+/* Whether defects of this kind may have been left out. */
+bool cc_il_report_is_full(const cc_il_report *report, cc_il_defect_kind kind);

@@ -6,8 +6,7 @@
 
 enum {
     MOST_BYTES = 16,
-    MOST_CASES = 16,
-    NEIGHBOURS_COMPARED = 8
+    MOST_CASES = 16
 };
 
 static void list_bytes(const uint8_t *bytes, size_t size, cc_buffer *out)
@@ -104,50 +103,4 @@ void cc_il_list(const uint8_t *bytes, size_t size, uint32_t mark, uint32_t aroun
     }
     list_clauses(bytes, size, around, metadata, out);
     cc_buffer_free(&all);
-}
-
-static bool are_alike(const cc_il_raw_instruction *a, const cc_il_raw_instruction *b)
-{
-    return cc_il_long_form(a->opcode) == cc_il_long_form(b->opcode) &&
-           (cc_il_target_count(a) > 0 || a->operand == b->operand);
-}
-
-/* Nearer neighbours count for more. */
-static unsigned likeness(const cc_buffer *one, size_t one_at, const cc_buffer *other,
-                         size_t other_at)
-{
-    unsigned score = 0;
-    for (int step = -NEIGHBOURS_COMPARED; step <= NEIGHBOURS_COMPARED; step++) {
-        /* An index before the start wraps around, and so is past the end. */
-        size_t a = one_at + (size_t)step, b = other_at + (size_t)step;
-        if (a < CC_COUNT(one, cc_il_raw_instruction) &&
-            b < CC_COUNT(other, cc_il_raw_instruction) &&
-            are_alike(&CC_ITEMS(one, cc_il_raw_instruction)[a],
-                      &CC_ITEMS(other, cc_il_raw_instruction)[b]))
-            score += (unsigned)(1 + NEIGHBOURS_COMPARED - (step < 0 ? -step : step));
-    }
-    return score;
-}
-
-uint32_t cc_il_counterpart(const uint8_t *new_body, size_t new_size, uint32_t offset,
-                           const uint8_t *old_body, size_t old_size)
-{
-    cc_il_header header;
-    cc_buffer after = {0}, before = {0};
-    cc_il_read_code(new_body, new_size, &header, &after);
-    cc_il_read_code(old_body, old_size, &header, &before);
-    size_t index = cc_il_index_of(&after, offset);
-    uint32_t found = CC_IL_NOWHERE;
-    unsigned best = 1;
-    for (size_t i = 0; i < CC_COUNT(&before, cc_il_raw_instruction); i++) {
-        unsigned score = likeness(&after, index, &before, i);
-        /* Rewrites add code, so of equal matches the last that is not further on is likeliest. */
-        if (score > best || (score == best && i <= index)) {
-            best = score;
-            found = CC_ITEMS(&before, cc_il_raw_instruction)[i].offset;
-        }
-    }
-    cc_buffer_free(&after);
-    cc_buffer_free(&before);
-    return found;
 }

@@ -19,8 +19,3 @@
  * it marks nothing and shows the start of the code. `metadata` may be null. */
 void cc_il_list(const uint8_t *bytes, size_t size, uint32_t mark, uint32_t around,
                 const cc_il_metadata *metadata, cc_buffer *out);
-
-/* The offset in the old body's code that best matches `offset` in the new one's, judged by the
- * instructions around it; CC_IL_NOWHERE if none does. */
-uint32_t cc_il_counterpart(const uint8_t *new_body, size_t new_size, uint32_t offset,
-                           const uint8_t *old_body, size_t old_size);

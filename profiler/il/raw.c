@@ -1,5 +1,6 @@
 #include "il/raw.h"
 
+#include "base/hash.h"
 #include "il/format.h"
 
 /* Reads a little-endian number and moves past it. The caller has checked that it is there. */
@@ -95,6 +96,32 @@ bool cc_il_read_instruction(const uint8_t *code, uint32_t size, uint32_t offset,
     }
     instruction->end = (uint32_t)(cursor - code);
     return true;
+}
+
+cc_il_raw_instruction cc_il_spelt_out(const cc_il_raw_instruction *instruction)
+{
+    static const cc_il_opcode in_fours[] = {CC_IL_LDARG, CC_IL_LDLOC, CC_IL_STLOC};
+    cc_il_raw_instruction full = *instruction;
+    cc_il_opcode opcode = instruction->opcode;
+    if (opcode >= CC_IL_LDARG_0 && opcode <= CC_IL_STLOC_3) {
+        full.opcode = in_fours[(opcode - CC_IL_LDARG_0) / 4];
+        full.operand = (opcode - CC_IL_LDARG_0) % 4;
+    } else if (opcode >= CC_IL_LDARG_S && opcode <= CC_IL_STLOC_S) {
+        full.opcode = (cc_il_opcode)(opcode - CC_IL_LDARG_S + CC_IL_LDARG);
+    } else if (opcode >= CC_IL_LDC_I4_M1 && opcode <= CC_IL_LDC_I4_S) {
+        full.opcode = CC_IL_LDC_I4;
+        full.operand = opcode == CC_IL_LDC_I4_S ? full.operand : (int64_t)opcode - CC_IL_LDC_I4_0;
+    } else {
+        full.opcode = cc_il_long_form(opcode);
+    }
+    return full;
+}
+
+uint64_t cc_il_meaning(const cc_il_raw_instruction *instruction)
+{
+    cc_il_raw_instruction full = cc_il_spelt_out(instruction);
+    bool branches = full.info && cc_il_is_branch(full.info->operand);
+    return cc_mix(cc_mix(0, full.opcode), branches ? 0 : (uint64_t)full.operand);
 }
 
 uint32_t cc_il_target_count(const cc_il_raw_instruction *instruction)

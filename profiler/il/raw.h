@@ -34,6 +34,12 @@ typedef struct cc_il_raw_instruction {
 bool cc_il_read_instruction(const uint8_t *code, uint32_t size, uint32_t offset,
                             cc_il_raw_instruction *instruction);
 
+/* The instruction in its longest form: `ldloc 1` for `ldloc.1`, `ldc.i4 5` for `ldc.i4.5`, and `br`
+ * for `br.s`. Only its opcode and operand change. */
+cc_il_raw_instruction cc_il_spelt_out(const cc_il_raw_instruction *instruction);
+/* A hash, never 0, that is the same for each form of an instruction and wherever it branches to. */
+uint64_t cc_il_meaning(const cc_il_raw_instruction *instruction);
+
 /* One for a branch, the cases of a switch, and otherwise none. */
 uint32_t cc_il_target_count(const cc_il_raw_instruction *instruction);
 /* The offset that a target names, which may lie outside the code. */

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "il/types/flow.h"
 #include "il/verifier/checker.h"
 
 static void flag_unreadable(const cc_il_checker *checker, cc_il_error error, const uint8_t *bytes,
@@ -120,11 +121,14 @@ static void excuse_dead_code(const cc_il_checker *checker, size_t first)
 static void run_passes(cc_il_checker *checker)
 {
     size_t first = CC_COUNT(&checker->report->defects, cc_il_defect);
+    cc_il_mark_targets(checker);
     cc_il_check_operands(checker);
     cc_il_check_prefixes(checker);
     cc_il_check_targets(checker);
     if (cc_il_check_clauses(checker)) {
-        cc_il_check_stack(checker);
+        /* With a value missing or to spare, the wrong types that follow are the same mistake. */
+        if (cc_il_check_stack(checker))
+            cc_il_check_types(checker);
         excuse_dead_code(checker, first);
     }
 }

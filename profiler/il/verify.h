@@ -1,5 +1,5 @@
-/* Checks a method body, a signature or an IL map. The measure is what the JIT compiles, not what
- * is verifiable, and the types of values on the stack are not followed.
+/* Checks a method body, a signature or an IL map. The measure is what the JIT compiles into code
+ * that works, not what is verifiable.
  *
  * Each function adds to `report`, which starts zeroed and which the caller frees. Any bytes are
  * safe to pass. `tables` may be null: then what needs metadata is not checked. */
@@ -14,6 +14,12 @@
 /* The body of the MethodDef `method`. `size` is how much may be read, and may exceed the body. */
 void cc_il_verify(const uint8_t *bytes, size_t size, uint32_t method, const cc_il_tables *tables,
                   cc_il_report *report);
+
+/* Reports the defects of `after` that `before`, the method's original body, does not have; and
+ * those that show only beside the original. `before_size` is 0 if the original is not known. */
+void cc_il_verify_rewrite(const uint8_t *before, size_t before_size, const uint8_t *after,
+                          size_t after_size, uint32_t method, const cc_il_tables *tables,
+                          cc_il_report *report);
 
 /* The `extent` that cc_il_verify would report, without the checks. */
 size_t cc_il_extent(const uint8_t *bytes, size_t size);

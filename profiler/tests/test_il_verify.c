@@ -1,59 +1,20 @@
 /* What the verifier says of a body: each defect, and the legal code nearest to it. */
-#include <stdlib.h>
+#include <string.h>
 
 #include "il/listing.h"
 #include "il/repeat.h"
-#include "il/verify.h"
-#include "il_module.h"
-#include "il_support.h"
-
-#define OP(name) CC_IL_##name
-#define LONG(name) CC_IL_ESCAPE, (uint8_t)CC_IL_##name
-#define FINALLY(a, b, c, d) 2, a, (b) - (a), c, (d) - (c), 0
-#define CATCH(a, b, c, d) 0, a, (b) - (a), c, (d) - (c), T_CLASS
-#define FILTER(a, b, filter, c, d) 1, a, (b) - (a), c, (d) - (c), filter
-#define CLAUSES(...) (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__})
-
-/* "kind@offset" for each defect, after "?" if it is tolerated and "~" if it is unreachable. */
-static void assert_report(cc_il_report *report, const char *expected)
-{
-    cc_buffer text = {0};
-    for (size_t i = 0; i < CC_COUNT(&report->defects, cc_il_defect); i++) {
-        const cc_il_defect *each = &CC_ITEMS(&report->defects, cc_il_defect)[i];
-        const char *mark = each->unreachable ? "~" : each->tolerated ? "?" : "";
-        cc_buffer_printf(&text, "%s%s%s", i ? " " : "", mark, cc_il_defect_name(each->kind));
-        if (each->offset != CC_IL_NOWHERE)
-            cc_buffer_printf(&text, "@%u", each->offset);
-    }
-    assert_string_equal(cc_buffer_text(&text), expected);
-    cc_buffer_free(&text);
-    cc_il_report_free(report);
-}
-
-static cc_il_report report_on(uint32_t method, const uint8_t *bytes, size_t size)
-{
-    cc_il_report report = {0};
-    uint8_t *exact = il_copy(bytes, size);
-    cc_il_verify(exact, size, method, &il_module, &report);
-    free(exact);
-    return report;
-}
+#include "il_verdicts.h"
 
 static void body(const char *expected, uint32_t method, const uint8_t *bytes, size_t size)
 {
-    cc_il_report report = report_on(method, bytes, size);
-    assert_report(&report, expected);
+    cc_il_report report = il_report_on(method, bytes, size);
+    il_assert_report(&report, expected);
 }
 
 static void guarded(const char *expected, uint32_t method, const uint8_t *code, size_t size,
                     const uint32_t *clauses, size_t clauses_size)
 {
-    cc_buffer all = {0};
-    cc_buffer_append(&all, BYTES(FAT(clauses ? SECTIONS : 0, 8, size, TWO_LOCALS)));
-    cc_buffer_append(&all, code, size);
-    cc_buffer_extend(&all, (4 - size % 4) % 4);
-    cc_buffer_append(&all, BYTES(FAT_SECTION(clauses_size / 24)));
-    cc_buffer_append(&all, clauses, clauses_size);
+    cc_buffer all = il_assemble(TWO_LOCALS, code, size, clauses, clauses_size);
     body(expected, method, il_bytes(&all), all.size);
     cc_buffer_free(&all);
 }
@@ -96,16 +57,16 @@ TEST(what_is_unknown_is_not_checked)
     cc_il_verify(BYTES(TINY(9), OP(LDARG_3), OP(CALL), U32(0x0a001234), OP(POP), OP(POP), OP(RET)),
                  M_VOID, NULL, &report);
     assert_false(report.checked & 1U << CC_IL_DEFECT_ARGUMENT_INDEX);
-    assert_report(&report, "");
+    il_assert_report(&report, "");
     CODE("", OP(LDARG_0), OP(BOX), U32(T_UNRESOLVED), OP(POP), OP(RET));
 }
 
 TEST(unverifiable_code_passes)
 {
-    CODE("", OP(LDNULL), OP(LDARG_0), OP(ADD), OP(LDIND_I4), OP(STLOC_1), OP(RET));
+    CODE("", OP(LDNULL), OP(LDARG_0), OP(ADD), OP(LDIND_I), OP(STLOC_1), OP(RET));
     /* A loop entered from below with a value on the stack, against ECMA-335 III.1.7.5. */
     CODE("", OP(BR_S), 2, OP(POP), OP(RET), OP(LDARG_0), OP(BR_S), (uint8_t)-5);
-    CODE("", OP(LDARG_0), OP(LDNULL), OP(THROW));
+    CODE("", OP(LDARG_0), END);
     CODE("", OP(LDARG_0), OP(LEAVE_S), 0, OP(RET));
 }
 
@@ -113,8 +74,8 @@ TEST(dead_code_is_judged_as_the_jit_does)
 {
     CODE("~token@1", OP(RET), OP(CALL), U32(0x0a001234), OP(RET));
     CODE("~stack-underflow@1", OP(RET), OP(POP), OP(RET));
-    CODE("~local-index@1", OP(RET), OP(LDLOC_2), OP(THROW));
-    CODE("local-index@1", OP(RET), OP(LDLOCA_S), 2, OP(THROW));
+    CODE("~local-index@1", OP(RET), OP(LDLOC_2), END);
+    CODE("local-index@1", OP(RET), OP(LDLOCA_S), 2, END);
     CODE("~opcode@1", OP(RET), 0xa6, OP(RET));
     CODE("opcode@1", OP(RET), 0xff, OP(RET));
     CODE("branch-target@1", OP(RET), OP(BR_S), 9);
@@ -123,47 +84,51 @@ TEST(dead_code_is_judged_as_the_jit_does)
 
 TEST(tokens_fit_their_instructions)
 {
-    CODE("token@0", OP(LDSTR), U32(M_VOID), OP(THROW));
+    CODE("token@0", OP(LDSTR), U32(M_VOID), END);
     CODE("token@0", OP(CALL), U32(R_FIELD), OP(RET));
-    CODE("token@0", OP(LDSFLD), U32(R_VARARG), OP(THROW));
-    CODE("token@1", OP(LDARG_0), OP(CALL), U32(M_GENERIC), OP(THROW));
+    CODE("token@0", OP(LDSFLD), U32(R_VARARG), END);
+    CODE("token@1", OP(LDARG_0), OP(CALL), U32(M_GENERIC), END);
     CODE("token@1", OP(LDARG_0), OP(CALLVIRT), U32(M_VOID), OP(RET));
-    CODE("token@1", OP(LDNULL), OP(ISINST), U32(T_LIST), OP(THROW));
-    CODE("", OP(LDTOKEN), U32(T_LIST), OP(LDTOKEN), U32(M_GENERIC), OP(THROW));
-    CODE("signature@1", OP(LDARG_0), OP(CALL), U32(S_TOO_MANY), OP(THROW));
-    CODE("signature@0", OP(LDTOKEN), U32(SPEC_VARIABLE), OP(THROW));
-    CODE_OF(M_INSTANCE, "", OP(LDARG_0), OP(RET));
+    CODE("token@1", OP(LDNULL), OP(ISINST), U32(T_LIST), END);
+    CODE("", OP(LDTOKEN), U32(T_LIST), OP(LDTOKEN), U32(M_GENERIC), END);
+    CODE("signature@1", OP(LDARG_0), OP(CALL), U32(S_TOO_MANY), END);
+    CODE("signature@0", OP(LDTOKEN), U32(SPEC_VARIABLE), END);
+    CODE_OF(M_INSTANCE, "", OP(LDARG_0), END);
     CODE_OF(M_INSTANCE, "argument-index@0", OP(LDARG_1), OP(RET));
 }
 
+#define BOXED OP(LDLOC_1), OP(LDOBJ), U32(T_REF_STRUCT), OP(BOX), U32(T_REF_STRUCT)
+
 TEST(byref_like_values_stay_off_the_heap)
 {
-    CODE("byref-like-boxed@1", OP(LDARG_0), OP(BOX), U32(T_REF_STRUCT), OP(THROW));
-    CODE("byref-like-boxed@1", OP(LDARG_0), OP(BOX), U32(SPEC_BYREF), OP(THROW));
-    CODE("byref-like-boxed@1", OP(LDARG_0), OP(NEWARR), U32(T_REF_STRUCT), OP(THROW));
-    CODE("", OP(LDARG_0), OP(BOX), U32(T_REF_STRUCT), OP(BRTRUE_S), 0, OP(RET));
-    CODE_OF(M_GENERIC, "?byref-like-boxed@1", OP(LDARG_0), OP(BOX), U32(SPEC_VARIABLE), OP(THROW));
-    CODE_OF(M_GENERIC, "?byref-like-argument@0", OP(LDTOKEN), U32(SPEC_LIST_OF_VARIABLE),
-            OP(THROW));
+    CODE("byref-like-boxed@6", BOXED, END);
+    CODE("byref-like-boxed@1", OP(LDLOC_1), OP(BOX), U32(SPEC_BYREF), END);
+    CODE("byref-like-boxed@1", OP(LDARG_0), OP(NEWARR), U32(T_REF_STRUCT), END);
+    CODE("", BOXED, OP(BRTRUE_S), 0, OP(RET));
+    CODE_OF(M_GENERIC, "?byref-like-boxed@1", OP(LDARG_0), OP(BOX), U32(SPEC_VARIABLE), END);
+    CODE_OF(M_GENERIC, "?byref-like-argument@0", OP(LDTOKEN), U32(SPEC_LIST_OF_VARIABLE), END);
 }
-
-#define BOXED OP(LDARG_0), OP(BOX), U32(T_REF_STRUCT)
 
 TEST(only_the_boxes_that_the_jit_folds_may_hold_a_ref_struct)
 {
     CODE("", BOXED, OP(UNBOX_ANY), U32(T_REF_STRUCT), OP(POP), OP(RET));
     CODE("", BOXED, OP(UNBOX_ANY), U32(T_UNRESOLVED), OP(POP), OP(RET));
     CODE("", BOXED, OP(ISINST), U32(T_STRUCT), OP(BRFALSE_S), 0, OP(RET));
-    CODE("", BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(UNBOX_ANY), U32(T_REF_STRUCT), OP(THROW));
+    CODE("", BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(UNBOX_ANY), U32(T_REF_STRUCT), END);
 
-    const char *rejected = "byref-like-boxed@1";
-    CODE(rejected, BOXED, OP(LDNULL), OP(POP), OP(THROW));
+    const char *rejected = "byref-like-boxed@6";
+    CODE(rejected, BOXED, OP(LDNULL), OP(POP), END);
+    /* The JIT folds only within a basic block. */
+    CODE(rejected, BOXED, OP(BRTRUE_S), 3, OP(LDNULL), OP(BR_S), (uint8_t)-5, OP(RET));
+    CODE("byref-like-boxed@7", OP(LDLOC_1), LONG(CONSTRAINED), U32(T_REF_STRUCT), OP(CALLVIRT),
+         U32(M_INSTANCE), END);
+    CODE("", OP(LDLOC_1), LONG(CONSTRAINED), U32(T_STRUCT), OP(CALLVIRT), U32(M_INSTANCE), END);
     CODE(rejected, BOXED, OP(LDNULL), LONG(CGT_UN), OP(POP), OP(RET));
     CODE(rejected, BOXED, OP(UNBOX_ANY), U32(T_STRUCT), OP(POP), OP(RET));
-    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(THROW));
-    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(LDNULL), LONG(CGT_UN), OP(THROW));
-    CODE(rejected, BOXED, OP(ISINST), U32(T_STRUCT), OP(UNBOX_ANY), U32(T_REF_STRUCT), OP(THROW));
-    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(UNBOX_ANY), U32(T_STRUCT), OP(THROW));
+    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), END);
+    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(LDNULL), LONG(CGT_UN), END);
+    CODE(rejected, BOXED, OP(ISINST), U32(T_STRUCT), OP(UNBOX_ANY), U32(T_REF_STRUCT), END);
+    CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(UNBOX_ANY), U32(T_STRUCT), END);
 }
 
 TEST(prefixes_keep_to_their_instructions)
@@ -173,9 +138,9 @@ TEST(prefixes_keep_to_their_instructions)
     CODE("branch-target@1", OP(LDARG_0), OP(BR_S), 2, LONG(TAIL), OP(CALL), U32(M_VOID), OP(RET));
     CODE("", LONG(CONSTRAINED), U32(T_STRUCT), OP(CALL), U32(M_ABSTRACT), OP(RET));
     CODE("constrained@6", LONG(CONSTRAINED), U32(T_STRUCT), OP(RET));
-    CODE("", OP(LDARG_0), LONG(VOLATILE), LONG(UNALIGNED), 2, OP(LDIND_I4), OP(THROW));
-    CODE("prefix@1", OP(LDARG_0), LONG(UNALIGNED), 3, OP(LDIND_I4), OP(THROW));
-    CODE("prefix@3", LONG(UNALIGNED), 1, OP(LDSFLD), U32(R_FIELD), OP(THROW));
+    CODE("", OP(LDLOC_1), LONG(VOLATILE), LONG(UNALIGNED), 2, OP(LDIND_I4), END);
+    CODE("prefix@1", OP(LDLOC_1), LONG(UNALIGNED), 3, OP(LDIND_I4), END);
+    CODE("prefix@3", LONG(UNALIGNED), 1, OP(LDSFLD), U32(R_FIELD), END);
     CODE("prefix@0", LONG(NO), 1, OP(RET));
 }
 
@@ -197,7 +162,7 @@ TEST(handlers_are_entered_and_left_by_the_rules)
     guarded("clause-bounds@3", M_VOID, CAUGHT(OP(LEAVE_S), 0), CLAUSES(CATCH(0, 3, 3, 8)));
 
 #define FILTERED(...) BYTES(OP(LEAVE_S), 6, __VA_ARGS__, OP(POP), OP(LEAVE_S), 0, OP(RET))
-    guarded("", M_VOID, FILTERED(OP(NOP), LONG(ENDFILTER)), CLAUSES(FILTER(0, 2, 2, 5, 8)));
+    guarded("", M_VOID, FILTERED(OP(CONV_I4), LONG(ENDFILTER)), CLAUSES(FILTER(0, 2, 2, 5, 8)));
     guarded("stack-at-return@3", M_VOID, FILTERED(OP(DUP), LONG(ENDFILTER)),
             CLAUSES(FILTER(0, 2, 2, 5, 8)));
     guarded("clause-exit@4", M_VOID, FILTERED(OP(NOP), OP(NOP), OP(THROW)),
@@ -213,11 +178,38 @@ TEST(a_clause_in_a_handler_may_come_late)
             CLAUSES(FINALLY(0, 2, 2, 6), FINALLY(2, 4, 4, 5)));
 }
 
+static void assert_advice(const char *part, const uint8_t *code, size_t size,
+                          const uint32_t *clauses, size_t clauses_size)
+{
+    cc_buffer all = il_assemble(0, code, size, clauses, clauses_size);
+    cc_il_report report = il_report_on(M_VOID, il_bytes(&all), all.size);
+    assert_int_equal(CC_COUNT(&report.defects, cc_il_defect), 1);
+    assert_non_null(strstr(CC_ITEMS(&report.defects, cc_il_defect)->advice, part));
+    cc_il_report_free(&report);
+    cc_buffer_free(&all);
+}
+
+TEST(advice_fits_the_instruction_and_its_block)
+{
+    assert_advice("Replace the `ret`", BYTES(OP(RET), OP(ENDFINALLY)),
+                  CLAUSES(FINALLY(0, 1, 1, 2)));
+    assert_advice("`jmp` cannot be wrapped", BYTES(OP(JMP), U32(M_VOID), OP(ENDFINALLY)),
+                  CLAUSES(FINALLY(0, 5, 5, 6)));
+    assert_advice("remove `tail.`",
+                  BYTES(OP(LDARG_0), LONG(TAIL), OP(CALL), U32(M_VOID), OP(RET), OP(ENDFINALLY)),
+                  CLAUSES(FINALLY(0, 9, 9, 10)));
+    assert_advice("only with `endfinally`", BYTES(END, OP(RET)), CLAUSES(FINALLY(0, 2, 2, 3)));
+    assert_advice("with `leave`", BYTES(OP(BR_S), 1, OP(ENDFINALLY), OP(RET)),
+                  CLAUSES(FINALLY(0, 2, 2, 3)));
+    assert_advice("Only the runtime enters", BYTES(OP(LEAVE_S), 0, OP(ENDFINALLY)),
+                  CLAUSES(FINALLY(0, 2, 2, 3)));
+}
+
 static void blob(const char *expected, cc_il_blob_kind kind, const uint8_t *bytes, size_t size)
 {
     cc_il_report report = {0};
     cc_il_verify_signature(bytes, size, kind, M_GENERIC, &il_module, &report);
-    assert_report(&report, expected);
+    il_assert_report(&report, expected);
 }
 
 TEST(signatures)
@@ -242,11 +234,9 @@ TEST(signatures)
 static void rewritten(const char *expected, const uint8_t *before, size_t before_size,
                       const uint8_t *after, size_t after_size)
 {
-    cc_il_report original = report_on(M_VOID, before, before_size);
-    cc_il_report report = report_on(M_VOID, after, after_size);
-    cc_il_report_subtract(&report, &original);
-    assert_report(&report, expected);
-    cc_il_report_free(&original);
+    cc_il_report report = {0};
+    cc_il_verify_rewrite(before, before_size, after, after_size, M_VOID, &il_module, &report);
+    il_assert_report(&report, expected);
 }
 
 TEST(only_new_defects_are_reported)
@@ -269,10 +259,6 @@ TEST(a_listing_marks_the_place_in_bytes_that_do_not_decode)
                                                "=> IL_0004: .bytes a6\n"
                                                "   IL_0005: .bytes 20 01");
     cc_buffer_free(&text);
-    assert_int_equal(
-        cc_il_counterpart(BYTES(TINY(5), OP(NOP), OP(NOP), OP(LDARG_0), OP(POP), OP(RET)), 3,
-                          BYTES(TINY(3), OP(LDARG_0), OP(POP), OP(RET))),
-        1);
 }
 
 static bool repeats(const uint8_t *second, size_t size)
@@ -314,6 +300,7 @@ int main(void)
         cmocka_unit_test(prefixes_keep_to_their_instructions),
         cmocka_unit_test(handlers_are_entered_and_left_by_the_rules),
         cmocka_unit_test(a_clause_in_a_handler_may_come_late),
+        cmocka_unit_test(advice_fits_the_instruction_and_its_block),
         cmocka_unit_test(signatures),
         cmocka_unit_test(only_new_defects_are_reported),
         cmocka_unit_test(a_listing_marks_the_place_in_bytes_that_do_not_decode),

@@ -60,7 +60,7 @@ static cc_il_body valid_program(uint64_t *seed)
 {
     cc_il_body body = il_empty_body();
     body.maxstack = 1;
-    body.locals_token = TWO_LOCALS;
+    body.locals_token = MANY_LOCALS;
     append_statements(&body, seed, 0);
     il_append(&body, CC_IL_RET, 0);
     return body;
@@ -87,7 +87,8 @@ TEST(probes_and_wrappers_keep_a_program_valid)
         assert_int_equal(count_defects(&body), 0);
         assert_true(cc_il_add_probes(&body, &probe, &probe, &(cc_il_error){0}));
         assert_int_equal(count_defects(&body), 0);
-        assert_null(cc_il_wrap(&body, &(cc_il_wrapper){probe, probe, .locals_token = TWO_LOCALS}));
+        assert_null(cc_il_wrap(&body, &(cc_il_wrapper){probe, probe, .locals_token = MANY_LOCALS,
+                                                       .thrown = L_OBJECT}));
         assert_int_equal(count_defects(&body), 0);
         cc_il_body_free(&body);
     }
@@ -101,6 +102,26 @@ TEST(a_stray_pop_anywhere_is_found)
         cc_il_ref place = 1 + il_random(&seed, (uint32_t)CC_COUNT(&body.nodes, cc_il_node) - 1);
         cc_il_insert(&body, place, &(cc_il_instruction){CC_IL_POP, 0}, 1, CC_IL_TAKE_ALL);
         assert_int_not_equal(count_defects(&body), 0);
+        cc_il_body_free(&body);
+    }
+}
+
+TEST(a_stray_conversion_of_any_value_to_a_float_is_found)
+{
+    for (uint64_t number = 1; number <= PROGRAMS; number++) {
+        uint64_t seed = number;
+        cc_il_body body = valid_program(&seed);
+        for (cc_il_ref at = cc_il_first(&body); at != CC_IL_END; at = cc_il_next(&body, at)) {
+            cc_il_opcode opcode = cc_il_at(&body, at)->instruction.opcode;
+            if (opcode != CC_IL_STLOC_0 && opcode != CC_IL_CALL)
+                continue;
+            cc_il_ref stray =
+                cc_il_insert(&body, at, &(cc_il_instruction){CC_IL_CONV_R8, 0}, 1, CC_IL_TAKE_ALL);
+            assert_int_equal(count_defects(&body), 1);
+            cc_il_at(&body, stray)->instruction.opcode = CC_IL_NOP;
+            break;
+        }
+        assert_int_equal(count_defects(&body), 0);
         cc_il_body_free(&body);
     }
 }
@@ -128,6 +149,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(probes_and_wrappers_keep_a_program_valid),
         cmocka_unit_test(a_stray_pop_anywhere_is_found),
+        cmocka_unit_test(a_stray_conversion_of_any_value_to_a_float_is_found),
         cmocka_unit_test(damaged_bodies_are_safe_to_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

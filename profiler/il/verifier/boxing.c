@@ -4,13 +4,16 @@
  *
  *     box R; brtrue                box R; isinst X; brtrue                (or brfalse)
  *     box R; unbox.any R           box R; isinst R; unbox.any R
+ *
+ * It sees one only within a basic block. .NET 8, 9 and 10 agree on this, optimising or not.
  */
+#include "il/blob.h"
 #include "il/body.h"
 #include "il/verifier/checker.h"
 
-static bool is_opcode(const cc_il_step *step, cc_il_opcode opcode)
+static bool continues_with(const cc_il_step *step, cc_il_opcode opcode)
 {
-    return step && cc_il_long_form(step->instruction.opcode) == opcode;
+    return step && !step->is_target && cc_il_long_form(step->instruction.opcode) == opcode;
 }
 
 /* Whether the step's type is surely not `boxed`, which is byref-like. Two references may name one
@@ -29,11 +32,11 @@ static bool names_other_type(const cc_il_checker *checker, const cc_il_step *ste
 static bool is_folded(const cc_il_checker *checker, const cc_il_step *box, bool certain)
 {
     const cc_il_step *next = cc_il_step_after(checker, box);
-    const cc_il_step *cast = is_opcode(next, CC_IL_ISINST) ? next : NULL;
+    const cc_il_step *cast = continues_with(next, CC_IL_ISINST) ? next : NULL;
     if (cast)
         next = cc_il_step_after(checker, cast);
-    if (!is_opcode(next, CC_IL_UNBOX_ANY))
-        return is_opcode(next, CC_IL_BRTRUE) || is_opcode(next, CC_IL_BRFALSE);
+    if (!continues_with(next, CC_IL_UNBOX_ANY))
+        return continues_with(next, CC_IL_BRTRUE) || continues_with(next, CC_IL_BRFALSE);
     /* Generic code casts to another type behind a test, which the JIT folds first. */
     uint32_t boxed = (uint32_t)box->instruction.operand;
     return !certain || !(names_other_type(checker, next, boxed) ||
@@ -54,4 +57,29 @@ void cc_il_check_boxing(const cc_il_checker *checker, const cc_il_step *step, ui
         checker, CC_IL_DEFECT_BYREF_LIKE_BOXED, certain ? CC_IL_FATAL_IF_REACHED : CC_IL_TOLERATED,
         step, "%s puts %s on the heap, and it %s", cc_il_step_name(step),
         cc_il_name_of(checker, token).text, certain ? "is byref-like" : "may be a ref struct");
+}
+
+/* To call a method that a struct only inherits, the JIT boxes the struct. */
+void cc_il_check_implied_boxing(const cc_il_checker *checker, const cc_il_step *step,
+                                uint32_t owner)
+{
+    uint32_t token = (uint32_t)step[-1].instruction.operand, definition = token;
+    uint32_t method = (uint32_t)step->instruction.operand;
+    cc_il_row row;
+    cc_il_type type, declarer;
+    if (CC_TOKEN_TABLE(token) == CC_TABLE_TYPE_SPEC &&
+        cc_il_get_row(checker, token, &row) == CC_IL_ANSWER_YES)
+        definition = cc_il_generic_type((cc_il_blob){row.signature, .left = row.signature_size});
+    if (!cc_il_get_type(checker, definition, &type))
+        return;
+    cc_il_count_check(checker, CC_IL_DEFECT_BYREF_LIKE_BOXED);
+    if (type.byref_like && cc_il_get_type(checker, owner, &declarer) && !declarer.interface &&
+        !declarer.value_type &&
+        checker->tables->inherits(checker->tables->context, definition, method) == CC_IL_ANSWER_YES)
+        cc_il_advise(
+            cc_il_flag(
+                checker, CC_IL_DEFECT_BYREF_LIKE_BOXED, CC_IL_FATAL_IF_REACHED, step,
+                "%s is byref-like, and would be boxed to call %s, which it does not override",
+                cc_il_name_of(checker, token).text, cc_il_name_of(checker, method).text),
+            "The prefix `constrained.` avoids a box only if the struct has its own method.");
 }

@@ -17,6 +17,17 @@ static uint64_t identity_of(cc_il_defect_kind kind, const char *format, const cc
     return cc_hash(cc_hash_text(CC_HASH_START, format), facts, sizeof facts);
 }
 
+static uint64_t setting_of(const cc_il_checker *checker, const cc_il_step *place)
+{
+    const cc_il_step *step =
+        checker->step_at ? cc_il_step_at(checker, place->instruction.offset) : NULL;
+    if (!step)
+        return 0;
+    const cc_il_step *next = cc_il_step_after(checker, step);
+    return cc_mix(step > checker->steps ? cc_il_meaning(&step[-1].instruction) : 0,
+                  next ? cc_il_meaning(&next->instruction) : 0);
+}
+
 /* Where text was cut at `room`, drops what may be a part of a character. */
 static void end_at_character(char *text, size_t room)
 {
@@ -28,17 +39,18 @@ static void end_at_character(char *text, size_t room)
     text[size > 0 && (text[size - 1] & 0x80) ? size - 1 : size] = '\0';
 }
 
-void cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind, cc_il_verdict verdict,
-                const cc_il_step *step, const char *format, ...)
+cc_il_defect *cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind,
+                         cc_il_verdict verdict, const cc_il_step *step, const char *format, ...)
 {
     cc_il_count_check(checker, kind);
     cc_il_defect *defect =
         cc_il_report_add(checker->report, kind, step ? step->instruction.offset : CC_IL_NOWHERE);
     if (!defect)
-        return;
+        return NULL;
     defect->tolerated = verdict == CC_IL_TOLERATED;
     defect->needs_path = step && verdict != CC_IL_FATAL;
     defect->identity = identity_of(kind, format, step);
+    defect->setting = step ? setting_of(checker, step) : 0;
     size_t used = step ? (size_t)snprintf(defect->message, sizeof defect->message,
                                           CC_IL_OFFSET ": ", defect->offset)
                        : 0;
@@ -47,6 +59,7 @@ void cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind, cc_il_verd
     (void)vsnprintf(defect->message + used, sizeof defect->message - used, format, arguments);
     va_end(arguments);
     end_at_character(defect->message, sizeof defect->message);
+    return defect;
 }
 
 cc_il_step *cc_il_step_at(const cc_il_checker *checker, int64_t offset)
@@ -72,14 +85,20 @@ const char *cc_il_step_name(const cc_il_step *step)
     return step->instruction.info ? step->instruction.info->name : "an unknown opcode";
 }
 
+cc_il_name cc_il_name_from(const char *text)
+{
+    cc_il_name name;
+    (void)snprintf(name.text, sizeof name.text, "%s", text);
+    end_at_character(name.text, sizeof name.text);
+    return name;
+}
+
 cc_il_name cc_il_name_of(const cc_il_checker *checker, uint32_t token)
 {
     const cc_il_tables *tables = checker->tables;
     cc_buffer text = {0};
     cc_il_print_token(token, tables && tables->names.append_token ? &tables->names : NULL, &text);
-    cc_il_name name;
-    (void)snprintf(name.text, sizeof name.text, "%s", cc_buffer_text(&text));
-    end_at_character(name.text, sizeof name.text);
+    cc_il_name name = cc_il_name_from(cc_buffer_text(&text));
     cc_buffer_free(&text);
     return name;
 }

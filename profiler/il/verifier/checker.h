@@ -20,6 +20,7 @@ typedef struct cc_il_step {
     uint32_t region; /* the innermost one that holds it */
     bool reached;
     bool prefixed;
+    bool is_target; /* of a branch, a leave or a switch */
 } cc_il_step;
 
 /* The generic parameters that a signature may name. */
@@ -48,10 +49,17 @@ typedef enum cc_il_verdict {
     CC_IL_TOLERATED
 } cc_il_verdict;
 
-/* `step` is null for a defect that is not in the code. */
-void cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind, cc_il_verdict verdict,
-                const cc_il_step *step, const char *format, ...)
+/* `step` is null for a defect that is not in the code. Returns the defect, or null if the report
+ * has no room for it. */
+cc_il_defect *cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind,
+                         cc_il_verdict verdict, const cc_il_step *step, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
+
+static inline void cc_il_advise(cc_il_defect *defect, const char *advice)
+{
+    if (defect)
+        defect->advice = advice;
+}
 
 static inline void cc_il_count_check(const cc_il_checker *checker, cc_il_defect_kind kind)
 {
@@ -69,6 +77,7 @@ const char *cc_il_step_name(const cc_il_step *step);
 typedef struct cc_il_name {
     char text[160];
 } cc_il_name;
+cc_il_name cc_il_name_from(const char *text);
 cc_il_name cc_il_name_of(const cc_il_checker *checker, uint32_t token);
 
 cc_il_answer cc_il_get_row(const cc_il_checker *checker, uint32_t token, cc_il_row *row);
@@ -77,13 +86,15 @@ bool cc_il_get_type(const cc_il_checker *checker, uint32_t token, cc_il_type *ty
 
 /* The passes, in order. Each is in NAME.c. */
 
+void cc_il_mark_targets(const cc_il_checker *checker);
 /* Also gives each step its stack effect. */
 void cc_il_check_operands(cc_il_checker *checker);
 void cc_il_check_prefixes(const cc_il_checker *checker);
 void cc_il_check_targets(const cc_il_checker *checker);
 /* Returns false if the clauses are too broken to say where control can go. */
 bool cc_il_check_clauses(const cc_il_checker *checker);
-void cc_il_check_stack(const cc_il_checker *checker);
+/* Returns false if the stack has the wrong depth somewhere that can be reached. */
+bool cc_il_check_stack(const cc_il_checker *checker);
 
 /* For the passes: whether a row's blob is sound. `parent` is an instantiation's method. */
 bool cc_il_check_blob(const cc_il_checker *checker, const cc_il_step *step, cc_il_blob_kind kind,
@@ -93,3 +104,6 @@ cc_il_answer cc_il_is_byref_like(const cc_il_checker *checker, const cc_il_row *
 /* For an instruction whose operand, `token`, is a type; `byref_like` is about that type. */
 void cc_il_check_boxing(const cc_il_checker *checker, const cc_il_step *step, uint32_t token,
                         cc_il_answer byref_like);
+/* For a call that has the prefix `constrained.`, of a method that `owner` declares. */
+void cc_il_check_implied_boxing(const cc_il_checker *checker, const cc_il_step *step,
+                                uint32_t owner);

@@ -140,22 +140,29 @@ static void check_callee(const cc_il_checker *checker, cc_il_step *step, shape c
         take_call_effect(step, callee);
 }
 
+static bool is_constrained(const cc_il_checker *checker, const cc_il_step *step)
+{
+    return step > checker->steps && step[-1].instruction.opcode == CC_IL_CONSTRAINED;
+}
+
 /* A static method can be constrained only if it is an interface's. The runtime crashes otherwise.
  */
 static void check_constraint(const cc_il_checker *checker, const cc_il_step *step, uint32_t owner)
 {
     cc_il_row row;
     cc_il_type type;
-    if (step == checker->steps || step[-1].instruction.opcode != CC_IL_CONSTRAINED)
+    if (!is_constrained(checker, step))
         return;
     if (CC_TOKEN_TABLE(owner) == CC_TABLE_TYPE_SPEC) {
         cc_il_get_row(checker, owner, &row);
         owner = cc_il_generic_type((cc_il_blob){row.signature, .left = row.signature_size});
     }
     if (cc_il_get_type(checker, owner, &type) && !type.interface)
-        cc_il_flag(checker, CC_IL_DEFECT_CONSTRAINED, CC_IL_FATAL_IF_REACHED, step,
-                   "constrained. stands before %s, a static method that is not an interface's",
-                   cc_il_name_of(checker, (uint32_t)step->instruction.operand).text);
+        cc_il_advise(
+            cc_il_flag(checker, CC_IL_DEFECT_CONSTRAINED, CC_IL_FATAL_IF_REACHED, step,
+                       "constrained. stands before %s, a static method that is not an interface's",
+                       cc_il_name_of(checker, (uint32_t)step->instruction.operand).text),
+            "If you replace a call with a call of your own helper, remove its prefix too.");
 }
 
 static void check_member(const cc_il_checker *checker, cc_il_step *step, uint32_t token,
@@ -180,6 +187,8 @@ static void check_member(const cc_il_checker *checker, cc_il_step *step, uint32_
         check_callee(checker, step, callee);
     if (callee.known && !(callee.head.flags & CC_SIG_HAS_THIS))
         check_constraint(checker, step, row.parent);
+    else if (callee.known && is_constrained(checker, step))
+        cc_il_check_implied_boxing(checker, step, row.parent);
 }
 
 static void check_token(const cc_il_checker *checker, cc_il_step *step)
@@ -228,9 +237,11 @@ static void check_step(const frame *f, cc_il_step *step)
     step->pops = info ? info->pops : CC_IL_NOT_KNOWN;
     step->pushes = info ? info->pushes : CC_IL_NOT_KNOWN;
     if (!info)
-        cc_il_flag(f->checker, CC_IL_DEFECT_OPCODE,
-                   is_spare(opcode) ? CC_IL_FATAL_IF_REACHED : CC_IL_FATAL, step,
-                   "0x%02x is not an opcode", (unsigned)opcode);
+        cc_il_advise(cc_il_flag(f->checker, CC_IL_DEFECT_OPCODE,
+                                is_spare(opcode) ? CC_IL_FATAL_IF_REACHED : CC_IL_FATAL, step,
+                                "0x%02x is not an opcode", (unsigned)opcode),
+                     "Check the instruction before it. Most often its operand was written with the "
+                     "wrong size.");
     else if (opcode == CC_IL_RET && f->own.known)
         step->pops = f->own.results;
     else if (cc_il_is_token(info->operand))

@@ -48,14 +48,20 @@ static void check_prefix(const cc_il_checker *checker, const cc_il_step *prefix,
     int64_t alignment = prefix->instruction.operand;
     cc_il_count_check(checker, kind);
     if (!may_follow(opcode, governed->instruction.opcode))
-        cc_il_flag(checker, kind, CC_IL_FATAL, governed, "%s cannot follow the prefix %s",
-                   cc_il_step_name(governed), cc_il_step_name(prefix));
+        cc_il_advise(cc_il_flag(checker, kind, CC_IL_FATAL, governed,
+                                "%s cannot follow the prefix %s", cc_il_step_name(governed),
+                                cc_il_step_name(prefix)),
+                     "Insert code before a prefix, never after it. If you replace an instruction, "
+                     "remove its prefix too.");
     else if (opcode == CC_IL_TAIL && next && next->instruction.opcode != CC_IL_RET)
-        cc_il_flag(checker, kind, CC_IL_FATAL, next, "%s follows a tail call, where only ret may",
-                   cc_il_step_name(next));
+        cc_il_advise(cc_il_flag(checker, kind, CC_IL_FATAL, next,
+                                "%s follows a tail call, where only ret may",
+                                cc_il_step_name(next)),
+                     "Insert your exit code before the `tail.` prefix, or remove the prefix.");
     else if (opcode == CC_IL_UNALIGNED && alignment != 1 && alignment != 2 && alignment != 4)
-        cc_il_flag(checker, kind, CC_IL_FATAL_IF_REACHED, prefix,
-                   "unaligned. takes 1, 2 or 4, not %" PRId64, alignment);
+        cc_il_advise(cc_il_flag(checker, kind, CC_IL_FATAL_IF_REACHED, prefix,
+                                "unaligned. takes 1, 2 or 4, not %" PRId64, alignment),
+                     "Copy the prefix's one-byte operand with it.");
 }
 
 void cc_il_check_prefixes(const cc_il_checker *checker)
@@ -64,8 +70,10 @@ void cc_il_check_prefixes(const cc_il_checker *checker)
     for (uint32_t i = 0; i < checker->step_count; i++) {
         checker->steps[i].prefixed = i > first;
         if (checker->steps[i].instruction.opcode == CC_IL_NO)
-            cc_il_flag(checker, CC_IL_DEFECT_PREFIX, CC_IL_FATAL_IF_REACHED, &checker->steps[i],
-                       "the JIT does not implement the prefix no.");
+            cc_il_advise(cc_il_flag(checker, CC_IL_DEFECT_PREFIX, CC_IL_FATAL_IF_REACHED,
+                                    &checker->steps[i],
+                                    "the JIT does not implement the prefix no."),
+                         "Remove the prefix.");
         if (is_prefix(&checker->steps[i]))
             continue;
         for (uint32_t seen = 0; first < i; first++) {

@@ -45,9 +45,12 @@ static bool add_clause(const cc_il_checker *checker, cc_buffer *regions, uint32_
     const cc_il_raw_clause *clause = &checker->clauses[index];
     cc_il_count_check(checker, CC_IL_DEFECT_CLAUSE_BOUNDS);
     if (!cc_il_is_clause_kind(clause->kind)) {
-        cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_BOUNDS, CC_IL_FATAL, NULL,
-                   "clause %" PRIu32 " has the flags 0x%" PRIx32 ", which name no kind of clause",
-                   index, clause->kind);
+        cc_il_advise(
+            cc_il_flag(checker, CC_IL_DEFECT_CLAUSE_BOUNDS, CC_IL_FATAL, NULL,
+                       "clause %" PRIu32 " has the flags 0x%" PRIx32
+                       ", which name no kind of clause",
+                       index, clause->kind),
+            "The flags are 0 for a catch, 1 for a filter, 2 for a finally and 4 for a fault.");
         return false;
     }
     cc_il_region_kind kind =

@@ -4,7 +4,6 @@
 #include "il/verifier/checker.h"
 
 enum {
-
     ABSURD_MAXSTACK = 4096,
     ABSURD_FACTOR = 16
 };
@@ -79,6 +78,13 @@ static int32_t enter_try_blocks(walk *w, uint32_t index)
     return step->depth > 0 ? CC_IL_NOT_KNOWN : 0;
 }
 
+static const char *advice_on_leftovers(cc_il_opcode opcode)
+{
+    if (opcode == CC_IL_JMP)
+        return "A `jmp` passes the method's own arguments, so load nothing for it.";
+    return opcode == CC_IL_LOCALLOC ? NULL : "Pop any unused result of a call that you inserted.";
+}
+
 static void check_leftovers(const walk *w, const cc_il_step *step, int32_t left)
 {
     cc_il_opcode opcode = step->instruction.opcode;
@@ -89,9 +95,11 @@ static void check_leftovers(const walk *w, const cc_il_step *step, int32_t left)
         opcode == CC_IL_LOCALLOC ? CC_IL_DEFECT_STACK_AT_TRY : CC_IL_DEFECT_STACK_AT_RETURN;
     cc_il_count_check(w->checker, kind);
     if (left > 0)
-        cc_il_flag(w->checker, kind, CC_IL_FATAL, step,
-                   "%s finds %" PRId32 " %s on the stack, and allows %" PRId32,
-                   cc_il_step_name(step), left + step->pops, values(left + step->pops), step->pops);
+        cc_il_advise(cc_il_flag(w->checker, kind, CC_IL_FATAL, step,
+                                "%s finds %" PRId32 " %s on the stack, and allows %" PRId32,
+                                cc_il_step_name(step), left + step->pops, values(left + step->pops),
+                                step->pops),
+                     advice_on_leftovers(opcode));
 }
 
 /* After a defect the depth is not known, so that one mistake makes one finding. */
@@ -102,10 +110,12 @@ static int32_t depth_after(walk *w, const cc_il_step *step, int32_t depth)
     cc_il_count_check(w->checker, CC_IL_DEFECT_STACK_UNDERFLOW);
     if (depth < step->pops) {
         bool is_return = step->instruction.opcode == CC_IL_RET;
-        cc_il_flag(w->checker,
-                   is_return ? CC_IL_DEFECT_STACK_AT_RETURN : CC_IL_DEFECT_STACK_UNDERFLOW,
-                   CC_IL_FATAL, step, "%s takes %" PRId32 " %s, and the stack holds %" PRId32,
-                   cc_il_step_name(step), step->pops, values(step->pops), depth);
+        cc_il_advise(
+            cc_il_flag(w->checker,
+                       is_return ? CC_IL_DEFECT_STACK_AT_RETURN : CC_IL_DEFECT_STACK_UNDERFLOW,
+                       CC_IL_FATAL, step, "%s takes %" PRId32 " %s, and the stack holds %" PRId32,
+                       cc_il_step_name(step), step->pops, values(step->pops), depth),
+            is_return ? "If you saved the result in a local, load it again before `ret`." : NULL);
         return CC_IL_NOT_KNOWN;
     }
     check_leftovers(w, step, depth - step->pops);
@@ -149,9 +159,12 @@ static void check_maxstack(const walk *w)
     cc_il_count_check(w->checker, CC_IL_DEFECT_MAXSTACK);
     cc_il_count_check(w->checker, CC_IL_DEFECT_MAXSTACK_ABSURD);
     if (needed > header->maxstack)
-        cc_il_flag(w->checker, CC_IL_DEFECT_MAXSTACK, CC_IL_FATAL, w->deepest_step,
-                   "the stack grows to %" PRIu32 " %s, and %s %" PRIu32, needed, values(w->deepest),
-                   header->fat ? "maxstack is" : "a tiny header allows", header->maxstack);
+        cc_il_advise(cc_il_flag(w->checker, CC_IL_DEFECT_MAXSTACK, CC_IL_FATAL, w->deepest_step,
+                                "the stack grows to %" PRIu32 " %s, and %s %" PRIu32, needed,
+                                values(w->deepest),
+                                header->fat ? "maxstack is" : "a tiny header allows",
+                                header->maxstack),
+                     header->fat ? NULL : "A tiny header has no maxstack. Write a fat header.");
     else if (header->maxstack >= ABSURD_MAXSTACK && header->maxstack / ABSURD_FACTOR > needed)
         cc_il_flag(w->checker, CC_IL_DEFECT_MAXSTACK_ABSURD, CC_IL_TOLERATED, NULL,
                    "maxstack is %" PRIu32 " where %" PRIu32 " would do; a figure that grows with "
@@ -197,7 +210,7 @@ static void keep_only_joins(cc_il_report *report, size_t first)
         cc_buffer_truncate(&report->defects, kept * sizeof *defects);
 }
 
-void cc_il_check_stack(const cc_il_checker *checker)
+bool cc_il_check_stack(const cc_il_checker *checker)
 {
     walk w = {.checker = checker};
     size_t first = CC_COUNT(&checker->report->defects, cc_il_defect);
@@ -209,6 +222,7 @@ void cc_il_check_stack(const cc_il_checker *checker)
         cc_buffer_truncate(&w.waiting, w.waiting.size - sizeof index);
         visit(&w, index);
     }
+    bool sound = CC_COUNT(&checker->report->defects, cc_il_defect) == first;
     check_maxstack(&w);
     keep_only_joins(checker->report, first);
     check_dead_code(checker);
@@ -216,4 +230,5 @@ void cc_il_check_stack(const cc_il_checker *checker)
     cc_buffer_free(&w.waiting);
     cc_buffer_free(&w.first_clause);
     cc_buffer_free(&w.next_clause);
+    return sound;
 }

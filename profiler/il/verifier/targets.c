@@ -16,9 +16,22 @@ static void check_target(const cc_il_checker *checker, const cc_il_step *step, i
                    "%s goes to " CC_IL_OFFSET ", in the middle of an instruction",
                    cc_il_step_name(step), (uint32_t)target);
     else if (landing->prefixed)
-        cc_il_flag(checker, kind, CC_IL_FATAL, step,
-                   "%s goes to " CC_IL_OFFSET ", between a prefix and its instruction",
-                   cc_il_step_name(step), (uint32_t)target);
+        cc_il_advise(cc_il_flag(checker, kind, CC_IL_FATAL, step,
+                                "%s goes to " CC_IL_OFFSET ", between a prefix and its instruction",
+                                cc_il_step_name(step), (uint32_t)target),
+                     "Aim at the prefix, which is part of the instruction.");
+}
+
+void cc_il_mark_targets(const cc_il_checker *checker)
+{
+    for (uint32_t i = 0; i < checker->step_count; i++) {
+        const cc_il_raw_instruction *instruction = &checker->steps[i].instruction;
+        for (uint32_t j = 0; j < cc_il_target_count(instruction); j++) {
+            cc_il_step *step = cc_il_step_at(checker, cc_il_target(checker->code, instruction, j));
+            if (step)
+                step->is_target = true;
+        }
+    }
 }
 
 void cc_il_check_targets(const cc_il_checker *checker)

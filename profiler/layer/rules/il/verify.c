@@ -1,5 +1,6 @@
 #include "layer/rules/il/verify.h"
 
+#include "il/counterpart.h"
 #include "il/listing.h"
 #include "il/verify.h"
 #include "layer/core/settings.h"
@@ -42,6 +43,9 @@ static const cc_rule rule_of_kind[CC_IL_DEFECT_KIND_COUNT] = {
     [CC_IL_DEFECT_BYREF_LIKE_BOXED] = CC_RULE_il_byref_like_boxed,
     [CC_IL_DEFECT_BYREF_LIKE_ARGUMENT] = CC_RULE_il_byref_like_argument,
     [CC_IL_DEFECT_MAP] = CC_RULE_il_map,
+    [CC_IL_DEFECT_NOT_AN_OBJECT] = CC_RULE_il_not_an_object,
+    [CC_IL_DEFECT_STACK_TYPE] = CC_RULE_il_stack_type,
+    [CC_IL_DEFECT_RESULT_DROPPED] = CC_RULE_il_result_dropped,
 };
 
 cc_rule cc_rule_of_defect(const cc_il_defect *defect)
@@ -114,7 +118,8 @@ static void report_defects(const cc_rewrite *rewrite, const cc_il_report *report
         finding.history = cc_buffer_text(&history);
         finding.detail = defect->kind;
         finding.contained = contained && cc_rules[finding.rule].is_error;
-        cc_report(finding, "%s", defect->message);
+        cc_report(finding, "%s%s%s", defect->message, defect->advice ? "\n" : "",
+                  defect->advice ? defect->advice : "");
         cc_buffer_free(&history);
     }
 }
@@ -124,14 +129,8 @@ static void find_new_defects(const cc_rewrite *rewrite, cc_il_report *report)
     cc_il_source source = cc_il_source_for(cc_module_metadata(rewrite->method.module));
     cc_il_tables tables = cc_il_tables_of(&source);
     const cc_il_tables *known = source.metadata ? &tables : NULL;
-    cc_il_verify(rewrite->after.start, rewrite->after.size, rewrite->method.token, known, report);
-    if (report->defects.size > 0 && rewrite->before.size > 0) {
-        cc_il_report inherited = {0};
-        cc_il_verify(rewrite->before.start, rewrite->before.size, rewrite->method.token, known,
-                     &inherited);
-        cc_il_report_subtract(report, &inherited);
-        cc_il_report_free(&inherited);
-    }
+    cc_il_verify_rewrite(rewrite->before.start, rewrite->before.size, rewrite->after.start,
+                         rewrite->after.size, rewrite->method.token, known, report);
     cc_il_source_free(&source);
 }
 

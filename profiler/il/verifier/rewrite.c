@@ -1,0 +1,167 @@
+/* A rewritten body beside its original: which defects are new, and which results are lost. */
+#include "base/hash.h"
+#include "base/map.h"
+#include "il/verifier/checker.h"
+
+enum {
+    /* For an original that fills an ordinary report, so that one more defect still shows. */
+    MORE_ROOM = 65536
+};
+
+static void count(cc_map *counts, uint64_t key, cc_il_report *report)
+{
+    report->defects.failed |= !cc_map_put(counts, key, cc_map_get(counts, key) + 1);
+}
+
+static bool spend(cc_map *counts, uint64_t key)
+{
+    uint64_t left = cc_map_get(counts, key);
+    return left > 0 && cc_map_put(counts, key, left - 1);
+}
+
+static uint64_t key_of(const cc_il_defect *defect, bool tolerated)
+{
+    return cc_mix(cc_mix(0, defect->identity), tolerated);
+}
+
+static uint64_t exact_key_of(const cc_il_defect *defect)
+{
+    return cc_mix(key_of(defect, defect->tolerated), defect->setting);
+}
+
+typedef bool defect_test(const cc_il_defect *defect, void *context);
+
+static void remove_defects(cc_il_report *report, defect_test *doomed, void *context)
+{
+    cc_il_defect *defects = CC_ITEMS(&report->defects, cc_il_defect);
+    size_t kept = 0;
+    for (size_t i = 0; i < CC_COUNT(&report->defects, cc_il_defect); i++) {
+        if (!doomed(&defects[i], context))
+            defects[kept++] = defects[i];
+    }
+    cc_buffer_truncate(&report->defects, kept * sizeof *defects);
+}
+
+typedef struct inheritance {
+    const cc_il_report *original;
+    cc_map unspent;
+} inheritance;
+
+static bool stands_where_it_did(const cc_il_defect *defect, void *context)
+{
+    inheritance *from = context;
+    return spend(&from->unspent, exact_key_of(defect)) &&
+           spend(&from->unspent, key_of(defect, defect->tolerated));
+}
+
+/* A defect that lay where it did no harm does not excuse one that does harm now. With some of the
+ * original's left out, none of that kind can be called new. */
+static bool is_inherited(const cc_il_defect *defect, void *context)
+{
+    inheritance *from = context;
+    return cc_il_report_is_full(from->original, defect->kind) ||
+           spend(&from->unspent, key_of(defect, defect->tolerated)) ||
+           (defect->tolerated && spend(&from->unspent, key_of(defect, false)));
+}
+
+/* One for one. Those in the same setting go first, so that the one left over is the new one. */
+static void subtract(cc_il_report *report, const cc_il_report *original)
+{
+    inheritance from = {.original = original};
+    for (size_t i = 0; i < CC_COUNT(&original->defects, cc_il_defect); i++) {
+        const cc_il_defect *each = &CC_ITEMS(&original->defects, cc_il_defect)[i];
+        count(&from.unspent, key_of(each, each->tolerated), report);
+        count(&from.unspent, exact_key_of(each), report);
+    }
+    remove_defects(report, stands_where_it_did, &from);
+    remove_defects(report, is_inherited, &from);
+    cc_map_free(&from.unspent);
+}
+
+static void count_exits(const cc_il_report *of, bool returned, cc_map *counts, cc_il_report *report)
+{
+    for (size_t i = 0; i < CC_COUNT(&of->exits, cc_il_exit); i++) {
+        const cc_il_exit *each = &CC_ITEMS(&of->exits, cc_il_exit)[i];
+        if (each->returned == returned)
+            count(counts, each->origin, report);
+    }
+}
+
+static bool is_stranded_store(const cc_il_defect *defect, void *unused)
+{
+    (void)unused;
+    return defect->unreachable && defect->kind == CC_IL_DEFECT_STACK_UNDERFLOW;
+}
+
+/* A `leave` may throw values away. It is wrong only if the original returned that value. */
+static void find_dropped_results(cc_il_report *report, const cc_il_report *original)
+{
+    const cc_il_checker checker = {.report = report};
+    cc_map was_returned = {0}, was_dropped = {0}, is_returned = {0};
+    count_exits(original, true, &was_returned, report);
+    count_exits(original, false, &was_dropped, report);
+    count_exits(report, true, &is_returned, report);
+    for (size_t i = 0; i < CC_COUNT(&report->exits, cc_il_exit); i++) {
+        const cc_il_exit *each = &CC_ITEMS(&report->exits, cc_il_exit)[i];
+        if (each->returned || spend(&was_dropped, each->origin) ||
+            !cc_map_get(&was_returned, each->origin) ||
+            (each->reloadable && cc_map_get(&is_returned, each->origin)))
+            continue;
+        cc_il_flag(&checker, CC_IL_DEFECT_RESULT_DROPPED, CC_IL_FATAL,
+                   &(cc_il_step){.instruction.offset = each->offset},
+                   "leave empties the stack, and so throws away the value that the original "
+                   "returned");
+    }
+    /* A store that was put after the `leave` is the same mistake. */
+    if (report->counts[CC_IL_DEFECT_RESULT_DROPPED] > 0)
+        remove_defects(report, is_stranded_store, NULL);
+    cc_map_free(&was_returned);
+    cc_map_free(&was_dropped);
+    cc_map_free(&is_returned);
+}
+
+static bool drops_a_value(const cc_il_report *report)
+{
+    for (size_t i = 0; i < CC_COUNT(&report->exits, cc_il_exit); i++) {
+        if (!CC_ITEMS(&report->exits, cc_il_exit)[i].returned)
+            return true;
+    }
+    return false;
+}
+
+static bool is_full(const cc_il_report *report)
+{
+    for (cc_il_defect_kind kind = 0; kind < CC_IL_DEFECT_KIND_COUNT; kind++) {
+        if (cc_il_report_is_full(report, kind))
+            return true;
+    }
+    return false;
+}
+
+static void verify_with_room(const uint8_t *bytes, size_t size, uint32_t method,
+                             const cc_il_tables *tables, cc_il_report *report)
+{
+    cc_il_report_free(report);
+    report->more_room = MORE_ROOM;
+    cc_il_verify(bytes, size, method, tables, report);
+}
+
+void cc_il_verify_rewrite(const uint8_t *before, size_t before_size, const uint8_t *after,
+                          size_t after_size, uint32_t method, const cc_il_tables *tables,
+                          cc_il_report *report)
+{
+    cc_il_verify(after, after_size, method, tables, report);
+    if (before_size == 0)
+        report->checked &= ~(1U << CC_IL_DEFECT_RESULT_DROPPED);
+    if (before_size == 0 || (report->defects.size == 0 && !drops_a_value(report)))
+        return;
+    cc_il_report original = {0};
+    cc_il_verify(before, before_size, method, tables, &original);
+    if (is_full(&original)) {
+        verify_with_room(before, before_size, method, tables, &original);
+        verify_with_room(after, after_size, method, tables, report);
+    }
+    subtract(report, &original);
+    find_dropped_results(report, &original);
+    cc_il_report_free(&original);
+}

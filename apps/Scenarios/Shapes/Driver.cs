@@ -1,10 +1,10 @@
 using System.Globalization;
-using System.Reflection;
 
 namespace Shapes;
 
 // Runs the shapes of the corpus that CORCHECK_SHAPES names, or all of them, until the profiler has
-// had its chance to rewrite them.
+// had its chance to rewrite them. It finishes with one shape before the next where it can, so that
+// a crash leaves few undecided.
 public static class Driver
 {
     private const int MostPatiences = 5;
@@ -17,41 +17,56 @@ public static class Driver
     {
         // Before any shape is loaded, since that is when some profilers rewrite.
         var layer = Layer.Watch();
-        Sample[] samples = Load(layer);
-        SynchronizationContext.SetSynchronizationContext(new Immediate());
+        bool MayRejit() => layer?.MayRejit ?? Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1";
+        using var journal = new Journal();
+        var turns = new Turns(journal, Seconds("CORCHECK_SHAPE_STALL"));
+        CorpusMethod[] methods = CorpusManifest.Read();
+        string[]? chosen = Environment.GetEnvironmentVariable("CORCHECK_SHAPES")?.Split(',');
+        Sample[] samples = Array.ConvertAll(
+            chosen ?? [.. methods.Select(method => method.Owner).Distinct()],
+            name => new Sample(name, Array.FindAll(methods, method => method.Owner == name), layer));
 
-        // The first pass has the methods compiled, and the second calls what was compiled.
-        Pass(samples);
-        Pass(samples);
-        if (layer?.MayRejit ?? Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1")
+        // A profiler that works on a thread of its own gets a head start. Chosen shapes are loaded
+        // one by one instead, since their process may not live to reach the last.
+        if (chosen is null)
         {
-            AwaitRejits(samples);
+            Array.ForEach(samples, sample => turns.Take(sample, sample.Load));
         }
 
-        Pass(Array.FindAll(samples, sample => sample.HasNews));
-    }
+        void Advance(Sample sample, Action calls) => turns.Take(sample, calls, () => sample.IsSettled || !MayRejit());
+        Array.ForEach(samples, sample => Advance(sample, sample.Start));
 
-    private static Sample[] Load(Layer? layer)
-    {
-        CorpusMethod[] methods = CorpusManifest.Read();
-        string[] names = Environment.GetEnvironmentVariable("CORCHECK_SHAPES")?.Split(',')
-            ?? [.. methods.Select(method => method.Owner).Distinct()];
-        return Array.ConvertAll(names, name => new Sample(name, Array.FindAll(methods, method => method.Owner == name), layer));
-    }
+        // This goes round again only for shapes that are stuck.
+        for (Sample[] open = samples; open.Length > 0; Thread.Sleep(PollMilliseconds))
+        {
+            Sample[] free = Array.FindAll(open, sample => !turns.IsStuck(sample));
+            if (MayRejit())
+            {
+                AwaitRejits(free, turns, sample => Advance(sample, sample.Call));
+            }
 
-    private static void Pass(Sample[] samples) => Array.ForEach(samples, sample => sample.Call());
+            foreach (Sample sample in free.Where(sample => !turns.IsStuck(sample) && sample.HasNews))
+            {
+                Advance(sample, sample.Call);
+            }
+
+            Sample[] ended = Array.FindAll(free, sample => !turns.IsStuck(sample));
+            Array.ForEach(ended, sample => journal.Finish(sample.Name));
+            open = [.. open.Except(ended)];
+        }
+    }
 
     // Patience starts again whenever the profiler makes progress, but not without end.
-    private static void AwaitRejits(Sample[] samples)
+    private static void AwaitRejits(Sample[] samples, Turns turns, Action<Sample> call)
     {
-        double patience = 1000 * PatienceSeconds();
+        double patience = 1000 * Seconds("CORCHECK_REJIT_WAIT");
         long start = Environment.TickCount64, lastNews = start, lastPass = start;
-        while (Array.FindAll(samples, sample => !sample.IsSettled) is { Length: > 0 } waiting)
+        while (Array.FindAll(samples, sample => !turns.IsStuck(sample) && !sample.IsSettled) is { Length: > 0 } waiting)
         {
             long now = Environment.TickCount64;
             if (Array.FindAll(waiting, sample => sample.HasNews) is { Length: > 0 } changed)
             {
-                Pass(changed);
+                Array.ForEach(changed, call);
                 lastNews = Environment.TickCount64;
             }
             else if (now - lastNews >= patience || now - start >= MostPatiences * patience)
@@ -60,7 +75,7 @@ public static class Driver
             }
             else if (now - lastPass >= MillisecondsBetweenPasses)
             {
-                Pass(waiting);
+                Array.ForEach(waiting, call);
                 lastPass = Environment.TickCount64;
             }
             else
@@ -70,66 +85,6 @@ public static class Driver
         }
     }
 
-    private static double PatienceSeconds() =>
-        Environment.GetEnvironmentVariable("CORCHECK_REJIT_WAIT") is string text
-            ? double.Parse(text, CultureInfo.InvariantCulture)
-            : 0;
-
-    // An async shape still suspends and resumes, but in an order that is the same in every run.
-    private sealed class Immediate : SynchronizationContext
-    {
-        public override void Post(SendOrPostCallback callback, object? state) => callback(state);
-    }
-
-    private sealed unsafe class Sample(string name, CorpusMethod[] methods, Layer? layer)
-    {
-        private readonly delegate*<void> run = FindRun(name, methods);
-        private Stages[] before = [];
-        private bool failed;
-
-        /// <summary>Another call might take a method a stage further.</summary>
-        public bool HasNews => !failed && !Now().AsSpan().SequenceEqual(before);
-
-        public bool IsSettled => failed || Array.TrueForAll(Now(), each => each.HasFlag(Stages.Executed) || each.HasFlag(Stages.Declined));
-
-        public void Call()
-        {
-            if (failed)
-            {
-                return;
-            }
-
-            before = Now();
-            int failures = Expect.Failures;
-            try
-            {
-                run();
-            }
-            catch (Exception escaped)
-            {
-                Expect.Fail($"{name}: {escaped.GetType()}: {escaped.Message} {escaped.StackTrace?.Split('\n')[0].Trim()}");
-                failed = true;
-                return;
-            }
-
-            failed = Expect.Failures > failures;
-            for (int i = 0; i < methods.Length; i++)
-            {
-                if (before[i].HasFlag(Stages.Compiled))
-                {
-                    layer!.NoteCalled(methods[i]);
-                    before[i] |= Stages.Executed;
-                }
-            }
-        }
-
-        private static delegate*<void> FindRun(string name, CorpusMethod[] methods)
-        {
-            string path = methods.Length > 0 ? methods[0].ModulePath : throw new ArgumentException($"no shape is named {name}");
-            Type type = Assembly.LoadFrom(path).GetType(Path.GetFileNameWithoutExtension(path), throwOnError: true)!;
-            return (delegate*<void>)type.GetMethod("Run")!.MethodHandle.GetFunctionPointer();
-        }
-
-        private Stages[] Now() => Array.ConvertAll(methods, method => layer?.StagesOf(method) ?? default);
-    }
+    private static double Seconds(string variable) =>
+        Environment.GetEnvironmentVariable(variable) is string text ? double.Parse(text, CultureInfo.InvariantCulture) : 0;
 }

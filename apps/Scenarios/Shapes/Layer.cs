@@ -12,6 +12,7 @@ internal enum Stages : uint
     Compiled = 4,
     Executed = 8,
     Declined = 16,
+    Rejected = 128,
 }
 
 /// <summary>What the checking layer knows of the profiler's rewrites.</summary>

@@ -1,10 +1,16 @@
 /* Gives each method of the corpus its own code under a new header, which is right for every shape.
  *
  * REWRITING_WHEN is `load`, `jit`, `rejit`, `too-late` (once it is compiled), or `refused` (a ReJIT
- * whose callback fails). REWRITING_HARM is `wrong`, `invalid`, `crash`, `skip`, `unchanged`,
- * `spare-token` or `crash-in-company`, and is done to the module that REWRITING_VICTIM names. */
+ * whose callback fails). Initialize lasts REWRITING_START_MS, and adds a line to the file
+ * REWRITING_STARTS.
+ *
+ * REWRITING_HARM is done to each module whose path holds REWRITING_VICTIM. Both may be lists with
+ * commas, whose items go together; the last harm is for all further victims. A harm is `wrong`,
+ * `invalid`, `loop` (a body that never ends), `crash`, `misuse` (of the API), `skip`, `unchanged`,
+ * `spare-token`, `crash-in-company`, `wrong-in-company` or `crash-at-request` (of a ReJIT). */
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,6 +19,7 @@
 
 enum {
     LONGEST_NAME = 1024,
+    LONGEST_ITEM = 64,
     MOST_MODULES = 256,
     FIRST_METHOD = 0x06000001,
 };
@@ -20,7 +27,7 @@ enum {
 static ICorProfilerInfo12 *info;
 static ModuleID corpus[MOST_MODULES];
 static atomic_uint loaded;
-static ModuleID victim;
+static char harm_for[MOST_MODULES][LONGEST_ITEM];
 
 static bool setting_is(const char *name, const char *value)
 {
@@ -35,7 +42,22 @@ static bool when(const char *moment)
 
 static bool harms(ModuleID module, const char *harm)
 {
-    return module == victim && setting_is("REWRITING_HARM", harm);
+    for (unsigned i = 0; i < loaded; i++) {
+        if (corpus[i] == module)
+            return strcmp(harm_for[i], harm) == 0;
+    }
+    return false;
+}
+
+/* Copies the list's first item, and moves past it. */
+static bool take_item(const char **list, char item[LONGEST_ITEM])
+{
+    if (!*list || !**list)
+        return false;
+    size_t length = strcspn(*list, ",");
+    (void)snprintf(item, LONGEST_ITEM, "%.*s", (int)length, *list);
+    *list += length + ((*list)[length] == ',');
+    return true;
 }
 
 static bool contains(const WCHAR *name, const char *part)
@@ -44,6 +66,17 @@ static bool contains(const WCHAR *name, const char *part)
     for (size_t i = 0; i + 1 < sizeof narrow && name[i]; i++)
         narrow[i] = (char)name[i];
     return part && strstr(narrow, part);
+}
+
+static void choose_harm(const WCHAR *name, char chosen[LONGEST_ITEM])
+{
+    const char *victims = getenv("REWRITING_VICTIM"), *kinds = getenv("REWRITING_HARM");
+    char victim[LONGEST_ITEM], harm[LONGEST_ITEM] = "";
+    while (take_item(&victims, victim)) {
+        take_item(&kinds, harm);
+        if (contains(name, victim))
+            memcpy(chosen, harm, LONGEST_ITEM);
+    }
 }
 
 static bool is_in_corpus(ModuleID module)
@@ -91,6 +124,7 @@ static bool new_body(ModuleID module, mdMethodDef method, const uint8_t **body, 
 {
     static const uint8_t returns_zero[] = {2 << 2 | 2, 0x16, 0x2a};
     static const uint8_t pops_nothing[] = {3 << 2 | 2, 0x26, 0x16, 0x2a};
+    static const uint8_t loops[] = {6 << 2 | 2, 0x17, 0x2d, 0xfd, 0x00, 0x16, 0x2a};
     if (harms(module, "crash") || (harms(module, "crash-in-company") && loaded > 1))
         (void)raise(SIGKILL);
     if (harms(module, "skip") ||
@@ -100,7 +134,12 @@ static bool new_body(ModuleID module, mdMethodDef method, const uint8_t **body, 
         define_spare_token(module);
     if (!harms(module, "unchanged"))
         change_header(body, size);
-    if (method == FIRST_METHOD && harms(module, "wrong"))
+    if (harms(module, "misuse"))
+        CC_CALL(info, GetFunctionInfo, (FunctionID)module, NULL, NULL, NULL);
+    if (method == FIRST_METHOD && harms(module, "loop"))
+        *body = loops, *size = sizeof loops;
+    if (method == FIRST_METHOD &&
+        (harms(module, "wrong") || (harms(module, "wrong-in-company") && loaded > 1)))
         *body = returns_zero, *size = sizeof returns_zero;
     if (method == FIRST_METHOD && harms(module, "invalid"))
         *body = pops_nothing, *size = sizeof pops_nothing;
@@ -125,6 +164,8 @@ static void request_rejit(ModuleID module, mdMethodDef method)
 {
     const uint8_t *body;
     uint32_t size;
+    if (harms(module, "crash-at-request"))
+        (void)raise(SIGKILL);
     if (SUCCEEDED(CC_CALL(info, GetILFunctionBody, module, method, &body, &size)))
         CC_CALL(info, RequestReJIT, 1, &module, &method);
 }
@@ -161,8 +202,7 @@ static HRESULT module_loaded(ICorProfilerCallback11 *self, ModuleID module, HRES
         FAILED(CC_CALL(info, GetModuleInfo, module, NULL, LONGEST_NAME, &length, name, NULL)) ||
         !contains(name, "/Corpus."))
         return S_OK;
-    if (contains(name, getenv("REWRITING_VICTIM")))
-        victim = module;
+    choose_harm(name, harm_for[loaded]);
     corpus[loaded] = module;
     loaded++;
     if (when("load"))
@@ -213,6 +253,13 @@ static HRESULT get_parameters(ICorProfilerCallback11 *self, ModuleID module, mdM
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
     (void)self;
+    const char *start = getenv("REWRITING_START_MS");
+    usleep(start ? 1000 * (unsigned)strtoul(start, NULL, 10) : 0);
+    FILE *starts = getenv("REWRITING_STARTS") ? fopen(getenv("REWRITING_STARTS"), "ae") : NULL;
+    if (starts) {
+        (void)fputs("started\n", starts);
+        (void)fclose(starts);
+    }
     info = subject_query(runtime, &IID_ICorProfilerInfo12);
     uint32_t mask = COR_PRF_MONITOR_MODULE_LOADS | COR_PRF_DISABLE_INLINING;
     if (when("jit") || when("too-late"))

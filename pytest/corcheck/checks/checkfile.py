@@ -40,13 +40,17 @@ def suite() -> list[Path]:
     return sorted(layout.CHECKS.glob(f"*/*{SUFFIX}"))
 
 
+def shape_path(file: Path, shape: str) -> Path:
+    return file.with_name(f"{file.name}::{shape}")
+
+
 def shape_paths(file: Path) -> list[Path]:
     """The scenarios that a file has besides its own. What is wrong with it shows when it runs."""
     try:
         repeats = re.search(r"^[ \t]*FOR-EACH:", _read(file), re.M)
     except (MalformedCheck, OSError):
         return []
-    return [file.with_name(f"{file.name}::{shape}") for shape in corpus.shapes()] if repeats else []
+    return [shape_path(file, shape) for shape in corpus.shapes()] if repeats else []
 
 
 def parse(path: Path, flags: Mapping[str, int], runtime: dotnet.Runtime | None = None) -> Check:

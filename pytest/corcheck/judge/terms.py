@@ -29,6 +29,8 @@ class Terms:
     natural: Sequence[Finding] = ()  # what the same app drew with nothing injected
     expectation: Expectation | None = None
     ended_on_purpose: bool = False  # the profiler called abort or exit
+    accepted: Sequence[Finding] = ()  # these have their excuse from another scenario
+    corpus: str | None = None  # for a shape, the ID of the scenario that runs all shapes
 
     def weighed(self, found: Iterable[Finding]) -> tuple[Finding, ...]:
         """Those that belong in the result, each marked if the user has accepted it."""
@@ -39,7 +41,11 @@ class Terms:
             sited = (_sited(finding, injection.site) for finding in found)
             found = (f for f in sited if f.cause not in natural and not _is_giving_up(f))
         listed = list(found)
-        known = self.baseline.knows([Key.of(finding, self.blank) for finding in listed])
+        keys = [Key.of(finding, self.blank) for finding in listed]
+        known = self.baseline.knows(keys)
+        for number, finding in enumerate(listed):
+            if self.corpus and not (known[number] or finding.is_ending):
+                known[number] = self.baseline.knows_for_corpus(keys[number], self.corpus)
         return tuple(map(self._excused, listed, known))
 
     def _excused(self, finding: Finding, is_known: bool) -> Finding:
@@ -49,6 +55,9 @@ class Terms:
                 return dataclasses.replace(finding, suppression=number, excuse=excuse)
         if is_known:
             return dataclasses.replace(finding, excuse=KNOWN)
+        for each in self.accepted:
+            if dataclasses.replace(each, excuse="", suppression=None) == finding:
+                return each
         return finding
 
 

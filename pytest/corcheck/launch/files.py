@@ -6,6 +6,7 @@ COMPANION_TRACE = "companion-trace"
 OTHER_TRACE = "other-trace"  # the companion's or a later attach's, once it has been compared
 OUTPUT = "output.log"
 RESULT = "result.log"  # what a scenario's app says of itself
+JOURNAL = "shapes.log"  # and the corpus's app, of each shape's turns
 NEWS = "layer-news."  # and a process ID: the layer adds a line to it for each detach
 WITNESS = "witness."  # and a process ID: the notes on how it ended
 

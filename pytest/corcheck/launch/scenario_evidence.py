@@ -1,5 +1,6 @@
 """What only a scenario leaves: the app's own report, and logs to hold against its check file."""
 
+import dataclasses
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,7 @@ from corcheck.model.evidence import (
     Profiling,
     Report,
     ScenarioEvidence,
+    Turn,
 )
 from corcheck.model.plan import SURVEY
 from corcheck.model.summary import Summary
@@ -26,6 +28,7 @@ from corcheck.traces import summaries, tool
 
 _MAX_REPORT_BYTES = 1 << 20
 _PROBED = re.compile(rb"^ProbeEnter method=(Corpus\.\w+)", re.M)
+_ENTRY = re.compile(rb"^(begin|end|finish) ([\w-]+) (\d+) (\d+)\n", re.M)
 
 
 def report(check: Check, directory: Path) -> Report:
@@ -43,9 +46,27 @@ def report(check: Check, directory: Path) -> Report:
             elif kind == "finished" and rest.isdecimal():
                 expectations = int(rest)
     refusal = int(notes.get("unattached", "0"), 16)
-    return Report(
-        tuple(failures), expectations, notes.get("unready"), notes.get("undetached"), refusal
-    )
+    waits = notes.get("unready"), notes.get("undetached")
+    return Report(tuple(failures), expectations, *waits, refusal, *_journal(directory))
+
+
+def _journal(directory: Path) -> tuple[tuple[Turn, ...], frozenset[str]]:
+    """apps/Scenarios/Shapes/Journal.cs is the other side."""
+    path = directory / files.JOURNAL
+    turns: list[Turn] = []
+    running: dict[str, int] = {}  # a shape's place in TURNS
+    finished = set()
+    for what, name, now, failures in _ENTRY.findall(path.read_bytes() if path.exists() else b""):
+        shape = name.decode()
+        if what == b"begin":
+            running[shape] = len(turns)
+            turns.append(Turn(shape, int(now), None, slice(int(failures), None)))
+        elif what == b"finish":
+            finished.add(shape)
+        elif (place := running.pop(shape, None)) is not None:
+            own = slice(turns[place].failures.start, int(failures))
+            turns[place] = dataclasses.replace(turns[place], ended_ns=int(now), failures=own)
+    return tuple(turns), frozenset(finished)
 
 
 def gather(

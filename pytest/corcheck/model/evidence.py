@@ -86,6 +86,16 @@ class Process:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """A time in which the corpus's app was loading or calling one shape."""
+
+    shape: str
+    began_ns: int  # on the monotonic clock
+    ended_ns: int | None
+    failures: slice  # of the report's
+
+
+@dataclass(frozen=True)
 class Report:
     """What a scenario's app says of itself."""
 
@@ -94,6 +104,8 @@ class Report:
     unready: str | None = None  # what it waited for in vain, before the scenario
     undetached: str | None = None  # a detach that it waited for in vain
     refusal: int = 0  # the HRESULT of an attach that failed
+    turns: tuple[Turn, ...] = ()  # in the order in which they began
+    finished: frozenset[str] = frozenset()  # the shapes with which the profiler had every chance
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,11 @@ class SubjectDetails:
     rewrites: frozenset[Rewrite] = frozenset()
     # For a shape of the corpus: its methods, each with the stages that its rewrite reached.
     methods: Mapping[Method, frozenset[str]] = field(default_factory=dict)
+    rejected: Mapping[Method, str] = field(default_factory=dict)  # the rule that a body broke
+    beside: frozenset[str] = frozenset()  # the rules of its process's findings that are no shape's
+    # For the whole corpus: the identities of those of its findings that its shapes report.
+    handed_on: frozenset[tuple[object, ...]] | None = None
+    unrewritten: str | None = None  # why it rewrote none of the methods that the app offered
 
 
 @dataclass(frozen=True)

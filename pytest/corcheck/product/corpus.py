@@ -5,11 +5,27 @@ import functools
 from corcheck.model.result import Method
 from corcheck.product import layout
 
+_HEAVY_FAMILIES = ("large", "tiers")
+
+
+@functools.cache
+def _rows() -> list[list[str]]:
+    return [row.split("\t") for row in layout.built(layout.CORPUS).read_text("utf-8").splitlines()]
+
 
 @functools.cache
 def shapes() -> dict[str, list[Method]]:
     found: dict[str, list[Method]] = {}
-    for row in layout.built(layout.CORPUS).read_text("utf-8").splitlines():
-        _, shape, module, token, type_name, name = row.split("\t")
+    for _, shape, module, token, type_name, name in _rows():
         found.setdefault(shape, []).append(Method(module, int(token), type_name, name))
     return found
+
+
+def modules() -> set[str]:
+    return {methods[0].module for methods in shapes().values()}
+
+
+@functools.cache
+def heavy() -> frozenset[str]:
+    """The shapes with huge bodies or long loops. Under a correct profiler they may take seconds."""
+    return frozenset(shape for family, shape, *_ in _rows() if family in _HEAVY_FAMILIES)

@@ -1,10 +1,12 @@
 """What a subject's run did and did not put to the test, and what the subject cost."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 
 from corcheck.base.text import clipped, counted, duration, listed, one_line
 from corcheck.judge import lacks
+from corcheck.judge.gate.demands import methods_rewritten
 from corcheck.judge.gate.review import Review
 from corcheck.model.result import STAGES, Outcome, Result
 from corcheck.model.tally import Tally, combined
@@ -18,6 +20,8 @@ _LACKS_SHOWN = 25
 def sections(results: Sequence[Result], review: Review) -> list[str]:
     tally = combined(result.subject.tally for result in results)
     parts = [_not_exercised(results), _corpus(results), no_longer_seen(review)]
+    if why := why_unrewritten(results):
+        parts[2:2] = [["nothing that was offered was rewritten:", *_wrapped(one_line(why), "  ")]]
     if was_watched(results):
         parts[1:1] = [_rules(tally), _not_watched(tally), _costs(tally)]
     return ["\n".join(lines) for lines in parts if lines]
@@ -34,10 +38,35 @@ def corpus_progress(results: Sequence[Result]) -> tuple[int, dict[str, int]]:
     return len(reached), {stage: sum(stage in stages for stages in reached) for stage in STAGES}
 
 
+def corpus_rejections(results: Sequence[Result]) -> list[tuple[str, list[Result], int]]:
+    """Each rule that rejected bodies of the corpus broke, their shapes, and how many they are."""
+    bodies = Counter(rule for result in results for rule in result.subject.rejected.values())
+    return [
+        (rule, [each for each in results if rule in each.subject.rejected.values()], count)
+        for rule, count in bodies.most_common()
+    ]
+
+
+def why_unrewritten(results: Sequence[Result]) -> str | None:
+    """If the profiler rewrote no method of the corpus; or, where that did not run, none at all."""
+    methods, stages = corpus_progress(results)
+    whole = [each for each in results if each.subject.handed_on is not None]
+    if stages["rewritten"] or (not (methods or whole) and methods_rewritten(results)):
+        return None
+    concerned = whole or [each for each in results if each.subject.methods] or results
+    causes = Counter(filter(None, (each.subject.unrewritten for each in concerned)))
+    return causes.most_common(1)[0][0] if causes else None
+
+
 def _corpus(results: Sequence[Result]) -> list[str]:
     methods, stages = corpus_progress(results)
     counts = ", ".join(f"{count} {stage}" for stage, count in stages.items())
-    return [f"corpus: {counted(methods, 'method')}: {counts}; --json lists each"] if methods else []
+    rejections = [
+        one_line(f"  {count} rejected for {rule}: {listed([each.label for each in shapes], 3)}")
+        for rule, shapes, count in corpus_rejections(results)
+    ]
+    heading = f"corpus: {counted(methods, 'method')}: {counts}; --json lists each"
+    return [heading, *rejections] if methods else []
 
 
 def by_lack(results: Sequence[Result]) -> list[tuple[str, list[Result]]]:

@@ -46,7 +46,9 @@ class Session:
     def terms(
         self, blank: Result, natural: Sequence[Finding] = (), expected: Expectation | None = None
     ) -> Terms:
-        return Terms(blank, self._suppressions, self.baseline, natural, expected)
+        file, shape = checkfile.split(blank.file.path) if blank.file else (Path(), None)
+        corpus = checkfile.scenario_id(file) if shape else None
+        return Terms(blank, self._suppressions, self.baseline, natural, expected, corpus=corpus)
 
     def review(self, results: Sequence[Result]) -> review.Review:
         suite = [checkfile.scenario_id(file) for file in checkfile.suite()]

@@ -1,21 +1,25 @@
 """Takes one check file to its result: parse, run as often as asked, judge, keep the evidence."""
 
+import contextlib
+import dataclasses
 import difflib
 import itertools
 import shutil
 import time
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from corcheck.base.text import clipped
 from corcheck.checks import checkfile, filecheck
-from corcheck.judge import blame, merging, verdict
+from corcheck.judge import blame, merging, unrewritten, verdict
 from corcheck.judge.terms import Terms
 from corcheck.launch import files, launcher
 from corcheck.launch.request import Scenario
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.model.plan import Plan
 from corcheck.model.result import FromFile, Outcome, Result
-from corcheck.product import api, layout
+from corcheck.model.subject import Settings
+from corcheck.product import api, corpus, layout
 from corcheck.runtimes import modes
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import own_check, workspace
@@ -29,33 +33,29 @@ def blank(path: Path, runtime: Runtime) -> Result:
 
 
 def run(session: Session, path: Path, runtime: Runtime) -> Result:
-    started, options = time.monotonic(), session.options
-    with session.workspace.scratch() as scratch:
-        runs = _Runs(session, path, runtime, session.terms(blank(path, runtime)), scratch)
-        check = runs.app.check
-        if not path.is_relative_to(layout.CHECKS):  # a test of ours does that for the suite
-            filecheck.validate(check, scratch)
-        if unmet := checkfile.unmet_requirement(check, runtime) or runs.failure_under_qemu():
-            return runs.terms.blank.but(outcome=Outcome.SKIPPED, reason=unmet)
-        if session.trial and check.attaches and not session.trial.attach:
-            reason = "the scenario needs --attach"
-            return runs.terms.blank.but(outcome=Outcome.NOT_EXERCISED, reason=reason)
-
-        # A replay's --repeat is for the injection.
-        repeat = 1 if options.replays else options.repeat
+    started = time.monotonic()
+    with opened(session, path, runtime) as runs:
+        if obstacle := runs.obstacle():
+            return obstacle
         if session.trial:
-            result, directory = runs.with_subject(repeat, None)
+            result, directory = runs.with_subject(runs.repeat, None)
         else:
-            result, directory = runs.with_reference(repeat)
-        if result.ended_badly and blame.proof(result):
-            result = blame.assign(result, blame.Controls(None))
-        elif result.ended_badly:
-            result = blame.assign(result, runs.controls(repeat))
-        if options.keep or session.demanding(result).needs_attention:
-            cell = runtime.label if runtime.among_others else ""
-            area = (options.keep or session.workspace.root) / cell / path.parent.name
-            result = _kept(result, directory, area / checkfile.scenario_name(path))
-    return _timed(result, started)
+            result, directory = runs.with_reference(runs.repeat)
+        if result.ended_badly:
+            result = runs.blamed(result)
+        if runs.app.check.for_each_shape:
+            result = runs.explained(result, corpus.modules())
+        elif {"ILReplaced", "RewriteReached"}.intersection(result.subject.lacking):
+            result = runs.explained(result, None)
+        if session.options.keep or session.demanding(result).needs_attention:
+            result = result.but(kept=runs.keep(directory))
+    return timed(result, started)
+
+
+@contextlib.contextmanager
+def opened(session: Session, path: Path, runtime: Runtime) -> Iterator["Runs"]:
+    with session.workspace.scratch() as scratch:
+        yield Runs(session, path, runtime, session.terms(blank(path, runtime)), scratch)
 
 
 def run_injected(session: Session, plan: Plan, terms: Terms) -> Result:
@@ -64,38 +64,76 @@ def run_injected(session: Session, plan: Plan, terms: Terms) -> Result:
     assert named.file
     runtime = session.runtimes[named.cell.label or ""]
     with session.workspace.scratch() as scratch:
-        runs = _Runs(session, named.file.path, runtime, terms, scratch)
+        runs = Runs(session, named.file.path, runtime, terms, scratch)
         result, directory = runs.with_subject(session.options.repeat, plan)
         if result.needs_attention:
             destination = session.workspace.fresh(session.options.keep, "injected")
-            result = _kept(result, directory, destination)
-    return _timed(result, started)
+            workspace.keep(directory, destination)
+            result = result.but(kept=destination)
+    return timed(result, started)
 
 
-def _kept(result: Result, directory: Path, destination: Path) -> Result:
-    workspace.keep(directory, destination)
-    return result.but(kept=destination)
-
-
-def _timed(result: Result, started: float) -> Result:
+def timed(result: Result, started: float) -> Result:
     seconds = round(time.monotonic() - started, 3)
     return result.but(runs=result.runs.but(seconds=seconds))
 
 
-class _Runs:
+class Runs:
     """The runs of one scenario. Each way gives the directory of the run that best explains it."""
 
     def __init__(
         self, session: Session, path: Path, runtime: Runtime, terms: Terms, scratch: Path
     ) -> None:
-        self.session, self.terms, self.scratch = session, terms, scratch
+        self.session, self.path, self.terms, self.scratch = session, path, terms, scratch
         self.app = Scenario(checkfile.parse(path, api.load().flags, runtime), runtime)
         self.numbers = itertools.count(1)
         self.bad_endings = 0  # under the layer
+        # A replay's --repeat is for the injection.
+        self.repeat = 1 if session.options.replays else session.options.repeat
+
+    def obstacle(self) -> Result | None:
+        """The scenario's result, if it is not to run."""
+        check, trial = self.app.check, self.session.trial
+        if not self.path.is_relative_to(layout.CHECKS):  # a test of ours does that for the suite
+            filecheck.validate(check, self.scratch)
+        unmet = checkfile.unmet_requirement(check, self.app.runtime) or self.failure_under_qemu()
+        if unmet:
+            return self.terms.blank.but(outcome=Outcome.SKIPPED, reason=unmet)
+        if trial and check.attaches and not trial.attach:
+            reason = "the scenario needs --attach"
+            return self.terms.blank.but(outcome=Outcome.NOT_EXERCISED, reason=reason)
+        return None
+
+    def blamed(self, result: Result) -> Result:
+        is_proven = blame.proof(result)
+        return blame.assign(
+            result, blame.Controls(None) if is_proven else self.controls(self.repeat)
+        )
+
+    def explained(self, result: Result, offered: Collection[str] | None) -> Result:
+        """With why the subject rewrote nothing in the OFFERED modules, if that is so."""
+        trial = self.session.trial
+        if not (trial and result.details) or result.has_ending:
+            return result
+        why = unrewritten.why(result.subject, offered, aimed=bool(trial.subject.setup))
+        return result.with_subject(unrewritten=why)
+
+    def keep(self, directory: Path, suffix: str = "") -> Path:
+        """Moves a run's files to where they outlast the session."""
+        runtime, root = self.app.runtime, self.session.options.keep or self.session.workspace.root
+        area = root / (runtime.label if runtime.among_others else "") / self.path.parent.name
+        workspace.keep(directory, kept := area / f"{checkfile.scenario_name(self.path)}{suffix}")
+        return kept
+
+    def launch(
+        self, profiling: Profiling, plan: Plan | None = None, settings: Settings = ()
+    ) -> Evidence:
+        launch = self.session.launch(self.app, profiling, plan)
+        launch = dataclasses.replace(launch, settings=[*launch.settings, *settings])
+        return launcher.run(launch, self.scratch / str(next(self.numbers)))
 
     def once(self, profiling: Profiling, plan: Plan | None = None) -> tuple[Result, Evidence]:
-        launch = self.session.launch(self.app, profiling, plan)
-        evidence = launcher.run(launch, self.scratch / str(next(self.numbers)))
+        evidence = self.launch(profiling, plan)
         (result,) = verdict.judge(evidence, self.terms)
         if profiling is Profiling.LAYERED and plan is None:
             (result,) = own_check.after_app(self.session.trial, [result], evidence.directory)

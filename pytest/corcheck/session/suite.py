@@ -1,21 +1,22 @@
 """Makes a task of each scenario. The shapes of the corpus cost one process if all goes well.
 
-The scenario of the whole corpus runs once in a session. If it is sound, each shape's result is read
-from it. If not, each shape runs alone, so that one failure hides no other.
+The whole corpus runs once in a session, for whichever task needs it first. A shape's task reads its
+result from that, and runs the shape alone only if it finds none.
 """
 
+import functools
 import hashlib
 import os
 import pickle
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.checks import checkfile
-from corcheck.judge import shapes
+from corcheck.judge.shapes import stages
 from corcheck.model.result import Result
 from corcheck.product import corpus
-from corcheck.runtimes.dotnet import Runtime
-from corcheck.session import scenarios
+from corcheck.session import scenarios, shapes
 from corcheck.session.context import Session
 from corcheck.session.executor import Task
 from corcheck.session.work import Work
@@ -36,35 +37,46 @@ def tasks(session: Session, works: Sequence[Work]) -> dict[Work, Task]:
         return file_of[work] != work, work not in corpora, not is_soak, work.path, work.cell
 
     ordered = sorted(file_of, key=order)
-    return {work: _task(session, work, shared=file_of[work] in corpora) for work in ordered}
+    shared = {file: _Shared(session, file) for file in corpora}
+    for work in (each for each in ordered if file_of[each] in corpora):
+        shared[file_of[work]].wanted += filter(None, [checkfile.split(work.path)[1]])
+    return {work: _task(session, work, shared.get(file_of[work])) for work in ordered}
 
 
-def _task(session: Session, work: Work, *, shared: bool) -> Task:
-    runtime, (file, shape) = session.runtimes[work.cell], checkfile.split(work.path)
-    blank = scenarios.blank(work.path, runtime)
+@dataclass
+class _Shared:
+    session: Session
+    file: Work
+    wanted: list[str] = field(default_factory=list)
+
+    @functools.cached_property
+    def corpus(self) -> shapes.Corpus:
+        """Through a file, since pytest's workers are no children of ours."""
+        name = hashlib.sha256(os.fsencode(f"{self.file.cell} {self.file.path}")).hexdigest()
+        with files.locked(self.session.workspace.shared() / name) as stream:
+            if not (saved := stream.read()):
+                stream.write(saved := pickle.dumps(self._run()))
+        found: shapes.Corpus = pickle.loads(saved)
+        return found
+
+    def _run(self) -> shapes.Corpus:
+        runtime = self.session.runtimes[self.file.cell]
+        results: dict[str, Result] = {}
+
+        def whole() -> Result:
+            found = shapes.run(self.session, self.file.path, runtime, self.wanted)
+            results.update(found.shapes)
+            return found.whole
+
+        return shapes.Corpus(Task(scenarios.blank(self.file.path, runtime), whole)(), results)
+
+
+def _task(session: Session, work: Work, shared: _Shared | None) -> Task:
+    runtime, shape = session.runtimes[work.cell], checkfile.split(work.path)[1]
 
     def run() -> Result:
-        if not shared:
-            result = scenarios.run(session, work.path, runtime)
-        else:
-            result = _once(session, file, runtime)
-            if shape and not shapes.speaks_for_all(result):
-                result = scenarios.run(session, work.path, runtime)
-            elif shape:
-                result = shapes.share(result, blank)
-        return session.demanding(shapes.judge(result, corpus.shapes()[shape]) if shape else result)
+        result = shared and (shared.corpus.shapes.get(shape) if shape else shared.corpus.whole)
+        result = result or scenarios.run(session, work.path, runtime)
+        return session.demanding(stages.judge(result, corpus.shapes()[shape]) if shape else result)
 
-    return Task(blank, run)
-
-
-def _once(session: Session, file: Path, runtime: Runtime) -> Result:
-    """Through a file, since pytest's workers are no children of ours."""
-    name = hashlib.sha256(os.fsencode(f"{runtime.label} {file}")).hexdigest()
-    with files.locked(session.workspace.shared() / name) as stream:
-        if not (saved := stream.read()):
-            task = Task(
-                scenarios.blank(file, runtime), lambda: scenarios.run(session, file, runtime)
-            )
-            stream.write(saved := pickle.dumps(task()))
-    result: Result = pickle.loads(saved)
-    return result
+    return Task(scenarios.blank(work.path, runtime), run)

@@ -1,26 +1,17 @@
 """The corpus of method shapes, with a subject that rewrites when and how it is told."""
 
+import html
+import json
+
 import pytest
 
-import launching
-from corcheck.judge import shapes
-from corcheck.model.result import STAGES, Method
+from corcheck.judge import unrewritten
+from corcheck.judge.shapes import stages
+from corcheck.model.result import STAGES, Method, SubjectDetails
+from corcheck.model.tally import Activity, Tally, Usage
 from corcheck.product import corpus, layout
 from corcheck.subjects import targets
-
-CORPUS = layout.CHECKS / "shapes/corpus.check"
-SUBJECT = launching.subject("rewriting")
-
-
-def run(shell, *arguments, **settings):
-    variables = [f"--env=REWRITING_{name.upper()}={value}" for name, value in settings.items()]
-    return shell.run(
-        *arguments, "--profiler", SUBJECT.library, "--clsid", SUBJECT.clsid, *variables
-    )
-
-
-def outcomes(ran):
-    return {each["id"].removeprefix("shapes/"): each["outcome"] for each in ran.json["scenarios"]}
+from rewriter import CORPUS, outcomes, run
 
 
 def test_the_corpus_has_the_promised_shapes():
@@ -65,7 +56,7 @@ def test_a_token_that_no_body_uses_is_no_error(shell):
 def test_every_method_of_a_shape_must_be_executed():
     done, idle = (Method("Corpus.A.dll", 1, "A", name) for name in ("Shape", "MoveNext"))
     assert (
-        shapes.shortfall({done: frozenset(STAGES), idle: frozenset()})
+        stages.shortfall({done: frozenset(STAGES), idle: frozenset()}, {})
         == "MoveNext: no rewrite was requested"
     )
 
@@ -76,28 +67,60 @@ def test_a_shape_that_is_skipped_is_not_exercised(shell):
 
 
 @pytest.mark.parametrize("when", ["jit", "rejit"])
+def test_a_rejected_body_is_shown_as_rejected(shell, when):
+    chosen = (CORPUS, "-k", "shapes/corpus or size-63", "--html=page.html")
+    harm = {"when": when, "harm": "invalid", "victim": "Size63"}
+    ran = run(shell, *chosen, **harm)
+    (method,) = (each for scenario in ran.json["scenarios"] for each in scenario.get("methods", []))
+    assert [method[stage] for stage in STAGES] == [True, True, False, False]
+    assert method["rejected"] == "il.stack-underflow"
+    assert "1 rejected for il.stack-underflow: shapes/size-63" in ran.out
+    assert "rejected for il.stack-underflow" in (shell.directory / "page.html").read_text()
+
+    (shell.directory / "known.json").write_text(json.dumps(ran.json))
+    accepted = run(shell, *chosen, "--baseline=known.json", **harm)
+    assert outcomes(accepted)["size-63"] == "not-exercised"
+    assert "shapes/size-63: the new body was rejected, for il.stack-underflow" in accepted.out
+    assert accepted.json["why_unrewritten"] is None
+
+
 @pytest.mark.parametrize(
-    ("harm", "family"), [("wrong", "app"), ("invalid", "il"), ("crash", "app")]
+    ("settings", "cause"),
+    [
+        ({"when": "never"}, "told of each module's load, but never read"),
+        ({"when": "jit", "harm": "skip"}, "told of each compilation, but never read"),
+        ({"when": "jit", "harm": "unchanged"}, "the body that it already had"),
+        ({"when": "rejit", "harm": "skip"}, "no new body in GetReJITParameters"),
+    ],
 )
-def test_one_failure_hides_no_other_shape(shell, when, harm, family):
-    chosen = "shapes/corpus or shapes/empty-switch or size-63 or size-64"
-    ran = run(shell, CORPUS, "-k", chosen, when=when, harm=harm, victim="Corpus.Size63.dll")
-    assert outcomes(ran) == {
-        "corpus": "failed",
-        "empty-switch": "passed",
-        "size-63": "failed",
-        "size-64": "passed",
-    }, ran.out
-    errors = [each for each in ran.json["findings"] if each["severity"] == "error"]
-    assert {each["rule"].partition(".")[0] for each in errors} == {family}
+def test_a_run_that_rewrites_nothing_says_why_once(shell, settings, cause):
+    ran = run(shell, CORPUS, "--html=page.html", victim="Corpus.", **settings)
+    assert ran.status == 3, ran.out
+    assert cause in ran.json["why_unrewritten"]
+    assert " ".join(ran.out.split()).count(cause) == 1
+    assert html.unescape((shell.directory / "page.html").read_text()).count(cause) == 1
 
 
-def test_a_failure_that_needs_company_is_kept(shell):
-    chosen = ("-k", "shapes/corpus or size-63")
-    ran = run(
-        shell, CORPUS, *chosen, when="jit", harm="crash-in-company", victim="Corpus.Size63.dll"
-    )
-    assert (ran.status, outcomes(ran)) == (1, {"corpus": "failed", "size-63": "passed"})
+def test_a_profiler_that_rewrites_only_other_modules_is_told_which(shell):
+    reference = ("--profiler", layout.REFERENCE.library, "--clsid", layout.REFERENCE.clsid)
+    ran = shell.run(f"{CORPUS}::switch", *reference, "--env=CORCHECK_REWRITE=Shapes.Journal*")
+    assert "only methods of Scenarios.dll" in ran.json["why_unrewritten"]
+    assert "no set-up command" in ran.json["why_unrewritten"]
+
+
+@pytest.mark.parametrize(
+    ("mask", "calls", "cause"),
+    [
+        ("MONITOR_GC", [], "event mask has none of"),
+        ("MONITOR_JIT_COMPILATION", ["GetILFunctionBody"], "but set none. Check that the set-up"),
+        ("MONITOR_MODULE_LOADS", ["RequestReJIT"], "lacks COR_PRF_ENABLE_REJIT"),
+        ("ENABLE_REJIT", ["RequestReJIT", "ReJITError"], "the runtime refused it"),
+        ("ENABLE_REJIT", ["RequestReJITWithInliners"], "GetReJITParameters never came"),
+    ],
+)
+def test_the_cause_follows_from_what_the_profiler_did(mask, calls, cause):
+    tally = Tally({Activity("api", f"I::{name}"): Usage(1) for name in calls})
+    assert cause in unrewritten.why(SubjectDetails(True, mask, tally), None, aimed=True)
 
 
 def test_an_unknown_shape_is_refused(shell):

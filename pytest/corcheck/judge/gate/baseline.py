@@ -1,5 +1,6 @@
 """An earlier run: only new findings fail, and what it exercised must stay exercised."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 
 from corcheck.judge import status
@@ -21,6 +22,9 @@ class Baseline:
             self._known.setdefault(key.kind, []).append((key, record))
         self._exercised = {(each["id"], *(each.get(k) for k in _PLACE)) for each in exercised}
 
+    def __bool__(self) -> bool:
+        return bool(self._known or self._exercised)
+
     def knows(self, found: Sequence[Key]) -> list[bool]:
         """For each of one process's findings."""
         known = [any(self._covering(key)) for key in found]
@@ -29,6 +33,21 @@ class Baseline:
             is_known and not (n in stripped and self._is_surplus(key, [found[m] for m in stripped]))
             for n, (key, is_known) in enumerate(zip(found, known, strict=True))
         ]
+
+    def knows_for_corpus(self, found: Key, corpus: str) -> bool:
+        """Whether a shape's finding is one that the baseline has for the whole CORPUS.
+
+        What is no one shape's is recorded only there, and a shape that runs alone shows it too.
+        """
+        known = list(self._covering(dataclasses.replace(found, scenario=corpus)))
+        if not (known and found.method.startswith("Corpus.")):
+            return bool(known)
+        if any(key.method == found.method for key in known):
+            return True
+        area = corpus.partition("/")[0] + "/"
+        places = (scenario for rule, scenario, _ in self._known if rule == found.rule)
+        by_shape = any(each != corpus and each.startswith(area) for each in places)
+        return not (found.of_one_method or by_shape)
 
     def _covering(self, found: Key) -> Iterator[Key]:
         return (key for key, _ in self._known.get(found.kind, ()) if key.covers(found))
@@ -56,7 +75,10 @@ class Baseline:
             for key, record, sightings in self._sightings(results)
             if not sightings
             and (swept or not key.injected)
-            and any(_was_at(record, result) for result in places.get(key.scenario, ()))
+            and any(
+                _was_at(record, result) and key.rule not in result.subject.beside
+                for result in places.get(key.scenario, ())
+            )
         ]
 
     def _ran_whole(self, result: Result) -> bool:

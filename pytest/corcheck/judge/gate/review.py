@@ -33,6 +33,13 @@ def of(
     ran = {r.id for r in results if r.subject.loaded or r.outcome is Outcome.SKIPPED}
     found = (finding for result in results for finding in result.findings)
     used = [suppressions[each.suppression] for each in found if each.suppression is not None]
+    # A shape that shared a process may have had the findings that are reported for the corpus.
+    used += [
+        each
+        for each in suppressions
+        for result in results
+        if any(each.covers(rule, result.id, each.method) for rule in result.subject.beside)
+    ]
     fixed = baseline.fixed(results, swept=swept)
     carried = baseline.unsettled(results, fixed), baseline.unconfirmed(results)
     return Review(stale(suppressions, used, ran, suite), fixed, *carried)

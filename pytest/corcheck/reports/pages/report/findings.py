@@ -71,7 +71,8 @@ class FindingIndex:
         self.dropped_count = account.tally.findings_dropped
 
     def anchor(self, finding: Finding) -> str:
-        return self._anchors[id(finding)]
+        # The whole corpus's finding has no card if its shapes have it.
+        return self._anchors.get(id(finding), f"{finding.rule.id}-1")
 
     def errors(self) -> list[Finding]:
         """The commonest first."""

@@ -27,6 +27,8 @@ class NotExercised:
     skips: Folded[Cause]
     corpus_methods: int
     corpus_stages: tuple[tuple[str, int], ...]  # each stage, and how many methods reached it
+    corpus_rejections: tuple[Cause, ...]
+    why_unrewritten: str | None
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,17 @@ def not_exercised(results: Sequence[Result]) -> NotExercised | None:
     methods, stages = reach.corpus_progress(results)
     if not (lacks or skips or methods):
         return None
-    return NotExercised(_causes(lacks), _causes(skips.items()), methods, tuple(stages.items()))
+    return NotExercised(
+        _causes(lacks),
+        _causes(skips.items()),
+        methods,
+        tuple(stages.items()),
+        tuple(
+            Cause(f"rejected for {rule}", count, parts.places(shapes))
+            for rule, shapes, count in reach.corpus_rejections(results)
+        ),
+        reach.why_unrewritten(results),
+    )
 
 
 def _causes(groups: Iterable[tuple[str, Sequence[Result]]]) -> Folded[Cause]:

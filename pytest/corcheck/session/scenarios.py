@@ -45,6 +45,8 @@ def run(session: Session, path: Path, runtime: Runtime) -> Result:
             result = runs.blamed(result)
         if runs.app.check.for_each_shape:
             result = runs.explained(result, corpus.modules())
+            if result.subject.unrewritten and not checkfile.split(path)[1]:
+                result = result.with_subject(handed_on=frozenset())  # which marks the whole corpus
         elif {"ILReplaced", "RewriteReached"}.intersection(result.subject.lacking):
             result = runs.explained(result, None)
         if session.options.keep or session.demanding(result).needs_attention:

@@ -101,9 +101,10 @@ def test_a_run_that_rewrites_nothing_says_why_once(shell, settings, cause):
     assert html.unescape((shell.directory / "page.html").read_text()).count(cause) == 1
 
 
-def test_a_profiler_that_rewrites_only_other_modules_is_told_which(shell):
+@pytest.mark.parametrize("chosen", ["shapes/corpus", "size-63"])
+def test_a_profiler_that_rewrites_only_other_modules_is_told_which(shell, chosen):
     reference = ("--profiler", layout.REFERENCE.library, "--clsid", layout.REFERENCE.clsid)
-    ran = shell.run(f"{CORPUS}::switch", *reference, "--env=CORCHECK_REWRITE=Shapes.Journal*")
+    ran = shell.run(CORPUS, "-k", chosen, *reference, "--env=CORCHECK_REWRITE=Shapes.Journal*")
     assert "only methods of Scenarios.dll" in ran.json["why_unrewritten"]
     assert "no set-up command" in ran.json["why_unrewritten"]
 

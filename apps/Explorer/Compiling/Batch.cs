@@ -63,12 +63,14 @@ internal sealed class Batch(Job job, Module module, Journal journal)
         }
     }
 
+    private static MethodBase Declared(Type type, MethodBase method) => (MethodBase)type.GetMemberWithSameMetadataDefinitionAs(method);
+
     private static MethodBase Closed(MethodBase method, Type[] arguments)
     {
         int outer = method.DeclaringType!.GetGenericArguments().Length;
         if (outer > 0)
         {
-            method = MethodBase.GetMethodFromHandle(method.MethodHandle, method.DeclaringType.MakeGenericType(arguments[..outer]).TypeHandle)!;
+            method = Declared(method.DeclaringType.MakeGenericType(arguments[..outer]), method);
         }
 
         return outer < arguments.Length ? ((MethodInfo)method).MakeGenericMethod(arguments[outer..]) : method;
@@ -106,7 +108,7 @@ internal sealed class Batch(Job job, Module module, Journal journal)
         List<Type[]> instantiations;
         try
         {
-            method = module.ResolveMethod(token)!;
+            method = Resolve(token);
             instantiations = chooser.For(method);
         }
         catch (Exception error)
@@ -130,6 +132,13 @@ internal sealed class Batch(Job job, Module module, Journal journal)
                 compiled.Add(each);
             }
         }
+    }
+
+    // For a struct's generic virtual method, ResolveMethod gives an unboxing stub that cannot be instantiated.
+    private MethodBase Resolve(int token)
+    {
+        MethodBase method = module.ResolveMethod(token)!;
+        return method is { IsGenericMethod: true, IsGenericMethodDefinition: false } ? Declared(method.DeclaringType!, method) : method;
     }
 
     private bool Prepare(Compiled each)

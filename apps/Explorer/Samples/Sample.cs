@@ -53,6 +53,8 @@ public interface IShape
     int Area();
 
     int Twice() => 2 * Area();
+
+    T Scaled<T>(T by) => by;
 }
 
 public class Square : IShape
@@ -67,6 +69,8 @@ public struct Dot : IShape
     public readonly int Area() => 0;
 
     public override readonly string ToString() => "dot";
+
+    public readonly T Scaled<T>(T by) => by;
 }
 
 public interface IStep<T>
@@ -79,8 +83,12 @@ public interface IUnimplemented
     static abstract int Make();
 }
 
-public struct Stay<T> : IStep<T>
+public struct Stay<T> : IStep<T>, IShape
 {
+    public readonly int Area() => 0;
+
+    readonly TBy IShape.Scaled<TBy>(TBy by) => by;
+
     public static T Next(T value) => value;
 
     public override readonly string ToString() => typeof(T).Name;

@@ -119,6 +119,8 @@ def test_the_users_own_checks_directory_comes_first(shell):
         ("rules id.dead", "id.dead"),
         ("faults", "crash-in-callback"),
         ("targets", "Rewrite."),
+        ("targets System.Collections", "LinkedList"),
+        ("explore System.Collections.NonGeneric", "1 passed"),
         ("repro", "gc-overload"),
         (f"doctor --profiler {layout.REFERENCE.library} --clsid {layout.REFERENCE.clsid}", "load"),
         ("run -k loader/startup --inject", "survived"),

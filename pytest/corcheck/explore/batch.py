@@ -18,7 +18,7 @@ from corcheck.launch import launcher
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.model.exploration import ASSEMBLY, Definition, Failure, Journal, Listed
 from corcheck.model.finding import Finding
-from corcheck.model.result import REJECTED, Outcome, Result
+from corcheck.model.result import Outcome, Result
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import workspace
 from corcheck.session.context import Session
@@ -147,9 +147,9 @@ class _Work:
         return run.knowing(own_failures=self.own_failures)
 
     def _rejected_in_vain(self, run: _Run) -> set[int]:
-        """The layer blames the subject even if the JIT would have rejected the original."""
+        """The layer cannot always tell that the JIT would have rejected the original too."""
         rewrites = run.attempt.rewrites(run.evidence.processes[0].summary)
-        rejected = {each.token for each in rewrites if each.stage == REJECTED}
+        rejected = {each.token for each in rewrites if each.rule == exploration.JIT_REJECTED}
         return rejected & {token for token, _ in run.attempt.own_failures}
 
     def _set_aside(self, tokens: set[int]) -> None:

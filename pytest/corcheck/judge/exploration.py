@@ -14,7 +14,13 @@ from corcheck.model.result import REJECTED, Outcome, Result, SubjectDetails
 from corcheck.model.summary import Rewrite, Summary
 from corcheck.product.catalogue import finding
 
+JIT_REJECTED = "il.jit-rejected"
+
 _WATCHED = ("app.crash", "app.hang", "app.wrong-result")
+_OUT_OF_TURN = (
+    "This comes of aiming the profiler at the method, but not while corcheck has it compiled.\n"
+    "The profiler works on it at another time, or the process itself runs it."
+)
 _INTERRUPTED = "the run was interrupted"
 
 
@@ -56,14 +62,15 @@ def judge(evidence: Evidence, attempt: Attempt, terms: Terms) -> Result:
         found.append(layered.unresolved_symbol(symbol, summary))
     counts = layered.took_part(summary) or (report.expectations is None and not symbol)
     ending = flaws if counts and not (aborted or attempt.ends_badly_anyway) else []
-    if attempt.culprit:
-        ending = [dataclasses.replace(each, method=attempt.culprit.label) for each in ending]
     if summary is None and not ending:
         found += evidence.obstacles
-    found = layered.with_ending(found, ending, process)
+    found = [_of_culprit(each, attempt) for each in layered.with_ending(found, ending, process)]
     if not aborted:
         found = layered.with_load_cause(found, summary, process.refusal)
-    found += _refusals(attempt, rewrites) if process.loaded else []
+    if refusals := _refusals(attempt, rewrites) if process.loaded else []:
+        found += refusals
+    else:  # the control run has settled what the layer was unsure of
+        found = [each for each in found if not (each.rule.id == JIT_REJECTED and each.harmless)]
 
     def exercise(_: Sequence[Finding]) -> Verdict:
         if any(each.token in attempt.journal.compiled for each in rewrites):
@@ -92,6 +99,14 @@ def interrupted(summary: Summary, attempt: Attempt, terms: Terms) -> Result:
     failed = any(each.fails for each in found)
     outcome, reason = (Outcome.FAILED, "") if failed else (Outcome.NOT_EXERCISED, _INTERRUPTED)
     return terms.blank.but(outcome=outcome, reason=reason, findings=found, details=details)
+
+
+def _of_culprit(found: Finding, attempt: Attempt) -> Finding:
+    if not (attempt.culprit and found.is_ending):
+        return found
+    is_early = attempt.journal.in_progress != attempt.culprit.token
+    history = "\n".join(filter(None, [_OUT_OF_TURN * is_early, found.history]))
+    return dataclasses.replace(found, method=attempt.culprit.label, history=history)
 
 
 def _by_cause(found: Finding) -> Finding:

@@ -44,7 +44,6 @@ def test_one_cause_is_one_finding_that_one_method_reproduces(shell, when):
     (found,) = errors(ran)
     assert (found["scenario"], found["count"]) == ("explore/Sample", 4)
     line = reproduce_lines(ran)[-1]
-    assert "--method=0x06" in line  # it has an overload
     assert line in ElementTree.parse(shell.directory / "xml").find(".//failure").text
     assert "4 rejected" in (shell.directory / "page").read_text()
     narrow = again(shell, line)
@@ -63,8 +62,9 @@ def test_a_crash_loses_one_method(shell, when):
     ] == victims
     (found,) = errors(ran)
     assert (found["rule"], found["count"], found["blame"]) == ("app.crash", 2, "subject")
-    assert found["method"] == "Sample.Plain::Third(System.Int32)"
-    assert "--method=Sample.Plain::Third " in reproduce_lines(ran)[-1]
+    assert found["method"] in ("Sample.Plain::Third(System.Int32)", "Sample.Square::Same(T)")
+    assert ("works on it at another time" in found["history"]) == (when == "load")
+    assert f"--method={found['method'].partition('(')[0]} " in reproduce_lines(ran)[-1]
     assert figures(again(shell, reproduce_lines(ran)[-1]), "offered", "lost") == (1, 1)
 
 

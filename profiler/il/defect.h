@@ -78,6 +78,7 @@ typedef struct cc_il_exit {
     uint32_t offset; /* of the `ret` or `leave` */
     bool returned;
     bool reloadable; /* it is a constant, or a copy of a local or an argument */
+    bool unwritten;  /* it is a copy of a local that nothing stores to */
 } cc_il_exit;
 
 /* A zeroed struct is an empty report. */

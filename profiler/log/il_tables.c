@@ -61,13 +61,22 @@ static HRESULT read_row(IMetaDataImport2 *metadata, mdToken token, cc_il_row *ro
 
 static cc_il_answer get_row(void *context, uint32_t token, cc_il_row *row)
 {
-    const cc_il_source *source = context;
+    cc_il_source *source = context;
+    uint64_t place = cc_map_get(&source->places, token);
+    if (place != 0) {
+        *row = CC_ITEMS(&source->rows, cc_il_row)[place - 1];
+        return CC_IL_ANSWER_YES;
+    }
     if (!CC_CALL(source->metadata, IsValidToken, token))
         return CC_IL_ANSWER_NO;
-    if (SUCCEEDED(read_row(source->metadata, token, row)))
-        return CC_IL_ANSWER_YES;
-    *row = (cc_il_row){0};
-    return CC_IL_ANSWER_UNKNOWN;
+    if (FAILED(read_row(source->metadata, token, row))) {
+        *row = (cc_il_row){0};
+        return CC_IL_ANSWER_UNKNOWN;
+    }
+    cc_buffer_append(&source->rows, row, sizeof *row);
+    if (!source->rows.failed)
+        cc_map_put(&source->places, token, CC_COUNT(&source->rows, cc_il_row));
+    return CC_IL_ANSWER_YES;
 }
 
 static bool is_named(IMetaDataImport2 *metadata, mdToken type, const char *name)
@@ -161,12 +170,36 @@ static uint64_t learn_value_type(cc_resolved type, mdToken base, bool is_enum)
     return facts;
 }
 
-static uint64_t learn_type(const cc_il_source *source, mdToken token)
+/* The runtime loads a facade only once compiled code needs it, and so after a body that first
+ * refers to it was verified. What a facade forwards and the core library defines is one type. */
+static IMetaDataImport2 *find_past_facades(void *context, const char *name)
+{
+    const cc_il_source *source = context;
+    IMetaDataImport2 *found = source->find_assembly(source->context, name);
+    bool is_facade = strcmp(name, "System.Runtime") == 0 || strcmp(name, "mscorlib") == 0 ||
+                     strcmp(name, "netstandard") == 0;
+    return found || !is_facade ? found
+                               : source->find_assembly(source->context, "System.Private.CoreLib");
+}
+
+static cc_il_source past_facades(cc_il_source *source)
+{
+    return (cc_il_source){source->metadata, source->find_assembly ? find_past_facades : NULL,
+                          .context = source};
+}
+
+static bool resolve(cc_il_source *source, mdToken token, cc_resolved *found)
+{
+    cc_il_source wider = past_facades(source);
+    return cc_resolve_type(&wider, token, found);
+}
+
+static uint64_t learn_type(cc_il_source *source, mdToken token)
 {
     cc_resolved type;
     mdToken base;
     uint32_t flags;
-    if (!cc_resolve_type(source, token, &type) ||
+    if (!resolve(source, token, &type) ||
         FAILED(CC_CALL(type.metadata, GetTypeDefProps, type.token, NULL, 0, NULL, &flags, &base)))
         return WAS_SOUGHT;
     uint64_t facts = WAS_SOUGHT | WAS_FOUND | (flags & TYPE_IS_INTERFACE ? IS_INTERFACE : 0);
@@ -221,7 +254,7 @@ static cc_il_answer reference_allows(cc_il_source *source, mdToken reference, ui
     cc_resolved type;
     if (CC_CALL(source->metadata, GetMemberRefProps, reference, &parent, name, CC_TYPE_NAME_ROOM,
                 &length, NULL, NULL) != S_OK ||
-        !cc_resolve_type(source, plain_type(source, parent), &type))
+        !resolve(source, plain_type(source, parent), &type))
         return CC_IL_ANSWER_UNKNOWN;
     void *cursor = NULL;
     cc_resolved method = {.metadata = type.metadata};
@@ -245,7 +278,7 @@ static cc_il_answer allows_byref_like(void *context, uint32_t owner, uint32_t in
         return CC_IL_ANSWER_UNKNOWN;
     if (CC_TOKEN_TABLE(owner) == CC_TABLE_MEMBER_REF)
         return reference_allows(source, owner, index);
-    if (CC_TOKEN_TABLE(owner) != CC_TABLE_METHOD && !cc_resolve_type(source, owner, &found))
+    if (CC_TOKEN_TABLE(owner) != CC_TABLE_METHOD && !resolve(source, owner, &found))
         return CC_IL_ANSWER_UNKNOWN;
     return parameter_allows(found, index);
 }
@@ -295,7 +328,8 @@ static cc_il_answer is_always_reference(void *context, uint32_t owner, uint32_t 
 static cc_il_contents get_contents(void *context, uint32_t token, const cc_il_contents *arguments,
                                    uint32_t count)
 {
-    return cc_struct_contents(context, token, arguments, count);
+    cc_il_source wider = past_facades(context);
+    return cc_struct_contents(&wider, token, arguments, count);
 }
 
 /* An explicit override may have any name, so a type that has one is not judged. */
@@ -313,7 +347,7 @@ static cc_il_answer inherits(void *context, uint32_t token, uint32_t method)
     else if (CC_TOKEN_TABLE(method) == CC_TABLE_METHOD)
         named = CC_CALL(source->metadata, GetMethodProps, method, NULL, name, CC_TYPE_NAME_ROOM,
                         &length, NULL, NULL, NULL, NULL, NULL);
-    if (named != S_OK || !cc_resolve_type(source, token, &type))
+    if (named != S_OK || !resolve(source, token, &type))
         return CC_IL_ANSWER_UNKNOWN;
     void *cursors[2] = {0};
     CC_CALL(type.metadata, EnumMethodsWithName, &cursors[0], type.token, name, &found, 1,
@@ -342,4 +376,6 @@ cc_il_tables cc_il_tables_of(cc_il_source *source)
 void cc_il_source_free(cc_il_source *source)
 {
     cc_map_free(&source->known);
+    cc_map_free(&source->places);
+    cc_buffer_free(&source->rows);
 }

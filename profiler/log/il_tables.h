@@ -20,7 +20,10 @@ typedef struct cc_il_source {
      * the verifier returns. The function itself may be null. */
     IMetaDataImport2 *(*find_assembly)(void *context, const char *name);
     void *context;
-    cc_map known; /* what was learnt of each type; starts zeroed */
+    /* These start zeroed. */
+    cc_map known;   /* what was learnt of each type */
+    cc_map places;  /* from a token to one more than its index in `rows` */
+    cc_buffer rows; /* of cc_il_row: those that have been read */
 } cc_il_source;
 
 cc_il_tables cc_il_tables_of(cc_il_source *source);

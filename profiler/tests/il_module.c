@@ -211,7 +211,7 @@ static void append_instruction(cc_buffer *code, uint8_t choice, uint8_t operand)
 
 /* Few random bytes have a header that fits, tokens that exist and enough values on the stack, and
  * only such a body has its types followed. So the bytes also choose instructions, two to each. */
-static void exercise_as_choices(const uint8_t *bytes, size_t size, cc_buffer *text)
+static cc_buffer body_chosen_by(const uint8_t *bytes, size_t size)
 {
     uint32_t header[] = {0xff3003, 0, MANY_LOCALS};
     cc_buffer body = {0};
@@ -221,11 +221,26 @@ static void exercise_as_choices(const uint8_t *bytes, size_t size, cc_buffer *te
     for (size_t i = 0; i + 1 < size; i += 2)
         append_instruction(&body, bytes[i], bytes[i + 1]);
     cc_buffer_append(&body, (const uint8_t[]){CC_IL_LDNULL, CC_IL_THROW}, 2);
-    if (!body.failed) {
-        CC_ITEMS(&body, uint32_t)[1] = (uint32_t)(body.size - sizeof header);
-        exercise_body(CC_ITEMS(&body, uint8_t), body.size, text);
-    }
-    cc_buffer_free(&body);
+    require(!body.failed);
+    CC_ITEMS(&body, uint32_t)[1] = (uint32_t)(body.size - sizeof header);
+    return body;
+}
+
+/* The two halves of the bytes choose an original and its rewrite. */
+static void exercise_as_choices(const uint8_t *bytes, size_t size, cc_buffer *text)
+{
+    size_t half = size / 2;
+    cc_buffer old = body_chosen_by(bytes, half);
+    cc_buffer new = body_chosen_by(half ? bytes + half : bytes, size - half);
+    const uint8_t *before = CC_ITEMS(&old, uint8_t), *after = CC_ITEMS(&new, uint8_t);
+    exercise_body(after, new.size, text);
+    cc_il_report report = {0};
+    cc_il_verify_rewrite(before, old.size, after, new.size, M_SUM, &il_module, &report);
+    uint32_t mark = cc_il_counterpart(after, new.size, (uint32_t) new.size / 2, before, old.size);
+    require(mark == CC_IL_NOWHERE || mark < old.size);
+    cc_il_report_free(&report);
+    cc_buffer_free(&old);
+    cc_buffer_free(&new);
 }
 
 void il_exercise(const uint8_t *bytes, size_t size)

@@ -193,6 +193,8 @@ TEST(paths_meet)
     CODE("stack-type@9", EITHER(GET(STRUCT), GET(HOLDER)), PUT(STRUCT));
     CODE("not-an-object@9", EITHER(NULL_OF_TWO_BYTES, GET(POINTER)), PUT(OBJECT));
     CODE("stack-type@9", EITHER(NULL_OF_TWO_BYTES, GET(OBJECT)), PUT(INT32));
+    CODE("not-an-object@9", EITHER(NULL_OF_TWO_BYTES, GET(INT32)), PUT(OBJECT));
+    CODE("", EITHER(NULL_OF_TWO_BYTES, GET(NINT)), PUT(NINT));
     /* The second time round, the zero is another number. */
     CODE("not-an-object@1", OP(LDC_I4_0), PUT(OBJECT), OP(LDARG_0), OP(BR_S), (uint8_t)-5);
 }
@@ -256,6 +258,37 @@ TEST(a_leave_may_drop_anything_but_the_result)
               BODY(SUM, LEAVE_NEXT, SUM, PUT(INT32), LEAVE_NEXT, RETURN_LOCAL));
     rewritten(M_SUM, "result-dropped@8", BODY(SUM, LEAVE_NEXT, SUM, OP(RET)),
               BODY(SUM, LEAVE_NEXT, SUM, LEAVE_NEXT, RETURN_LOCAL));
+    /* A helper has seen the result, or passed it on. */
+    rewritten(M_SUM, "result-dropped@9", BODY(SUM, OP(RET)),
+              BODY(SUM, OP(DUP), WITH(CALL, M_VOID), LEAVE_NEXT, RETURN_LOCAL));
+    rewritten(M_SUM, "result-dropped@8", BODY(SUM, OP(RET)),
+              BODY(SUM, WITH(CALL, S_GENERIC), LEAVE_NEXT, RETURN_LOCAL));
+    rewritten(M_SUM, "", BODY(SUM, LEAVE_NEXT, RETURN_LOCAL),
+              BODY(SUM, OP(DUP), WITH(CALL, M_VOID), LEAVE_NEXT, RETURN_LOCAL));
+}
+
+/* A loop that replaces all of a stack `depth` deep, and goes back by `depth` cases of a switch. */
+static uint32_t misfits_after_deep_joins(uint32_t depth)
+{
+    cc_buffer code = {0};
+    for (uint32_t i = 0; i < 3 * depth; i++)
+        cc_buffer_append(&code, BYTES(i / depth == 1 ? OP(POP) : OP(LDC_I4_1)));
+    cc_buffer_append(&code, BYTES(OP(LDARG_0), OP(SWITCH), U32(depth)));
+    uint32_t back = depth - ((uint32_t)code.size + 4 * depth);
+    for (uint32_t i = 0; i < depth; i++)
+        cc_buffer_append(&code, BYTES(U32(back)));
+    cc_buffer_append(&code, BYTES(OP(THROW)));
+    cc_il_report report = report_on(M_VOID, il_bytes(&code), code.size);
+    uint32_t count = report.counts[CC_IL_DEFECT_NOT_AN_OBJECT];
+    cc_il_report_free(&report);
+    cc_buffer_free(&code);
+    return count;
+}
+
+TEST(a_body_that_would_take_quadratic_time_goes_unchecked)
+{
+    assert_int_equal(misfits_after_deep_joins(300), 1);
+    assert_int_equal(misfits_after_deep_joins(60000), 0);
 }
 
 int main(void)
@@ -275,6 +308,7 @@ int main(void)
         cmocka_unit_test(a_handler_starts_with_an_object),
         cmocka_unit_test(an_inherited_misfit_hides_no_new_one),
         cmocka_unit_test(a_leave_may_drop_anything_but_the_result),
+        cmocka_unit_test(a_body_that_would_take_quadratic_time_goes_unchecked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

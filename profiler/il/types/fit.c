@@ -259,6 +259,9 @@ const cc_il_form *cc_il_join(cc_il_pool *pool, const cc_il_form *one, const cc_i
         return high->is_zero && !low->is_zero ? cc_il_primitive(high->element) : high;
     if (high->kind == CC_IL_KIND_POINTER && (cc_il_is_integer(low) || low->is_zero))
         return &cc_il_any_pointer;
+    /* A zero can stand for anything, so what uses the slot must suit the other value. */
+    if (one->is_zero != other->is_zero)
+        return one->is_zero ? other : one;
     /* Otherwise the path that it compiles first gives the slot its type. */
     bool is_wrong = cc_il_fit_value(pool, one, other, CC_IL_USE_STORE) == CC_IL_WRONG &&
                     cc_il_fit_value(pool, other, one, CC_IL_USE_STORE) == CC_IL_WRONG;

@@ -10,7 +10,8 @@
 #include "il/types/stack.h"
 
 enum {
-    /* Real code uses under 3 for each byte. A body that runs out goes unchecked. */
+    /* Only a body whose paths keep meeting with deep and differing stacks runs out. Its types then
+     * go unchecked. */
     FUEL_FOR_EACH_BYTE = 16,
     FUEL_FOR_ANY_BODY = 1 << 18
 };

@@ -56,7 +56,7 @@ typedef struct cc_il_pool {
 
 /* Returns false, and leaves no fuel, if there is not that much. */
 bool cc_il_burn(cc_il_pool *pool, size_t fuel);
-/* Room for `count` items that are not cleared, or null. */
+/* Room for `count` items that are not cleared, or null. `size` is a multiple of a pointer's. */
 void *cc_il_allot(cc_il_pool *pool, size_t count, size_t size);
 void cc_il_pool_free(cc_il_pool *pool);
 

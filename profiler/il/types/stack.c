@@ -33,3 +33,26 @@ cc_il_slot cc_il_pop(cc_il_typer *t)
     }
     return top;
 }
+
+bool cc_il_check_value(cc_il_typer *t, cc_il_slot got, cc_il_need need, cc_il_use use)
+{
+    cc_il_fit fit = cc_il_fit_value(&t->pool, got.form, need.form, use);
+    cc_il_report_misfit(t, fit, got, need);
+    return fit == CC_IL_FITS;
+}
+
+void cc_il_take_value(cc_il_typer *t, const cc_il_form *wanted, const char *role, int64_t number)
+{
+    cc_il_check_value(t, cc_il_pop(t), (cc_il_need){wanted, .role = role, .number = number},
+                      CC_IL_USE_STORE);
+}
+
+void cc_il_take_integer(cc_il_typer *t, const char *role)
+{
+    cc_il_slot got = cc_il_pop(t);
+    cc_il_kind kind = got.form->kind;
+    if (kind >= CC_IL_KIND_FLOAT && kind <= CC_IL_KIND_STRUCT && !got.form->is_zero)
+        cc_il_report_misfit(t, CC_IL_WRONG, got,
+                            (cc_il_need){cc_il_primitive(CC_ELEMENT_NINT), "an integer", role,
+                                         .number = CC_IL_NO_NUMBER});
+}

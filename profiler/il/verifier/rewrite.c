@@ -93,7 +93,20 @@ static bool is_stranded_store(const cc_il_defect *defect, void *unused)
     return defect->unreachable && defect->kind == CC_IL_DEFECT_STACK_UNDERFLOW;
 }
 
-/* A `leave` may throw values away. It is wrong only if the original returned that value. */
+static bool has_empty_result_local(const cc_il_report *report, const cc_map *was_returned)
+{
+    bool found = false;
+    for (size_t i = 0; i < CC_COUNT(&report->exits, cc_il_exit); i++) {
+        const cc_il_exit *each = &CC_ITEMS(&report->exits, cc_il_exit)[i];
+        if (each->returned && (!each->unwritten || cc_map_get(was_returned, each->origin)))
+            return false;
+        found |= each->returned;
+    }
+    return found;
+}
+
+/* A `leave` may throw values away. A new one is wrong if the original returned that value, or if
+ * the method now returns nothing but a local that is never stored to. */
 static void find_dropped_results(cc_il_report *report, const cc_il_report *original)
 {
     const cc_il_checker checker = {.report = report};
@@ -101,16 +114,16 @@ static void find_dropped_results(cc_il_report *report, const cc_il_report *origi
     count_exits(original, true, &was_returned, report);
     count_exits(original, false, &was_dropped, report);
     count_exits(report, true, &is_returned, report);
+    bool keeps_nothing = has_empty_result_local(report, &was_returned);
     for (size_t i = 0; i < CC_COUNT(&report->exits, cc_il_exit); i++) {
         const cc_il_exit *each = &CC_ITEMS(&report->exits, cc_il_exit)[i];
-        if (each->returned || spend(&was_dropped, each->origin) ||
-            !cc_map_get(&was_returned, each->origin) ||
-            (each->reloadable && cc_map_get(&is_returned, each->origin)))
+        bool is_result = cc_map_get(&was_returned, each->origin) &&
+                         !(each->reloadable && cc_map_get(&is_returned, each->origin));
+        if (each->returned || spend(&was_dropped, each->origin) || !(is_result || keeps_nothing))
             continue;
         cc_il_flag(&checker, CC_IL_DEFECT_RESULT_DROPPED, CC_IL_FATAL,
                    &(cc_il_step){.instruction.offset = each->offset},
-                   "leave empties the stack, and so throws away the value that the original "
-                   "returned");
+                   "leave empties the stack, and so throws away the method's result");
     }
     /* A store that was put after the `leave` is the same mistake. */
     if (report->counts[CC_IL_DEFECT_RESULT_DROPPED] > 0)

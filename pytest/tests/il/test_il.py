@@ -12,9 +12,9 @@ CORPUS = layout.CHECKS / "shapes/corpus.check"
 REFERENCE = ("--profiler", layout.REFERENCE.library, "--clsid", layout.REFERENCE.clsid)
 
 
-def survey(*assemblies):
+def survey(*assemblies, option="--round-trip"):
     program = layout.TRACE_TOOL.with_name("il-survey")
-    command = [program, "--round-trip", runtime().framework / "libcoreclr.so", *assemblies]
+    command = [program, option, runtime().framework / "libcoreclr.so", *assemblies]
     done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
     rows = [line.split(" ") for line in done.stdout.splitlines()]
     return {row[0]: int(row[1]) for row in rows if len(row) == 2}, done.stdout + done.stderr
@@ -25,6 +25,28 @@ def test_every_body_of_the_framework_verifies_and_survives_a_round_trip():
     assert (totals["errors"], totals["warnings"], totals["changed"]) == (0, 0, 0), said
     assert totals["bodies"] > 100_000
     assert totals["checked.byref-like-argument"] > 10_000
+    assert totals["typed-values"] > 0.999 * totals["values"] > 1_000_000
+
+
+def framework(*names):
+    return [runtime().framework / f"{name}.dll" for name in names]
+
+
+def test_the_fsharp_library_has_no_misfit():
+    library = max(runtime().host.parent.glob("sdk/*/FSharp/FSharp.Core.dll"))
+    totals, said = survey(library, *framework("System.Private.CoreLib"))
+    assert (totals["errors"], totals["warnings"]) == (0, 0), said
+    # The library refers to netstandard, which is not among these two.
+    assert totals["values"] - totals["typed-values"] < 1000
+
+
+def test_real_bodies_rewritten_rightly_and_wrongly():
+    totals, said = survey(*framework("System.Private.CoreLib"), option="--rewrites")
+    assert totals["sound.made"] > 50_000
+    assert (totals["sound.found"], totals["marks.wrong"]) == (0, 0), said
+    assert totals["this-as-object.found"] == totals["this-as-object.made"] > 1000
+    for name, share in {"dropped-result": 0.999, "missing-box": 0.9, "marks": 0.98}.items():
+        assert totals[f"{name}.found"] > share * totals[f"{name}.made"] > 100, name
 
 
 def test_the_survey_sees_a_damaged_body(tmp_path):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from corcheck.base.text import clipped
 from corcheck.explore import allowance, job, listing
 from corcheck.explore.allowance import Allowance
 from corcheck.explore.record import CRASHES, UNSATISFIED, Obstacle, Record
@@ -172,7 +173,8 @@ class _Work:
             self._accept(run)
         elif self._ends_badly_anyway(run):
             tokens = [method.token for method in ([suspect] if suspect else methods)]
-            self.record.obstacles |= dict.fromkeys(tokens, Obstacle(CRASHES))
+            said = clipped(run.evidence.output.partition("\n")[0])
+            self.record.obstacles |= dict.fromkeys(tokens, Obstacle(CRASHES, said))
             self.record.left -= {*tokens}
             self._accept(run.knowing(ends_badly_anyway=True))
         elif suspect and (len(methods) == 1 or self._comes_alone(run, suspect)):

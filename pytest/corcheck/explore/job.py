@@ -12,7 +12,7 @@ from corcheck.model import watch
 from corcheck.model.check import Check
 from corcheck.model.evidence import Profiling
 from corcheck.model.exploration import Definition, Failure, Journal, Listed
-from corcheck.product import layout
+from corcheck.product import events, layout
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session.context import Session
 
@@ -53,7 +53,8 @@ def launch(
         settings["CORCHECK_REWRITE"] = names.patterns(methods)
     if trial.is_ours and not trial.subject.fault:  # it would list every method twice
         settings["CORCHECK_TRACE"] = ""
-    app = Scenario(dataclasses.replace(check, settings=tuple(settings.items())), runtime)
+    mask = events.default_mask() if trial.subject.fault else 0  # so that its callbacks come
+    app = Scenario(dataclasses.replace(check, mask=mask, settings=(*settings.items(),)), runtime)
     return dataclasses.replace(asked, app=app, timeout=for_one + piece + waits)
 
 

@@ -75,6 +75,13 @@ def test_a_crash_at_load_that_no_aim_avoids_loses_the_assembly(shell):
     assert figures(ran, "lost", "left") == (0, len(offered()))
 
 
+def test_a_crash_that_needs_no_profiler_is_no_finding(shell):
+    ran = explore(shell, aimed(shell, "jit"), SAMPLE, "--env=DOTNET_STARTUP_HOOKS=/no/hook.dll")
+    assert (ran.status, ran.rules) == (3, [])
+    assert figures(ran, "not_compiled_by_cause")[0]["crashes-without-profiler"] == len(offered())
+    assert "crashes-without-profiler" in ran.scenario["reason"]
+
+
 def test_a_flood_of_crashes_is_cut_short(shell):
     everything = [method.token for method in offered()]
     ran = explore(shell, aimed(shell, "jit", crash=everything), SAMPLE, "--max-crashes=3")

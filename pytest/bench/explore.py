@@ -17,7 +17,7 @@ LEAST_REWRITTEN = 0.99  # of the methods offered; it would be quick to skip them
 def framework() -> bool:
     with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
         report, started = Path(scratch, "report.json"), time.monotonic()
-        command = [ROOT / "ci/corcheck", "explore", "--framework", f"--json={report}"]
+        command = [str(ROOT / "ci/corcheck"), "explore", "--framework", f"--json={report}"]
         ran = subprocess.run(command, capture_output=True, text=True, check=False)
         taken = time.monotonic() - started
         if ran.returncode != 0:

@@ -107,7 +107,8 @@ static bool remove_box(const cc_surveyed *original, cc_il_body *body, const cc_i
 static bool store_this(const cc_surveyed *original, cc_il_body *body, const cc_il_wrapper *wrapper)
 {
     cc_il_row method = row_of(original, original->method);
-    if (!(*method.signature & CC_SIG_HAS_THIS) || !is_value_type(original, method.parent))
+    if (!method.signature || !(*method.signature & CC_SIG_HAS_THIS) ||
+        !is_value_type(original, method.parent))
         return false;
     const cc_il_instruction code[] = {{CC_IL_LDARG_0, 0},
                                       cc_il_on_local(CC_IL_STLOC, wrapper->thrown)};

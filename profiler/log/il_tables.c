@@ -207,6 +207,9 @@ static uint64_t learn_type(cc_il_source *source, mdToken token)
     if (is_enum || (is_named(type.metadata, base, "System.ValueType") &&
                     !is_named(type.metadata, type.token, "System.Enum")))
         facts |= learn_value_type(type, base, is_enum);
+    /* A profiler may not have finished defining it. */
+    if (is_enum && (uint8_t)(facts >> ELEMENT_SHIFT) == 0)
+        return WAS_SOUGHT;
     return facts | (uint64_t)(uint16_t)read_parameters(type, 0, NULL) << PARAMETERS_SHIFT;
 }
 

@@ -216,8 +216,8 @@ static cc_buffer body_chosen_by(const uint8_t *bytes, size_t size)
     uint32_t header[] = {0xff3003, 0, MANY_LOCALS};
     cc_buffer body = {0};
     cc_buffer_append(&body, header, sizeof header);
-    for (uint8_t local = 0; local < L_COUNT; local++)
-        append_instruction(&body, CC_IL_LDLOC_S, local);
+    for (unsigned local = 0; local < L_COUNT; local++)
+        append_instruction(&body, CC_IL_LDLOC_S, (uint8_t)local);
     for (size_t i = 0; i + 1 < size; i += 2)
         append_instruction(&body, bytes[i], bytes[i + 1]);
     cc_buffer_append(&body, (const uint8_t[]){CC_IL_LDNULL, CC_IL_THROW}, 2);

@@ -124,6 +124,7 @@ TEST(only_the_boxes_that_the_jit_folds_may_hold_a_ref_struct)
          U32(M_INSTANCE), END);
     CODE("", OP(LDLOC_1), LONG(CONSTRAINED), U32(T_STRUCT), OP(CALLVIRT), U32(M_INSTANCE), END);
     CODE(rejected, BOXED, OP(LDNULL), LONG(CGT_UN), OP(POP), OP(RET));
+    CODE(rejected, BOXED, OP(UNBOX_ANY), U32(SPEC_CELL), OP(POP), OP(RET));
     CODE(rejected, BOXED, OP(UNBOX_ANY), U32(T_STRUCT), OP(POP), OP(RET));
     CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), END);
     CODE(rejected, BOXED, OP(ISINST), U32(T_REF_STRUCT), OP(LDNULL), LONG(CGT_UN), END);

@@ -9,11 +9,23 @@
  */
 #include "il/blob.h"
 #include "il/body.h"
-#include "il/verifier/checker.h"
+#include "il/types/form.h"
 
 static bool continues_with(const cc_il_step *step, cc_il_opcode opcode)
 {
     return step && !step->is_target && cc_il_long_form(step->instruction.opcode) == opcode;
+}
+
+static bool are_laid_out_differently(const cc_il_checker *checker, uint32_t one, uint32_t other)
+{
+    enum {
+        FUEL = 4096
+    };
+    cc_il_pool pool = {checker, .fuel = FUEL};
+    uint64_t a = cc_il_form_of(&pool, one, &(cc_il_scope){0})->identity;
+    uint64_t b = cc_il_form_of(&pool, other, &(cc_il_scope){0})->identity;
+    cc_il_pool_free(&pool);
+    return a != 0 && b != 0 && a != b;
 }
 
 /* Whether the step's type is surely not `boxed`, which is byref-like. Two references may name one
@@ -26,7 +38,7 @@ static bool names_other_type(const cc_il_checker *checker, const cc_il_step *ste
         return false;
     if (CC_TOKEN_TABLE(token) == CC_TABLE_TYPE_DEF && CC_TOKEN_TABLE(boxed) == CC_TABLE_TYPE_DEF)
         return true;
-    return cc_il_get_type(checker, token, &type) && !type.byref_like;
+    return (cc_il_get_type(checker, token, &type) && !type.byref_like) || are_laid_out_differently(checker, token, boxed);
 }
 
 static bool is_folded(const cc_il_checker *checker, const cc_il_step *box, bool certain)

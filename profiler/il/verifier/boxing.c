@@ -38,7 +38,8 @@ static bool names_other_type(const cc_il_checker *checker, const cc_il_step *ste
         return false;
     if (CC_TOKEN_TABLE(token) == CC_TABLE_TYPE_DEF && CC_TOKEN_TABLE(boxed) == CC_TABLE_TYPE_DEF)
         return true;
-    return (cc_il_get_type(checker, token, &type) && !type.byref_like) || are_laid_out_differently(checker, token, boxed);
+    return (cc_il_get_type(checker, token, &type) && !type.byref_like) ||
+           are_laid_out_differently(checker, token, boxed);
 }
 
 static bool is_folded(const cc_il_checker *checker, const cc_il_step *box, bool certain)

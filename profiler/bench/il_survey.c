@@ -22,14 +22,14 @@ typedef struct options {
     bool round_trip, rewrites;
 } options;
 
-static IMetaDataImport2 *find_assembly(void *context, const char *name)
+static uint64_t key_of(const char *name)
 {
-    const cc_buffer *files = context;
-    for (size_t i = 0; i < CC_COUNT(files, cc_assembly_file); i++) {
-        if (strcmp(CC_ITEMS(files, cc_assembly_file)[i].name, name) == 0)
-            return CC_ITEMS(files, cc_assembly_file)[i].metadata;
-    }
-    return NULL;
+    return cc_hash_text(CC_HASH_START, name) | 1;
+}
+
+static IMetaDataImport2 *find_assembly(void *by_name, const char *name)
+{
+    return cc_map_pointer(by_name, key_of(name));
 }
 
 /* All that a body means, in a form that does not depend on how its parts were packed. */
@@ -92,9 +92,9 @@ static void count_report(const char *assembly, mdMethodDef method, const cc_il_r
     }
 }
 
-static void survey(const cc_assembly_file *file, cc_buffer *files, options chosen, totals *sum)
+static void survey(const cc_assembly_file *file, cc_map *by_name, options chosen, totals *sum)
 {
-    cc_il_source source = {file->metadata, find_assembly, .context = files};
+    cc_il_source source = {file->metadata, find_assembly, .context = by_name};
     cc_il_tables tables = cc_il_tables_of(&source);
     for (mdMethodDef method = CC_TOKEN(CC_TABLE_METHOD, 1);
          CC_CALL(file->metadata, IsValidToken, method); method++) {
@@ -133,6 +133,7 @@ int main(int count, char **arguments)
         return 2;
     }
     static cc_buffer files;
+    static cc_map by_name;
     for (int i = first + 1; i < count; i++) {
         cc_assembly_file file;
         if (!cc_open_assembly(arguments[i], &file)) {
@@ -140,10 +141,12 @@ int main(int count, char **arguments)
             return 2;
         }
         cc_buffer_append(&files, &file, sizeof file);
+        if (!find_assembly(&by_name, file.name))
+            cc_map_put(&by_name, key_of(file.name), (uintptr_t)file.metadata);
     }
     totals sum = {0};
     for (size_t i = 0; i < CC_COUNT(&files, cc_assembly_file); i++)
-        survey(&CC_ITEMS(&files, cc_assembly_file)[i], &files, chosen, &sum);
+        survey(&CC_ITEMS(&files, cc_assembly_file)[i], &by_name, chosen, &sum);
     printf("bodies %zu\nbytes %zu\nerrors %zu\nwarnings %zu\nchanged %zu\n", sum.bodies, sum.bytes,
            sum.errors, sum.warnings, sum.changed);
     printf("values %zu\ntyped-values %zu\n", sum.values, sum.typed_values);

@@ -136,7 +136,18 @@ static HRESULT release_control(ICorProfilerCallback11 *self, ModuleID module, md
     return S_OK;
 }
 
+static HRESULT return_last_result(ICorProfilerCallback11 *self, ModuleID module, mdMethodDef method,
+                                  ICorProfilerFunctionControl *control)
+{
+    (void)self, (void)module, (void)method;
+    if (cc_fault_strikes())
+        CC_CALL(control, SetCodegenFlags, DISABLE_INLINING);
+    return cc_near_miss ? S_OK : E_FAIL;
+}
+
 static const cc_fault faults[] = {
+    {"rejit-parameters-fail", REJIT, .on.JITCompilationFinished = request_on_own_thread,
+     .on.GetReJITParameters = return_last_result},
     {"keep-function-control", REJIT, .on.JITCompilationFinished = request_on_own_thread,
      .on.GetReJITParameters = keep_control, .on.ReJITCompilationStarted = use_kept_control},
     {"release-function-control", REJIT, .on.JITCompilationFinished = request_on_own_thread,

@@ -31,8 +31,6 @@ public static class Edited
     private static int Take(string step) => step switch
     {
         "Add" => EditedAdd(2, 3),
-        "Derived" => Heir.EditedDerived(),
-        "Nested" => Heir.Inner.EditedNested(),
         "Dependent" => EditedDependent(),
         "Vararg" => EditedVararg(),
         "Loop" => EditedLoop(100_000),
@@ -43,10 +41,9 @@ public static class Edited
         "Signal" => EditedSignal(),
         "Wait" => Wait(),
         "Resolver" => AddResolver(),
-        "Types" => LoadTypes(),
-        "Attributes" => typeof(Edited).GetCustomAttributes(false).Length,
         "Fresh" => UseFresh(),
-        _ => throw new ArgumentException(step),
+        "Core" => GC.MaxGeneration,
+        _ => UseByName(step.Split("::")),
     };
 
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -135,17 +132,13 @@ public static class Edited
         return 0;
     }
 
-    // As a dependency injection container does.
-    private static int LoadTypes()
+    // A type, and perhaps a method of it, that the profiler has defined.
+    private static unsafe int UseByName(string[] names)
     {
-        try
-        {
-            return typeof(Edited).Assembly.GetTypes().Count(type => type.Name.StartsWith("Added", StringComparison.Ordinal));
-        }
-        catch (ReflectionTypeLoadException failed)
-        {
-            throw failed.LoaderExceptions[0]!;
-        }
+        Type type = typeof(Edited).Assembly.GetType(names[0], throwOnError: true)!;
+        _ = type.GetCustomAttributes(false);
+        MethodInfo? method = type.GetMethod(names.Length > 1 ? names[1] : "Use");
+        return method is null ? 5 : ((delegate*<int>)method.MethodHandle.GetFunctionPointer())();
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -195,6 +188,8 @@ public class Loaded
 
 public class Middle<TFirst, TSecond> : Loaded
 {
+    public static int Count;
+
     public static int Take(TSecond value) => 0;
 }
 
@@ -202,16 +197,11 @@ public class Lower<T> : Middle<string, T[]>;
 
 public class Heir : Lower<int>
 {
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    public static int EditedDerived() => 1;
-
     private static int Own() => 0;
 
-    public static class Inner
-    {
-        [MethodImpl(MethodImplOptions.NoInlining)]
-        public static int EditedNested() => 1;
-    }
+    private static int Opened() => 0;
+
+    public static class Inner;
 }
 
 /// <summary>Loaded only by the step of its name.</summary>

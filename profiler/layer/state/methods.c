@@ -57,6 +57,33 @@ cc_method_state cc_method_now(cc_method_id method)
     return copy;
 }
 
+static bool collect_if_unjudged(uint64_t value, void *methods)
+{
+    const cc_handover *standing = ((const cc_method_state *)(uintptr_t)value)->standing;
+    if (standing && !standing->references_judged)
+        cc_buffer_append(methods, &standing->method, sizeof standing->method);
+    return false;
+}
+
+static bool collect_from_module(uint64_t value, void *methods)
+{
+    if (value)
+        cc_map_remove_if((cc_map *)(uintptr_t)value, collect_if_unjudged, methods);
+    return false;
+}
+
+cc_buffer cc_methods_with_unjudged_references(ModuleID module)
+{
+    cc_buffer methods = {0};
+    cc_lock_take(&methods_lock);
+    if (module)
+        collect_from_module(cc_map_get(&modules, module), &methods);
+    else
+        cc_map_remove_if(&modules, collect_from_module, &methods);
+    cc_lock_drop(&methods_lock);
+    return methods;
+}
+
 cc_bytes cc_original_body(cc_method_id method)
 {
     cc_method_state known = cc_method_now(method);

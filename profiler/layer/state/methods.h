@@ -22,7 +22,9 @@ typedef struct cc_method_past {
     bool precompiled; /* its ReadyToRun code was used */
     bool rejit_requested;
     bool inliners_requested;
+    bool has_inlined;     /* it was allowed to inline another method */
     cc_method_id inliner; /* the first caller that was allowed to inline it */
+    cc_method_id latest_inliner;
 } cc_method_past;
 
 /* One call of ICorProfilerInfo::SetILFunctionBody. It does not change once it is `standing`. */
@@ -35,6 +37,7 @@ typedef struct cc_handover {
     FunctionID compiling; /* if it came in this method's JITCompilationStarted */
     cc_method_past past;  /* at the time of the call */
     bool from_allocator;
+    bool references_judged; /* the one change to a standing handover, under the lock */
     struct cc_handover *older;
     struct cc_handover *fallback; /* the one that was standing before it */
 } cc_handover;
@@ -62,6 +65,9 @@ bool cc_method_of_function(FunctionID function, cc_method_id *method);
  * of the runtime's in between. */
 cc_method_state *cc_method_lock(cc_method_id method);
 void cc_methods_unlock(void);
+/* The methods of a module, or with 0 of all, whose standing body has not had its references judged.
+ */
+cc_buffer cc_methods_with_unjudged_references(ModuleID module);
 /* A copy, which is zeroed for an unknown method. */
 cc_method_state cc_method_now(cc_method_id method);
 

@@ -2,7 +2,8 @@
  *
  * Each line of EDITS is `PLACE RECEIVER SLOT ARGUMENT...`, and is carried out the first time that
  * the process reaches PLACE: `load:FILE`, `jit:METHOD`, `again:METHOD` (its second compilation),
- * `jitted:METHOD` or `rejit:METHOD`. pytest/tests/il/editing.py writes the lines. */
+ * `jitted:METHOD`, `rejit:METHOD` or `rejit-again:METHOD`. pytest/tests/il/editing.py writes the
+ * lines. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 #include "minimal/subject.h"
 
 enum {
-    MOST_LINES = 256,
+    MOST_LINES = 1024,
     MOST_ARGUMENTS = 12,
     LARGEST_VALUE = 4096,
     LONGEST_NAME = 1024,
@@ -148,6 +149,7 @@ static HRESULT reach_method(const char *event, place at)
 {
     static _Atomic mdMethodDef seen[MOST_LINES];
     static atomic_uint seen_count;
+    static atomic_bool has_rejitted;
     WCHAR name[LONGEST_NAME] = {0};
     void *opened;
     if (FAILED(CC_CALL(info, GetModuleMetaData, at.module, 0, &IID_IMetaDataImport2, &opened)))
@@ -162,6 +164,8 @@ static HRESULT reach_method(const char *event, place at)
         event = seen[i] == at.method ? "again" : event;
     if (strcmp(event, "jit") == 0)
         seen[seen_count++] = at.method;
+    if (strcmp(event, "rejit") == 0 && atomic_exchange(&has_rejitted, true))
+        reach("rejit-again", name + 6, &at);
     reach(event, name + 6, &at);
     return at.answer;
 }

@@ -37,6 +37,9 @@ STATIC, INSTANCE, FIELD, LOCALS = 0, 0x20, 6, 7
 LDNULL, LDC_0, LDC_1, POP, CALL, RET, BR_S = 0x14, 0x16, 0x17, 0x26, 0x28, 0x2A, 0x2B
 CALLVIRT, LDSTR, NEWOBJ, CASTCLASS, ISINST = 0x6F, 0x72, 0x73, 0x74, 0x75
 LDFLD, LDSFLD, STSFLD, NEWARR, LDTOKEN = 0x7B, 0x7E, 0x80, 0x8D, 0xD0
+NUMBER = [STATIC, 0, INT32]
+OPEN, SHARED = 6, 0x10  # a member's flags: public, and static
+KEEP = 0xFFFFFFFF  # for a Set method
 FIVE = (0x1B, RET)  # what Add(2, 3) gives
 LOAD = "load:Scenarios.dll"
 
@@ -118,6 +121,7 @@ class Edits:
 
     def __init__(self, place=LOAD):
         self.place, self.lines, self.steps, self.settings = place, [], "Add", {}
+        self.local = None  # the type of the next body's one local
 
     def call(self, name, *arguments):
         for receiver, interface in _RECEIVERS.items():
@@ -142,8 +146,8 @@ class Edits:
     def core(self, name):
         return self.reference(self.assembly("System.Runtime"), name)
 
-    def own(self, name, outer=0):
-        return self.call("FindTypeDefByName", name if outer else f"Harness.{name}", outer, OUT)
+    def own(self, name, outer=0, namespace="Harness."):
+        return self.call("FindTypeDefByName", name if outer else namespace + name, outer, OUT)
 
     def method(self, owner, name):
         return self.call("FindMethod", owner, name, 0, 0, OUT)
@@ -157,18 +161,29 @@ class Edits:
     def spec(self, signature):
         return self.call("GetTokenFromTypeSpec", signature, OUT)
 
+    def new_method(self, owner, name, code=FIVE, flags=OPEN | SHARED, signature=NUMBER, kind=0):
+        """KIND is its implementation flags. With no CODE, it gets no body."""
+        method = self.call("DefineMethod", owner, name, flags, signature, 0, kind, OUT)
+        if code:
+            self.body(code, method)
+        return method
+
+    def new_field(self, owner, of=(INT32,), flags=OPEN | SHARED):
+        return self.call("DefineField", owner, "Added", flags, [FIELD, *of], 0, 0, 0, OUT)
+
     def apply(self):
         self.call("ApplyMetaData", MODULE)
 
-    def body(self, code, method=None, local=None):
+    def body(self, code, method=None):
         """For METHOD; or else for that of the callback, or at a module's load for Add."""
         if method is None:
             loading = self.place.startswith("load:")
             method = self.method(self.own("Edited"), "EditedAdd") if loading else METHOD
+        local, self.local = self.local, None
         locals_ = [self.call("GetTokenFromSig", [LOCALS, 1, *local], OUT)] if local else [0] * 4
         header = [*struct.pack("<HHI", 0x3013, 8, _bytes(code, "T")[1]), *locals_]
         text, size = _bytes([*header, *code], "T")
-        if self.place.startswith("rejit:"):
+        if self.place.startswith("rejit"):
             self.call("control.SetILFunctionBody", size, Word(f"#{text}"))
         else:
             self.call("info.SetILFunctionBody", MODULE, method, Word(f"@{text}"))

@@ -10,6 +10,7 @@
 #include "layer/rules/il/bypass.h"
 #include "layer/rules/il/memory.h"
 #include "layer/rules/il/twice.h"
+#include "layer/rules/metadata/references.h"
 
 /* From a body's address to the module and the token of the last method whose body was there. */
 static cc_map module_at, token_at;
@@ -188,6 +189,40 @@ void cc_judge_body(cc_handover *handover)
         give_runtime(handover->method,
                      state.standing ? state.standing->address : state.original.start);
         cc_log_rejection(handover->method, broken);
+    }
+}
+
+static cc_handover *take_unjudged(cc_method_id method)
+{
+    const cc_handover *known = cc_method_now(method).standing;
+    if (!known)
+        return NULL;
+    cc_handover *standing = cc_method_lock(method)->standing;
+    bool is_due = standing && !standing->references_judged;
+    if (is_due)
+        standing->references_judged = true;
+    cc_methods_unlock();
+    return is_due ? standing : NULL;
+}
+
+void cc_judge_references(cc_method_id method, bool is_needed)
+{
+    for (cc_handover *judged; (judged = take_unjudged(method));) {
+        cc_rewrite rewrite = rewrite_of(judged, body_now(judged));
+        const uint8_t *fallback =
+            judged->fallback ? judged->fallback->address : rewrite.before.start;
+        rewrite.can_contain = is_needed && fallback;
+        const cc_rule_entry *broken = cc_check_references(&rewrite);
+        if (!broken)
+            return;
+        cc_log_rejection(method, broken);
+        cc_method_state *state = cc_method_lock(method);
+        bool is_current = state->standing == judged;
+        if (is_current)
+            state->standing = rewrite.can_contain ? judged->fallback : NULL;
+        cc_methods_unlock();
+        if (is_current && rewrite.can_contain)
+            give_runtime(method, fallback);
     }
 }
 

@@ -10,5 +10,8 @@ void cc_copy_body(cc_handover *handover);
 bool cc_is_body_ready(const cc_handover *handover);
 
 void cc_judge_body(cc_handover *handover);
+/* Judges what the standing body refers to, once. A bad one is taken back if `is_needed`, which says
+ * that the JIT is about to read it. */
+void cc_judge_references(cc_method_id method, bool is_needed);
 /* For a body that was judged before: that its memory still holds a valid one. */
 void cc_check_body_kept(cc_handover *handover);

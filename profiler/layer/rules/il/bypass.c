@@ -40,11 +40,13 @@ static void note_inlining(cc_call *callback)
     cc_method_id caller;
     cc_method_id callee;
     if (vetoed || !cc_method_of_function(callback->arguments[1], &callee) ||
-        cc_method_now(callee).past.inliner.module != 0 ||
         !cc_method_of_function(callback->arguments[0], &caller) ||
         cc_is_same_method(caller, callee))
         return;
-    cc_method_lock(callee)->past.inliner = caller;
+    cc_method_past *past = &cc_method_lock(callee)->past;
+    *(past->inliner.module ? &past->latest_inliner : &past->inliner) = caller;
+    cc_methods_unlock();
+    cc_method_lock(caller)->past.has_inlined = true;
     cc_methods_unlock();
 }
 

@@ -213,6 +213,10 @@ static void settle_handovers(cc_call *callback)
         cc_buffer_free(&each->map);
         free(each);
     }
+    cc_method_id compiled;
+    if (callback->activity == CC_ON_JITCompilationStarted && any_body &&
+        cc_method_of_function(callback->arguments[0], &compiled))
+        cc_judge_references(compiled, true);
 }
 
 static void check_before_use(cc_method_id method)
@@ -253,6 +257,18 @@ static void settle_unused_bodies(cc_call *shutdown)
     cc_buffer_free(&methods);
 }
 
+/* The last chance for the bodies that were never compiled. */
+static void judge_uncompiled(cc_call *callback)
+{
+    if (!any_body)
+        return;
+    cc_buffer methods = cc_methods_with_unjudged_references(
+        callback->activity == CC_ON_Shutdown ? 0 : callback->arguments[0]);
+    for (size_t i = 0; i < CC_COUNT(&methods, cc_method_id); i++)
+        cc_judge_references(CC_ITEMS(&methods, cc_method_id)[i], false);
+    cc_buffer_free(&methods);
+}
+
 static void forget(void)
 {
     any_body = false;
@@ -269,6 +285,7 @@ static const cc_observer observers[] = {
     {CC_CHECK_CALLBACK, check_body_before_use, CC_ONLY(CC_ON_JITCompilationStarted)},
     {CC_CHECK_EFFECTS, settle_handovers, CC_EVERY_CALL},
     {CC_CHECK_EFFECTS, settle_unused_bodies, CC_ONLY(CC_ON_Shutdown)},
+    {CC_CHECK_EFFECTS, judge_uncompiled, CC_ONLY(CC_ON_Shutdown, CC_ON_ModuleUnloadStarted)},
     {0},
 };
 CC_REGISTER_PART(forget, .observers = observers)

@@ -7,6 +7,7 @@
 #include "layer/core/part.h"
 #include "layer/rules/il/bypass.h"
 #include "layer/rules/il/twice.h"
+#include "layer/rules/metadata/references.h"
 #include "os/thread.h"
 
 typedef struct rejit {
@@ -71,6 +72,8 @@ static void check_body(cc_call *request)
     const cc_rule_entry *broken = cc_verify_rewrite(&rewrite);
     if (!broken && cc_check_rewritten_twice(&rewrite, &state, 0))
         broken = &cc_rules[CC_RULE_il_rewritten_twice];
+    if (!broken)
+        broken = cc_check_references(&rewrite);
     current->rejected = broken;
     if (broken) {
         cc_log_rejection(current->method, broken);

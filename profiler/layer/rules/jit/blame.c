@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "layer/rules/metadata/members.h"
 #include "layer/rules/metadata/uses.h"
+#include "layer/state/definitions.h"
 #include "log/modules.h"
 
 /* These can end any compilation. */
@@ -184,4 +185,23 @@ cc_culprit cc_culprit_of(const cc_rewrite *rewrite, bool had_compiled,
     cc_buffer_free(&original.uses);
     cc_buffer_free(&rewritten.uses);
     return blame;
+}
+
+bool cc_lacks_apply(const cc_rewrite *rewrite, const cc_exception *exception)
+{
+    body rewritten = {cc_module_metadata(rewrite->method.module), cc_uses_of(rewrite->after)};
+    const cc_use *named = rewritten.metadata ? use_named(exception, &rewritten) : NULL;
+    cc_buffer types = {0};
+    if (named)
+        cc_append_types_of(&types, (cc_resolved){rewritten.metadata, named->token}, true);
+    bool lacks = false;
+    for (size_t i = 0; !lacks && i < CC_COUNT(&types, mdToken); i++) {
+        cc_resolved type = {rewritten.metadata, CC_ITEMS(&types, mdToken)[i]};
+        lacks = CC_TOKEN_TABLE(type.token) == CC_TABLE_TYPE_REF && names_type(exception, type) &&
+                cc_find_type(type, &type) == CC_IL_ANSWER_YES &&
+                (cc_addition_of(type.metadata, type.token) & CC_ADDED_UNAPPLIED);
+    }
+    cc_buffer_free(&types);
+    cc_buffer_free(&rewritten.uses);
+    return lacks;
 }

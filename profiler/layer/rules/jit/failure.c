@@ -125,6 +125,9 @@ static void judge(compilation *failed, const cc_exception *exception)
         cc_buffer history = {0}, cause = {0};
         cc_append_listings(&history, &rewrite, offset);
         append_cause(&cause, failed, exception);
+        if (cc_lacks_apply(&rewrite, exception))
+            cc_buffer_puts(&cause, "; a type that is defined after its module has loaded is found "
+                                   "by name only after ApplyMetaData");
         cc_finding finding = cc_finding_about(&rewrite, CC_RULE_il_jit_rejected);
         finding.history = cc_buffer_text(&history);
         finding.of_no_callback = true;

@@ -4,6 +4,7 @@ typedef struct search {
     cc_name name;
     cc_scoped_signature signature;
     bool is_field;
+    bool only_inherited;
     cc_binding *binding;
 } search;
 
@@ -73,7 +74,9 @@ static cc_il_answer search_hierarchy(const search *wanted, cc_resolved named)
     cc_signature_scope scopes[CC_DEEPEST_CHAIN] = {{.metadata = named.metadata}};
     cc_resolved type = named;
     for (size_t depth = 0; depth + 1 < CC_DEEPEST_CHAIN; depth++) {
-        cc_il_answer answer = search_type(wanted, named, type, &scopes[depth]);
+        cc_il_answer answer = depth == 0 && wanted->only_inherited
+                                  ? CC_IL_ANSWER_NO
+                                  : search_type(wanted, named, type, &scopes[depth]);
         if (answer != CC_IL_ANSWER_NO)
             return answer;
         answer = cc_enter_base(&type, &scopes[depth], &scopes[depth + 1]);
@@ -145,4 +148,16 @@ cc_il_answer cc_find_member(cc_resolved token, cc_binding *binding)
         return search_array(&wanted, spelled);
     return cc_find_type(parent, &type) == CC_IL_ANSWER_YES ? search_hierarchy(&wanted, type)
                                                            : CC_IL_ANSWER_UNKNOWN;
+}
+
+cc_il_answer cc_find_inherited(cc_resolved method, cc_binding *binding)
+{
+    *binding = (cc_binding){0};
+    search wanted = {.only_inherited = true, .binding = binding};
+    cc_member_row row;
+    if (!cc_read_member(method, &row, &wanted.name))
+        return CC_IL_ANSWER_UNKNOWN;
+    const cc_signature_scope scope = {.metadata = method.metadata};
+    wanted.signature = (cc_scoped_signature){row.signature, &scope};
+    return search_hierarchy(&wanted, cc_beside(method, row.parent));
 }

@@ -1,6 +1,7 @@
 #include "layer/rules/metadata/rows.h"
 
 #include "base/unicode.h"
+#include "layer/state/definitions.h"
 #include "log/tokens.h"
 
 #define INTO(name)                                                                                 \
@@ -54,6 +55,8 @@ bool cc_read_member(cc_resolved member, cc_member_row *row, cc_name *name)
         result = CC_CALL(member.metadata, GetMemberRefProps, member.token, &row->parent, INTO(name),
                          bytes, &size);
     row->signature.left = size;
+    if (CC_TOKEN_ROW(row->parent) == 0)
+        row->parent = CC_GLOBAL_TYPE;
     return result == S_OK;
 }
 
@@ -96,6 +99,25 @@ bool cc_read_assembly(cc_resolved assembly, cc_name *name, uint64_t *version)
     for (size_t i = 0; version && i < CC_LENGTH(details.version); i++)
         *version = (i ? *version << 16 : 0) | details.version[i];
     return result == S_OK;
+}
+
+uint32_t cc_generic_parameters_of(cc_resolved owner, uint32_t *flags)
+{
+    void *cursor = NULL;
+    mdToken each;
+    uint32_t count = 0, all = 0, own;
+    for (; cc_has_row(owner) && CC_CALL(owner.metadata, EnumGenericParams, &cursor, owner.token,
+                                        &each, 1, &(uint32_t){0}) == S_OK;
+         count++) {
+        if (flags && SUCCEEDED(CC_CALL(owner.metadata, GetGenericParamProps, each, NULL, &own, NULL,
+                                       NULL, NULL, 0, NULL)))
+            all |= own;
+    }
+    if (cursor)
+        CC_CALL(owner.metadata, CloseEnum, cursor);
+    if (flags)
+        *flags = all;
+    return count;
 }
 
 bool cc_name_is(const cc_name *name, const WCHAR *text)

@@ -9,6 +9,7 @@
 
 enum {
     CC_ROW_OF_MODULE = 0x00,
+    CC_ROW_OF_ATTRIBUTE = 0x0c,
     CC_ROW_OF_MODULE_REF = 0x1a,
     CC_ROW_OF_ASSEMBLY = 0x20,
     CC_ROW_OF_ASSEMBLY_REF = 0x23,
@@ -43,8 +44,8 @@ enum {
     CC_METHOD_VIRTUAL = 0x40,
     CC_METHOD_NEW_SLOT = 0x100,
     CC_METHOD_ABSTRACT = 0x400,
-    CC_METHOD_RUNTIME_NAME = 0x1000,
     CC_METHOD_PINVOKE = 0x2000,
+    CC_PARAMETER_VARIANCE = 0x3,
 };
 
 enum {
@@ -63,7 +64,7 @@ typedef struct cc_type_row {
 
 /* Of a MethodDef, a Field or a MemberRef. */
 typedef struct cc_member_row {
-    mdToken parent; /* its row is 0 for a global member */
+    mdToken parent; /* <Module> in place of nil */
     uint32_t flags, impl_flags, rva;
     cc_il_blob signature;
 } cc_member_row;
@@ -79,6 +80,8 @@ cc_il_blob cc_read_blob(cc_resolved token);
 mdToken cc_uninstantiated(cc_resolved token);
 /* Of an AssemblyRef, or with a token of 0, of the module's own assembly. `version` may be null. */
 bool cc_read_assembly(cc_resolved assembly, cc_name *name, uint64_t *version);
+/* How many a TypeDef or a MethodDef has. `flags`, unless null, gets those of them all. */
+uint32_t cc_generic_parameters_of(cc_resolved owner, uint32_t *flags);
 
 bool cc_name_is(const cc_name *name, const WCHAR *text);
 void cc_append_name(cc_buffer *out, const cc_name *name);

@@ -139,6 +139,13 @@ cc_il_answer cc_derives_from(cc_resolved type, cc_resolved ancestor)
     return CC_IL_ANSWER_UNKNOWN;
 }
 
+bool cc_is_open_generic(cc_resolved type)
+{
+    return CC_TOKEN_TABLE(type.token) != CC_TABLE_TYPE_SPEC &&
+           cc_find_type(type, &type) == CC_IL_ANSWER_YES &&
+           cc_generic_parameters_of(type, NULL) > 0;
+}
+
 bool cc_is_value_type(cc_resolved type)
 {
     cc_type_row row;

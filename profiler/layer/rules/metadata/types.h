@@ -18,6 +18,8 @@ cc_il_answer cc_derives_from(cc_resolved type, cc_resolved ancestor);
 
 /* Whether a TypeDef or TypeRef has this name, with its namespace. */
 bool cc_is_type_named(cc_resolved type, const WCHAR *name);
+/* Whether it is a TypeDef or TypeRef of a generic type. */
+bool cc_is_open_generic(cc_resolved type);
 /* For a TypeDef. */
 bool cc_is_value_type(cc_resolved type);
 /* A type of System.Private.CoreLib. */

@@ -70,15 +70,6 @@ cc_buffer cc_uses_of(cc_bytes body)
     return uses;
 }
 
-bool cc_uses_token(const cc_buffer *uses, mdToken token)
-{
-    for (size_t i = 0; i < CC_COUNT(uses, cc_use); i++) {
-        if (CC_ITEMS(uses, cc_use)[i].token == token)
-            return true;
-    }
-    return false;
-}
-
 static void take_types(cc_buffer *types, cc_il_blob *blob, uint32_t count, unsigned depth)
 {
     blob->failed |= depth > DEEPEST_TYPE;

@@ -13,7 +13,6 @@ typedef struct cc_use {
 
 /* A cc_use for each token but the strings, in the code that can be reached. */
 cc_buffer cc_uses_of(cc_bytes body);
-bool cc_uses_token(const cc_buffer *uses, mdToken token);
 
 /* Appends the TypeDefs and TypeRefs that a token is made of, as mdToken: a type's arguments, a
  * member's parent, a method's type arguments, and the types of locals. With `deep`, those of a

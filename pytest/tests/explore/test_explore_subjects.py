@@ -54,9 +54,10 @@ def test_one_cause_is_one_finding_that_one_method_reproduces(shell, when):
 @pytest.mark.parametrize("when", MOMENTS)
 def test_a_crash_loses_one_method(shell, when):
     victims = tokens("Plain::Third", "Square::Same")
-    ran = explore(shell, aimed(shell, when, crash=victims), SAMPLE)
+    few = ["--method=*.Plain::Third", "--method=*.Square::*"]  # each halving costs processes
+    ran = explore(shell, aimed(shell, when, crash=victims), SAMPLE, *few)
     assert ran.status == 1, ran
-    assert figures(ran, "compiled", "lost", "left") == (compilable() - 2, 2, 0)
+    assert figures(ran, "compiled", "lost", "left") == (2, 2, 0)
     assert [
         each["token"] for each in ran.json["explore"]["assemblies"][0]["lost_methods"]
     ] == victims

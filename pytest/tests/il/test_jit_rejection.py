@@ -3,9 +3,24 @@
 import shutil
 
 import pytest
-from editing import CALL, FIVE, INT32, LDC_0, POP, RET, STATIC, Edits
+from editing import (
+    CALL,
+    FIVE,
+    GENERIC,
+    INT32,
+    LDC_0,
+    LDTOKEN,
+    POP,
+    RET,
+    STATIC,
+    STRING,
+    VALUETYPE,
+    Edits,
+)
 
+import launching
 from corcheck.product import layout
+from support import app_command
 
 REJECTED = ["error il.jit-rejected"]
 TIERING = {
@@ -45,6 +60,27 @@ def test_the_finding_has_the_exception_the_listings_and_the_call_site(tmp_path, 
     assert "libsubject_editing" in finding.stack[0].library
 
 
+def test_exec_fails_although_the_app_ends_well(shell):
+    edits = Edits()
+    edits.body([*call_into(edits, "Absent"), *FIVE])
+    subject = launching.subject("editing")
+    named = [f"--profiler={subject.library}", f"--clsid={subject.clsid}"]
+    ran = shell.exec(*named, "--", *app_command("Edited"), env={"EDITS": "\n".join(edits.lines)})
+    assert (ran.status, ran.scenario["app_exit"], ran.errors) == (1, 0, ["il.jit-rejected"])
+
+
+@pytest.mark.parametrize(("step", "severity"), [("Add", "error"), ("Dependent", "warning")])
+def test_an_exception_that_names_nothing_needs_a_known_original(tmp_path, step, severity):
+    edits = Edits(f"jit:{step}")
+    edits.steps = step
+    against_constraint = [GENERIC, VALUETYPE, edits.core("System.Nullable`1"), 1, STRING]
+    edits.body([LDTOKEN, edits.spec(against_constraint), POP, *FIVE])
+    played = edits.play(tmp_path)
+    assert played.outcomes == ["TypeLoadException"]
+    assert played.verdicts == [f"{severity} il.jit-rejected"]
+    assert len(played.rejections) == (severity == "error")
+
+
 def test_an_invalid_program_that_the_verifier_passes(tmp_path):
     edits = Edits()
     edits.body([0xFE, 0x00, POP, *FIVE])  # arglist, with no varargs
@@ -67,7 +103,7 @@ def test_an_exception_inside_the_jit_is_not_its_failure(tmp_path, name, outcome,
 
 
 @pytest.mark.parametrize(("method", "step"), [("Add", "Hot"), ("Loop", "Loop")])
-def test_a_failure_that_the_runtime_hides(tmp_path, method, step):
+def test_a_failure_at_tier_up_or_in_mid_loop(tmp_path, method, step):
     edits = Edits(f"again:{method}")
     edits.steps, edits.settings = step, TIERING
     # At on-stack replacement the JIT starts in mid-method, at an offset of the old body.

@@ -1,7 +1,7 @@
 /* The il rule about a body of the subject's that the JIT rejects.
  *
  * The runtime tells a profiler nothing when the JIT throws: the compilation's Finished callback
- * just never comes. At tier-up and on-stack replacement it even swallows the exception. So the
+ * just never comes. At tier-up it even swallows the exception. So the
  * layer notes how deep in its thread's stack each such compilation began. It has failed once that
  * thread is seen above that depth: throwing an exception, compiling again, waiting or ending. */
 #include <stdlib.h>

@@ -18,6 +18,7 @@ enum {
     SAME_DEPTH = 512,
     /* Further above than this, a stack pointer is an emulator's own. */
     FARTHEST_ABOVE = 64 << 10,
+    MOST_WAITS = 200, /* of a millisecond, at Shutdown, for threads that are still running */
 };
 
 typedef struct compilation {
@@ -260,8 +261,13 @@ static void check_module(cc_call *unload_started)
 static void check_the_rest(cc_call *shutdown)
 {
     judge_all(is_here_below, (uintptr_t)shutdown);
+    unsigned waits = 0;
     for (compilation *each; (each = take(is_any, 0));) {
-        if (cc_blocked_threads_stack(each->os_thread) - each->depth < FARTHEST_ABOVE)
+        uintptr_t stack;
+        while (!(stack = cc_blocked_threads_stack(each->os_thread)) &&
+               codes_of(each) == each->codes && waits++ < MOST_WAITS)
+            cc_sleep_milliseconds(1);
+        if (stack - each->depth < FARTHEST_ABOVE)
             judge_ended(each);
         else
             free(each);

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "layer/core/attachment.h"
+#include "layer/core/injection.h"
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/settings.h"
@@ -225,7 +226,8 @@ static void check_parameters(cc_call *callback)
     if (used_control)
         cc_map_put(&controls_used, callback->arguments[2], 0);
     cc_lock_drop(&awaited_lock);
-    bool is_excused = callback->withheld || cc_subject_is_leaving();
+    /* Giving up on a method is a right answer to a failure that --inject has made. */
+    bool is_excused = callback->withheld || cc_subject_is_leaving() || cc_active_injection;
     if (!is_excused && FAILED(cc_result_of(callback)))
         note_refusal(method, FAILED_CALLBACK, cc_result_of(callback));
     else if (!is_excused && !used_control && !is_worth_it_unchanged(method))

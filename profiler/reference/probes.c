@@ -2,12 +2,12 @@
 
 #include "il/decode.h"
 #include "il/encode.h"
-#include "il/print.h"
 #include "log/events.h"
 #include "log/modules.h"
 #include "log/tokens.h"
 #include "log/visit.h"
 #include "reference/methods.h"
+#include "reference/settings.h"
 
 bool (*cc_probe_edit)(cc_il_body *, const cc_il_probe *, const cc_il_probe *,
                       cc_il_error *) = cc_il_add_probes;
@@ -48,6 +48,13 @@ static bool insert_probes(cc_il_body *body, const cc_probe_site *site, mdToken s
                          &(cc_il_probe){leaving, CC_LENGTH(leaving), stack}, error);
 }
 
+bool cc_list_body(const cc_il_body *body, IMetaDataImport2 *import, const cc_il_constant *constant,
+                  cc_buffer *out)
+{
+    cc_il_metadata metadata = cc_il_metadata_of(import);
+    return cc_settings.no_listings || cc_il_print_body(body, &metadata, constant, out);
+}
+
 bool cc_make_probed_body(ModuleID module, const uint8_t *original, size_t size, cc_probe_site *site,
                          cc_probed_body *out)
 {
@@ -58,15 +65,14 @@ bool cc_make_probed_body(ModuleID module, const uint8_t *original, size_t size, 
         return false;
     }
     site->report = report;
-    cc_il_metadata metadata = cc_il_metadata_of(import);
     cc_il_constant constant = {(uintptr_t)site, "<probe>"};
     cc_il_error error = {CC_IL_ERROR_NO_MEMORY, 0};
     cc_il_body body;
     bool made = cc_il_decode(original, size, &body, &error) &&
-                cc_il_print_body(&body, &metadata, NULL, &out->before) &&
+                cc_list_body(&body, import, NULL, &out->before) &&
                 insert_probes(&body, site, signature, &error) &&
                 cc_il_encode(&body, &out->bytes, &out->offsets, &error) &&
-                cc_il_print_body(&body, &metadata, &constant, &out->after);
+                cc_list_body(&body, import, &constant, &out->after);
     if (!made)
         cc_il_print_error(error, &out->problem);
     cc_il_body_free(&body);

@@ -4,6 +4,7 @@
 #include "api/api.h"
 #include "il/body.h"
 #include "il/error.h"
+#include "il/print.h"
 #include "il/probe.h"
 
 /* The probes hold this by address, so it must last as long as the method's code. */
@@ -22,6 +23,10 @@ typedef struct cc_probed_body {
 /* The edit that is made to a decoded body: cc_il_add_probes. */
 extern bool (*cc_probe_edit)(cc_il_body *body, const cc_il_probe *on_entry,
                              const cc_il_probe *on_exit, cc_il_error *error);
+
+/* As cc_il_print_body, unless the settings want no listings. */
+bool cc_list_body(const cc_il_body *body, IMetaDataImport2 *import, const cc_il_constant *constant,
+                  cc_buffer *out);
 
 /* Start with a zeroed `out`, and free it whatever the result. */
 bool cc_make_probed_body(ModuleID module, const uint8_t *original, size_t size, cc_probe_site *site,

@@ -91,9 +91,14 @@ static bool read_mask(void)
     return true;
 }
 
+static bool is_on(const char *name)
+{
+    const char *value = cc_setting(name);
+    return value && strcmp(value, "0") != 0;
+}
+
 bool cc_settings_read(void)
 {
-    const char *dirty = cc_setting("CORCHECK_DIRTY_REGISTERS");
     cc_settings = (cc_setting_values){
         .hooks = kept("CORCHECK_HOOKS"),
         .include = kept("CORCHECK_INCLUDE"),
@@ -104,7 +109,8 @@ bool cc_settings_read(void)
         .no_inline = kept("CORCHECK_NO_INLINE"),
         .no_precompiled = kept("CORCHECK_NO_PRECOMPILED"),
         .event_provider = kept("CORCHECK_EVENTPIPE"),
-        .dirty_registers = dirty && strcmp(dirty, "0") != 0,
+        .dirty_registers = is_on("CORCHECK_DIRTY_REGISTERS"),
+        .no_listings = is_on("CORCHECK_NO_LISTINGS"),
     };
     if (cc_settings.wrap && !cc_settings.wrap_attribute)
         cc_settings.wrap_attribute = "Corcheck.WrapAttribute";

@@ -17,6 +17,7 @@ typedef struct cc_setting_values {
     const char *no_precompiled; /* methods to compile even if they have ReadyToRun code */
     const char *event_provider; /* an EventPipe provider to listen to */
     bool dirty_registers;       /* hooks overwrite all that a C function may */
+    bool no_listings;           /* a rewrite is logged without its IL */
 } cc_setting_values;
 
 /* Does not change after cc_settings_read. */

@@ -8,7 +8,7 @@
 #include "il/print.h"
 #include "il/wrap.h"
 #include "il/wrap_signature.h"
-#include "log/tokens.h"
+#include "log/modules.h"
 #include "log/visit.h"
 
 /* Element types, and the first byte of a managed static method's signature. */
@@ -169,16 +169,15 @@ static bool make(maker *m, ModuleID module, mdMethodDef method, cc_wrap_site *si
     if (!succeeded(m, CC_CALL(cc_info(), GetILFunctionBody, module, method, &original, &size),
                    "GetILFunctionBody"))
         return false;
-    cc_il_metadata metadata = cc_il_metadata_of(m->import);
     cc_il_constant constant = {(uintptr_t)site, "<site>"};
     cc_il_error error = {CC_IL_ERROR_NO_MEMORY, 0};
     cc_il_body body;
     bool made = cc_il_decode(original, size, &body, &error) &&
                 has_no(m, cc_il_wrap_obstacle(&body)) &&
-                cc_il_print_body(&body, &metadata, NULL, &out->before) && find_result(m, method) &&
+                cc_list_body(&body, m->import, NULL, &out->before) && find_result(m, method) &&
                 define_locals(m, body.locals_token) && define_calls(m) && wrap(m, site, &body) &&
                 cc_il_encode(&body, &out->bytes, &out->offsets, &error) &&
-                cc_il_print_body(&body, &metadata, &constant, &out->after);
+                cc_list_body(&body, m->import, &constant, &out->after);
     if (!made && out->problem.size == 0)
         cc_il_print_error(error.code ? error : (cc_il_error){CC_IL_ERROR_NO_MEMORY, 0},
                           &out->problem);

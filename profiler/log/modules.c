@@ -26,6 +26,7 @@ static void destroy(cc_module *module)
     if (metadata && cc_info())
         CC_RELEASE(metadata);
     cc_buffer_free(&module->name);
+    cc_buffer_free(&module->path);
     free(module);
 }
 
@@ -43,6 +44,7 @@ static cc_module *ask_about(ICorProfilerInfo12 *info, ModuleID id)
     if (module) {
         const char *text = cc_buffer_text(&path);
         cc_buffer_puts(&module->name, flags & COR_PRF_MODULE_DISK ? cc_file_name(text) : text);
+        cc_buffer_puts(&module->path, text);
         module->app = cc_is_app_module(text);
         if (flags & COR_PRF_MODULE_COLLECTIBLE)
             module->unload_bit = UINT32_C(1) << collectible_count++ % 32;

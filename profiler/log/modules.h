@@ -6,7 +6,8 @@
 
 typedef struct cc_module {
     cc_buffer name; /* the file's name, without its directory */
-    bool app;       /* not part of the framework */
+    cc_buffer path;
+    bool app; /* not part of the framework */
     /* One bit if the module is collectible, else 0. Modules take the bits in turn, so a set of
      * bits says cheaply that a name may depend on a module. */
     uint32_t unload_bit;

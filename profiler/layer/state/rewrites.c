@@ -41,6 +41,7 @@ typedef struct rewrite {
 } rewrite;
 
 static CC_LASTING atomic_bool watching;     /* the app asks only once */
+static CC_LASTING atomic_bool by_path;      /* likewise */
 static CC_LASTING atomic_bool has_rewrites; /* the map keeps its entries */
 static cc_lock writing = CC_LOCK_INITIALIZER;
 static cc_map rewrites;  /* by key_of; none is ever freed */
@@ -63,15 +64,20 @@ static bool is_following(void)
     return watching || cc_layer_settings.log;
 }
 
-static const char *name_if_watched(ModuleID id)
+static const char *name_of(const cc_module *module)
+{
+    return cc_buffer_text(by_path ? &module->path : &module->name);
+}
+
+const char *cc_watched_module(ModuleID id)
 {
     const cc_module *module = is_following() ? cc_module_of(id) : NULL;
-    return module && module->app ? cc_buffer_text(&module->name) : NULL;
+    return module && module->app ? name_of(module) : NULL;
 }
 
 static rewrite *find(ModuleID module, mdMethodDef token)
 {
-    const char *name = name_if_watched(module);
+    const char *name = cc_watched_module(module);
     return name ? find_by_name(name, token) : NULL;
 }
 
@@ -95,7 +101,7 @@ static uint32_t new_symbol(ModuleID module, mdMethodDef token)
 
 static rewrite *find_or_add(ModuleID module, mdMethodDef token)
 {
-    const char *name = name_if_watched(module);
+    const char *name = cc_watched_module(module);
     if (!name || find_by_name(name, token))
         return find(module, token);
     size_t size = strlen(name) + 1;
@@ -140,7 +146,7 @@ static void note_body(const cc_call *names, uintptr_t body)
     /* Every method counts towards a config's `require`, not only those that the app watches. */
     const cc_module *owner = differs ? cc_module_of(module) : NULL;
     if (owner)
-        cc_log_RewriteReached("replaced", cc_buffer_text(&owner->name), token, 0);
+        cc_log_RewriteReached("replaced", name_of(owner), token, 0);
     if (!cc_layer_settings.log)
         return;
     uint32_t symbol = new_symbol(module, token);
@@ -269,7 +275,7 @@ void cc_rewrites_rejected(ModuleID module, mdMethodDef token, const char *rule)
 {
     const cc_module *owner = cc_module_of(module);
     if (owner)
-        cc_log_RewriteRejected("rejected", cc_buffer_text(&owner->name), token, rule);
+        cc_log_RewriteRejected("rejected", name_of(owner), token, rule);
     rewrite *method = find_or_add(module, token);
     if (!method)
         return;
@@ -280,6 +286,11 @@ void cc_rewrites_rejected(ModuleID module, mdMethodDef token, const char *rule)
 void corcheck_watch_rewrites(void)
 {
     watching = true;
+}
+
+void corcheck_name_modules_by_path(void)
+{
+    by_path = true;
 }
 
 BOOL corcheck_may_rejit(void)

@@ -12,9 +12,14 @@
 /* Says that the subject's body has broken `rule`, and will not run. The text must last. */
 void cc_rewrites_rejected(ModuleID module, mdMethodDef token, const char *rule);
 
+/* The name by which the app knows one of its own modules; null for any other module. */
+const char *cc_watched_module(ModuleID id);
+
 /* For the app; Shapes/Layer.cs and Runner/Rewritten.cs are the other side. `module` is a file's
  * name. */
 CC_EXPORT void corcheck_watch_rewrites(void);
+/* From now on `module` is a whole path, for an app that loads many files of one name. */
+CC_EXPORT void corcheck_name_modules_by_path(void);
 CC_EXPORT BOOL corcheck_may_rejit(void);
 CC_EXPORT uint32_t corcheck_rewrite_stages(const char *module, mdMethodDef token);
 /* A call that began after the method's new body was compiled has ended. */

@@ -31,7 +31,8 @@ static void count_event(void *context, const cc_event *event)
         cc_add_related(&seen->related, event);
     if (event->id == CC_EVENT_Unwatched)
         cc_add_unwatched(&seen->unwatched, event);
-    if (event->id == CC_EVENT_RewriteReached || event->id == CC_EVENT_RewriteRejected)
+    if (event->id == CC_EVENT_RewriteReached || event->id == CC_EVENT_RewriteRejected ||
+        event->id == CC_EVENT_RewriteListed)
         cc_add_rewrite(&seen->rewrites, &seen->rewrites_seen, event);
     if (event->id == CC_EVENT_ProfilerError) {
         cc_json_next(&seen->errors);

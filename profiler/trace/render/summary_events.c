@@ -84,6 +84,8 @@ void cc_add_rewrite(cc_buffer *json, cc_map *seen, const cc_event *reached)
     cc_json_number(json, "token", reached->fields[2].value.number);
     if (reached->id == CC_EVENT_RewriteRejected)
         cc_json_text(json, "rule", cc_field_text(&reached->fields[3]));
+    if (reached->id == CC_EVENT_RewriteListed)
+        cc_json_text(json, "listing", cc_field_text(&reached->fields[3]));
     cc_buffer_puts(json, "}");
     if (json->failed)
         return;

@@ -29,6 +29,7 @@ class Rewrite:
     token: int
     stage: str
     rule: str = ""  # the one that a rejected body broke
+    listing: str = ""  # for the stage `listed`: the IL before and after
 
 
 @dataclass(frozen=True)

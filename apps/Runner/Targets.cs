@@ -1,6 +1,6 @@
 // Lists the methods that a profiler should instrument: all that are written out in the namespaces
-// of the rewrite and hooks scenarios, where a new scenario adds its own, those of the corpus,
-// and a few of the metadata scenarios'.
+// of the rewrite and hooks scenarios, where a new scenario adds its own, those of the corpus and
+// of the generated programs, and a few of the metadata scenarios'.
 using System.Collections.Specialized;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -17,7 +17,7 @@ internal static class Targets
     {
         using var json = new Utf8JsonWriter(output);
         json.WriteStartArray();
-        foreach (MethodBase method in (MethodBase[])[.. Find(scenarios), Precompiled(), .. OddTargets.All(), .. CorpusManifest.Read().Select(Resolve)])
+        foreach (MethodBase method in (MethodBase[])[.. Find(scenarios), Precompiled(), .. OddTargets.All(), .. CorpusManifest.Read().Select(Resolve), .. Generated()])
         {
             string[] parameters = [.. method.GetParameters().Select(parameter => Name(parameter.ParameterType))];
             string returns = Name((method as MethodInfo)?.ReturnType ?? typeof(void));
@@ -50,6 +50,10 @@ internal static class Targets
 
     // The framework's method that the scenarios about precompiled code call.
     private static MethodInfo Precompiled() => typeof(BitVector32).GetMethod(nameof(BitVector32.CreateMask), [typeof(int)])!;
+
+    // Every program of `corcheck fuzz` has these methods, with other bodies.
+    private static IEnumerable<MethodBase> Generated() =>
+        Fuzzing.Sample.Read(Path.Join(AppContext.BaseDirectory, "fuzz", "plan.tsv")).Select(sample => sample.Module.ResolveMethod(sample.Token)!);
 
     private static MethodBase Resolve(CorpusMethod method) =>
         Assembly.LoadFrom(method.ModulePath).ManifestModule.ResolveMethod(method.Token)!;

@@ -122,6 +122,13 @@ def _show(parser: _Parser, words: list[str]) -> int:
     return show.main(parser.parse_args(words))
 
 
+def _fuzz(parser: _Parser, words: list[str]) -> int:
+    from corcheck.commands import fuzz
+
+    fuzz.declare(parser.add_argument)
+    return fuzz.main(vars(parser.parse_args(words)))
+
+
 def _explore(parser: _Parser, words: list[str]) -> int:
     from corcheck.commands import explore
 
@@ -196,6 +203,11 @@ _COMMANDS = {
         _exec,
         "check a profiler in your own app",
         "exec --config profiler.toml -- dotnet test",
+    ),
+    "fuzz": (
+        _fuzz,
+        "compare generated programs with and without a profiler, and shrink each failure",
+        "fuzz --config profiler.toml --seconds 300 -o failures",
     ),
     "explore": (
         _explore,

@@ -28,7 +28,7 @@ class Fault:
     name: str
     rule: Rule  # the rule that the fault trips
     severity: str  # of that finding, which may be less than the rule's
-    scenario: str  # a check file in which it does so every time
+    scenario: str  # a check file in which it does so every time, or `fuzz` if only that does
     summary: str  # what the profiler does
     symptom: str  # what the app's owner sees when it runs unchecked
     report: str  # a public report of such a bug, as an address; empty if none is known
@@ -41,6 +41,10 @@ class Fault:
     also: frozenset[str]  # other errors that follow from the fault
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
     arch: str  # the one architecture that has the fault; empty if all do
+
+    @property
+    def needs_fuzz(self) -> bool:
+        return self.scenario == "fuzz"
 
     def exists_on(self, arch: str) -> bool:
         return self.arch in ("", arch)

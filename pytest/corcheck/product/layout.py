@@ -35,6 +35,7 @@ SANITIZING = library("corcheck_sanitizing")
 WATCH = library("corcheck_watch")
 RUNNER = BUILD / "apps/Corcheck.Runner.dll"
 EXPLORER = BUILD / "apps/Corcheck.Explorer.dll"
+GENERATOR = BUILD / "apps/Corcheck.Fuzz.dll"
 SERVER = BUILD / "server/Corcheck.Overload.dll"
 CORPUS = BUILD / "apps/corpus/methods.tsv"
 PRIVATE_DOTNET = BUILD / "tools/dotnet/lib/dotnet/dotnet"

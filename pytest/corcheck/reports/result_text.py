@@ -36,8 +36,13 @@ def entries(results: Sequence[Result], reproduce: Reproduce, review: Review | No
         others = [r for r in others if r.needs_attention or r.outcome is Outcome.SKIPPED]
 
     report = reach.sections(results, review) if review else []
-    report += finding_text.describe_all(results, reproduce)
-    for group in alike(sorted(others, key=lambda result: result.needs_attention)):
+    return [*report, *finding_text.describe_all(results, reproduce), *endings(others, reproduce)]
+
+
+def endings(results: Sequence[Result], reproduce: Reproduce) -> list[str]:
+    """What became of each of these, besides its findings."""
+    report = []
+    for group in alike(sorted(results, key=lambda result: result.needs_attention)):
         first = group[0]
         heading = f"{first.outcome.value.upper()} {listed([result.label for result in group])}"
         if broken := _broken_rules(first):

@@ -5,6 +5,7 @@ numbers, because xdist sends them to its workers.
 """
 
 import argparse
+import dataclasses
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -55,7 +56,7 @@ def declare_judging(add: Add) -> None:
 def declare_injection(add: Add) -> None:
     inject = "also run with each of the profiler's API calls failing, and with awkward timings"
     add("--inject", action="store_true", help=inject)
-    add("--seed", metavar="N", type=_seed, help="with --inject, choose other delays (0)")
+    add("--seed", metavar="N", type=seed, help="with --inject, choose other delays (0)")
     add("--replay", metavar="KEY", help="make one injection again, from the key in a report")
 
 
@@ -123,6 +124,17 @@ def read(values: Values, *, any_clsid: bool = False) -> Options:
     )
 
 
+def read_layered(values: Values) -> Options:
+    """With no subject, the reference goes under the layer, since that is what checks a rewrite."""
+    if any(values[name] is not None for name in ("profiler", "clsid", "config", "fault")):
+        return read(values)
+    subject = naming.reference()
+    named = {"profiler": str(subject.library), "clsid": subject.clsid}
+    return dataclasses.replace(
+        read({**values, **named}), subject=dataclasses.replace(subject, arguments=())
+    )
+
+
 def choices(values: Values) -> list[matrix.Choice]:
     return matrix.choices(values["runtime"], values["arch"], values["mode"])
 
@@ -181,7 +193,7 @@ def _status(text: str) -> int:
     return int(text)
 
 
-def _seed(text: str) -> int:
+def seed(text: str) -> int:
     if not text.isascii() or not text.isdecimal() or len(text) > 18:
         raise argparse.ArgumentTypeError(f"expected a whole number of up to 18 digits: '{text}'")
     return int(text)

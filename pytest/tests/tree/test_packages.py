@@ -29,6 +29,7 @@ ORDER = [
     "session",
     "reports",
     "explore",
+    "fuzz",
     "manual",
     "repros",
     "commands",

@@ -1,0 +1,1 @@
+"""`corcheck fuzz`: generated programs, with and without the subject."""

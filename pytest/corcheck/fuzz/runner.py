@@ -1,0 +1,188 @@
+"""Runs generated methods: with no profiler to learn their results, and then to compare them."""
+
+import dataclasses
+import itertools
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.fuzz import generator
+from corcheck.fuzz.generator import Sample
+from corcheck.judge import verdict
+from corcheck.launch import launcher
+from corcheck.launch.request import Scenario
+from corcheck.model.check import Check
+from corcheck.model.evidence import Profiling
+from corcheck.model.finding import Finding
+from corcheck.model.result import REJECTED, Result
+from corcheck.model.subject import Settings
+from corcheck.product import catalogue, layout
+from corcheck.runtimes import modes
+from corcheck.runtimes.dotnet import Runtime
+from corcheck.session.context import Session
+from corcheck.subjects import naming
+from corcheck.subjects.trial import Trial
+
+AIM = "Fuzz.*"  # for our own profilers
+UNOPTIMISED = (("DOTNET_JITMinOpts", "1"),)
+_OPTIMISED = (("DOTNET_TieredCompilation", "0"),)
+_QUICK_JIT = ("DOTNET_EnableWriteXorExecute", "0")
+_MOST_RESTARTS = 8
+
+
+@dataclass
+class Learnt:
+    samples: list[Sample] = field(default_factory=list)  # with their expected results
+    ways_taken: dict[int, int] = field(default_factory=dict)  # by the sample's number
+    refused: int = 0  # the runtime could not run them, with no profiler
+
+
+@dataclass(frozen=True)
+class Compared:
+    """What became of each sample in one process. The keys are the samples' numbers."""
+
+    result: Result
+    agreed: set[int]  # under the layer, only those that had been rewritten
+    failed: dict[int, Finding]
+    left: list[Sample]  # those not yet decided when a crash or a hang ended the process
+    listings: dict[int, str]  # the IL before and after, if results were in words
+
+
+@dataclass
+class Runner:
+    session: Session
+    runtime: Runtime
+    scratch: Path
+    in_words: bool = False  # results can be read, and are not only hashes
+    _names: "itertools.count[int]" = field(default_factory=itertools.count)
+
+    def directory(self) -> Path:
+        """One that does not exist yet."""
+        return self.scratch / str(next(self._names))
+
+    def learn(self, samples: Sequence[Sample], least_inputs: int) -> Learnt:
+        learnt, left = Learnt(), {each.number: each for each in samples}
+        settings = [("CORCHECK_LEAST_INPUTS", str(least_inputs)), _QUICK_JIT]
+        for _ in range(_MOST_RESTARTS):
+            result, journal = self._run("Learn", list(left.values()), Profiling.BARE, settings)
+            for news, number, *details in journal:
+                if news == "learnt":
+                    sample = dataclasses.replace(left.pop(int(number)), expected=details[1:])
+                    learnt.samples.append(sample)
+                    learnt.ways_taken[sample.number] = int(details[0])
+                elif news == "refused":
+                    del left[int(number)]
+            if (culprit := _being_called(journal)) is not None:
+                del left[culprit]
+            if not left:
+                learnt.refused = len(samples) - len(learnt.samples)
+                return learnt
+        raise SetupError(f"a generated program fails with no profiler: {result.explanation()}")
+
+    def compare(
+        self,
+        samples: Sequence[Sample],
+        profiling: Profiling = Profiling.LAYERED,
+        settings: Settings = (),
+        timeout: float | None = None,
+    ) -> Compared:
+        result, journal = self._run("Compare", samples, profiling, settings, timeout)
+        by_number = {each.number: each for each in samples}
+        by_method = {(str(each.file), each.token): each for each in samples}
+        agreed = {int(row[1]) for row in journal if row[0] == "agreed"}
+        failed = {
+            int(row[1]): _wrong_result(by_number[int(row[1])], *row[2:])
+            for row in journal
+            if row[0] == "differed"
+        }
+        left, listings = [], {}
+        ending = next((each for each in result.findings if each.is_ending), None)
+        if ending and (culprit := _being_called(journal)) is not None:
+            failed[culprit] = ending
+            left = [each for each in samples if each.number not in agreed | failed.keys()]
+        by_rule = {each.rule.id: each for each in result.findings if each.severity == "error"}
+        for rewrite in result.subject.rewrites:
+            if sample := by_method.get((rewrite.module, rewrite.token)):
+                if rewrite.stage == REJECTED and rewrite.rule in by_rule:
+                    failed[sample.number] = by_rule[rewrite.rule]
+                elif rewrite.listing:
+                    listings[sample.number] = rewrite.listing
+        weighed = {
+            number: self.session.terms(result).weighed([each])[0] for number, each in failed.items()
+        }
+        return Compared(result, agreed - failed.keys(), weighed, left, listings)
+
+    def unstable(self, samples: Sequence[Sample]) -> set[int]:
+        """Those that can accuse no profiler, since the JIT has a bug that they reach.
+
+        Their results depend on whether it optimises, or change under the reference's rewriters too.
+        """
+        found: set[int] = set()
+        for runner, profiling, settings in self._controls():
+            left = [each for each in samples if each.number not in found]
+            while left:
+                compared = runner.compare(left, profiling, settings)
+                found |= compared.failed.keys()
+                left = compared.left
+        return found
+
+    def _controls(self) -> Iterator[tuple["Runner", Profiling, Settings]]:
+        yield self, Profiling.BARE, UNOPTIMISED
+        yield self, Profiling.BARE, _OPTIMISED
+        if self.session.trial and self.session.trial.subject.clsid != layout.REFERENCE.clsid:
+            trial = Trial(naming.reference(), watch=())
+            trusted = dataclasses.replace(
+                self, session=dataclasses.replace(self.session, trial=trial)
+            )
+            for used, unused in itertools.permutations(("CORCHECK_REWRITE", "CORCHECK_WRAP")):
+                yield trusted, Profiling.LAYERED, [(used, AIM), (unused, "")]
+
+    def _run(
+        self,
+        app: str,
+        samples: Sequence[Sample],
+        profiling: Profiling,
+        settings: Settings,
+        timeout: float | None = None,
+    ) -> tuple[Result, list[list[str]]]:
+        directory = self.directory()
+        plan = directory.with_suffix(".tsv")
+        plan.write_text("".join(each.line(each.file) for each in samples), "utf-8")
+        own = {"CORCHECK_ASSEMBLY": str(layout.RUNNER), "CORCHECK_PLAN": str(plan)}
+        own |= {"CORCHECK_IN_WORDS": "1" * self.in_words, "CORCHECK_NO_LISTINGS": "1"}
+        usual = [*usual_settings(self.session, self.runtime), *own.items()]
+        check = Check(plan, f"Corcheck.Fuzzing.{app}", settings=tuple(usual))
+        launch = self.session.launch(Scenario(check, self.runtime), profiling)
+        launch = dataclasses.replace(
+            launch, settings=[*launch.settings, *settings], timeout=timeout or launch.timeout
+        )
+        evidence = launcher.run(launch, directory)
+        (result,) = verdict.judge(evidence, self.session.terms(Result("fuzz", self.runtime.cell)))
+        journal = directory / "journal.tsv"
+        news = generator.rows(journal) if journal.exists() else []
+        shutil.rmtree(directory, ignore_errors=True)  # a profiler's daemon may still write there
+        return result, news
+
+
+def usual_settings(session: Session, runtime: Runtime) -> list[tuple[str, str]]:
+    """With tiering on, most methods are compiled without optimisation, which is much quicker."""
+    quick = {"DOTNET_TieredCompilation": "1", "DOTNET_TieredPGO": "0"}
+    wraps = dict(session.options.settings).get("CORCHECK_WRAP")
+    aim = {} if wraps else {"CORCHECK_REWRITE": AIM}
+    return list((quick | modes.settings(runtime.mode) | aim).items())
+
+
+def _being_called(journal: Sequence[Sequence[str]]) -> int | None:
+    return int(journal[-1][1]) if journal and journal[-1][0] == "calling" else None
+
+
+def _wrong_result(sample: Sample, expected: str, actual: str) -> Finding:
+    lines = [
+        f"{sample.name} does something else once it is rewritten",
+        f"with no profiler:  {expected}",
+        f"with the profiler: {actual}",
+    ]
+    finding = catalogue.finding("app.wrong-result", "\n".join(lines))
+    return dataclasses.replace(finding, method=sample.name, of_one_method=True)

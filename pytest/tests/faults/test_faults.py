@@ -72,7 +72,7 @@ RUNTIME, ARCH = os.environ.get("FAULTS_RUNTIME", "10"), os.environ.get("FAULTS_A
 PLAIN = {
     name: fault
     for name, fault in catalogue.faults().items()
-    if not fault.inject and fault.exists_on(ARCH)
+    if not (fault.inject or fault.needs_fuzz) and fault.exists_on(ARCH)
 }
 each_fault = pytest.mark.parametrize("fault", PLAIN.values(), ids=PLAIN)
 

@@ -10,7 +10,7 @@ from corcheck.product import layout
 from corcheck.runtimes import dotnet
 
 TOOLS = layout.TRACE_TOOL.parent
-TARGET_SECONDS = 3
+TARGET_SECONDS = 2
 
 
 def framework() -> bool:
@@ -32,10 +32,10 @@ def scaling() -> bool:
         return float(subprocess.check_output([TOOLS / "il-scaling", shape, str(count)])) / 1e6
 
     met = True
-    for shape in ("flat", "nested"):
+    for shape in ("flat", "nested", "joins"):
         sizes = (functools.partial(milliseconds, shape, count) for count in (10_000, 100_000))
         small, large = medians(21, *sizes)
-        figures = f"{small:.1f} ms for 10,000 try blocks, {large:.1f} ms for 100,000"
+        figures = f"{small:.1f} ms for 10,000 blocks, {large:.1f} ms for 100,000"
         met &= judge(f"verifying one {shape} body, for each byte", figures, large / small / 10, 1.5)
     return met
 

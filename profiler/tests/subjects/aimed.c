@@ -73,7 +73,10 @@ static uint8_t *new_body(mdMethodDef method, uint32_t *size)
     memcpy(body, fat, sizeof fat);
     memcpy(body + (is_tiny ? FAT_HEADER : 0), old + is_tiny, *size - is_tiny);
     *size += is_tiny ? FAT_HEADER - 1 : 0;
-    body[2]++; /* maxstack */
+    uint16_t maxstack;
+    memcpy(&maxstack, body + 2, sizeof maxstack);
+    maxstack = maxstack == UINT16_MAX ? maxstack - 1 : maxstack + 1;
+    memcpy(body + 2, &maxstack, sizeof maxstack);
     if (lists("AIMED_INVALID", method))
         body[FAT_HEADER] = 0x26; /* pop */
     return body;

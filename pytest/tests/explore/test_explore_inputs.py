@@ -5,8 +5,9 @@ import shutil
 import struct
 
 import pytest
-from exploring import SAMPLE, SAMPLES, aimed, explore, figures, offered
+from exploring import SAMPLE, SAMPLES, explore, figures, offered
 
+from aiming import aimed
 from corcheck.explore import names
 from corcheck.model.exploration import Definition
 from corcheck.model.suppression import matches

@@ -6,18 +6,9 @@ import signal
 from xml.etree import ElementTree
 
 import pytest
-from exploring import (
-    MOMENTS,
-    SAMPLE,
-    aimed,
-    errors,
-    explore,
-    figures,
-    offered,
-    reproduce_lines,
-    tokens,
-)
+from exploring import SAMPLE, errors, explore, figures, offered, reproduce_lines, tokens
 
+from aiming import MOMENTS, aimed
 from corcheck.model.finding import kind_of_defect
 from corcheck.product import layout
 from support import CORCHECK, wait_until

@@ -62,11 +62,11 @@ def test_the_wheels_contents():
         names = archive.namelist()
         assert not [name for name in names if bytes(WORK) in archive.read(name)]
     assert all(name.startswith(("corcheck/", "corcheck-")) for name in names)
-    assert "corcheck/py.typed" in names
+    assert {"corcheck/py.typed", "corcheck/data/apps/corpus/Corpus.Size63.pdb"} <= set(names)
     unwanted = ("test_", "libsubject_", "il-survey", "libcorcheck_empty_", "CMakeLists")
     assert not [name for name in names if Path(name).name.startswith(unwanted)]
     for fault in catalogue.faults().values():
-        assert (layout.CHECKS / f"{fault.scenario}.check").is_file()
+        assert fault.needs_fuzz or (layout.CHECKS / f"{fault.scenario}.check").is_file()
         assert (
             not fault.library
             or fault.rule.id == "load.missing-file"
@@ -121,6 +121,7 @@ def test_the_users_own_checks_directory_comes_first(shell):
         ("targets", "Rewrite."),
         ("targets System.Collections", "LinkedList"),
         ("explore System.Collections.NonGeneric", "1 passed"),
+        ("fuzz --programs 1 --seed 1 --timeout 300", "1 passed"),
         ("repro", "gc-overload"),
         (f"doctor --profiler {layout.REFERENCE.library} --clsid {layout.REFERENCE.clsid}", "load"),
         ("run -k loader/startup --inject", "survived"),

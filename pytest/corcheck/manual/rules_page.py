@@ -37,7 +37,8 @@ half, such as `xmm0` or `v0`; its upper half, such as `v0-upper` or `ymm0-upper`
 Given a list with commas, each hook call changes the next register in turn. |
 | `CORCHECK_FAULT_HOOKS` | any of `enter`, `leave` and `tailcall`, with commas between |
 
-A fault marked `--inject` passes until [injection](injection.md) exposes it.
+A fault marked `--inject` passes until [injection](injection.md) exposes it. One whose scenario is
+`fuzz` passes the whole suite, and [`corcheck fuzz`](fuzz.md) finds it.
 """
 
 

@@ -88,15 +88,15 @@ static void one_path_not_boxed(cc_forgery *f)
     CC_CODE(f, CC_SUM, CC_IL_RET);
 }
 
-/* The wrapper has two returns, and `ending` is that of the one for a first argument of 0. */
+/* The wrapper has two returns, and `ending` is that of the one for a negative second argument. */
 static void wrap_sum(cc_forgery *f, const uint8_t *ending, size_t size)
 {
     enum {
         SUM_SIZE = 3
     };
     cc_set_locals(f, CC_BYTES(CC_SIG_LOCALS, 1, INT32));
-    CC_CODE(f, CC_IL_LDARG_0, CC_IL_BRFALSE_S, SUM_SIZE + 3, CC_SUM, CC_IL_STLOC_0, CC_IL_LEAVE_S,
-            (uint8_t)(SUM_SIZE + size + 1), CC_SUM);
+    CC_CODE(f, CC_IL_LDARG_1, CC_IL_LDC_I4_0, CC_IL_BLT_S, SUM_SIZE + 3, CC_SUM, CC_IL_STLOC_0,
+            CC_IL_LEAVE_S, (uint8_t)(SUM_SIZE + size + 1), CC_SUM);
     cc_buffer_append(&f->code, ending, size);
     uint32_t end = (uint32_t)f->code.size;
     CC_CODE(f, CC_IL_ENDFINALLY, CC_IL_LDLOC_0, CC_IL_RET);

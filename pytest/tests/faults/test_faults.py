@@ -196,4 +196,7 @@ def test_catalogue_says_what_the_jit_does_unchecked(tmp_path, fault):
     check, settings = launching.scenario(fault.scenario), [("CORCHECK_FAULT", fault.name)]
     ran = launching.run(layout.MISBEHAVING, check, tmp_path / "run", settings, layered=False)
     assert ran.fault_fired
-    assert fault.jit == ("accepts" if ran.status == 0 else "rejects")
+    is_dropped = fault.rule.id == "il.result-dropped"
+    if is_dropped:
+        assert ran.report.failures == ("Add(2, -3) is 0, expected -1",)
+    assert fault.jit == ("accepts" if ran.status == 0 or is_dropped else "rejects")

@@ -26,6 +26,8 @@ enum {
     MOST_FURTHER_WARNINGS = 64,
     MOST_FINDINGS = CC_RULE_COUNT + MOST_FURTHER_FINDINGS,
     MOST_METHODS_APART = 32,
+    /* With `more_bodies`, bad bodies stay apart until the further findings are this many. */
+    ROOM_FOR_BODIES = 192,
     DEEPEST_LOOK = 32,
     FRAMES_SHOWN = 8,
     LONGEST_MESSAGE = 1024,
@@ -100,7 +102,9 @@ static cc_finding_number number_for(const cc_finding *finding, concern *about, b
     bool by_method = cc_layer_settings.by_method || about->method;
     if (by_method && !cc_map_get(&numbers, key_about(key, about))) {
         uint64_t apart = cc_map_get(&methods_apart, key);
-        if (apart >= MOST_METHODS_APART)
+        bool has_room =
+            cc_layer_settings.more_bodies && about->method && further_findings < ROOM_FOR_BODIES;
+        if (apart >= MOST_METHODS_APART && !has_room)
             *about = (concern){0};
         if (further_findings < MOST_FURTHER_FINDINGS)
             cc_map_put(&methods_apart, key, apart + 1);

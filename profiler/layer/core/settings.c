@@ -37,6 +37,7 @@ bool cc_layer_settings_read(void)
         .log = is_set("CORCHECK_LAYER_LOG"),
         .abort_on_finding = is_set("CORCHECK_ABORT_ON_FINDING"),
         .by_method = is_set("CORCHECK_FINDINGS_BY_METHOD"),
+        .more_bodies = is_set("CORCHECK_MORE_BODIES"),
         .slowdown = factor("CORCHECK_SLOWDOWN"),
     };
     return cc_layer_settings.subject;

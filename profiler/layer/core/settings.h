@@ -9,6 +9,7 @@ typedef struct cc_layer_setting_values {
     _Atomic bool log;      /* log every callback that the subject gets, as the reference would */
     bool abort_on_finding; /* at the first error */
     bool by_method;        /* keep a finding's repeats apart if they concern other methods */
+    bool more_bodies;      /* give most of the room for findings to bad bodies, one each */
     unsigned slowdown;     /* how many times slower than a real machine this one is */
 } cc_layer_setting_values;
 

@@ -112,6 +112,7 @@ class _Sweep:
         is_first = not state.wholes
         settings = settings_for(names, self.runs.app.runtime, has_hung=state.has_hung)
         settings += [("CORCHECK_FINDINGS_BY_METHOD", "1")] * state.by_method
+        settings += [("CORCHECK_MORE_BODIES", "1")] * bool(state.runs_for_names)
         evidence = self.runs.launch(Profiling.LAYERED, settings=() if is_first else settings)
         (whole,) = verdict.judge(evidence, self.runs.terms)
         results: Mapping[str, Result] = {}

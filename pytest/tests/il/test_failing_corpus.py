@@ -71,9 +71,12 @@ def test_dozens_of_failures_need_one_more_start(shell, harm, rule):
     assert "" not in reproduced(ran)
 
 
-def test_a_corpus_of_rejected_bodies_needs_three_starts(shell):
+def test_a_corpus_of_rejected_bodies_lists_each_in_two_starts(shell):
     ran, starts = counting(shell, CORPUS, when="load", harm="invalid", victim="Corpus.")
-    assert (set(outcomes(ran).values()), starts) == ({"failed"}, 3)
+    own = [each for each in ran.json["findings"] if each["scenario"] != "shapes/corpus"]
+    listed = {each["scenario"] for each in own if "IL after" in (each["history"] or "")}
+    assert len(listed) == len(corpus.shapes())
+    assert (set(outcomes(ran).values()), starts) == ({"failed"}, 2)
 
 
 def test_failures_of_different_kinds_are_told_apart(shell):

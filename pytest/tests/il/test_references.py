@@ -1,7 +1,7 @@
 """The types and members that a new body refers to. The runtime is the oracle for every case."""
 
 import pytest
-from editing import CALL, FIVE, INT32, LDSFLD, NUMBER, POP, RET, STATIC, Edits
+from editing import CALL, FIVE, INT32, KEEP, LDSFLD, NUMBER, OPEN, POP, RET, SHARED, STATIC, Edits
 from member_cases import CASES
 
 TOGETHER = [name for name, case in CASES.items() if not case.alone]
@@ -56,6 +56,17 @@ def test_a_member_may_be_defined_after_the_body_that_uses_it(tmp_path):
     edits.apply()
     played = edits.play(tmp_path)
     assert (played.outcomes, played.verdicts) == (["6"], [])
+
+
+def test_a_rejit_may_open_a_member_after_it_has_set_the_body(tmp_path):
+    edits = Edits("jitted:Early")
+    edits.rejit("Add")
+    edits.place = "rejit:Add"
+    closed = edits.method(edits.own("Heir"), "Opened")
+    edits.body([CALL, closed, RET])
+    edits.call("SetMethodProps", closed, OPEN | SHARED, KEEP, KEEP)
+    played = edits.play(tmp_path)
+    assert (played.outcomes, played.verdicts) == (["0"], [])
 
 
 def test_a_body_that_is_never_compiled_is_judged_at_the_end(tmp_path):

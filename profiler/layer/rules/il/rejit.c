@@ -1,5 +1,8 @@
 /* Judges the body and the IL map that a subject gives in GetReJITParameters; the runtime copies
- * both at once. A bad body is kept from the runtime, which then compiles the original. */
+ * both at once. A bad body is kept from the runtime, which then compiles the original.
+ *
+ * The subject may define what the body refers to until its callback returns. So the layer holds the
+ * body until then, since the runtime does not give one back. */
 #include <stdlib.h>
 
 #include "base/map.h"
@@ -14,6 +17,7 @@ typedef struct rejit {
     cc_method_id method;
     cc_buffer body, map;
     uintptr_t site, map_site;
+    ICorProfilerFunctionControl *control; /* the runtime's own, once a body is held for it */
     bool rejected;
 } rejit;
 
@@ -72,8 +76,6 @@ static void check_body(cc_call *request)
     const cc_rule_entry *broken = cc_verify_rewrite(&rewrite);
     if (!broken && cc_check_rewritten_twice(&rewrite, &state, 0))
         broken = &cc_rules[CC_RULE_il_rewritten_twice];
-    if (!broken)
-        broken = cc_check_references(&rewrite);
     current->rejected = broken;
     if (broken) {
         cc_log_rejection(current->method, broken);
@@ -86,6 +88,31 @@ static void check_body(cc_call *request)
     current->site = request->site;
     if (!cc_bytes_equal(rewrite.before, rewrite.after))
         cc_check_rejit_inliners(&rewrite);
+}
+
+static void hold_body(cc_call *request)
+{
+    rejit *current = rejit_of((uintptr_t)request->self);
+    if (!current || current->body.failed || current->body.size == 0 || !request->arguments[1] ||
+        (uint32_t)request->arguments[0] == 0)
+        return;
+    current->control = request->target;
+    request->result = S_OK;
+    request->answered = true;
+}
+
+static void pass_on_body(rejit *ended)
+{
+    cc_bytes body = cc_bytes_of(&ended->body);
+    const cc_rule_entry *broken = cc_check_references(&(cc_rewrite){
+        ended->method, cc_original_body(ended->method), body, ended->site, .can_contain = true});
+    if (broken) {
+        ended->rejected = true;
+        cc_log_rejection(ended->method, broken);
+        cc_buffer_free(&ended->body);
+    } else {
+        CC_CALL(ended->control, SetILFunctionBody, (uint32_t)body.size, body.start);
+    }
 }
 
 static void note_map(cc_call *request)
@@ -117,6 +144,8 @@ static void keep_body(rejit *ended, bool is_taken)
 static void end_rejit(cc_call *callback)
 {
     rejit *ended = rejit_of(callback->arguments[2]);
+    if (ended && ended->control && !ended->body.failed)
+        pass_on_body(ended);
     if (ended && ended->map.size > 0 && !ended->rejected) {
         /* After an earlier rewrite, the old offsets may be those of either body. */
         cc_bytes old =
@@ -139,6 +168,7 @@ static void forget(void)
 
 static const cc_observer observers[] = {
     {CC_CHECK_CONTENT, check_body, CC_ONLY(CC_API_FunctionControl_SetILFunctionBody)},
+    {CC_ANSWER, hold_body, CC_ONLY(CC_API_FunctionControl_SetILFunctionBody)},
     {CC_CHECK_RESULT, note_map, CC_ONLY(CC_API_FunctionControl_SetILInstrumentedCodeMap)},
     {CC_CHECK_CALLBACK, begin_rejit, CC_ONLY(CC_ON_GetReJITParameters)},
     {CC_CHECK_EFFECTS, end_rejit, CC_ONLY(CC_ON_GetReJITParameters)},

@@ -29,8 +29,6 @@ from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import arguments, context, preflight
 from corcheck.session.context import Session
 from corcheck.session.executor import Task
-from corcheck.session.options import Options
-from corcheck.subjects import naming
 from corcheck.system import host
 
 Values = Mapping[str, Any]
@@ -84,12 +82,11 @@ def _account(values: Values, files: Destinations, copies: Path) -> tuple[Account
     for directory in values["lib"]:
         if not Path(directory).is_dir():
             raise SetupError(f"--lib: {short_path(Path(directory))} is not a directory")
-    options = _options(values)
+    options = arguments.read_layered(values)
     runtimes = preflight.runtimes(options)
     entries = [each for runtime in runtimes.values() for each in _entries(values, runtime, copies)]
     files.claim(entry.assembly.path for entry in entries)
-    if values["method"] and not entries:
-        raise SetupError(f"no method of these assemblies matches --method {values['method'][0]}")
+    _refuse_idle_patterns(values["method"], entries)
 
     def offered() -> list[dict[str, object]]:
         once = {entry.assembly.path: entry for entry in entries if entry.offered}.values()
@@ -123,13 +120,13 @@ def _account(values: Values, files: Destinations, copies: Path) -> tuple[Account
     ), explored
 
 
-def _options(values: Values) -> Options:
-    """With no subject the reference goes under the layer, since that is what verifies."""
-    if any(values[name] is not None for name in ("profiler", "clsid", "config", "fault")):
-        return arguments.read(values)
-    subject = dataclasses.replace(naming.reference(), arguments=())
-    named = {"profiler": str(subject.library), "clsid": subject.clsid}
-    return dataclasses.replace(arguments.read({**values, **named}), subject=subject)
+def _refuse_idle_patterns(patterns: Sequence[str], entries: Sequence[Entry]) -> None:
+    """If there are only files that cannot be read, their causes say more."""
+    methods = [method for entry in entries for method in entry.methods]
+    used = names.matching(patterns, methods)
+    idle = next((each for each in patterns if each not in used), None)
+    if idle is not None and (methods or not entries):
+        raise SetupError(f"no method of these assemblies matches --method {idle}")
 
 
 def _directories(values: Values, files: Sequence[Path]) -> list[Path]:

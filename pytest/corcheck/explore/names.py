@@ -22,6 +22,10 @@ def is_chosen(method: Definition, patterns: Sequence[str]) -> bool:
     )
 
 
+def matching(patterns: Sequence[str], among: Sequence[Definition]) -> list[str]:
+    return [each for each in patterns if any(is_chosen(method, [each]) for method in among)]
+
+
 def choosing(method: Definition, among: Sequence[Definition]) -> str:
     """The --method for it alone: its name, which outlasts a rebuild, or else its token."""
     name = f"{method.owner}::{method.name}"

@@ -138,7 +138,8 @@ def reproducer(
         needed = used.intersection(libraries) - {str(assembly.path.parent)}
         words = [*options.verdict_arguments(), *result.cell.arguments]
         words += [f"--lib={directory}" for directory in libraries if directory in needed]
-        words += [f"--method={pattern}" for pattern in _methods_of(result, each) or patterns]
+        chosen = _methods_of(result, each) or names.matching(patterns, each.entry.methods)
+        words += [f"--method={pattern}" for pattern in chosen]
         path = short_path(assembly.path)
         return reproduce.our_command(["explore", *words, f"./{path}" if path[0] == "-" else path])
 

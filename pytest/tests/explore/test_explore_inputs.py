@@ -107,6 +107,7 @@ def test_a_path_that_names_nothing_is_an_error_that_stops_no_other(shell):
     [
         ([], "needs an assembly"),
         ([SAMPLE, "--method=Nothing"], "no method of these assemblies matches"),
+        ([SAMPLE, "--method=*::Step", "--method=Typo"], "matches --method Typo"),
         ([SAMPLE, "--lib=nowhere"], "is not a directory"),
         (["own.dll", "--html=own.dll"], "own.dll"),
     ],

@@ -67,6 +67,14 @@ def test_a_crash_at_load_that_no_aim_avoids_loses_the_assembly(shell):
     assert figures(ran, "lost", "left") == (0, len(offered()))
 
 
+def test_reproduce_keeps_only_the_patterns_of_its_assembly(shell):
+    victim = tokens("Plain::Third")
+    subject = aimed(shell, "load", setup=False, at=victim, crash=victim)
+    chosen = ["--method=*.Square::*", "--method=*.HttpUtility::UrlEncode"]
+    ran = explore(shell, subject, SAMPLE, "System.Web.HttpUtility", *chosen)
+    assert again(shell, reproduce_lines(ran)[-1]).errors == ["app.crash"]
+
+
 def test_a_crash_that_needs_no_profiler_is_no_finding(shell):
     ran = explore(shell, aimed(shell, "jit"), SAMPLE, "--env=DOTNET_STARTUP_HOOKS=/no/hook.dll")
     assert (ran.status, ran.rules) == (3, [])

@@ -50,8 +50,8 @@ class Saved:
     instructions: int | None  # in the one method; a run of nops counts as one
 
     def remove(self) -> None:
-        self.path.unlink()
-        shutil.rmtree(self.path.with_suffix(""))
+        self.path.unlink(missing_ok=True)
+        shutil.rmtree(self.path.with_suffix(""), ignore_errors=True)
 
 
 def shrink_and_save(session: Session, failure: Failure, directory: Path) -> Saved | None:

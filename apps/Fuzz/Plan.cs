@@ -29,7 +29,8 @@ internal sealed class Plan(string directory)
             }
 
             Slot slot = method.Slot;
-            lines.Add($"{lines.Count}\t{Path.Join(folder, image.FileName)}\t{image.TokenOf(slot.Method)}\t{image.TokenOf(slot.Caller)}\t{method.Ways}\t{slot.Name}");
+            string file = Path.Join(folder, image.FileName);
+            lines.Add(string.Join('\t', lines.Count, file, image.TokenOf(slot.Method), image.TokenOf(slot.Caller), method.Ways, slot.Name));
         }
     }
 
@@ -38,7 +39,8 @@ internal sealed class Plan(string directory)
     {
         string folder = $"{lines.Count}";
         Add(unit, [method], folder);
-        File.WriteAllText(Path.Join(directory, folder, "choices.json"), JsonSerializer.Serialize(new Recipe(method.Slot.Number, method.Dice.Made), Recipe.Json));
+        var recipe = new Recipe(method.Slot.Number, method.Dice.Made);
+        File.WriteAllText(Path.Join(directory, folder, "choices.json"), JsonSerializer.Serialize(recipe, Recipe.Json));
     }
 
     /// <summary>Each line of features.tsv has a feature, and in hexadecimal a bit for each line of the plan that has it.</summary>

@@ -97,7 +97,8 @@ internal static class Program
         }
     }
 
-    private static IEnumerable<long> PicksOf(Method method) => method.Dice.Made.Descendants().Prepend(method.Dice.Made).SelectMany(part => part.Picks);
+    private static IEnumerable<long> PicksOf(Method method) =>
+        method.Dice.Made.Descendants().Prepend(method.Dice.Made).SelectMany(part => part.Picks);
 
     private static (int Parts, int Bytes, long Oddness) SizeOf(Method method) => (
         method.Code.Instructions.Count(each => each.Opcode is not null) + method.Code.Locals.Count,

@@ -17,7 +17,8 @@ internal static class Targets
     {
         using var json = new Utf8JsonWriter(output);
         json.WriteStartArray();
-        foreach (MethodBase method in (MethodBase[])[.. Find(scenarios), Precompiled(), .. OddTargets.All(), .. CorpusManifest.Read().Select(Resolve), .. Generated()])
+        MethodBase[] all = [.. Find(scenarios), Precompiled(), .. OddTargets.All(), .. CorpusManifest.Read().Select(Resolve), .. Generated()];
+        foreach (MethodBase method in all)
         {
             string[] parameters = [.. method.GetParameters().Select(parameter => Name(parameter.ParameterType))];
             string returns = Name((method as MethodInfo)?.ReturnType ?? typeof(void));

@@ -40,7 +40,8 @@ internal sealed class Branches(Method m)
             Ty type = Dice.Among(Compared);
             (string branch, string? value, Relation relation) = Comparisons[Dice.Below(type == Ty.Object ? 2 : Comparisons.Length)];
             bool isValue = value is not null && Dice.OneIn(3), negates = isValue && Dice.OneIn(3);
-            Operands(type, Next(!isValue || onTrue != negates) with { Relation = relation, Unsigned = branch.EndsWith(".un", StringComparison.Ordinal) });
+            Site site = Next(takenIf: !isValue || onTrue != negates);
+            Operands(type, site with { Relation = relation, Unsigned = branch.EndsWith(".un", StringComparison.Ordinal) });
             if (!isValue)
             {
                 Code.Branch(branch, target, isLong);

@@ -84,7 +84,8 @@ internal sealed class Exits(Method m)
     private bool MayLeave(Region to) =>
         m.Handlers.IsTryOf(m.Region, to)
         || (to.Kind != RegionKind.Filter
-            && m.Region.AndOuter().TakeWhile(each => each != to).All(each => each.Kind is RegionKind.Try or RegionKind.Catch or RegionKind.FilterHandler));
+            && m.Region.AndOuter().TakeWhile(each => each != to)
+                .All(each => each.Kind is RegionKind.Try or RegionKind.Catch or RegionKind.FilterHandler));
 
     private void Sometimes(Action leave, bool loops = false) => m.Branches.Sometimes(loops, () =>
     {

@@ -43,11 +43,12 @@ internal sealed class Handlers(Method m)
     /// <summary>More clauses than a small section can count.</summary>
     public void ManyTries()
     {
+        Callee note = Callee.Of(typeof(Trail), "Note", Ty.Int32);
         for (int count = Dice.Among([20, 21, 19, 43]); count > 0; count--)
         {
             (Region block, Region handler, Label end) = (new(RegionKind.Try, m.Region), new(RegionKind.Finally, m.Region), new());
             Code.Instructions.AddRange(m.InRegion(block, 0, () => Code.Branch("leave", end)));
-            Code.Instructions.AddRange(m.InRegion(handler, 0, () => Code.Int(count).Call(Callee.Of(typeof(Trail), "Note", Ty.Int32)).Op("endfinally")));
+            Code.Instructions.AddRange(m.InRegion(handler, 0, () => Code.Int(count).Call(note).Op("endfinally")));
             Code.Clauses.Add(new Clause(block, handler, null, null));
             Code.Mark(end);
         }
@@ -57,7 +58,8 @@ internal sealed class Handlers(Method m)
     public void Arrange(int order)
     {
         IEnumerable<IGrouping<Region, Clause>> tries = Code.Clauses.GroupBy(clause => clause.Try);
-        Clause[] arranged = [.. (order == 0 ? tries : (order == 1 ? tries : tries.Reverse()).OrderByDescending(each => each.Key.Nesting)).SelectMany(each => each)];
+        tries = order == 0 ? tries : (order == 1 ? tries : tries.Reverse()).OrderByDescending(each => each.Key.Nesting);
+        Clause[] arranged = [.. tries.SelectMany(each => each)];
         Code.Clauses.Clear();
         Code.Clauses.AddRange(arranged);
     }
@@ -76,7 +78,8 @@ internal sealed class Handlers(Method m)
             {
                 Dice.Part("handler", () =>
                 {
-                    var clause = new Clause(block, new Region(kind, outer), kind == RegionKind.FilterHandler ? new Region(RegionKind.Filter, outer) : null, caught);
+                    Region? filter = kind == RegionKind.FilterHandler ? new Region(RegionKind.Filter, outer) : null;
+                    var clause = new Clause(block, new Region(kind, outer), filter, caught);
                     var position = Dice.OneIn(4) ? Dice.Among([Position.Before, Position.Away]) : Position.After;
                     List<Instruction> into = position == Position.After ? after : position == Position.Before ? before : [];
                     if (position == Position.Away)

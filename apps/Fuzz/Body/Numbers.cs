@@ -36,7 +36,8 @@ internal sealed class Numbers(Method m)
         else
         {
             int value = isRandom ? (int)Dice.Bits() : Dice.Among(Boundaries.Int32);
-            Code.Int(number.Suffix switch { "i1" => (sbyte)value, "u1" => (byte)value, "i2" => (short)value, "u2" => (ushort)value, _ => value }, m.Encoding());
+            value = number.Suffix switch { "i1" => (sbyte)value, "u1" => (byte)value, "i2" => (short)value, "u2" => (ushort)value, _ => value };
+            Code.Int(value, m.Encoding());
         }
     }
 
@@ -49,7 +50,11 @@ internal sealed class Numbers(Method m)
         }
         else if (number.IsFloat)
         {
-            Dice.Choose((4, () => Binary(type, ["add", "sub", "mul", "div", "rem"])), (1, () => Unary(type, ["neg"])), (2, () => ToFloat(type)), (1, () => Finite(type)));
+            Dice.Choose(
+                (4, () => Binary(type, ["add", "sub", "mul", "div", "rem"])),
+                (1, () => Unary(type, ["neg"])),
+                (2, () => ToFloat(type)),
+                (1, () => Finite(type)));
         }
         else if (number.Size < 4)
         {

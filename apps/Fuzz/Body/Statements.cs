@@ -104,7 +104,8 @@ internal sealed class Statements(Method m)
 
     // The checks that instructions make, which elsewhere always pass.
     private void FailingCheck() => m.Branches.Sometimes(loops: false, () => Dice.Choose(
-        (1, () => Code.Call(Callee.Of(typeof(Draw), "Exception")).Op(Dice.Among(["castclass", "isinst", "unbox.any"]), Ty.Of(typeof(Trouble))).Note(Ty.Object)),
+        (1, () => Code.Call(Callee.Of(typeof(Draw), "Exception"))
+            .Op(Dice.Among(["castclass", "isinst", "unbox.any"]), Ty.Of(typeof(Trouble))).Note(Ty.Object)),
         (1, () => Code.Int(1).Op("box", Ty.Int32).Op("unbox.any", Ty.Int64).Note(Ty.Int64)),
         (1, () => Code.Int(1).Op("newarr", Ty.Int32).Int(Dice.Among([1, -1])).Op("ldelem.i4").Note(Ty.Int32)),
         (1, () => Code.Int(1).Op("newarr", Ty.String).Int(0).Int(1).Op("box", Ty.Int32).Op("stelem.ref")),

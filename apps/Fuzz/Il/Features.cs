@@ -18,7 +18,8 @@ internal enum Operands
 internal enum Headers
 {
     TinyHeader, FatHeader, FatHeaderWithoutNeed, InitLocals, LocalsWithoutInitLocals, InitLocalsWithoutLocals, MoreSections,
-    CodeOf63Bytes, CodeOf64Bytes, CodeBeyond64Kilobytes, ExactMaxStack, MaxStackAbove8, MaxStackAbove255, GreatestMaxStack, From128Locals, PinnedLocal,
+    CodeOf63Bytes, CodeOf64Bytes, CodeBeyond64Kilobytes, ExactMaxStack,
+    MaxStackAbove8, MaxStackAbove255, GreatestMaxStack, From128Locals, PinnedLocal,
 }
 
 internal enum Flows

@@ -129,7 +129,8 @@ internal sealed class Survey(Code code, Layout layout)
         If(isLong && distance == (sbyte)distance, Operands.NearBranchInLongForm);
         Hint(isShort && Math.Abs(distance) > 100, "a short branch near its limit");
         If(distance < 0, isSwitch ? Flows.BackwardSwitch : isLeave ? Flows.BackwardLeave : Flows.BackwardBranch);
-        If(branch.Depth > 0, isSwitch ? Flows.SwitchWithValuesOnTheStack : isLeave ? Flows.LeaveWithValuesOnTheStack : Flows.BranchWithValuesOnTheStack);
+        If(branch.Depth > 0, isSwitch ? Flows.SwitchWithValuesOnTheStack
+            : isLeave ? Flows.LeaveWithValuesOnTheStack : Flows.BranchWithValuesOnTheStack);
         If(branch.Depth > 0 && distance < 0 && !isLeave, Flows.BackwardBranchWithValuesOnTheStack);
         If(target.Offset == 0, Flows.BranchToTheStart);
         If(arrival == OpCodes.Ret, Flows.BranchToRet);

@@ -10,12 +10,15 @@ internal sealed class Tokens(MetadataBuilder metadata)
     private static readonly Dictionary<Type, SignatureTypeCode> Elements = Enum.GetValues<PrimitiveTypeCode>()
         .ToDictionary(code => Type.GetType($"System.{code}")!, code => (SignatureTypeCode)code);
 
+    private static readonly byte[] FrameworkKey = Convert.FromHexString("b03f5f7f11d50a3a");
+
     private readonly Dictionary<object, EntityHandle> rows = [];
 
     /// <summary>Tells it of a TypeModel, a MethodModel or a Field that the assembly defines.</summary>
     public void Define(object model, EntityHandle row) => rows[model] = row;
 
-    public int Of(object named) => named is string text ? MetadataTokens.GetToken(metadata.GetOrAddUserString(text)) : MetadataTokens.GetToken(RowOf(named));
+    public int Of(object named) =>
+        named is string text ? MetadataTokens.GetToken(metadata.GetOrAddUserString(text)) : MetadataTokens.GetToken(RowOf(named));
 
     public EntityHandle RowOf(object named) => rows.TryGetValue(named, out EntityHandle row) ? row : rows[named] = named switch
     {
@@ -67,8 +70,9 @@ internal sealed class Tokens(MetadataBuilder metadata)
     // As a compiler does, it names System.Runtime, which forwards to the core library.
     private EntityHandle AddAssemblyReference(Assembly assembly) => assembly == typeof(object).Assembly
         ? metadata.AddAssemblyReference(
-            metadata.GetOrAddString("System.Runtime"), new Version(8, 0, 0, 0), default, metadata.GetOrAddBlob(Convert.FromHexString("b03f5f7f11d50a3a")), default, default)
-        : metadata.AddAssemblyReference(metadata.GetOrAddString(assembly.GetName().Name!), assembly.GetName().Version!, default, default, default, default);
+            metadata.GetOrAddString("System.Runtime"), new Version(8, 0, 0, 0), default, metadata.GetOrAddBlob(FrameworkKey), default, default)
+        : metadata.AddAssemblyReference(
+            metadata.GetOrAddString(assembly.GetName().Name!), assembly.GetName().Version!, default, default, default, default);
 
     private EntityHandle AddTypeReference(Type type) => metadata.AddTypeReference(
         type.IsNested ? RowOf(new Named(type.DeclaringType!)) : RowOf(type.Assembly),
@@ -99,7 +103,8 @@ internal sealed class Tokens(MetadataBuilder metadata)
 
     private void Write(Signature signature, BlobBuilder bytes)
     {
-        new BlobEncoder(bytes).MethodSignature(signature.IsUnmanaged ? SignatureCallingConvention.CDecl : default, signature.Arity, signature.HasThis);
+        new BlobEncoder(bytes)
+            .MethodSignature(signature.IsUnmanaged ? SignatureCallingConvention.CDecl : default, signature.Arity, signature.HasThis);
         bytes.WriteCompressedInteger(signature.Parameters.Length);
         Array.ForEach([signature.Returns, .. signature.Parameters], type => Write(type, bytes));
     }

@@ -29,7 +29,8 @@ internal sealed class UnitImage
     {
         (this.unit, tokens, written, mvid) = (unit, new Tokens(metadata), methods.ToDictionary(method => method.Slot), metadata.ReserveGuid());
         metadata.AddModule(0, metadata.GetOrAddString(FileName), mvid.Handle, default, default);
-        metadata.AddAssembly(metadata.GetOrAddString(unit.Name), new Version(1, 0, 0, 0), default, default, default, AssemblyHashAlgorithm.Sha1);
+        metadata.AddAssembly(
+            metadata.GetOrAddString(unit.Name), new Version(1, 0, 0, 0), default, default, default, AssemblyHashAlgorithm.Sha1);
         metadata.AddTypeDefinition(default, default, metadata.GetOrAddString("<Module>"), default, NextField, NextMethod);
         tokens.AddUnused(unit.UnusedReferences);
         DefineTokens();
@@ -54,7 +55,8 @@ internal sealed class UnitImage
         (byte[] pdb, DebugDirectoryBuilder debug) = symbols.Build(metadata, unit.Name + ".pdb");
         var image = new BlobBuilder();
         BlobContentId id = new ManagedPEBuilder(
-            PEHeaderBuilder.CreateLibraryHeader(), new MetadataRootBuilder(metadata), bodies, debugDirectoryBuilder: debug, deterministicIdProvider: Hash)
+            PEHeaderBuilder.CreateLibraryHeader(), new MetadataRootBuilder(metadata), bodies,
+            debugDirectoryBuilder: debug, deterministicIdProvider: Hash)
             .Serialize(image);
         mvid.CreateWriter().WriteGuid(id.Guid);
         Directory.CreateDirectory(directory);
@@ -95,7 +97,8 @@ internal sealed class UnitImage
     private void AddType(TypeModel type)
     {
         TypeDefinitionHandle row = metadata.AddTypeDefinition(
-            type.Attributes, metadata.GetOrAddString(type.Namespace), metadata.GetOrAddString(type.Name), type.Base is null ? default : tokens.RowOf(type.Base), NextField, NextMethod);
+            type.Attributes, metadata.GetOrAddString(type.Namespace), metadata.GetOrAddString(type.Name),
+            type.Base is null ? default : tokens.RowOf(type.Base), NextField, NextMethod);
         type.Interfaces.ForEach(each => metadata.AddInterfaceImplementation(row, tokens.RowOf(each)));
         if (type.Outer is not null)
         {
@@ -104,18 +107,21 @@ internal sealed class UnitImage
 
         if (type.IsByRefLike)
         {
-            metadata.AddCustomAttribute(row, tokens.RowOf(Callee.Of(typeof(IsByRefLikeAttribute), ".ctor")), metadata.GetOrAddBlob(new byte[] { 1, 0, 0, 0 }));
+            EntityHandle attribute = tokens.RowOf(Callee.Of(typeof(IsByRefLikeAttribute), ".ctor"));
+            metadata.AddCustomAttribute(row, attribute, metadata.GetOrAddBlob(new byte[] { 1, 0, 0, 0 }));
         }
 
         foreach (Field field in type.Fields)
         {
-            metadata.AddFieldDefinition(FieldAttributes.Public | (field.IsStatic ? FieldAttributes.Static : 0), metadata.GetOrAddString(field.Name), tokens.BlobOf(field));
+            FieldAttributes flags = FieldAttributes.Public | (field.IsStatic ? FieldAttributes.Static : 0);
+            metadata.AddFieldDefinition(flags, metadata.GetOrAddString(field.Name), tokens.BlobOf(field));
         }
 
         foreach (MethodModel method in type.Methods)
         {
             MethodDefinitionHandle added = metadata.AddMethodDefinition(
-                method.Attributes, method.ImplFlags, metadata.GetOrAddString(method.Name), tokens.BlobOf(method.Signature), AddBody(method), MetadataTokens.ParameterHandle(1));
+                method.Attributes, method.ImplFlags, metadata.GetOrAddString(method.Name), tokens.BlobOf(method.Signature),
+                AddBody(method), MetadataTokens.ParameterHandle(1));
             if (method.Implements is Callee declared)
             {
                 metadata.AddMethodImplementation(row, added, tokens.RowOf(declared with { Arguments = [] }));
@@ -142,7 +148,8 @@ internal sealed class UnitImage
         StandaloneSignatureHandle locals = tokens.OfLocals(code.Locals);
         if (model.Slot?.Method == model)
         {
-            points.Add((NextMethod, locals, [.. code.Lines.Select(line => line.Offset).Append(0).Distinct().Order().Select(offset => AddLine(model.Slot, offset))]));
+            IEnumerable<int> offsets = code.Lines.Select(line => line.Offset).Append(0).Distinct().Order();
+            points.Add((NextMethod, locals, [.. offsets.Select(offset => AddLine(model.Slot, offset))]));
         }
 
         return Encoder.Write(code, layout, locals.IsNil ? 0 : MetadataTokens.GetToken(locals), tokens, bodies);
@@ -159,7 +166,7 @@ internal sealed class UnitImage
     {
         IEnumerable<(EntityHandle Owner, int Arity, string Name)> owners = unit.Types.Select(type => (tokens.RowOf(type), type.Arity, "T"))
             .Concat(unit.Types.SelectMany(type => type.Methods).Select(method => (tokens.RowOf(method), method.Signature.Arity, "U")));
-        foreach ((EntityHandle owner, int arity, string name) in owners.Where(each => each.Arity > 0).OrderBy(each => CodedIndex.TypeOrMethodDef(each.Owner)))
+        foreach ((EntityHandle owner, int arity, string name) in owners.OrderBy(each => CodedIndex.TypeOrMethodDef(each.Owner)))
         {
             for (int i = 0; i < arity; i++)
             {

@@ -51,7 +51,8 @@ internal sealed class Owner
         else if (Kind == OwnerKind.StateMachine)
         {
             Type.Interfaces.Add(Ty.Of(typeof(IAsyncStateMachine)));
-            Type.Add("SetStateMachine", Public | Virtual | NewSlot | Final, new Signature(Ty.Void, [Type.Interfaces[0]], HasThis: true), code => code.Op("ret"));
+            var signature = new Signature(Ty.Void, [Type.Interfaces[0]], HasThis: true);
+            Type.Add("SetStateMachine", Public | Virtual | NewSlot | Final, signature, code => code.Op("ret"));
         }
         else if (Kind == OwnerKind.DerivedClass)
         {

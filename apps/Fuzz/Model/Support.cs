@@ -9,7 +9,8 @@ internal static class Support
     private static readonly Ty[] ReferenceArguments = [Ty.String, Ty.Object];
 
     public static void AddConstructor(TypeModel type) =>
-        type.Add(".ctor", Public | SpecialName | RTSpecialName, new Signature(Ty.Void, [], HasThis: true), code => ConstructBase(code, type).Op("ret"));
+        type.Add(".ctor", Public | SpecialName | RTSpecialName, new Signature(Ty.Void, [], HasThis: true),
+            code => ConstructBase(code, type).Op("ret"));
 
     public static Code ConstructBase(Code code, TypeModel type) =>
         code.Op("ldarg.0").Call(Conversions.ModelOf(type.Base!)?.Member(".ctor", type.Base!) ?? Callee.Of(typeof(object), ".ctor"));

@@ -20,7 +20,13 @@ internal static class Traits
             signature.Arity == 0 ? null : "generic method",
             flags == 0 ? null : Features.InWords($"{flags}"),
             System.Text.Ascii.IsValid(method.Name) ? null : "name beyond ASCII",
-            signature.Parameters.Length switch { 0 => "no parameters", >= 128 => "128 or more parameters", >= 9 => "9 or more parameters", _ => null },
+            signature.Parameters.Length switch
+            {
+                0 => "no parameters",
+                >= 128 => "128 or more parameters",
+                >= 9 => "9 or more parameters",
+                _ => null,
+            },
             unusedReferences == 0 ? null : $"module with {unusedReferences} more references",
         ];
         return kinds.OfType<string>().Select(kind => "methods: " + kind)

@@ -1,3 +1,5 @@
+using System.Reflection.Emit;
+
 namespace Fuzz;
 
 /// <summary>Try blocks with their handlers, in each order and place that ECMA-335 allows.</summary>
@@ -51,6 +53,25 @@ internal sealed class Handlers(Method m)
             Code.Instructions.AddRange(m.InRegion(handler, 0, () => Code.Int(count).Call(note).Op("endfinally")));
             Code.Clauses.Add(new Clause(block, handler, null, null));
             Code.Mark(end);
+        }
+    }
+
+    /// <summary>Where two try blocks begin together, the JIT crashes on some branches to that place, or
+    /// loses a handler. So a nop parts them if a switch or a loop leads there.</summary>
+    public void PartSharedStarts()
+    {
+        List<Instruction> code = Code.Instructions;
+        foreach (Region outer in Code.Clauses.Select(clause => clause.Try.Outer!).Where(each => each.Kind == RegionKind.Try).Distinct())
+        {
+            int start = code.FindIndex(each => each.Opcode is null && each.Operand == outer.Start);
+            int from = code.FindLastIndex(start, each => each.Opcode is not null) + 1, to = code.FindIndex(start, each => each.Opcode is not null);
+            HashSet<object?> here = [.. code[from..to].Select(each => each.Operand)];
+            if (Code.Clauses.Exists(clause => clause.Try.Outer == outer && here.Contains(clause.Try.Start))
+                && (code.Skip(to).Any(each => each.Opcode is not null && here.Contains(each.Operand))
+                    || code.Exists(each => each.Operand is Label[] cases && cases.Any(here.Contains))))
+            {
+                code.Insert(start + 1, new Instruction(OpCodes.Nop, null, 0));
+            }
         }
     }
 

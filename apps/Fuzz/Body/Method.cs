@@ -143,6 +143,7 @@ internal sealed class Method
         });
         WritePrologue();
         Code.Instructions.AddRange(body);
+        Handlers.PartSharedStarts();
         Handlers.Arrange(order);
     }
 

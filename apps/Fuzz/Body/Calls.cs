@@ -38,12 +38,21 @@ internal sealed class Calls(Method m)
     }
 
     /// <summary>Calls the method itself, or its twin, and notes the result.</summary>
-    public void Own(MethodModel callee)
+    public void Own(MethodModel callee) => NoteResult(PassArguments().Call(callee.Callee));
+
+    /// <summary>The twin does not use `this`, so only callvirt refuses a null.</summary>
+    public void TwinOfNull()
     {
-        PassArguments().Call(callee.Callee);
+        Code.Op("ldnull").Has(Flows.CallvirtOnNull);
+        Array.ForEach(m.Arguments, argument => Code.Load(argument));
+        NoteResult(Code.Call(m.Slot.Twin.Callee, "callvirt"));
+    }
+
+    private void NoteResult(Code code)
+    {
         if (m.Returns != Ty.Void)
         {
-            Code.Note(m.Returns);
+            code.Note(m.Returns);
         }
     }
 

@@ -6,6 +6,10 @@ internal sealed class Statements(Method m)
     // Enough for the runtime to replace the running code.
     private const int LongLoopTurns = 30_000;
 
+    // The bits that make a quiet NaN. The JIT may change a signalling one.
+    private const long QuietDouble = 0x7ff8L << 48;
+    private const int QuietSingle = 0x7fc << 20;
+
     private Code Code => m.Code;
 
     private Dice Dice => m.Dice;
@@ -85,7 +89,8 @@ internal sealed class Statements(Method m)
             (2, BranchToNext),
             (Code.Depth > 0 ? 3 : 1, Collect),
             (2, CovariantElement),
-            (2, FailingCheck));
+            (1, ConstantBits),
+            (3, FailingCheck));
         Note();
     }
 
@@ -104,12 +109,26 @@ internal sealed class Statements(Method m)
 
     // The checks that instructions make, which elsewhere always pass.
     private void FailingCheck() => m.Branches.Sometimes(loops: false, () => Dice.Choose(
-        (1, () => Code.Call(Callee.Of(typeof(Draw), "Exception"))
+        (1, () => With(Flows.FailingCast).Call(Callee.Of(typeof(Draw), "Exception"))
             .Op(Dice.Among(["castclass", "isinst", "unbox.any"]), Ty.Of(typeof(Trouble))).Note(Ty.Object)),
-        (1, () => Code.Int(1).Op("box", Ty.Int32).Op("unbox.any", Ty.Int64).Note(Ty.Int64)),
-        (1, () => Code.Int(1).Op("newarr", Ty.Int32).Int(Dice.Among([1, -1])).Op("ldelem.i4").Note(Ty.Int32)),
-        (1, () => Code.Int(1).Op("newarr", Ty.String).Int(0).Int(1).Op("box", Ty.Int32).Op("stelem.ref")),
-        (1, () => Code.Op("ldnull").Call(Callee.Of(typeof(Trouble), "Ignore"), "callvirt"))));
+        (1, () => With(Flows.FailingUnbox).Int(1).Op("box", Ty.Int32).Op("unbox.any", Ty.Int64).Note(Ty.Int64)),
+        (1, () => With(Flows.IndexOutOfRange).Int(1).Op("newarr", Ty.Int32).Int(Dice.Among([1, -1])).Op("ldelem.i4").Note(Ty.Int32)),
+        (1, () => With(Flows.FailingArrayStore).Int(1).Op("newarr", Ty.String).Int(0).Int(1).Op("box", Ty.Int32).Op("stelem.ref")),
+        (1, () => With(Flows.CallvirtOnNull).Op("ldnull").Call(Callee.Of(typeof(Trouble), "Ignore"), "callvirt")),
+        (m.Slot.Method.Signature.HasThis && !m.Owner.IsValueType ? 3 : 0, m.Calls.TwinOfNull)));
+
+    // Arithmetic may give any NaN, but a constant has its own bits.
+    private void ConstantBits() => Dice.Choose(
+        (1, () => With(Operands.NotANumberWithPayload).Op("ldc.r8", BitConverter.Int64BitsToDouble(Dice.Bits() | QuietDouble))
+            .Call(Callee.Of(typeof(BitConverter), nameof(BitConverter.DoubleToInt64Bits))).Note(Ty.Int64)),
+        (1, () => With(Operands.NotANumberWithPayload).Op("ldc.r4", BitConverter.Int32BitsToSingle((int)Dice.Bits() | QuietSingle))
+            .Call(Callee.Of(typeof(BitConverter), nameof(BitConverter.SingleToInt32Bits))).Note(Ty.Int32)));
+
+    private Code With(Enum feature)
+    {
+        Code.Has(feature);
+        return Code;
+    }
 
     private void Collect()
     {

@@ -8,7 +8,7 @@ internal enum Operands
 {
     LeastInt8, GreatestInt8, NegativeInt8, LeastInt32, GreatestInt32, SmallConstantInLongForm,
     LeastInt64, GreatestInt64, Int64BeyondInt32, Int64WithinInt32,
-    NotANumber, Infinity, NegativeZero, Denormal, DoubleBeyondSingle,
+    NotANumber, NotANumberWithPayload, Infinity, NegativeZero, Denormal, DoubleBeyondSingle,
     EmptyString, StringWithNul, StringBeyondAscii, LongString,
     SmallIndexInLongForm, LocalFrom128, Local255, LocalFrom256, ArgumentFrom128, Argument255, ArgumentFrom256,
     BranchOf0, ShortBranchOf127, ShortBranchOfMinus128, LongBranchOf128, LongBranchOfMinus129, NearBranchInLongForm,
@@ -28,6 +28,7 @@ internal enum Flows
     LeaveWithValuesOnTheStack, LeaveOutsideAnyBlock, BackwardLeave, BranchToTheStart, BranchToRet, BranchToPrefix, BranchToCall,
     BranchToBranch, IrreducibleLoop, BlockOutOfLine, UnreachableCode, SeveralReturns, CodeEndsWithoutRet, Recursion, LongLoop,
     CollectionWithValuesOnTheStack, ComparisonOfFloats,
+    FailingCast, FailingUnbox, IndexOutOfRange, FailingArrayStore, CallvirtOnNull,
 }
 
 internal enum Clauses

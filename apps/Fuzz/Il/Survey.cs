@@ -58,6 +58,7 @@ internal sealed class Survey(Code code, Layout layout)
         Hint(Instruction.Opcodes.ContainsKey(plain + ".s"), $"the opcode {plain} or {plain}.s");
         Hint(true, $"the opcode {name.Split('.')[0]}, in any form");
         Hint(name.Contains(".un"), "an unsigned or unordered instruction");
+        Hint(name.Contains(".un") && opcode.FlowControl == FlowControl.Cond_Branch, "an unsigned or unordered branch");
         Hint(name.Contains(".ovf"), "an overflow check");
         Hint(opcode.Size == 2, "a two-byte opcode");
         Hint(opcode.OpCodeType == OpCodeType.Prefix, "a prefix");
@@ -69,8 +70,30 @@ internal sealed class Survey(Code code, Layout layout)
         Hint(opcode.OperandType is OperandType.ShortInlineR or OperandType.InlineR, "a float constant");
     }
 
+    // A bug at a boundary is named by the very value. The harness takes all values of one thing for one cause.
+    private void AddBoundary(OpCode opcode, object? operand)
+    {
+        bool isBoundary = operand switch
+        {
+            long number => Boundaries.Int64.Contains(number) || (number == (int)number && Boundaries.Int32.Contains((int)number)),
+            float number => Boundaries.Single.Contains(number),
+            double number => Boundaries.Double.Contains(number),
+            _ => operand is Variable { Index: >= 126 and <= 257 } or Label[],
+        };
+        if (isBoundary)
+        {
+            Hint(true, operand switch
+            {
+                Variable variable => $"the index of a variable = {variable.Index}",
+                Label[] cases => $"the number of cases = {cases.Length}",
+                _ => FormattableString.Invariant($"the operand of {opcode.Name} = {operand}"),
+            });
+        }
+    }
+
     private void AddOperand(OpCode opcode, object? operand)
     {
+        AddBoundary(opcode, operand);
         switch (operand)
         {
             case long number when opcode == OpCodes.Ldc_I8:

@@ -22,7 +22,11 @@ internal static class Signatures
             parameters.Add(count > 100 ? Ty.Int32 : random.OneIn(60) ? Ty.TypedReference : Next());
         }
 
-        return new Signature(kind == MethodKind.Constructor || random.OneIn(6) ? Ty.Void : Next(), [.. parameters], hasThis, arity);
+        // The result of C#'s init accessor is a void with a modifier.
+        Ty returns = kind == MethodKind.Constructor ? Ty.Void
+            : random.OneIn(6) ? random.Among([Ty.Void, Ty.Void, Ty.Void, new Modified(Ty.Void, IsRequired: true)])
+            : Next();
+        return new Signature(returns, [.. parameters], hasThis, arity);
     }
 
     private static Ty DrawType(Owner owner, Ty[] variables, SplitMix random)

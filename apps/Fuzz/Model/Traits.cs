@@ -37,6 +37,7 @@ internal static class Traits
 
     private static IEnumerable<string> NamesOf(Ty type) => type switch
     {
+        Modified(Ty inner, _) when inner == Ty.Void => ["void with a custom modifier"],
         Modified(Ty inner, _) => NamesOf(inner).Append("a type with a custom modifier"),
         Ref => ["a managed pointer"],
         Parameter => ["a generic parameter"],

@@ -151,7 +151,7 @@ def _progress(done: Campaign) -> Callable[[], None]:
         nonlocal last
         if (now := time.monotonic()) - last >= _SECONDS_PER_LINE:
             last, counts = now, done.counts
-            tested = f"{counts.agreed + counts.failed:,} methods tested, {counts.failed:,} failed"
+            tested = f"{counts.tested:,} methods tested, {counts.failed:,} failed"
             print(f"  after {now - started:.0f} s: {tested}", flush=True)
 
     return tick

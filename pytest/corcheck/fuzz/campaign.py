@@ -101,9 +101,8 @@ class Campaign:
         """For each kind of finding the simplest, which is least likely to have two causes."""
         tried = {each.finding.cause for each in self._attempted if not causes.is_nameless(each)}
         chosen: dict[object, Failure] = {}
-        for each in sorted(
-            self.sorting().unexplained, key=lambda f: (f.slot is None, len(f.features))
-        ):
+        sorting = self.sorting()
+        for each in (*_simplest_first(sorting.unexplained), *_simplest_first(sorting.doubtful)):
             if causes.is_nameless(each) and each not in self._attempted:
                 chosen.setdefault(None, each)
             elif not causes.is_nameless(each) and each.finding.cause not in tried:
@@ -155,6 +154,10 @@ class Campaign:
         self._shrinking -= isinstance(done, Failure)
         if not self._goes_on() or (not self._shrinking and self._worth_shrinking()):
             self._round_is_over.touch()
+
+
+def _simplest_first(failures: Sequence[Failure]) -> list[Failure]:
+    return sorted(failures, key=lambda each: (each.slot is None, len(each.features)))
 
 
 def _seeds(first: int) -> Iterator[int]:

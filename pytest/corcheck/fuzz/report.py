@@ -36,7 +36,7 @@ def _with_extent(cause: Cause) -> Result:
     result = cause.saved.result
     (found,) = result.findings
     lines = [found.message]
-    if cause.feature and cause.saved.failure.slot is not None:
+    if cause.feature and cause.is_clear:
         having = sum(cause.feature in each.features for each in cause.failures)
         share = f"{having:,} of {having + cause.agreed:,} such methods failed"
         lines.append(f"the failures point to: {_plainly(cause.feature)} ({share})")
@@ -65,13 +65,19 @@ def groups(counts: Counts) -> dict[str, Group]:
 
 def lines(done: Campaign, sorting: Sorting, seconds: float) -> dict[str, str]:
     counts, said = done.counts, {}
-    rewritten = counts.agreed + counts.failed
+    rewritten = counts.tested
     said["methods"] = (
         f"{counts.generated:,} generated, {rewritten:,} rewritten and tested"
         f" ({rewritten / seconds:,.0f} a second), {counts.failed:,} failed"
     )
-    if counts.dropped:
-        said["methods"] += f"; {counts.dropped:,} dropped, since they fail with no profiler too"
+    untouched = counts.generated - counts.agreed - counts.failed - counts.dropped - counts.unreached
+    untested = {
+        "not rewritten": untouched,
+        "not reached before a crash, or in half of --timeout": counts.unreached,
+        "dropped, since they meet a bug in the JIT": counts.dropped,
+    }
+    if any(untested.values()):
+        said["not tested"] = "; ".join(f"{n:,} {why}" for why, n in untested.items() if n)
     if rewritten:
         found = groups(counts)
         shares = [f"{g.total - len(g.missing)}/{g.total} {name}" for name, g in found.items()]
@@ -80,7 +86,7 @@ def lines(done: Campaign, sorting: Sorting, seconds: float) -> dict[str, str]:
         if missing := [name for group in found.values() for name in group.missing]:
             said["not covered"] = listed(missing, _MISSING_SHOWN)
     if unshrunk := sum(map(causes.is_nameless, sorting.unexplained)):
-        said["not shrunk"] = f"{counted(unshrunk, 'more method')} failed, perhaps for other causes"
+        said["not shrunk"] = f"{counted(unshrunk, 'failure')}, which may have further causes"
     if len(done.failures) >= campaign.MOST_FAILURES:
         said["stopped early"] = "too many methods fail for more programs to tell anything new"
     if sorting.causes:
@@ -90,7 +96,7 @@ def lines(done: Campaign, sorting: Sorting, seconds: float) -> dict[str, str]:
 
 def facts(done: Campaign, sorting: Sorting, seed: int, seconds: float) -> Json:
     counts = done.counts
-    rewritten = counts.agreed + counts.failed
+    rewritten = counts.tested
     return {
         "seed": seed,
         "programs": len(done.programs),
@@ -99,6 +105,7 @@ def facts(done: Campaign, sorting: Sorting, seed: int, seconds: float) -> Json:
         "rewritten": rewritten,
         "failed": counts.failed,
         "dropped": counts.dropped,
+        "unreached": counts.unreached,
         "methods_per_second": round(rewritten / seconds, 1),
         "ways": counts.ways,
         "ways_taken": counts.ways_taken,
@@ -112,7 +119,7 @@ def facts(done: Campaign, sorting: Sorting, seed: int, seconds: float) -> Json:
                 "methods": cause.saved.methods,
                 "instructions": cause.saved.instructions,
                 "count": len(cause.failures),
-                "feature": cause.feature and _plainly(cause.feature),
+                "feature": _plainly(cause.feature) if cause.feature and cause.is_clear else None,
             }
             for cause in sorting.causes
         ],

@@ -16,7 +16,7 @@ from corcheck.launch.request import Scenario
 from corcheck.model.check import Check
 from corcheck.model.evidence import Profiling
 from corcheck.model.finding import Finding
-from corcheck.model.result import REJECTED, Result
+from corcheck.model.result import REJECTED, REPLACED, Result
 from corcheck.model.subject import Settings
 from corcheck.product import catalogue, layout
 from corcheck.runtimes import modes
@@ -26,9 +26,13 @@ from corcheck.subjects import naming
 from corcheck.subjects.trial import Trial
 
 AIM = "Fuzz.*"  # for our own profilers
-UNOPTIMISED = (("DOTNET_JITMinOpts", "1"),)
+_UNOPTIMISED = (("DOTNET_JITMinOpts", "1"),)
 _OPTIMISED = (("DOTNET_TieredCompilation", "0"),)
 _QUICK_JIT = ("DOTNET_EnableWriteXorExecute", "0")
+_FIX = (
+    "Compare the IL before and after. All that is left of the method is needed for the failure, so"
+    " look for an instruction, a target, a clause or a local that your rewrite has changed."
+)
 _MOST_RESTARTS = 8
 
 
@@ -47,6 +51,8 @@ class Compared:
     agreed: set[int]  # under the layer, only those that had been rewritten
     failed: dict[int, Finding]
     left: list[Sample]  # those not yet decided when a crash or a hang ended the process
+    rewritten: set[int]  # they were given a body, whatever came of it
+    unreached: int  # the process did not get to them in its time
     listings: dict[int, str]  # the IL before and after, if results were in words
 
 
@@ -74,7 +80,10 @@ class Runner:
                     learnt.ways_taken[sample.number] = int(details[0])
                 elif news == "refused":
                     del left[int(number)]
-            if (culprit := _being_called(journal)) is not None:
+            # A method that has the time limit to itself, and uses it up, is the one to blame.
+            is_hang = any(each.rule.id == "app.hang" for each in result.findings)
+            culprit = _being_called(journal)
+            if culprit is not None and not (is_hang and len(journal) > 1):
                 del left[culprit]
             if not left:
                 learnt.refused = len(samples) - len(learnt.samples)
@@ -97,7 +106,7 @@ class Runner:
             for row in journal
             if row[0] == "differed"
         }
-        left, listings = [], {}
+        left, rewritten, listings = [], set(), {}
         ending = next((each for each in result.findings if each.is_ending), None)
         if ending and (culprit := _being_called(journal)) is not None:
             failed[culprit] = ending
@@ -105,6 +114,7 @@ class Runner:
         by_rule = {each.rule.id: each for each in result.findings if each.severity == "error"}
         for rewrite in result.subject.rewrites:
             if sample := by_method.get((rewrite.module, rewrite.token)):
+                rewritten |= {sample.number} if rewrite.stage in (REPLACED, REJECTED) else set()
                 if rewrite.stage == REJECTED and rewrite.rule in by_rule:
                     failed[sample.number] = by_rule[rewrite.rule]
                 elif rewrite.listing:
@@ -112,7 +122,10 @@ class Runner:
         weighed = {
             number: self.session.terms(result).weighed([each])[0] for number, each in failed.items()
         }
-        return Compared(result, agreed - failed.keys(), weighed, left, listings)
+        called = {row[1] for row in journal if row[0] == "calling"}
+        unreached = len(samples) - len(called) if called and not ending else 0
+        agreed -= failed.keys()
+        return Compared(result, agreed, weighed, left, rewritten, unreached, listings)
 
     def unstable(self, samples: Sequence[Sample]) -> set[int]:
         """Those that can accuse no profiler, since the JIT has a bug that they reach.
@@ -122,14 +135,34 @@ class Runner:
         found: set[int] = set()
         for runner, profiling, settings in self._controls():
             left = [each for each in samples if each.number not in found]
-            while left:
-                compared = runner.compare(left, profiling, settings)
-                found |= compared.failed.keys()
-                left = compared.left
+            found |= runner._until_decided(left, settings, profiling=profiling)[1]
         return found
 
+    def needing_optimiser(
+        self, samples: Sequence[Sample], timeout: float | None = None
+    ) -> set[int]:
+        """Those that pass with no optimisation, and fail again in the same company with it."""
+        passing = self._until_decided(samples, _UNOPTIMISED, timeout)[0]
+        return passing and passing & self._until_decided(samples, (), timeout)[1]
+
+    def _until_decided(
+        self,
+        samples: Sequence[Sample],
+        settings: Settings,
+        timeout: float | None = None,
+        profiling: Profiling = Profiling.LAYERED,
+    ) -> tuple[set[int], set[int]]:
+        """Those that agreed, and those that failed, in as many processes as it takes."""
+        agreed: set[int] = set()
+        failed: set[int] = set()
+        while samples:
+            compared = self.compare(samples, profiling, settings, timeout)
+            agreed, failed = agreed | compared.agreed, failed | compared.failed.keys()
+            samples = compared.left
+        return agreed, failed
+
     def _controls(self) -> Iterator[tuple["Runner", Profiling, Settings]]:
-        yield self, Profiling.BARE, UNOPTIMISED
+        yield self, Profiling.BARE, _UNOPTIMISED
         yield self, Profiling.BARE, _OPTIMISED
         if self.session.trial and self.session.trial.subject.clsid != layout.REFERENCE.clsid:
             trial = Trial(naming.reference(), watch=())
@@ -175,6 +208,7 @@ def usual_settings(session: Session, runtime: Runtime) -> list[tuple[str, str]]:
 
 
 def _being_called(journal: Sequence[Sequence[str]]) -> int | None:
+    """After the last method, the journal says `ended`."""
     return int(journal[-1][1]) if journal and journal[-1][0] == "calling" else None
 
 
@@ -185,4 +219,5 @@ def _wrong_result(sample: Sample, expected: str, actual: str) -> Finding:
         f"with the profiler: {actual}",
     ]
     finding = catalogue.finding("app.wrong-result", "\n".join(lines))
-    return dataclasses.replace(finding, method=sample.name, of_one_method=True)
+    rule = dataclasses.replace(finding.rule, fix=_FIX)
+    return dataclasses.replace(finding, rule=rule, method=sample.name, of_one_method=True)

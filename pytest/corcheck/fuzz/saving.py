@@ -22,8 +22,8 @@ from corcheck.session.context import Session
 _NOPS = re.compile(r"^( +IL_\w+: nop)\n(?: +IL_\w+: nop\n){2,}", re.M)
 _INSTRUCTION = re.compile(r"^ +IL_\w+: ", re.M)
 _OPTIMISER = (
-    "It fails only where the JIT optimises. The new body may rely on what ECMA-335 leaves open, or"
-    " may have met a bug in the JIT."
+    "It passes when the JIT optimises nothing. Unless the new body relies on what ECMA-335 leaves"
+    " open,\nit has met a bug in the JIT."
 )
 _HEADERS = """\
 FORMAT: 1
@@ -62,10 +62,9 @@ def shrink_and_save(session: Session, failure: Failure, directory: Path) -> Save
         listing = _NOPS.sub(lambda run: f"{run[1]} x {run[0].count(chr(10))}\n", shrunk.listing)
         aims = "CORCHECK_REWRITE" in dict(runner.usual_settings(session, runtime))
         path = _write(shrunk, failure, listing, directory, aims=aims)
-    history = "\n".join(
-        filter(None, [shrunk.finding.history or listing, _OPTIMISER * shrunk.needs_optimiser])
-    )
-    found = dataclasses.replace(shrunk.finding, history=history)
+    message = "\n".join([shrunk.finding.message, *[_OPTIMISER] * shrunk.needs_optimiser])
+    history = shrunk.finding.history or listing
+    found = dataclasses.replace(shrunk.finding, message=message, history=history)
     result = generated.of_saved(scenarios.run(session, path, runtime), found)
     before = (listing or shrunk.finding.history).partition("IL after:")[0]
     size = len(_INSTRUCTION.findall(before)) or None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from corcheck.fuzz import generator, trial
 from corcheck.fuzz.generator import Plan, Sample
-from corcheck.fuzz.runner import UNOPTIMISED, Compared, Runner
+from corcheck.fuzz.runner import Compared, Runner
 from corcheck.fuzz.trial import Failure
 from corcheck.model.finding import Finding
 
@@ -21,7 +21,7 @@ _HANG_SECONDS = 4.0  # for a trial; the saved scenario is confirmed with the who
 class Shrunk:
     samples: Sequence[Sample]  # one, unless the failure needs several methods; results in words
     finding: Finding
-    features: frozenset[str]
+    features: frozenset[str]  # of the one method
     listing: str
     needs_optimiser: bool  # it does not fail when the JIT optimises nothing
 
@@ -42,6 +42,8 @@ def shrink(runner: Runner, failure: Failure) -> Shrunk | None:
     file = whole.samples[slot].file if whole and slot is not None else None
     neighbours = [each.number for each in whole.samples if each.file == file] if whole else []
     slots = [] if slot is None else list(dict.fromkeys([slot, *neighbours]))
+    if whole and failure.finding.rule.id == "app.hang":
+        search.shorten_hangs([each for each in whole.samples if each.file != file][:2])
     steps = search.simplify(generator.alone(failure.seed, slots, runner.directory()))
     for plan, sample in [*steps[-1:], *steps[:1]]:
         if shrunk := search.described([sample], plan.features_of(sample)):
@@ -50,8 +52,8 @@ def shrink(runner: Runner, failure: Failure) -> Shrunk | None:
     return search.in_company(trial.in_order(list(whole.samples), failure.seed), failure)
 
 
-def is_alike(found: Finding, wanted: Finding) -> bool:
-    return found.stands and found.cause == wanted.cause
+def _is_alike(found: Finding, wanted: Finding) -> bool:
+    return found.stands and found.cause == dataclasses.replace(wanted, harmless=False).cause
 
 
 class _Search:
@@ -59,9 +61,13 @@ class _Search:
         self.runner, self.wanted = runner, wanted
         self.deadline = time.monotonic() + _MOST_SECONDS * runner.runtime.slowdown
         self.one_at_a_time = False
-        self.timeout = None
-        if wanted.rule.id == "app.hang":
-            self.timeout = _HANG_SECONDS * runner.runtime.slowdown
+        self.timeout: float | None = None
+
+    def shorten_hangs(self, others: Sequence[Sample]) -> None:
+        """Each trial that hangs waits for its limit, so that is set by how long OTHERS take."""
+        passing = self.runner.compare(self.runner.learn(others, 1).samples).result
+        if not passing.has_ending:
+            self.timeout = _HANG_SECONDS * self.runner.runtime.slowdown + 2 * passing.runs.seconds
 
     def simplify(self, start: Plan) -> list[tuple[Plan, Sample]]:
         """Each step that kept the failure, from one of START's samples on."""
@@ -83,7 +89,7 @@ class _Search:
             tried = left[:1] if self.one_at_a_time else left
             compared = self.runner.compare(tried, timeout=self.timeout)
             for sample in tried:
-                if (found := compared.failed.get(sample.number)) and is_alike(found, self.wanted):
+                if (found := compared.failed.get(sample.number)) and _is_alike(found, self.wanted):
                     return sample
             if self._seen_in(compared):
                 return self._by_halves(tried)
@@ -99,14 +105,16 @@ class _Search:
         """Runs them again for results in words and for the IL. None if they do not fail then."""
         runner = dataclasses.replace(self.runner, in_words=True)
         learnt = runner.learn(samples, _LEAST_INPUTS).samples
-        compared = runner.compare(learnt, timeout=self.timeout) if learnt else None
+        compared = runner.compare(learnt) if learnt else None
         if not compared or not (found := self._seen_in(compared)):
             return None
         is_placed = not found.is_ending or bool(found.place)
         if not is_placed and runner.unstable(learnt):
             return None
-        plain = is_placed or runner.compare(learnt, settings=UNOPTIMISED, timeout=self.timeout)
-        needs_optimiser = isinstance(plain, Compared) and not self._seen_in(plain)
+        needs_optimiser = not is_placed and bool(runner.needing_optimiser(learnt, self.timeout))
+        if self.wanted.harmless and not needs_optimiser:  # it has slipped to another cause
+            return None
+        found = dataclasses.replace(found, harmless=self.wanted.harmless)
         listing = compared.listings.get(learnt[0].number, "") if len(learnt) == 1 else ""
         return Shrunk(learnt, found, features, listing, needs_optimiser)
 
@@ -114,15 +122,15 @@ class _Search:
         """For a failure that no method shows alone: the method's assembly, or else the program."""
         files = [each.file for each in samples if each.number == failure.slot]
         unit = [each for each in samples if each.file in files]
-        if unit and (shrunk := self.described(unit, failure.features)):
+        if unit and (shrunk := self.described(unit, frozenset())):
             return shrunk
         runner = dataclasses.replace(self.runner, in_words=True)
         learnt = runner.learn(samples, trial.LEAST_INPUTS).samples
-        return Shrunk(learnt, failure.finding, failure.features, "", needs_optimiser=False)
+        return Shrunk(learnt, failure.finding, frozenset(), "", needs_optimiser=False)
 
     def _seen_in(self, compared: Compared) -> Finding | None:
         found = [*compared.failed.values(), *compared.result.findings]
-        return next((each for each in found if is_alike(each, self.wanted)), None)
+        return next((each for each in found if _is_alike(each, self.wanted)), None)
 
     def _by_halves(self, samples: Sequence[Sample]) -> Sample | None:
         """For a finding that names no sample, such as an overrun of the profiler's own heap."""

@@ -1,5 +1,6 @@
 """Takes one program from its seed to what became of each of its methods."""
 
+import dataclasses
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -34,8 +35,10 @@ class Counts:
     generated: int = 0
     agreed: int = 0  # rewritten, and then called with the same results
     failed: int = 0
+    tested: int = 0  # rewritten, and then agreed or failed
+    unreached: int = 0  # a program's time was up, or it had crashed too often
     dropped: int = 0  # the runtime itself refused them, or they fail in the control runs too
-    ways: int = 0  # of the branches in those that agreed or failed
+    ways: int = 0  # of the branches in those that were tested
     ways_taken: int = 0
     covered: Counter[str] = field(default_factory=Counter)  # features of the same methods
     harmless: Counter[str] = field(default_factory=Counter)  # features of those that agreed
@@ -78,14 +81,23 @@ def run(session: Session, runtime: Runtime, seed: int) -> Tried:
         agreed = {number for each in runs for number in each.agreed}
         failed = {number: found for each in runs for number, found in each.failed.items()}
         doubted = [each for each in learnt.samples if _needs_control(failed.get(each.number))]
-        unstable = runner.unstable(doubted) if len(doubted) <= _MOST_DOUBTED else set()
+        doubted = doubted if len(doubted) <= _MOST_DOUBTED else []
+        unstable = runner.unstable(doubted)
+        stable = [each for each in doubted if each.number not in unstable]
+        the_jits = [failed[number] for number in unstable]
+        for number in runner.needing_optimiser(stable):
+            the_jits.append(failed[number])
+            failed[number] = dataclasses.replace(failed[number], harmless=True)
 
-    standing = {n: found for n, found in failed.items() if n not in unstable and found.stands}
-    judged = agreed | (failed.keys() - unstable)
+    standing = {n: found for n, found in failed.items() if n not in unstable and not found.excuse}
+    rewritten = {number for each in runs for number in each.rewritten}
+    judged = agreed | (failed.keys() & rewritten) - unstable
     counts = Counts(
         generated=len(plan.samples),
         agreed=len(agreed),
-        failed=len(judged - agreed),
+        failed=len(failed.keys() - unstable),
+        tested=len(judged),
+        unreached=runs[-1].unreached + len(runs[-1].left),
         dropped=learnt.refused + len(unstable),
         ways=sum(plan.samples[number].ways for number in judged),
         ways_taken=sum(learnt.ways_taken[number] for number in judged),
@@ -99,7 +111,7 @@ def run(session: Session, runtime: Runtime, seed: int) -> Tried:
         blank(seed, runtime),
         [each.result for each in runs],
         [found for number, found in failed.items() if number not in unstable],
-        [failed[number] for number in unstable],
+        the_jits,
         agreed=len(agreed),
         why_idle=idle,
     )

@@ -8,6 +8,7 @@ from corcheck.model.finding import Finding
 from corcheck.model.result import Outcome, Result
 
 _NOT_CALLED = "no method was called after the profiler's new body had been compiled"
+_MAY_BE_THE_JITS = "it fails only in optimised code, which may be the fault of the JIT"
 _REPORTED_ELSEWHERE = "the cause is reported once, with the first failure that has it"
 
 
@@ -20,8 +21,8 @@ def of_program(
     agreed: int,
     why_idle: str | None,
 ) -> Result:
-    """OF_METHODS has a finding for each method that failed, and THE_RUNTIMES for each that fails
-    with no profiler too. AGREED methods ran their new bodies with the right results."""
+    """OF_METHODS has a finding for each method that failed. THE_RUNTIMES has those that the
+    control runs have dropped or made warnings. AGREED methods ran their new bodies rightly."""
     whole = merging.merged(blank, [processes])
     first_rules = {each.rule for each in whole.subject.rewrites}
     whole = whole.with_subject(rewrites=frozenset())
@@ -45,10 +46,12 @@ def of_program(
 def of_saved(replayed: Result, found: Finding) -> Result:
     """FOUND is what the search saw, and REPLAYED is what `run` makes of the saved scenario."""
     reason = replayed.reason.partition("The app's last output:")[0].strip()
-    if not any(each.rule == found.rule for each in replayed.findings):
+    if not any(each.rule.id == found.rule.id for each in replayed.findings):
         reason = (
             "The saved scenario did not fail in this way when it was run once more; a race may."
         )
+    if found.harmless:
+        return replayed.but(outcome=Outcome.SKIPPED, findings=(found,), reason=_MAY_BE_THE_JITS)
     return replayed.but(outcome=Outcome.FAILED, findings=(found,), reason=reason)
 
 

@@ -1,5 +1,6 @@
 """`corcheck fuzz`, on the reference, on a fault, and on a third party's rewriter."""
 
+import dataclasses
 import functools
 import os
 import shlex
@@ -7,9 +8,10 @@ import signal
 from pathlib import Path
 
 import pytest
-from fuzzing import fuzz
+from fuzzing import fuzz, runner_for
 
 from aiming import aimed
+from corcheck.fuzz import generator
 from corcheck.model.rule import NEAR_MISS
 from corcheck.product import layout
 from support import CORCHECK, wait_until
@@ -40,7 +42,8 @@ def test_a_failure_is_shrunk_saved_and_replayed(shell):
     (finding,), (failure,) = ran.json["findings"], ran.json["fuzz"]["failures"]
     assert (ran.status, finding["rule"]) == (1, "app.wrong-result"), ran.out
     assert finding["count"] == ran.json["fuzz"]["failed"] > 10
-    assert (failure["instructions"] <= 6, failure["feature"]) == (True, "int64 beyond int32")
+    assert failure["instructions"] <= 6
+    assert failure["feature"].startswith("the operand of ldc.i8 = ")
     (check,) = (shell.directory / "found é").glob("*.check")
     assert check == Path(failure["path"])
     for part in ("--seed 1", "with no profiler: ", "with the profiler: ", "IL before", "IL after"):
@@ -59,7 +62,10 @@ def test_a_crash_and_a_rejected_body_are_two_causes_and_lose_no_other_method(she
     ran = fuzz(shell, subject)
     assert (ran.status, sorted(ran.errors)) == (1, ["app.crash", "il.missing-type"]), ran.out
     fuzzed = ran.json["fuzz"]
-    assert (fuzzed["rewritten"], fuzzed["failed"]) == (len(tokens()), 4)
+    assert (fuzzed["rewritten"], fuzzed["failed"]) == (
+        len(tokens()) - 1,
+        4,
+    )  # it crashed before one rewrite
     for failure in fuzzed["failures"]:
         assert shell.run(failure["path"], subject).errors == [failure["rule"]]
 
@@ -68,6 +74,17 @@ def test_a_crash_and_a_rejected_body_are_two_causes_and_lose_no_other_method(she
 def test_a_set_up_command_aims_it(shell, when):
     ran = fuzz(shell, aimed(shell, when, module=f"/{UNIT}"), "--env=CORCHECK_REJIT_WAIT=3")
     assert (ran.status, ran.json["fuzz"]["rewritten"]) == (0, len(tokens())), ran.out
+
+
+def test_a_failure_that_a_control_run_has_too_accuses_no_profiler():
+    """The expected result is made wrong here, as a bug in the JIT would make it."""
+    with runner_for(FAULT.partition("=")[2]) as runner:
+        plan = generator.alone(1, [0, 1], runner.directory())
+        first, second = runner.learn(plan.samples, 1).samples
+        samples = [dataclasses.replace(first, expected=["0=0"]), second]
+        assert runner.unstable(samples) == {0}
+        # Nor is the optimiser blamed for what fails without it, or for what does not fail again.
+        assert runner.needing_optimiser(samples) == set()
 
 
 def test_nothing_rewritten_is_no_pass_and_ends_the_run(shell):

@@ -12,7 +12,7 @@ from corcheck.model.result import Result
 from corcheck.product import catalogue
 
 USUAL = {"call", "ret"}
-COUNTS = Counts(agreed=1000, harmless=Counter(call=1000, ret=990, branch=600, switch=50, filter=80))
+COUNTS = Counts(agreed=1000, harmless=Counter(call=1000, ret=990, branch=600, switch=50, filter=8))
 
 
 def failures(count, *features, rule="app.wrong-result"):
@@ -70,3 +70,33 @@ def test_two_rules_are_one_cause_only_if_one_feature_explains_both():
         second = failures(20, feature, rule="il.stack-join")
         saved = [shrunk(first[0], "switch"), shrunk(second[0], feature)]
         assert told(causes.sort([*first, *second], saved, COUNTS)) == expected
+
+
+def test_a_commonplace_feature_does_not_keep_the_failures_of_another_cause():
+    common, rare = failures(30, "branch"), failures(8, "branch", "filter")
+    first = shrunk(common[0], "branch")
+    sorting = causes.sort([*common, *rare], [first], COUNTS)
+    assert (told(sorting), sorting.doubtful) == ([("branch", 38)], rare)
+    assert not sorting.causes[0].is_clear
+    sorting = causes.sort([*common, *rare], [first, shrunk(rare[0], "filter")], COUNTS)
+    assert told(sorting) == [("filter", 8), ("branch", 30)]
+
+
+def test_crashes_that_no_method_shows_alone_are_one_cause_and_hide_no_wrong_result():
+    crashes = [failures(1, name, rule="app.crash")[0] for name in ("switch", "filter", "branch")]
+    wrong, whole = failures(2), dataclasses.replace(shrunk(crashes[0]), features=frozenset())
+    sorting = causes.sort([*crashes, *wrong], [whole], COUNTS)
+    assert (told(sorting), sorting.unexplained, sorting.doubtful) == ([(None, 3)], wrong, [])
+
+
+def test_two_values_of_one_operand_are_one_cause():
+    some, others = failures(30, "operand = 1"), failures(20, "operand = 2")
+    saved = [shrunk(some[0], "operand = 1"), shrunk(others[0], "operand = 2")]
+    assert told(causes.sort([*some, *others], saved, COUNTS)) == [("operand = 1", 50)]
+
+
+def test_a_badly_shrunk_method_that_has_a_known_feature_is_no_new_cause():
+    plain, deep = failures(30, "switch"), failures(40, "switch", "filter")
+    saved = [shrunk(deep[0], "switch", "filter"), shrunk(plain[0], "switch")]
+    counts = dataclasses.replace(COUNTS, harmless=COUNTS.harmless + Counter(switch=100))
+    assert told(causes.sort([*plain, *deep], saved, counts)) == [("switch", 70)]

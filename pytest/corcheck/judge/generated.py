@@ -47,9 +47,7 @@ def of_saved(replayed: Result, found: Finding) -> Result:
     """FOUND is what the search saw, and REPLAYED is what `run` makes of the saved scenario."""
     reason = replayed.reason.partition("The app's last output:")[0].strip()
     if not any(each.rule.id == found.rule.id for each in replayed.findings):
-        reason = (
-            "The saved scenario did not fail in this way when it was run once more; a race may."
-        )
+        reason = "The saved scenario did not fail in this way when it was tried: look for a race."
     if found.harmless:
         return replayed.but(outcome=Outcome.SKIPPED, findings=(found,), reason=_MAY_BE_THE_JITS)
     return replayed.but(outcome=Outcome.FAILED, findings=(found,), reason=reason)

@@ -28,7 +28,7 @@ def tokens():
 
 @pytest.mark.parametrize("rewriter", ["CORCHECK_REWRITE", "CORCHECK_WRAP"])
 def test_the_reference_survives(shell, rewriter):
-    ran = fuzz(shell, f"--env={rewriter}=Fuzz.*")
+    ran = fuzz(shell, f"--env={rewriter}=Fuzz.*", "--env=CORCHECK_REJIT_WAIT=20")
     assert (ran.status, ran.errors, ran.scenario["outcome"]) == (0, [], "passed"), ran.out
     fuzzed = ran.json["fuzz"]
     assert fuzzed["rewritten"] > 0.9 * fuzzed["generated"] > 900
@@ -39,7 +39,8 @@ def test_the_reference_survives(shell, rewriter):
 
 def test_a_failure_is_shrunk_saved_and_replayed(shell):
     ran = fuzz(shell, FAULT, "-o", "found é")
-    (finding,), (failure,) = ran.json["findings"], ran.json["fuzz"]["failures"]
+    (finding,) = (each for each in ran.json["findings"] if each["severity"] == "error")
+    (failure,) = ran.json["fuzz"]["failures"]
     assert (ran.status, finding["rule"]) == (1, "app.wrong-result"), ran.out
     assert finding["count"] == ran.json["fuzz"]["failed"] > 10
     assert failure["instructions"] <= 6

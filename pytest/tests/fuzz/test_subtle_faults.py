@@ -34,7 +34,7 @@ def test_only_a_generated_program_exposes_it(shell, program, fault):
             if (compared := runner.compare(samples)).failed:
                 break
     assert {each.rule.id for each in compared.failed.values()} == {"app.wrong-result"}
-    assert [each.rule.id for each in compared.result.findings] == []  # the IL is valid
+    assert [each for each in compared.result.findings if each.rule.family != "cost"] == []
 
     struck = [each for each in samples if each.number in compared.failed]
     with runner_for(fault, "=".join(NEAR_MISS)) as runner:

@@ -73,6 +73,8 @@ class Runner:
         settings = [("CORCHECK_LEAST_INPUTS", str(least_inputs)), _QUICK_JIT]
         for _ in range(_MOST_RESTARTS):
             result, journal = self._run("Learn", list(left.values()), Profiling.BARE, settings)
+            if not journal:
+                raise SetupError(f"a program fails with no profiler: {result.explanation()}")
             for news, number, *details in journal:
                 if news == "learnt":
                     sample = dataclasses.replace(left.pop(int(number)), expected=details[1:])
@@ -86,9 +88,10 @@ class Runner:
             if culprit is not None and not (is_hang and len(journal) > 1):
                 del left[culprit]
             if not left:
-                learnt.refused = len(samples) - len(learnt.samples)
-                return learnt
-        raise SetupError(f"a generated program fails with no profiler: {result.explanation()}")
+                break
+        # The simpler versions of a method that meets a bug in the JIT may all meet it.
+        learnt.refused = len(samples) - len(learnt.samples)
+        return learnt
 
     def compare(
         self,

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
+from corcheck.base.errors import SetupError
 from corcheck.fuzz import generator
 from corcheck.fuzz.runner import Compared, Runner
 from corcheck.judge import generated, unrewritten
@@ -16,6 +17,7 @@ from corcheck.session.context import Session
 LEAST_INPUTS = 10
 _MOST_PROCESSES = 4  # for a program that keeps crashing; another program tells as much
 _MOST_DOUBTED = 16  # more failures in one program are not the JIT's; each one shrunk is checked
+_MOST_REFUSED = 0.05  # the JIT's bugs take a hundredth of this
 _STRIDE = 37
 
 
@@ -75,6 +77,8 @@ def run(session: Session, runtime: Runtime, seed: int) -> Tried:
         runner = Runner(session, runtime, scratch)
         plan = generator.program(seed, runner.directory())
         learnt = runner.learn(plan.samples, LEAST_INPUTS)
+        if learnt.refused > _MOST_REFUSED * len(plan.samples):
+            raise SetupError(f"{learnt.refused} of the program's methods fail with no profiler")
         runs: list[Compared] = [runner.compare(in_order(learnt.samples, seed))]
         while runs[-1].left and len(runs) < _MOST_PROCESSES:
             runs.append(runner.compare(runs[-1].left))

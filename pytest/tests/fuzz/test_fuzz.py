@@ -12,6 +12,7 @@ from fuzzing import fuzz, runner_for
 
 from aiming import aimed
 from corcheck.fuzz import generator
+from corcheck.model.result import Result
 from corcheck.model.rule import NEAR_MISS
 from corcheck.product import layout
 from support import CORCHECK, wait_until
@@ -86,6 +87,18 @@ def test_a_failure_that_a_control_run_has_too_accuses_no_profiler():
         assert runner.unstable(samples) == {0}
         # Nor is the optimiser blamed for what fails without it, or for what does not fail again.
         assert runner.needing_optimiser(samples) == set()
+
+
+def test_methods_that_keep_crashing_with_no_profiler_are_dropped(monkeypatch):
+    with runner_for() as runner:
+        samples = generator.alone(1, range(20), runner.directory()).samples
+
+        def crashing(_app, given, *_):
+            return Result("crashed"), [["calling", str(given[0].number)]]
+
+        monkeypatch.setattr(runner, "_run", crashing)
+        learnt = runner.learn(samples, 1)
+    assert (learnt.samples, learnt.refused) == ([], 20)
 
 
 def test_nothing_rewritten_is_no_pass_and_ends_the_run(shell):

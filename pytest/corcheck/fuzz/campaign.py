@@ -62,7 +62,7 @@ class Campaign:
         self._attempted: list[Failure] = []
         self._shrinking = self._late_shrinks = 0
         self._deadline = time.monotonic() + (limits.seconds or float("inf"))
-        every = map(_Program, itertools.count(), _seeds(seed), itertools.cycle(session.runtimes))
+        every = map(_Program, itertools.count(), seeds(seed), itertools.cycle(session.runtimes))
         self._upcoming = itertools.islice(every, limits.programs)
         self._waiting: list[_Program] = []
         self._round_is_over = session.workspace.shared() / "round-is-over"  # seen by the workers
@@ -160,7 +160,7 @@ def _simplest_first(failures: Sequence[Failure]) -> list[Failure]:
     return sorted(failures, key=lambda each: (each.slot is None, len(each.features)))
 
 
-def _seeds(first: int) -> Iterator[int]:
+def seeds(first: int) -> Iterator[int]:
     """Each program has a seed of its own, which gives that program first."""
     yield first
     later = random.Random(first)

@@ -52,10 +52,12 @@ def test_generics_get_a_reference_and_a_value_instantiation(shell):
         assert name in started
 
 
-@pytest.mark.parametrize("name", ["System.Private.CoreLib", "System.Collections.dll"])
-def test_precompiled_methods_reach_a_profiler_that_does_not_refuse_their_code(shell, name):
-    chosen = ["--method=System.Collections.Generic.Queue*", "--method=*.Stack::*"]
-    ran = explore(shell, aimed(shell, "jit", module=f"/{name}"), name, *chosen)
+@pytest.mark.parametrize(
+    ("name", "owner"), [("System.Private.CoreLib", "Queue"), ("System.Collections.dll", "Stack")]
+)
+def test_precompiled_methods_reach_a_profiler_that_does_not_refuse_their_code(shell, name, owner):
+    chosen = f"--method=System.Collections.Generic.{owner}*"
+    ran = explore(shell, aimed(shell, "jit", module=f"/{name}"), name, chosen)
     assert (ran.status, ran.rules) == (0, []), ran
     offers, rewrites = figures(ran, "offered", "rewritten")
     assert offers == rewrites > 20

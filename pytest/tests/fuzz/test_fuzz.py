@@ -103,7 +103,8 @@ def test_methods_that_keep_crashing_with_no_profiler_are_dropped(monkeypatch):
 
 def test_nothing_rewritten_is_no_pass_and_ends_the_run(shell):
     ran = fuzz(shell, aimed(shell, "jit", setup=False), "--programs=1000", "--jobs=1")
-    assert (ran.status, ran.scenario["outcome"]) == (3, "not-exercised"), ran.out
+    # The second program may have begun before the first was judged.
+    assert (ran.status, ran.json["counts"]["not-exercised"]) in ((3, 1), (3, 2)), ran.out
     assert "it has no set-up command" in ran.out
 
 

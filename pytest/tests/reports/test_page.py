@@ -146,7 +146,8 @@ def test_il_before_and_after(shell, browser):
     assert f"{before}\n{after}" == finding["history"].replace("before:\n", "before").replace(
         "after:\n", "after"
     )
-    assert shown.each("[id='il.stack-at-return-1'] mark")[1].strip() == "=> IL_000d: ret"
+    (mark,) = shown.each("[id='il.stack-at-return-1'] mark")  # the new body has nothing of the old
+    assert mark.strip() == "=> IL_000d: ret"
     assert "=> IL_000d: ret" in ran.out  # however long the listing before it
 
 

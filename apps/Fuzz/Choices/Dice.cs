@@ -10,7 +10,7 @@ internal sealed class Dice
     public Dice(long seed)
     {
         random = new SplitMix(seed);
-        partsLeft = random.Among([1, 2, 3, 5, 8, 12, 16, 20, 28, 56]);
+        partsLeft = random.Among([1, 2, 3, 4, 6, 9, 12, 16, 22, 44]);
         frame = new Frame(null, Made);
     }
 

@@ -28,7 +28,6 @@ from corcheck.subjects.trial import Trial
 AIM = "Fuzz.*"  # for our own profilers
 _UNOPTIMISED = (("DOTNET_JITMinOpts", "1"),)
 _OPTIMISED = (("DOTNET_TieredCompilation", "0"),)
-_QUICK_JIT = ("DOTNET_EnableWriteXorExecute", "0")
 _FIX = (
     "Compare the IL before and after. All that is left of the method is needed for the failure, so"
     " look for an instruction, a target, a clause or a local that your rewrite has changed."
@@ -70,7 +69,7 @@ class Runner:
 
     def learn(self, samples: Sequence[Sample], least_inputs: int) -> Learnt:
         learnt, left = Learnt(), {each.number: each for each in samples}
-        settings = [("CORCHECK_LEAST_INPUTS", str(least_inputs)), _QUICK_JIT]
+        settings = [("CORCHECK_LEAST_INPUTS", str(least_inputs))]
         for _ in range(_MOST_RESTARTS):
             result, journal = self._run("Learn", list(left.values()), Profiling.BARE, settings)
             if not journal:
@@ -205,6 +204,7 @@ class Runner:
 def usual_settings(session: Session, runtime: Runtime) -> list[tuple[str, str]]:
     """With tiering on, most methods are compiled without optimisation, which is much quicker."""
     quick = {"DOTNET_TieredCompilation": "1", "DOTNET_TieredPGO": "0"}
+    quick["DOTNET_EnableWriteXorExecute"] = "0"  # it maps the pages of each new method twice
     wraps = dict(session.options.settings).get("CORCHECK_WRAP")
     aim = {} if wraps else {"CORCHECK_REWRITE": AIM}
     return list((quick | modes.settings(runtime.mode) | aim).items())

@@ -14,7 +14,7 @@ from corcheck.model.result import Result
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session.context import Session
 
-LEAST_INPUTS = 10
+LEAST_INPUTS = 6
 _MOST_PROCESSES = 4  # for a program that keeps crashing; another program tells as much
 _MOST_DOUBTED = 16  # more failures in one program are not the JIT's; each one shrunk is checked
 _MOST_REFUSED = 0.05  # the JIT's bugs take a hundredth of this

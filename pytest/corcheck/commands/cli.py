@@ -40,7 +40,7 @@ def _run(parser: _Parser, words: list[str]) -> int:
     )
     arguments.declare_scenarios(add)
     arguments.declare_injection(add)
-    add("--junit", metavar="FILE", type=arguments.path, help="write the results as JUnit XML")
+    arguments.declare_reports(add)
     add("--coverage", metavar="FILE", type=arguments.path, help="write the coverage as Markdown")
     add("--jobs", metavar="N", type=arguments.count, help="scenarios at a time (one for each core)")
     parsed = parser.parse_intermixed_args(words)
@@ -71,9 +71,7 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     add("--keep", metavar="DIR", type=arguments.path, help="keep the run's files in DIR/exec/N")
     add("--no-layer", action="store_true", help="load the profiler directly; check only the exit")
     add("--timeout", metavar="S", type=arguments.seconds, help="kill the app after S seconds")
-    add("--json", metavar="FILE", type=arguments.path, help="write the results as JSON")
-    add("--junit", metavar="FILE", type=arguments.path, help="write the results as JUnit XML")
-    add("--html", metavar="FILE", type=arguments.path, help="write the results as one web page")
+    arguments.declare_reports(add)
     parsed = _with_command(parser, words)
     from corcheck.commands import execute
 

@@ -23,7 +23,7 @@ from corcheck.session.context import Session
 from corcheck.session.options import Options
 from corcheck.system import replay, signals
 
-_NOT_REPLAYED = ("--seed", "--replay", "--json", "--junit", "--html")
+_NOT_REPLAYED = ("--seed", "--replay", *arguments.REPORTS)
 
 
 def main(values: Mapping[str, Any]) -> int:

@@ -60,9 +60,7 @@ def declare(add: arguments.Add) -> None:
     add("--jobs", metavar="N", type=arguments.count, help="processes at a time (one for each core)")
     keep = "keep each process's trace and logs in DIR/explore/ASSEMBLY/N"
     add("--keep", metavar="DIR", type=arguments.path, help=keep)
-    add("--json", metavar="FILE", type=arguments.path, help="write the results as JSON")
-    add("--junit", metavar="FILE", type=arguments.path, help="write the results as JUnit XML")
-    add("--html", metavar="FILE", type=arguments.path, help="write the results as one web page")
+    arguments.declare_reports(add)
 
 
 def main(values: Values) -> int:

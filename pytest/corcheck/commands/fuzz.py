@@ -54,9 +54,7 @@ def declare(add: arguments.Add) -> None:
     mode = f"{', '.join(modes.SETTINGS)}; no-tiering has the JIT optimise every method"
     add("--mode", metavar="LIST", default=modes.DEFAULT, help=mode)
     add("--jobs", metavar="N", type=arguments.count, help="programs at a time (one for each core)")
-    add("--json", metavar="FILE", type=arguments.path, help="write the results as JSON")
-    add("--junit", metavar="FILE", type=arguments.path, help="write the results as JUnit XML")
-    add("--html", metavar="FILE", type=arguments.path, help="write the results as one web page")
+    arguments.declare_reports(add)
 
 
 def main(values: Values) -> int:

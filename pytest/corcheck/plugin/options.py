@@ -23,7 +23,9 @@ _PREFIX = "--corcheck-"
 def _shared() -> dict[str, dict[str, Any]]:
     """What argparse needs to know of each, by its plain name."""
     found: dict[str, dict[str, Any]] = {}
-    arguments.declare_scenarios(lambda name, **details: found.setdefault(name, details))
+    for group in (arguments.declare_scenarios, arguments.declare_reports):
+        group(lambda name, **details: found.setdefault(name, details))
+    del found["--junit"]  # pytest has its own --junitxml
     return found
 
 

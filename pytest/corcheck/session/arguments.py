@@ -25,6 +25,8 @@ from corcheck.subjects import naming
 Add = Callable[..., object]
 Values = Mapping[str, Any]  # by argparse's names; a command lacks those that it does not take
 
+REPORTS = {"--json": "JSON", "--junit": "JUnit XML", "--html": "one web page"}
+
 _MAX_SECONDS = 10_000_000
 _NEEDS_PROFILER = "needs a profiler: --profiler and --clsid, --config or --fault"
 
@@ -84,8 +86,11 @@ def declare_scenarios(add: Add) -> None:
     add("--shard", metavar="I/N", type=shards.validated, help="run part I of N, as one of N jobs")
     keep = "keep each scenario's trace and logs in DIR/AREA/NAME"
     add("--keep", metavar="DIR", type=path, help=keep)
-    add("--json", metavar="FILE", type=path, help="write the results as JSON")
-    add("--html", metavar="FILE", type=path, help="write the results as one web page")
+
+
+def declare_reports(add: Add) -> None:
+    for option, form in REPORTS.items():
+        add(option, metavar="FILE", type=path, help=f"write the results as {form}")
 
 
 def read(values: Values, *, any_clsid: bool = False) -> Options:

@@ -22,6 +22,7 @@ class Reaped:
     status: int  # negative for a signal
     at_ns: int
     peak_bytes: int = 0
+    cpu_seconds: float = 0.0  # with those of the children that it waited for
 
 
 @dataclass(frozen=True)

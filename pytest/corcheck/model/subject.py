@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from corcheck.model.budget import Budget
 from corcheck.model.suppression import Suppression
 
 Settings = Sequence[tuple[str, str]]  # variables, in order; an empty value unsets
@@ -42,6 +43,7 @@ class Subject:
     check_timeout: float = CHECK_TIMEOUT
     arguments: Sequence[str] = ()  # the words that name it, without --env
     libraries: Mapping[str, Path] = field(default_factory=dict)  # by architecture, if they differ
+    budgets: Sequence[Budget] = ()  # for `overhead`
 
     def on(self, arch: str) -> "Subject":
         return dataclasses.replace(self, library=self.libraries.get(arch, self.library))

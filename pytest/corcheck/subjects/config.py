@@ -17,14 +17,15 @@ from corcheck.model.subject import (
 )
 from corcheck.model.suppression import Suppression
 from corcheck.product import catalogue
-from corcheck.subjects import clsid, detach, placeholders, tomlfile
+from corcheck.subjects import budgets, clsid, detach, placeholders, tomlfile
 from corcheck.subjects.tomlfile import Table
 from corcheck.system import host
 
 FORMAT = 1
 
-_TABLES = ("env", "setup", "ready", "attach", "check", "require", "suppress")
+_TABLES = ("env", "setup", "ready", "attach", "check", "require", "suppress", "budget")
 _KEYS = ("format", "library", "clsid", "timeout", *_TABLES)
+_ALSO_VARIABLES = ("check", "require", "budget")
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1"}
 
 
@@ -36,6 +37,7 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
     setup, ready, check = top.table("setup"), top.table("ready"), top.table("check")
     _allow(setup, ("command", "timeout"))
     _allow(check, ("command", "timeout"))
+    _refuse_misplaced(top.table("budget"), top.table("budget").values)
     _allow(ready, ("file", "delay", "timeout"))
     if "timeout" in ready.values and "file" not in ready.values:
         ready.refuse("timeout", "limits the wait for ready.file, which is not set")
@@ -79,6 +81,7 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
         required=_requirements(top.table("require")),
         check=_command(check, placeholders.SCENARIO) if "check" in top.values else None,
         check_timeout=check.seconds("timeout") or CHECK_TIMEOUT,
+        budgets=budgets.read(top.table("budget")),
     )
 
 
@@ -119,8 +122,8 @@ def _allow(table: Table, known: tuple[str, ...]) -> None:
 def _refuse_misplaced(table: Table, keys: Iterable[str]) -> None:
     """In TOML, a key that is added at the end of a file joins the last table."""
     for key in keys:
-        # An agent may have a variable of either name, and configs with one are in use.
-        if key in _KEYS and not (table.keys == ("env",) and key in ("check", "require")):
+        # An agent may have a variable of these names, and configs with one are in use.
+        if key in _KEYS and not (table.keys == ("env",) and key in _ALSO_VARIABLES):
             table.refuse(key, "this key belongs above the first [table]")
 
 

@@ -154,10 +154,9 @@ def _watch(line: Connection, parent: int) -> None:
         ended = []
         try:
             while (waited := os.wait4(-1, os.WNOHANG))[0]:
-                status = os.waitstatus_to_exitcode(waited[1])
-                ended.append(
-                    Reaped(waited[0], status, time.monotonic_ns(), waited[2].ru_maxrss << 10)
-                )
+                status, usage = os.waitstatus_to_exitcode(waited[1]), waited[2]
+                used = usage.ru_maxrss << 10, usage.ru_utime + usage.ru_stime
+                ended.append(Reaped(waited[0], status, time.monotonic_ns(), *used))
                 if status < 0:
                     children.remove_diagnostic_ports(waited[0])
             is_empty = False

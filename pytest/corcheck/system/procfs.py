@@ -1,7 +1,9 @@
 """What the system can tell of a process that we did not start ourselves."""
 
 import os
+import re
 import shlex
+import time
 from pathlib import Path
 
 from corcheck.base.text import clipped
@@ -52,6 +54,24 @@ def command_of(pid: int) -> str | None:
 
 def has_mapped(pid: int, file: Path) -> bool:
     return os.fsencode(os.path.realpath(file)) in Path(f"/proc/{pid}/maps").read_bytes()
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads, and of the children that it has waited for. 0 if it has gone."""
+    of_children = sum(map(int, _status(pid)[13:15])) / os.sysconf("SC_CLK_TCK")
+    try:
+        return time.clock_gettime(~pid << 3 | 2) + of_children  # as clock_getcpuclockid has it
+    except OSError:
+        return 0.0
+
+
+def peak_bytes(pid: int) -> int:
+    """The most memory that it has had resident. 0 if it has gone."""
+    try:
+        found = re.search(rb"^VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_bytes(), re.M)
+    except OSError:
+        return 0
+    return int(found[1]) << 10 if found else 0
 
 
 def _everyone() -> list[int]:

@@ -27,6 +27,15 @@ def _address(report: str) -> str:
     return re.sub(r"^([\w.-]+/[\w.-]+)#(\d+)$", r"https://github.com/\1/issues/\2", report)
 
 
+def _rule(section: configparser.SectionProxy) -> dict[str, object]:
+    return {
+        "id": section.name,
+        **section,
+        **{key: section.getboolean(key, False) for key in ("minor", "from_bad_values")},
+        "leads_to": section.get("leads_to", "").split(),
+    }
+
+
 def _fault(
     section: configparser.SectionProxy, rules: configparser.ConfigParser
 ) -> dict[str, object]:
@@ -45,7 +54,7 @@ def _fault(
 def main(file: Path) -> None:
     rules, faults = read("layer/rules/*.ini"), read("faults/**/*.ini")
     document = {
-        "rules": [{"id": name, **rules[name]} for name in rules.sections()],
+        "rules": [_rule(rules[name]) for name in rules.sections()],
         "faults": [_fault(faults[name], rules) for name in faults.sections()],
     }
     file.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")

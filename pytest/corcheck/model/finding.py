@@ -1,7 +1,7 @@
 """A finding: one broken rule at one place, however often it was broken."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from corcheck.model.rule import Rule
@@ -20,6 +20,10 @@ def kind_of_defect(message: str) -> str:
     """A message about a method's body, without what differs from one method to the next."""
     plain = re.findall(r"(?<!\S)[a-z]+(?=[,;:]?(?!\S))", _OPCODE.sub("", message))
     return " ".join(word.removesuffix("s") for word in plain if word not in ("a", "an"))
+
+
+def without_numbers(message: str) -> str:
+    return _VARYING.sub("", message)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,16 @@ class Related:
 
 
 @dataclass(frozen=True)
+class Clues:
+    """What the layer knew of a finding's cause. A culprit or a scope holds only in its process."""
+
+    detail: int | None = None  # with the rule and the site, it names one mistake in any process
+    culprit: int = 0  # the ID, block or thread at fault. Findings that share one are one cause
+    scope: int = 0  # what it has in common with a finding that it leads to, or comes from
+    pressing: bool = False  # it is not minor, whatever its rule is
+
+
+@dataclass(frozen=True)
 class Finding:
     rule: Rule
     message: str
@@ -70,6 +84,7 @@ class Finding:
     runs: int = 1  # how many of the scenario's runs had it
     suppression: int | None = None  # which of the subject's suppressions covers it
     excuse: str = ""  # why it does not fail the run, if it is suppressed or baselined
+    clues: Clues = field(default=Clues(), compare=False)
 
     @property
     def severity(self) -> str:
@@ -78,6 +93,10 @@ class Finding:
     @property
     def stands(self) -> bool:
         return self.severity == "error" and not self.excuse
+
+    @property
+    def is_minor(self) -> bool:
+        return self.rule.minor and not self.clues.pressing
 
     @property
     def is_ending(self) -> bool:
@@ -120,4 +139,4 @@ class Finding:
     @property
     def identity(self) -> tuple[object, ...]:
         """Equal for the same bug in another run or scenario."""
-        return *self.cause, self.kind or _VARYING.sub("", self.message), self.excuse
+        return *self.cause, self.kind or without_numbers(self.message), self.excuse

@@ -12,7 +12,7 @@ from corcheck.product import layout
 @functools.cache
 def rules() -> Mapping[str, Rule]:
     with layout.generated(layout.CATALOGUE) as table:
-        return {row["id"]: Rule(**row) for row in table["rules"]}
+        return {row["id"]: _rule(row) for row in table["rules"]}
 
 
 @functools.cache
@@ -24,6 +24,11 @@ def faults() -> Mapping[str, Fault]:
 def finding(rule: str, message: str) -> Finding:
     """One that the harness makes itself."""
     return Finding(rules()[rule], message)
+
+
+def _rule(row: Mapping[str, Any]) -> Rule:
+    typed: dict[str, Any] = {"leads_to": frozenset(row["leads_to"])}
+    return Rule(**{**row, **typed})
 
 
 def _fault(row: Mapping[str, Any]) -> Fault:

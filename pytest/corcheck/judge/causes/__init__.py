@@ -1,0 +1,1 @@
+"""Sorts findings by cause. `grouping.by_cause` is the way in."""

@@ -18,7 +18,7 @@ class Rule:
     minor: bool = False  # a warning that seldom gives a vendor anything to act on
     from_bad_values: bool = False  # the unset outputs of a refused call could trip it
     same_cause: str = ""  # which of its findings are one cause: a key of judge/causes/likeness.py
-    leads_to: frozenset[str] = frozenset()  # the rules that the same mistake may go on to break
+    leads_to: tuple[str, ...] = ()  # the rules that the same mistake may go on to break
 
     @property
     def family(self) -> str:

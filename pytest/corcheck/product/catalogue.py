@@ -27,7 +27,7 @@ def finding(rule: str, message: str) -> Finding:
 
 
 def _rule(row: Mapping[str, Any]) -> Rule:
-    typed: dict[str, Any] = {"leads_to": frozenset(row["leads_to"])}
+    typed: dict[str, Any] = {"leads_to": tuple(row["leads_to"])}
     return Rule(**{**row, **typed})
 
 

@@ -1,7 +1,6 @@
 """The places where one finding was seen: its cells, scenarios and processes."""
 
 import dataclasses
-import itertools
 from collections.abc import Iterator, Sequence
 
 from corcheck.model.finding import Finding
@@ -14,7 +13,7 @@ def distinct(results: Sequence[Result]) -> list[list[Sighting]]:
     """The sightings of each bug, wherever it was seen. The first is in the plainest cell."""
     groups: dict[tuple[object, ...], list[Sighting]] = {}
     offsets: dict[tuple[object, ...], dict[int, int]] = {}
-    for result, finding in itertools.chain(*map(_sightings, by_cell(results))):
+    for result, finding in (each for cell in by_cell(results) for each in _sightings(cell)):
         key = finding.identity
         if finding.place and (site := finding.place[0]).symbol:
             # Each architecture has a build of its own, so only the source names a site in all.

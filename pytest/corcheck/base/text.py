@@ -7,6 +7,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+_LINE_WIDTH = 118
+_SHORTEST_CUT = 30
+
 
 def printable(text: str) -> str:
     """Escapes all that could steer a terminal or spoil XML. Only line feeds are kept."""
@@ -70,6 +73,18 @@ def duration(ns: int | None) -> str:
 def listed(names: Sequence[str], shown: int = 4) -> str:
     more = f" and {len(names) - shown} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + more
+
+
+def fitted(start: str, names: Sequence[str], end: str = "", between: str = ", ") -> str:
+    """One line, with as many of NAMES as there is room for."""
+    room = _LINE_WIDTH - len(start) - len(end)
+    for shown in range(min(len(names), _LINE_WIDTH), 0, -1):
+        more = f" and {len(names) - shown} more" * (shown < len(names))
+        if len(text := one_line(between.join(names[:shown]))) + len(more) <= room:
+            return f"{start}{text}{more}{end}"
+    if not names:
+        return start + end
+    return f"{start}{text[: max(room - len(more) - 3, _SHORTEST_CUT)]}...{more}{end}"
 
 
 def short_path(path: Path) -> str:

@@ -41,6 +41,7 @@ def _run(parser: _Parser, words: list[str]) -> int:
     arguments.declare_scenarios(add)
     arguments.declare_injection(add)
     arguments.declare_reports(add)
+    arguments.declare_verbose(add)
     add("--coverage", metavar="FILE", type=arguments.path, help="write the coverage as Markdown")
     add("--jobs", metavar="N", type=arguments.count, help="scenarios at a time (one for each core)")
     parsed = parser.parse_intermixed_args(words)
@@ -72,6 +73,7 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     add("--no-layer", action="store_true", help="load the profiler directly; check only the exit")
     add("--timeout", metavar="S", type=arguments.seconds, help="kill the app after S seconds")
     arguments.declare_reports(add)
+    arguments.declare_verbose(add)
     parsed = _with_command(parser, words)
     from corcheck.commands import execute
 

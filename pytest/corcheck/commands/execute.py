@@ -1,13 +1,14 @@
 """`corcheck exec`: the user's own app with a subject, under the layer. Our lines go to stderr."""
 
 import contextlib
+import functools
 import sys
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from corcheck.base.errors import SetupError, Status, cause_of, signal_of
-from corcheck.base.text import command_line, counted, short_path, tell
+from corcheck.base.text import command_line, short_path, tell
 from corcheck.commands import carry_out
 from corcheck.inject.sweep import Sweep
 from corcheck.judge import status
@@ -17,6 +18,7 @@ from corcheck.model.result import EXEC, Result
 from corcheck.reports import closing, reproduce
 from corcheck.reports.account import Account
 from corcheck.reports.destinations import Destinations
+from corcheck.reports.progress import Progress
 from corcheck.session import arguments, context, injections, own_check, workspace
 from corcheck.session.command import UsersCommand
 from corcheck.session.context import Session
@@ -30,12 +32,17 @@ def main(values: Mapping[str, Any]) -> int:
     files = Destinations(values, "exec")
     with files.explaining():
         options = arguments.read(values)
-        account, ended = _account(options, values["command"], files)
-    return files.deliver(account, lambda _: closing.of_exec(account, ended, options.expected_exit))
+        account, ended = _account(options, values, files)
+    show = functools.partial(
+        closing.of_exec, ended=ended, options=options, verbose=values["verbose"]
+    )
+    return files.deliver(account, show)
 
 
-def _account(options: Options, words: list[str], files: Destinations) -> tuple[Account, Exit]:
-    started = time.monotonic()
+def _account(
+    options: Options, values: Mapping[str, Any], files: Destinations
+) -> tuple[Account, Exit]:
+    started, words = time.monotonic(), values["command"]
     if not words:
         raise SetupError("exec needs a command: corcheck exec SUBJECT -- COMMAND...")
     if options.subject is None:
@@ -56,11 +63,11 @@ def _account(options: Options, words: list[str], files: Destinations) -> tuple[A
         if options.keep:
             _keep(session, command)
         if options.injection and not interrupt:
-            swept, interrupt = _inject(session, command, results)
+            with Progress(sys.stderr, verbose=values["verbose"]) as progress:
+                swept, interrupt = _inject(session, command, results, progress)
         if not (interrupt or options.replays):
             results = [*results, *demands.of_command(results, session.required)]
 
-    tell([ending := closing.describe_command(ended)])
     verdict = status.of(results)
     if swept and verdict == Status.PASSED:
         verdict = status.of(results, swept.results)
@@ -74,7 +81,7 @@ def _account(options: Options, words: list[str], files: Destinations) -> tuple[A
         swept,
         time.monotonic() - started,
         facts={"command": words, "app_exit": ended.status},
-        about={"App": command_line(words), "Ending": ending},
+        about={"App": command_line(words), "Ending": closing.describe_command(ended)},
     )
     return account, ended
 
@@ -102,7 +109,7 @@ def _keep(session: Session, command: UsersCommand) -> None:
 
 
 def _inject(
-    session: Session, command: UsersCommand, results: Sequence[Result]
+    session: Session, command: UsersCommand, results: Sequence[Result], progress: Progress
 ) -> tuple[Sweep, int | None]:
     """Also returns the signal that cut it short, if one did."""
     natural, injected = [command.as_one(results)], list[Result]()
@@ -112,8 +119,8 @@ def _inject(
             if tasks := injections.tasks(session, natural, command.rerun):
                 if obstacle := command.why_unrepeatable():
                     return Sweep(natural, obstacle=obstacle), None
-                tell([f"{counted(len(tasks), 'injection')}, with the app's output hidden"])
-                carry_out.with_progress(tasks, 1, sys.stderr, injected)  # it may own a port
+                # One at a time, since the app may own a port.
+                carry_out.with_progress(tasks, 1, progress, "injections", injected)
     except KeyboardInterrupt as interrupt:
         return Sweep(natural, injected, left_out=left_out), signal_of(interrupt)
     return Sweep(natural, injected, left_out=left_out), None

@@ -2,17 +2,19 @@
 
 import dataclasses
 import functools
+import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from corcheck.base.errors import Interrupted, SetupError, signal_of
+from corcheck.base.errors import SetupError, Status, signal_of
 from corcheck.base.text import short_path
 from corcheck.commands import carry_out
 from corcheck.explore import allowance, inputs, listing, names, report, survey
+from corcheck.explore.batch import Batch
 from corcheck.explore.survey import Entry, Explored
 from corcheck.judge import status
 from corcheck.judge.gate import demands
@@ -20,10 +22,11 @@ from corcheck.judge.gate.review import Review
 from corcheck.model import watch
 from corcheck.model.result import Outcome, Result
 from corcheck.model.subject import Requirements
-from corcheck.reports import reach, reproduce, result_text
+from corcheck.reports import closing, reproduce, summary
 from corcheck.reports.account import Account
-from corcheck.reports.colour import Brush
 from corcheck.reports.destinations import Destinations
+from corcheck.reports.progress import Progress
+from corcheck.reports.summary import Note, Worth
 from corcheck.runtimes import dotnet, modes
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import arguments, context, preflight
@@ -32,6 +35,8 @@ from corcheck.session.executor import Task
 from corcheck.system import host
 
 Values = Mapping[str, Any]
+
+_START_IN_METHODS = 500  # a process takes about as long to start as these take to compile
 
 
 def declare(add: arguments.Add) -> None:
@@ -61,16 +66,18 @@ def declare(add: arguments.Add) -> None:
     keep = "keep each process's trace and logs in DIR/explore/ASSEMBLY/N"
     add("--keep", metavar="DIR", type=arguments.path, help=keep)
     arguments.declare_reports(add)
+    arguments.declare_verbose(add)
 
 
 def main(values: Values) -> int:
     files = Destinations(values, "explore")
-    with files.explaining(), tempfile.TemporaryDirectory(prefix="corcheck-") as copies:
-        account, explored = _account(values, files, Path(copies))
-    exit_status = files.deliver(account, functools.partial(_show, explored=explored))
-    if account.interrupted:
-        raise Interrupted(account.status - 128)
-    return exit_status
+
+    def work() -> tuple[Account, carry_out.Show]:
+        with tempfile.TemporaryDirectory(prefix="corcheck-") as copies:
+            account, explored = _account(values, files, Path(copies))
+        return account, functools.partial(_show, explored=explored, verbose=values["verbose"])
+
+    return carry_out.main(files, work)
 
 
 def _account(values: Values, files: Destinations, copies: Path) -> tuple[Account, list[Explored]]:
@@ -92,7 +99,7 @@ def _account(values: Values, files: Destinations, copies: Path) -> tuple[Account
 
     with context.opened(options, runtimes, offered=offered) as session:
         files.claim(session.inputs())
-        explored, interrupt = _explore(session, entries, values["max_crashes"])
+        explored, interrupt = _explore(session, entries, values)
 
     # Only all of an assembly's methods show that a finding has gone, or that none is rewritten.
     results = [each.result for each in explored]
@@ -152,11 +159,11 @@ def _entries(values: Values, runtime: Runtime, copies: Path) -> list[Entry]:
 
 
 def _explore(
-    session: Session, entries: Sequence[Entry], most_crashes: int
+    session: Session, entries: Sequence[Entry], values: Values
 ) -> tuple[list[Explored], int | None]:
     """Also returns the signal that cut it short, if one did."""
     shared, interrupt = session.workspace.shared(), None
-    allowed = allowance.Allowance(shared, most_crashes)
+    allowed = allowance.Allowance(shared, values["max_crashes"])
     batches = [list(entry.batches(shared / str(n))) for n, entry in enumerate(entries)]
     # The largest go first, so that no worker is left alone with one at the end.
     ordered = sorted((each for own in batches for each in own), key=lambda b: -len(b.methods))
@@ -164,9 +171,11 @@ def _explore(
     results: list[Result] = []
     try:
         if tasks:
-            print(_heading(session, entries), flush=True)
-            jobs = session.options.jobs or host.cores()
-            carry_out.with_progress(tasks, jobs, sys.stdout, results)
+            runtimes, options = list(session.runtimes.values()), session.options
+            carry_out.announce(report.what(entries), runtimes, options, verbose=values["verbose"])
+            jobs, weigh = options.jobs or host.cores(), _scale(ordered)
+            with Progress(sys.stdout, verbose=values["verbose"]) as progress:
+                carry_out.with_progress(tasks, jobs, progress, "batches", results, weigh=weigh)
     except KeyboardInterrupt as stop:
         interrupt = signal_of(stop)
     errors = [each for each in results if each.outcome is Outcome.ERROR and each.reason]
@@ -180,24 +189,21 @@ def _explore(
     ], interrupt
 
 
-def _heading(session: Session, entries: Sequence[Entry]) -> str:
-    subject = session.options.subject
-    assert subject
-    tested = f"the fault {subject.fault}" if subject.fault else short_path(subject.library)
-    tested = tested if subject.arguments else "the reference's probes"
-    counts = [count for entry in entries if (count := len(entry.offered))]
-    where = ", ".join(map(str, session.runtimes.values()))
-    return report.heading(len(counts), sum(counts), where, tested)
+def _scale(batches: Sequence[Batch]) -> Callable[[Result], float]:
+    """A result names only its assembly, so all the batches of one weigh the same."""
+    sizes: dict[str, list[int]] = {}
+    for batch in batches:
+        sizes.setdefault(batch.blank.label, []).append(len(batch.methods) + _START_IN_METHODS)
+    return lambda result: statistics.fmean(sizes[result.label])
 
 
-def _show(account: Account, explored: Sequence[Explored]) -> None:
-    brush = Brush(sys.stdout)
-    entries = result_text.entries(account.results, account.reproduce, None)
-    entries += filter(None, ["\n".join(reach.no_longer_seen(account.review))])
-    print("".join(f"\n{brush.entry(entry)}\n" for entry in entries))
-    for heading, lines in report.causes(explored, interrupted=account.interrupted).items():
-        print(f"{heading}:", *lines, sep="\n")
-    print(f"methods: {report.headline(explored)}")
-    lines = result_text.cell_lines(account.results)
-    lines.append(f"assemblies: {result_text.totals(account.results, account.seconds)}")
-    print(*map(brush.totals, lines), sep="\n", flush=True)
+def _show(account: Account, explored: Sequence[Explored], *, verbose: bool) -> None:
+    entries, unchecked = summary.of_rules(account, verbose=verbose)
+    causes = report.causes(explored, interrupted=account.interrupted)
+    if verbose or account.status != Status.PASSED:
+        notes = [Note(line) for key, rows in causes.items() for line in (f"{key}:", *rows)]
+    else:
+        notes = [Note(line, Worth.CONTEXT) for line in report.in_brief(causes)]
+    notes = [Note(f"methods: {report.headline(explored)}"), *notes, *unchecked]
+    told = [each for each in account.results if each.outcome is not Outcome.PASSED]
+    closing.show(account, told, entries, notes, verbose=verbose, counting="assemblies")

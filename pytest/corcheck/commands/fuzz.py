@@ -5,22 +5,24 @@ import random
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from corcheck.base.errors import Interrupted, SetupError, signal_of
-from corcheck.base.text import counted, one_line, short_path
+from corcheck.base.errors import SetupError, signal_of
+from corcheck.base.text import counted, short_path
+from corcheck.commands import carry_out
 from corcheck.fuzz import campaign, report
 from corcheck.fuzz.campaign import Campaign, Limits
 from corcheck.judge import status
 from corcheck.judge.gate.review import Review
 from corcheck.model import watch
 from corcheck.model.result import Outcome, Result
-from corcheck.reports import finding_text, reproduce, result_text
+from corcheck.reports import closing, reproduce, summary
 from corcheck.reports.account import Account
-from corcheck.reports.colour import Brush
 from corcheck.reports.destinations import Destinations
+from corcheck.reports.progress import Progress
+from corcheck.reports.summary import Note
 from corcheck.runtimes import dotnet, modes
 from corcheck.session import arguments, context, preflight
 from corcheck.session.options import Options
@@ -31,7 +33,6 @@ Values = Mapping[str, Any]
 _USUAL_SECONDS = 60.0
 _USUAL_DIRECTORY = "fuzz-failures"
 _UNJUDGED = (Outcome.NOT_EXERCISED, Outcome.ERROR)
-_SECONDS_PER_LINE = 15.0
 
 
 def declare(add: arguments.Add) -> None:
@@ -55,19 +56,15 @@ def declare(add: arguments.Add) -> None:
     add("--mode", metavar="LIST", default=modes.DEFAULT, help=mode)
     add("--jobs", metavar="N", type=arguments.count, help="programs at a time (one for each core)")
     arguments.declare_reports(add)
+    arguments.declare_verbose(add)
 
 
 def main(values: Values) -> int:
     files = Destinations(values, "fuzz")
-    with files.explaining():
-        account, lines = _account(values, files)
-    exit_status = files.deliver(account, functools.partial(_show, lines=lines))
-    if account.interrupted:
-        raise Interrupted(account.status - 128)
-    return exit_status
+    return carry_out.main(files, lambda: _account(values, files))
 
 
-def _account(values: Values, files: Destinations) -> tuple[Account, dict[str, str]]:
+def _account(values: Values, files: Destinations) -> tuple[Account, carry_out.Show]:
     started, options, interrupt = time.monotonic(), arguments.read_layered(values), None
     seed = values["first_seed"]
     seed = random.randrange(campaign.SEED_LIMIT) if seed is None else seed
@@ -81,8 +78,11 @@ def _account(values: Values, files: Destinations) -> tuple[Account, dict[str, st
         files.claim(session.inputs())
         done = Campaign(session, seed, limits, directory)
         try:
-            print(_heading(done, seed), flush=True)
-            done.run(_progress(done))
+            runtimes = list(session.runtimes.values())
+            carry_out.announce(_what(limits, seed), runtimes, options, verbose=values["verbose"])
+            with Progress(sys.stdout, verbose=values["verbose"]) as progress:
+                progress.begin("programs", limits.programs, seconds and time.monotonic() + seconds)
+                done.run(lambda: progress.update(len(done.programs), _failed(done)))
         except KeyboardInterrupt as stop:
             interrupt = signal_of(stop)
 
@@ -101,7 +101,7 @@ def _account(values: Values, files: Destinations) -> tuple[Account, dict[str, st
         seconds=elapsed,
         facts={"fuzz": report.facts(done, sorting, seed, elapsed)},
         about={"Command": reproduce.our_command(sys.argv[1:]), "Seed": str(seed), **about},
-    ), lines
+    ), functools.partial(_show, lines=lines, verbose=values["verbose"])
 
 
 def _usable(directory: Path) -> Path:
@@ -130,41 +130,19 @@ def _reproducer(options: Options) -> reproduce.Reproduce:
     return command
 
 
-def _heading(done: Campaign, seed: int) -> str:
-    subject, limits = done.session.options.subject, done.limits
-    assert subject
-    tested = f"the fault {subject.fault}" if subject.fault else short_path(subject.library)
-    tested = one_line(tested) if subject.arguments else "the reference"
+def _what(limits: Limits, seed: int) -> str:
     what = counted(limits.programs, "program") if limits.programs else "programs"
-    when = f" for {limits.seconds:g} s" if limits.seconds else ""
-    where = ", ".join(map(str, done.session.runtimes.values()))
-    return f"{what} from seed {seed}{when}, on {where} with {tested} under the layer"
+    return f"{what} from seed {seed}{f' for {limits.seconds:g} s' if limits.seconds else ''}"
 
 
-def _progress(done: Campaign) -> Callable[[], None]:
-    """A whole line now and then, since CI systems kill a job that is silent."""
-    started = last = time.monotonic()
-
-    def tick() -> None:
-        nonlocal last
-        if (now := time.monotonic()) - last >= _SECONDS_PER_LINE:
-            last, counts = now, done.counts
-            tested = f"{counts.tested:,} methods tested, {counts.failed:,} failed"
-            print(f"  after {now - started:.0f} s: {tested}", flush=True)
-
-    return tick
+def _failed(done: Campaign) -> int:
+    return sum(each.result.needs_attention for each in done.programs)
 
 
-def _show(account: Account, lines: Mapping[str, str]) -> None:
-    brush = Brush(sys.stdout)
+def _show(account: Account, lines: Mapping[str, str], *, verbose: bool) -> None:
+    entries, unchecked = summary.of_rules(account, verbose=verbose)
+    notes = [Note(f"{name}: {line}") for name, line in lines.items()]
     # A program that failed has nothing to add to the finding that says why.
     told = [r for r in account.results if r.file or r.outcome in _UNJUDGED]
-    entries = finding_text.describe_all(account.results, account.reproduce)
-    entries += result_text.endings(told, account.reproduce)
-    print("".join(f"\n{brush.entry(entry)}\n" for entry in entries))
-    for name, line in lines.items():
-        print(f"{name}: {one_line(line)}")
-    totals = result_text.cell_lines(account.results)
     what = "programs and saved scenarios" if "saved" in lines else "programs"
-    totals.append(f"{what}: {result_text.totals(account.results, account.seconds)}")
-    print(*map(brush.totals, totals), sep="\n", flush=True)
+    closing.show(account, told, entries, [*notes, *unchecked], verbose=verbose, counting=what)

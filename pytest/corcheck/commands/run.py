@@ -3,11 +3,11 @@
 import functools
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from corcheck.base.errors import Interrupted, SetupError, signal_of
-from corcheck.base.text import counted, one_line, short_path
+from corcheck.base.errors import SetupError, signal_of
+from corcheck.base.text import counted
 from corcheck.checks import checkfile
 from corcheck.commands import carry_out
 from corcheck.inject.sweep import Sweep
@@ -17,20 +17,19 @@ from corcheck.model.result import Result
 from corcheck.reports import closing, reproduce
 from corcheck.reports.account import Account
 from corcheck.reports.destinations import Destinations
+from corcheck.reports.progress import Progress
 from corcheck.session import arguments, context, injections, preflight, scenarios, selection, suite
-from corcheck.session.context import Session
+from corcheck.session.executor import Task
 from corcheck.session.work import Work
 from corcheck.system import host
+
+_SHARED_SHAPE = 0.01  # of a scenario's time
 
 
 def main(values: Mapping[str, Any]) -> int:
     files = Destinations(values)
-    with files.explaining():
-        account = _account(values, files)
-    exit_status = files.deliver(account, closing.of_run)
-    if account.interrupted:
-        raise Interrupted(account.status - 128)
-    return exit_status
+    show = functools.partial(closing.of_run, verbose=values["verbose"])
+    return carry_out.main(files, lambda: (_account(values, files), show))
 
 
 def _account(values: Mapping[str, Any], files: Destinations) -> Account:
@@ -47,16 +46,20 @@ def _account(values: Mapping[str, Any], files: Destinations) -> Account:
     with context.opened(options, preflight.runtimes(options)) as session:
         files.claim([*session.inputs(), *{checkfile.split(work.path)[0] for work in works}])
         try:
-            if works:
-                print(_heading(works, session), flush=True)
-                tasks = list(suite.tasks(session, works).values())
-                carry_out.with_progress(tasks, jobs, sys.stdout, results)
-            if works and options.injection:
-                attempt = functools.partial(scenarios.run_injected, session)
-                left_out = injections.left_out(session, results)
-                tasks, injected = injections.tasks(session, results, attempt), []
-                print(counted(len(tasks), "injection"), flush=True)
-                carry_out.with_progress(tasks, jobs, sys.stdout, injected)
+            with Progress(sys.stdout, verbose=values["verbose"]) as progress:
+                if works:
+                    runtimes = [session.runtimes[c] for c in dict.fromkeys(w.cell for w in works)]
+                    carry_out.announce(_what(works), runtimes, options, verbose=values["verbose"])
+                    tasks = list(suite.tasks(session, works).values())
+                    weigh = _scale(tasks)
+                    carry_out.with_progress(
+                        tasks, jobs, progress, "scenarios", results, weigh=weigh
+                    )
+                if works and options.injection:
+                    attempt = functools.partial(scenarios.run_injected, session)
+                    left_out = injections.left_out(session, results)
+                    tasks, injected = injections.tasks(session, results, attempt), []
+                    carry_out.with_progress(tasks, jobs, progress, "injections", injected)
         except KeyboardInterrupt as stop:
             interrupt = signal_of(stop)
 
@@ -76,15 +79,20 @@ def _account(values: Mapping[str, Any], files: Destinations) -> Account:
     )
 
 
-def _heading(works: Sequence[Work], session: Session) -> str:
-    tested, repeat = "the reference profiler", session.options.repeat
-    if subject := session.options.subject:
-        name = f"the fault {subject.fault}" if subject.fault else short_path(subject.library)
-        tested = f"{one_line(name)} under the layer"
-    repeats = f", {repeat} runs each" if repeat > 1 else ""
+def _what(works: Sequence[Work]) -> str:
     paths = {work.path for work in works}
     shapes = sum(checkfile.split(path)[1] is not None for path in paths)
     numbers = ((len(paths) - shapes, "scenario"), (shapes, "method shape"))
-    what = " and ".join(counted(number, noun) for number, noun in numbers if number)
-    where = ", ".join(str(session.runtimes[cell]) for cell in dict.fromkeys(w.cell for w in works))
-    return f"{what} on {where} with {tested}{repeats}"
+    return " and ".join(counted(number, noun) for number, noun in numbers if number)
+
+
+def _scale(tasks: Sequence[Task]) -> Callable[[Result], float]:
+    """A shape takes next to no time if the whole corpus runs, and gives it its result."""
+    paths = {task.blank.id: task.blank.file.path for task in tasks if task.blank.file}
+    whole = set(paths.values())
+
+    def weigh(result: Result) -> float:
+        file, shape = checkfile.split(paths[result.id])
+        return _SHARED_SHAPE if shape and file in whole else 1.0
+
+    return weigh

@@ -1,12 +1,12 @@
 """What `explore` adds to the reports: how many methods got how far, and why the others did not."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from corcheck.base.text import clipped, counted, listed, one_line, short_path
+from corcheck.base.text import clipped, counted, fitted, listed, one_line, short_path
 from corcheck.explore import names, record
-from corcheck.explore.survey import Explored
+from corcheck.explore.survey import Entry, Explored
 from corcheck.model.result import Result
 from corcheck.reports import reproduce
 from corcheck.session.options import Options
@@ -117,9 +117,17 @@ def causes(explored: Sequence[Explored], *, interrupted: bool) -> dict[str, list
     }
 
 
-def heading(assemblies: int, methods: int, where: str, tested: str) -> str:
-    what = f"{counted(methods, 'method')} of {counted(assemblies, 'assembly', 'assemblies')}"
-    return f"{what} on {where} with {one_line(tested)} under the layer"
+def in_brief(sections: Mapping[str, Sequence[str]]) -> list[str]:
+    """One line for each heading that causes() gives."""
+    return [
+        fitted(f"{heading}: ", [row.strip().replace("  ", " ", 1) for row in rows], between="; ")
+        for heading, rows in sections.items()
+    ]
+
+
+def what(entries: Sequence[Entry]) -> str:
+    counts = [count for entry in entries if (count := len(entry.offered))]
+    return f"{counted(sum(counts), 'method')} of {counted(len(counts), 'assembly', 'assemblies')}"
 
 
 def reproducer(

@@ -2,6 +2,21 @@
 
 from collections.abc import Sequence
 
+from corcheck.model import features
+from corcheck.model.result import Lack, Why
+from corcheck.model.tally import Tally
+
+NO_REWRITE = Lack(
+    Why.PASSED_OVER, "the profiler did not rewrite the scenario's methods", features.REWRITING.name
+)
+NO_TIERING = Lack(
+    Why.UNUSED,
+    "the profiler's mask turns tiered compilation off, so nothing is compiled again",
+    "tiered compilation",
+)
+_NO_HOOK = Lack(
+    Why.PASSED_OVER, "the profiler did not hook the scenario's methods", features.HOOKS.name
+)
 _RECOMPILED = 'RewriteReached stage="recompiled"'
 _HOOKS = {"ENTER": "an enter hook", "LEAVE": "a leave hook", "TAILCALL": "a tailcall hook"}
 _PATHS = {"DIRECT": "that compiled code calls directly", "STUB": "that the runtime's stub calls"}
@@ -14,6 +29,24 @@ _DEEDS = {
     "SampledModuleUnloaded": ("let", "the sampled module unload"),
     "SignalHandled": ("handle", "a signal"),
 }
+# Neither a flag nor a call of the API shows these, so the missing event is all the evidence.
+_HABITS = {
+    "SignalHandled": "signal handlers",
+    "LoadAsNotificationOnly": "notification-only loading",
+}
+_HOOK_STYLES = {"DIRECT": "direct hooks", "STUB": "hooks that the runtime's stub calls"}
+_ANSWERS = {"should_inline=true": "allow", "should_inline=false": "forbid"}
+_TOPICS = (
+    "function",
+    "class",
+    "object",
+    "module",
+    "assembly",
+    "thread",
+    "provider",
+    "key",
+    "handle",
+)
 
 
 def events(prefixes: Sequence[str]) -> tuple[str, ...]:
@@ -24,6 +57,49 @@ def events(prefixes: Sequence[str]) -> tuple[str, ...]:
 def describe(lines: Sequence[Sequence[str]]) -> str:
     """Any one of a line's prefixes would have met it."""
     return "the profiler did not " + ", nor ".join(dict.fromkeys(map(_line, lines)))
+
+
+def explain(unmet: Sequence[Sequence[str]], mask: str | None, tally: Tally) -> tuple[Lack, str]:
+    """What one run lacked, and the reason to give for it. An unused feature explains the most."""
+    used = features.in_use([mask], tally)
+    found = [_lack(line, used, tally) for line in unmet]
+    lack = next((each for each in found if each.why is Why.UNUSED), found[0])
+    missed = describe(unmet)
+    if lack.why is Why.UNUSED and lack.feature not in _HABITS.values():
+        return lack, f"{lack.words}, so it {missed.removeprefix('the profiler ')}"
+    return lack, missed
+
+
+def _lack(prefixes: Sequence[str], used: Sequence[features.Feature], tally: Tally) -> Lack:
+    names = [prefix.partition(" ")[0] for prefix in prefixes]
+    needed = list(dict.fromkeys(map(features.of, names)))
+    if habit := _HABITS.get(names[0]):
+        return Lack(Why.UNUSED, describe([names]), habit)
+    if features.HOOKS in needed and features.HOOKS in used:
+        calls = {each.method for each in tally.activities}
+        style = "DIRECT" if "SetEnterLeaveFunctionHooks3" in calls else "STUB"
+        paths = {_arguments(prefix).get("path") for prefix in prefixes}
+        if len(paths) == 1 and (path := paths.pop()) in _HOOK_STYLES and path != style:
+            other = _HOOK_STYLES[path]
+            return Lack(Why.UNUSED, f"the profiler does not use {other}", other)
+        if any(name.startswith("SetFunctionIDMapper") for name in calls):
+            return _NO_HOOK
+    # A rewriter that leaves these methods alone may show no sign of itself in this run.
+    if features.REWRITING in needed:
+        return NO_REWRITE
+    first = needed[0]
+    if first and not any(each is None or each in used for each in needed):
+        return Lack(Why.UNUSED, unused(first), first.name)
+    return Lack(Why.OTHER, describe([events(prefixes)]))
+
+
+def unused(feature: features.Feature) -> str:
+    if not feature.flags:
+        return f"the profiler does not use {feature.name} (it never called {feature.calls[0]})"
+    verb = "use" if feature is features.HOOKS else "monitor"
+    return (
+        f"the profiler does not {verb} {feature.name} (no COR_PRF_{feature.flags[0]} in its mask)"
+    )
 
 
 def _line(prefixes: Sequence[str]) -> str:
@@ -47,7 +123,12 @@ def _deed(prefix: str, path: str) -> tuple[str, str]:
         return "have", "its new body compiled a second time"
     if event == "SubjectUnloaded":
         return "detach", f"{arguments['detach']} times" if "detach" in arguments else ""
-    return _DEEDS.get(event, ("receive", prefix))
+    if event == "JITInlining" and (answer := _ANSWERS.get(prefix.rpartition(" ")[2])):
+        return answer, f"the inlining of {_name(arguments.get('callee', 'a method'))}"
+    topic = next((_name(arguments[key]) for key in _TOPICS if key in arguments), "")
+    if arguments.get("reason") == "FOR_GC":
+        topic = "a collection"
+    return _DEEDS.get(event, ("receive", f"{event} for {topic}" if topic else prefix))
 
 
 def _arguments(prefix: str) -> dict[str, str]:
@@ -55,4 +136,4 @@ def _arguments(prefix: str) -> dict[str, str]:
 
 
 def _name(start: str) -> str:
-    return start.partition("(")[0].rstrip("<:.")
+    return start.partition("(")[0].rstrip("<:.+")

@@ -7,11 +7,10 @@ from corcheck.judge.layered import Verdict
 from corcheck.judge.terms import Terms
 from corcheck.model.evidence import ALREADY_ACTIVE, Evidence, ScenarioEvidence
 from corcheck.model.finding import Finding
-from corcheck.model.result import Outcome, Result
+from corcheck.model.result import Lack, Outcome, Result, Why
 from corcheck.model.summary import Summary
 
 _WATCHED = ("app.crash", "app.hang", "app.wrong-result")
-_TIERING_OFF = "the profiler's mask turns tiered compilation off, so nothing is compiled again"
 _NOT_BESIDE = "the scenario is for a notification-only profiler"
 
 
@@ -76,8 +75,13 @@ def under_layer(evidence: Evidence, scenario: ScenarioEvidence, terms: Terms) ->
     unmet = scenario.comparison.unmet if scenario.comparison else ()
     is_lacking = result.outcome is Outcome.NOT_EXERCISED and not _lacks_only_tiering(unmet, summary)
     lacking = lacks.events(unmet[0]) if unmet and is_lacking else ()
+    # Any other reason came first, such as a check file that is for the reference alone.
+    lack, reason = _shortfall(scenario, summary) if unmet and summary else (None, "")
+    has_error = any(finding.severity == "error" for finding in result.findings)
     return result.but(reason="\n".join(filter(None, lines))).with_subject(
         lacking=lacking,
+        lack=lack if reason == result.reason else None,
+        undisturbed=process.loaded and bool(report.expectations) and not (flaws or has_error),
         attach=evidence.attached,
         exercised=process.loaded and not flaws and reached in (Outcome.PASSED, Outcome.FAILED),
         races=bool(scenario.check.race),
@@ -102,11 +106,8 @@ def _exercise(
         return Outcome.FAILED, f"{report.undetached}, {again}"
     if not check.exercises:
         return Outcome.NOT_EXERCISED, "the scenario is for the reference profiler alone"
-    if _lacks_only_tiering(comparison.unmet, summary):
-        return Outcome.NOT_EXERCISED, _TIERING_OFF
     if comparison.unmet:
-        causes = [lacks.describe(comparison.unmet), _why_it_stayed(scenario)]
-        return Outcome.NOT_EXERCISED, "; ".join(filter(None, causes))
+        return Outcome.NOT_EXERCISED, _shortfall(scenario, summary)[1]
     if check.companion and not scenario.companion_loaded:
         return Outcome.NOT_EXERCISED, "the reference did not load beside the profiler"
 
@@ -120,6 +121,18 @@ def _exercise(
     if summary.asked_to_detach and not check.attaches:
         return Outcome.NOT_EXERCISED, "the profiler detached before the scenario's end"
     return Outcome.FAILED, difference
+
+
+def _shortfall(scenario: ScenarioEvidence, summary: Summary) -> tuple[Lack, str]:
+    """What the subject lacked of the EXERCISES lines, and the reason to give."""
+    assert scenario.comparison
+    unmet = scenario.comparison.unmet
+    if _lacks_only_tiering(unmet, summary):
+        return lacks.NO_TIERING, lacks.NO_TIERING.words
+    lack, reason = lacks.explain(unmet, summary.mask, summary.tally)
+    if not (stayed := _why_it_stayed(scenario)):
+        return lack, reason
+    return Lack(Why.OTHER, f"{lack.words}; {stayed}"), f"{reason}; {stayed}"
 
 
 def _lacks_only_tiering(unmet: Sequence[Sequence[str]], summary: Summary | None) -> bool:

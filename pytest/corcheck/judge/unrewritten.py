@@ -6,6 +6,7 @@ from collections.abc import Collection
 from corcheck.base.text import listed
 from corcheck.model.result import REJECTED, REPLACED, STAGES, SubjectDetails
 from corcheck.model.summary import Summary
+from corcheck.model.tally import Tally
 
 _CUES = {"MONITOR_JIT_COMPILATION", "MONITOR_MODULE_LOADS", "ENABLE_REJIT"}
 _NOT_AIMED = (
@@ -62,6 +63,23 @@ def why(
             " it does not rewrite IL."
         )
     return f"The profiler never read a method's body or requested a ReJIT. {advice}"
+
+
+def needs_aim(said: str) -> bool:
+    """Whether what why() has SAID leaves open that the profiler only has to be aimed."""
+    return said.endswith((_AIMED, _NOT_AIMED))
+
+
+def shows_intent(masks: Collection[str | None], tally: Tally) -> bool:
+    """Whether the profiler did what only one that rewrites IL has a use for."""
+    calls = {each.method for each in tally.activities}
+    reads = {"GetILFunctionBodyAllocator", "GetILFunctionBody", "SetILFunctionBody"}
+    return bool(calls & reads) or any("ENABLE_REJIT" in (mask or "") for mask in masks)
+
+
+def gets_cues(masks: Collection[str | None]) -> bool:
+    """Whether the profiler is told of anything on which it could rewrite a method."""
+    return any(_CUES.intersection((mask or "").split("|")) for mask in masks)
 
 
 def _what_became_of_rejit(calls: Counter[str], mask: Collection[str]) -> str:

@@ -25,6 +25,23 @@ class Outcome(str, Enum):
     ERROR = "error"
 
 
+class Why(str, Enum):
+    """A scenario was not exercised. Only a whole run can tell the three kinds of aim apart."""
+
+    UNUSED = "unused"  # the profiler does not use the feature
+    UNAIMED = "not-aimed"  # it uses the feature, but on none of the scenarios' methods
+    MAYBE_UNAIMED = "unused-or-not-aimed"
+    PASSED_OVER = "passed-over"  # it took other scenarios' methods, and not this one's
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Lack:
+    why: Why
+    words: str  # the same for each scenario that lacks the same
+    feature: str = ""
+
+
 @dataclass(frozen=True)
 class FromFile:
     path: Path  # a check file, or the file of a project's own test
@@ -90,6 +107,8 @@ class SubjectDetails:
     reference_only: bool = False  # no subject can exercise the scenario
     maybe_deadlocked: bool = False  # it was stopped in a callback, too soon to tell
     lacking: tuple[str, ...] = ()  # if not exercised: the events, one of which it needed first
+    lack: Lack | None = None  # and what that means, where the reason does not say it all
+    undisturbed: bool = False  # it loaded, drew no error, and the app's own results were right
     rewrites: frozenset[Rewrite] = frozenset()
     # For a shape of the corpus: its methods, each with the stages that its rewrite reached.
     methods: Mapping[Method, frozenset[str]] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from corcheck.judge import status
 from corcheck.judge.gate.review import Review
 from corcheck.model.result import FromFile, Result
 from corcheck.plugin import state
-from corcheck.reports import coverage, finding_text, reach, reproduce, result_text
+from corcheck.reports import coverage, finding_text, reproduce, result_text, summary
 from corcheck.reports.account import Account
 from corcheck.reports.destinations import Destinations
 from corcheck.session.context import Session
@@ -79,8 +79,10 @@ def _notes(account: Account, *, verbose: bool) -> list[str]:
     else:
         # A project's own tests do not set out to check every rule.
         if verbose or not all(result.file and result.file.rerun for result in results):
-            notes += reach.sections(results, account.review)
+            entries, lines = summary.of_scenarios(account, verbose=verbose)
+            notes += [*entries, *(one_line(note.text) for note in lines)]
         # pytest has shown the others, with their failures.
         quiet = [result for result in results if not result.needs_attention]
         notes += finding_text.describe_all(quiet, account.reproduce)
-    return [*notes, *result_text.cell_lines(results)]
+    is_brief = account.status == Status.PASSED and not verbose
+    return notes if is_brief else [*notes, *result_text.cell_lines(results)]

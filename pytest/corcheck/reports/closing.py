@@ -1,33 +1,81 @@
-"""The end of `run` and of `exec`, on the terminal."""
+"""The end of a run, on the terminal. One that passes with no finding takes ten lines in all."""
 
 import sys
+from collections.abc import Sequence
 from typing import TextIO
 
 from corcheck.base.errors import Status
-from corcheck.base.text import describe_exit, tell
+from corcheck.base.text import describe_exit, one_line, tell
 from corcheck.model.evidence import Exit
-from corcheck.reports import coverage, injection, result_text
+from corcheck.model.result import Outcome, Result
+from corcheck.reports import coverage, finding_text, injection, reach, result_text, summary
 from corcheck.reports.account import Account
 from corcheck.reports.colour import Brush
+from corcheck.reports.summary import Note, Worth
+from corcheck.session.options import Options
+
+_MOST_LINES = 10
+_OPENING_LINES = 2  # the heading, and the progress in a log
+_CONTROL_LINES = 3  # two runs, and a line to say that they show nothing
+_CHEAP_WATCH = "not watched: the profiler's heap and leaks; --watch all adds them"
+_UNLAYERED = "with no layer, only the apps' results and endings were checked"
 
 
-def of_run(account: Account) -> None:
+def of_run(account: Account, *, verbose: bool) -> None:
     if not account.results:
         if not account.interrupted:
             tell([f"nothing was tested: {account.obstacle}"])
         return
-    _entries(account, sys.stdout)
+    results = account.results
     if account.subject is None:
-        print(f"coverage: {coverage.summary(coverage.of(account.results))}")
-    lines = [*result_text.cell_lines(account.results), _totals(account)]
-    print(*map(Brush(sys.stdout).totals, lines), sep="\n", flush=True)
+        entries, notes = list[str](), [Note(f"coverage: {coverage.summary(coverage.of(results))}")]
+    else:
+        entries, notes = summary.of_scenarios(account, verbose=verbose)
+    if any(each.subject.loaded for each in results) and not reach.was_watched(results):
+        notes.append(Note(_UNLAYERED))
+    told = [each for each in results if each.needs_attention or each.outcome is Outcome.SKIPPED]
+    show(account, told, entries, notes, verbose=verbose)
 
 
-def of_exec(account: Account, ended: Exit, expected: int | None) -> None:
+def show(
+    account: Account,
+    told: Sequence[Result],
+    entries: Sequence[str],
+    notes: Sequence[Note],
+    *,
+    verbose: bool,
+    counting: str = "",
+) -> None:
+    """TOLD are the results whose endings are worth telling. COUNTING labels the last line."""
+    if not (verbose or account.status == Status.NOTHING_TESTED):
+        quiet = (Outcome.NOT_EXERCISED, Outcome.SKIPPED)
+        notes = [*notes, *(note for each in quiet for note in summary.by_reason(told, each))]
+        told = [each for each in told if each.needs_attention or each.outcome not in quiet]
+    if verbose or account.status != Status.PASSED:
+        notes = [*notes, *map(Note, result_text.cell_lines(account.results))]
+    lines = _body(account, told, entries, notes, sys.stdout, _OPENING_LINES, verbose=verbose)
+    last = f"{counting}: " * bool(counting) + _totals(account)
+    print(*lines, Brush(sys.stdout).totals(last), sep="\n", flush=True)
+
+
+def of_exec(account: Account, ended: Exit, options: Options, *, verbose: bool) -> None:
     """Standard output is the app's."""
-    _entries(account, sys.stderr)
-    tell(result_text.process_lines(account.results))
-    line = Brush(sys.stderr).totals(_totals(account))
+    results = account.results
+    entries, unchecked = summary.of_rules(account, verbose=verbose)
+    if verbose or account.status != Status.PASSED:
+        processes = list(map(Note, result_text.process_lines(results)))
+    else:
+        processes = [Note(line, Worth.CONTEXT) for line in result_text.processes_in_brief(results)]
+    if verbose or ended.status is None or ended.stopped_with:
+        processes.insert(0, Note(describe_command(ended), Worth.DETAIL))
+    notes = [*processes, *summary.seen(account), *summary.unused_features(account), *unchecked]
+    if options.watch is None and reach.was_watched(results):
+        notes.append(Note(_CHEAP_WATCH, Worth.CONTEXT))
+    told = [each for each in results if each.needs_attention]
+    lines_used = _CONTROL_LINES * options.control + bool(options.keep) + bool(options.injection)
+    lines = _body(account, told, entries, notes, sys.stderr, lines_used, verbose=verbose)
+
+    line, expected = Brush(sys.stderr).totals(_totals(account)), options.expected_exit
     # It need not be a finding, but a failed command must not end in a bare "passed".
     if ended.status and not ended.was_stopped:
         line += f"; the command ended with {describe_exit(ended.status)}"
@@ -36,7 +84,7 @@ def of_exec(account: Account, ended: Exit, expected: int | None) -> None:
             line = (
                 f"the command failed{', which needs --expect-exit to count' * passed_over}; {line}"
             )
-    print(f"corcheck: {line}", file=sys.stderr, flush=True)
+    print(*(f"corcheck: {each}" for each in (*lines, line)), sep="\n", file=sys.stderr, flush=True)
 
 
 def describe_command(ended: Exit) -> str:
@@ -47,13 +95,34 @@ def describe_command(ended: Exit) -> str:
     return f"the app ended with {describe_exit(ended.status)}"
 
 
-def _entries(account: Account, screen: TextIO) -> None:
-    review = account.review if account.subject else None
-    entries = result_text.entries(account.results, account.reproduce, review)
+def _body(
+    account: Account,
+    told: Sequence[Result],
+    entries: Sequence[str],
+    notes: Sequence[Note],
+    screen: TextIO,
+    lines_used: int,
+    *,
+    verbose: bool,
+) -> list[str]:
+    """Prints the entries, and gives the lines that go between them and the last."""
+    entries = [*entries, *finding_text.describe_all(account.results, account.reproduce)]
+    entries += result_text.endings(told, account.reproduce)
     if account.swept:
-        entries += injection.entries(account.swept, account.reproduce)
-    brush = Brush(screen)
-    print("".join(f"\n{brush.entry(entry)}\n" for entry in entries), file=screen)
+        *failures, outcome = injection.entries(account.swept, account.reproduce)
+        entries += failures
+        if verbose or account.status != Status.PASSED:
+            entries.append(outcome)
+        else:
+            first, *rest = outcome.split("\n")
+            gaps = sum(line.startswith("  not ") for line in rest)
+            notes = [*notes, Note(first + "; --verbose says what was left out" * bool(gaps))]
+    if entries:
+        brush = Brush(screen)
+        print("".join(f"\n{brush.entry(entry)}\n" for entry in entries), file=screen)
+    if account.status == Status.PASSED and not verbose:
+        notes = summary.within(notes, _MOST_LINES - lines_used - 1)
+    return [one_line(note.text) for note in notes]
 
 
 def _totals(account: Account) -> str:

@@ -21,12 +21,16 @@ _OPENING = re.compile(rf"\A({_WORD})\b", re.IGNORECASE)
 _COUNT = re.compile(rf"\b\d+ ({_WORD})s?\b")
 
 
+def is_capable(screen: TextIO) -> bool:
+    """Whether it is a terminal that understands escape sequences."""
+    return os.environ.get("TERM", "") not in ("", "dumb") and screen.isatty()
+
+
 class Brush:
     """Paints text that is bound for SCREEN. No escape sequence but its own gets through."""
 
     def __init__(self, screen: TextIO) -> None:
-        capable = os.environ.get("TERM", "") not in ("", "dumb")
-        self._wet = capable and not os.environ.get("NO_COLOR") and screen.isatty()
+        self._wet = is_capable(screen) and not os.environ.get("NO_COLOR")
 
     def paint(self, text: str, meaning: str) -> str:
         """MEANING is an outcome or a severity."""

@@ -12,7 +12,7 @@ from corcheck.judge.gate.review import Review
 from corcheck.model.finding import Finding
 from corcheck.model.result import STAGES, Outcome, Result, by_cell
 from corcheck.product import catalogue
-from corcheck.reports import costs, coverage, injection, reach
+from corcheck.reports import costs, coverage, injection, reach, unexercised
 from corcheck.reports.account import Account
 
 Json = dict[str, object]
@@ -70,6 +70,7 @@ def _of_subject(account: Account) -> Json:
             dataclasses.asdict(each) | {"count": count}
             for each, count in sorted(account.tally.unwatched.items())
         ],
+        "not_exercised": unexercised.as_json(account),
         "why_unrewritten": reach.why_unrewritten(account.results),
         "findings_dropped": account.tally.findings_dropped,
         "stale_suppressions": [dataclasses.asdict(stale) for stale in account.review.stale],
@@ -147,6 +148,7 @@ def _scenario(result: Result, *, with_subject: bool) -> Json:
     facts |= {"loaded": details.loaded, "mask": details.mask, "blame": details.blame}
     if result.file and not result.file.rerun:
         facts |= {"attach": details.attach, "exercised": details.exercised}
+        facts |= {"showed": unexercised.showed(result) or None}
     return facts | ({"methods": methods} if methods else {})
 
 

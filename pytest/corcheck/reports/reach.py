@@ -5,26 +5,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from corcheck.base.text import clipped, counted, duration, listed, one_line
-from corcheck.judge import lacks
 from corcheck.judge.gate.demands import methods_rewritten
 from corcheck.judge.gate.review import Review
-from corcheck.model.result import STAGES, Outcome, Result
-from corcheck.model.tally import Tally, combined
+from corcheck.model.result import STAGES, Result
+from corcheck.model.tally import Tally
 from corcheck.product import catalogue
 from corcheck.reports import costs
 
 _COSTS_SHOWN = 8
-_LACKS_SHOWN = 25
 
 
-def sections(results: Sequence[Result], review: Review) -> list[str]:
-    tally = combined(result.subject.tally for result in results)
-    parts = [_not_exercised(results), _corpus(results), no_longer_seen(review)]
-    if why := why_unrewritten(results):
-        parts[2:2] = [["nothing that was offered was rewritten:", *_wrapped(one_line(why), "  ")]]
-    if was_watched(results):
-        parts[1:1] = [_rules(tally), _not_watched(tally), _costs(tally)]
-    return ["\n".join(lines) for lines in parts if lines]
+def inventories(tally: Tally) -> list[list[str]]:
+    """The lines of each."""
+    return [_rules(tally), _not_watched(tally), _costs(tally)]
 
 
 def was_watched(results: Sequence[Result]) -> bool:
@@ -58,7 +51,7 @@ def why_unrewritten(results: Sequence[Result]) -> str | None:
     return causes.most_common(1)[0][0] if causes else None
 
 
-def _corpus(results: Sequence[Result]) -> list[str]:
+def corpus(results: Sequence[Result]) -> list[str]:
     methods, stages = corpus_progress(results)
     counts = ", ".join(f"{count} {stage}" for stage, count in stages.items())
     rejections = [
@@ -67,36 +60,6 @@ def _corpus(results: Sequence[Result]) -> list[str]:
     ]
     heading = f"corpus: {counted(methods, 'method')}: {counts}; --json lists each"
     return [heading, *rejections] if methods else []
-
-
-def by_lack(results: Sequence[Result]) -> list[tuple[str, list[Result]]]:
-    """What was not exercised, by cause: the commonest first."""
-    groups: dict[str, list[Result]] = {}
-    for result in results:
-        if result.outcome is Outcome.NOT_EXERCISED and not result.needs_attention:
-            groups.setdefault(_lack(result), []).append(result)
-    causes = []
-    for lack, group in sorted(groups.items(), key=lambda item: -len(item[1])):
-        reasons = {result.reason for result in group}
-        cause = reasons.pop().partition("\n")[0] if len(reasons) == 1 else lack
-        causes.append((cause or "the profiler did not load", group))
-    return causes
-
-
-def _not_exercised(results: Sequence[Result]) -> list[str]:
-    groups, lines = by_lack(results), []
-    for cause, group in groups[:_LACKS_SHOWN]:
-        names = listed(list(dict.fromkeys(result.label for result in group)), 3)
-        lines.append(one_line(f"  {names}: {clipped(cause, 160)}"))
-    if len(groups) > _LACKS_SHOWN:
-        lines.append("  and others; --json says what each lacked")
-    return [f"not exercised: {sum(len(group) for _, group in groups)}", *lines] if groups else []
-
-
-def _lack(result: Result) -> str:
-    """The same for each scenario that needs the same events, whatever their arguments."""
-    lacking = result.subject.lacking
-    return lacks.describe([lacking]) if lacking else result.reason.partition("\n")[0]
 
 
 def times_checked(tally: Tally) -> dict[str, int]:
@@ -116,11 +79,11 @@ def _rules(tally: Tally) -> list[str]:
     times = times_checked(tally)
     checked = [f"{rule}\0({number:,})" for rule, number in times.items() if number]
     lines = [f"rules checked, and how often: {len(checked)} of {len(times)}"]
-    lines += [line.replace("\0", " ") for line in _wrapped(", ".join(checked), "  ")]
+    lines += [line.replace("\0", " ") for line in wrapped(", ".join(checked), "  ")]
     if by_need := unchecked(tally):
         lines.append(f"rules not checked: {len(times) - len(checked)}")
     for need, names in by_need.items():
-        lines += _wrapped(f"{', '.join(names)}: needs {need}", "    ")
+        lines += wrapped(f"{', '.join(names)}: needs {need}", "    ")
     return lines
 
 
@@ -132,11 +95,11 @@ def unwatched(tally: Tally) -> list[str]:
 
 
 def _not_watched(tally: Tally) -> list[str]:
-    lines = [line for note in unwatched(tally) for line in _wrapped(note, "    ")]
+    lines = [line for note in unwatched(tally) for line in wrapped(note, "    ")]
     return ["not watched:", *lines] if lines else []
 
 
-def _wrapped(text: str, hanging: str) -> list[str]:
+def wrapped(text: str, hanging: str) -> list[str]:
     return textwrap.wrap(
         text, 100, initial_indent="  ", subsequent_indent=hanging, break_on_hyphens=False
     )

@@ -8,15 +8,15 @@ from corcheck.base.text import (
     clipped,
     counted,
     excerpt,
+    fitted,
     indented,
     listed,
     one_line,
     short_path,
 )
 from corcheck.judge import status
-from corcheck.judge.gate.review import Review
 from corcheck.model.result import Outcome, Result, by_cell
-from corcheck.reports import finding_text, reach
+from corcheck.reports import finding_text, unexercised
 from corcheck.reports.reproduce import Reproduce
 
 _PROCESSES_SHOWN = 30
@@ -26,17 +26,8 @@ _REASON_LINES_SHOWN = 200
 def details(result: Result, reproduce: Reproduce) -> str:
     """All about one scenario: its findings, why it did not pass, and where its files are."""
     parts = [*finding_text.describe_all([result], reproduce), _remarks(result, reproduce)]
+    parts.append(unexercised.showed(result))
     return "\n".join(part for part in parts if part)
-
-
-def entries(results: Sequence[Result], reproduce: Reproduce, review: Review | None) -> list[str]:
-    """The whole report, the worst last. REVIEW is None for the reference."""
-    others = [result for result in results if result.outcome is not Outcome.PASSED]
-    if review:
-        others = [r for r in others if r.needs_attention or r.outcome is Outcome.SKIPPED]
-
-    report = reach.sections(results, review) if review else []
-    return [*report, *finding_text.describe_all(results, reproduce), *endings(others, reproduce)]
 
 
 def endings(results: Sequence[Result], reproduce: Reproduce) -> list[str]:
@@ -84,6 +75,25 @@ def process_lines(results: Sequence[Result]) -> list[str]:
     if len(results) > len(lines):
         lines.append(f"and {len(results) - len(lines)} more; --json lists them all")
     return lines
+
+
+def processes_in_brief(results: Sequence[Result]) -> list[str]:
+    """A line for all those of which the same is to be said."""
+    lines = []
+    for first, *others in sorted(alike(results), key=lambda group: not group[0].reason):
+        who = counted(len(others) + 1, "process", "processes") if others else first.label
+        note = f" ({clipped(first.reason, 100)})" * bool(first.reason)
+        commands = (each.process.command for each in (first, *others) if each.process)
+        programs = list(dict.fromkeys(map(_program, filter(None, commands))))
+        start = one_line(f"{who} {first.outcome.value}{note}")
+        lines.append(fitted(f"{start}: ", programs) if programs else start)
+    return lines
+
+
+def _program(command: str) -> str:
+    """Its assembly, or else its executable."""
+    words = [word.strip("'") for word in command.split()] or [command]
+    return next((word for word in words if word.endswith(".dll")), words[0]).rpartition("/")[2]
 
 
 def cell_lines(results: Sequence[Result]) -> list[str]:

@@ -93,6 +93,12 @@ def declare_reports(add: Add) -> None:
         add(option, metavar="FILE", type=path, help=f"write the results as {form}")
 
 
+def declare_verbose(add: Add) -> None:
+    """Not for plain pytest, which has its own."""
+    lists = "also list all that was and was not tested, and what the profiler cost"
+    add("-v", "--verbose", action="store_true", help=lists)
+
+
 def read(values: Values, *, any_clsid: bool = False) -> Options:
     """With ANY_CLSID, a malformed one is kept as it is written."""
     settings = tuple(map(environment.parse_setting, values["env"] or []))

@@ -1,5 +1,6 @@
 """`exec`: the user's own command, each of its .NET processes, and the control runs."""
 
+import re
 import signal
 from xml.etree import ElementTree
 
@@ -16,7 +17,7 @@ def test_app_keeps_its_streams_and_status(shell, unruly):
     assert (ran.status, ran.rules, ran.out) == (0, [], "in\nfinished 1\n")
     expected = {"id": "exec", "runtime": 10, "arch": "x64", "outcome": "passed", "app_exit": 3}
     assert expected.items() <= ran.scenario.items()
-    assert "rules checked" in ran.err
+    assert re.search(r"not checked: \d+ of \d+ rules", ran.err)
     assert ran.err.endswith("; the command ended with status 3\n")
     assert not list(shell.temporary.iterdir())
 

@@ -88,7 +88,7 @@ def test_each_bad_file_gets_its_cause_and_stops_no_other(shell):
     (folder := shell.directory / "files").mkdir()
     for name, (data, _) in files.items():
         (folder / f"{name}.dll").write_bytes(data)
-    ran = explore(shell, folder)
+    ran = explore(shell, folder, "--verbose")
     assert ran.status == 0, ran
     for name, (_, cause) in files.items():
         assert by_name(ran)[name]["outcome"] == ("skipped" if cause else "passed")
@@ -122,7 +122,7 @@ def test_usage(shell, arguments, cause):
 
 def test_a_missing_dependency_costs_only_the_methods_that_need_it(shell):
     shutil.copy(SAMPLE, shell.directory)
-    ran = explore(shell, "Sample.dll")
+    ran = explore(shell, "Sample.dll", "--verbose")
     assert (ran.status, ran.rules) == (0, [])
     (sample,) = ran.json["explore"]["assemblies"]
     needy = [each for each in sample["not_compiled_methods"] if each["detail"] == "Dependency"]

@@ -23,7 +23,7 @@ def test_the_corpus_has_the_promised_shapes():
 
 @pytest.mark.parametrize("when", ["load", "jit", "rejit"])
 def test_every_method_is_followed_until_it_runs(shell, when):
-    ran = run(shell, CORPUS, when=when)
+    ran = run(shell, CORPUS, "--verbose", when=when)
     assert (ran.status, set(outcomes(ran).values())) == (0, {"passed"}), ran.out
     methods = [method for each in ran.json["scenarios"] for method in each.get("methods", [])]
     assert len(methods) == sum(map(len, corpus.shapes().values()))
@@ -78,7 +78,7 @@ def test_a_rejected_body_is_shown_as_rejected(shell, when):
     assert "rejected for il.stack-underflow" in (shell.directory / "page.html").read_text()
 
     (shell.directory / "known.json").write_text(json.dumps(ran.json))
-    accepted = run(shell, *chosen, "--baseline=known.json", **harm)
+    accepted = run(shell, *chosen, "--baseline=known.json", "--verbose", **harm)
     assert outcomes(accepted)["size-63"] == "not-exercised"
     assert "shapes/size-63: the new body was rejected, for il.stack-underflow" in accepted.out
     assert accepted.json["why_unrewritten"] is None

@@ -28,24 +28,27 @@ def test_warning_passes_and_is_shown(shell, unruly, throws):
     assert "warning: call.null-id: " in ran.out
 
 
+NO_THREADS = "does not monitor threads (no COR_PRF_MONITOR_THREADS in its mask), so it did not"
+NO_HOOKS = "does not use hooks (no COR_PRF_MONITOR_ENTERLEAVE in its mask), so it did not"
+
+
 @pytest.mark.parametrize(
     ("lines", "lack"),
     [
-        ("EXERCISES: ThreadCreated | JITInlining", "receive ThreadCreated or JITInlining"),
-        (f"EXERCISES: {THROWN}\nEXERCISES: ThreadCreated", "receive ThreadCreated"),
-        ("EXERCISES: ExceptionThrow", "receive ExceptionThrow"),
-        ("EXERCISES: HookChecked hook=ENTER", "run an enter hook"),
+        (
+            "EXERCISES: ThreadCreated | JITInlining",
+            f"{NO_THREADS} receive ThreadCreated or JITInlining",
+        ),
+        (f"EXERCISES: {THROWN}\nEXERCISES: ThreadCreated", f"{NO_THREADS} receive ThreadCreated"),
+        ("EXERCISES: ExceptionThrow", "did not receive ExceptionThrow"),
+        ("EXERCISES: HookChecked hook=ENTER", f"{NO_HOOKS} run an enter hook"),
         ("", None),
     ],
 )
 def test_not_exercised(shell, unruly, lines, lack):
     ran = shell.run(shell.check("Throws", f"{lines}\nCHECK: {THROWN}"), *unruly())
     assert (ran.status, ran.scenario["outcome"]) == (3, "not-exercised")
-    why = (
-        f"the profiler did not {lack}"
-        if lack
-        else "the scenario is for the reference profiler alone"
-    )
+    why = f"the profiler {lack}" if lack else "the scenario is for the reference profiler alone"
     assert ran.scenario["reason"] == why
     assert f"area/name: {why}" in ran.out
 
@@ -163,7 +166,7 @@ def test_abort_on_finding(shell, unruly, throws):
 @pytest.mark.parametrize("workers", ["-n0", "-n2"])
 def test_plain_pytest(shell, unruly, workers):
     chosen = ["-k", "exceptions/catch-in-caller", workers]
-    warned = shell.pytest(*chosen, *unruly("no-id"))
+    warned = shell.pytest(*chosen, *unruly("no-id"), "-v")
     assert (warned.status, warned.rules) == (0, ["call.null-id"])
     assert "warning: call.null-id" in warned.out
     assert "rules checked" in warned.out

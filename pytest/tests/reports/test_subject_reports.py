@@ -1,6 +1,5 @@
 """How findings read, what a run says it tested, and what a vendor may accept."""
 
-import io
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -9,9 +8,8 @@ import pytest
 
 from corcheck.model.finding import Frame
 from corcheck.product import catalogue, layout
-from corcheck.reports.progress import Progress
 from corcheck.system import symbols
-from support import EXERCISED, wait_until
+from support import EXERCISED
 
 RULE_FILES = "profiler/layer/rules/*.ini"
 PASS_NULL = "vendor::pass_null()"
@@ -80,7 +78,7 @@ def test_symbols_degrade(tmp_path, unruly, monkeypatch, request, tool):
 
 
 def test_summary_of_rules_and_cost(shell, unruly, two):
-    ran = shell.run(two, *unruly("no-id"))
+    ran = shell.run(two, *unruly("no-id"), "--verbose")
     checked = {rule["id"]: rule["checked"] for rule in ran.json["rules"]}
     assert (checked["call.null-id"], checked["app.crash"], checked["hook.register"]) == (2, 2, 0)
     assert "call.null-id (2)" in ran.out
@@ -151,13 +149,6 @@ def test_subject_that_is_never_ready_is_an_error(shell, unruly):
     ran = shell.run(shell.check("Throws", EXERCISED), config)
     assert (ran.status, ran.rules) == (2, [])
     assert "readiness file" in ran.out
-
-
-def test_silence_is_broken():
-    screen = io.StringIO()
-    progress = Progress(7, screen, interval=0.01)
-    wait_until(lambda: progress.tick() or "\n" in screen.getvalue())
-    assert screen.getvalue().startswith(" [0/7 after ")
 
 
 def test_rules_command(shell):

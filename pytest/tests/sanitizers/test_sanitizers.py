@@ -220,7 +220,7 @@ def test_sanitizer_that_cannot_start_is_no_verdict(shell, built):
 
 
 def test_injection_says_what_the_sanitizer_rules_out(shell, built):
-    ran = shell.run(THROWS, *built("gcc", BOTH), "--inject", env=only("buffers", "open"))
+    ran = shell.run(THROWS, *built("gcc", BOTH), "--inject", "-v", env=only("buffers", "open"))
     assert "not injected: `open`, since the profiler is a sanitizer build" in ran.out
 
 

@@ -101,7 +101,7 @@ def test_an_abort_is_only_a_warning(shell):
 
 
 def test_kinds_that_are_left_out_are_named_with_the_cause(shell, greedy):
-    ran = shell.run(THROWS, *greedy, "--inject", "--watch=lock", env=only("open", "unlock"))
+    ran = shell.run(THROWS, *greedy, "--inject", "--watch=lock", "-v", env=only("open", "unlock"))
     left_out = ran.json["injection"]["kinds_left_out"]
     assert ("open" in left_out, "malloc" in left_out, ran.status) == (False, True, 0)
     assert f"not injected: `unlock`, since {left_out['unlock']}" in ran.out

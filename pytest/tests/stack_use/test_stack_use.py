@@ -36,7 +36,7 @@ def test_each_deep_function_is_one_finding(shell, subject):
 
 
 def test_modest_callbacks_and_a_deep_initialize_pass(shell, subject):
-    ran = shell.run(WORKERS, *subject, "--env=STACK=modest")
+    ran = shell.run(WORKERS, *subject, "--env=STACK=modest", "--verbose")
     assert (ran.status, ran.errors) == (0, [])
     assert 100 * KB < used(ran)["ThreadCreated"] < 108 * KB
     assert 300 * KB < used(ran)["Initialize"] < 308 * KB

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from corcheck.judge import lacks
 from corcheck.model.result import (
     REJECTED,
     REPLACED,
@@ -70,7 +71,10 @@ def judge(result: Result, methods: Sequence[Method]) -> Result:
     )
     is_sound = result.subject.loaded and result.outcome in (Outcome.PASSED, Outcome.NOT_EXERCISED)
     if is_sound and cause:
-        return result.but(outcome=Outcome.NOT_EXERCISED, reason=cause).with_subject(lacking=())
+        is_left_alone = not rejected and any(STAGES[1] not in each for each in reached.values())
+        return result.but(outcome=Outcome.NOT_EXERCISED, reason=cause).with_subject(
+            lacking=(), lack=lacks.NO_REWRITE if is_left_alone else None
+        )
     return result
 
 

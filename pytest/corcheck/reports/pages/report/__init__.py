@@ -41,7 +41,7 @@ def render(account: Account) -> str:
         failures=failed.section(),
         injection=injection.section(account),
         suppressed=found.suppressed_section(),
-        not_exercised=reach.not_exercised(account.results),
+        not_exercised=reach.not_exercised(account),
         rules=reach.rules_checked(account),
         callbacks=reach.callbacks(account),
         cost=cost.section(account),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from corcheck.model.result import Outcome, Result, by_cell
-from corcheck.reports import coverage, reach
+from corcheck.reports import coverage, reach, unexercised
 from corcheck.reports.account import Account
 from corcheck.reports.pages.report import cutting, parts
 from corcheck.reports.pages.report.cutting import Folded
@@ -22,8 +22,18 @@ class Cause:
 
 
 @dataclass(frozen=True)
+class Kind:
+    title: str
+    result_count: int
+    advice: str
+    causes: Folded[Cause]
+
+
+@dataclass(frozen=True)
 class NotExercised:
-    lacks: Folded[Cause]
+    count: int
+    results_right: int  # of those: the profiler was loaded, and did the app no harm
+    kinds: tuple[Kind, ...]
     skips: Folded[Cause]
     corpus_methods: int
     corpus_stages: tuple[tuple[str, int], ...]  # each stage, and how many methods reached it
@@ -54,8 +64,8 @@ class Callbacks:
     unchecked: tuple[UncheckedCallback, ...]
 
 
-def not_exercised(results: Sequence[Result]) -> NotExercised | None:
-    lacks = reach.by_lack(results)
+def not_exercised(account: Account) -> NotExercised | None:
+    results, lacks = account.results, unexercised.causes(account)
     skips: dict[str, list[Result]] = {}
     for result in results:
         if result.outcome is Outcome.SKIPPED:
@@ -64,7 +74,17 @@ def not_exercised(results: Sequence[Result]) -> NotExercised | None:
     if not (lacks or skips or methods):
         return None
     return NotExercised(
-        _causes(lacks),
+        sum(len(cause.results) for cause in lacks),
+        sum(cause.results_right for cause in lacks),
+        tuple(
+            Kind(
+                unexercised.TITLES[why].capitalize(),
+                sum(len(cause.results) for cause in own),
+                own[0].advice,
+                _causes((cause.words, cause.results) for cause in own),
+            )
+            for why, own in unexercised.by_kind(lacks).items()
+        ),
         _causes(skips.items()),
         methods,
         tuple(stages.items()),

@@ -40,6 +40,8 @@ file(GLOB inside_faults CONFIGURE_DEPENDS faults/inside/*.c faults/inside/*.cpp)
 target_sources(cc_faults PRIVATE ${inside_faults})
 set_property(SOURCE ${inside_faults} APPEND PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 set_property(SOURCE faults/inside/stacks.c APPEND PROPERTY COMPILE_OPTIONS -fstack-protector-strong)
+# Recording is slow unless its loops are vectorised, in any type of build.
+set_property(SOURCE trace/pack.c APPEND PROPERTY COMPILE_OPTIONS -O3)
 target_sources(cc_trace PRIVATE ${generated}/trace/event_types.c)
 target_sources(cc_log PRIVATE ${generated}/log/events.c)
 target_sources(cc_reference PRIVATE ${generated}/reference/vtable.c)

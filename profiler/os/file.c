@@ -77,14 +77,17 @@ void *cc_file_extend(cc_file file, uint64_t offset, size_t size)
     } while (errno == EINTR);
     if (errno != 0)
         return NULL;
-    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
-    return start == MAP_FAILED ? NULL : start;
+    size_t before = offset % cc_page_size();
+    char *page = mmap(NULL, before + size, PROT_READ | PROT_WRITE, MAP_SHARED, file,
+                      (off_t)(offset - before));
+    return page == MAP_FAILED ? NULL : page + before;
 }
 
 void cc_unmap(const void *start, size_t size)
 {
+    size_t before = (uintptr_t)start % cc_page_size();
     if (start)
-        munmap((void *)start, size);
+        munmap((char *)start - before, before + size);
 }
 
 static const char *map_for_reading(cc_file_view *view, int file)

@@ -8,7 +8,6 @@
 typedef int cc_file;
 #define CC_NO_FILE (-1)
 
-/* What offsets and sizes of mappings are multiples of. */
 size_t cc_page_size(void);
 
 /* Creates a file that must not exist yet, and marks it as being written until it is closed. */

@@ -66,9 +66,10 @@ typedef struct cc_field {
 typedef struct cc_event {
     cc_event_id id;
     uint32_t thread;
-    uint64_t sequence;     /* 0 for a call record */
-    uint64_t time;         /* nanoseconds since the trace began; 0 unless it is timed */
-    const uint32_t *start; /* of its words in the trace, from which it can be decoded again */
+    uint64_t sequence; /* 0 for a call record */
+    uint64_t time;     /* nanoseconds since the trace began; 0 unless it is timed */
+    const uint32_t
+        *start; /* of a record's words in the trace, from which it can be decoded again */
     cc_field fields[CC_MAX_FIELDS];
 } cc_event;
 

@@ -1,4 +1,4 @@
-/* The layout of a trace file, version 2. docs/trace-format.md explains it.
+/* The layout of a trace file, version 3. docs/trace-format.md explains it.
  *
  * A header, then chunks. A chunk belongs to one thread, or to the names that all threads share,
  * and holds 32-bit words: a call is one word, and any other event is a record of several. In a
@@ -12,7 +12,7 @@
 #define CC_TRACE_MAGIC "CORCHECK"
 
 enum {
-    CC_TRACE_VERSION = 2,
+    CC_TRACE_VERSION = 3,
     CC_CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
     CC_MAIN_THREAD = 1,          /* the first to write; after an attach, the process's first */
     CC_MAX_SYMBOL = (1 << 30) - 1,
@@ -48,9 +48,10 @@ enum {
     CC_CHUNK_EVENTS = 1,
     CC_CHUNK_NAMES = 2,
     CC_CHUNK_COUNTERS = 3,
-    /* A busy thread's latest events. Each time it fills, it is copied to the end of the file as a
-     * chunk of events, emptied, and given the next index. */
+    /* A busy thread's latest events. Each time it fills, it is copied to the end of the file,
+     * emptied, and given the next index. */
     CC_CHUNK_WINDOW = 4,
+    CC_CHUNK_PACKED = 5, /* since version 3: a window's copy, as packed.h describes */
 };
 
 /* A window's index while it is being emptied. */
@@ -114,5 +115,6 @@ typedef struct cc_record_header {
     uint64_t sequence;
 } cc_record_header;
 
+uint64_t cc_check_mix(uint64_t hash, uint64_t value);
 uint32_t cc_chunk_check(const cc_chunk_header *chunk);
 uint16_t cc_record_check(const cc_record_header *record, const uint32_t *fields, size_t words);

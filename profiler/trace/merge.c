@@ -21,10 +21,12 @@ typedef struct cursor {
 } cursor;
 
 /* Steps to the thread's next event; false if it has no more. */
-static bool advance(cursor *of)
+static bool advance(cursor *of, bool *sound)
 {
-    if (!cc_cursor_next(&of->place, &of->event))
+    if (!cc_cursor_next(&of->place, &of->event)) {
+        *sound &= cc_cursor_close(&of->place);
         return false;
+    }
     of->key = 2 * of->place.sequence + (of->event.sequence == 0);
     return true;
 }
@@ -52,13 +54,13 @@ bool cc_trace_each_event(const cc_trace *trace, cc_event_visitor *visit, void *c
     size_t threads = CC_COUNT(&trace->threads, cc_trace_thread_info);
     cursor *cursors = calloc(threads + 1, sizeof(cursor));
     cursor **heap = calloc(threads + 1, sizeof(cursor *));
-    bool allocated = cursors && heap;
+    bool sound = cursors && heap;
 
     size_t count = 0;
-    for (size_t i = 0; allocated && i < threads; i++) {
+    for (size_t i = 0; sound && i < threads; i++) {
         cursors[i].place.trace = trace;
         cursors[i].place.thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
-        if (advance(&cursors[i]))
+        if (advance(&cursors[i], &sound))
             heap[count++] = &cursors[i];
         if ((i + 1) % THREADS_BETWEEN_RELEASES == 0)
             cc_trace_release_all(trace);
@@ -69,11 +71,11 @@ bool cc_trace_each_event(const cc_trace *trace, cc_event_visitor *visit, void *c
         if (visited % EVENTS_BETWEEN_RELEASES == 0)
             cc_trace_release_all(trace);
         visit(context, &heap[0]->event);
-        if (!advance(heap[0]))
+        if (!advance(heap[0], &sound))
             heap[0] = heap[--count];
         sift_down(heap, count, 0);
     }
     free(heap);
     free(cursors);
-    return allocated;
+    return sound;
 }

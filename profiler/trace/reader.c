@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/format.h"
+#include "trace/packed.h"
 
 /* The state of one pass over the file. */
 typedef struct scan {
@@ -189,6 +189,24 @@ static cc_words words_of(const cc_chunk_header *chunk, bool timed)
                       (const uint32_t *)chunk + chunk->size / sizeof(uint32_t), timed};
 }
 
+static bool scan_packed(scan *pass, cc_trace_thread_info *thread, cc_words stored)
+{
+    const cc_packed *packed = (const cc_packed *)stored.at;
+    size_t size = (size_t)(stored.end - stored.at) * sizeof *stored.at;
+    const char *problem = cc_packed_problem(packed, size, stored.timed, pass->header->symbols);
+    if (problem)
+        return corrupt(pass->trace, packed, problem);
+    cc_words rest = {packed->words, packed->words + packed->record_words, stored.timed};
+    while (rest.at < rest.end) {
+        const uint32_t *start = ++rest.at; /* past the count of calls */
+        cc_event event;
+        problem = cc_trace_take(&rest, pass->header->symbols, &event);
+        if (problem || (problem = accept_event(pass, thread, &event)))
+            return corrupt(pass->trace, start, problem);
+    }
+    return true;
+}
+
 static bool scan_events(scan *pass, cc_trace_thread_info *thread, const cc_chunk_header *chunk)
 {
     cc_trace *trace = pass->trace;
@@ -199,12 +217,13 @@ static bool scan_events(scan *pass, cc_trace_thread_info *thread, const cc_chunk
         return corrupt(trace, chunk, "a damaged chunk header");
     thread->os_thread = chunk->os_thread;
     thread->in_progress = in_progress;
-    cc_words words = words_of(chunk, trace->timed);
-    if (!scan_words(pass, thread, &words))
+    cc_chunk_events held = {words_of(chunk, trace->timed), chunk->type == CC_CHUNK_PACKED};
+    if (!(held.packed ? scan_packed(pass, thread, held.words)
+                      : scan_words(pass, thread, &held.words)))
         return false;
     cc_trace_release(trace, words_of(chunk, false));
-    cc_buffer_append(&thread->runs, &words, sizeof words);
-    return !thread->runs.failed || refuse(trace, "out of memory");
+    cc_buffer_append(&thread->chunks, &held, sizeof held);
+    return !thread->chunks.failed || refuse(trace, "out of memory");
 }
 
 /* Null if the app emptied the window meanwhile. The copy is freed with the thread. */
@@ -250,7 +269,8 @@ static bool scan_chunk(scan *pass, const cc_chunk_header *chunk)
         return accept_counters(trace, chunk);
     if (chunk->type == CC_CHUNK_NAMES)
         return scan_names(pass, chunk);
-    if (chunk->type != CC_CHUNK_EVENTS && chunk->type != CC_CHUNK_WINDOW)
+    if (chunk->type != CC_CHUNK_EVENTS && chunk->type != CC_CHUNK_WINDOW &&
+        chunk->type != CC_CHUNK_PACKED)
         return corrupt(trace, chunk, "a chunk that this version of corcheck does not know");
     cc_trace_thread_info *thread = chunk->thread ? thread_for(trace, chunk->thread) : NULL;
     if (!thread)
@@ -363,7 +383,7 @@ void cc_trace_unload(cc_trace *trace)
 {
     for (size_t i = 0; i < CC_COUNT(&trace->threads, cc_trace_thread_info); i++) {
         cc_trace_thread_info *thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i];
-        cc_buffer_free(&thread->runs);
+        cc_buffer_free(&thread->chunks);
         free(thread->window_copy);
     }
     cc_buffer_free(&trace->threads);

@@ -40,6 +40,12 @@ static inline ptrdiff_t cc_call_words(const cc_words *words)
     return words->timed ? 2 : 1;
 }
 
+/* What one chunk holds. */
+typedef struct cc_chunk_events {
+    cc_words words; /* all that is stored, if `packed` */
+    bool packed;
+} cc_chunk_events;
+
 typedef struct cc_trace_thread_info {
     uint32_t number;
     uint32_t os_thread;
@@ -47,7 +53,7 @@ typedef struct cc_trace_thread_info {
     uint32_t symbol;      /* of its ThreadID, or 0 */
     uint64_t last_sequence;
     uint32_t chunk_count;
-    cc_buffer runs;                       /* cc_words: what its chunks hold */
+    cc_buffer chunks;                     /* cc_chunk_events */
     const struct cc_chunk_header *window; /* while loading: the one whose turn has not come */
     void *window_copy;                    /* of the last, if the app may still change it */
 } cc_trace_thread_info;

@@ -19,6 +19,8 @@ typedef struct cc_stream {
     uint32_t thread;
     uint32_t chunk_count;
     uint32_t in_progress;
+    uint32_t record_words;    /* in `chunk`; all others are calls */
+    struct cc_packer *packer; /* null until calls have filled a window */
 } cc_stream;
 
 _Static_assert(offsetof(cc_stream, next) == CC_STREAM_NEXT &&

@@ -7,6 +7,7 @@
 #include "os/memory.h"
 #include "os/thread.h"
 #include "trace/event.h"
+#include "trace/packed.h"
 #include "trace/stream.h"
 
 enum {
@@ -44,6 +45,8 @@ static void leave_chunk(cc_stream *of)
 static void end_thread(void)
 {
     leave_chunk(&cc_thread_stream);
+    cc_packer_free(cc_thread_stream.packer);
+    cc_thread_stream.packer = NULL;
 }
 
 /* The mappings are shared, so a forked child that wrote would write over its parent's records. */
@@ -221,17 +224,33 @@ static cc_chunk_header *append_chunk(cc_chunk_header made)
     return chunk;
 }
 
-static bool append_copy(const cc_chunk_header *window)
+/* Null if packing would gain little or nothing: only calls get smaller. */
+static const cc_packed *packed_window(cc_stream *of)
 {
-    cc_chunk_header made = *window;
-    made.type = CC_CHUNK_EVENTS;
+    const uint32_t *words = (const uint32_t *)(of->chunk + 1);
+    size_t count = (size_t)(of->next - words);
+    if (of->record_words > count / 2 || (!of->packer && !(of->packer = cc_packer_new())))
+        return NULL;
+    const cc_packed *packed =
+        cc_pack(of->packer, words, count, cc_trace_clock(), of->record_words > 0);
+    return packed && cc_packed_size(packed) < count * sizeof *words ? packed : NULL;
+}
+
+static bool append_copy(cc_stream *of)
+{
+    const cc_packed *packed = packed_window(of);
+    const void *contents = packed ? (const void *)packed : of->chunk + 1;
+    cc_chunk_header made = *of->chunk;
+    made.type = packed ? CC_CHUNK_PACKED : CC_CHUNK_EVENTS;
+    if (packed)
+        made.size = (uint32_t)(sizeof made + cc_packed_size(packed));
     made.check = cc_chunk_check(&made);
     cc_lock_take(&file_lock);
     uint64_t start = header->length;
     bool copied = has_room_for(made.size);
     if (copied) {
         header->copying_to = start + made.size;
-        copied = cc_file_write(file, start, &made, sizeof made, window + 1, made.size);
+        copied = cc_file_write(file, start, &made, sizeof made, contents, made.size);
     }
     if (copied)
         header->length += made.size;
@@ -245,12 +264,13 @@ static bool append_copy(const cc_chunk_header *window)
  * a chunk has taken. */
 static bool empty_window(cc_stream *of)
 {
-    if (!append_copy(of->chunk))
+    if (!append_copy(of))
         return false;
     _Atomic uint32_t *index = (_Atomic uint32_t *)&of->chunk->index;
     *index = CC_NO_INDEX;
     atomic_thread_fence(memory_order_seq_cst);
     of->next = (uint32_t *)(of->chunk + 1);
+    of->record_words = 0;
     memset(of->next, 0, of->chunk->size - sizeof *of->chunk);
     *index = of->chunk_count++;
     return true;
@@ -261,8 +281,12 @@ static bool start_chunk(cc_stream *of, size_t words)
     bool of_events = of == &cc_thread_stream;
     size_t size = next_chunk_size(of, words);
     bool is_window = of_events && size == LARGEST_USUAL_CHUNK;
-    if (is_window && of->chunk && of->chunk->type == CC_CHUNK_WINDOW)
-        return empty_window(of);
+    if (is_window && of->chunk && of->chunk->type == CC_CHUNK_WINDOW) {
+        cc_hold_signals(); /* a handler that wrote a record would find the window half emptied */
+        bool emptied = empty_window(of);
+        cc_release_signals();
+        return emptied;
+    }
     cc_chunk_header made = {
         .magic = CC_CHUNK_MAGIC,
         .type = is_window   ? CC_CHUNK_WINDOW
@@ -280,6 +304,7 @@ static bool start_chunk(cc_stream *of, size_t words)
 
     leave_chunk(of);
     of->chunk = chunk;
+    of->record_words = 0;
     of->next = (uint32_t *)(chunk + 1);
     of->end = (uint32_t *)chunk + made.size / sizeof(uint32_t);
     if (of_events)
@@ -327,6 +352,7 @@ static void write_record(cc_stream *in, cc_event_id event, uint64_t ticks, const
     uint32_t *start = claim(in, header_words + field_words);
     if (!start)
         return;
+    in->record_words += (uint32_t)(header_words + field_words);
 
     /* The length goes in first and the mark of completion last: see CC_RECORD_COMPLETE. */
     _Atomic uint32_t *first_word = (_Atomic uint32_t *)start;

@@ -31,7 +31,7 @@ def compile_the_runner(product: Path) -> Assembly:
     compiler = max(home.glob("sdk/*/Roslyn/bincore/csc.dll"))
     references = sorted(max(home.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*")).glob("*.dll"))
     sources = [
-        *(ROOT / "apps" / "Runner").glob("*.cs"),
+        *(ROOT / "apps" / "Runner").rglob("*.cs"),
         *(ROOT / "build" / "dotnet" / "obj" / "Corcheck.Runner").rglob("*.GlobalUsings.g.cs"),
     ]
     options = ["-nologo", "-unsafe", "-nullable:enable", "-optimize", f"-out:{product}"]

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/format.h"
+#include "trace/packed.h"
 #include "trace/render/call_views.h"
 #include "trace/render/views.h"
 
@@ -26,6 +26,12 @@ static void seal_records(uint32_t *at, const uint32_t *end, bool timed)
     }
 }
 
+static void seal_packed(cc_packed *packed, size_t size)
+{
+    if (size >= sizeof *packed && size == cc_packed_size(packed))
+        packed->check = cc_packed_check(packed);
+}
+
 /* Corrects the checksums, or nearly every mutation would stop at one. */
 static void seal(uint8_t *bytes, size_t size)
 {
@@ -37,7 +43,9 @@ static void seal(uint8_t *bytes, size_t size)
         chunk->check = cc_chunk_check(chunk);
         if (chunk->size < sizeof *chunk || chunk->size > size - at)
             return;
-        if (chunk->type != CC_CHUNK_COUNTERS)
+        if (chunk->type == CC_CHUNK_PACKED)
+            seal_packed((cc_packed *)(chunk + 1), chunk->size - sizeof *chunk);
+        else if (chunk->type != CC_CHUNK_COUNTERS)
             seal_records((uint32_t *)(chunk + 1), (uint32_t *)chunk + chunk->size / 4,
                          chunk->type != CC_CHUNK_NAMES && header->ticks_per_second);
         at += chunk->size;

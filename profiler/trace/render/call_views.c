@@ -8,10 +8,12 @@ static bool has_calls(const cc_trace *trace)
     for (size_t i = 0; i < CC_COUNT(&trace->threads, cc_trace_thread_info); i++) {
         cc_cursor cursor = {.trace = trace,
                             .thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i]};
-        for (cc_event event; cc_cursor_next(&cursor, &event);) {
-            if (cc_hook_of(event.id) == CC_WORD_ENTER)
-                return true;
-        }
+        bool found = false;
+        for (cc_event event; !found && cc_cursor_next(&cursor, &event);)
+            found = cc_hook_of(event.id) == CC_WORD_ENTER;
+        /* If memory ran out, the view will say so. */
+        if (!cc_cursor_close(&cursor) || found)
+            return true;
     }
     return false;
 }

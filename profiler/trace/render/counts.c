@@ -25,6 +25,7 @@ static void count_thread(cc_methods *methods, const cc_trace_thread_info *thread
                 count_call(methods, *calls.at >> CC_TAG_BITS);
         }
     }
+    methods->failed |= !cc_cursor_close(&cursor);
 }
 
 static int most_called_first(const void *first, const void *second)

@@ -251,6 +251,7 @@ static void walk_thread(cc_methods *methods, const cc_frame_visitor *visitor,
         take_event(&own, &event);
         methods->failed |= own.stack.failed || own.finallys.failed || own.filters.failed;
     }
+    methods->failed |= !cc_cursor_close(&cursor);
     finish_unwind(&own);
     end_frames(&own, 0, CC_NOT_ENDED);
     if (own.has_frames && visitor->end_thread)

@@ -1,7 +1,10 @@
 /* The checked call of a direct hook; hooks.S has the calling convention.
  *
- * r10 and r11 are the only registers that we use. Both are scratch for every hook, and both hold
- * their first values again when the subject's hook is called. */
+ * r10 and r11 are the only registers that we keep values in. Both are scratch for every hook. Every
+ * register holds its first value again when the subject's hook is called.
+ *
+ * On AMD's processors the two stmxcsr take most of the time, and what they store arrives late. So
+ * MXCSR is compared last, and with as few instructions as can be. */
 
 #include "asm/checked_call.h"
 #include "function.inc"
@@ -108,31 +111,34 @@ FUNCTION \name
         mov     (%r10), %r10d
         mov     %r10d, CC_FRAME_ERRNO_BEFORE(%rsp)
 
-        movabs  $CC_CANARY, %r10
+        movaps  canaries(%rip), %xmm0
         .set    .Lslot, CC_FRAME_CANARIES
-.rept CC_CANARIES
-        mov     %r10, .Lslot(%rsp)
-        .set    .Lslot, .Lslot + 8
+.rept CC_CANARIES / 2
+        movaps  %xmm0, .Lslot(%rsp)
+        .set    .Lslot, .Lslot + 16
 .endr
+.ifnb \vectors
+        RELOAD  movaps, xmm0
+.else
+        RELOAD_VECTORS
+.endif
 
         RELOAD  mov, r10, r11
         call    *cc_checked_calls + 8 * \kind(%rip)
 
         /* rsp cannot be trusted yet. */
         THREAD_STATE r11
-        mov     %rsp, %r10
-        mov     %fs:CC_THREAD_FRAME(%r11), %rsp
-        mov     %r10, CC_FRAME_STACK_POINTER_AFTER(%rsp)
-        stmxcsr CC_FRAME_FLOAT_CONTROL_AFTER(%rsp)
-        cmp     %r10, %rsp
+        cmp     %fs:CC_THREAD_FRAME(%r11), %rsp
         jne     .Linspect\@
+        stmxcsr CC_FRAME_FLOAT_CONTROL_AFTER(%rsp)
 
-        pushfq
-        .cfi_adjust_cfa_offset 8
-        pop     %r10
-        .cfi_adjust_cfa_offset -8
-        test    $CC_DIRECTION_FLAG, %r10d
-        jnz     .Linspect\@
+        /* scasb moves rdi down if the direction flag is set. It is quicker than pushfq. */
+        mov     %rdi, %r10
+        mov     %rsp, %rdi
+        scasb
+        cmp     %rsp, %rdi
+        mov     %r10, %rdi
+        jb      .Linspect\@
 
         mov     %fs:CC_THREAD_ERRNO_ADDRESS(%r11), %r10
         mov     (%r10), %r10d
@@ -153,11 +159,11 @@ FUNCTION \name
         .set    .Lslot, .Lslot + 8
 .endr
 
-        mov     CC_FRAME_FLOAT_CONTROL_AFTER(%rsp), %r10d
-        xor     CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp), %r10d
-        and     $CC_FLOAT_CONTROL_BITS, %r10d
-        or      cc_checked_calls + CC_TABLE_INSPECT_ALL(%rip), %r10
-        jnz     .Linspect\@
+        cmpq    $0, cc_checked_calls + CC_TABLE_INSPECT_ALL(%rip)
+        jne     .Linspect\@
+        mov     CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp), %r10d
+        cmp     CC_FRAME_FLOAT_CONTROL_AFTER(%rsp), %r10d
+        jne     .Lmxcsr_differs\@
 
 .Lreturn\@:
         mov     CC_FRAME_OUTER(%rsp), %r10
@@ -179,7 +185,17 @@ FUNCTION \name
         RELOAD_VECTORS \vectors
         jmp     .Lcount\@
 
+.Lmxcsr_differs\@:
+        xor     CC_FRAME_FLOAT_CONTROL_AFTER(%rsp), %r10d
+        test    $CC_FLOAT_CONTROL_BITS, %r10d
+        jz      .Lreturn\@
+
 .Linspect\@:
+        THREAD_STATE r11
+        mov     %rsp, %r10
+        mov     %fs:CC_THREAD_FRAME(%r11), %rsp
+        mov     %r10, CC_FRAME_STACK_POINTER_AFTER(%rsp)
+        stmxcsr CC_FRAME_FLOAT_CONTROL_AFTER(%rsp)
         STORE   mov, CC_FRAME_AFTER, CALLEE_SAVED, \integers
         STORE_VECTORS CC_FRAME_AFTER, \vectors
         pushfq
@@ -209,6 +225,11 @@ CHECKED cc_checked_enter, 0, "rdi, rsi, rdx, rcx, r8, r9", \
         "xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7"
 CHECKED cc_checked_leave, 1, "rax, rdx", "xmm0, xmm1"
 CHECKED cc_checked_tailcall, 2, "rax, rdx"
+
+        .section .rodata
+        .p2align 4
+canaries:
+        .quad   CC_CANARY, CC_CANARY
 
 /* Both use the red zone. */
 FUNCTION cc_float_control

@@ -98,6 +98,9 @@ target_link_libraries(corcheck_empty_hooks cc_reference)
 add_library(corcheck_many_sites MODULE bench/many_sites.c)
 target_link_libraries(corcheck_many_sites cc_reference)
 
+add_library(corcheck_slow_start MODULE bench/slow_start.c)
+target_link_libraries(corcheck_slow_start cc_reference)
+
 add_library(corcheck_empty_walk MODULE bench/empty_walk.c)
 target_link_libraries(corcheck_empty_walk cc_reference)
 

@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import measure
-from measure import ROOT, judge, medians, run_chosen
+from measure import judge, medians, run_chosen
 
 from corcheck.launch.request import Assembly, Scenario
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.product import events
-from corcheck.runtimes import dotnet, environment
-
-RUNTIME = dotnet.find()
+from corcheck.runtimes import environment
 
 
 def run(
@@ -25,26 +23,12 @@ def run(
         return measure.run(measure.launch(app, how, settings, library), Path(scratch, "run"))
 
 
-def compile_the_runner(product: Path) -> Assembly:
-    """A small job for the SDK's C# compiler, so that loading and compiling are most of it."""
-    home = Path(RUNTIME.command(Path())[0]).resolve().parent
-    compiler = max(home.glob("sdk/*/Roslyn/bincore/csc.dll"))
-    references = sorted(max(home.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*")).glob("*.dll"))
-    sources = [
-        *(ROOT / "apps" / "Runner").rglob("*.cs"),
-        *(ROOT / "build" / "dotnet" / "obj" / "Corcheck.Runner").rglob("*.GlobalUsings.g.cs"),
-    ]
-    options = ["-nologo", "-unsafe", "-nullable:enable", "-optimize", f"-out:{product}"]
-    options += [f"-r:{reference}" for reference in references]
-    return Assembly(compiler, [*options, *map(str, sources)], RUNTIME)
-
-
 def compiler() -> bool:
     # As a user would run it, with none of the suite's runtime settings, and with no trace.
     settings = dict.fromkeys([*environment.DETERMINISTIC, "CORCHECK_TRACE"], "")
     settings["CORCHECK_MASK"] = hex(events.mask(["loader", "jit"]))
     with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
-        app = compile_the_runner(Path(scratch, "out.dll"))
+        app = measure.compiling(Path(scratch, "out.dll"))
         alone, layered = medians(
             11,
             lambda: run(app, Profiling.REFERENCE, settings).seconds,
@@ -69,7 +53,7 @@ def hooks() -> bool:
     figures = (
         f"{with_info:.1f} ns WithInfo, {checked:.1f} ns checked direct, {bare:.1f} ns unchecked"
     )
-    return judge("empty hooks, for each call", figures, checked / with_info, 1.25)
+    return judge("empty hooks, for each call", figures, checked / with_info, 1)
 
 
 def memory() -> bool:

@@ -24,6 +24,21 @@ def app(name: str, mask: int = 0) -> Scenario:
     return Scenario(Check(Path(name), app=name, mask=mask), dotnet.find())
 
 
+def compiling(product: Path, *more: str) -> Assembly:
+    """A small job for the SDK's C# compiler, so that loading and compiling are most of it."""
+    runtime = dotnet.find()
+    home = Path(runtime.command(Path())[0]).resolve().parent
+    compiler = max(home.glob("sdk/*/Roslyn/bincore/csc.dll"))
+    references = sorted(max(home.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*")).glob("*.dll"))
+    sources = [
+        *(ROOT / "apps" / "Runner").rglob("*.cs"),
+        *(ROOT / "build" / "dotnet" / "obj" / "Corcheck.Runner").rglob("*.GlobalUsings.g.cs"),
+    ]
+    options = ["-nologo", "-unsafe", "-nullable:enable", "-optimize", f"-out:{product}", *more]
+    options += [f"-r:{reference}" for reference in references]
+    return Assembly(compiler, [*options, *map(str, sources)], runtime)
+
+
 def launch(
     what: Scenario | Assembly,
     profiling: Profiling,

@@ -27,7 +27,7 @@ class Shape:
 
 _CALLS = {"CORCHECK_EVERY_CALL": "1", "CORCHECK_INCLUDE": "Tracing.*"}
 _OBJECTS = {"CORCHECK_HEAP_MAP": "references", "DOTNET_GCgen0size": "0x40000000"}
-# The first four traces are about 80 MB long.
+# The first four traces are about 80 MB long, or would be if their calls were not packed.
 SHAPES = {
     "calls on two threads": Shape(
         "Tracing.ManyCalls",

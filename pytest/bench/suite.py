@@ -16,6 +16,8 @@ from corcheck.launch.request import Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.product import api, layout
 from corcheck.runtimes import dotnet
+from corcheck.subjects import naming
+from corcheck.subjects.trial import Trial
 from corcheck.system import host
 
 DEFAULT_SECONDS, X64_SECONDS, ARM64_SECONDS, HELP_SECONDS = 30, 180, 600, 0.2
@@ -67,6 +69,20 @@ def default() -> bool:
     return judge("the harness", figures, whole / bare, 1.5) and met
 
 
+def slow_start() -> bool:
+    """Alone, the apps load the profiler directly: the layer and its watch count as our cost."""
+    subject = naming.of_library(layout.library("corcheck_slow_start"), layout.REFERENCE.clsid)
+    apps = [
+        Launch(each.app, Profiling.DIRECT, Trial(subject))
+        for each in launches()
+        if isinstance(each.app, Scenario) and not each.app.check.attaches
+    ]
+    whole = seconds_of("run", f"--profiler={subject.library}", f"--clsid={subject.clsid}")
+    bare = alone(apps)
+    figures = f"{whole:.1f} s against {bare:.1f} s for its {len(apps)} apps alone"
+    return judge("a profiler that needs 0.5 s to start", figures, whole / bare, 1.25)
+
+
 def provoking() -> bool:
     """What the scenarios for the watch add, with the reference alone and under the layer."""
     layered = f"--profiler={layout.REFERENCE.library}", f"--clsid={layout.REFERENCE.clsid}"
@@ -96,4 +112,4 @@ def usage() -> bool:
 
 
 if __name__ == "__main__":
-    run_chosen(default, provoking, matrix, usage)
+    run_chosen(default, slow_start, provoking, matrix, usage)

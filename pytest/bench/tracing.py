@@ -1,6 +1,7 @@
 """Call tracing's targets for speed and memory. ci/bench runs this."""
 
 import functools
+import resource
 import subprocess
 import sys
 import tempfile
@@ -54,7 +55,7 @@ def hooks() -> bool:
     none, floor, with_info, record, timed = medians(7, *measures)
     print(f"a call with no hooks: {none:.1f} ns")
     comparisons = (
-        ("recording, against hooks that only count", record, floor, 2),
+        ("recording, against hooks that only count", record, floor, 1.5),
         ("recording, against empty WithInfo hooks", record, with_info, 0.5),
         ("recording with time, against empty WithInfo hooks", timed, with_info, 1.2),
     )
@@ -73,6 +74,36 @@ def threads() -> bool:
     print(f"two threads with no hooks, which shows other load: ratio {bare_two / bare_one:.2f}")
     figures = f"{two:.1f} ns a call on the slower against {one:.1f} ns alone"
     return judge("recording on two threads", figures, two / one, 1 / 0.8)
+
+
+def compiler() -> bool:
+    """The whole process, with hooks in every method. One thread, or counting would share a word."""
+    sizes = []
+
+    def processor_seconds(library: str, settings: Mapping[str, str]) -> float:
+        with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+            app = measure.compiling(Path(scratch, "out.dll"), "-parallel-")
+            chosen = {"CORCHECK_MASK": hex(events.mask(["calls", "exceptions"])), **settings}
+            begun = start.of(measure.launch(app, Profiling.DIRECT, chosen, library), Path(scratch))
+            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            subprocess.run(begun.words, env=begun.variables, stdout=subprocess.DEVNULL, check=True)
+            seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+            if library == "reference":
+                counted = tool.render("counts", trace := Path(scratch, files.TRACE)).splitlines()
+                sizes.append((sum(int(line.split()[0]) for line in counted), trace.stat().st_size))
+        return seconds
+
+    floor, record = medians(
+        5,
+        lambda: processor_seconds("empty_hooks", {"CORCHECK_HOOKS": "count"}),
+        lambda: processor_seconds("reference", {}),
+    )
+    calls, size = sizes[-1]
+    figures = (
+        f"{record:.2f} s against {floor:.2f} s with hooks that only count,"
+        f" for {calls / 1e6:.0f} million calls of {size / calls:.2f} bytes each"
+    )
+    return judge("recording the C# compiler", figures, record / floor, 1.5)
 
 
 def timed_run(command: Sequence[str | Path], env: Mapping[str, str]) -> tuple[float, float]:
@@ -119,4 +150,4 @@ def reading() -> bool:
 
 
 if __name__ == "__main__":
-    run_chosen(hooks, threads, short_threads, reading)
+    run_chosen(hooks, threads, compiler, short_threads, reading)

@@ -145,6 +145,18 @@ def test_a_stored_trace_of_format_2_still_opens(shell):
     assert '"at":' in shown(shell, "speedscope")
 
 
+def test_a_stored_trace_of_format_3_still_opens(shell):
+    """Most of its calls are in packed windows."""
+    shutil.copy(layout.ROOT / "profiler/tests/data/format-3.trace", shell.directory / "trace")
+    assert counts(shown(shell, "counts"))[FIBONACCI] == 3 * CALLS_IN_A_ROUND
+    (profile,) = (
+        each
+        for each in json.loads(shown(shell, "speedscope"))["profiles"]
+        if len(each["events"]) > 1000
+    )
+    assert profile["endValue"] == 413171896
+
+
 def assert_incomplete(shell, cause, name="trace"):
     ran = shell.corcheck("show", name, "--format", "counts")
     assert ran.status == 0, ran
@@ -153,14 +165,15 @@ def assert_incomplete(shell, cause, name="trace"):
     assert cause in ran.err
 
 
-BUSY = {"TRACING_THREADS": "2", "TRACING_ROUNDS": "100"}
+# Without times, these calls pack into too little to fill anything.
+BUSY = {"TRACING_THREADS": "2", "TRACING_ROUNDS": "100", "CORCHECK_TIME": "1"}
 
 
 def test_size_limit(shell):
-    ran = record(shell, "Tracing.ManyCalls", "calls,time", "--max-size", "3M", env=BUSY)
+    ran = record(shell, "Tracing.ManyCalls", "calls,time", "--max-size", "1400K", env=BUSY)
     assert not ran.json["complete"]
     assert "size limit" in ran.err
-    assert 2 << 20 < (shell.directory / "trace").stat().st_size <= 3 << 20
+    assert 1100 << 10 < (shell.directory / "trace").stat().st_size <= 1400 << 10
     assert_incomplete(shell, "size limit")
     assert json.loads(shown(shell, "chrome"))["otherData"] == {"complete": False}
 
@@ -216,7 +229,7 @@ def test_views_refuse_a_trace_without_what_they_show(shell):
 def test_a_trace_can_be_shown_while_it_is_written(shell):
     trace = shell.directory / "trace"
     env = environment.of_our_profiler(layout.REFERENCE, trace, events.mask(["calls"]))
-    env |= {"CORCHECK_INCLUDE": "Tracing.*", "TRACING_THREADS": "2", "TRACING_ROUNDS": "500"}
+    env |= BUSY | {"CORCHECK_INCLUDE": "Tracing.*", "TRACING_ROUNDS": "500"}
     app = shell.start(scenario("Tracing.ManyCalls"), env)
     seen = []
     try:

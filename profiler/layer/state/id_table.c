@@ -1,5 +1,6 @@
-/* Open addressing, in memory straight from the system: the subject may call from a signal handler,
- * and a block this large would come from libc's malloc. */
+/* The entries lie side by side, and a hash table with open addressing holds their places. That
+ * keeps the table small enough for the cache. The memory comes straight from the system: the
+ * subject may call from a signal handler, and a block this large would come from libc's malloc. */
 #include "layer/state/id_table.h"
 
 #include <stdlib.h>
@@ -11,13 +12,21 @@
 
 enum {
     FIRST_BITS = 10,
-    QUARANTINE = 1 << 14
+    QUARANTINE = 1 << 14,
+    ENTRIES_IN_BLOCK = 1 << 14,
+    MOST_BLOCKS = 1 << 14,
 };
 
+typedef struct slot {
+    uint32_t hash;
+    uint32_t place; /* of its entry, from 1; 0 if the slot is empty */
+} slot;
+
 static cc_lock table_lock = CC_LOCK_INITIALIZER;
-static cc_id_entry *slots;
+static slot *slots;
 static CC_LASTING unsigned bits; /* the table keeps its size */
-static size_t used;
+static CC_LASTING cc_id_entry *blocks[MOST_BLOCKS];
+static uint32_t used;
 
 static uintptr_t quarantine[QUARANTINE]; /* a ring of the latest to die */
 static size_t deaths;
@@ -27,9 +36,19 @@ static size_t slot_count(void)
     return slots ? (size_t)1 << bits : 0;
 }
 
-static size_t home_of(uintptr_t id)
+static cc_id_entry *entry_at(uint32_t place)
 {
-    return (size_t)(id * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
+    return &blocks[(place - 1) / ENTRIES_IN_BLOCK][(place - 1) % ENTRIES_IN_BLOCK];
+}
+
+static uint32_t hash_of(uintptr_t id)
+{
+    return (uint32_t)(id * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+static size_t home_of(uint32_t hash)
+{
+    return hash >> (32 - bits);
 }
 
 static size_t wrapped(size_t at)
@@ -37,54 +56,79 @@ static size_t wrapped(size_t at)
     return at & (slot_count() - 1);
 }
 
-/* The slot that holds `id`, or else the empty one where it belongs. */
-static cc_id_entry *slot_for(uintptr_t id)
+/* The slot for `id`, or else the empty one where it belongs. */
+static slot *slot_for(uintptr_t id)
 {
-    size_t at = home_of(id);
-    while (slots[at].id != id && slots[at].id != 0)
+    uint32_t hash = hash_of(id);
+    size_t at = home_of(hash);
+    while (slots[at].place != 0 && (slots[at].hash != hash || entry_at(slots[at].place)->id != id))
         at = wrapped(at + 1);
     return &slots[at];
 }
 
 static cc_id_entry *existing(uintptr_t id)
 {
-    cc_id_entry *slot = slots && id ? slot_for(id) : NULL;
-    return slot && slot->id ? slot : NULL;
+    uint32_t place = slots ? slot_for(id)->place : 0;
+    return place ? entry_at(place) : NULL;
 }
 
-static bool make_room(void)
+static bool add_slots(void)
 {
-    if (2 * used < slot_count())
-        return true;
     unsigned more_bits = slots ? bits + 1 : FIRST_BITS;
-    cc_id_entry *bigger = cc_pages_take_backed(sizeof *bigger << more_bits);
+    slot *bigger = cc_pages_take_backed(sizeof *bigger << more_bits);
     if (!bigger)
         return false;
-    cc_id_entry *old = slots;
+    slot *old = slots;
     size_t old_count = slot_count();
     slots = bigger;
     bits = more_bits;
     for (size_t i = 0; i < old_count; i++) {
-        if (old[i].id != 0)
-            *slot_for(old[i].id) = old[i];
+        size_t at = home_of(old[i].hash);
+        while (old[i].place != 0 && slots[at].place != 0)
+            at = wrapped(at + 1);
+        if (old[i].place != 0)
+            slots[at] = old[i];
     }
     cc_unmap(old, old_count * sizeof *old);
     return true;
 }
 
-/* Moves later entries back over the gap, so that no search stops short of them. */
-static void erase(cc_id_entry *entry)
+/* An empty entry for `id`, which has none. Null without memory. */
+static cc_id_entry *add(uintptr_t id)
 {
-    free(entry->name);
-    size_t gap = (size_t)(entry - slots);
-    for (size_t at = wrapped(gap + 1); slots[at].id != 0; at = wrapped(at + 1)) {
-        if (wrapped(at - home_of(slots[at].id)) >= wrapped(at - gap)) {
+    size_t block = used / ENTRIES_IN_BLOCK;
+    if (block == MOST_BLOCKS || (2 * (size_t)used >= slot_count() && !add_slots()))
+        return NULL;
+    if (!blocks[block] && !(blocks[block] = cc_pages_take(ENTRIES_IN_BLOCK * sizeof **blocks)))
+        return NULL;
+    slot *own = slot_for(id);
+    *own = (slot){hash_of(id), ++used};
+    *entry_at(used) = (cc_id_entry){.id = id};
+    return entry_at(used);
+}
+
+/* Moves later slots back over the gap, so that no search stops short of them. */
+static void empty(slot *emptied)
+{
+    size_t gap = (size_t)(emptied - slots);
+    for (size_t at = wrapped(gap + 1); slots[at].place != 0; at = wrapped(at + 1)) {
+        if (wrapped(at - home_of(slots[at].hash)) >= wrapped(at - gap)) {
             slots[gap] = slots[at];
             gap = at;
         }
     }
-    slots[gap] = (cc_id_entry){0};
-    used--;
+    slots[gap] = (slot){0};
+}
+
+/* The last entry takes its place. */
+static void erase(cc_id_entry *entry)
+{
+    const cc_id_entry *last = entry_at(used--);
+    slot *own = slot_for(entry->id);
+    slot_for(last->id)->place = own->place;
+    empty(own);
+    free(entry->name);
+    *entry = *last;
 }
 
 static bool copy_out(const cc_id_entry *found, cc_id_entry *entry, cc_buffer *name)
@@ -110,9 +154,10 @@ bool cc_id_find_by_low_half(uint32_t value, cc_meaning kind, cc_id_entry *entry,
 {
     cc_lock_take(&table_lock);
     const cc_id_entry *match = NULL;
-    for (size_t i = 0; i < slot_count() && !match; i++) {
-        if (slots[i].id != 0 && slots[i].kind == kind && (uint32_t)slots[i].id == value)
-            match = &slots[i];
+    for (uint32_t place = 1; place <= used && !match; place++) {
+        const cc_id_entry *each = entry_at(place);
+        if (each->kind == kind && (uint32_t)each->id == value)
+            match = each;
     }
     bool found = copy_out(match, entry, name);
     cc_lock_drop(&table_lock);
@@ -123,8 +168,8 @@ size_t cc_live_id_count(void)
 {
     size_t live = 0;
     cc_lock_take(&table_lock);
-    for (size_t i = 0; i < slot_count(); i++)
-        live += slots[i].id != 0 && slots[i].state != CC_STATE_DEAD;
+    for (uint32_t place = 1; place <= used; place++)
+        live += entry_at(place)->state != CC_STATE_DEAD;
     cc_lock_drop(&table_lock);
     return live;
 }
@@ -132,14 +177,11 @@ size_t cc_live_id_count(void)
 void cc_id_put(cc_id_entry entry)
 {
     cc_lock_take(&table_lock);
-    cc_id_entry *slot = existing(entry.id);
-    if (!slot && make_room()) {
-        slot = slot_for(entry.id);
-        used++;
-    }
-    free(slot ? slot->name : entry.name);
-    if (slot)
-        *slot = entry;
+    cc_id_entry *own = existing(entry.id);
+    own = own ? own : add(entry.id);
+    free(own ? own->name : entry.name);
+    if (own)
+        *own = entry;
     cc_lock_drop(&table_lock);
 }
 
@@ -174,10 +216,11 @@ void cc_id_retire_owned_by(ModuleID module, cc_moment now)
 {
     cc_buffer dead = {0};
     cc_lock_take(&table_lock);
-    for (size_t i = 0; i < slot_count(); i++) {
-        if (slots[i].id != 0 && slots[i].owner == module && slots[i].state != CC_STATE_DEAD) {
-            mark_dead(&slots[i], now);
-            cc_buffer_append(&dead, &slots[i].id, sizeof(uintptr_t));
+    for (uint32_t place = 1; place <= used; place++) {
+        cc_id_entry *each = entry_at(place);
+        if (each->owner == module && each->state != CC_STATE_DEAD) {
+            mark_dead(each, now);
+            cc_buffer_append(&dead, &each->id, sizeof each->id);
         }
     }
     for (size_t i = 0; i < CC_COUNT(&dead, uintptr_t); i++)
@@ -189,12 +232,12 @@ void cc_id_retire_owned_by(ModuleID module, cc_moment now)
 static void forget(void)
 {
     cc_lock_take(&table_lock);
-    for (size_t i = 0; i < slot_count(); i++) {
-        free(slots[i].name);
-        slots[i] = (cc_id_entry){0};
-    }
+    for (; used > 0; used--)
+        free(entry_at(used)->name);
+    if (slots)
+        memset(slots, 0, slot_count() * sizeof *slots);
     memset(quarantine, 0, (deaths < QUARANTINE ? deaths : QUARANTINE) * sizeof *quarantine);
-    used = deaths = 0;
+    deaths = 0;
     cc_lock_drop(&table_lock);
 }
 

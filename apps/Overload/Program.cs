@@ -1,6 +1,7 @@
-// The web server of `repro gc-overload`: `dotnet Corcheck.Overload.dll PORT`, on loopback.
+// The web server of `repro gc-overload` and `overhead`: `dotnet Corcheck.Overload.dll PORT`, on loopback.
 // A profiler may write to stdout, so the outcome of the start goes to the file CORCHECK_RESULT:
-// "listening PORT", "unbound CAUSE" or "unready CAUSE". The server ends when its stdin does.
+// "listening PORT NANOSECONDS", "unbound CAUSE" or "unready CAUSE". The server ends when its stdin does.
+using System.Diagnostics;
 using System.Net;
 using System.Runtime;
 using Microsoft.AspNetCore.Builder;
@@ -13,12 +14,6 @@ public static class Program
 {
     public static async Task<int> Main(string[] args)
     {
-        if (Readiness.Await() is string missed)
-        {
-            Report("unready " + missed);
-            return 1;
-        }
-
         // The empty builder reads no configuration, so no variable or file can add an address.
         WebApplicationBuilder builder = WebApplication.CreateEmptyBuilder(new());
         builder.WebHost.UseKestrelCore();
@@ -35,7 +30,15 @@ public static class Program
             return 1;
         }
 
-        Report($"listening {new Uri(app.Urls.Single()).Port}");
+        // The wait for the profiler is no part of the start-up time.
+        long listening = Stopwatch.GetTimestamp();
+        if (Readiness.Await() is string missed)
+        {
+            Report("unready " + missed);
+            return 1;
+        }
+
+        Report($"listening {new Uri(app.Urls.Single()).Port} {listening}");
         // Not on a thread of the pool, which would then be one short.
         var closed = new TaskCompletionSource();
         new Thread(() =>
@@ -59,6 +62,7 @@ public static class Program
             "/stock" => Shop.Stock(int.Parse(context.Request.Query["objects"]!)),
             "/collect" => Shop.TradeUntilCollected(),
             "/collections" => GC.CollectionCount(0),
+            "/compiled" => JitInfo.GetCompiledMethodCount(),
             "/server-gc" => GCSettings.IsServerGC ? 1 : 0,
             "/background-gc" => CollectsInBackground() ? 1 : 0,
             _ => null,

@@ -1,6 +1,10 @@
-# The small profilers of `repro gc-overload`. The reference logs too much to stand in for them.
-foreach(name gc_watcher stopwatch)
-  add_library(corcheck_${name} MODULE ${name}.c )
+# The small profilers of `repro gc-overload` and `overhead`. The reference logs too much to stand in.
+add_library(corcheck_gc_watcher MODULE gc_watcher.c)
+add_library(corcheck_stopwatch MODULE stopwatch.c entry_point.c notes.c)
+add_library(corcheck_probe MODULE probe.c notes.c)
+foreach(name gc_watcher stopwatch probe)
   target_link_libraries(corcheck_${name} cc_subject cc_trace)
   target_link_options(corcheck_${name} PRIVATE -Wl,-z,now -Wl,-z,defs)
 endforeach()
+# The runtime closes the probe at once, and it has a note to make at exit.
+target_link_options(corcheck_probe PRIVATE -Wl,-z,nodelete)

@@ -1,38 +1,70 @@
-/* libcorcheck_stopwatch.so: times each pause for a collection, from suspend to resume, since the
- * runtime's own figure leaves out the heap walk. It is a notification-only profiler, so it runs
- * beside any other or alone. For each pause it appends to the file CORCHECK_PAUSES a line
- * "START END", in nanoseconds of the monotonic clock. */
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-
+/* libcorcheck_stopwatch.so: times what the runtime does. It is a notification-only profiler, so it
+ * runs beside any other or alone. Its presence makes the runtime search 32 more slots at each of
+ * the other's callbacks. Its notes:
+ *   watching   its callbacks have begun to come
+ *   pause      the start and end of a collection's pause, from suspend to resume; the runtime's own
+ *              figure leaves out the heap walk
+ *   jit        the start and end of a method's compilation
+ *   main       when the runtime turned to the program's Main */
+#include "api/gc_callbacks.h"
 #include "minimal/subject.h"
 #include "os/thread.h"
+#include "repro/entry_point.h"
+#include "repro/notes.h"
 
-static FILE *pauses;
+static ICorProfilerInfo3 *info;
+static atomic_bool is_called, has_seen_main;
 /* 0 unless the suspension is for a collection. The runtime's thread-store lock guards it: both
  * callbacks come under that lock, which RuntimeResumeFinished does not. */
-static uint64_t started;
+static uint64_t pause_began;
+/* A compilation can run a class constructor, and so another compilation. */
+static _Thread_local unsigned compiling;
+static _Thread_local uint64_t compilation_began;
 
-static HRESULT start_watch(ICorProfilerCallback11 *self, COR_PRF_SUSPEND_REASON reason)
+static HRESULT begin_pause(ICorProfilerCallback11 *self, COR_PRF_SUSPEND_REASON reason)
 {
     (void)self;
     bool collects = reason == COR_PRF_SUSPEND_FOR_GC || reason == COR_PRF_SUSPEND_FOR_GC_PREP;
-    started = collects ? cc_nanoseconds() : 0;
+    pause_began = collects ? cc_nanoseconds() : 0;
     return S_OK;
 }
 
-static HRESULT stop_watch(ICorProfilerCallback11 *self)
+static HRESULT end_pause(ICorProfilerCallback11 *self)
 {
     (void)self;
-    int saved_errno = errno;
-    if (started != 0) {
-        (void)fprintf(pauses, "%" PRIu64 " %" PRIu64 "\n", started, cc_nanoseconds());
-        (void)fflush(pauses);
-    }
-    started = 0;
-    errno = saved_errno;
+    if (pause_began != 0)
+        notes_add("pause", pause_began, cc_nanoseconds());
+    pause_began = 0;
+    return S_OK;
+}
+
+static HRESULT look_for_main(ICorProfilerCallback11 *self, FunctionID function)
+{
+    (void)self;
+    if (!is_called && !atomic_exchange(&is_called, true))
+        notes_add("watching", 0, 0);
+    if (!has_seen_main && is_entry_point(info, function) && !atomic_exchange(&has_seen_main, true))
+        notes_add("main", cc_nanoseconds(), 0);
+    return S_OK;
+}
+
+static HRESULT begin_stub(void)
+{
+    if (compiling++ == 0)
+        compilation_began = cc_nanoseconds();
+    return S_OK;
+}
+
+static HRESULT begin_method(ICorProfilerCallback11 *self, FunctionID function)
+{
+    look_for_main(self, function);
+    return begin_stub();
+}
+
+static HRESULT end_compilation(void)
+{
+    if (compiling > 0 && --compiling == 0)
+        notes_add("jit", compilation_began, cc_nanoseconds());
     return S_OK;
 }
 
@@ -46,15 +78,12 @@ static HRESULT load_beside_others(ICorProfilerCallback11 *self, BOOL *notificati
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
     (void)self;
-    const char *path = getenv("CORCHECK_PAUSES");
-    /* Only the first process: a child that the other profiler starts finds the file there. */
-    pauses = path ? fopen(path, "wx") : NULL;
-    ICorProfilerInfo *info = pauses ? subject_query(runtime, &IID_ICorProfilerInfo) : NULL;
+    info = notes_open() ? subject_query(runtime, &IID_ICorProfilerInfo3) : NULL;
     if (!info)
         return CORPROF_E_PROFILER_CANCEL_ACTIVATION;
-    HRESULT result = CC_CALL(info, SetEventMask, (uint32_t)COR_PRF_MONITOR_SUSPENDS);
-    CC_RELEASE(info);
-    return result;
+    COR_PRF_MONITOR mask =
+        COR_PRF_MONITOR_SUSPENDS | COR_PRF_MONITOR_JIT_COMPILATION | COR_PRF_MONITOR_CACHE_SEARCHES;
+    return CC_CALL(info, SetEventMask, (uint32_t)mask);
 }
 
 void subject_define(subject_definition *subject, const GUID *clsid)
@@ -62,6 +91,11 @@ void subject_define(subject_definition *subject, const GUID *clsid)
     (void)clsid;
     subject->callbacks.LoadAsNotificationOnly = load_beside_others;
     subject->callbacks.Initialize = initialize;
-    subject->callbacks.RuntimeSuspendStarted = start_watch;
-    subject->callbacks.RuntimeResumeStarted = stop_watch;
+    subject->callbacks.RuntimeSuspendStarted = begin_pause;
+    subject->callbacks.RuntimeResumeStarted = end_pause;
+    CC_SET_CALLBACK(subject->callbacks, JITCachedFunctionSearchStarted, look_for_main);
+    CC_SET_CALLBACK(subject->callbacks, JITCompilationStarted, begin_method);
+    CC_SET_CALLBACK(subject->callbacks, JITCompilationFinished, end_compilation);
+    CC_SET_CALLBACK(subject->callbacks, DynamicMethodJITCompilationStarted, begin_stub);
+    CC_SET_CALLBACK(subject->callbacks, DynamicMethodJITCompilationFinished, end_compilation);
 }

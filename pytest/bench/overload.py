@@ -1,29 +1,38 @@
-"""The targets of `repro gc-overload`, with its default settings."""
+"""The targets of `repro gc-overload` and of `overhead`, with their default settings."""
 
 import json
 import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from measure import judge, run_chosen
 
 from corcheck.product import layout
+from corcheck.runtimes import dotnet
 
 TARGET_SECONDS = 60
 LEAST_RATIO = 5
+OVERHEAD_SECONDS = 120
+MOST_FALSE_COST = 0.02  # the probe, and the loading of any library, cost a little
+MOST_UNEXPLAINED = 0.5
+
+
+def _timed(*words: object) -> tuple[Any, float]:
+    """The JSON report of a corcheck command, and its seconds."""
+    with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+        report, started = Path(scratch, "report.json"), time.monotonic()
+        command = [layout.LAUNCHER, words[0], "--json", report, *words[1:]]
+        subprocess.run(list(map(str, command)), capture_output=True, check=True)
+        return json.loads(report.read_text()), time.monotonic() - started
 
 
 def overload() -> bool:
-    with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
-        report, started = Path(scratch, "report.json"), time.monotonic()
-        command = [layout.LAUNCHER, "repro", "gc-overload", "--json", report]
-        subprocess.run(list(map(str, command)), capture_output=True, check=True)
-        seconds = time.monotonic() - started
-        variants = json.loads(report.read_text())["variants"]
+    report, seconds = _timed("repro", "gc-overload")
     figures = f"{seconds:.0f} s against the {TARGET_SECONDS} s allowed"
     met = judge("repro gc-overload", figures, seconds / TARGET_SECONDS, 1)
-    p99 = {(each["gc"], each["name"]): each["p99_ms"] for each in variants}
+    p99 = {(each["gc"], each["name"]): each["p99_ms"] for each in report["variants"]}
     for gc in ("server", "workstation"):
         basic, declining = p99[gc, "basic-gc"], p99[gc, "monitor-gc-notimpl"]
         figures = f"{basic:.1f} ms for basic-gc, {declining:.1f} ms for monitor-gc-notimpl"
@@ -31,5 +40,35 @@ def overload() -> bool:
     return met
 
 
+def empty_profiler() -> bool:
+    """`overhead` must be quick, and must not find a cost in a profiler that does nothing."""
+    empty = f"--profiler={layout.library('subject_quiet')}", f"--clsid={layout.REFERENCE.clsid}"
+    report, seconds = _timed("overhead", *empty)
+    figures = f"{seconds:.0f} s against the {OVERHEAD_SECONDS} s allowed"
+    met = judge("overhead", figures, seconds / OVERHEAD_SECONDS, 1)
+    intervals = {key: each["interval"] for key, each in report["figures"].items()}
+    figures = ", ".join(f"{key} {low:.2f} to {high:.2f}" for key, (low, high) in intervals.items())
+    # Chance alone puts 1 a little outside one of the intervals in one run of twelve.
+    farthest = max(max(low, 1 / high) for low, high in intervals.values())
+    return met & judge("overhead of an empty profiler", figures, farthest, 1 + MOST_FALSE_COST)
+
+
+def known_costs() -> bool:
+    """`overhead` must find each fault's cost, and give most of it to the right cause."""
+    app = "--", *dotnet.find().command(layout.RUNNER, "Gc.Generations")
+    cases = (
+        ("stub-for-object-references", (), "gc_pause", "MONITOR_GC"),
+        ("disable-precompiled-code", app, "startup", "DISABLE_ALL_NGEN_IMAGES"),
+    )
+    met = True
+    for fault, command, key, flag in cases:
+        report, _ = _timed("overhead", f"--fault={fault}", "--rounds=6", *command)
+        found = report["explanations"].get(key, {"seconds": 1, "causes": []})
+        share = sum(e["seconds"] for e in found["causes"] if flag in e["what"]) / found["seconds"]
+        figures = f"{key} is {report['figures'][key]['ratio']:.1f} times, {share:.0%} from {flag}"
+        met &= judge(f"overhead of {fault}", figures, 1 - share, MOST_UNEXPLAINED)
+    return met
+
+
 if __name__ == "__main__":
-    run_chosen(overload)
+    run_chosen(overload, empty_profiler, known_costs)

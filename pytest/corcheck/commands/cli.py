@@ -136,6 +136,14 @@ def _explore(parser: _Parser, words: list[str]) -> int:
     return explore.main(vars(parser.parse_intermixed_args(words)))
 
 
+def _overhead(parser: _Parser, words: list[str]) -> int:
+    from corcheck.commands import overhead
+
+    parser.usage = "%(prog)s SUBJECT [OPTIONS] [-- COMMAND...]"
+    overhead.declare(parser.add_argument)
+    return overhead.main(vars(_with_command(parser, words)))
+
+
 def _repro(parser: _Parser, words: list[str]) -> int:
     from corcheck import repros
     from corcheck.session import arguments
@@ -213,6 +221,11 @@ _COMMANDS = {
         _explore,
         "have a profiler rewrite every method of real assemblies, and verify each",
         "explore --config profiler.toml bin/Release/net8.0",
+    ),
+    "overhead": (
+        _overhead,
+        "measure what a profiler costs a web server, or your own command",
+        "overhead --config profiler.toml --html overhead.html",
     ),
     "doctor": (
         _doctor,

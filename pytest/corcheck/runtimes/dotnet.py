@@ -18,6 +18,7 @@ from corcheck.system import elf, host, qemu
 MAJORS = (8, 9, 10)
 DEFAULT_MAJOR = 10
 FRAMEWORKS = "shared/Microsoft.NETCore.App"
+WEB_FRAMEWORKS = "shared/Microsoft.AspNetCore.App"
 VERSION = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,5})(-[0-9A-Za-z.-]{1,60})?")
 
 _LISTED_RUNTIME = re.compile(r"^Microsoft\.NETCore\.App \S+ \[(.+)\]$", re.M)

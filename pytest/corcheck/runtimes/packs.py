@@ -18,6 +18,10 @@ from corcheck.runtimes.dotnet import Runtime
 from corcheck.system import files, host
 
 _UNFINISHED = ".unfinished"
+_NAMES = {  # of each framework, and of its package in a distribution
+    dotnet.FRAMEWORKS: (".NET", "dotnet-runtime"),
+    dotnet.WEB_FRAMEWORKS: ("ASP.NET Core", "aspnetcore-runtime"),
+}
 _PROGRESS_STEPS = 10
 _BYTES_PER_STEP = 4 << 20  # if the total is unknown
 
@@ -30,9 +34,24 @@ def get(wanted: str, arch: str) -> Runtime:
     """WANTED is a major version or a whole one. The network is used only if the cache has none."""
     if runtime := _cached(wanted, arch):
         return runtime
+    with _explaining(wanted, arch), _exclusive() as scratch:
+        return _cached(wanted, arch) or _fetch(wanted, arch, scratch, dotnet.FRAMEWORKS)
+
+
+def add_web_framework(runtime: Runtime) -> None:
+    """Gives a fetched runtime the ASP.NET Core of its version. An installed one is left alone."""
+    root = runtime.host.parent
+    place = root / dotnet.WEB_FRAMEWORKS / runtime.version
+    if root.parent.resolve() == directory().resolve() and not place.exists():
+        with _explaining(runtime.version, runtime.arch), _exclusive() as scratch:
+            if not place.exists():
+                _fetch(runtime.version, runtime.arch, scratch, dotnet.WEB_FRAMEWORKS)
+
+
+@contextlib.contextmanager
+def _explaining(wanted: str, arch: str) -> Iterator[None]:
     try:
-        with _exclusive() as scratch:
-            return _cached(wanted, arch) or _fetch(wanted, arch, scratch)
+        yield
     except OSError as error:
         raise SetupError(
             f"cannot keep .NET {wanted} for {arch} in {directory()}: {error.strerror};"
@@ -67,8 +86,8 @@ def _exclusive() -> Iterator[Path]:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _fetch(wanted: str, arch: str, scratch: Path) -> Runtime:
-    name, config = unpacking.package_name(arch), nuget_config.Config()
+def _fetch(wanted: str, arch: str, scratch: Path, framework: str) -> Runtime:
+    name, config = unpacking.package_name(arch, framework), nuget_config.Config()
     try:
         sources, problems = config.sources_for(name), []
     except nuget_config.NoSource as problem:
@@ -76,13 +95,15 @@ def _fetch(wanted: str, arch: str, scratch: Path) -> Runtime:
     for source in sources:
         try:
             package = _newest(nuget.packages(source, name), wanted)
-            return _install(package, arch, scratch, verify=config.requires_signatures)
+            return _install(package, arch, scratch, framework, verify=config.requires_signatures)
         except web.Unavailable as problem:
             problems.append(f"{web.shown(source.location)}: {problem}")
+    title, distributed = _NAMES[framework]
     raise SetupError(
-        f".NET {wanted} for {arch} is not installed, and cannot be fetched ({'; '.join(problems)});"
+        f"{title} {wanted} for {arch} is not installed, and cannot be fetched"
+        f" ({'; '.join(problems)});"
         f" set {nuget_config.SOURCE_VARIABLE} to a feed or a folder that has {name}, install"
-        f" dotnet-runtime-{wanted.partition('.')[0]}.0, or give --runtime the path of an"
+        f" {distributed}-{wanted.partition('.')[0]}.0, or give --runtime the path of an"
         " installation"
     )
 
@@ -95,18 +116,21 @@ def _newest(packages: list[nuget.Package], wanted: str) -> nuget.Package:
     return offered[version]
 
 
-def _install(package: nuget.Package, arch: str, scratch: Path, *, verify: bool) -> Runtime:
+def _install(
+    package: nuget.Package, arch: str, scratch: Path, framework: str, *, verify: bool
+) -> Runtime:
     root = directory() / f"{host.runtime_id(arch)}-{package.version}"
-    title = f"fetching .NET {package.version} for {arch} into {directory()}"
+    title = f"fetching {_NAMES[framework][0]} {package.version} for {arch} into {directory()}"
     with tempfile.TemporaryDirectory(dir=scratch) as private:
         archive, unpacked = Path(private, "runtime.nupkg"), Path(private, "root")
         with nuget.download(package) as download, archive.open("wb") as file:
             _copy_with_progress(download, file, title)
         if verify:
             nuget.check_signature(archive)
-        unpacking.unpack(archive, package.version, arch, unpacked)
-        shutil.rmtree(root, ignore_errors=True)  # it has no runtime, or it would have been found
-        unpacked.rename(root)
+        unpacking.unpack(archive, package.version, arch, unpacked, framework)
+        part = "" if framework == dotnet.FRAMEWORKS else framework
+        shutil.rmtree(root / part, ignore_errors=True)  # what is there was of no use
+        (unpacked / part).rename(root / part)
     return Runtime(root / "dotnet", package.version, arch)
 
 

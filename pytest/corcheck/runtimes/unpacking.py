@@ -19,15 +19,17 @@ _CHUNK_BYTES = 1 << 18
 _ENCRYPTED = 1  # among a member's flags
 
 
-def package_name(arch: str) -> str:
-    return f"microsoft.netcore.app.runtime.{host.runtime_id(arch)}"
+def package_name(arch: str, framework: str = dotnet.FRAMEWORKS) -> str:
+    return f"{Path(framework).name.lower()}.runtime.{host.runtime_id(arch)}"
 
 
-def unpack(package: Path, version: str, arch: str, root: Path) -> None:
+def unpack(
+    package: Path, version: str, arch: str, root: Path, framework: str = dotnet.FRAMEWORKS
+) -> None:
     try:
         with zipfile.ZipFile(package) as archive:
-            _check_identity(archive, f"{package_name(arch)} {version}")
-            _write_files(archive, version, arch, root)
+            _check_identity(archive, f"{package_name(arch, framework)} {version}")
+            _write_files(archive, version, arch, root, framework)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -38,9 +40,13 @@ def unpack(package: Path, version: str, arch: str, root: Path) -> None:
         ElementTree.ParseError,
     ) as error:
         raise Unavailable(f"the package is damaged: {clipped(str(error))}") from None
-    found = dotnet.in_root(root)
-    resolver = root / stand_in.RESOLVERS / version / stand_in.RESOLVER
-    if found is None or found.arch != arch or not resolver.exists():
+    if framework == dotnet.FRAMEWORKS:
+        found = dotnet.in_root(root)
+        resolver = root / stand_in.RESOLVERS / version / stand_in.RESOLVER
+        is_whole = found and found.arch == arch and resolver.exists()
+    else:
+        is_whole = (root / framework / version / f"{Path(framework).name}.deps.json").exists()
+    if not is_whole:
         raise Unavailable(f"the package is no runtime for {host.runtime_id(arch)}")
 
 
@@ -58,7 +64,9 @@ def _check_identity(archive: zipfile.ZipFile, wanted: str) -> None:
             raise Unavailable(f"the package says that it is {clipped(found)}, not {wanted}")
 
 
-def _write_files(archive: zipfile.ZipFile, version: str, arch: str, root: Path) -> None:
+def _write_files(
+    archive: zipfile.ZipFile, version: str, arch: str, root: Path, framework: str
+) -> None:
     folder = rf"runtimes/{host.runtime_id(arch)}/(?:native|lib/net[0-9.]+)"
     ours = re.compile(rf"{folder}/(\w[\w.+-]{{0,200}})", re.ASCII)
     members = {m[1]: each for each in archive.infolist() if (m := ours.fullmatch(each.filename))}
@@ -67,7 +75,7 @@ def _write_files(archive: zipfile.ZipFile, version: str, arch: str, root: Path) 
     if sum(member.file_size for member in members.values()) > _MAX_BYTES:
         raise Unavailable(f"the package unpacks to more than {_MAX_BYTES >> 30} GiB")
     for name, member in members.items():
-        home = root / (stand_in.RESOLVERS if name == stand_in.RESOLVER else dotnet.FRAMEWORKS)
+        home = root / (stand_in.RESOLVERS if name == stand_in.RESOLVER else framework)
         (home / version).mkdir(parents=True, exist_ok=True)
         contents = _contents(archive, member)
         cache.keep(contents, home / version / name, executable=name == "createdump")

@@ -64,7 +64,7 @@ def declare_injection(add: Add) -> None:
 
 def declare_ending(add: Add) -> None:
     expect = "fail unless the command ends with status N; use 0 to wrap a test step"
-    add("--expect-exit", metavar="N", type=_status, help=expect)
+    add("--expect-exit", metavar="N", type=status, help=expect)
     stop = "for a server: send SIGTERM after S seconds, and judge how it ends"
     add("--stop-after", metavar="S", type=seconds, help=stop)
     grace = f"seconds for the app to end in, after a signal to stop ({Stop.grace:g})"
@@ -198,7 +198,7 @@ def _file(text: str) -> str:
     return str(Path(path(os.path.expanduser(text))))
 
 
-def _status(text: str) -> int:
+def status(text: str) -> int:
     if not text.isascii() or not text.isdecimal() or len(text) > 3 or int(text) > 255:
         raise argparse.ArgumentTypeError(f"expected an exit status from 0 to 255, not '{text}'")
     return int(text)

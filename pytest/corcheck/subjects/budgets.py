@@ -6,7 +6,7 @@ from corcheck.base.text import clipped
 from corcheck.model.budget import FIGURES, Budget
 from corcheck.subjects.tomlfile import Table
 
-_AMOUNT = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,12})?) *(\S+)")
+_AMOUNT = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,12})?) *([^0-9. ]\S*)")
 _UNITS = {
     "s": {"s": 1.0, "ms": 1e-3, "us": 1e-6},
     "bytes": {"GiB": 1 << 30, "MiB": 1 << 20, "KiB": 1 << 10, "GB": 1e9, "MB": 1e6, "kB": 1e3},

@@ -115,4 +115,4 @@ def test_ctrl_c_leaves_no_server(shell, as_a_job):
 def test_no_aspnet_runtime(tmp_path):
     bare = dataclasses.replace(runtime(), host=tmp_path / "dotnet")
     with pytest.raises(SetupError, match=r"no ASP\.NET Core 10 runtime; install"):
-        server.command_for(bare)
+        server.command_for(bare, tmp_path)

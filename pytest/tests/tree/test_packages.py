@@ -32,6 +32,7 @@ ORDER = [
     "fuzz",
     "manual",
     "repros",
+    "overhead",
     "commands",
     "testing",
     "dormant",

@@ -1,10 +1,13 @@
 """The geometry and colours of drawings. The templates turn them into SVG."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f", "#b8a900")
+
+_RIGHT_MARGIN, _BOTTOM_MARGIN = 12, 32
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,29 @@ class Scale:
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
         first, last = math.ceil(self.low / step), math.floor(self.high / step + 1e-9)
         return [step * index for index in range(first, last + 1)]
+
+
+@dataclass(frozen=True)
+class Axes:
+    width: float
+    height: float
+    left: float
+    right: float
+    bottom: float
+    x_ticks: tuple[tuple[float, str], ...]  # each a coordinate and its label
+    y_ticks: tuple[tuple[float, str], ...]
+
+    @staticmethod
+    def of(x: Scale, y: Scale, x_values: Sequence[float] = ()) -> "Axes":
+        """X_VALUES get ticks, in place of round ones."""
+        x_ticks = tuple((x(tick), f"{tick:g}") for tick in x_values or x.ticks())
+        y_ticks = tuple((y(tick), f"{tick:g}") for tick in y.ticks(4))
+        size = x.end + _RIGHT_MARGIN, y.start + _BOTTOM_MARGIN
+        return Axes(*size, x.start, x.end, y.start, x_ticks, y_ticks)
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    colour: str
+    points: tuple[tuple[float, float], ...]

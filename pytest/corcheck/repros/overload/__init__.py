@@ -40,7 +40,6 @@ def main(parsed: argparse.Namespace) -> Status:
         if (getattr(parsed, name) or 0) > most:
             raise SetupError(f"--{name} is at most {most:,}")
     options = arguments.read(vars(parsed))
-    command = server.command_for(dotnet.find())
     json_file, html = (Path(name) if name else None for name in (parsed.json, parsed.html))
     outfile.claim(json_file, html)
 
@@ -50,6 +49,7 @@ def main(parsed: argparse.Namespace) -> Status:
         children.adopted() as orphanage,
         signals.on_stop_signal(orphanage.kill_all),
     ):
+        command = server.command_for(dotnet.find(), scratch)
         load = parsed.port or 0, parsed.rate, parsed.seconds, parsed.objects
         experiment = Experiment(command, session.trial, options.settings, scratch, *load)
         try:
@@ -74,9 +74,4 @@ def main(parsed: argparse.Namespace) -> Status:
 
 
 def _print_table(table: account.Table) -> None:
-    rows = [table[0], *table[1]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print()
-    for first, *rest in rows:
-        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        print("  ".join([first.ljust(widths[0]), *cells]))
+    print("", *account.aligned(table), sep="\n")

@@ -1,6 +1,6 @@
 """The results as tables and in plain words, for the terminal and the page alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from corcheck.repros.overload.experiment import ACCEPTING, BASIC, DECLINING, SUBJECT
 from corcheck.repros.overload.figures import Measured
@@ -8,6 +8,14 @@ from corcheck.repros.overload.figures import Measured
 Table = tuple[list[str], list[list[str]]]
 
 _CLEAR = 2  # times the latency
+
+
+def aligned(table: Table) -> Iterator[str]:
+    rows = [table[0], *table[1]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
+        yield "  ".join([first.ljust(widths[0]), *cells])
 
 
 def latencies(found: Sequence[Measured]) -> Table:

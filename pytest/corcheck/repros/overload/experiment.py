@@ -16,7 +16,7 @@ from corcheck.launch.start import with_profiler
 from corcheck.model.evidence import Profiling
 from corcheck.model.subject import Settings
 from corcheck.product import layout
-from corcheck.repros.overload import load, server
+from corcheck.repros.overload import load, notes, server
 from corcheck.repros.overload.figures import Measured
 from corcheck.repros.overload.server import Server
 from corcheck.runtimes import environment
@@ -52,8 +52,8 @@ class Experiment:
                 stack.enter_context(self._start(name, gc, self.port and self.port + number))
                 for number, name in enumerate(names)
             ]
-            for each in servers:
-                self._await(each, gc)
+            for each, name in zip(servers, names, strict=True):
+                self._await(each, name, gc)
             pairs = list(zip(servers, found, strict=True))
             _tell(f"{gc} GC: growing the heaps")
             self._grow_heaps(pairs)
@@ -84,14 +84,15 @@ class Experiment:
             watcher = layout.Profiler(layout.library("corcheck_gc_watcher"), layout.REFERENCE.clsid)
             variables |= environment.of_our_profiler(watcher, directory / files.TRACE, 0)
             variables["CORCHECK_GC_VARIANT"] = name
-        with server.started(name, self.command, port, variables, directory) as started:
+        variables, title = notes.with_stopwatch(variables, directory), f"the server of {name}"
+        with server.started(title, self.command, port, variables, directory) as started:
             yield started
 
-    def _await(self, each: Server, gc: str) -> None:
+    def _await(self, each: Server, name: str, gc: str) -> None:
         each.await_start(self.trial.subject.longest_wait if self.trial else 0)
         if each.ask("/server-gc") != (gc == "server"):
             raise SetupError(f"the runtime did not use {gc} GC; it needs two processors")
-        if each.name == SUBJECT and self.trial and not each.has_mapped(self.trial.subject.library):
+        if name == SUBJECT and self.trial and not each.has_mapped(self.trial.subject.library):
             raise SetupError("the profiler did not load in the server; corcheck doctor says why")
 
     def _grow_heaps(self, pairs: Sequence[tuple[Server, Measured]]) -> None:
@@ -114,13 +115,13 @@ class Experiment:
                 measured.bursts.append(burst)
                 measured.pauses.append(each.pauses(burst.start, burst.end))
         for (each, measured), earlier in zip(pairs, before, strict=True):
-            if each.name != SUBJECT:
+            if measured.name != SUBJECT:
                 measured.callbacks = _since(earlier, _callbacks(each.directory / files.TRACE))
 
     def _watch_subject(self, measured: Measured) -> None:
         """In a run of its own, since the layer would add to the latency."""
         with self._start(SUBJECT, measured.gc, self.port, Profiling.LAYERED) as each:
-            self._await(each, measured.gc)
+            self._await(each, SUBJECT, measured.gc)
             each.ask(f"/stock?objects={self.objects}")
             before = _callbacks(each.directory / files.LAYER_TRACE)
             each.ask("/collect")

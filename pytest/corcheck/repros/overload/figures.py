@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from corcheck.repros.overload.load import Burst
-from corcheck.repros.overload.server import Pause
+from corcheck.repros.overload.notes import Span
 
 STEP_SECONDS = 0.02  # of the time series
 
@@ -17,15 +17,14 @@ class Measured:
     name: str
     gc: str
     bursts: list[Burst] = field(default_factory=list)
-    pauses: list[list[Pause]] = field(default_factory=list)  # for each burst
+    pauses: list[list[Span]] = field(default_factory=list)  # for each burst
     by_heap: list[tuple[int, float]] = field(default_factory=list)  # live bytes, and a pause in ms
     callbacks: dict[str, int] = field(default_factory=dict)
     background_gc: bool = False
     advice: list[str] = field(default_factory=list)  # the layer's, for a subject
 
     def latency_ms(self, percent: float) -> float:
-        all_ms = sorted((end - due) * 1e3 for burst in self.bursts for due, end in burst.requests)
-        return all_ms[math.ceil(len(all_ms) * percent / 100) - 1]
+        return latency(self.bursts, percent) * 1e3
 
     @property
     def requests_per_s(self) -> float:
@@ -40,7 +39,7 @@ class Measured:
     def pause_ms(self) -> float | None:
         return statistics.median(self.pauses_ms) if self.pauses_ms else None
 
-    def timeline(self) -> tuple[list[tuple[float, int, float]], list[Pause]]:
+    def timeline(self) -> tuple[list[tuple[float, int, float]], list[Span]]:
         """With the bursts end to end: the time, the queue and the worst latency; and the pauses."""
         steps, pauses, offset = [], [], 0.0
         for burst, its_pauses in zip(self.bursts, self.pauses, strict=True):
@@ -68,6 +67,12 @@ class Measured:
             "background_gc": self.background_gc,
             "advice": self.advice,
         }
+
+
+def latency(bursts: Sequence[Burst], percent: float) -> float:
+    """That percentile, in seconds from when each request was due."""
+    ranked = sorted(end - due for burst in bursts for due, end in burst.requests)
+    return ranked[math.ceil(len(ranked) * percent / 100) - 1]
 
 
 def _steps(burst: Burst) -> Sequence[tuple[float, int, float]]:

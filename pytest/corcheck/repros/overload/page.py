@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from corcheck.reports.pages.drawing import PALETTE, Box, Scale
+from corcheck.reports.pages.drawing import PALETTE, Axes, Box, Curve, Scale
 from corcheck.reports.pages.rendering import fill
 from corcheck.repros.overload import account
 from corcheck.repros.overload.figures import Measured
 
-_WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 530, 48, 518, 22, 32
+_LEFT, _RIGHT, _TOP = 48, 518, 22
 _TIMELINE_HEIGHT, _BY_HEAP_HEIGHT = 90, 200
 
 
@@ -16,24 +16,6 @@ _TIMELINE_HEIGHT, _BY_HEAP_HEIGHT = 90, 200
 class Table:
     heads: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
-
-
-@dataclass(frozen=True)
-class Axes:
-    width: float
-    height: float
-    left: float
-    right: float
-    bottom: float
-    x_ticks: tuple[tuple[float, str], ...]  # each a coordinate and its label
-    y_ticks: tuple[tuple[float, str], ...]
-
-
-@dataclass(frozen=True)
-class Curve:
-    variant: str
-    colour: str
-    points: tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -85,12 +67,6 @@ def _table(table: account.Table) -> Table:
     return Table(tuple(heads), tuple(map(tuple, rows)))
 
 
-def _axes(x: Scale, y: Scale) -> Axes:
-    x_ticks = tuple((x(tick), f"{tick:g}") for tick in x.ticks())
-    y_ticks = tuple((y(tick), f"{tick:g}") for tick in y.ticks(4))
-    return Axes(_WIDTH, y.start + _BOTTOM, x.start, x.end, y.start, x_ticks, y_ticks)
-
-
 def _timelines(found: Sequence[Measured]) -> Iterator[Timeline]:
     """Two for each variant. All variants share their scales, so that they can be compared."""
     timelines = [each.timeline() for each in found]
@@ -101,7 +77,7 @@ def _timelines(found: Sequence[Measured]) -> Iterator[Timeline]:
         for column, quantity in ((2, "worst latency, ms"), (1, "queued requests")):
             y = Scale(0, max(step[column] for step in every), _TOP + _TIMELINE_HEIGHT, _TOP)
             points = tuple((x(step[0]), y(step[column])) for step in steps)
-            yield Timeline(quantity, _axes(x, y), boxes, Curve(each.name, colour, points))
+            yield Timeline(quantity, Axes.of(x, y), boxes, Curve(each.name, colour, points))
 
 
 def _pause(start: float, end: float, x: Scale) -> Box:
@@ -117,4 +93,4 @@ def _pause_by_heap(found: Sequence[Measured]) -> PauseByHeap:
         Curve(each.name, colour, tuple((x(size / 1e6), y(ms)) for size, ms in each.by_heap))
         for each, colour in zip(found, PALETTE, strict=False)
     )
-    return PauseByHeap(_axes(x, y), curves)
+    return PauseByHeap(Axes.of(x, y), curves)

@@ -1,7 +1,9 @@
-"""The web server of the repro: one process for each variant, on loopback."""
+"""The web server of the repro and of `overhead`, on loopback."""
 
 import contextlib
 import http.client
+import json
+import os
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
@@ -12,31 +14,37 @@ from corcheck.base.errors import SetupError
 from corcheck.base.text import describe_exit
 from corcheck.launch import files
 from corcheck.product import layout
+from corcheck.repros.overload import notes
+from corcheck.repros.overload.notes import Span
 from corcheck.runtimes import dotnet
-from corcheck.system import process, procfs
+from corcheck.system import capture, process, procfs
 from corcheck.system.files import last_lines
 
-HOST = "127.0.0.1"
+PATIENCE = 60.0
 
-_PATIENCE = 60.0
 _STOP_SECONDS = 5.0
-_PAUSES = "pauses"
-
-Pause = tuple[float, float]  # its start and end, on the monotonic clock
 
 
-@dataclass
+class Failure(SetupError):
+    """A server has died, hung or answered wrongly."""
+
+
+@dataclass(eq=False)
 class Server:
     name: str
     process: subprocess.Popen[bytes]
     directory: Path
+    began: float  # on the monotonic clock
     port: int = 0
+    patience: float = PATIENCE
+    host: str = "127.0.0.1"
+    path: str = "/order"  # of the requests that load it
+    listening: float = 0.0  # since when
+    failed: Failure | None = None
 
     def await_start(self, extra_seconds: float) -> None:
-        result, deadline = (
-            self.directory / files.RESULT,
-            time.monotonic() + _PATIENCE + extra_seconds,
-        )
+        result = self.directory / files.RESULT
+        deadline = time.monotonic() + self.patience + extra_seconds
         while True:
             ended = self.process.poll() is not None
             if result.exists() and (said := result.read_text("utf-8", "replace")).endswith("\n"):
@@ -48,11 +56,12 @@ class Server:
         if kind == "unbound":
             raise SetupError(f"cannot listen on port {self.port}: {rest}; choose another --port")
         if kind != "listening":
-            raise SetupError(f"the server of {self.name} did not start: {rest}")
-        self.port = int(rest)
+            raise SetupError(f"{self.name} did not start: {rest}")
+        self.port, nanoseconds = map(int, rest.split())
+        self.listening = nanoseconds / 1e9
 
     def ask(self, path: str) -> int:
-        connection = http.client.HTTPConnection(HOST, self.port, timeout=_PATIENCE)
+        connection = http.client.HTTPConnection(self.host, self.port, timeout=self.patience)
         try:
             connection.request("GET", path)
             return int(connection.getresponse().read())
@@ -61,37 +70,49 @@ class Server:
         finally:
             connection.close()
 
-    def failure(self, when: str) -> SetupError:
+    def failure(self, when: str, seen: str = "") -> Failure:
         try:
-            what = f"died of {describe_exit(self.process.wait(_STOP_SECONDS))}"
+            seen = seen or f"died of {describe_exit(self.process.wait(_STOP_SECONDS))}"
         except subprocess.TimeoutExpired:
-            what = "stopped answering"
-        said = last_lines(self.directory / files.OUTPUT)
-        return SetupError(
-            f"the server of {self.name} {what} {when}" + (f": {said}" if said else "")
-        )
+            seen = "stopped answering"
+        self.failed = Failure(f"{self.name} {seen} {when}")
+        return self.failed
 
-    def pauses(self, start: float, end: float) -> list[Pause]:
-        file = self.directory / _PAUSES
-        if not file.exists():
-            raise SetupError(f"the runtime did not load the stopwatch beside {self.name}")
-        lines = [line.split() for line in file.read_text().split("\n")[:-1]]
-        times = [(int(began) / 1e9, int(ended) / 1e9) for began, ended in lines]
-        return [pause for pause in times if start <= pause[0] <= end]
+    def stop(self) -> None:
+        """One that is slow to end is left to be killed."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.communicate(timeout=_STOP_SECONDS)
+        if self.process.returncode:
+            raise self.failure("as it exited")
+
+    def pauses(self, start: float, end: float) -> list[Span]:
+        for noted in notes.read(self.directory):
+            if noted.pid == self.process.pid and noted.is_watched:
+                return [pause for pause in noted.pauses if start <= pause[0] <= end]
+        raise SetupError(f"the runtime did not load the stopwatch in {self.name}")
 
     def has_mapped(self, library: Path) -> bool:
         return procfs.has_mapped(self.process.pid, library)
 
 
-def command_for(runtime: dotnet.Runtime) -> list[str]:
-    versions = (runtime.host.resolve().parent / "shared/Microsoft.AspNetCore.App").glob("*")
-    if not any(each.name.startswith(f"{runtime.major}.") for each in versions):
+def command_for(runtime: dotnet.Runtime, scratch: Path) -> list[str]:
+    """The server's own settings would take the oldest runtime, and not this one."""
+    installed = (runtime.host.parent / dotnet.WEB_FRAMEWORKS).glob("*")
+    versions = [each.name for each in installed]
+    web = dotnet.newest(versions, runtime.version) or dotnet.newest(versions, str(runtime.major))
+    if web is None:
         raise SetupError(
             f"{runtime.host} has no ASP.NET Core {runtime.major} runtime;"
             f" install aspnetcore-runtime-{runtime.major}.0"
         )
-    layout.built(layout.SERVER, "server")
-    return [str(runtime.host), "exec", "--roll-forward", "LatestMajor", str(layout.SERVER)]
+    own = layout.built(layout.SERVER, "server").with_suffix(".runtimeconfig.json")
+    config = json.loads(own.read_bytes())
+    for framework in config["runtimeOptions"]["frameworks"]:
+        is_web = dotnet.WEB_FRAMEWORKS.endswith(framework["name"])
+        framework["version"] = web if is_web else runtime.version
+    (scratch / own.name).write_text(json.dumps(config))
+    *start, assembly = runtime.command(layout.SERVER)
+    return [*start, "--runtimeconfig", str(scratch / own.name), assembly]
 
 
 @contextlib.contextmanager
@@ -99,15 +120,16 @@ def started(
     name: str, command: list[str], port: int, variables: Mapping[str, str], directory: Path
 ) -> Iterator[Server]:
     """It is not yet listening. It ends with its stdin, so it cannot outlive us."""
-    stopwatch = layout.built(layout.library("corcheck_stopwatch"))
-    own = {
-        "CORECLR_ENABLE_NOTIFICATION_PROFILERS": "1",
-        "CORECLR_NOTIFICATION_PROFILERS": f"{stopwatch}={layout.REFERENCE.clsid};",
-        "CORCHECK_PAUSES": str(directory / _PAUSES),
-        "CORCHECK_RESULT": str(directory / files.RESULT),
-    }
-    with (
-        (directory / files.OUTPUT).open("wb") as output,
-        process.serving([*command, str(port)], {**variables, **own}, directory, output) as server,
-    ):
-        yield Server(name, server, directory, port)
+    variables = {**variables, "CORCHECK_RESULT": str(directory / files.RESULT)}
+    with capture.tail(directory / files.OUTPUT) as sink, open(os.dup(sink), "wb") as output:
+        began = time.monotonic()
+        with process.serving([*command, str(port)], variables, directory, output) as running:
+            server = Server(name, running, directory, began, port)
+            try:
+                yield server
+                return
+            except Failure as failure:
+                if failure is not server.failed:
+                    raise
+    said = last_lines(directory / files.OUTPUT)  # which is written only now
+    raise Failure(f"{server.failed}: {said}" if said else str(server.failed))

@@ -1,0 +1,1 @@
+"""`corcheck overhead`: what a profiler costs. docs/overhead.md has the method."""

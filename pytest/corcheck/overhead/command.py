@@ -1,0 +1,112 @@
+"""The workload of `overhead -- COMMAND`: a user's command, from its start to its end."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from corcheck.base.text import command_line, describe_exit
+from corcheck.launch import files
+from corcheck.model.evidence import Profiling
+from corcheck.overhead import runs
+from corcheck.overhead.runs import Counts, Run, Sample
+from corcheck.repros.overload import notes
+from corcheck.repros.overload.notes import Noted
+from corcheck.repros.overload.server import Failure
+from corcheck.runtimes import environment
+from corcheck.system import host, metering, procfs
+from corcheck.system.files import last_lines
+from corcheck.system.metering import Metered
+
+_NO_REQUESTS = "a command gets no requests; if it is a web server, give --url"
+_LEAST_LIMIT = 120.0
+_SLOWDOWN_ALLOWED = 200  # hooks on every call can cost a hundred times
+
+
+@contextlib.contextmanager
+def started(words: Sequence[str], run: Run) -> Iterator[Metered]:
+    """A Failure in the block is blamed, and given the command's last output."""
+    if run.profiling is Profiling.LAYERED:
+        variables = run.under_layer(words)
+    else:
+        variables = run.variables(environment.for_users_app(host.initial_variables()))
+    output = run.directory / files.OUTPUT
+    with metering.started(words, variables, output) as metered:
+        try:
+            yield metered
+            return
+        except Failure as failure:
+            message = str(failure)
+    said = last_lines(output)
+    raise run.blamed(f"{message}: {said}" if said else message)
+
+
+def ending(status: int) -> str:
+    return f"{'died of' if status < 0 else 'ended with'} {describe_exit(status)}"
+
+
+def of_memory(processes: Sequence[Noted]) -> Sample:
+    """Also counts the processes that are gone with no exit, as after a crash."""
+    peaks = [each.peak_bytes or procfs.peak_bytes(each.pid) for each in processes]
+    return {"memory": max(peaks, default=0), runs.LOST: peaks.count(0)}
+
+
+@dataclass
+class Finite:
+    words: Sequence[str]
+    expected_exit: int
+    timeout: float | None
+    _seconds_without: float = 0.0
+
+    @property
+    def title(self) -> str:
+        return command_line(self.words)
+
+    @property
+    def unmeasurable(self) -> Mapping[str, str]:
+        return dict.fromkeys(("throughput", "cpu_per_request", "p50", "p99"), _NO_REQUESTS)
+
+    def measure(self, run: Run) -> Sample:
+        with started(self.words, run) as metered:
+            times = {"wall": self._await_end(metered, run), "cpu": metered.cpu_seconds()}
+            processes = notes.read(run.directory)
+            return times | of_memory(processes) | runs.of_loading(processes, metered.began)
+
+    def time(self, run: Run) -> Sample:
+        with started(self.words, run) as metered:
+            self._await_end(metered, run)
+        processes = notes.read(run.directory)
+        sample = runs.of_pauses([pause for each in processes for pause in each.pauses])
+        compilations = [end - began for each in processes for began, end in each.compilations]
+        sample |= {runs.WORK_JIT: sum(compilations), runs.WORK_METHODS: len(compilations)}
+        if main := min((each.main for each in processes if each.main), default=None):
+            sample |= {"startup": main - metered.began} | runs.of_start_jit(processes, main)
+        return sample | {"gc_total": sample[runs.WORK_PAUSE]}
+
+    def count(self, run: Run) -> Counts:
+        with started(self.words, run) as metered:
+            self._await_end(metered, run)
+        # The layer's counters cannot be divided at Main, but these are known to come before it.
+        first = [each.tally.activities for each in run.summaries() if each.ready][:1]
+        early = {a: usage for each in first for a, usage in each.items() if a.name == "Initialize"}
+        return Counts(early, run.activities())
+
+    def calibrate(self, without: Sample, with_it: Sample) -> None:
+        pass
+
+    def _await_end(self, metered: Metered, run: Run) -> float:
+        """Gives the wall time."""
+        limit = self.timeout or run.subject.timeout
+        if limit is None and run.profiling is not Profiling.BARE:
+            limit = max(_LEAST_LIMIT, _SLOWDOWN_ALLOWED * self._seconds_without)
+        metered.wait(limit)
+        if metered.tree.first is None or metered.status is None:
+            raise Failure(f"the command was still running after {limit:g} s (see --timeout)")
+        if self.expected_exit not in (metered.status, metered.tree.first.status):
+            is_usual = run.profiling is Profiling.BARE and metered.status > 0
+            raise Failure(
+                f"the command {ending(metered.status)}{' (see --expect-exit)' * is_usual}"
+            )
+        seconds = metered.tree.first.at_ns / 1e9 - metered.began
+        if run.profiling is Profiling.BARE:
+            self._seconds_without = seconds
+        return seconds

@@ -1,0 +1,78 @@
+"""Loading the probe and the stopwatch, and reading their notes. profiler/repro has both."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corcheck.product import layout
+
+_FILE = "notes"
+_LIST = "CORECLR_NOTIFICATION_PROFILERS"
+_SWITCH = "CORECLR_ENABLE_NOTIFICATION_PROFILERS"
+
+Span = tuple[float, float]  # a start and an end, in seconds of the monotonic clock
+
+
+@dataclass
+class Noted:
+    """One .NET process."""
+
+    pid: int
+
+    # By the probe.
+    started: float | None = None  # when the profiler, if any, had returned from Initialize
+    has_library: bool = False
+    has_main_profiler: bool = True
+    peak_bytes: int | None = None  # None unless it has called exit
+
+    # By the stopwatch.
+    is_watched: bool = False
+    main: float | None = None
+    pauses: list[Span] = field(default_factory=list)
+    compilations: list[Span] = field(default_factory=list)
+
+
+def with_probe(
+    variables: Mapping[str, str], directory: Path, probed: Path, losses: int
+) -> dict[str, str]:
+    """LOSSES is how many main profilers may decline, the probe among them: see probe.c."""
+    for _ in range(1 + losses):
+        variables = _adding("corcheck_probe", variables, directory)
+    return {**variables, "CORCHECK_PROBED": str(probed)}
+
+
+def with_stopwatch(variables: Mapping[str, str], directory: Path) -> dict[str, str]:
+    return _adding("corcheck_stopwatch", variables, directory)
+
+
+def _adding(stem: str, variables: Mapping[str, str], directory: Path) -> dict[str, str]:
+    """After those that the subject's own settings load."""
+    name = f"{_LIST}_64" if variables.get(f"{_LIST}_64") else _LIST
+    earlier = variables.get(name, "").rstrip(";") if variables.get(_SWITCH, "0") != "0" else ""
+    ours = f"{layout.built(layout.library(stem))}={layout.REFERENCE.clsid};"
+    listed = f"{earlier};{ours}" if earlier else ours
+    return {**variables, _SWITCH: "1", name: listed, "CORCHECK_NOTES": str(directory / _FILE)}
+
+
+def read(directory: Path) -> list[Noted]:
+    """In the order of their starts."""
+    file, found = directory / _FILE, dict[int, Noted]()
+    for line in file.read_text().split("\n")[:-1] if file.exists() else []:
+        number, kind, first, second = line.split()
+        pid, when = int(number), int(first) / 1e9
+        if kind == "start":
+            found[pid] = Noted(pid, when, has_library=second == "1")
+        elif kind == "watching":
+            found.setdefault(pid, Noted(pid)).is_watched = True
+        elif (process := found.get(pid)) is None:
+            continue  # a fork, which has no runtime
+        elif kind == "free":
+            process.has_main_profiler = False
+        elif kind == "exit":
+            process.peak_bytes = int(second)
+        elif kind == "main":
+            process.main = when
+        else:
+            spans = process.pauses if kind == "pause" else process.compilations
+            spans.append((when, int(second) / 1e9))
+    return list(found.values())

@@ -148,6 +148,13 @@ def test_the_server_runs(shell):
     assert ran.json["variants"]
 
 
+def test_overhead_on_the_server(shell):
+    small = ["--rounds=2", "--seconds=0.02", "--json=report.json", "--html=page.html"]
+    ran = start(shell, "corcheck", "overhead", "--fault=decline-gc-reports", *small)
+    assert ran.status == 0, ran
+    assert {"startup", "throughput", "gc_pause"} <= set(ran.json["figures"])
+
+
 @pytest.mark.git
 def test_what_was_left_out_says_how_to_get_it(shell):
     ran = start(shell, "corcheck", "repro", "gc-overload")

@@ -1,4 +1,5 @@
-/* Fails the requests from one call site, in one of the ways that a survey found for it. */
+/* Fails the requests from one call site, in one of the ways that a survey found for it. A plan
+ * with `callers` is only for the requests that come through those. */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -6,6 +7,7 @@
 #include "base/hash.h"
 #include "base/pattern.h"
 #include "layer/core/thread.h"
+#include "layer/inject/callers.h"
 #include "layer/inject/causes/history.h"
 #include "layer/inject/causes/table.h"
 #include "layer/inject/injector.h"
@@ -23,6 +25,7 @@ enum {
 static struct {
     const cc_failure *failure;
     char site[LONGEST_SITE]; /* "library+0xoffset", or "*" for a test's, which is any */
+    cc_buffer callers;       /* empty for any */
     uint64_t first, last;    /* of the calls there that can fail, counted from 1 */
     _Atomic uint64_t calls;
 } plan;
@@ -50,6 +53,7 @@ static const cc_failure *find_planned(void)
 static bool start(void)
 {
     (void)snprintf(plan.site, sizeof plan.site, "%s", cc_plan_text("site"));
+    cc_buffer_puts(&plan.callers, cc_plan_text("callers"));
     plan.failure = find_planned();
     plan.first = plan.last = cc_plan_number("call");
     if (plan.failure && strcmp(cc_plan_text("call"), "all") == 0)
@@ -75,6 +79,20 @@ static bool is_planned_site(const cc_call *request)
     return known == HERE;
 }
 
+static bool has_planned_callers(const cc_call *request)
+{
+    if (plan.callers.size == 0)
+        return true;
+    cc_callers callers;
+    cc_callers_of(request, &callers);
+    char storage[LONGEST_SITE];
+    cc_buffer text = cc_buffer_over(storage, sizeof storage);
+    cc_callers_print(&text, &callers, cc_site_of(request));
+    bool are_planned = strcmp(cc_buffer_text(&text), cc_buffer_text(&plan.callers)) == 0;
+    cc_buffer_free(&text);
+    return are_planned;
+}
+
 /* Memory cannot stay short for one call while the app goes on, so a caller that keeps trying gets
  * through in the end. */
 static bool has_tried_long_enough(const cc_call *request)
@@ -89,7 +107,8 @@ static bool has_tried_long_enough(const cc_call *request)
 
 static bool is_due(const cc_call *request)
 {
-    if (!is_planned_site(request) || has_tried_long_enough(request))
+    if (!is_planned_site(request) || !has_planned_callers(request) ||
+        has_tried_long_enough(request))
         return false;
     bool fits = cc_failure_fits(plan.failure, request);
     if (!fits)

@@ -1,5 +1,6 @@
 /* A list grows between the call that asks for its size and the call that fills an array of just
- * that size. Each call site meets this once, and a subject that tries again gets the whole list.
+ * that size. Each call site meets this once for each chain of callers, and a subject that tries
+ * again gets the whole list.
  *
  * The layer adds one entry that is harmless to use: an empty range above the others, or the latest
  * code address again. The entry stays, as a real one would, and a heap range until the next
@@ -7,6 +8,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "layer/core/thread.h"
+#include "layer/inject/callers.h"
 #include "layer/inject/causes/history.h"
 #include "layer/inject/causes/table.h"
 #include "layer/inject/injector.h"
@@ -28,6 +30,7 @@ typedef struct sizing {
 static const cc_failure *chosen;
 static cc_lock adding = CC_LOCK_INITIALIZER;
 static cc_map entries_added; /* by list_of */
+static cc_map origins_struck;
 static atomic_uint collections;
 
 /* The latest size that this thread was told. */
@@ -163,11 +166,19 @@ static void fire(void)
                     cc_activity_name(chosen->activity));
 }
 
+/* The request's site, with its callers. */
+static uint64_t origin_of(const cc_call *request)
+{
+    cc_callers callers;
+    cc_callers_of(request, &callers);
+    return cc_mix(cc_callers_hash(&callers, CC_MOST_CALLERS), cc_site_of(request));
+}
+
 /* Call it inside cc_work_begin. */
 static bool is_due(const cc_call *request)
 {
     if (!has_no_room_to_spare(request) || told.list == outgrown ||
-        cc_site_recall(cc_site_of(request), request->activity))
+        cc_map_get(&origins_struck, origin_of(request)))
         return false;
     bool fits = cc_failure_fits(chosen, request);
     if (!fits)
@@ -180,8 +191,9 @@ static void answer_with_more(cc_call *request)
     uint64_t key = list_of(request);
     if (is_due(request)) {
         fire();
-        cc_site_remember(cc_site_of(request), request->activity, true);
+        uint64_t origin = origin_of(request);
         cc_lock_take(&adding);
+        cc_map_put(&origins_struck, origin, true);
         cc_map_put(&entries_added, key, cc_map_get(&entries_added, key) + 1);
         cc_lock_drop(&adding);
     }

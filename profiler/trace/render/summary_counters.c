@@ -39,6 +39,8 @@ static void add_progress(cc_buffer *json, const cc_trace *trace, const cc_totals
             continue;
         cc_json_number(json, "number",
                        counter_on_thread(trace, call->thread, call->meaning.symbol).calls);
+        if (cc_map_get(&trace->thread_places, call->thread))
+            cc_json_number(json, "os_id", cc_trace_thread_of(trace, call->thread)->os_thread);
         if (call->meaning.counts == CC_COUNTS_CALLBACK)
             cc_json_number(json, "since_ns",
                            counter_on_thread(trace, call->thread, hang->symbol).nanoseconds);

@@ -16,6 +16,8 @@ _THREADS_SHOWN = 32
 
 def with_threads(hang: Finding, ending: Ending, calls: Sequence[Call]) -> Finding:
     """CALLS are those in progress."""
+    if ending.hang_proof:
+        hang = dataclasses.replace(hang, history=f"ended early: {ending.hang_proof}")
     if not ending.threads:
         return hang
     cycle = [each for each in ending.threads if _waits_for_itself(each, ending.threads)]

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.launch import files, roll_call, sanitizing, scenario_evidence, start, witness
+from corcheck.launch import files, roll_call, sanitizing, scenario_evidence, start, vigil, witness
 from corcheck.launch.attacher import Attacher
 from corcheck.launch.census import Census, Member
 from corcheck.launch.leftovers import Leftovers
@@ -33,9 +33,10 @@ def run(launch: Launch, directory: Path) -> Evidence:
     is_layered = launch.profiling is Profiling.LAYERED
     census = Census(directory, f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX)
     leftovers = Leftovers(directory, census if is_layered else None, launch.stop.grace)
+    watcher = vigil.of(launch, begun.timeout, directory, census)
     with _attaching(launch, begun.variables, directory) as (variables, attacher):
         started = time.monotonic()
-        ended = _execute(launch, begun, variables, census, leftovers, directory)
+        ended = _execute(launch, begun, variables, census, leftovers, watcher, directory)
         seconds = round(time.monotonic() - started, 3)
     if isinstance(launch.app, Scenario):
         room.require(directory)  # its app fails if it cannot write its result
@@ -55,6 +56,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
     else:
         processes = [_only_process(launch, ended, 0, directory)]
     processes = list(_with_endings(launch, processes, ended, leftovers, directory))
+    processes = watcher.with_proof(processes) if watcher else processes
 
     processes = sanitizing.with_reports(launch, processes, directory)
     is_fault = bool(launch.has_subject and launch.subject and launch.subject.fault)
@@ -67,7 +69,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         directory,
         shlex.join(begun.words),
         ended,
-        begun.timeout,
+        watcher.seconds if watcher else begun.timeout,
         seconds,
         output,
         tuple(processes),
@@ -101,6 +103,7 @@ def _execute(
     variables: dict[str, str],
     census: Census,
     leftovers: Leftovers,
+    watcher: vigil.Vigil | None,
     directory: Path,
 ) -> Exit:
     app, last_look = launch.app, functools.partial(roll_call.take, directory)
@@ -120,12 +123,13 @@ def _execute(
         begun.words,
         variables,
         directory / files.OUTPUT,
-        begun.timeout or start.DEFAULT_TIMEOUT,
+        None if watcher else begun.timeout or start.DEFAULT_TIMEOUT,
         begun.directory,
         core_dump=bool(launch.trial and launch.trial.abort_on_finding),
         stop=launch.stop,
         linger=None if isinstance(app, Scenario) else leftovers.linger,
         last_look=last_look,
+        is_over=watcher.is_over if watcher else None,
     )
 
 

@@ -70,6 +70,7 @@ class Ending:
     stopped_by: int | None = None  # the signal with which something ended it on purpose
     from_outside: bool = False  # it died of a request to stop, and the sender is unknown
     overdue: bool = False  # corcheck killed it, since it had had its time
+    hang_proof: str = ""  # why that was before the time limit
     called_exit: bool = False
     was_watched: bool = False  # a crash would have been noted
     threads: tuple[Thread, ...] = ()

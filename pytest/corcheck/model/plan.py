@@ -10,6 +10,9 @@ class Plan:
     arguments: Mapping[str, str]  # a seed is one of them
     library: str | None = None  # the one that holds its call site
     held_seconds: float = 0.0  # the most that it holds a process up; the time limit grows by it
+    other_libraries: tuple[str, ...] = ()  # those that hold callers of its site
+    natural_seconds: float = 0.0  # how long the app took with nothing injected; 0 if unknown
+    is_replay: bool = False  # then only proof of a hang ends the app before its time limit
 
     def variables(self) -> dict[str, str]:
         """How it reaches the layer."""

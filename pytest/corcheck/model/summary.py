@@ -19,6 +19,7 @@ class Call:
     since_ns: int = (
         0  # when the thread's latest callback began, on the monotonic clock; 0 if unknown
     )
+    os_id: int = 0  # the thread's; 0 if unknown
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,7 @@ class UsersCommand:
     def rerun(self, plan: Plan, terms: Terms) -> Result:
         """With no input, and with its output hidden."""
         hidden = dataclasses.replace(self._command, on_terminal=False)
+        plan = dataclasses.replace(plan, natural_seconds=self.first.seconds)
         launch = self._session.launch(hidden, Profiling.LAYERED, plan)
         timeout = self.first.timeout or max(start.DEFAULT_TIMEOUT, _PATIENCE * self.first.seconds)
         evidence = self._run(dataclasses.replace(launch, timeout=timeout))

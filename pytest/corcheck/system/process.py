@@ -21,6 +21,7 @@ from corcheck.system.signals import STOP_SIGNALS, on_stop_signal, take_defaults
 _USUAL_STOP = Stop()
 _SERVER_GRACE_SECONDS = 5.0
 _WATCH_SECONDS = 0.02
+_VIGIL_SECONDS = 0.25
 _LONGEST_WAIT = 3600.0
 _SI_KERNEL = 0x80  # the si_code of a signal from the terminal
 _CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE)
@@ -31,19 +32,22 @@ LOADER_FAILURE = 127
 Linger = Callable[[Tree], bool]
 # Is given the processes that have had their time, just before they are killed.
 LastLook = Callable[[Sequence[int]], None]
+# Is asked, a few times a second, whether they have had it already. It is given a way to list them.
+IsOver = Callable[[Callable[[], Sequence[int]]], bool]
 
 
 def run_isolated(
     command: Sequence[str],
     variables: Mapping[str, str],
     output: Path,
-    timeout: float,
+    timeout: float | None,
     directory: Path | None = None,
     *,
     core_dump: bool = False,
     stop: Stop = _USUAL_STOP,
     linger: Linger | None = None,
     last_look: LastLook | None = None,
+    is_over: IsOver | None = None,
 ) -> Exit:
     """Runs in DIRECTORY or else OUTPUT's, and leaves the end of both streams in OUTPUT.
 
@@ -71,7 +75,9 @@ def run_isolated(
     with on_stop_signal(), capture.tail(output) as stream, keeper.keeping(spawn) as tree:
         attendant = _Attendant(tree, timeout, stop, linger, last_look)
         while (seconds := attendant.patience()) is not None:
-            tree.listen(seconds)
+            tree.listen(min(seconds, _VIGIL_SECONDS) if is_over else seconds)
+            if is_over and not tree.first and is_over(tree.members):
+                attendant.end_now()
         tree.kill()
         return attendant.exit()
 
@@ -153,6 +159,9 @@ class _Attendant:
     def interrupted(self, received: signal.struct_siginfo) -> None:
         self._interrupt, self._by_terminal = received.si_signo, received.si_code == _SI_KERNEL
         self._ask_to_stop(received.si_signo, [] if self._by_terminal else self._tree.members())
+
+    def end_now(self) -> None:
+        self._limit = 0.0
 
     def patience(self) -> float | None:
         """Does what is due. Gives the seconds until it should be called again, or None if done."""

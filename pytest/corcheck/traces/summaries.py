@@ -48,7 +48,7 @@ def _activity(record: Record) -> Activity:
 
 
 def _call(record: Record) -> Call:
-    progress = record.get("number", 0), record.get("since_ns", 0)
+    progress = record.get("number", 0), record.get("since_ns", 0), record.get("os_id", 0)
     return Call(record["thread"], _activity(record), *progress)
 
 

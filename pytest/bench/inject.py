@@ -1,4 +1,4 @@
-"""The targets of injection: the sweep's speed, and how often a replay reproduces."""
+"""The targets of injection: the sweep's speed, its budget, hung plans, and replays."""
 
 import json
 import os
@@ -15,6 +15,15 @@ from corcheck.product import catalogue, layout
 TARGET_SECONDS = 30
 REPLAYS, MAY_MISS = 20, 1
 HANG_SECONDS = 2
+BUDGET_SECONDS, MOST_OVERRUN = 4, 1.1
+LIMIT_SECONDS = 60
+MOST_OF_THE_LIMIT = {"blocks": 0.05, "spins": 0.15, "polls": 0.3}
+MANY_SITES = (
+    "--profiler",
+    layout.library("corcheck_many_sites"),
+    "--clsid",
+    layout.REFERENCE.clsid,
+)
 
 
 def report_of(*arguments: object) -> Any:
@@ -27,17 +36,50 @@ def report_of(*arguments: object) -> Any:
         return json.loads(report.read_text())
 
 
-def sweep() -> bool:
-    subject = layout.LAYER.with_name("libcorcheck_many_sites.so")
+def timed(*arguments: object) -> tuple[float, Any]:
     started = time.monotonic()
-    found = report_of("--inject", "--profiler", subject, "--clsid", layout.REFERENCE.clsid)
-    seconds, facts = time.monotonic() - started, found["injection"]
+    found = report_of(*arguments)
+    return time.monotonic() - started, found
+
+
+def sweep() -> bool:
+    seconds, found = timed("--inject", *MANY_SITES)
+    facts = found["injection"]
     figures = (
         f"{facts['sites_injected']} sites and {facts['injected']} injections in {seconds:.1f} s,"
         f" the suite's own run included, against the {TARGET_SECONDS} s allowed"
     )
     whole = found["status"] == 0 and facts["sites_injected"] >= 50
     return judge("the sweep", figures, seconds / TARGET_SECONDS, 1) and bool(whole)
+
+
+def budget() -> bool:
+    """Beyond a run that injects nothing, the command takes its budget and no more."""
+    words = (layout.CHECKS / "loader/startup.check", *MANY_SITES, "--jobs", 1, "--inject")
+    without, _ = timed(*words, "--inject-budget", 0.001)
+    seconds, found = timed(*words, "--inject-budget", BUDGET_SECONDS)
+    facts, spent = found["injection"], seconds - without
+    figures = (
+        f"{facts['injected']} plans injected and {facts['plans_left_out']} left out in"
+        f" {spent:.1f} s, of a budget of {BUDGET_SECONDS} s"
+    )
+    was_cut = facts["injected"] > 0 and facts["plans_left_out"] > 0
+    return judge("the budget", figures, spent / BUDGET_SECONDS, MOST_OVERRUN) and was_cut
+
+
+def hangs() -> bool:
+    """Three of the profiler's plans hang, one at a time."""
+    words: list[object] = [layout.CHECKS / "exceptions/catch-in-caller.check", "--jobs", 1]
+    words += ["--profiler", layout.library("subject_wrapped"), "--clsid", layout.REFERENCE.clsid]
+    words += ["--inject", "--inject-kinds", "failure", "--timeout", LIMIT_SECONDS]
+    without, met = timed(*words)[0], True
+    for way, most in MOST_OF_THE_LIMIT.items():
+        seconds, found = timed(*words, f"--env=WRAPPED={way}")
+        hung = sum(each["rule"] == "app.hang" for each in found["findings"])
+        each = (seconds - without) / max(hung, 1)
+        figures = f"{hung} plans ended after {each:.1f} s each, of a limit of {LIMIT_SECONDS} s"
+        met &= judge(f"a callback that {way}", figures, each / LIMIT_SECONDS, most) and hung > 0
+    return met
 
 
 def replays() -> bool:
@@ -54,4 +96,4 @@ def replays() -> bool:
 
 
 if __name__ == "__main__":
-    run_chosen(sweep, replays)
+    run_chosen(sweep, budget, hangs, replays)

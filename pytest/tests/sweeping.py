@@ -6,6 +6,8 @@ from corcheck.product import catalogue, layout
 from support import HANG_LIMIT
 
 NEAR_MISS = "CORCHECK_NEAR_MISS=1"
+CATCHES = layout.CHECKS / "exceptions/catch-in-caller.check"
+WRAPPED = layout.library("subject_wrapped")
 HIDDEN = {name: fault for name, fault in catalogue.faults().items() if fault.inject}
 
 
@@ -25,3 +27,15 @@ def run_fault(shell, fault, *arguments):
 def errors(ran, *, injected):
     found = (each for each in ran.json["findings"] if each["severity"] == "error")
     return [each for each in found if each["injected"] == injected]
+
+
+def wrapped(behaviour):
+    return [
+        f"--profiler={WRAPPED}",
+        f"--clsid={layout.REFERENCE.clsid}",
+        f"--env=WRAPPED={behaviour}",
+    ]
+
+
+def run_wrapped(shell, behaviour, *arguments):
+    return shell.run(CATCHES, *wrapped(behaviour), *arguments)

@@ -73,4 +73,4 @@ def with_progress(
 
     progress.begin(nouns, len(tasks), deadline)
     progress.tick()
-    executor.run(tasks, jobs, receive, progress.tick)
+    executor.run(tasks, jobs, receive, progress.tick, deadline)

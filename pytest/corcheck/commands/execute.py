@@ -25,7 +25,7 @@ from corcheck.session.context import Session
 from corcheck.session.options import Options
 from corcheck.system import replay, signals
 
-_NOT_REPLAYED = ("--seed", "--replay", *arguments.REPORTS)
+_NOT_REPLAYED = ("--seed", "--inject-budget", "--inject-kinds", "--replay", *arguments.REPORTS)
 
 
 def main(values: Mapping[str, Any]) -> int:
@@ -77,7 +77,7 @@ def _account(
         results,
         128 + interrupt if interrupt else verdict,
         lambda result: reproduce.our_command(_words_for(result, words)),
-        session.review([*results, *(swept.results if swept else [])]),
+        session.review(results, swept),
         swept,
         time.monotonic() - started,
         facts={"command": words, "app_exit": ended.status},
@@ -113,17 +113,19 @@ def _inject(
 ) -> tuple[Sweep, int | None]:
     """Also returns the signal that cut it short, if one did."""
     natural, injected = [command.as_one(results)], list[Result]()
-    left_out = injections.left_out(session, natural)
     try:
         with signals.on_stop_signal():
             if tasks := injections.tasks(session, natural, command.rerun):
                 if obstacle := command.why_unrepeatable():
                     return Sweep(natural, obstacle=obstacle), None
                 # One at a time, since the app may own a port.
-                carry_out.with_progress(tasks, 1, progress, "injections", injected)
+                deadline = injections.deadline(session)
+                carry_out.with_progress(
+                    tasks, 1, progress, "injections", injected, deadline=deadline
+                )
     except KeyboardInterrupt as interrupt:
-        return Sweep(natural, injected, left_out=left_out), signal_of(interrupt)
-    return Sweep(natural, injected, left_out=left_out), None
+        return injections.swept(session, natural, injected, interrupted=True), signal_of(interrupt)
+    return injections.swept(session, natural, injected, interrupted=False), None
 
 
 def _words_for(result: Result, command: list[str]) -> list[str]:

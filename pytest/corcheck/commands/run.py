@@ -10,7 +10,6 @@ from corcheck.base.errors import SetupError, signal_of
 from corcheck.base.text import counted
 from corcheck.checks import checkfile
 from corcheck.commands import carry_out
-from corcheck.inject.sweep import Sweep
 from corcheck.judge import status
 from corcheck.judge.gate.review import Review
 from corcheck.model.result import Result
@@ -41,7 +40,6 @@ def _account(values: Mapping[str, Any], files: Destinations) -> Account:
 
     results: list[Result] = []
     injected: list[Result] | None = None
-    left_out: dict[str, str] = {}
     interrupt = None
     with context.opened(options, preflight.runtimes(options)) as session:
         files.claim([*session.inputs(), *{checkfile.split(work.path)[0] for work in works}])
@@ -57,22 +55,27 @@ def _account(values: Mapping[str, Any], files: Destinations) -> Account:
                     )
                 if works and options.injection:
                     attempt = functools.partial(scenarios.run_injected, session)
-                    left_out = injections.left_out(session, results)
                     tasks, injected = injections.tasks(session, results, attempt), []
-                    carry_out.with_progress(tasks, jobs, progress, "injections", injected)
+                    deadline = injections.deadline(session)
+                    carry_out.with_progress(
+                        tasks, jobs, progress, "injections", injected, deadline=deadline
+                    )
         except KeyboardInterrupt as stop:
             interrupt = signal_of(stop)
 
     results.sort(key=lambda result: (result.id, result.cell.label or ""))
     unmet = [] if interrupt else session.unmet(results)
+    swept = None
+    if injected is not None:
+        swept = injections.swept(session, results, injected, interrupted=bool(interrupt))
     return Account(
         "run",
         options.subject,
         [*results, *unmet],
         128 + interrupt if interrupt else status.of([*results, *unmet], injected),
         reproduce.of_scenarios(options),
-        Review() if interrupt else session.review([*results, *(injected or [])]),
-        None if injected is None else Sweep(results, injected, left_out=left_out),
+        Review() if interrupt else session.review(results, swept),
+        swept,
         time.monotonic() - started,
         obstacle="" if works else selection.why_none(expression, options),
         about={"Command": reproduce.our_command(sys.argv[1:])},

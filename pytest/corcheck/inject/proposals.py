@@ -1,7 +1,7 @@
 """What a kind of injection is, and what it makes its plans from."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from corcheck.model.plan import Plan
 from corcheck.model.result import Result
@@ -71,5 +71,8 @@ class Kind:
     validate: Callable[[Plan], None] = lambda _: None
     # Why a plan did not strike, though the subject made the call.
     ruled_out: Callable[[Plan], str] = lambda _: "its cause could not hold at any of those calls"
+    optional: Mapping[str, Choices] = field(default_factory=dict)  # arguments that a key may have
+    # Whether a limit on the number of plans has left some of its points without one.
+    is_capped: Callable[[Sequence[Reach]], bool] = lambda _: False
     # Whether it can be injected, and its harm seen, with only these families watched.
     works_with: Callable[[Families], bool] = lambda _: True

@@ -25,7 +25,11 @@ def write(plan: Plan, scenario: str, subject: Path) -> str:
     parts = dict(plan.arguments)
     if plan.library and not _is_subject(plan.library, subject):
         parts["library"] = plan.library
-    parts |= {"in": scenario, "build": _build(subject, parts.get("library"))}
+    others = [path for path in plan.other_libraries if not _is_subject(path, subject)]
+    # One that cannot be read again is still named among the callers.
+    if others := [path for path in others if os.path.isabs(path) and os.path.isfile(path)]:
+        parts["others"] = ":".join(others)
+    parts |= {"in": scenario, "build": _build(subject, *_libraries(parts))}
     quoted = (f"{k}={urllib.parse.quote(os.fsencode(v), safe='/:+')}" for k, v in parts.items())
     return ",".join([plan.kind, *quoted])
 
@@ -46,16 +50,20 @@ def _read(key: str, subject: Path) -> tuple[Plan, str]:
         raise SetupError(unknown("kind of injection", name, kinds.by_name()))
     kind = kinds.by_name()[name]
     wanted: dict[str, Choices] = {**kind.parameters, "in": r".+", "build": r"[0-9a-f]{12}"}
-    parts = _parts(fields, {**wanted, "library": r"/.+"})
+    parts = _parts(fields, {**wanted, **kind.optional, "library": r"/.+", "others": r"/.+"})
     if missing := [each for each in wanted if each not in parts]:
         raise SetupError(f"the key lacks {missing[0]}=; copy it whole from the report")
 
-    library = parts.get("library")
-    plan = Plan(name, {each: parts[each] for each in kind.parameters}, library or str(subject))
+    libraries = _libraries(parts)
+    arguments = {k: v for k, v in parts.items() if k in kind.parameters or k in kind.optional}
+    library = parts.get("library", str(subject))
+    others = tuple(each for each in (str(subject), *libraries) if each != library)
+    plan = Plan(name, arguments, library, other_libraries=others, is_replay=True)
     kind.validate(plan)
-    if parts["build"] != _build(subject, library):
+    if parts["build"] != _build(subject, *libraries):
+        names = " or ".join(map(short_path, (subject, *map(Path, libraries))))
         raise SetupError(
-            f"the key is from another build of {short_path(Path(library or subject))}, whose"
+            f"the key is from another build of {names}, whose"
             " offsets and timing differ; run --inject again for a new key"
         )
     return plan, parts["in"]
@@ -82,14 +90,20 @@ def _parts(fields: list[str], allowed: dict[str, Choices]) -> dict[str, str]:
     return parts
 
 
+def _libraries(parts: dict[str, str]) -> list[str]:
+    """Those besides the subject in which a key has offsets."""
+    paths = [parts.get("library", ""), *re.split(r":(?=/)", parts.get("others", ""))]
+    return [path for path in paths if path]
+
+
 def _is_subject(library: str, subject: Path) -> bool:
     return os.path.realpath(library) == os.path.realpath(subject)
 
 
 @functools.cache
-def _build(subject: Path, other: str | None) -> str:
+def _build(subject: Path, *others: str) -> str:
     digest = hashlib.sha256()
-    for path in (subject, *([Path(other)] if other else [])):
+    for path in (subject, *map(Path, others)):
         try:
             digest.update(path.read_bytes())
         except OSError as error:

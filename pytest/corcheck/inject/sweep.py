@@ -3,30 +3,25 @@
 import dataclasses
 import os
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.base.errors import SetupError, unknown
-from corcheck.inject import kinds, replay_key
+from corcheck.inject import callers, kinds, replay_key
 from corcheck.inject.proposals import Proposal, Reach
 from corcheck.model.finding import Frame
 from corcheck.model.plan import Plan
-from corcheck.model.result import Injection, Outcome, Result
+from corcheck.model.result import Injection, Outcome, Result, by_cell
 from corcheck.model.watch import Families
 from corcheck.system import symbols
 
+# Why a plan was skipped.
+NO_TIME = "the time budget was spent before its turn"
+CUT_OFF = "it was still running when the time budget was spent"
+
 _SLOW = 3  # times the median
-_ONLY = "CORCHECK_INJECT_KINDS"
-
-
-def _wanted_kinds() -> tuple[str, ...]:
-    known = kinds.by_name()
-    wanted = [each for each in os.environ.get(_ONLY, "").split(",") if each]
-    for each in wanted:
-        if each not in known:
-            raise SetupError(f"{_ONLY}: {unknown('kind of injection', each, known)}")
-    return tuple(each for each in known if each in wanted or not wanted)
+_OPTION, _VARIABLE = "--inject-kinds", "CORCHECK_INJECT_KINDS"
 
 
 @dataclass(frozen=True)
@@ -34,15 +29,34 @@ class Request:
     seed: int = 0
     replayed: Plan | None = None
     scenario: str | None = None  # in which that was made
-    kinds: tuple[str, ...] = field(default_factory=_wanted_kinds)
+    kinds: tuple[str, ...] = field(default_factory=lambda: tuple(kinds.by_name()))
+    chooser: str = _OPTION  # what named those
+    budget: float | None = None  # in seconds, for all the plans
+
+
+def request(seed: int, listed: str | None, budget: float | None) -> Request:
+    """LISTED is the value of --inject-kinds. A kind after `no-` is left out."""
+    chooser, known = _VARIABLE if listed is None else _OPTION, kinds.by_name()
+    text = os.environ.get(_VARIABLE, "") if listed is None else listed
+    names = [each for each in text.split(",") if each]
+    for each in (name.removeprefix("no-") for name in names):
+        if each not in known:
+            raise SetupError(f"{chooser}: {unknown('kind of injection', each, known)}")
+    wanted = [name for name in names if name in known] or known
+    chosen = tuple(each for each in known if each in wanted and f"no-{each}" not in names)
+    if not chosen or (listed is not None and not names):
+        raise SetupError(f"{chooser} leaves no kind of injection; there are {', '.join(known)}")
+    return Request(seed, kinds=chosen, chooser=chooser, budget=budget)
 
 
 @dataclass(frozen=True)
 class Sweep:
     natural: Sequence[Result]  # with nothing injected
-    results: Sequence[Result] = ()  # one for each plan
+    results: Sequence[Result] = ()  # one for each plan; skipped if there was no time for it
     obstacle: str = ""  # why nothing could be injected
     left_out: Mapping[str, str] = field(default_factory=dict)  # kinds, each with its cause
+    is_replay: bool = False
+    is_interrupted: bool = False
 
 
 def sound(natural: Sequence[Result]) -> list[Result]:
@@ -66,10 +80,20 @@ def left_out(request: Request, natural: Sequence[Result], watch: Families | None
     causes = {}
     for name, kind in kinds.by_name().items():
         if name not in request.kinds:
-            causes[name] = f"{_ONLY} names only other kinds"
+            causes[name] = f"{request.chooser} chose other kinds"
         elif watch is not None and not kind.works_with(watch):
             causes[name] = cause
     return {} if request.replayed else causes
+
+
+def unfinished_kinds(swept: Sweep) -> set[str]:
+    """Those that may have a failure which this sweep had no chance to find."""
+    if swept.is_replay or swept.is_interrupted or not swept.results:
+        return set(kinds.by_name())
+    cells = [[Reach(each) for each in sound(cell)] for cell in by_cell(swept.natural)]
+    capped = (name for name, kind in kinds.by_name().items() if any(map(kind.is_capped, cells)))
+    unjudged = (r for r in swept.results if r.outcome in (Outcome.SKIPPED, Outcome.ERROR))
+    return {*swept.left_out, *capped, *(r.injection.kind for r in unjudged if r.injection)}
 
 
 def proposals(request: Request, natural: Sequence[Result]) -> list[Proposal]:
@@ -86,7 +110,15 @@ def proposals(request: Request, natural: Sequence[Result]) -> list[Proposal]:
 def described(plan: Plan, scenario: str, library: Path) -> Injection:
     description = kinds.by_name()[plan.kind].describe(plan)
     key = replay_key.write(plan, scenario, library)
-    return Injection(plan.kind, dict(plan.arguments), description, key, _site(plan))
+    places = _places(plan)
+    resolved = symbols.resolve(places)
+    site = tuple(frame for place in places for frame in resolved[place])
+    return Injection(plan.kind, dict(plan.arguments), description, key, site)
+
+
+def look_up_sites(plans: Iterable[Plan]) -> None:
+    """Before described(), which would otherwise start the symboliser for each plan."""
+    symbols.resolve(place for plan in plans for place in _places(plan))
 
 
 def why_missed(plan: Plan, result: Result) -> str:
@@ -111,11 +143,11 @@ def _least_work_first(results: Sequence[Result]) -> list[Reach]:
     return [Reach(result) for result in sorted(results, key=work)]
 
 
-def _site(plan: Plan) -> tuple[Frame, ...]:
+def _places(plan: Plan) -> list[Frame]:
+    """Its site, and then the callers of that."""
     if "site" not in plan.arguments or not plan.library:
-        return ()
-    callers = plan.arguments.get("callers", "").strip("-").split(".")
-    offsets = [plan.arguments["site"].rpartition("+")[2], *filter(None, callers)]
-    places = [Frame(plan.library, int(each, 16)) for each in offsets]
-    resolved = symbols.resolve(places)
-    return tuple(frame for place in places for frame in resolved[place])
+        return []
+    site, chain = plan.arguments["site"], plan.arguments.get("callers", callers.NONE)
+    paths = {os.path.basename(path): path for path in plan.other_libraries}
+    paths[site.rpartition("+")[0]] = plan.library
+    return [Frame(paths.get(name, name), offset) for name, offset in callers.frames(site, chain)]

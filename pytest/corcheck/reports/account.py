@@ -17,6 +17,7 @@ from corcheck.reports import injection
 from corcheck.reports.reproduce import Reproduce
 
 Front = Literal["run", "exec", "fuzz", "explore", "pytest"]
+_UNTRIED = (Outcome.NOT_EXERCISED, Outcome.SKIPPED)
 _NOUNS = {
     "exec": ("process", "processes"),
     "fuzz": ("program",),
@@ -68,7 +69,9 @@ class Account:
         if self.status == Status.FAILED:
             return "Failed", f"{self._share(Outcome.FAILED)} failed."
         if self.status == Status.PASSED:
-            return "Passed", f"{self._share(Outcome.PASSED)} passed, and none failed."
+            late = sum(each.outcome is Outcome.SKIPPED for each in self.injected)
+            but = f" The time budget left out {counted(late, 'injection')}." * bool(late)
+            return "Passed", f"{self._share(Outcome.PASSED)} passed, and none failed.{but}"
         if any(result.not_loaded for result in self.results):
             return "The profiler did not load", "This is no pass. The findings say why."
         if any(result.subject.maybe_deadlocked for result in self.results):
@@ -84,7 +87,7 @@ class Account:
 
     def _share(self, outcome: Outcome) -> str:
         parts = []
-        struck = [each for each in self.injected if each.outcome is not Outcome.NOT_EXERCISED]
+        struck = [each for each in self.injected if each.outcome not in _UNTRIED]
         for results, nouns in ((self.results, self._nouns()), (struck, ("injection",))):
             if number := sum(result.outcome is outcome for result in results):
                 parts.append(f"{number} of {counted(len(results), *nouns)}")

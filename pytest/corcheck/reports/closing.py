@@ -109,14 +109,8 @@ def _body(
     entries = [*entries, *finding_text.describe_all(account.results, account.reproduce)]
     entries += result_text.endings(told, account.reproduce)
     if account.swept:
-        *failures, outcome = injection.entries(account.swept, account.reproduce)
-        entries += failures
-        if verbose or account.status != Status.PASSED:
-            entries.append(outcome)
-        else:
-            first, *rest = outcome.split("\n")
-            gaps = sum(line.startswith("  not ") for line in rest)
-            notes = [*notes, Note(first + "; --verbose says what was left out" * bool(gaps))]
+        entries += injection.entries(account.swept, account.reproduce, verbose=verbose)
+        notes = [*notes, *map(Note, [] if verbose else injection.brief(account.swept))]
     if entries:
         brush = Brush(screen)
         print("".join(f"\n{brush.entry(entry)}\n" for entry in entries), file=screen)

@@ -1,20 +1,26 @@
 """What injection did, in figures and in words. It stands apart from what happened by itself."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from corcheck.base.text import clipped, counted, indented, one_line, printable, short_path
+from corcheck.inject.kinds import failures as failing
 from corcheck.inject.kinds import shortages
 from corcheck.inject.proposals import Reach
-from corcheck.inject.sweep import Sweep, sound
+from corcheck.inject.sweep import CUT_OFF, Sweep, sound, unfinished_kinds
 from corcheck.judge import status
-from corcheck.model.result import Injection, Outcome, Result
+from corcheck.model.finding import Frame
+from corcheck.model.result import Injection, Outcome, Result, by_cell
 from corcheck.model.tally import Tally, combined
 from corcheck.reports import finding_text
 from corcheck.reports.reproduce import Reproduce
 
 _SHOWN = 30
+_FRAMES_SHOWN = 12
+_TOTALS = "injection: call sites found: {sites}; plans injected: {injected}, survived: {survived}"
+
+_Point = tuple[tuple[str, ...], str]  # a site, and its callers; "" for all of them
 
 
 @dataclass(frozen=True)
@@ -32,19 +38,41 @@ class Shortage:
 
 
 def figures(sweep: Sweep) -> dict[str, int]:
+    """A site that can fail counts once for each chain of callers."""
     sites, injected = _natural(sweep).sites, _injected(sweep)
-    struck = [r for r in sweep.results if _of(r).fired and _of(r).kind not in shortages.NAMES]
-    hit = {_site(result) for result in injected if _of(result).kind == "failure"}
-    hit &= {_site(result) for result in struck}
-    broken = {_site(result) for result in struck if result.needs_attention}
+    chains = {(site, chain) for found in _surveys(sweep) for site, chain in found.chains}
+    further = len(chains) - len({site for site, _ in chains})
+    struck = [r for r in injected if _of(r).fired and _of(r).kind == "failure"]
+    hit = _points(struck)
+    broken = _points([result for result in struck if result.needs_attention], among=hit)
     return {
-        "sites": len({site for site, _ in sites}),
+        "sites": len({site for site, _ in sites}) + further,
         "injected": len(injected),
         "survived": sum(result.outcome is Outcome.PASSED for result in injected),
-        "sites_that_can_fail": len({site for site, failure in sites if failure}),
+        "sites_that_can_fail": len({site for site, failure in sites if failure}) + further,
         "sites_injected": len(hit),
         "sites_survived": len(hit - broken),
     }
+
+
+def coverage(sweep: Sweep) -> dict[str, object]:
+    """What was left out, for JSON."""
+    return {
+        "complete": not (unfinished_kinds(sweep) or _natural(sweep).calls_from_no_library),
+        "plans_left_out": len(_skipped(sweep)),
+        "sites_left_out": _sites_left_out(sweep),
+        "sites_with_unknown_callers": _unfollowed(sweep),
+        "left_out": gaps(sweep),
+    }
+
+
+def _points(results: Sequence[Result], among: Collection[_Point] = ()) -> set[_Point]:
+    """A plan for all of a site's callers counts only if no plan for some of them does."""
+    points = {(_site(result), _callers(result)) for result in results}
+    told_apart = {site for site, chain in points if chain}
+    whole = {site for site, _ in points} - told_apart
+    covered = {(site, chain) for site, chain in among if site in whole}
+    return {(site, chain) for site, chain in points if chain or site in whole} | covered
 
 
 def own_calls(sweep: Sweep) -> list[Shortage]:
@@ -64,29 +92,50 @@ def own_calls(sweep: Sweep) -> list[Shortage]:
 
 def failures(sweep: Sweep) -> list[list[Result]]:
     """The injections that were not survived. Those that did the same are together."""
-    groups: dict[tuple[object, ...], list[Result]] = {}
-    # Other kinds force an order of events. Delays only make one likely, so their replays come last.
-    for result in sorted(sweep.results, key=lambda r: (_of(r).kind == "delay", _of(r).key)):
-        if result.needs_attention:
-            rules = frozenset(finding.rule.id for finding in result.findings if finding.stands)
-            aim = (_of(result).kind, _site(result)) if _of(result).fired else ()
-            groups.setdefault((aim, rules), []).append(result)
-    return list(groups.values())
+
+    def order(result: Result) -> tuple[bool, tuple[str, ...], bool, str]:
+        # Other kinds force an order of events. Delays only make one likely, so they come last.
+        return _of(result).kind == "delay", _site(result), not _callers(result), _of(result).key
+
+    groups: dict[tuple[object, ...], list[list[Result]]] = {}
+    for result in sorted((each for each in sweep.results if each.needs_attention), key=order):
+        rules = frozenset(finding.rule.id for finding in result.findings if finding.stands)
+        aim = (_of(result).kind, _site(result)) if _of(result).fired else ()
+        alike = groups.setdefault((aim, rules), [])
+        if group := next((each for each in alike if _is_one_bug(each[0], result)), None):
+            group.append(result)
+        else:
+            alike.append([result])
+    return [group for alike in groups.values() for group in alike]
 
 
-def entries(sweep: Sweep, replay: Reproduce) -> list[str]:
-    """Each distinct failure once, and then the summary."""
+def _is_one_bug(first: Result, other: Result) -> bool:
+    """Two callers of one stub have a bug each, unless the harm comes at the same place."""
+
+    def places(result: Result) -> set[tuple[Frame, ...]]:
+        found = (each.place for each in result.findings if each.stands)
+        return {place if place == _of(result).site else place[:1] for place in found}
+
+    if not _of(other).fired or _callers(other) in ("", _callers(first)):
+        return True
+    return places(first) == places(other) and () not in places(first)
+
+
+def entries(sweep: Sweep, replay: Reproduce, *, verbose: bool) -> list[str]:
+    """Each distinct failure once. If VERBOSE, the inventory follows, in place of brief()."""
     groups = failures(sweep)
     shown = [_failure(group, replay) for group in groups[:_SHOWN]]
     if len(groups) > _SHOWN:
         shown.append(f"and {len(groups) - _SHOWN} more injected failures; --json lists them all")
-    return [*shown, _summary(sweep)]
+    return [*shown, _inventory(sweep)] if verbose else shown
 
 
 def _failure(group: Sequence[Result], replay: Reproduce) -> str:
     result, injection = group[0], _of(group[0])
     errors = result.but(findings=tuple(f for f in result.findings if f.stands))
     frames = [one_line(clipped(str(frame), 1000)) for frame in injection.site if injection.fired]
+    if len(frames) > _FRAMES_SHOWN + 1:
+        frames[_FRAMES_SHOWN:] = [f"and {len(frames) - _FRAMES_SHOWN} more callers"]
     lines = [f"{'  ' if depth else 'at'} {frame}" for depth, frame in enumerate(frames)]
     lines += [*finding_text.describe_all([errors], None), result.rate, result.reason]
     if len(group) > 1:
@@ -101,11 +150,30 @@ def _failure(group: Sequence[Result], replay: Reproduce) -> str:
     return f"{heading}\n{body}"
 
 
-def _summary(sweep: Sweep) -> str:
+def brief(sweep: Sweep) -> list[str]:
+    """The summary in one line, and in a second what was left out."""
+    lines = [_TOTALS.format_map(figures(sweep))]
+    if cause := why_nothing(sweep):
+        return [*lines, f"nothing was injected, so this is no pass: {one_line(cause)}"]
+    stacks = sum(row.stacks_left_out for row in own_calls(sweep) if not sweep.is_replay)
+    tally = _natural(sweep)
+    numbers = (
+        (len(_skipped(sweep)), "plan", "for lack of time"),
+        (len(sweep.left_out), "kind", "of plan"),
+        (_sites_left_out(sweep), "call site", "beyond the limit"),
+        (_unfollowed(sweep), "site", "with unknown callers"),
+        (stacks, "stack", "of the profiler's own calls"),
+        (tally.calls_from_dropped_sites + tally.calls_from_no_library, "call", "at no known site"),
+        (_missed(sweep), "plan", "that never struck"),
+    )
+    parts = [f"{counted(number, noun)} {rest}" for number, noun, rest in numbers if number]
+    return lines + [f"left out: {', '.join(parts)}; --verbose has more"] * bool(parts)
+
+
+def _inventory(sweep: Sweep) -> str:
     facts = figures(sweep)
     lines = [
-        "injection: call sites found: {sites};"
-        " plans injected: {injected}, survived: {survived}".format_map(facts),
+        _TOTALS.format_map(facts),
         "  call sites: {sites_that_can_fail} can fail, {sites_injected} were made to fail;"
         " the profiler survived every failure at {sites_survived}".format_map(facts),
     ]
@@ -139,7 +207,26 @@ def gaps(sweep: Sweep) -> list[str]:
     for kind, cause in sweep.left_out.items():
         by_cause.setdefault(cause, []).append(f"`{kind}`")
     lines = [f"not injected: {', '.join(kinds)}, since {why}" for why, kinds in by_cause.items()]
-    if missed := sum(result.outcome is Outcome.NOT_EXERCISED for result in sweep.results):
+    if skipped := _skipped(sweep):
+        by_kind = sorted(Counter(_of(result).kind for result in skipped).items())
+        cut_off = sum(result.reason == CUT_OFF for result in skipped)
+        lines.append(
+            f"not injected: {len(skipped)} of the {counted(len(sweep.results), 'plan')}, since the"
+            f" time budget was spent ({', '.join(f'{kind} {n}' for kind, n in by_kind)})"
+            + f"; {cut_off} had begun"
+            * bool(cut_off)
+        )
+    if sites := _sites_left_out(sweep):
+        lines.append(
+            f"not injected: {counted(sites, 'call site')}, to keep the plans few; each differs only"
+            " in its callers from one that had a plan"
+        )
+    if sites := _unfollowed(sweep):
+        lines.append(
+            f"not covered: some callers of {counted(sites, 'call site')}, which are too many or too"
+            " deep to tell apart, or have no unwind tables"
+        )
+    if missed := _missed(sweep):
         lines.append(
             f"not injected: {counted(missed, 'plan')} whose point the profiler never reached"
         )
@@ -149,8 +236,7 @@ def gaps(sweep: Sweep) -> list[str]:
                 f"not injected: the profiler's own `{row.kind}` calls, which are those of the"
                 " Native AOT runtime inside it"
             )
-        # One plan is a replay, which is not meant to cover anything.
-        elif row.stacks_left_out and row.injected > 1:
+        elif row.stacks_left_out and not sweep.is_replay:
             lines.append(
                 f"not injected: {row.stacks_left_out} of the {row.stacks} stacks with the"
                 f" profiler's own `{row.kind}` calls, to keep the plans few; "
@@ -177,6 +263,8 @@ def why_nothing(sweep: Sweep) -> str:
     """Empty if anything was injected."""
     if _injected(sweep):
         return ""
+    if _skipped(sweep):
+        return "the time budget was spent before any plan had struck and ended"
     if sound(sweep.natural):
         only = sweep.results[0].reason if len(sweep.results) == 1 else ""
         return sweep.obstacle or only or "the profiler reached no point of injection"
@@ -185,6 +273,34 @@ def why_nothing(sweep: Sweep) -> str:
 
 def _injected(sweep: Sweep) -> list[Result]:
     return status.tested(sweep.results)
+
+
+def _skipped(sweep: Sweep) -> list[Result]:
+    return [result for result in sweep.results if result.outcome is Outcome.SKIPPED]
+
+
+def _missed(sweep: Sweep) -> int:
+    return sum(result.outcome is Outcome.NOT_EXERCISED for result in sweep.results)
+
+
+def _surveys(sweep: Sweep) -> list[failing.Survey]:
+    return [failing.survey(list(map(Reach, sound(cell)))) for cell in by_cell(sweep.natural)]
+
+
+def _swept_surveys(sweep: Sweep) -> list[failing.Survey]:
+    return [] if sweep.is_replay or "failure" in sweep.left_out else _surveys(sweep)
+
+
+def _sites_left_out(sweep: Sweep) -> int:
+    return len({chain for found in _swept_surveys(sweep) for chain in found.chains_left_out})
+
+
+def _unfollowed(sweep: Sweep) -> int:
+    return len({site for found in _swept_surveys(sweep) for site in found.unfollowed})
+
+
+def _callers(result: Result) -> str:
+    return _of(result).arguments.get("callers", "") if _of(result).kind == "failure" else ""
 
 
 def _natural(sweep: Sweep) -> Tally:

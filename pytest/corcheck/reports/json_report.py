@@ -92,7 +92,7 @@ def _of_injection(account: Account) -> Json:
     own = [dataclasses.asdict(row) for row in injection.own_calls(account.swept)]
     lists: Json = {"own_calls": own, "kinds_left_out": dict(account.swept.left_out), "runs": runs}
     figures: Json = dict(injection.figures(account.swept))
-    return {"injection": figures | lists}
+    return {"injection": figures | injection.coverage(account.swept) | lists}
 
 
 def _cell(result: Result) -> Json:

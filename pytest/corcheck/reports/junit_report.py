@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from corcheck.base.errors import Status
 from corcheck.base.text import clipped, one_line
 from corcheck.model.result import Outcome, Result
-from corcheck.reports import result_text
+from corcheck.reports import injection, result_text
 from corcheck.reports.account import Account
 
 _LONGEST_NAME = 1000
@@ -35,6 +35,10 @@ def render(account: Account) -> str:
         elif result.findings:
             ElementTree.SubElement(case, "system-out").text = details
     tags = Counter(_tag(result) for result in results)
+    if gaps := injection.gaps(account.swept) if account.swept else []:
+        case = ElementTree.SubElement(suite, "testcase", classname="corcheck", name="left out")
+        ElementTree.SubElement(case, "skipped", message=gaps[0]).text = "\n".join(gaps)
+        tags["skipped"] += 1
     if no_pass and not (tags["failure"] or tags["error"]):  # or else CI would show it as green
         case = ElementTree.SubElement(suite, "testcase", classname="corcheck", name="verdict")
         ElementTree.SubElement(case, "error", message=one_line(clipped(no_pass, _LONGEST_NAME)))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from corcheck.base.errors import SetupError, unknown
-from corcheck.inject import replay_key
+from corcheck.inject import replay_key, sweep
 from corcheck.inject.sweep import Request
 from corcheck.model import watch
 from corcheck.model.ending import Stop
@@ -58,6 +58,10 @@ def declare_judging(add: Add) -> None:
 def declare_injection(add: Add) -> None:
     inject = "also run with each of the profiler's API calls failing, and with awkward timings"
     add("--inject", action="store_true", help=inject)
+    budget = "with --inject, stop injecting after S seconds; the likeliest plans run first"
+    add("--inject-budget", metavar="S", type=seconds, help=budget)
+    kinds = "with --inject, only these kinds of plan, such as failure,shutdown or no-malloc"
+    add("--inject-kinds", metavar="LIST", help=kinds)
     add("--seed", metavar="N", type=seed, help="with --inject, choose other delays (0)")
     add("--replay", metavar="KEY", help="make one injection again, from the key in a report")
 
@@ -154,6 +158,9 @@ def _injection(
     values: Values, subject: Subject | None, chosen: list[matrix.Choice]
 ) -> Request | None:
     key = values.get("replay")
+    for option in ("inject_budget", "inject_kinds"):
+        if values.get(option) is not None and (key is not None or not values["inject"]):
+            raise SetupError(f"--{option.replace('_', '-')} needs --inject, and no --replay")
     if not values.get("inject") and key is None:
         if values.get("seed") is not None:
             raise SetupError("--seed needs --inject")
@@ -161,7 +168,7 @@ def _injection(
     if subject is None:
         raise SetupError(f"{'--inject' if key is None else '--replay'} {_NEEDS_PROFILER}")
     if key is None:
-        return Request(values["seed"] or 0)
+        return sweep.request(values["seed"] or 0, values["inject_kinds"], values["inject_budget"])
     if len(chosen) > 1:
         raise SetupError("--replay needs the one runtime, architecture and mode of its key")
     tested = subject.on(chosen[0].arch) if chosen else subject

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.checks import checkfile
+from corcheck.inject import sweep
 from corcheck.judge.gate import demands, review
 from corcheck.judge.gate.baseline import Baseline
 from corcheck.judge.terms import Expectation, Terms
@@ -50,10 +51,11 @@ class Session:
         corpus = checkfile.scenario_id(file) if shape else None
         return Terms(blank, self._suppressions, self.baseline, natural, expected, corpus=corpus)
 
-    def review(self, results: Sequence[Result]) -> review.Review:
+    def review(self, results: Sequence[Result], swept: sweep.Sweep | None = None) -> review.Review:
         suite = [checkfile.scenario_id(file) for file in checkfile.suite()]
-        swept = self.options.injection is not None and not self.options.replays
-        return review.of(results, self._suppressions, self.baseline, suite, swept=swept)
+        everything = [*results, *(swept.results if swept else [])]
+        unswept = sweep.unfinished_kinds(swept) if swept else None
+        return review.of(everything, self._suppressions, self.baseline, suite, unswept=unswept)
 
     def demanding(self, result: Result) -> Result:
         """A scenario's result, failed if it had to be exercised and was not."""

@@ -2,10 +2,12 @@
 
 import dataclasses
 import functools
+import time
 from collections.abc import Callable, Sequence
 
-from corcheck.inject import sweep
+from corcheck.inject import ranking, sweep
 from corcheck.inject.proposals import Proposal
+from corcheck.inject.sweep import Sweep
 from corcheck.judge.terms import Terms
 from corcheck.model.plan import Plan
 from corcheck.model.result import Outcome, Result, by_cell
@@ -20,21 +22,38 @@ Attempt = Callable[[Plan, Terms], Result]  # runs the app with the plan, and has
 
 
 def tasks(session: Session, natural: Sequence[Result], attempt: Attempt) -> list[Task]:
+    """The likeliest to find a bug come first."""
     request = session.options.injection
     assert request
-    unwanted = left_out(session, natural)
+    unwanted = _left_out(session, natural)
     kinds = tuple(name for name in request.kinds if name not in unwanted)
+    request = dataclasses.replace(request, kinds=kinds)
+    proposals = [each for cell in by_cell(natural) for each in sweep.proposals(request, cell)]
+    sweep.look_up_sites(each.plan for each in proposals)
     return [
         Task(
             _blank(session, proposal.plan, proposal.places[0].natural),
             functools.partial(_carry_out, session, proposal, attempt),
         )
-        for of_cell in by_cell(natural)
-        for proposal in sweep.proposals(dataclasses.replace(request, kinds=kinds), of_cell)
+        for proposal in ranking.likeliest_first(proposals)
     ]
 
 
-def left_out(session: Session, natural: Sequence[Result]) -> dict[str, str]:
+def deadline(session: Session) -> float | None:
+    """On the monotonic clock, for plans that start now."""
+    assert session.options.injection
+    budget = session.options.injection.budget
+    return budget and time.monotonic() + budget
+
+
+def swept(
+    session: Session, natural: Sequence[Result], results: Sequence[Result], *, interrupted: bool
+) -> Sweep:
+    unwanted, is_replay = _left_out(session, natural), session.options.replays
+    return Sweep(natural, results, "", unwanted, is_replay, interrupted)
+
+
+def _left_out(session: Session, natural: Sequence[Result]) -> dict[str, str]:
     assert session.options.injection and session.trial
     return sweep.left_out(session.options.injection, natural, session.trial.watch)
 
@@ -49,7 +68,9 @@ def _blank(session: Session, plan: Plan, natural: Result) -> Result:
 def _carry_out(session: Session, proposal: Proposal, attempt: Attempt) -> Result:
     for place in proposal.places[:_PLACES_TRIED]:
         blank = _blank(session, proposal.plan, place.natural)
-        result = attempt(proposal.plan, session.terms(blank, place.natural.findings))
+        runs = place.natural.runs
+        plan = dataclasses.replace(proposal.plan, natural_seconds=runs.seconds / (runs.count or 1))
+        result = attempt(plan, session.terms(blank, place.natural.findings))
         if result.outcome is not Outcome.NOT_EXERCISED:
             break
         result = result.but(reason=sweep.why_missed(proposal.plan, result))

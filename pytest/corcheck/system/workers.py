@@ -5,8 +5,10 @@ finish first; here a killed worker costs only the job that it had.
 """
 
 import contextlib
+import math
 import multiprocessing
 import os
+import time
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -24,10 +26,11 @@ def call_each(
     at_once: int,
     receive: Callable[[int, Answer | None], None],
     tick: Callable[[], None],
+    deadline: float = math.inf,
 ) -> None:
     """Starts JOBS in order. RECEIVE gets each one's index and answer, or None if its worker died.
 
-    TICK is called at least once a second.
+    TICK is called at least once a second. The work stops at DEADLINE, on the monotonic clock.
     """
     waiting = list(reversed(range(len(jobs))))
     busy: dict[Connection, int] = {}
@@ -51,10 +54,10 @@ def call_each(
 
     with children.adopted() as orphanage, signals.on_stop_signal():
         try:
-            while waiting or busy:
+            while (waiting or busy) and (left := deadline - time.monotonic()) > 0:
                 while waiting and len(busy) < at_once:
                     assign(start_worker())
-                ready = wait(list(busy), _TICK_SECONDS)
+                ready = wait(list(busy), min(_TICK_SECONDS, left))
                 for line in [each for each in busy if each in ready]:
                     index, answer = busy.pop(line), None
                     with contextlib.suppress(EOFError, OSError):

@@ -11,7 +11,7 @@ import pytest
 from corcheck.product import api, catalogue, layout
 from corcheck.system.procfs import is_running
 from support import EXERCISED, Shell, app_command, wait_until
-from sweeping import HIDDEN, NEAR_MISS, errors, run_fault
+from sweeping import CATCHES, HIDDEN, NEAR_MISS, errors, run_fault, wrapped
 
 STARTUP = layout.CHECKS / "loader/startup.check"
 
@@ -175,36 +175,33 @@ def test_bad_usage(shell, arguments, cause):
     shell.corcheck(*arguments).assert_refused(cause)
 
 
-def profiled_by(fault, directory):
-    """The apps of this test that are running with an injected failure."""
-    wanted = [
-        f"CORCHECK_FAULT={fault}".encode(),
-        b"CORCHECK_INJECT=failure",
-        os.fsencode(directory),
-    ]
+def failing_for_every_caller(directory):
+    """The apps of this test that are running with that plan."""
+    wanted = [b"CORCHECK_INJECT_call=all", os.fsencode(directory)]
     for pid in filter(str.isdigit, os.listdir("/proc")):
         try:
             with open(f"/proc/{pid}/environ", "rb") as stream:
                 variables = stream.read()
         except OSError:
             continue
-        if all(each in variables for each in wanted) and b"GetModuleMetaData\0" in variables:
+        if all(each in variables for each in wanted) and b"INJECT_callers" not in variables:
             yield int(pid)
 
 
 @pytest.mark.parametrize("command", ["run", "exec"])
 def test_ctrl_c_keeps_the_results_so_far_and_leaves_no_process(shell, as_a_job, command):
-    words = [layout.LAUNCHER, command, "--fault", "lock-kept-on-error", "--inject", "--timeout=200"]
+    words = [layout.LAUNCHER, command, *wrapped("retries,polls"), "--inject", "--timeout=200"]
     words += ["--json", "partial.json", "--env", f"MARK={shell.directory}"]
-    words += [STARTUP] if command == "run" else ["--", *app_command("Throws")]
+    words += [CATCHES] if command == "run" else ["--", *app_command("Throws")]
     process = shell.start(words, **as_a_job)
     seen = []
-    wait_until(lambda: seen.extend(profiled_by("lock-kept-on-error", shell.directory)) or seen)
+    wait_until(lambda: seen.extend(failing_for_every_caller(shell.directory)) or seen)
     os.killpg(process.pid, signal.SIGINT)
     assert shell.finish(process).status == 130
     assert not any(map(is_running, seen))
-    assert list(profiled_by("lock-kept-on-error", shell.directory)) == []
+    assert list(failing_for_every_caller(shell.directory)) == []
     report = json.loads((shell.directory / "partial.json").read_text())
     assert (report["status"], report["interrupted"]) == (130, True)
     assert [each["outcome"] for each in report["scenarios"]] == ["passed"]
     assert report["injection"]["survived"] > 0
+    assert not report["injection"]["complete"]

@@ -27,7 +27,7 @@ def greedy(tmp_path_factory):
 @pytest.fixture(scope="module")
 def swept(tmp_path_factory, greedy):
     shell = Shell(tmp_path_factory.mktemp("swept"))
-    ran = shell.run(THROWS, *greedy, "--inject", "--html", "report.html", env=ALL)
+    ran = shell.run(THROWS, *greedy, "--inject", "-v", "--html", "report.html", env=ALL)
     return ran, (shell.directory / "report.html").read_text()
 
 

@@ -1,12 +1,12 @@
 """The subject's own calls for memory, a descriptor or a thread fail, each from one stack."""
 
 import functools
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from corcheck.inject import callers
 from corcheck.inject.proposals import Kind, Proposal, Reach
 from corcheck.model.plan import Plan
 
@@ -110,27 +110,14 @@ def _is_native_aot(library: str) -> bool:
 @functools.lru_cache(maxsize=1 << 16)
 def _call(kind: str, detail: str, library: str) -> _Call | None:
     function, through, rest = detail.split(" ", 2)
-    site, _, callers = rest.rpartition(" ")
-    offsets = [site.rpartition("+")[2], *(callers.split(".") if callers != _NONE else ())]
-    call = _Call(library, tuple(int(each, 16) for each in offsets), function, through)
+    site, _, chain = rest.rpartition(" ")
+    call = _Call(library, tuple(at for _, at in callers.frames(site, chain)), function, through)
     is_fair = kind != "malloc" or through == _NONE or call.throws or _PASSES_ON.fullmatch(through)
     return call if is_fair else None
 
 
 def _most_diverse(calls: Sequence[_Call]) -> list[_Call]:
-    """One from each site; then the sites take turns, with the stacks that differ soonest first."""
-    seen: set[tuple[str, tuple[int, ...]]] = set()
-    depths = {}
-    for call in calls:
-        starts = [(call.library, call.frames[: n + 1]) for n in range(len(call.frames))]
-        depths[call] = sum(start in seen for start in starts)
-        seen.update(starts)
-    turns: dict[tuple[str, int], int] = {}
-    order = {}
-    for call in sorted(calls, key=depths.__getitem__):
-        turns[call.site] = turns.get(call.site, 0) + 1
-        order[call] = turns[call.site], depths[call]
-    return sorted(calls, key=order.__getitem__)
+    return callers.most_diverse(calls, lambda call: [call.site, *call.frames[1:]])
 
 
 def _propose(kind: str, reaches: Sequence[Reach], _seed: int) -> Iterator[Proposal]:
@@ -138,10 +125,15 @@ def _propose(kind: str, reaches: Sequence[Reach], _seed: int) -> Iterator[Propos
     for call in found.chosen:
         arguments = {
             "function": call.function,
-            "site": f"{os.path.basename(call.library)}+{call.frames[0]:#x}",
-            "callers": ".".join(f"{each:x}" for each in call.frames[1:]) or _NONE,
+            "site": callers.site_name(*call.site),
+            "callers": ".".join(f"{each:x}" for each in call.frames[1:]) or callers.NONE,
         }
         yield Proposal(Plan(kind, arguments, call.library), found.places[call])
+
+
+def _is_capped(kind: str, reaches: Sequence[Reach]) -> bool:
+    found = survey(kind, reaches)
+    return bool(found.chosen and found.stacks_left_out)
 
 
 def _describe(plan: Plan) -> str:
@@ -160,6 +152,7 @@ KINDS = [
         },
         functools.partial(_propose, name),
         _describe,
+        is_capped=functools.partial(_is_capped, name),
         works_with=bool,  # any family has the C library intercepted
     )
     for name, (functions, _, _) in _KINDS.items()

@@ -24,10 +24,11 @@ def of(
     baseline: Baseline,
     suite: Collection[str],
     *,
-    swept: bool,
+    unswept: Collection[str] | None,
 ) -> Review:
-    """SUITE has the IDs of all our scenarios, and SWEPT says that every injection was made.
+    """SUITE has the IDs of all our scenarios.
 
+    UNSWEPT has the kinds of injection of which plans were left out; None without a sweep.
     Only a run in which the subject loaded counts.
     """
     ran = {r.id for r in results if r.subject.loaded or r.outcome is Outcome.SKIPPED}
@@ -40,9 +41,15 @@ def of(
         for result in results
         if any(each.covers(rule, result.id, each.method) for rule in result.subject.beside)
     ]
-    fixed = baseline.fixed(results, swept=swept)
+    fixed = baseline.fixed(results, swept=unswept is not None)
+    fixed = [record for record in fixed if not _may_be_left_out(record, unswept or ())]
     carried = baseline.unsettled(results, fixed), baseline.unconfirmed(results)
     return Review(stale(suppressions, used, ran, suite), fixed, *carried)
+
+
+def _may_be_left_out(record: Record, unswept: Collection[str]) -> bool:
+    kind = str(record.get("replay_key") or "").partition(",")[0]
+    return bool(record.get("injected") and unswept) and (kind in unswept or not kind)
 
 
 def stale(

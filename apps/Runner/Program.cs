@@ -62,10 +62,15 @@ public static class Program
         catch (Exception escaped) when (!Result.ExpectsUnhandled)
         {
             Expect.Fail($"{escaped.GetType()}: {escaped.Message} {escaped.StackTrace?.Split('\n')[0].Trim()}");
+            Print(escaped);
         }
 
         return Result.Finish();
     }
+
+    // The finding has one frame. The report quotes the inner exceptions and more frames from this.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void Print(Exception escaped) => Console.Error.WriteLine($"Unhandled exception in Run(). {escaped}");
 
     // The scenario runs either way: the harness learns from the layer why an attach failed.
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -107,7 +107,7 @@ def _body(
 ) -> list[str]:
     """Prints the entries, and gives the lines that go between them and the last."""
     entries = [*entries, *finding_text.describe_all(account.results, account.reproduce)]
-    entries += result_text.endings(told, account.reproduce)
+    entries += result_text.endings(told, account.reproduce, verbose=verbose)
     if account.swept:
         entries += injection.entries(account.swept, account.reproduce, verbose=verbose)
         notes = [*notes, *map(Note, [] if verbose else injection.brief(account.swept))]

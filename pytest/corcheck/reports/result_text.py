@@ -19,6 +19,7 @@ from corcheck.model.result import Outcome, Result, by_cell
 from corcheck.reports import finding_text, unexercised
 from corcheck.reports.reproduce import Reproduce
 
+_ENDINGS_OF_A_KIND = 3
 _PROCESSES_SHOWN = 30
 _REASON_LINES_SHOWN = 200
 
@@ -30,17 +31,27 @@ def details(result: Result, reproduce: Reproduce) -> str:
     return "\n".join(part for part in parts if part)
 
 
-def endings(results: Sequence[Result], reproduce: Reproduce) -> list[str]:
+def endings(results: Sequence[Result], reproduce: Reproduce, *, verbose: bool) -> list[str]:
     """What became of each of these, besides its findings."""
     report = []
+    told: Counter[tuple[object, ...]] = Counter()
+    untold: dict[tuple[object, ...], list[Result]] = {}
     for group in alike(sorted(results, key=lambda result: result.needs_attention)):
         first = group[0]
-        heading = f"{first.outcome.value.upper()} {listed([result.label for result in group])}"
-        if broken := _broken_rules(first):
-            heading += f": {broken}"
-        remarks = _remarks(first, reproduce)
-        report.append(f"{heading}\n{indented(remarks)}" if remarks else heading)
-    return report
+        # One bug may end every app, each time with other frames in its output.
+        kind = first.outcome, _broken_rules(first), first.subject.blame
+        told[kind] += 1
+        if _broken_rules(first) and told[kind] > _ENDINGS_OF_A_KIND and not verbose:
+            untold.setdefault(kind, []).extend(group)
+        else:
+            remarks = _remarks(first, reproduce)
+            report.append(_heading(group) + f"\n{indented(remarks)}" * bool(remarks))
+    return [*report, *(f"{_heading(rest)}; --verbose shows each" for rest in untold.values())]
+
+
+def _heading(group: Sequence[Result]) -> str:
+    names, broken = listed([result.label for result in group]), _broken_rules(group[0])
+    return f"{group[0].outcome.value.upper()} {names}" + f": {broken}" * bool(broken)
 
 
 def alike(results: Iterable[Result]) -> list[list[Result]]:

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from corcheck.base import last_words
 from corcheck.base.errors import SetupError
-from corcheck.base.text import clipped, short_path
+from corcheck.base.text import short_path
 
-_LINES_SHOWN = 6
+_BYTES_SEARCHED = 1 << 20
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -44,8 +45,8 @@ def tail(path: Path, size: int) -> str:
 
 
 def last_lines(path: Path) -> str:
-    """As much of a program's output as a message can quote."""
-    return "\n".join(clipped(line) for line in tail(path, 4096).strip().split("\n")[-_LINES_SHOWN:])
+    """As much of a program's output as a message can quote, with the exception that ended it."""
+    return last_words.of(tail(path, _BYTES_SEARCHED))
 
 
 @contextlib.contextmanager

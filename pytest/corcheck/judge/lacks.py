@@ -84,11 +84,12 @@ def _lack(prefixes: Sequence[str], used: Sequence[features.Feature], tally: Tall
             return Lack(Why.UNUSED, f"the profiler does not use {other}", other)
         if any(name.startswith("SetFunctionIDMapper") for name in calls):
             return _NO_HOOK
+    first, *others = needed
     # A rewriter that leaves these methods alone may show no sign of itself in this run.
-    if features.REWRITING in needed:
+    if first is features.REWRITING:
         return NO_REWRITE
-    first = needed[0]
-    if first and not any(each is None or each in used for each in needed):
+    others = [each for each in others if each is not features.REWRITING]
+    if first and not any(each is None or each in used for each in (first, *others)):
         return Lack(Why.UNUSED, unused(first), first.name)
     return Lack(Why.OTHER, describe([events(prefixes)]))
 

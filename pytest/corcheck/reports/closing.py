@@ -6,6 +6,7 @@ from typing import TextIO
 
 from corcheck.base.errors import Status
 from corcheck.base.text import describe_exit, one_line, tell
+from corcheck.judge import status
 from corcheck.model.evidence import Exit
 from corcheck.model.result import Outcome, Result
 from corcheck.reports import coverage, finding_text, injection, reach, result_text, summary
@@ -120,4 +121,6 @@ def _body(
 
 
 def _totals(account: Account) -> str:
-    return result_text.totals(account.results, account.seconds, account.injected)
+    line = result_text.totals(account.results, account.seconds, account.injected)
+    is_idle = account.status == Status.NOTHING_TESTED != status.of(account.everything)
+    return line + ", but nothing was injected" * is_idle

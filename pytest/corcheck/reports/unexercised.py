@@ -1,5 +1,6 @@
 """Why scenarios were not exercised, seen from the whole run, and what they showed all the same."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,6 +22,7 @@ TITLES = {
 _AIM = "give its config a [setup] command, which gets the methods in CORCHECK_TARGETS"
 _AIM_BETTER = "check that [setup] passes on each method of CORCHECK_TARGETS"
 _SHOWED = "no error was found, and the app's results were right"
+_SUBJECT = re.compile(r"^the (scenario|profiler) (is )?")
 _HOOK_AREAS = ("hooks/", "arguments/")
 _CAUSES_SHOWN = 25
 
@@ -116,7 +118,7 @@ def in_brief(why: Why, own: Sequence[Cause]) -> str:
         return fitted(f"{start}: ", list(names))
     if len(own) == 1 and len(own[0].results) == 1:
         return fitted(f"  {one_line(clipped(own[0].names[0], 60))}: ", [own[0].words])
-    words = [f"{each.words.removeprefix('the scenario ')} ({len(each.results)})" for each in own]
+    words = [f"{_SUBJECT.sub('', each.words)} ({len(each.results)})" for each in own]
     return fitted(f"{start}: ", words, between="; ")
 
 

@@ -79,7 +79,7 @@ def fitted(start: str, names: Sequence[str], end: str = "", between: str = ", ")
     """One line, with as many of NAMES as there is room for."""
     room = _LINE_WIDTH - len(start) - len(end)
     for shown in range(min(len(names), _LINE_WIDTH), 0, -1):
-        more = f" and {len(names) - shown} more" * (shown < len(names))
+        more = f"{between.strip(', ')} and {len(names) - shown} more" * (shown < len(names))
         if len(text := one_line(between.join(names[:shown]))) + len(more) <= room:
             return f"{start}{text}{more}{end}"
     if not names:

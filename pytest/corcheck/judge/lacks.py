@@ -14,6 +14,7 @@ NO_TIERING = Lack(
     "the profiler's mask turns tiered compilation off, so nothing is compiled again",
     "tiered compilation",
 )
+SIGNALS = "signal handlers"
 _NO_HOOK = Lack(
     Why.PASSED_OVER, "the profiler did not hook the scenario's methods", features.HOOKS.name
 )
@@ -31,7 +32,7 @@ _DEEDS = {
 }
 # Neither a flag nor a call of the API shows these, so the missing event is all the evidence.
 _HABITS = {
-    "SignalHandled": "signal handlers",
+    "SignalHandled": SIGNALS,
     "LoadAsNotificationOnly": "notification-only loading",
 }
 _HOOK_STYLES = {"DIRECT": "direct hooks", "STUB": "hooks that the runtime's stub calls"}

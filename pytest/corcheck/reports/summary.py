@@ -62,7 +62,9 @@ def of_rules(account: Account, *, verbose: bool) -> tuple[list[str], list[Note]]
         share = f"{sum(not number for number in times)} of {len(times)} rules"
         notes.append(Note(f"not checked: {share}; --verbose lists them, and the costs", Worth.FACT))
     if unwatched := reach.unwatched(account.tally):
-        notes.append(Note(fitted("not watched: ", unwatched, between="; ")))
+        families = dict.fromkeys(note.partition(":")[0] for note in unwatched)
+        end = f" ({', '.join(families)})" * (len(families) > 1)
+        notes.append(Note(fitted("not watched: ", unwatched, end, between="; ")))
     return [], [*notes, *_no_longer_seen(account.review)]
 
 
@@ -92,7 +94,7 @@ def unused_features(account: Account) -> list[Note]:
     used = features.seen_in(account.tally)
     names = [each.name for each in features.ALL if each not in used]
     is_known = names and reach.was_watched(account.results)
-    return [Note(fitted("not seen, so not tested: ", names), Worth.CONTEXT)] if is_known else []
+    return [Note(fitted("not seen, so not tested: ", names), Worth.FACT)] if is_known else []
 
 
 def by_reason(results: Sequence[Result], outcome: Outcome) -> list[Note]:

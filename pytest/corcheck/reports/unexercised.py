@@ -80,7 +80,9 @@ def _in_whole_run(lack: Lack, account: Account) -> Lack:
     if lack.why is Why.PASSED_OVER:
         hit = any(each.subject.exercised and each.id.startswith(_HOOK_AREAS) for each in results)
         return lack if hit else Lack(Why.UNAIMED, lack.words, lack.feature)
-    if lack.feature in (each.name for each in features.in_use(masks, tally)):
+    used = [each.name for each in features.in_use(masks, tally)]
+    used += [lacks.SIGNALS] * bool(tally.checks.get("signal.errno"))  # at each handler's end
+    if lack.feature in used:
         return Lack(Why.OTHER, f"the profiler used {lack.feature} only elsewhere", lack.feature)
     return lack
 

@@ -62,14 +62,15 @@ def test_an_accepted_error_keeps_a_scenario_from_showing_anything(shell, unruly)
     assert (ran.status, ran.scenario["showed"], RIGHT in ran.out) == (3, None, False)
 
 
-def test_exec_with_many_processes_and_every_rerun(shell, unruly):
+def test_exec_with_two_processes_and_every_rerun(shell, unruly):
     script = 'for n in 1 2; do "$@"; done'
     options = ["--control", "--inject", "--keep=kept"]
     command = ["sh", "-c", script, "sh", *app_command("Throws")]
-    ran = shell.exec(*unruly(), *options, "--", *command, env=only("shutdown"))
+    ran = shell.exec(*unruly(), *options, "--", *command, env=only("delay"))
     assert ran.status == 0, ran.err
     assert_brief(ran.err)
-    assert re.search(r"2 processes passed.*\n.*seen: .* exceptions\n.*not tested: IL rew", ran.err)
+    assert re.search(r"seen: .* exceptions\n.*not tested: IL rewriting, hooks", ran.err)
+    assert "plans injected" in ran.err
 
 
 def test_a_rewriter_that_skips_a_shape_has_passed_it_over(shell):

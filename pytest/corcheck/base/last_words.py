@@ -66,7 +66,10 @@ def _essentials(lines: Sequence[str], start: int, end: int) -> list[int]:
         line = lines[number]
         if _HEADING.match(line):
             frames, prose = _FRAMES, _MESSAGE_LINES
-        elif line == lines[number - 1] or not line.strip():
+        elif not line.strip():
+            continue
+        elif line == lines[number - 1]:  # a recursion, or other output
+            prose = 0
             continue
         elif _OUTER in line:
             frames, prose = _OUTER_FRAMES, 0

@@ -34,7 +34,8 @@ def of_run(account: Account, *, verbose: bool) -> None:
         entries, notes = summary.of_scenarios(account, verbose=verbose)
     if any(each.subject.loaded for each in results) and not reach.was_watched(results):
         notes.append(Note(_UNLAYERED))
-    told = [each for each in results if each.needs_attention or each.outcome is Outcome.SKIPPED]
+    untold = (Outcome.PASSED, Outcome.NOT_EXERCISED) if account.subject else (Outcome.PASSED,)
+    told = [each for each in results if each.needs_attention or each.outcome not in untold]
     show(account, told, entries, notes, verbose=verbose)
 
 

@@ -51,12 +51,13 @@ def of_scenarios(account: Account, *, verbose: bool) -> tuple[list[str], list[No
 
 def of_rules(account: Account, *, verbose: bool) -> tuple[list[str], list[Note]]:
     """What the layer did and did not check, and what of the user's exceptions was idle."""
-    is_watched = reach.was_watched(account.results)
+    is_watched, dropped = reach.was_watched(account.results), account.tally.findings_dropped
+    lost = f"not shown: {counted(dropped, 'more finding')}, for which the layer had no room"
+    notes = [Note(lost)] if dropped else []
     if verbose:
         parts = reach.inventories(account.tally) if is_watched else []
         parts.append(reach.no_longer_seen(account.review))
-        return ["\n".join(lines) for lines in parts if lines], []
-    notes = []
+        return ["\n".join(lines) for lines in parts if lines], notes
     if is_watched:
         times = reach.times_checked(account.tally).values()
         share = f"{sum(not number for number in times)} of {len(times)} rules"

@@ -71,6 +71,11 @@ def test_the_exception_stays_amid_other_output(said, kept):
     assert quoted.count("\n") < 50
 
 
+def test_a_message_ends_where_other_output_begins():
+    quoted = last_words.of(f"Fatal error. Why\n{NOISE * 9}later\n{NOISE * 9}")
+    assert "later" not in quoted
+
+
 def test_other_output_is_cut_to_its_last_lines():
     assert last_words.of("".join(f"{n}\n" for n in range(99))) == "93\n94\n95\n96\n97\n98"
     assert last_words.of("") == ""

@@ -28,6 +28,7 @@ def test_flood_of_output(shell, unruly):
 def test_flood_of_findings(shell, unruly):
     ran = shell.run(shell.check("Throws", EXERCISED), *unruly("many-findings"))
     assert ran.json["findings_dropped"] > 0
+    assert f"not shown: {ran.json['findings_dropped']} more findings" in ran.out
     assert (ran.status, set(ran.rules)) == (0, {"call.null-id"})
     assert ran.out.count("warning: call.null-id") == 10
     assert f"and {len(ran.rules) - 10} more of call.null-id" in ran.out

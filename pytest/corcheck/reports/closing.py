@@ -70,7 +70,8 @@ def of_exec(account: Account, ended: Exit, options: Options, *, verbose: bool) -
         processes = [Note(line, Worth.CONTEXT) for line in result_text.processes_in_brief(results)]
     if verbose or ended.status is None or ended.stopped_with:
         processes.insert(0, Note(describe_command(ended), Worth.DETAIL))
-    notes = [*processes, *summary.seen(account), *summary.unused_features(account), *unchecked]
+    notes = [*processes, *summary.seen(account, verbose=verbose)]
+    notes += [*summary.unused_features(account, verbose=verbose), *unchecked]
     if options.watch is None and reach.was_watched(results):
         notes.append(Note(_CHEAP_WATCH, Worth.CONTEXT))
     told = [each for each in results if each.needs_attention]

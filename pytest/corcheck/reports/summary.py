@@ -44,7 +44,7 @@ def of_scenarios(account: Account, *, verbose: bool) -> tuple[list[str], list[No
     parts = [unexercised.in_full(account), _why_unrewritten(results)] if in_full else []
     if verbose or (account.status != Status.PASSED and reach.corpus_rejections(results)):
         parts.append(reach.corpus(results))
-    notes = [*seen(account), *([] if in_full else _not_exercised(account))]
+    notes = [*seen(account, verbose=verbose), *([] if in_full else _not_exercised(account))]
     entries, unchecked = of_rules(account, verbose=verbose)
     return [*("\n".join(lines) for lines in parts if lines), *entries], [*notes, *unchecked]
 
@@ -69,17 +69,17 @@ def of_rules(account: Account, *, verbose: bool) -> tuple[list[str], list[Note]]
     return [], [*notes, *_no_longer_seen(account.review)]
 
 
-def seen(account: Account) -> list[Note]:
-    deeds = deeds_of(account)
+def seen(account: Account, *, verbose: bool) -> list[Note]:
+    deeds = _deeds(account)
     if not deeds:
         return []
     # The counts have told of these two.
     told = (features.REWRITING, features.HOOKS)
     names = [each.name for each in features.seen_in(account.tally) if each not in told]
-    return [Note(fitted(f"seen: {', '.join(deeds)}{'; ' * bool(names)}", names), Worth.FACT)]
+    return [_naming(f"seen: {', '.join(deeds)}{'; ' * bool(names)}", names, verbose)]
 
 
-def deeds_of(account: Account) -> list[str]:
+def _deeds(account: Account) -> list[str]:
     """What the profiler was seen to do, in figures."""
     counts = (
         (methods_rewritten(account.results), "method", " rewritten"),
@@ -90,12 +90,16 @@ def deeds_of(account: Account) -> list[str]:
     return [f"{n:,} {noun}{'s' * (n != 1)}{done}" for n, noun, done in counts if n]
 
 
-def unused_features(account: Account) -> list[Note]:
+def unused_features(account: Account, *, verbose: bool) -> list[Note]:
     """For a user's app, which has no scenarios that could go unexercised."""
     used = features.seen_in(account.tally)
     names = [each.name for each in features.ALL if each not in used]
     is_known = names and reach.was_watched(account.results)
-    return [Note(fitted("not seen, so not tested: ", names), Worth.FACT)] if is_known else []
+    return [_naming("not seen, so not tested: ", names, verbose)] if is_known else []
+
+
+def _naming(start: str, names: Sequence[str], verbose: bool) -> Note:
+    return Note(start + ", ".join(names) if verbose else fitted(start, names), Worth.FACT)
 
 
 def by_reason(results: Sequence[Result], outcome: Outcome) -> list[Note]:

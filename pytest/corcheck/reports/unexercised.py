@@ -99,8 +99,8 @@ def showed(result: Result) -> str:
 def headline(found: Sequence[Cause]) -> str:
     total = sum(len(cause.results) for cause in found)
     sound = sum(cause.results_right for cause in found)
-    share = "each" if sound == total else str(sound)
-    evidence = f"; in {share} the profiler was loaded, {_SHOWED}" * bool(sound)
+    share = f"in {sound} " if sound < total else "in each " * (total > 1)
+    evidence = f"; {share}the profiler was loaded, {_SHOWED}" * bool(sound)
     return f"not exercised: {total}{evidence}"
 
 

@@ -139,6 +139,8 @@ class _Accountant:
         what = f"the JIT, for {after - before:,.0f} more methods"
         if flags := [flag for flag in _AGAINST_PRECOMPILED if flag in self._flags]:
             what += f": {flags[0]} turns ReadyToRun code off"
+            if "HIGH_DISABLE_TIERED_COMPILATION" in self._flags:
+                what += ", and HIGH_DISABLE_TIERED_COMPILATION has each one fully optimised"
         elif "MONITOR_CACHE_SEARCHES" in self._flags:
             what += ": the profiler's own, or ones that JITCachedFunctionSearchStarted refused"
         return Cause(self._difference(seconds), what)

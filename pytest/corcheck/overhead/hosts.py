@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import math
 import os
 import socket
 import time
@@ -28,9 +29,10 @@ _GEN0_BYTES = 16 << 20  # otherwise the size of the CPU's cache decides how ofte
 _COLLECTIONS = 8
 _HANDLERS = ("Corcheck.Program::Answer", "Corcheck.Shop::PriceOrder")
 
-_WARMING_STEP = 0.25  # seconds; the runtime waits 0.1 s before it counts calls for the next tier
-_QUIET_METHODS = 5
-_MOST_WARMING = 4  # times the length of a load
+_WARMING_STEP = 0.2  # seconds; the runtime waits 0.1 s before it counts calls for the next tier
+_REST_SECONDS = 0.04
+_QUIET_METHODS = 50  # in two steps, since the first may come before it has begun
+_MOST_WARMING, _USERS_WARMING = 4, 2  # times the length of a load
 _POLL_SECONDS = 0.005
 _DYING_SECONDS = 2.0
 
@@ -47,11 +49,14 @@ class Serving(Protocol):
     @property
     def ready(self) -> float: ...
 
+    @property
+    def depth(self) -> int:
+        """How many requests a connection may send at once."""
+
     def cpu_seconds(self) -> float: ...
 
-    def warm_up(self, seconds: float) -> None: ...
-
-    def flood(self, seconds: float) -> load.Flood: ...
+    def warm_up(self, client: load.Client, seconds: float) -> bool:
+        """False if it is known not to have reached its full speed."""
 
     def collect(self, seconds: float) -> tuple[float, int]:
         """Has it work, so that it collects. Gives the start, and the requests that it served."""
@@ -103,23 +108,23 @@ class _OwnServer:
     target: Server
     began: float
     ready: float
+    depth = 8  # or it would outrun the load generator
 
     def cpu_seconds(self) -> float:
         return sum(map(procfs.cpu_seconds, self._processes()))
 
-    def warm_up(self, seconds: float) -> None:
-        """Until the JIT has fallen quiet, for two steps in a row."""
+    def warm_up(self, client: load.Client, seconds: float) -> bool:
+        """Until a load gives the JIT little more to do."""
         self._stock()
         deadline, compiled = time.monotonic() + _MOST_WARMING * seconds, list[int]()
         while time.monotonic() < deadline:
-            self.flood(min(_WARMING_STEP, seconds))
+            client.flood(min(_WARMING_STEP, seconds), self.depth)
+            client.flood(min(_WARMING_STEP, seconds) / 4, 1)
+            _await_rest(self, deadline)
             compiled.append(self.target.ask("/compiled"))
             if len(compiled) > 2 and compiled[-1] - compiled[-3] <= _QUIET_METHODS:
-                break
-
-    def flood(self, seconds: float) -> load.Flood:
-        # Pipelined, or the server would outrun the load generator.
-        return load.flood(self.target, seconds, connections=8, depth=8)
+                return True
+        return False
 
     def collect(self, seconds: float) -> tuple[float, int]:
         self._stock()
@@ -225,13 +230,24 @@ class _UsersServer:
     began: float
     ready: float
     cpu_seconds: Callable[[], float]
+    depth = 1
 
-    def warm_up(self, seconds: float) -> None:
-        self.flood(2 * seconds)
-
-    def flood(self, seconds: float) -> load.Flood:
-        return load.flood(self.target, seconds, load.CONNECTIONS, depth=1)
+    def warm_up(self, client: load.Client, seconds: float) -> bool:
+        for _ in range(_USERS_WARMING):
+            client.flood(seconds, self.depth)
+            _await_rest(self, time.monotonic() + seconds)
+        return True
 
     def collect(self, seconds: float) -> tuple[float, int]:
-        flood = self.flood(seconds)
+        with load.connected(self.target) as client:
+            flood = client.flood(seconds, self.depth)
         return flood.start, flood.answered
+
+
+def _await_rest(serving: Serving, deadline: float) -> None:
+    """Lets the JIT finish its work in the background, for which a load leaves it little time."""
+    used = math.inf
+    while used > _REST_SECONDS / 10 and time.monotonic() < deadline:
+        before = serving.cpu_seconds()
+        time.sleep(_REST_SECONDS)
+        used = serving.cpu_seconds() - before

@@ -12,6 +12,7 @@ from corcheck.overhead.comparison import Compared, Judged
 from corcheck.overhead.experiment import Measured
 
 _BUSY_CLIENT = 0.85
+_VAGUE_LOSS = 0.5
 _CLIENT_IS_LIMIT = "the load generator was the limit, so the loss may be greater"
 # Another figure's explanation speaks for these.
 _SAME_CAUSES = {
@@ -88,16 +89,25 @@ def _remarks(
 ) -> Iterator[str]:
     explained = {each.figure.key for each in explanations}
     left = [
-        each.figure.title
+        key
         for key, each in compared.items()
         if causes.is_clear(each) and explained.isdisjoint((key, *_SAME_CAUSES.get(key, ())))
     ]
     if found.counts is None:
         yield f"No difference is explained, since the run under the layer failed: {found.uncounted}"
     elif left:
-        yield f"Not explained by any callback or flag: {'; '.join(left)}."
+        yield f"Not explained by any callback or flag: {', '.join(left)}."
+    unsure = [e for e in compared.values() if not e.is_worse and e.loss[1] > _VAGUE_LOSS]
+    if unsure:
+        names = ", ".join(each.figure.key for each in unsure)
+        yield f"Noise could hide a cost of over {_VAGUE_LOSS:.0%} ({names}); give more --rounds."
     if found.counts and any(each.asked_to_detach for each in found.counts.summaries):
         yield "The profiler asked to detach, so it was active for only a part of each run."
+    if any(
+        statistics.median(s.get(runs.COLD, 0) for s in arm)
+        for arm in (found.without, found.with_it)
+    ):
+        yield "The JIT was still at work when the load began; give more --seconds for a steady state."
     if found.processes > 1:
         yield (
             f"The profiler was active in {found.profiled} of {found.processes} .NET processes."

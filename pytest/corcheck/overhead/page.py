@@ -27,6 +27,7 @@ class Interval:
     bar: Box
     colour: str
     budget: float | None
+    runs_off: tuple[bool, bool]  # the scale, on the left and on the right
 
 
 @dataclass(frozen=True)
@@ -123,9 +124,9 @@ def _intervals(outcome: Outcome, x: Scale, limits: dict[str, float]) -> Iterator
         y, low, high = _ROW * (row + 0.5) + 4, x(each.ratio.low), x(each.ratio.high)
         bar = Box(low, y - 2, max(1, high - low), 4, "{} ({})".format(*report.change(each)))
         budget = x(limits[key]) if key in limits else None
-        yield Interval(
-            each.figure.title, y, x(each.ratio.value), bar, _COLOURS[each.verdict], budget
-        )
+        runs_off = each.ratio.low < x.low, each.ratio.high > x.high
+        colour = _COLOURS[each.verdict]
+        yield Interval(each.figure.title, y, x(each.ratio.value), bar, colour, budget, runs_off)
 
 
 def _causes(explanation: Explanation) -> Causes:

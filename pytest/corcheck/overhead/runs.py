@@ -26,6 +26,7 @@ START_JIT, START_METHODS = "start_jit", "start_methods"  # compilation during st
 WORK_JIT, WORK_METHODS = "work_jit", "work_methods"  # and in the whole of a command
 WORK_PAUSE = "work_pause"  # seconds of GC pause for a request, or in the whole of a command
 CLIENT_BUSY = "client_busy"  # the share of its time in which the load generator was working
+COLD = "cold"  # 1 if the JIT was still at work when the load began
 LOST = "lost"  # the .NET processes that ended with no call of exit
 
 Sample = dict[str, float]  # it lacks a figure that the run could not give

@@ -30,11 +30,12 @@ class Served:
 
     def measure(self, run: Run) -> Sample:
         with self.host.started(run) as server:
-            server.warm_up(self.seconds)
-            before, flood = server.cpu_seconds(), server.flood(self.seconds)
-            cpu, seconds = server.cpu_seconds() - before, flood.end - flood.start
-            throughput = flood.answered / seconds
-            burst = load.drive(server.target, self.rate or _bearable(throughput), self.seconds)
+            with load.connected(server.target) as client:
+                is_warm = server.warm_up(client, self.seconds)
+                before, flood = server.cpu_seconds(), client.flood(self.seconds, server.depth)
+                cpu, seconds = server.cpu_seconds() - before, flood.end - flood.start
+                throughput = flood.answered / seconds
+                burst = client.drive(self.rate or _bearable(throughput), self.seconds)
             processes = notes.read(run.directory)
             return {
                 "startup": server.ready - server.began,
@@ -42,6 +43,7 @@ class Served:
                 "cpu_per_request": cpu / flood.answered,
                 "p50": figures.latency([burst], 50),
                 "p99": figures.latency([burst], 99),
+                runs.COLD: not is_warm,
                 runs.CLIENT_BUSY: flood.own_seconds / seconds,
                 **command.of_memory(processes),
                 **runs.of_loading(processes, server.began),
@@ -57,8 +59,9 @@ class Served:
     def count(self, run: Run) -> Counts:
         with self.host.started(run) as server:
             startup = run.activities()
-            server.warm_up(self.seconds)
-            before, flood = run.activities(), server.flood(self.seconds)
+            with load.connected(server.target) as client:
+                server.warm_up(client, self.seconds)
+                before, flood = run.activities(), client.flood(self.seconds, server.depth)
             return Counts(startup, runs.since(before, run.activities()), flood.answered)
 
     def calibrate(self, without: Sample, with_it: Sample) -> None:

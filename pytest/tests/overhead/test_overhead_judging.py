@@ -166,7 +166,7 @@ def test_what_is_not_explained_says_so():
     with_it["memory"] = 2e8
     said = words(result(without, with_it, work=[("callback", "JITInlining", 1, 1000)]))
     assert "100 us not explained by any callback or flag" in said
-    assert "Not explained by any callback or flag: peak memory." in said
+    assert "Not explained by any callback or flag: memory." in said
     hooked = {"mask": "DISABLE_INLINING", "work": [("hook", "Enter", 800, 0)], "requests": 2}
     said = words(result(without, with_it, **hooked))
     assert "suspect the hooks (400 calls a request); DISABLE_INLINING, which" in said

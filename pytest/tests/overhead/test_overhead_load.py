@@ -45,6 +45,11 @@ def answering():
         server.shutdown()
 
 
+def flood(target, depth):
+    with load.connected(target) as client:
+        return client.flood(0.01, depth).answered
+
+
 @pytest.mark.parametrize(
     "parts",
     [
@@ -59,12 +64,12 @@ def answering():
 def test_each_answer_counts_once(answering, parts):
     target = answering(*parts)
     assert len(load.drive(target, 2000, 0.01).requests) == 20
-    assert load.flood(target, 0.01, 2, 1).answered + 20 == len(target.served)
+    assert flood(target, 1) + 20 == len(target.served)
 
 
 def test_a_pipeline(answering):
     target = answering(OK + b"Content-Length: 1\r\n\r\na")
-    assert load.flood(target, 0.01, 2, 8).answered == len(target.served) >= 16
+    assert flood(target, 8) == len(target.served) >= 16
 
 
 @pytest.mark.parametrize(
@@ -76,7 +81,7 @@ def test_a_pipeline(answering):
 )
 def test_a_failed_request_is_no_throughput(answering, parts, cause):
     with pytest.raises(SetupError, match=cause):
-        load.flood(answering(*parts), 0.01, 1, 1)
+        flood(answering(*parts), 1)
 
 
 def test_a_url():

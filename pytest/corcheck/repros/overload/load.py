@@ -6,14 +6,13 @@ import re
 import select
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from corcheck.base.text import clipped
 
-CONNECTIONS = 32
-
+_CONNECTIONS = 32
 _LENGTH = re.compile(rb"\r\ncontent-length: *(\d+)")
 _CHUNK = re.compile(rb"([0-9A-Fa-f]+)[^\r]*\r\n")
 
@@ -105,46 +104,36 @@ def _end_of_body(head: bytearray, data: bytearray, at: int, *, is_last: bool) ->
     return None
 
 
-@contextlib.contextmanager
-def _connected(target: Target, count: int) -> Iterator[list[_Connection]]:
-    with contextlib.ExitStack() as stack:
-        yield [stack.enter_context(contextlib.closing(_Connection(target))) for _ in range(count)]
-
-
-@contextlib.contextmanager
-def _blaming(target: Target) -> Iterator[None]:
-    try:
-        yield
-    except BadAnswer as error:
-        raise target.failure("under load", str(error)) from None
-    except OSError:
-        raise target.failure("under load") from None
-
-
 def ask_once(target: Target) -> None:
     """Raises OSError unless the answer is a success."""
-    with _connected(target, 1) as (connection,):
+    with contextlib.closing(_Connection(target)) as connection:
         connection.send()
         while not connection.receive():
             pass
 
 
-def drive(target: Target, rate: float, seconds: float) -> Burst:
-    """Each request is due at its time, whether or not the earlier ones have been answered."""
-    with _blaming(target), _connected(target, CONNECTIONS) as idle:
+@dataclass(frozen=True)
+class Client:
+    """It keeps its connections, since new ones would give the server's JIT new work."""
+
+    _connections: Sequence[_Connection]
+    _patience: float
+
+    def drive(self, rate: float, seconds: float) -> Burst:
+        """Each request is due at its time, whether or not the earlier ones have been answered."""
         start = heard = time.monotonic()
         due = collections.deque(start + n / rate for n in range(max(1, round(rate * seconds))))
-        busy: dict[_Connection, float] = {}
+        idle, busy = collections.deque(self._connections), dict[_Connection, float]()
         done = []
         while due or busy:
             now = time.monotonic()
-            if now > heard + target.patience and busy:
+            if now > heard + self._patience and busy:
                 raise TimeoutError
             while due and idle and due[0] <= now:
-                connection = idle.pop()
+                connection = idle.popleft()
                 connection.send()
                 busy[connection] = due.popleft()
-            wait = (due[0] if due and idle else heard + target.patience) - time.monotonic()
+            wait = (due[0] if due and idle else heard + self._patience) - time.monotonic()
             # select, since the other calls wait in whole milliseconds.
             for connection in select.select(list(busy), [], [], max(0.0, wait))[0]:
                 if connection.receive():
@@ -153,15 +142,13 @@ def drive(target: Target, rate: float, seconds: float) -> Burst:
                     idle.append(connection)
         return Burst(start, time.monotonic(), done)
 
-
-def flood(target: Target, seconds: float, connections: int, depth: int) -> Flood:
-    """Each connection sends DEPTH requests at once, and again as soon as all are answered."""
-    with _blaming(target), _connected(target, connections) as busy:
+    def flood(self, seconds: float, depth: int) -> Flood:
+        """Each connection sends DEPTH requests at once, and again as soon as all are answered."""
         start, own, answered = time.monotonic(), time.thread_time(), 0
-        for connection in busy:
+        for connection in (busy := list(self._connections)):
             connection.send(depth)
         while busy:
-            if not (ready := select.select(busy, [], [], target.patience)[0]):
+            if not (ready := select.select(busy, [], [], self._patience)[0]):
                 raise TimeoutError
             for connection in filter(_Connection.receive, ready):
                 answered += depth
@@ -170,3 +157,21 @@ def flood(target: Target, seconds: float, connections: int, depth: int) -> Flood
                 else:
                     busy.remove(connection)
         return Flood(start, time.monotonic(), answered, time.thread_time() - own)
+
+
+@contextlib.contextmanager
+def connected(target: Target) -> Iterator[Client]:
+    """An OSError in the block becomes the target's failure."""
+    try:
+        with contextlib.ExitStack() as stack:
+            opened = (contextlib.closing(_Connection(target)) for _ in range(_CONNECTIONS))
+            yield Client([stack.enter_context(each) for each in opened], target.patience)
+    except BadAnswer as error:
+        raise target.failure("under load", str(error)) from None
+    except OSError:
+        raise target.failure("under load") from None
+
+
+def drive(target: Target, rate: float, seconds: float) -> Burst:
+    with connected(target) as client:
+        return client.drive(rate, seconds)

@@ -36,9 +36,13 @@ static HRESULT choose_role(ICorProfilerCallback11 *self, BOOL *notification_only
 
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
-    (void)self, (void)runtime;
-    if (has_declined)
-        return S_OK;
+    (void)self;
+    if (has_declined) {
+        /* The runtime added up the profilers' masks while its count was wrong. It now does again.
+         */
+        ICorProfilerInfo *info = subject_query(runtime, &IID_ICorProfilerInfo);
+        return info ? CC_CALL(info, SetEventMask, 0) : E_NOINTERFACE;
+    }
     has_declined = true;
     notes_add("free", 0, 0);
     return CORPROF_E_PROFILER_CANCEL_ACTIVATION;

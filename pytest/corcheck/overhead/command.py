@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from corcheck.base.text import command_line, describe_exit
-from corcheck.launch import files
+from corcheck.judge import fates
+from corcheck.launch import files, launcher
+from corcheck.launch.request import Command
 from corcheck.model.evidence import Profiling
 from corcheck.overhead import runs
 from corcheck.overhead.runs import Counts, Run, Sample
 from corcheck.repros.overload import notes
-from corcheck.repros.overload.notes import Noted
 from corcheck.repros.overload.server import Failure
 from corcheck.runtimes import environment
 from corcheck.system import host, metering, procfs
@@ -44,10 +45,15 @@ def ending(status: int) -> str:
     return f"{'died of' if status < 0 else 'ended with'} {describe_exit(status)}"
 
 
-def of_memory(processes: Sequence[Noted]) -> Sample:
-    """Also counts the processes that are gone with no exit, as after a crash."""
-    peaks = [each.peak_bytes or procfs.peak_bytes(each.pid) for each in processes]
-    return {"memory": max(peaks, default=0), runs.LOST: peaks.count(0)}
+def of_processes(run: Run, began: float) -> Sample:
+    """Call it before those that are left are killed."""
+    living = {each.pid: procfs.peak_bytes(each.pid) for each in notes.read(run.directory)}
+    # Read again, for one that has exited meanwhile.
+    processes = [each for each in notes.read(run.directory) if each.pid in living]
+    peaks = [each.peak_bytes or living[each.pid] for each in processes]
+    started = processes[0].started if processes else None
+    loading = {runs.LOADING: started - began} if started else {}
+    return {"memory": max(peaks, default=0), runs.LOST: peaks.count(0), **loading}
 
 
 @dataclass
@@ -68,8 +74,7 @@ class Finite:
     def measure(self, run: Run) -> Sample:
         with started(self.words, run) as metered:
             times = {"wall": self._await_end(metered, run), "cpu": metered.cpu_seconds()}
-            processes = notes.read(run.directory)
-            return times | of_memory(processes) | runs.of_loading(processes, metered.began)
+            return times | of_processes(run, metered.began)
 
     def time(self, run: Run) -> Sample:
         with started(self.words, run) as metered:
@@ -90,15 +95,22 @@ class Finite:
         early = {a: usage for each in first for a, usage in each.items() if a.name == "Initialize"}
         return Counts(early, run.activities())
 
+    def crashes(self, run: Run) -> list[str]:
+        launch = run.launch(Command(self.words, on_terminal=False), self._limit(run))
+        return sorted(fates.bad_endings(launcher.run(launch, run.directory / "run")))
+
     def calibrate(self, without: Sample, with_it: Sample) -> None:
         pass
 
-    def _await_end(self, metered: Metered, run: Run) -> float:
-        """Gives the wall time."""
+    def _limit(self, run: Run) -> float | None:
         limit = self.timeout or run.subject.timeout
         if limit is None and run.profiling is not Profiling.BARE:
-            limit = max(_LEAST_LIMIT, _SLOWDOWN_ALLOWED * self._seconds_without)
-        metered.wait(limit)
+            return max(_LEAST_LIMIT, _SLOWDOWN_ALLOWED * self._seconds_without)
+        return limit
+
+    def _await_end(self, metered: Metered, run: Run) -> float:
+        """Gives the wall time."""
+        metered.wait(limit := self._limit(run))
         if metered.tree.first is None or metered.status is None:
             raise Failure(f"the command was still running after {limit:g} s (see --timeout)")
         if self.expected_exit not in (metered.status, metered.tree.first.status):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from corcheck.base.errors import SetupError, Status
-from corcheck.base.text import counted, tell
+from corcheck.base.text import tell
 from corcheck.model.evidence import Profiling
 from corcheck.overhead import runs
 from corcheck.overhead.runs import Counts, Run, Sample, Spoilt, Workload
@@ -20,6 +20,7 @@ from corcheck.system import children, signals
 
 _USUAL_SECONDS = 75.0  # for the rounds, unless their number is given
 _FEWEST_ROUNDS, _MOST_ROUNDS = 6, 40
+_LOOKS_FOR_CRASH = 3
 
 
 @dataclass
@@ -28,6 +29,7 @@ class Measured:
     with_it: list[Sample] = field(default_factory=list)
     processes: int = 0  # of .NET, in the last run with the profiler
     profiled: int = 0  # those in which it was active
+    rounds_with_loss: int = 0  # of a process, which ended with no exit only with the profiler
     counts: Counts | None = None
     uncounted: str = ""  # why there are no counts
 
@@ -37,7 +39,6 @@ class Experiment:
         self._session, self._workload = session, workload
         self._found = Measured()
         self._is_notification_only = self._has_counted = False
-        self._lost_without = 0.0
 
     def run(self, rounds: int | None) -> Measured:
         """The number of rounds is fixed first: stopping at a good result would spoil the odds."""
@@ -65,7 +66,22 @@ class Experiment:
         for has_stopwatch in (False, True):
             for profiling in list(samples)[:: -1 if number % 2 else 1]:
                 samples[profiling] |= self._sample(profiling, has_stopwatch)
-        return samples[Profiling.BARE], samples[Profiling.DIRECT]
+        without, with_it = samples.values()
+        if with_it.get(runs.LOST, 0) > without.get(runs.LOST, 0):
+            self._look_for_crash()
+        return without, with_it
+
+    def _look_for_crash(self) -> None:
+        """The lost process may instead have been killed by its parent, as a slow test host is."""
+        self._found.rounds_with_loss += 1
+        if self._found.rounds_with_loss > _LOOKS_FOR_CRASH:
+            return
+        crashes = {}
+        for profiling in (Profiling.BARE, Profiling.DIRECT):
+            with self._run(profiling, False) as run:
+                crashes[profiling] = self._workload.crashes(run)
+        if new := [each for each in crashes[run.profiling] if each not in crashes[Profiling.BARE]]:
+            raise run.blamed(f"a process of the command crashed: {new[0]}; try corcheck exec")
 
     def _sample(self, profiling: Profiling, has_stopwatch: bool) -> Sample:
         with self._run(profiling, has_stopwatch) as run:
@@ -79,13 +95,8 @@ class Experiment:
                     self._prove_present(processes)
                 raise
             processes = notes.read(run.directory)
-        lost = sample.get(runs.LOST, 0)
         if profiling is Profiling.BARE:
             _prove_absent(processes)
-            self._lost_without = max(self._lost_without, lost)
-        elif lost and not self._lost_without:
-            gone = counted(int(lost), ".NET process", ".NET processes")
-            raise run.blamed(f"{gone} of the command crashed or was killed; with none, none did")
         else:
             self._prove_present(processes)
         if has_stopwatch and not all(each.is_watched for each in processes):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from corcheck.base.errors import Status
+from corcheck.base.text import counted
 from corcheck.model.budget import FIGURES, Budget
 from corcheck.overhead import causes, comparison, runs
 from corcheck.overhead.causes import Explanation
@@ -107,7 +108,12 @@ def _remarks(
         statistics.median(s.get(runs.COLD, 0) for s in arm)
         for arm in (found.without, found.with_it)
     ):
-        yield "The JIT was still at work when the load began; give more --seconds for a steady state."
+        yield "The JIT was still at work when the load began; more --seconds give it longer."
+    if found.rounds_with_loss:
+        yield (
+            f"In {counted(found.rounds_with_loss, 'round')}, a .NET process crashed or was killed"
+            " only with the profiler. No rerun showed a crash; try corcheck exec."
+        )
     if found.processes > 1:
         yield (
             f"The profiler was active in {found.profiled} of {found.processes} .NET processes."

@@ -46,7 +46,7 @@ def change(compared: Compared) -> tuple[str, str]:
 
 
 def _factor(ratio: float) -> str:
-    return f"{ratio:,.{1 if ratio < 20 else 0}f}x"
+    return f"{ratio:,.{0 if ratio >= 20 else 1 if ratio >= 1 else 2}f}x"
 
 
 def heading(outcome: Outcome) -> str:

@@ -57,11 +57,11 @@ class Run:
         """Unlike any other launch's, they preload nothing."""
         if self.trial.is_ours:
             base = base | environment.recording(self.directory / files.TRACE, events.default_mask())
-        return self._noting(start.with_profiler(self._launch(()), base, self.directory))
+        return self._noting(start.with_profiler(self.launch(Command(())), base, self.directory))
 
     def under_layer(self, words: Sequence[str]) -> dict[str, str]:
         """The variables of `exec`, which keep a command's children under the layer."""
-        return self._noting(start.of(self._launch(words), self.directory).variables)
+        return self._noting(start.of(self.launch(Command(words)), self.directory).variables)
 
     def blamed(self, message: str) -> SetupError:
         """For a workload that has crashed, hung or failed."""
@@ -77,10 +77,10 @@ class Run:
     def activities(self) -> Activities:
         return combined(each.tally for each in self.summaries()).activities
 
-    def _launch(self, words: Sequence[str]) -> Launch:
+    def launch(self, command: Command, timeout: float | None = None) -> Launch:
         # The watch would add to the times of the callbacks.
         trial = dataclasses.replace(self.trial, watch=())
-        return Launch(Command(words), self.profiling, trial, self.settings)
+        return Launch(command, self.profiling, trial, self.settings, timeout)
 
     def _noting(self, variables: dict[str, str]) -> dict[str, str]:
         # The stopwatch must also work in a process that the subject declines.
@@ -115,13 +115,11 @@ class Workload(Protocol):
 
     def count(self, run: Run) -> Counts: ...
 
+    def crashes(self, run: Run) -> list[str]:
+        """Those that a witness sees, which no measured run has."""
+
     def calibrate(self, without: Sample, with_it: Sample) -> None:
         """Learns from a round that does not count."""
-
-
-def of_loading(processes: Sequence[Noted], began: float) -> Sample:
-    started = processes[0].started if processes else None
-    return {LOADING: started - began} if started else {}
 
 
 def of_pauses(pauses: Sequence[Span], requests: int = 1) -> Sample:

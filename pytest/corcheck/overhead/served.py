@@ -36,7 +36,6 @@ class Served:
                 cpu, seconds = server.cpu_seconds() - before, flood.end - flood.start
                 throughput = flood.answered / seconds
                 burst = client.drive(self.rate or _bearable(throughput), self.seconds)
-            processes = notes.read(run.directory)
             return {
                 "startup": server.ready - server.began,
                 "throughput": throughput,
@@ -45,8 +44,7 @@ class Served:
                 "p99": figures.latency([burst], 99),
                 runs.COLD: not is_warm,
                 runs.CLIENT_BUSY: flood.own_seconds / seconds,
-                **command.of_memory(processes),
-                **runs.of_loading(processes, server.began),
+                **command.of_processes(run, server.began),
             }
 
     def time(self, run: Run) -> Sample:
@@ -63,6 +61,9 @@ class Served:
                 server.warm_up(client, self.seconds)
                 before, flood = run.activities(), client.flood(self.seconds, server.depth)
             return Counts(startup, runs.since(before, run.activities()), flood.answered)
+
+    def crashes(self, run: Run) -> list[str]:
+        return []  # the server's own shows in its answers
 
     def calibrate(self, without: Sample, with_it: Sample) -> None:
         """At a rate that a server cannot keep up with, latency only tells how long the run was."""

@@ -3,9 +3,11 @@
 import json
 import shlex
 import socket
+import zipfile
 
 import pytest
 
+import feeds
 import tiny
 from corcheck.base.errors import SetupError
 from corcheck.model.evidence import Profiling
@@ -14,6 +16,7 @@ from corcheck.overhead.runs import Run
 from corcheck.overhead.served import Served
 from corcheck.product import layout
 from corcheck.repros.overload import server
+from corcheck.runtimes import nuget_config, packs
 from corcheck.subjects import naming
 from corcheck.subjects.trial import Trial
 from support import PATIENCE, app_command, runtime
@@ -49,6 +52,16 @@ def test_a_command_over_its_budget(shell):
         assert figures["gc_total"][arm] == pytest.approx([3 * mean for mean in means])
 
 
+def test_a_notification_only_profiler_keeps_its_callbacks_beside_the_probe(shell):
+    subject = f"--profiler={layout.REFERENCE.library}", f"--clsid={layout.REFERENCE.clsid}"
+    heard = (
+        f'{shlex.quote(str(layout.TRACE_TOOL))} summary "$CORCHECK_TRACE" | grep ExceptionThrown'
+    )
+    script = f'{APP} && test "$CORECLR_ENABLE_PROFILING" = 0 || {heard}'
+    ran = overhead(shell, *subject, "--env=CORCHECK_NOTIFICATION_ONLY=1", "--", "sh", "-c", script)
+    assert ran.status == 0, ran
+
+
 def test_a_library_that_stays_in_memory_has_not_loaded(shell):
     library = tiny.build(shell.directory / "a.so", "-DON_INITIALIZE=return -1", "-Wl,-z,nodelete")
     ran = overhead(shell, config(shell, library, ""), "--", *app_command("Throws"))
@@ -73,7 +86,11 @@ def test_a_library_that_stays_in_memory_has_not_loaded(shell):
             "no profiler, the command ended with status 7 (see --expect-exit)",
         ),
         ("CRASH", 1, "with the profiler, the command died of SIGABRT"),
-        ("CRASH; true", 1, "with the profiler, 1 .NET process of the command crashed"),
+        (
+            "CRASH; true",
+            1,
+            "with the profiler, a process of the command crashed: the app died of SIGABRT",
+        ),
     ],
     ids=["no-dotnet", "turned-off", "turned-on", "fails", "crash", "hidden-crash"],
 )
@@ -126,3 +143,24 @@ def test_a_users_server(tmp_path):
     assert all(sample[key] > 0 for key in ("startup", "throughput", "cpu_per_request", "p99"))
     assert sample["memory"] > 20 << 20
     assert not users.url.is_taken()
+
+
+def test_a_fetched_runtime_gets_aspnet_core(tmp_path, monkeypatch):
+    feeds.isolate(tmp_path, monkeypatch)
+    monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, str(feeds.folder(tmp_path / "feed", "8.0.5")))
+    fetched = packs.get("8", feeds.ARCH)
+    with pytest.raises(SetupError, match=r"ASP\.NET Core 8\.0\.5 .* cannot be fetched"):
+        packs.add_web_framework(fetched)
+    name = feeds.ID.replace("NETCore", "AspNetCore")
+    with zipfile.ZipFile(tmp_path / f"feed/{name}.8.0.5.nupkg", "w") as pack:
+        manifest = (
+            f"<package><metadata><id>{name}</id><version>8.0.5</version></metadata></package>"
+        )
+        pack.writestr(f"{name}.nuspec", manifest)
+        pack.writestr(
+            f"runtimes/linux-{feeds.ARCH}/lib/net8.0/Microsoft.AspNetCore.App.deps.json", ""
+        )
+    packs.add_web_framework(fetched)
+    assert server.command_for(packs.get("8", feeds.ARCH), tmp_path)
+    chosen = json.loads(next(tmp_path.glob("*.runtimeconfig.json")).read_text())["runtimeOptions"]
+    assert [each["version"] for each in chosen["frameworks"]] == ["8.0.5", "8.0.5"]

@@ -31,7 +31,7 @@ def result(without, with_it, budgets=(), jitter=JITTER, mask="", startup=(), wor
     tallies = ({Activity(*a[:2]): Usage(*a[2:]) for a in each} for each in (startup, work))
     summary = SimpleNamespace(mask=mask, rewrites=(), asked_to_detach=False)
     rounds = [{key: value * factor for key, value in with_it.items()} for factor in jitter]
-    found = Measured([without] * len(jitter), rounds, 1, 1, Counts(*tallies, requests, [summary]))
+    found = Measured([without] * len(jitter), rounds, counts=Counts(*tallies, requests, [summary]))
     return outcome.of("<b>app</b>", found, {}, budgets, None)
 
 

@@ -49,8 +49,10 @@ class Server:
             ended = self.process.poll() is not None
             if result.exists() and (said := result.read_text("utf-8", "replace")).endswith("\n"):
                 break
-            if ended or time.monotonic() > deadline:
+            if ended:
                 raise self.failure("before it listened")
+            if time.monotonic() > deadline:
+                raise self.failure(f"within {self.patience + extra_seconds:g} s", "did not listen")
             time.sleep(0.02)
         kind, _, rest = said.strip().partition(" ")
         if kind == "unbound":

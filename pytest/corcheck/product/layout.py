@@ -29,6 +29,7 @@ API_TABLE = _NATIVE / "api.json"
 CATALOGUE = _NATIVE / "catalogue.json"
 TRACE_TOOL = _NATIVE / "bin/corcheck-trace"
 HOST = _NATIVE / "bin/corcheck-host"
+CLSID_FINDER = _NATIVE / "bin/corcheck-clsids"
 LAYER = library("corcheck_layer")
 INHERIT = library("corcheck_inherit")
 SANITIZING = library("corcheck_sanitizing")
@@ -69,9 +70,9 @@ def as_argument(check: Path) -> str:
 
 
 def from_argument(given: Path) -> Path:
-    """Installed, checks/... names the packaged suite, unless the caller has such a path."""
+    """checks/... names our own suite, unless the caller has such a path."""
     file = Path(str(given).partition("::")[0])
-    is_ours = INSTALLED and given.parts[:1] == (CHECKS.name,) and (ROOT / file).exists()
+    is_ours = given.parts[:1] == (CHECKS.name,) and (ROOT / file).exists()
     return ROOT / given if is_ours and not file.exists() else given
 
 

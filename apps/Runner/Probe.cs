@@ -1,6 +1,7 @@
 // The tiny app of `corcheck doctor`. It reports the profiler variables as the process has them,
 // because a preloaded injector may have changed them since it was started.
 using System.Collections;
+using System.Reflection;
 
 namespace Corcheck;
 
@@ -13,6 +14,45 @@ internal static class Probe
             if (variable.Key is string name && name.StartsWith("CORECLR_", StringComparison.Ordinal))
             {
                 Result.Write($"variable {name}={variable.Value}");
+            }
+        }
+
+        if (Environment.GetEnvironmentVariable("CORCHECK_DESCRIPTION") is not null)
+        {
+            Work();
+            ListThreads();
+        }
+    }
+
+    // A little of each thing that a profiler may react to, and a call of one of the targets.
+    private static void Work()
+    {
+        Assembly scenarios = Assembly.LoadFrom(Path.Join(AppContext.BaseDirectory, "Scenarios.dll"));
+        scenarios.GetType("Rewrite.EntryAndExit")!.GetMethod("Run")!.CreateDelegate<Action>()();
+        try
+        {
+            throw new InvalidOperationException();
+        }
+        catch (InvalidOperationException)
+        {
+            GC.Collect();
+        }
+    }
+
+    private static void ListThreads()
+    {
+        foreach (string task in Directory.GetDirectories("/proc/self/task"))
+        {
+            try
+            {
+                if (Path.GetFileName(task) != $"{Environment.ProcessId}")
+                {
+                    Result.Write($"thread {File.ReadAllText(Path.Join(task, "comm")).TrimEnd('\n')}");
+                }
+            }
+            catch (IOException)
+            {
+                // The thread has ended since.
             }
         }
     }

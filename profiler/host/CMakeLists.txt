@@ -10,3 +10,8 @@ target_link_libraries(corcheck-host cc_base
 set_target_properties(corcheck-host PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(corcheck-host PRIVATE -fPIC)
 target_link_options(corcheck-host PRIVATE -pie -Wl,-z,now)
+
+# For `corcheck init`. A profiler may lean on the libraries that `dotnet` has loaded.
+add_executable(corcheck-clsids clsids.c)
+add_dependencies(corcheck-clsids api_table)
+target_link_libraries(corcheck-clsids cc_os -Wl,--no-as-needed stdc++ m gcc_s)

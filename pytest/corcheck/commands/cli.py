@@ -80,6 +80,13 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     return execute.main(vars(parsed))
 
 
+def _init(parser: _Parser, words: list[str]) -> int:
+    from corcheck.commands import init
+
+    init.declare(parser.add_argument)
+    return init.main(vars(parser.parse_args(words)))
+
+
 def _doctor(parser: _Parser, words: list[str]) -> int:
     from corcheck.session import arguments
 
@@ -202,6 +209,11 @@ def _targets(parser: _Parser, words: list[str]) -> int:
 
 # Each command's function, summary and example.
 _COMMANDS = {
+    "init": (
+        _init,
+        "write a config from a profiler's library, or from this shell, and try it",
+        "init build/libagent.so -o profiler.toml",
+    ),
     "run": (
         _run,
         "run the conformance suite",
@@ -229,7 +241,7 @@ _COMMANDS = {
     ),
     "doctor": (
         _doctor,
-        "say why a profiler does not load; with none named, this shell's",
+        "say what a profiler does, or why it does not load; with none named, this shell's",
         "doctor --config profiler.toml",
     ),
     "record": (_record, "trace any .NET app", "record -o app.trace -- dotnet app.dll"),
@@ -259,7 +271,10 @@ def _dispatch(words: list[str]) -> int:
         raise SetupError(unknown("command", words[0], _COMMANDS))
     command, summary, example = _COMMANDS[words[0]]
     parser = _Parser(f"corcheck {words[0]}", summary, f"example:\n  corcheck {example}")
-    return command(parser, words[1:])
+    from corcheck.subjects import own_launcher
+
+    with own_launcher.scope():
+        return command(parser, words[1:])
 
 
 def main() -> int:

@@ -1,34 +1,50 @@
 """`corcheck doctor`."""
 
+import dataclasses
 import os
+import textwrap
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status
 from corcheck.base.text import indented, printable
+from corcheck.doctor import activity
 from corcheck.doctor.diagnosis import Diagnosis, diagnose
 from corcheck.doctor.probe import Probe
 from corcheck.launch import start
 from corcheck.runtimes import dotnet, environment
 from corcheck.session import arguments, context
+from corcheck.session.options import Options
 from corcheck.subjects import activation
 
 
 def main(values: Mapping[str, Any]) -> Status:
-    options, report = (
-        arguments.read(values, any_clsid=True),
-        arguments.optional_path(values["json"]),
-    )
+    report, file = (arguments.optional_path(values[name]) for name in ("json", "config"))
+    return examine(arguments.read(values, any_clsid=True), os.environ, report, file, {})
+
+
+def examine(
+    options: Options,
+    inherited: Mapping[str, str],
+    report: Path | None,
+    config: Path | None,
+    facts: Mapping[str, object],
+) -> Status:
+    """In a shell that has the INHERITED variables. FACTS are further keys for the REPORT."""
     runtime, subject = dotnet.find(), options.subject
     timeout = options.timeout or (subject and subject.timeout) or start.DEFAULT_TIMEOUT
+    aimed = bool(subject and subject.setup)
     with context.opened(options, {}) as session, session.workspace.scratch() as scratch:
-        outfile.claim(report, inputs=[arguments.optional_path(values["config"]), *session.inputs()])
+        outfile.claim(report, inputs=[config, *session.inputs()])
         settings = list(options.settings)
         if trial := session.trial:
             settings[:0] = trial.settings(runtime.arch, scratch)
             timeout += trial.subject.longest_wait
-        variables = environment.overridden(os.environ, settings)
+        if subject and subject.launched:  # which replaces any profiler of the shell's
+            inherited = environment.for_users_app(inherited)
+        variables = environment.overridden(inherited, settings)
         if subject and subject.fault and "" in dict(subject.settings).values():
             # The fault is that a variable is unset, so the subject must not fill it in.
             variables = environment.overridden(
@@ -36,9 +52,10 @@ def main(values: Mapping[str, Any]) -> Status:
             )
             subject = None
         diagnosis = diagnose(variables, subject, Probe(runtime, scratch, timeout))
+    advice = activity.meaning(diagnosis.activity, aimed=aimed) if diagnosis.activity else []
     if report:
-        outfile.write_json(report, _as_json(diagnosis, runtime))
-    print(printable(_as_text(diagnosis, runtime)))
+        outfile.write_json(report, {**_as_json(diagnosis, runtime), "advice": advice, **facts})
+    print(printable(_as_text(diagnosis, runtime, advice)))
     if diagnosis.unready:
         raise SetupError(diagnosis.unready)
     return diagnosis.status
@@ -54,14 +71,23 @@ def _as_json(diagnosis: Diagnosis, runtime: dotnet.Runtime) -> dict[str, object]
             {"rule": c.rule, "severity": c.severity, "message": c.message, "fix": c.fix}
             for c in diagnosis.causes
         ],
+        "activity": diagnosis.activity and dataclasses.asdict(diagnosis.activity),
     }
 
 
-def _as_text(diagnosis: Diagnosis, runtime: dotnet.Runtime) -> str:
+def _as_text(diagnosis: Diagnosis, runtime: dotnet.Runtime, advice: list[str]) -> str:
     parts = [
         f"{cause.severity}: {cause.rule}\n{indented(cause.message)}\n  fix: {cause.fix}\n"
         for cause in diagnosis.causes
     ]
+    if diagnosis.activity:
+        parts += [*activity.describe(diagnosis.activity), "for the suite:"]
+        parts += [
+            textwrap.fill(
+                each, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+            )
+            for each in advice
+        ]
     if diagnosis.loaded:
         verdict = f"loaded: .NET {runtime.version} initialised {diagnosis.library}"
     elif diagnosis.loads_once_fixed:

@@ -53,7 +53,6 @@ def _account(
     swept = None
     repeated = replay.standard_input() if options.control else contextlib.nullcontext()
     with context.opened(options, {}) as session, repeated as stdin:
-        _refuse_what_needs_the_layer(session)
         files.claim(session.inputs())
         command = UsersCommand(session, words, stdin)
         results, ended = command.results(), command.first.ended
@@ -84,18 +83,6 @@ def _account(
         about={"App": command_line(words), "Ending": closing.describe_command(ended)},
     )
     return account, ended
-
-
-def _refuse_what_needs_the_layer(session: Session) -> None:
-    asked = {
-        "injection": session.options.injection,
-        "--abort-on-finding": session.options.abort_on_finding,
-        "--watch": session.options.watch,
-        "--attach": session.trial and session.trial.attach,
-    }
-    for option, value in asked.items():
-        if value and session.options.no_layer:
-            raise SetupError(f"{option} needs the layer; drop --no-layer")
 
 
 def _keep(session: Session, command: UsersCommand) -> None:

@@ -1,1 +1,1 @@
-"""Why a profiler does or does not load."""
+"""Why a profiler does or does not load, what it does once loaded, and its first config."""

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import Status
-from corcheck.doctor import library_file, linking
+from corcheck.doctor import activity, library_file, linking
+from corcheck.doctor.activity import Activity
 from corcheck.doctor.probe import Probe, Run
 from corcheck.model.subject import Subject
 from corcheck.subjects import activation as names
@@ -30,6 +31,7 @@ class Diagnosis:
     loaded: bool = False
     loads_once_fixed: bool = False  # only the variables are in the way
     unready: str | None = None
+    activity: Activity | None = None
 
     @property
     def status(self) -> Status:
@@ -85,7 +87,10 @@ def diagnose(given: Mapping[str, str], chosen: Subject | None, probe: Probe) -> 
         where = "stopped before Initialize returned" if run.summary else "never opened the library"
         causes.append(Cause("load.not-loaded", f"the runtime {where}"))
     once_fixed = run.loaded and run.survived and not loaded and identity is not None
-    return Diagnosis(causes, library, loaded, once_fixed, run.unready if loaded else None)
+    # A run of its own, so that the verdict stays one on loading alone.
+    is_sound = loaded and run.survived and not run.unready
+    did = activity.of(probe.run(actual, library, work=True)) if is_sound else None
+    return Diagnosis(causes, library, loaded, once_fixed, run.unready if loaded else None, did)
 
 
 def _weigh(suspected: list[Cause], shown: list[Cause], run: Run) -> list[Cause]:

@@ -53,11 +53,16 @@ class Probe:
     scratch: Path
     timeout: float
 
-    def run(self, variables: Mapping[str, str], library: Path | None) -> Run:
-        """Changes nothing that decides the load but the path. With no LIBRARY, a control run."""
+    def run(self, variables: Mapping[str, str], library: Path | None, *, work: bool = False) -> Run:
+        """Changes nothing that decides the load but the path. With no LIBRARY, a control run.
+
+        With WORK, the app gives the profiler something to do, and the facts describe the profiler.
+        """
         directory = Path(tempfile.mkdtemp(dir=self.scratch))
         result, log, record = directory / "result", directory / "output", directory / "trace"
         changes = {"CORCHECK_RESULT": str(result)}
+        description = directory / "description"
+        changes |= {"CORCHECK_DESCRIPTION": str(description)} if work else {}
         if variables.get("CORCHECK_TRACE"):
             changes["CORCHECK_TRACE"] = str(directory / "subject-trace")
         if library:
@@ -75,7 +80,8 @@ class Probe:
         if built := library and build.of(library, arch, variables):
             variables = sanitizing.variables(built, variables, arch, directory)
         ended = process.run_isolated(command, variables, log, self.timeout, directory=Path.cwd())
-        facts = [line.partition(" ")[::2] for line in files.tail(result, _TAIL_BYTES).split("\n")]
+        told = files.tail(description, _TAIL_BYTES) + files.tail(result, _TAIL_BYTES)
+        facts = [line.partition(" ")[::2] for line in told.split("\n")]
         summary = summaries.read(record) if record.exists() else None
         said = (
             sanitizing.read(built, directory, ended.pid, ended.status, loaded=True)

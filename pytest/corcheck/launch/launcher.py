@@ -19,7 +19,7 @@ from corcheck.model.evidence import Evidence, Exit, Process, Profiling
 from corcheck.model.finding import Finding
 from corcheck.model.summary import Summary
 from corcheck.product import catalogue, layout
-from corcheck.subjects import activation
+from corcheck.subjects import activation, own_launcher
 from corcheck.system import linker, process, procfs
 from corcheck.system.files import last_lines
 from corcheck.traces import room, summaries
@@ -29,6 +29,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
     """DIRECTORY is made, and takes the run's files."""
     directory.mkdir()
     room.require(directory)
+    _require_launcher(launch)
     begun = start.of(launch, directory)
     is_layered = launch.profiling is Profiling.LAYERED
     census = Census(directory, f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX)
@@ -38,6 +39,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         started = time.monotonic()
         ended = _execute(launch, begun, variables, census, leftovers, watcher, directory)
         seconds = round(time.monotonic() - started, 3)
+    _require_launcher(launch)
     if isinstance(launch.app, Scenario):
         room.require(directory)  # its app fails if it cannot write its result
     refusals = attacher.refusals() if attacher else {}
@@ -82,6 +84,11 @@ def run(launch: Launch, directory: Path) -> Evidence:
         fault_missed=is_fault and not any(summary.fault_fired for summary in own),
         own_errors=tuple(error for summary in own for error in summary.errors),
     )
+
+
+def _require_launcher(launch: Launch) -> None:
+    if launch.has_subject and launch.subject and launch.subject.launched:
+        own_launcher.require_running(launch.subject.launched)
 
 
 @contextlib.contextmanager
@@ -134,6 +141,11 @@ def _execute(
 
 
 def _only_process(launch: Launch, ended: Exit, refusal: int, directory: Path) -> Process:
+    log = directory / f"{linker.LOG_PREFIX}{ended.pid}"
+    if launch.alone and launch.has_subject and launch.subject and log.exists():
+        kept = linker.read_log(log, launch.subject.library)[1]
+        pinned = kept and linker.may_be_pinned(log, launch.subject.library)
+        return Process(ended.pid, kept_library=kept, pinned_library=pinned)
     name = {Profiling.REFERENCE: files.TRACE, Profiling.LAYERED: files.LAYER_TRACE}
     if launch.profiling not in name or not (trace := directory / name[launch.profiling]).exists():
         return Process(ended.pid, refusal=refusal)

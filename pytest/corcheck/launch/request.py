@@ -50,6 +50,7 @@ class Launch:
     settings: Settings = ()  # they have the last word
     timeout: float | None = None  # in place of the usual limit
     plan: Plan | None = None
+    alone: bool = False  # for a scenario with no layer: not even the witness is preloaded
 
     @property
     def arch(self) -> str:

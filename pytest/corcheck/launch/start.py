@@ -150,7 +150,10 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
             variables = loading.self_attached(variables, directory, first=not check.attaches)
 
     # A control run needs the library too, for a scenario that has it slow the exit down.
-    if launch.profiling is not Profiling.REFERENCE:
+    if launch.alone:
+        logging = linker.logging_to(directory)  # the proof of a load
+        variables |= logging if launch.arch == host.arch() else qemu.for_guest(logging)
+    elif launch.profiling is not Profiling.REFERENCE:
         variables |= _witnessing(launch, variables, directory)
 
     timeout = (time_limit(launch) or 0) + (launch.subject.longest_wait if launch.subject else 0)

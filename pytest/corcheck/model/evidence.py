@@ -72,6 +72,7 @@ class Process:
     running: bool = False  # it outlived the command
     refusal: int = 0  # the HRESULT of an attach that failed
     kept_library: bool = False  # with no layer, the only proof of a load
+    pinned_library: bool = False  # it might have been kept though the runtime refused the profiler
     ending: Ending = field(default_factory=Ending)
     stuck: tuple[
         Call, ...

@@ -13,6 +13,7 @@ Settings = Sequence[tuple[str, str]]  # variables, in order; an empty value unse
 SETUP_TIMEOUT = 60.0
 READY_TIMEOUT = 10.0
 CHECK_TIMEOUT = 60.0
+LAUNCHER_TIMEOUT = 60.0
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,16 @@ class Requirements:
     scenarios: Sequence[str] = ()  # patterns
     rules: Sequence[str] = ()  # patterns
     rewritten_methods: int = 0
+
+
+@dataclass(frozen=True)
+class Launched:
+    """A profiler's own launcher, which is running."""
+
+    command: Sequence[str]  # as the config has it
+    variables: Mapping[str, str]  # those that it set or changed for its app
+    files: Path  # through which corcheck attends it
+    session_directory: Path
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,7 @@ class Subject:
     arguments: Sequence[str] = ()  # the words that name it, without --env
     libraries: Mapping[str, Path] = field(default_factory=dict)  # by architecture, if they differ
     budgets: Sequence[Budget] = ()  # for `overhead`
+    launched: Launched | None = None
 
     def on(self, arch: str) -> "Subject":
         return dataclasses.replace(self, library=self.libraries.get(arch, self.library))

@@ -17,6 +17,7 @@ from corcheck.plugin.items import CheckFile, Scenario, Suite
 from corcheck.reports.destinations import Destinations
 from corcheck.session import arguments, context, preflight, shards
 from corcheck.session.context import Session
+from corcheck.subjects import own_launcher
 
 pytest_plugins = ["corcheck.plugin.fixtures"]
 
@@ -29,6 +30,7 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
     config.add_cleanup((stack := contextlib.ExitStack()).close)
+    stack.enter_context(own_launcher.scope())
     if briefing := getattr(config, "workerinput", None):
         config.stash[state.SESSION] = xdist_workers.join(config, briefing, stack)
         return

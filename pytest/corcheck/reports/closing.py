@@ -19,7 +19,7 @@ _MOST_LINES = 10
 _OPENING_LINES = 2  # the heading, and the progress in a log
 _CONTROL_LINES = 3  # two runs, and a line to say that they show nothing
 _CHEAP_WATCH = "not watched: the profiler's heap and leaks; --watch all adds them"
-_UNLAYERED = "with no layer, only the apps' results and endings were checked"
+_UNLAYERED = "with no layer, no rule was checked: only the apps' results and endings"
 
 
 def of_run(account: Account, *, verbose: bool) -> None:

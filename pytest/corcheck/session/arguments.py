@@ -32,13 +32,13 @@ _NEEDS_PROFILER = "needs a profiler: --profiler and --clsid, --config or --fault
 
 
 def declare_subject(add: Add) -> None:
-    add("--profiler", metavar="LIB", type=_file, help="test this profiler library; needs --clsid")
+    add("--profiler", metavar="LIB", type=file, help="test this profiler library; needs --clsid")
     add("--clsid", metavar="GUID", help="the profiler's CLSID, with or without braces")
     described = "test the profiler that this TOML file describes"
-    add("--config", metavar="FILE", type=_file, help=described)
+    add("--config", metavar="FILE", type=file, help=described)
     add("--fault", metavar="NAME", help="test corcheck's misbehaving profiler, with this bug")
     variables = "set a variable for the apps; K= unsets"
-    add("--env", metavar="K=V", type=_setting, action="append", help=variables)
+    add("--env", metavar="K=V", type=setting, action="append", help=variables)
 
 
 def declare_judging(add: Add) -> None:
@@ -78,6 +78,8 @@ def declare_ending(add: Add) -> None:
 def declare_scenarios(add: Add) -> None:
     declare_subject(add)
     declare_judging(add)
+    direct = "load the profiler directly, and check only the app's own results and ending"
+    add("--no-layer", action="store_true", help=direct)
     repeat = "run each scenario N times, and say how often it failed"
     add("--repeat", metavar="N", type=count, default=1, help=repeat)
     timeout = "kill an app after S seconds (20; 200 under QEMU)"
@@ -106,13 +108,13 @@ def declare_verbose(add: Add) -> None:
 def read(values: Values, *, any_clsid: bool = False) -> Options:
     """With ANY_CLSID, a malformed one is kept as it is written."""
     settings = tuple(map(environment.parse_setting, values["env"] or []))
-    library, identity, file, fault = (values[k] for k in ("profiler", "clsid", "config", "fault"))
-    subject = naming.named(library, identity, file, fault, settings, any_clsid=any_clsid)
+    library, identity, config, fault = (values[k] for k in ("profiler", "clsid", "config", "fault"))
+    subject = naming.named(library, identity, config, fault, settings, any_clsid=any_clsid)
     chosen = choices(values) if "runtime" in values else []
     injects = values.get("inject") or values.get("replay") is not None
-    if subject is None and injects and chosen:
+    if subject is None and injects and chosen and not values.get("no_layer"):
         subject = naming.reference()  # injection needs the layer, so it goes under that
-    for option in ("baseline", "abort_on_finding", "attach", "watch"):
+    for option in ("baseline", "abort_on_finding", "attach", "watch", "no_layer"):
         if subject is None and values.get(option):
             raise SetupError(f"--{option.replace('_', '-')} {_NEEDS_PROFILER}")
     return Options(
@@ -200,7 +202,7 @@ def path(text: str) -> str:
     return os.path.join(os.getcwd(), text)
 
 
-def _file(text: str) -> str:
+def file(text: str) -> str:
     """A shell leaves the ~ of --profiler=~/lib.so alone."""
     return str(Path(path(os.path.expanduser(text))))
 
@@ -232,7 +234,7 @@ def watch_list(text: str) -> str:
     return text
 
 
-def _setting(text: str) -> str:
+def setting(text: str) -> str:
     try:
         environment.parse_setting(text)
     except ValueError as error:

@@ -42,7 +42,9 @@ class Session:
         options = self.options
         if plan is None and options.injection and profiling is Profiling.LAYERED:
             plan = SURVEY
-        return Launch(app, profiling, self.trial, options.settings, options.timeout, plan)
+        is_scenario = isinstance(app, Scenario)
+        alone = options.no_layer and is_scenario and profiling is not Profiling.LAYERED
+        return Launch(app, profiling, self.trial, options.settings, options.timeout, plan, alone)
 
     def terms(
         self, blank: Result, natural: Sequence[Finding] = (), expected: Expectation | None = None
@@ -52,6 +54,8 @@ class Session:
         return Terms(blank, self._suppressions, self.baseline, natural, expected, corpus=corpus)
 
     def review(self, results: Sequence[Result], swept: sweep.Sweep | None = None) -> review.Review:
+        if self._only_confirms:
+            return review.Review()
         suite = [checkfile.scenario_id(file) for file in checkfile.suite()]
         everything = [*results, *(swept.results if swept else [])]
         unswept = sweep.unfinished_kinds(swept) if swept else None
@@ -76,7 +80,14 @@ class Session:
 
     @property
     def required(self) -> Requirements:
-        return self.trial.subject.required if self.trial else Requirements()
+        if self.trial is None or self._only_confirms:
+            return Requirements()
+        return self.trial.subject.required
+
+    @property
+    def _only_confirms(self) -> bool:
+        """Scenarios with no layer can meet no requirement, and show no suppression to be stale."""
+        return self.options.no_layer and bool(self.options.choices)
 
     @property
     def _suppressions(self) -> Sequence[Suppression]:
@@ -105,11 +116,26 @@ def opened(
         workspace.clean()
 
 
+def _refuse_what_needs_the_layer(options: Options, *, attach: bool) -> None:
+    asked = {
+        "injection": options.injection,
+        "--abort-on-finding": options.abort_on_finding,
+        "--watch": options.watch,
+        "--attach": attach,
+        "--baseline": options.baseline and options.choices,  # it demands what was exercised
+    }
+    for option, value in asked.items():
+        if value:
+            raise SetupError(f"{option} needs the layer; drop --no-layer")
+
+
 def _trial(options: Options, workspace: Workspace, offered: targets.Offer) -> Trial | None:
     if (subject := options.subject) is None:
         return None
     fault = catalogue.faults()[subject.fault] if subject.fault else None
     attach = options.attach or bool(fault and "attach" in fault.scenario)
+    if options.no_layer:
+        _refuse_what_needs_the_layer(options, attach=attach)
     directory = workspace.for_session()
     prepared = trial.prepare(subject, directory, offered)
     ready = Trial(subject, prepared, attach, options.abort_on_finding, options.watch)

@@ -19,6 +19,7 @@ class Options:
     baseline: Path | None = None
     abort_on_finding: bool = False
     attach: bool = False
+    no_layer: bool = False
     watch: Families | None = None  # None for the default of each kind of app
     timeout: float | None = None
     injection: Request | None = None
@@ -33,7 +34,6 @@ class Options:
 
     # For a user's command.
     control: bool = False
-    no_layer: bool = False
     expected_exit: int | None = None
     stop: Stop = field(default_factory=Stop)
 
@@ -53,6 +53,7 @@ class Options:
             arguments += ["--watch", ",".join(self.watch) or "none"]
         if self.baseline:
             arguments += ["--baseline", str(self.baseline)]
+        arguments += ["--no-layer"] * self.no_layer
         return (
             arguments + ["--abort-on-finding"] * self.abort_on_finding + ["--attach"] * self.attach
         )

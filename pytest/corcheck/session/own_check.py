@@ -9,8 +9,7 @@ from corcheck.base.text import clipped
 from corcheck.judge.gate import own_check
 from corcheck.launch import files
 from corcheck.model.result import Outcome, Result
-from corcheck.runtimes import environment
-from corcheck.subjects import placeholders
+from corcheck.subjects import placeholders, setup_command
 from corcheck.subjects.trial import Trial
 from corcheck.system import host, process
 from corcheck.system.files import last_lines
@@ -27,7 +26,7 @@ def after_app(trial: Trial | None, results: Sequence[Result], directory: Path) -
     places = trial.places(first.cell.arch or host.arch(), directory)
     words = [placeholders.expand(word, places) for word in subject.check]
     words[0] = os.path.expanduser(words[0])
-    variables = environment.for_users_app(os.environ) | {
+    variables = setup_command.variables_for(subject) | {
         "CORCHECK_SCENARIO": first.id,
         "CORCHECK_SCENARIO_DIR": str(directory),
         "CORCHECK_SESSION_DIR": str(places["session_dir"]),

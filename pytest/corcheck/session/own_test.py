@@ -46,6 +46,8 @@ class Ledger:
         plan: Plan | None,
         timeout: float | None,
     ) -> Ran:
+        if self.session.options.no_layer:
+            raise SetupError("the corcheck fixture needs the layer; drop --no-layer")
         if not assembly.is_file():
             raise SetupError(f"there is no app {short_path(assembly)}; build it first")
         if timeout is not None and not 0 < timeout < float("inf"):

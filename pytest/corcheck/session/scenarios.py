@@ -6,14 +6,16 @@ import difflib
 import itertools
 import shutil
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from corcheck.base.text import clipped
 from corcheck.checks import checkfile, filecheck
+from corcheck.doctor import clsids
 from corcheck.judge import blame, merging, unrewritten, verdict
+from corcheck.judge.direct import scenario as direct
 from corcheck.judge.terms import Terms
-from corcheck.launch import files, launcher
+from corcheck.launch import files, launcher, start
 from corcheck.launch.request import Scenario
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.model.plan import Plan
@@ -26,6 +28,11 @@ from corcheck.session import own_check, workspace
 from corcheck.session.context import Session
 
 _DIFF_LINES_SHOWN = 30
+_NO_LAYER_ADVICE = {  # by who is blamed
+    "subject": "To see it with nothing of corcheck's in the process, add --no-layer.",
+    "undecided": "To try the profiler alone more often, add --no-layer --repeat 20.",
+    "only-under-layer": "To try the profiler alone more often, add --no-layer --repeat 20.",
+}
 
 
 def blank(path: Path, runtime: Runtime) -> Result:
@@ -37,13 +44,15 @@ def run(session: Session, path: Path, runtime: Runtime) -> Result:
     with opened(session, path, runtime) as runs:
         if obstacle := runs.obstacle():
             return obstacle
-        if session.trial:
+        if session.options.no_layer:
+            result, directory = runs.without_layer()
+        elif session.trial:
             result, directory = runs.with_subject(runs.repeat, None)
         else:
             result, directory = runs.with_reference(runs.repeat)
         if result.ended_badly:
             result = runs.blamed(result)
-        if runs.app.check.for_each_shape:
+        if runs.app.check.for_each_shape and not session.options.no_layer:
             result = runs.explained(result, corpus.modules())
             if result.subject.unrewritten and not checkfile.split(path)[1]:
                 result = result.with_subject(handed_on=frozenset())  # which marks the whole corpus
@@ -89,7 +98,7 @@ class Runs:
         self.session, self.path, self.terms, self.scratch = session, path, terms, scratch
         self.app = Scenario(checkfile.parse(path, api.load().flags, runtime), runtime)
         self.numbers = itertools.count(1)
-        self.bad_endings = 0  # under the layer
+        self.bad_endings = 0  # in the runs that were asked for
         # A replay's --repeat is for the injection.
         self.repeat = 1 if session.options.replays else session.options.repeat
 
@@ -101,16 +110,28 @@ class Runs:
         unmet = checkfile.unmet_requirement(check, self.app.runtime) or self.failure_under_qemu()
         if unmet:
             return self.terms.blank.but(outcome=Outcome.SKIPPED, reason=unmet)
+        if self.session.options.no_layer and (check.attaches or check.companion):
+            needs = "an attach" if check.attaches else "corcheck's own profiler beside yours"
+            reason = f"the scenario needs {needs}, which --no-layer rules out"
+            return self.terms.blank.but(outcome=Outcome.SKIPPED, reason=reason)
         if trial and check.attaches and not trial.attach:
             reason = "the scenario needs --attach"
             return self.terms.blank.but(outcome=Outcome.NOT_EXERCISED, reason=reason)
         return None
 
     def blamed(self, result: Result) -> Result:
+        options, trial = self.session.options, self.session.trial
+        if options.no_layer:
+            failure, _ = self._first_failure(Profiling.BARE, self._bare_runs(self.repeat))
+            return blame.assign(result, blame.Controls(failure, direct_failed=True))
         is_proven = blame.proof(result)
-        return blame.assign(
-            result, blame.Controls(None) if is_proven else self.controls(self.repeat)
-        )
+        controls = blame.Controls(None) if is_proven else self.controls(self.repeat)
+        result = blame.assign(result, controls)
+        asked = (options.watch, options.baseline, options.abort_on_finding, options.injection)
+        if not trial or trial.attach or any(asked) or self.app.check.companion or is_proven:
+            return result  # --no-layer would be refused, or show nothing
+        advice = _NO_LAYER_ADVICE.get(result.subject.blame or "")
+        return result.but(reason=f"{result.reason}\n{advice}") if advice else result
 
     def explained(self, result: Result, offered: Collection[str] | None) -> Result:
         """With why the subject rewrote nothing in the OFFERED modules, if that is so."""
@@ -153,10 +174,41 @@ class Runs:
 
     def with_subject(self, repeat: int, plan: Plan | None) -> tuple[Result, Path]:
         """A subject may race, so every run is made, and failures are reported as a rate."""
+        return self._repeated(repeat, lambda: self.once(Profiling.LAYERED, plan))
+
+    def without_layer(self) -> tuple[Result, Path]:
+        pinned = []
+
+        def once() -> tuple[Result, Evidence]:
+            evidence = self.launch(Profiling.DIRECT)
+            pinned.append(evidence.processes[0].pinned_library)
+            return direct.judge(evidence, self.terms), evidence
+
+        result, directory = self._repeated(self.repeat, once)
+        if result.outcome is Outcome.PASSED and (any(pinned) or not self._is_unloadable()):
+            (layered,) = verdict.judge(self.launch(Profiling.LAYERED), self.terms)
+            result = direct.confirmed(result, layered)
+        return result, directory
+
+    def _is_unloadable(self) -> bool:
+        launch = self.session.launch(self.app, Profiling.DIRECT)
+        assert launch.subject
+        if self.app.runtime.emulated:
+            return False
+        with self.session.workspace.scratch() as scratch:
+            variables = start.of(launch, scratch).variables
+            search = clsids.Search(
+                launch.subject.library, variables, scratch, start.DEFAULT_TIMEOUT
+            )
+            return search.is_unloadable(launch.subject.clsid)
+
+    def _repeated(
+        self, repeat: int, once: Callable[[], tuple[Result, Evidence]]
+    ) -> tuple[Result, Path]:
         results: list[Result] = []
         worst = self.scratch
         for _ in range(repeat):
-            result, evidence = self.once(Profiling.LAYERED, plan)
+            result, evidence = once()
             spare = evidence.directory
             if all(merging.rank(result) < merging.rank(other) for other in results):
                 worst, spare = spare, worst
@@ -193,9 +245,7 @@ class Runs:
         return whole.but(outcome=Outcome.FAILED, reason=reason + _diff(first, others[0])), others[0]
 
     def controls(self, repeat: int) -> blame.Controls:
-        """A failure that comes now and then needs as many chances in the control runs."""
-        is_rare = 0 < self.bad_endings < repeat
-        failure, _ = self._first_failure(Profiling.BARE, repeat if is_rare else 1)
+        failure, _ = self._first_failure(Profiling.BARE, self._bare_runs(repeat))
         if failure is not None or self.session.trial is None:
             return blame.Controls(failure)
         direct_runs = max(repeat, blame.DIRECT_RUNS)
@@ -204,6 +254,10 @@ class Runs:
             return blame.Controls(None, failure is not None, direct_runs, fell_short)
         layered = blame.under_layer(repeat, self.bad_endings, self._fails_under_layer)
         return blame.Controls(None, False, direct_runs, False, *layered)
+
+    def _bare_runs(self, repeat: int) -> int:
+        """A failure that comes now and then needs as many chances in the control runs."""
+        return repeat if 0 < self.bad_endings < repeat else 1
 
     def _fails_under_layer(self) -> bool:
         result, evidence = self.once(Profiling.LAYERED)

@@ -25,6 +25,10 @@ def select(paths: Sequence[str], expression: str, options: Options) -> list[Work
     if expression.strip():
         matches, among_cells = keywords.matcher(expression), len(options.choices) > 1
         works = [work for work in works if matches(work.name(among_cells=among_cells))]
+    if options.no_layer:  # the whole corpus has its shapes in it, and gives them no results
+        chosen = set(works)
+        whole = {work: Work(checkfile.split(work.path)[0], work.cell) for work in works}
+        works = [work for work in works if whole[work] == work or whole[work] not in chosen]
     return options.shard.take(works, lambda work: work.group) if options.shard else works
 
 

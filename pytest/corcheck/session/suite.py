@@ -75,6 +75,8 @@ def _task(session: Session, work: Work, shared: _Shared | None) -> Task:
     runtime, shape = session.runtimes[work.cell], checkfile.split(work.path)[1]
 
     def run() -> Result:
+        if session.options.no_layer:  # nothing tells the shapes, or a rewrite's stages, apart
+            return scenarios.run(session, work.path, runtime)
         result = shared and (shared.corpus.shapes.get(shape) if shape else shared.corpus.whole)
         result = result or scenarios.run(session, work.path, runtime)
         return session.demanding(stages.judge(result, corpus.shapes()[shape]) if shape else result)

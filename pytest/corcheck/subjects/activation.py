@@ -9,6 +9,7 @@ from corcheck.base.text import clipped
 from corcheck.model.subject import Subject
 from corcheck.subjects import clsid
 from corcheck.subjects.cause import Cause
+from corcheck.system import host
 
 ENABLE, CLSID, PATH = "CORECLR_ENABLE_PROFILING", "CORECLR_PROFILER", "CORECLR_PROFILER_PATH"
 PATH_64 = f"{PATH}_64"
@@ -22,6 +23,17 @@ Variables = Mapping[str, str]
 def path_variable(variables: Variables) -> str:
     """The one that the runtime uses. To it, an empty variable is an unset one."""
     return PATH_64 if variables.get(PATH_64) else PATH
+
+
+def library_in(variables: Variables) -> str:
+    """The path that is meant, if under a wrong prefix. Empty if there is none."""
+    meant = respelled(variables)
+    own = meant.get(f"{PATH}_ARM64", "") if host.arch() == "arm64" else ""
+    return own or meant.get(path_variable(meant), "")
+
+
+def clsid_in(variables: Variables) -> str:
+    return respelled(variables).get(CLSID, "")
 
 
 def same_file(one: str, other: str) -> bool:

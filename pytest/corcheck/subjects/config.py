@@ -1,8 +1,9 @@
-"""A vendor's TOML file, which describes a subject. docs/validating.md is its reference."""
+"""A vendor's TOML file, which describes a subject. docs/config.md is its reference."""
 
+import dataclasses
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from corcheck.base.errors import unknown
@@ -10,66 +11,97 @@ from corcheck.model import suppression
 from corcheck.model.cell import ARCHES
 from corcheck.model.subject import (
     CHECK_TIMEOUT,
+    LAUNCHER_TIMEOUT,
     READY_TIMEOUT,
     SETUP_TIMEOUT,
+    Launched,
     Requirements,
     Subject,
 )
 from corcheck.model.suppression import Suppression
 from corcheck.product import catalogue
-from corcheck.subjects import budgets, clsid, detach, placeholders, tomlfile
+from corcheck.subjects import (
+    activation,
+    budgets,
+    clsid,
+    detach,
+    own_launcher,
+    placeholders,
+    tomlfile,
+)
 from corcheck.subjects.tomlfile import Table
 from corcheck.system import host
 
 FORMAT = 1
 
-_TABLES = ("env", "setup", "ready", "attach", "check", "require", "suppress", "budget")
+_TABLES = ("env", "setup", "ready", "attach", "check", "require", "suppress", "budget", "launcher")
 _KEYS = ("format", "library", "clsid", "timeout", *_TABLES)
-_ALSO_VARIABLES = ("check", "require", "budget")
+_ALSO_VARIABLES = ("check", "require", "budget", "launcher")
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1"}
 
 
 def load(path: Path, *, any_clsid: bool = False) -> Subject:
-    """With ANY_CLSID, a malformed one is returned as it is written."""
+    """Starts the launcher, if there is one. With ANY_CLSID, a malformed one is kept as written."""
     top = tomlfile.load(path)
+    described, home = _described(top, path), path.parent
+    default = None if "launcher" not in top.values else ""
+    location = ["config_dir", *placeholders.ARCH]
+    written = _template(top, "library", top.text("library", default), location)
+    named = _template(top, "clsid", top.text("clsid", default), ())
+    if "\\" in written and not os.path.exists(home / written):
+        top.refuse("library", "write the path with / for \\")
+
+    launched = _launched(top, home)
+    given = launched.variables if launched else {}
+    written = written or _from_launcher(top, "library", activation.library_in(given))
+    named = named or _from_launcher(top, "clsid", activation.clsid_in(given))
+    known = {"config_dir": str(home), **placeholders.of_launcher(launched)}
+    places = {arch: known | placeholders.of_arch(arch) for arch in ARCHES}
+    libraries = {
+        arch: home / os.path.expanduser(_filled(top, "library", written, values))
+        for arch, values in places.items()
+    }
+    library, text = libraries[host.arch()], _filled(top, "clsid", named, known)
+    identity = clsid.normalized(text)
+    if identity is None and not any_clsid:
+        top.refuse("clsid", clsid.complaint(text))
+    for name, value in described.settings:
+        value = placeholders.expand(value, places[host.arch()])
+        if problem := activation_conflict(name, value, library, identity or ""):
+            top.table("env").refuse(name, problem)
+
+    settings = [*((n, placeholders.escaped(v)) for n, v in given.items()), *described.settings]
+    return dataclasses.replace(
+        described,
+        library=library,
+        libraries=libraries,
+        clsid=identity or text,
+        settings=[(name, value) for name, value in settings if not is_activation(name)],
+        launched=launched,
+    )
+
+
+def _described(top: Table, path: Path) -> Subject:
+    """All but what a launcher may decide, so that a mistake in it is refused before that starts."""
     _check_format(top)
     top.allow(_KEYS)
     setup, ready, check = top.table("setup"), top.table("ready"), top.table("check")
-    _allow(setup, ("command", "timeout"))
-    _allow(check, ("command", "timeout"))
+    for table in (top.table("launcher"), setup, check):
+        _allow(table, ("command", "timeout"))
     _refuse_misplaced(top.table("budget"), top.table("budget").values)
     _allow(ready, ("file", "delay", "timeout"))
     if "timeout" in ready.values and "file" not in ready.values:
         ready.refuse("timeout", "limits the wait for ready.file, which is not set")
     settings = _settings(top.table("env")) + _attach_settings(top.table("attach"), path.parent)
     suppressions = [_suppression(row) for row in top.tables("suppress")]
-
-    written = _template(top, "library", top.text("library"), ["config_dir", *placeholders.ARCH])
-    if "\\" in written:
-        top.refuse("library", "write the path with / for \\")
-    places = {a: {"config_dir": str(path.parent), **placeholders.of_arch(a)} for a in ARCHES}
-    libraries = {
-        arch: path.parent / os.path.expanduser(placeholders.expand(written, values))
-        for arch, values in places.items()
-    }
-    library = libraries[host.arch()]
-    identity = clsid.normalized(top.text("clsid"))
-    if identity is None and not any_clsid:
-        top.refuse("clsid", clsid.complaint(top.text("clsid")))
-    for name, value in settings:
-        value = placeholders.expand(value, places[host.arch()])
-        if problem := activation_conflict(name, value, library, identity or ""):
-            top.table("env").refuse(name, problem)
-
     file = _template(ready, "file", ready.text("file", ""), (*placeholders.SCENARIO, "pid"))
     return Subject(
-        library=library,
+        library=Path(),
+        clsid="",
         arguments=("--config", str(path)),
         setup_directory=path.parent,
-        libraries=libraries,
-        clsid=identity or top.text("clsid"),
         timeout=top.seconds("timeout"),
-        settings=[(name, value) for name, value in settings if not is_activation(name)],
+        settings=settings,
         setup=_command(setup, (*placeholders.SESSION, "targets"))
         if "setup" in top.values
         else None,
@@ -83,6 +115,34 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
         check_timeout=check.seconds("timeout") or CHECK_TIMEOUT,
         budgets=budgets.read(top.table("budget")),
     )
+
+
+def _launched(top: Table, home: Path) -> Launched | None:
+    if "launcher" not in top.values:
+        return None
+    table = top.table("launcher")
+    command = _command(table, own_launcher.PLACEHOLDERS)
+    return own_launcher.start(command, home, table.seconds("timeout") or LAUNCHER_TIMEOUT)
+
+
+def _from_launcher(top: Table, key: str, value: str) -> str:
+    if not value:
+        variable = activation.PATH if key == "library" else activation.CLSID
+        top.refuse("launcher", f"it gave its app no {variable}; set the key '{key}'")
+    return placeholders.escaped(value)
+
+
+def _filled(top: Table, key: str, template: str, values: Mapping[str, str]) -> str:
+    if not (text := placeholders.expand(template, values)):
+        advice = "set it, or name the command that sets it in [launcher]"
+        cause = "the launcher did not set it" if "launcher" in top.values else advice
+        top.refuse(key, f"{template} is empty: {cause}")
+    return text
+
+
+def is_key(name: str) -> bool:
+    """Whether [env] would take this name for a key that has strayed there."""
+    return name in _KEYS and name not in _ALSO_VARIABLES
 
 
 def is_activation(name: str) -> bool:
@@ -123,7 +183,7 @@ def _refuse_misplaced(table: Table, keys: Iterable[str]) -> None:
     """In TOML, a key that is added at the end of a file joins the last table."""
     for key in keys:
         # An agent may have a variable of these names, and configs with one are in use.
-        if key in _KEYS and not (table.keys == ("env",) and key in _ALSO_VARIABLES):
+        if is_key(key) if table.keys == ("env",) else key in _KEYS:
             table.refuse(key, "this key belongs above the first [table]")
 
 
@@ -157,7 +217,7 @@ def _attach_settings(table: Table, directory: Path) -> list[tuple[str, str]]:
     if complaint := detach.complaint(way or "self"):
         table.refuse("detach", complaint)
     if file and not file.startswith("${"):
-        file = os.path.join(str(directory).replace("${", "$${"), os.path.expanduser(file))
+        file = os.path.join(placeholders.escaped(str(directory)), os.path.expanduser(file))
     values = {
         "ATTACH_DATA": _template(table, "data", table.text("data", ""), placeholders.SCENARIO),
         "ATTACH_DATA_FILE": _template(table, "data_file", file, placeholders.SCENARIO),

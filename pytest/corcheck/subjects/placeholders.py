@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from corcheck.base.errors import unknown
 from corcheck.model.cell import MACHINES
+from corcheck.model.subject import Launched
 
 ARCH = ("arch", "machine")
 SESSION = ("config_dir", "session_dir")
@@ -21,7 +22,7 @@ def complaint(text: str, allowed: Iterable[str]) -> str | None:
         name = match[1]
         if name is None or name in names or name.startswith(_INHERITED):
             continue
-        if name in (*SCENARIO, "targets", "pid"):
+        if name in (*SCENARIO, "targets", "pid", "app"):
             return f"{match[0]} has no value here"
         if name.isupper() and name.lower() not in names:
             return f"unknown placeholder '{match[0]}'; did you mean ${{{_INHERITED}{name}}}?"
@@ -30,16 +31,30 @@ def complaint(text: str, allowed: Iterable[str]) -> str | None:
 
 
 def expand(text: str, values: Mapping[str, object]) -> str:
-    """A name that VALUES lacks stays as it is."""
+    """A name that VALUES lacks stays as it is, unless it is a variable's."""
 
     def value(match: re.Match[str]) -> str:
         if match[1] is None:
             return "${"
-        if match[1].startswith(_INHERITED):
+        if match[1].startswith(_INHERITED) and match[1] not in values:
             return os.environ.get(match[1].removeprefix(_INHERITED), "")
         return str(values.get(match[1], match[0]))
 
     return _PLACEHOLDER.sub(value, text)
+
+
+def escaped(text: str) -> str:
+    """What expand() turns into TEXT."""
+    return text.replace("${", "$${")
+
+
+def of_variable(name: str) -> str:
+    return f"${{{_INHERITED}{name}}}"
+
+
+def of_launcher(launched: Launched | None) -> dict[str, str]:
+    """Its variables come before corcheck's own."""
+    return {_INHERITED + n: value for n, value in launched.variables.items()} if launched else {}
 
 
 def of_arch(arch: str) -> dict[str, str]:

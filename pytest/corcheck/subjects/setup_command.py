@@ -2,12 +2,12 @@
 
 import os
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, describe_exit
+from corcheck.model.subject import Subject
 from corcheck.runtimes import environment
 from corcheck.subjects import placeholders, targets
 from corcheck.system import files, process
@@ -17,21 +17,25 @@ _OUTPUT_BYTES_SHOWN = 2000
 _OUTPUT_LINES_SHOWN = 10
 
 
-def run(
-    command: Sequence[str],
-    config_directory: Path,
-    session: Path,
-    timeout: float,
-    offered: targets.Offer = targets.compute,
-) -> list[tuple[str, str]]:
+def variables_for(subject: Subject) -> dict[str, str]:
+    """For a config's commands. They can reach the launcher's collector, and are not profiled."""
+    launchers = subject.launched.variables if subject.launched else {}
+    return environment.for_users_app({**os.environ, **launchers})
+
+
+def run(subject: Subject, session: Path, offered: targets.Offer) -> list[tuple[str, str]]:
     """Returns the variables that the command hands back."""
+    assert subject.setup
+    command, config_directory = subject.setup, subject.setup_directory
+    timeout = subject.setup_timeout
     targets_file, variables_file = session / "targets.json", session / "variables"
     outfile.write_json(targets_file, {"targets": offered()})
     outfile.write(variables_file, "")
     places = {"config_dir": config_directory, "session_dir": session, "targets": targets_file}
-    words = [placeholders.expand(word, places) for word in command]
+    known: dict[str, object] = {**places, **placeholders.of_launcher(subject.launched)}
+    words = [placeholders.expand(word, known) for word in command]
     words[0] = os.path.expanduser(words[0])
-    variables = environment.for_users_app(os.environ) | {
+    variables = variables_for(subject) | {
         "CORCHECK_TARGETS": str(targets_file),
         "CORCHECK_VARIABLES": str(variables_file),
         "CORCHECK_SESSION_DIR": str(session),

@@ -31,12 +31,14 @@ class Trial:
             "session_dir": dict(self.prepared).get("CORCHECK_SESSION_DIR"),
             "scenario_dir": directory,
             **placeholders.of_arch(arch),
+            **placeholders.of_launcher(self.subject.launched),
         }
 
     def files(self) -> list[Path]:
         """Those that the subject's description names, or may: a word of a command can be one."""
         subject, home = self.subject, self.subject.setup_directory or Path()
         words = [*(subject.setup or ()), *(subject.check or ()), *dict(subject.settings).values()]
+        words += subject.launched.command if subject.launched else ()
         named = (home / placeholders.expand(word, {"config_dir": home}) for word in words)
         return [subject.library, *subject.libraries.values(), *named]
 
@@ -60,13 +62,11 @@ def prepare(
     """Runs the set-up command. DIRECTORY must last as long as the session."""
     if subject.setup_directory is None:
         return []
-    session = directory / "session"
+    session = subject.launched.session_directory if subject.launched else directory / "session"
     session.mkdir(parents=True, exist_ok=True)
     prepared = [("CORCHECK_SESSION_DIR", str(session))]
     if subject.setup:
-        for name, value in setup_command.run(
-            subject.setup, subject.setup_directory, session, subject.setup_timeout, offered
-        ):
+        for name, value in setup_command.run(subject, session, offered):
             if problem := config.activation_conflict(name, value, subject.library, subject.clsid):
                 raise SetupError(f"the set-up command handed back {name}, which {problem}")
             if not config.is_activation(name):

@@ -39,5 +39,10 @@ def caches() -> Path:
 
 def initial_variables() -> dict[str, str]:
     """Not os.environ, to which Python adds LC_CTYPE in the C locale."""
-    entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+    return variables_in(Path("/proc/self/environ"))
+
+
+def variables_in(block: Path) -> dict[str, str]:
+    """From a file that holds an environment as the kernel does."""
+    entries = os.fsdecode(block.read_bytes()).split("\0")
     return {name: value for name, _, value in (e.partition("=") for e in entries) if name}

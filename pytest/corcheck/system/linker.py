@@ -131,6 +131,18 @@ def read_log(log: Path, library: Path) -> tuple[bool, bool]:
     return opened, kept
 
 
+def may_be_pinned(log: Path, library: Path) -> bool:
+    """Whether LIBRARY might have stayed in the process though the runtime closed it."""
+    name, text = os.fsencode(library), log.read_bytes()
+    lines = [line for line in text.split(b"\n") if name in line]
+    is_marked = any(re.search(rb"NODELETE|direct_opencount=(?!1$)", line) for line in lines)
+    was_there = not any(b"generating link map" in line for line in lines) or any(
+        re.search(rb"file=%b \[\d+\];  needed by" % re.escape(name), line) for line in lines
+    )
+    with elf.mapped(library) as image:  # the loader also waits, silently, for thread_local objects
+        return is_marked or was_there or image.find(b"__cxa_thread_atexit") >= 0
+
+
 def read_mappings(copy: Path) -> list[Mapped]:
     """From a copy of the kernel's list for a process. Empty if there is no such file."""
     text = os.fsdecode(copy.read_bytes()) if copy.exists() else ""

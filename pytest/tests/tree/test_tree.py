@@ -13,7 +13,7 @@ USES = {
     "api": {"base"},
     "os": {"base", "asm"},
     "hooks": {"asm"},
-    "host": {"base", "os"},
+    "host": {"api", "base", "os"},
     "sanitizing": {"os"},
     "il": {"base"},
     "trace": {"api", "base", "os"},

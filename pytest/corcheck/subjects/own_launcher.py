@@ -1,0 +1,119 @@
+"""Runs a profiler's own launcher beside corcheck, to learn the variables that it gives an app.
+
+corcheck does not become the launcher's child. So its input, output, signals and exit status stay
+its own, whatever the launcher does with those of its app.
+"""
+
+import contextlib
+import os
+import shlex
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.base.text import clipped, tell
+from corcheck.model.subject import Launched
+from corcheck.runtimes import environment
+from corcheck.subjects import placeholders
+from corcheck.system import files, holding, host, signals
+from corcheck.system.holding import Holder
+from corcheck.system.keeper import Tree
+
+PLACEHOLDERS = (*placeholders.SESSION, "app")
+
+_OF_A_SHELL = ("_", "PWD", "OLDPWD", "SHLVL")
+_OF_OTHER_AGENTS = ("CORECLR_", "COR_", "COMPlus_")
+_BACKGROUND_SECONDS = 3.0  # for a launcher that has ended, and left its work to another process
+
+_scopes: list[contextlib.ExitStack] = []
+
+
+@contextlib.contextmanager
+def scope() -> Iterator[None]:
+    """Launchers last until the end of this block. It must cover the reports, which read symbols."""
+    with contextlib.ExitStack() as stack:
+        _scopes.append(stack)
+        stack.callback(_scopes.pop)
+        yield
+
+
+def start(command: Sequence[str], config_directory: Path, timeout: float) -> Launched:
+    return _scopes[-1].enter_context(_running(command, config_directory, timeout))
+
+
+def require_running(launched: Launched) -> None:
+    """An app whose profiler has lost its collector says nothing of the profiler."""
+    holder = Holder(launched.files)
+    if holder.status() or not holder.is_waiting():
+        ending = _ending(holder) if holder.status() is not None else "stopped its app"
+        raise SetupError(_about(launched.command, f"{ending} while corcheck needed it", holder))
+
+
+@contextlib.contextmanager
+def _running(command: Sequence[str], home: Path, timeout: float) -> Iterator[Launched]:
+    inherited = environment.for_users_app(host.initial_variables())
+    given = {n: value for n, value in inherited.items() if not n.startswith(_OF_OTHER_AGENTS)}
+    with tempfile.TemporaryDirectory(prefix="corcheck-", ignore_cleanup_errors=True) as scratch:
+        holder, session = Holder(Path(scratch).absolute()), Path(scratch, "session").absolute()
+        session.mkdir()
+        places = {"config_dir": home, "session_dir": session, "app": holder.program}
+        words = [placeholders.expand(word, places) for word in command]
+        words[0] = os.path.expanduser(words[0])
+        if not any(str(holder.program) in word for word in words):
+            words.append(str(holder.program))
+
+        with holding.launching(holder, words, given, home) as tree:
+            with signals.on_stop_signal():
+                seen = _await_app(command, holder, tree, timeout)
+            changed = {n: v for n, v in seen.items() if v != given.get(n) and n not in _OF_A_SHELL}
+            try:
+                yield Launched(command, changed, holder.directory, session)
+            except KeyboardInterrupt:
+                timeout = min(timeout, _BACKGROUND_SECONDS)
+                raise
+            finally:
+                _finish(command, holder, tree, timeout)
+
+
+def _await_app(
+    command: Sequence[str], holder: Holder, tree: Tree, timeout: float
+) -> dict[str, str]:
+    holding.wait(tree, timeout, lambda: holder.variables() is not None or tree.first)
+    if holder.status() == 0:
+        holding.wait(tree, _BACKGROUND_SECONDS, lambda: holder.variables() is not None)
+    if (seen := holder.variables()) is not None:
+        return seen
+    if tree.first:
+        problem = f"{_ending(holder)} without starting an app"
+    else:
+        problem = f"had started no app after {timeout:g} s (launcher.timeout)"
+    if not (holder.status() or any("${app}" in word for word in command)):
+        problem += "; the app is its last argument, unless the command has ${app}"
+    raise SetupError(_about(command, problem, holder))
+
+
+def _finish(command: Sequence[str], holder: Holder, tree: Tree, timeout: float) -> None:
+    """Lets the launcher write its own results. How it ends changes no verdict."""
+    had_ended = holder.status() is not None
+    if not holder.release() or holder.status():
+        return
+    with signals.on_stop_signal():
+        if had_ended:
+            holding.wait(tree, _BACKGROUND_SECONDS)
+            return
+        holding.wait(tree, timeout, lambda: tree.first)
+    if not tree.first:
+        tell([_about(command, f"was stopped {timeout:g} s after its app had ended", holder)])
+    elif holder.status():
+        tell([_about(command, f"{_ending(holder)} after the run", holder)])
+
+
+def _ending(holder: Holder) -> str:
+    return "was killed" if holder.status() is None else f"ended with status {holder.status()}"
+
+
+def _about(command: Sequence[str], news: str, holder: Holder) -> str:
+    output = " | ".join(filter(str.strip, files.last_lines(holder.output).split("\n")))
+    shown = clipped(shlex.join(command), 100)
+    return f"the launcher {shown} {news}; its output: {output or 'none'}"

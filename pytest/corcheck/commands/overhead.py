@@ -33,7 +33,7 @@ def declare(add: Callable[..., object]) -> None:
     add("--rounds", metavar="N", type=arguments.count, help=rounds)
     seconds = f"for a server: the length of each load ({_USUAL_SECONDS:g})"
     add("--seconds", metavar="S", type=arguments.seconds, help=seconds)
-    rate = "for a server: requests a second while latency is measured (up to 1000)"
+    rate = "for a server: requests a second while latency is measured (1000, or fewer)"
     add("--rate", metavar="N", type=arguments.count, help=rate)
     add("--url", metavar="URL", help="COMMAND is a web server; load this address on loopback")
     expected = "COMMAND ends with this status when all is well (0)"

@@ -21,6 +21,7 @@ _LEAST_LOSS = 0.02  # a smaller difference is not worth explaining
 _LEAST_SHARE = 0.05  # of a difference, for a cause to be named
 _MOST_LEFT = 0.25  # of a difference, for it to count as explained
 _CAUSES_SHOWN = 4
+_FEW_METHODS = 10
 
 _IN_PAUSE = re.compile(
     r"GarbageCollection.*|Runtime(Suspend|Resume|Thread).*|.*References2?|ObjectsAllocatedByClass"
@@ -134,7 +135,7 @@ class _Accountant:
 
     def _compiling(self, seconds: str, methods: str) -> Cause:
         before, after = (statistics.median(each or [0]) for each in self._columns(methods))
-        if after - before <= _LEAST_SHARE * before:
+        if after - before <= max(_FEW_METHODS, _LEAST_SHARE * before):
             return Cause(self._added(seconds), "the JIT, which takes longer for the same methods")
         what = f"the JIT, for {after - before:,.0f} more methods"
         if flags := [flag for flag in _AGAINST_PRECOMPILED if flag in self._flags]:

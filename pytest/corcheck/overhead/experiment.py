@@ -16,6 +16,7 @@ from corcheck.reports.progress import Progress
 from corcheck.repros.overload import notes
 from corcheck.repros.overload.notes import Noted
 from corcheck.session.context import Session
+from corcheck.subjects import own_launcher
 from corcheck.system import children, signals
 
 _USUAL_SECONDS = 75.0  # for the rounds, unless their number is given
@@ -99,7 +100,9 @@ class Experiment:
             _prove_absent(processes)
         else:
             self._prove_present(processes)
-        if has_stopwatch and not all(each.is_watched for each in processes):
+        # One that was killed may not have got as far as its first callback.
+        exited = [each for each in processes if each.peak_bytes] or processes[:1]
+        if has_stopwatch and not all(each.is_watched for each in exited):
             raise SetupError("the runtime did not load the stopwatch, which times the GC pauses")
         return sample
 
@@ -154,8 +157,17 @@ class Experiment:
                 yield Run(
                     session.trial, session.options.settings, profiling, has_stopwatch, directory
                 )
+            except SetupError:
+                self._require_launcher()
+                raise
             finally:
                 orphanage.kill_all()
+        self._require_launcher()
+
+    def _require_launcher(self) -> None:
+        """A profiler that has lost its collector may be cheap, or crash, through no fault."""
+        if self._session.trial and (launched := self._session.trial.subject.launched):
+            own_launcher.require_running(launched)
 
 
 def _prove_absent(processes: Sequence[Noted]) -> None:

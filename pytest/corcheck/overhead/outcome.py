@@ -97,12 +97,16 @@ def _remarks(
     if found.counts is None:
         yield f"No difference is explained, since the run under the layer failed: {found.uncounted}"
     elif left:
-        yield f"Not explained by any callback or flag: {', '.join(left)}."
+        yield f"Not explained: {', '.join(left)}."
+    summaries = found.counts.summaries if found.counts else ()
+    warned = {f.rule.id for each in summaries for f in each.findings if f.rule.family == "cost"}
+    if warned and (left or explained):
+        yield f"The layer warned of {', '.join(sorted(warned))}; `corcheck rules ID` has the fix."
     unsure = [e for e in compared.values() if not e.is_worse and e.loss[1] > _VAGUE_LOSS]
     if unsure:
         names = ", ".join(each.figure.key for each in unsure)
         yield f"Noise could hide a cost of over {_VAGUE_LOSS:.0%} ({names}); give more --rounds."
-    if found.counts and any(each.asked_to_detach for each in found.counts.summaries):
+    if any(each.asked_to_detach for each in summaries):
         yield "The profiler asked to detach, so it was active for only a part of each run."
     if any(
         statistics.median(s.get(runs.COLD, 0) for s in arm)

@@ -72,7 +72,7 @@ class Run:
     def summaries(self) -> list[Summary]:
         """Of the layer's traces, so far."""
         traces = sorted(self.directory.glob(f"{files.LAYER_TRACE}*"))
-        return [summaries.read(trace) for trace in traces if trace.stat().st_size]
+        return list(filter(None, map(summaries.read_if_possible, traces)))
 
     def activities(self) -> Activities:
         return combined(each.tally for each in self.summaries()).activities

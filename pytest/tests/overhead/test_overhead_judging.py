@@ -29,7 +29,7 @@ def budgets(tmp_path):
 def result(without, with_it, budgets=(), jitter=JITTER, mask="", startup=(), work=(), requests=1):
     """The values with the profiler vary by JITTER. An activity is a kind, name, calls and ns."""
     tallies = ({Activity(*a[:2]): Usage(*a[2:]) for a in each} for each in (startup, work))
-    summary = SimpleNamespace(mask=mask, rewrites=(), asked_to_detach=False)
+    summary = SimpleNamespace(mask=mask, rewrites=(), findings=(), asked_to_detach=False)
     rounds = [{key: value * factor for key, value in with_it.items()} for factor in jitter]
     found = Measured([without] * len(jitter), rounds, counts=Counts(*tallies, requests, [summary]))
     return outcome.of("<b>app</b>", found, {}, budgets, None)
@@ -166,7 +166,7 @@ def test_what_is_not_explained_says_so():
     with_it["memory"] = 2e8
     said = words(result(without, with_it, work=[("callback", "JITInlining", 1, 1000)]))
     assert "100 us not explained by any callback or flag" in said
-    assert "Not explained by any callback or flag: memory." in said
+    assert "Not explained: memory." in said
     hooked = {"mask": "DISABLE_INLINING", "work": [("hook", "Enter", 800, 0)], "requests": 2}
     said = words(result(without, with_it, **hooked))
     assert "suspect the hooks (400 calls a request); DISABLE_INLINING, which" in said

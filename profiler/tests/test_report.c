@@ -38,7 +38,7 @@ static void flood_with_warnings(void)
 static void assert_kept_and_dropped(unsigned kept, unsigned errors, unsigned warnings)
 {
     cc_buffer expected = {0};
-    cc_buffer_printf(&expected, "\"Finding\": %u}\n\"dropped\": {\"errors\": %u, \"warnings\": %u,",
+    cc_buffer_printf(&expected, "\"Finding\": %u,\n\"dropped\": {\"errors\": %u, \"warnings\": %u,",
                      kept, errors, warnings);
     cc_buffer summary = render(cc_show_summary, recording_path());
     assert_holds_each_line(summary.data, expected.data);

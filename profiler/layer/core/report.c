@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/pattern.h"
+#include "layer/core/aftermath.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
 #include "log/events.h"
@@ -29,7 +30,6 @@ enum {
     /* With `more_bodies`, bad bodies stay apart until the further findings are this many. */
     ROOM_FOR_BODIES = 192,
     DEEPEST_LOOK = 32,
-    FRAMES_SHOWN = 8,
     LONGEST_MESSAGE = 1024,
 };
 
@@ -158,7 +158,7 @@ static bool is_ours(const cc_place *place)
 static void append_stack(cc_buffer *out, const uintptr_t *addresses, size_t count)
 {
     size_t shown = 0;
-    for (size_t i = 0; i < count && shown < FRAMES_SHOWN; i++) {
+    for (size_t i = 0; i < count && shown < CC_FRAMES_SHOWN; i++) {
         cc_place place;
         if (!locate(addresses[i] - 1, &place))
             break;
@@ -200,6 +200,17 @@ typedef struct draft {
     uintptr_t addresses[DEEPEST_LOOK];
 } draft;
 
+/* Stored baselines know a finding by its `site`, even where its origin gives a better stack. */
+static void write_clues(const cc_finding *finding, cc_finding_number number, uint32_t tail_slot)
+{
+    cc_buffer anchor = {0};
+    if (finding->origin.stack)
+        append_frame(&anchor, finding->site);
+    cc_log_FindingClues(number, finding->detail, finding->culprit, finding->scope, !finding->stack,
+                        finding->pressing, tail_slot, cc_buffer_text(&anchor));
+    cc_buffer_free(&anchor);
+}
+
 static void write_draft(void *argument)
 {
     draft *made = argument;
@@ -215,17 +226,21 @@ static void write_draft(void *argument)
                                         : cc_describe(about.kind, about.id, &method)))
         cc_buffer_truncate(&method.name, 0);
     cc_buffer stack = {0};
-    if (finding->stack)
-        append_stored(&stack, finding->stack);
+    if (finding->stack || finding->origin.stack)
+        append_stored(&stack, finding->stack ? finding->stack : finding->origin.stack);
     else if (finding->unwind)
         append_stack(&stack, made->addresses, made->depth);
     /* A subject that ends a callback with the call has left no frame of its own. */
+    bool was_jump = stack.size == 0 && finding->unwind && callback;
     if (stack.size == 0 && (finding->unwind || finding->site))
-        append_frame(&stack, finding->unwind && callback ? callback->site : finding->site);
-    const char *followed = cc_this_thread()->contained;
+        append_frame(&stack, was_jump ? callback->site : finding->site);
+    bool was_request = finding->call && cc_method_of(finding->call)->is_api;
+    write_clues(finding, number,
+                was_jump && was_request ? cc_method_of(finding->call)->slot
+                                        : finding->origin.tail_slot);
     cc_log_Finding(number, cc_rules[finding->rule].id, message,
                    finding->of_no_callback ? "" : context_name(), cc_buffer_text(&method.name),
-                   finding->contained, followed ? followed : "",
+                   finding->contained, cc_misled_by(finding->call, finding->method != 0),
                    finding->history ? finding->history : "", cc_buffer_text(&stack));
     for (const cc_related *each = finding->related; each && each->title; each++) {
         cc_buffer_truncate(&stack, 0);
@@ -259,6 +274,7 @@ record(cc_finding finding, const char *format, va_list arguments)
         finding.site = finding.call->site;
         finding.unwind |= cc_method_of(finding.call)->is_api;
     }
+    finding.site = finding.site ? finding.site : finding.origin.site;
     concern about = concern_of(&finding);
     bool is_new;
     cc_lock_take(&reporting);
@@ -275,9 +291,8 @@ record(cc_finding finding, const char *format, va_list arguments)
         write_finding(&finding, number, about, format, arguments);
     cc_counter_for(is_error(&finding) ? CC_STEP_ERROR_DROPPED : CC_STEP_WARNING_DROPPED)->calls +=
         number == 0;
-    cc_thread *thread = cc_this_thread();
-    if (finding.contained && is_error(&finding) && !thread->contained)
-        thread->contained = cc_rules[finding.rule].id;
+    if (finding.misleads && is_error(&finding))
+        cc_note_misleading(finding.rule, finding.call);
     return number;
 }
 
@@ -300,6 +315,7 @@ void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
 {
     finding.call = call;
     finding.contained = true;
+    finding.misleads = true;
     va_list arguments;
     va_start(arguments, format);
     record(finding, format, arguments);
@@ -315,6 +331,12 @@ cc_finding_number cc_report_for_now(cc_finding finding, const char *format, ...)
     cc_finding_number number = record(finding, format, arguments);
     va_end(arguments);
     return number;
+}
+
+uint64_t cc_misused_here(uint64_t value)
+{
+    const cc_call *callback = cc_current_callback();
+    return cc_mix(cc_mix(1, value), callback ? callback->activity : CC_METHOD_COUNT);
 }
 
 void cc_say_unwatched(const char *family, const char *what, size_t count)

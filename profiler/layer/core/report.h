@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layer/core/call.h"
+#include "layer/core/origin.h"
 #include "os/stacks/stacks.h"
 
 /* A further stack that a finding shows, under a title such as "freed at". */
@@ -29,6 +30,11 @@ typedef struct cc_finding {
     const cc_related *related;
     bool of_no_callback; /* the callback in progress, if any, has nothing to do with it */
     bool of_no_method;   /* the runtime cannot be asked now which method the callback is about */
+    cc_origin origin;    /* the earlier call that is at fault, whose stack is shown */
+    uint64_t culprit; /* the ID, block or thread at fault; findings that share one are one cause */
+    uint64_t scope;   /* shared with the findings that the catalogue says it can lead to */
+    bool pressing;    /* it is not minor, although its rule is */
+    bool misleads;    /* containing it has left the subject with values that mean nothing */
 } cc_finding;
 
 typedef uint32_t cc_finding_number;
@@ -48,6 +54,9 @@ void cc_overcome(cc_finding_number number, uint64_t repeats);
  * gets E_INVALIDARG. */
 void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* A `culprit` for a value. Two kinds of callback that misuse one value are taken for two bugs. */
+uint64_t cc_misused_here(uint64_t value);
 
 /* Tells the user what a family of rules could not see. `count` is how many of them, or 0. */
 void cc_say_unwatched(const char *family, const char *what, size_t count);

@@ -31,10 +31,9 @@ typedef struct cc_thread {
     cc_counter_block *counters;
     cc_call *innermost;
     cc_stopwatch stopwatch;
-    bool working;          /* inside cc_work_begin, perhaps holding one of the layer's locks */
-    bool is_runtimes;      /* the runtime has called the subject on it */
-    const char *contained; /* the rule of the first error that was contained on it */
-    uint32_t os_thread;    /* 0 while nobody uses this */
+    bool working;       /* inside cc_work_begin, perhaps holding one of the layer's locks */
+    bool is_runtimes;   /* the runtime has called the subject on it */
+    uint32_t os_thread; /* 0 while nobody uses this */
     uintptr_t known_pages[CC_KNOWN_PAGES]; /* the cache of access.h */
     struct cc_thread *next;
 } cc_thread;

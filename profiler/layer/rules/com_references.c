@@ -1,6 +1,7 @@
 /* The com rules about the subject's references to the runtime's objects and enumerations. */
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "layer/core/attachment.h"
 #include "layer/core/part.h"
@@ -75,8 +76,10 @@ static void report_misuse(cc_call *request, cc_rule rule, bool refuse)
         cc_buffer_puts(&history, "\nlast released at ");
         cc_append_site(&history, family->released_at - 1);
     }
-    cc_finding finding = {rule, request, .history = history.data,
-                          .harmless = is_uncounted(request->self)};
+    cc_finding finding = {
+        rule, request, .history = history.data, .harmless = is_uncounted(request->self),
+        .culprit =
+            cc_mix((uintptr_t)family, family->released_at ? family->released_at : request->site)};
     if (refuse)
         cc_refuse_call(request, finding,
                        "%s was called on an object to which the profiler holds no reference",

@@ -73,7 +73,8 @@ static void check_heap_walk(const cc_call *callback)
     static CC_LASTING atomic_bool reported;
     cc_checked(CC_RULE_cost_heap_walk);
     if ((cc_subject_mask() & COR_PRF_MONITOR_GC) && !atomic_exchange(&reported, true))
-        cc_report((cc_finding){CC_RULE_cost_heap_walk, .call = callback},
+        cc_report((cc_finding){CC_RULE_cost_heap_walk, callback,
+                               .origin = cc_origin_of_flag(COR_PRF_MONITOR_GC)},
                   "COR_PRF_MONITOR_GC makes every collection walk the heap");
 }
 

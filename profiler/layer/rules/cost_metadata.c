@@ -13,15 +13,16 @@ static cc_map opened, written;
 static atomic_size_t opened_count, written_count;
 static cc_lock counting = CC_LOCK_INITIALIZER;
 static atomic_bool any_opened;
-static uintptr_t last_site;
+static cc_origin last_opening;
 
-static void count_once(cc_map *seen, uintptr_t key, atomic_size_t *count, uintptr_t site)
+static void count_once(cc_map *seen, uintptr_t key, atomic_size_t *count, const cc_call *opening)
 {
     if (key == 0 || cc_map_get(seen, key))
         return;
+    cc_origin origin = opening ? cc_origin_of(opening) : (cc_origin){0};
     cc_lock_take(&counting);
     *count += !cc_map_get(seen, key) && cc_map_put(seen, key, 1);
-    last_site = site ? site : last_site;
+    last_opening = opening ? origin : last_opening;
     cc_lock_drop(&counting);
 }
 
@@ -37,13 +38,13 @@ static void note_opened(cc_call *request)
         return;
     any_opened = true;
     if (request->arguments[1] & CC_OPEN_FOR_WRITE)
-        count_once(&opened, request->arguments[0], &opened_count, request->site);
+        count_once(&opened, request->arguments[0], &opened_count, request);
 }
 
 static void note_written(cc_call *request)
 {
     if (opened_count > 0)
-        count_once(&written, (uintptr_t)request->target, &written_count, 0);
+        count_once(&written, (uintptr_t)request->target, &written_count, NULL);
 }
 
 static void check_needless_writes(cc_call *last_callback)
@@ -54,7 +55,7 @@ static void check_needless_writes(cc_call *last_callback)
     cc_checked(CC_RULE_cost_needless_write);
     cc_lock_take(&counting);
     size_t all = opened_count, used = written_count;
-    cc_finding finding = {CC_RULE_cost_needless_write, .site = last_site};
+    cc_finding finding = {CC_RULE_cost_needless_write, .origin = last_opening};
     cc_lock_drop(&counting);
     if (all > used + TOLERATED)
         cc_report(
@@ -67,7 +68,7 @@ static void forget(void)
 {
     opened_count = written_count = 0;
     any_opened = false;
-    last_site = 0;
+    last_opening = (cc_origin){0};
     cc_map_free(&opened);
     cc_map_free(&written);
 }

@@ -21,7 +21,8 @@ static void check_mask(cc_call *initialize)
     cc_checked(CC_RULE_cost_no_precompiled_code);
     for (size_t i = 0; i < CC_LENGTH(against_precompiled); i++) {
         if (mask & against_precompiled[i].flag)
-            cc_report((cc_finding){CC_RULE_cost_no_precompiled_code, initialize, .detail = i},
+            cc_report((cc_finding){CC_RULE_cost_no_precompiled_code, initialize, .detail = i,
+                                   .origin = cc_origin_of_flag(against_precompiled[i].flag)},
                       "COR_PRF_%s turns ReadyToRun code off", against_precompiled[i].name);
     }
 }

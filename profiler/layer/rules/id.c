@@ -2,6 +2,7 @@
  * managed code, or out of an object's fields. */
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "layer/core/access.h"
 #include "layer/core/part.h"
 #include "layer/core/report.h"
@@ -49,7 +50,8 @@ static void report(const use *id, cc_rule rule, const cc_id_entry *entry, const 
     if (entry && entry->state == CC_STATE_DEAD)
         cc_append_moment(&history, "died", entry->died);
     cc_finding finding = {rule, id->request, .detail = cc_argument_key(id->request, id->index),
-                          .history = history.data};
+                          .history = history.data,
+                          .culprit = cc_misused_here(cc_mix(cc_mix(0, rule), id->value))};
     cc_buffer message = {0};
     cc_buffer_printf(&message, "%s was given %s %s %s", cc_call_name(id->request),
                      strchr("AO", *kind_names[id->kind]) ? "an" : "a", kind_names[id->kind],
@@ -163,7 +165,7 @@ static void check_scoped(cc_call *request, cc_meaning meaning, uintptr_t value)
         if (value == (is_hook ? each->hook_info : each->frame_info))
             return;
     }
-    cc_refuse_call(request, (cc_finding){.rule = rule},
+    cc_refuse_call(request, (cc_finding){rule, .culprit = cc_misused_here(value)},
                    "%s was given a %s that belongs to no callback in progress on this thread",
                    cc_call_name(request), is_hook ? "COR_PRF_ELT_INFO" : "COR_PRF_FRAME_INFO");
 }

@@ -45,13 +45,17 @@ static void check_kept(cc_call *request, const cc_object_entry *object)
     cc_buffer_printf(&history, "0x%" PRIxPTR " is the ObjectID", object->id);
     cc_append_moment(&history, "born", object->born);
     cc_append_moment(&history, "the collection began", collection);
+    uint64_t culprit = cc_misused_here(object->id);
     if (part == CC_HEAP_OUTSIDE && !only_locates(request))
-        cc_refuse_call(request, (cc_finding){CC_RULE_id_object_gone, .history = history.data},
-                       "%s was given an ObjectID from before a collection that freed its memory",
-                       cc_call_name(request));
+        cc_refuse_call(
+            request,
+            (cc_finding){CC_RULE_id_object_gone, .history = history.data, .culprit = culprit},
+            "%s was given an ObjectID from before a collection that freed its memory",
+            cc_call_name(request));
     else if (part == CC_HEAP_OUTSIDE ||
              (may_have_moved && !cc_subject_may_follow_moves() && !may_be_another(object)))
-        cc_report((cc_finding){CC_RULE_id_object_stale, request, .history = history.data},
+        cc_report((cc_finding){CC_RULE_id_object_stale, request, .history = history.data,
+                               .culprit = culprit},
                   "%s was given an ObjectID from before a collection", cc_call_name(request));
     cc_buffer_free(&history);
 }
@@ -63,7 +67,9 @@ void cc_check_object(cc_call *request, const cc_object_entry *object)
         return;
     cc_checked(CC_RULE_id_object_moving);
     if (is_being_told_of_moves() && !only_locates(request)) {
-        cc_refuse_call(request, (cc_finding){.rule = CC_RULE_id_object_moving},
+        cc_refuse_call(request,
+                       (cc_finding){CC_RULE_id_object_moving,
+                                    .culprit = cc_misused_here(CC_RULE_id_object_moving)},
                        "%s was called while objects are being moved", cc_call_name(request));
     } else if (object) {
         cc_checked(CC_RULE_id_object_gone);

@@ -29,7 +29,9 @@ static void check_not_detached(cc_call *request)
         return;
     /* A destructor runs before that, and is safely refused. Any other thread races it. */
     bool in_destructor = vtable && self->family == info && cc_this_thread() == detaching_thread;
-    cc_refuse_call(request, (cc_finding){CC_RULE_life_call_after_detach, .harmless = in_destructor},
+    cc_refuse_call(request,
+                   (cc_finding){CC_RULE_life_call_after_detach, .harmless = in_destructor,
+                                .culprit = cc_this_thread()->os_thread},
                    "%s was called after ProfilerDetachSucceeded had returned",
                    cc_call_name(request));
     request->result = CORPROF_E_PROFILER_DETACHING;

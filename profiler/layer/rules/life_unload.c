@@ -58,17 +58,19 @@ static void report_before_unload(void *library)
     cc_visit visit;
     if (!cc_work_begin(&visit))
         return;
+    /* A callback that is still running accounts for one thread. */
+    uint64_t scope = CC_COUNT(&unload.inside, uint32_t) == 1 ? (uintptr_t)library : 0;
     cc_checked(CC_RULE_life_thread_at_unload);
     if (unload.inside.size > 0)
         unload.threads = cc_report_for_now(
-            (cc_finding){CC_RULE_life_thread_at_unload, .site = site},
+            (cc_finding){CC_RULE_life_thread_at_unload, .site = site, .scope = scope},
             "the library was unloaded while %zu of its threads were still running",
             CC_COUNT(&unload.inside, uint32_t));
     cc_activity callback;
     cc_checked(CC_RULE_life_callback_at_unload);
     if (cc_find_running_callback(&callback, &site))
         unload.callback = cc_report_for_now(
-            (cc_finding){CC_RULE_life_callback_at_unload, .site = site},
+            (cc_finding){CC_RULE_life_callback_at_unload, .site = site, .scope = scope},
             "the library was unloaded while %s was running", cc_activity_name(callback));
     int signal_number = cc_signal_handled_in(unload.code, &site);
     cc_checked(CC_RULE_life_handler_at_unload);

@@ -1,22 +1,11 @@
-/* The rejit rules: where a ReJIT is asked for, which of its methods the runtime refuses, and how
- * long its function control may be used. api/refusals.api has the requests that fail as a whole. */
+/* The rejit rules: which of a request's methods the runtime refuses, and how long its function
+ * control may be used. api/refusals.api has the requests that fail as a whole. */
 #include "layer/core/attachment.h"
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/core/wrapper.h"
 #include "layer/rules/call/wording.h"
-
-#define ANY_REJIT_REQUEST                                                                          \
-    CC_API_Info_RequestReJIT, CC_API_Info_RequestReJITWithInliners, CC_API_Info_RequestRevert
-
-/* These run before, or apart from, any managed code, so the runtime holds none of its locks. */
-static bool is_safe_place(const cc_call *callback)
-{
-    return callback->activity == CC_ON_Initialize ||
-           callback->activity == CC_ON_InitializeForAttach ||
-           callback->activity == CC_ON_ProfilerAttachComplete;
-}
 
 static bool may_be_on_control(cc_activity activity)
 {
@@ -35,19 +24,11 @@ static void check_control(cc_call *request)
         return;
     cc_checked(CC_RULE_rejit_control_expired);
     if (control->expired)
-        cc_refuse_call(request, (cc_finding){.rule = CC_RULE_rejit_control_expired},
+        cc_refuse_call(request,
+                       (cc_finding){CC_RULE_rejit_control_expired, .culprit = (uintptr_t)control,
+                                    .scope = (uintptr_t)self},
                        "%s was called after GetReJITParameters had returned",
                        cc_call_name(request));
-}
-
-static void check_place(cc_call *request)
-{
-    cc_checked(CC_RULE_rejit_request_in_callback);
-    const cc_call *callback = cc_current_callback();
-    if (callback && !is_safe_place(callback))
-        cc_report(
-            (cc_finding){CC_RULE_rejit_request_in_callback, request, .detail = callback->activity},
-            "%s was called inside %s", cc_call_name(request), cc_call_name(callback));
 }
 
 static bool names_method(const cc_call *request, ModuleID module, mdMethodDef method)
@@ -93,7 +74,6 @@ static void check_error(cc_call *error)
 
 static const cc_observer observers[] = {
     {CC_CHECK_CONTEXT, check_control, CC_WHERE(may_be_on_control)},
-    {CC_CHECK_CONTEXT, check_place, CC_ONLY(ANY_REJIT_REQUEST)},
     {CC_CHECK_CALLBACK, check_error, CC_ONLY(CC_ON_ReJITError)},
     {0},
 };

@@ -25,6 +25,7 @@ static atomic_bool has_rewritten;
 static atomic_int walkers; /* threads on which the layer is walking the stack */
 static atomic_int exception_watchers;
 static atomic_bool has_watched_collections;
+static cc_origin flag_origins[64]; /* by bit */
 
 COR_PRF_MONITOR cc_subject_mask(void)
 {
@@ -34,6 +35,11 @@ COR_PRF_MONITOR cc_subject_mask(void)
 bool cc_subject_has_had(COR_PRF_MONITOR flags)
 {
     return ever_set & flags;
+}
+
+cc_origin cc_origin_of_flag(COR_PRF_MONITOR flag)
+{
+    return flag_origins[__builtin_ctzll(flag)];
 }
 
 bool cc_has_watched_collections(void)
@@ -145,6 +151,10 @@ static void hide_in(uint32_t *word, unsigned shift)
 
 static void answer_set_mask(cc_call *request)
 {
+    COR_PRF_MONITOR added = cc_mask_asked_for(request) & ~subject_mask;
+    cc_origin origin = added ? cc_origin_of(request) : (cc_origin){0};
+    for (; added; added &= added - 1)
+        flag_origins[__builtin_ctzll(added)] = origin;
     request->result = set_mask(request->target, cc_mask_asked_for(request));
     request->answered = true;
 }
@@ -182,6 +192,7 @@ static void forget(void)
     subject_mask = ever_set = 0;
     walkers = exception_watchers = 0;
     has_rewritten = has_watched_collections = false;
+    memset(flag_origins, 0, sizeof flag_origins);
 }
 
 static const cc_observer observers[] = {

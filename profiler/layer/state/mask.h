@@ -2,11 +2,13 @@
  * when IDs die. The subject sees neither those flags nor their events. */
 #pragma once
 
-#include "layer/core/call.h"
+#include "layer/core/origin.h"
 
 COR_PRF_MONITOR cc_subject_mask(void);
 /* Whether any of these flags has been in the subject's mask during this attachment. */
 bool cc_subject_has_had(COR_PRF_MONITOR flags);
+/* The call that last added this one flag. */
+cc_origin cc_origin_of_flag(COR_PRF_MONITOR flag);
 /* Whether the subject has had a flag that makes the runtime keep the generations' bounds. */
 bool cc_has_watched_collections(void);
 

@@ -122,14 +122,15 @@ bool cc_given_body_of(cc_method_id method, bool is_rejit, cc_given_body *copy)
         cc_map_pointer(cc_map_pointer(&modules, method.module), method.token);
     cc_given_body given = {0};
     if (state && is_rejit && state->rejit_body.size > 0)
-        given = (cc_given_body){state->rejit_body, state->rejit_site, state->compiled_before_rejit};
+        given =
+            (cc_given_body){state->rejit_body, state->rejit_origin, state->compiled_before_rejit};
     else if (state && state->standing)
-        given = (cc_given_body){state->standing->copy, state->standing->site,
+        given = (cc_given_body){state->standing->copy, state->standing->origin,
                                 state->standing->past.compiled};
     bool is_given =
         given.bytes.size > 0 && !cc_bytes_equal(cc_bytes_of(&given.bytes), state->original);
     if (is_given && copy) {
-        *copy = (cc_given_body){.site = given.site, .had_compiled = given.had_compiled};
+        *copy = (cc_given_body){.origin = given.origin, .had_compiled = given.had_compiled};
         cc_buffer_append(&copy->bytes, given.bytes.data, given.bytes.size);
     }
     cc_lock_drop(&methods_lock);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "layer/core/origin.h"
 #include "layer/state/moment.h"
 
 typedef struct cc_method_id {
@@ -32,7 +33,7 @@ typedef struct cc_handover {
     cc_method_id method;
     const uint8_t *address; /* which the runtime keeps */
     cc_buffer copy;         /* of the body, as the layer last saw it */
-    uintptr_t site;
+    cc_origin origin;
     cc_moment moment;
     FunctionID compiling; /* if it came in this method's JITCompilationStarted */
     cc_method_past past;  /* at the time of the call */
@@ -53,7 +54,7 @@ typedef struct cc_method_state {
     bool read_back;        /* GetILFunctionBody has given the subject the standing body */
     /* The body of the latest ReJIT, which is empty if it brought none. Read it under the lock. */
     cc_buffer rejit_body;
-    uintptr_t rejit_site;
+    cc_origin rejit_origin;
     bool compiled_before_rejit;
     bool refused_by_jit; /* the trace says so already, of the latest body */
 } cc_method_state;
@@ -77,7 +78,7 @@ cc_bytes cc_original_body(cc_method_id method);
 /* A copy of a body of the subject's. Free `bytes`. */
 typedef struct cc_given_body {
     cc_buffer bytes;
-    uintptr_t site;
+    cc_origin origin;
     bool had_compiled; /* the method had been compiled from an earlier body */
 } cc_given_body;
 

@@ -172,6 +172,7 @@ static bool is_shown(canonical_view *view, section *own, const cc_event *event)
     case CC_EVENT_FaultFired:
     case CC_EVENT_Finding:
     case CC_EVENT_RelatedStack:
+    case CC_EVENT_FindingClues:
     case CC_EVENT_Unwatched:
     case CC_EVENT_Deadlocked:
     case CC_EVENT_Sample:

@@ -13,7 +13,7 @@ typedef struct tally {
     uint64_t counts[CC_EVENT_LIMIT];
     cc_value runtime;
     cc_field mask;
-    cc_buffer errors, findings, related, unwatched, rewrites; /* the items of JSON arrays */
+    cc_buffer errors, findings, related, clues, unwatched, rewrites; /* the items of JSON arrays */
     cc_map rewrites_seen;
 } tally;
 
@@ -29,6 +29,8 @@ static void count_event(void *context, const cc_event *event)
         cc_add_finding(&seen->findings, seen->trace, event);
     if (event->id == CC_EVENT_RelatedStack)
         cc_add_related(&seen->related, event);
+    if (event->id == CC_EVENT_FindingClues)
+        cc_add_clues(&seen->clues, event);
     if (event->id == CC_EVENT_Unwatched)
         cc_add_unwatched(&seen->unwatched, event);
     if (event->id == CC_EVENT_RewriteReached || event->id == CC_EVENT_RewriteRejected ||
@@ -84,9 +86,9 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
     cc_invariant_results results = {0};
     cc_totals totals = {0};
     bool shown = cc_trace_each_event(trace, count_event, &seen) && !seen.errors.failed &&
-                 !seen.findings.failed && !seen.related.failed && !seen.unwatched.failed &&
-                 !seen.rewrites.failed && cc_sum_counters(trace, &totals) &&
-                 cc_check_invariants(trace, &results);
+                 !seen.findings.failed && !seen.related.failed && !seen.clues.failed &&
+                 !seen.unwatched.failed && !seen.rewrites.failed &&
+                 cc_sum_counters(trace, &totals) && cc_check_invariants(trace, &results);
 
     cc_buffer json = {0};
     cc_buffer_puts(&json, "{");
@@ -104,6 +106,7 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
     cc_buffer_printf(&json, ", \"rewrites\": [%s]", cc_buffer_text(&seen.rewrites));
     cc_buffer_printf(&json, ", \"findings\": [%s]", cc_buffer_text(&seen.findings));
     cc_buffer_printf(&json, ", \"related\": [%s]", cc_buffer_text(&seen.related));
+    cc_buffer_printf(&json, ", \"clues\": [%s]", cc_buffer_text(&seen.clues));
     cc_buffer_printf(&json, ", \"unwatched\": [%s]", cc_buffer_text(&seen.unwatched));
     add_invariants(&json, &results);
     shown = shown && !json.failed;
@@ -115,6 +118,7 @@ bool cc_show_summary(const cc_trace *trace, FILE *out)
     cc_buffer_free(&seen.errors);
     cc_buffer_free(&seen.findings);
     cc_buffer_free(&seen.related);
+    cc_buffer_free(&seen.clues);
     cc_buffer_free(&seen.unwatched);
     cc_buffer_free(&seen.rewrites);
     cc_map_free(&seen.rewrites_seen);

@@ -65,6 +65,16 @@ void cc_add_related(cc_buffer *json, const cc_event *related)
     cc_buffer_puts(json, "}");
 }
 
+void cc_add_clues(cc_buffer *json, const cc_event *clues)
+{
+    unsigned site = cc_event_types[clues->id].field_count - 1;
+    cc_json_open(json);
+    for (unsigned i = 0; i < site; i++)
+        cc_json_number(json, clues->fields[i].type->name, clues->fields[i].value.number);
+    add_frames(json, cc_field_text(&clues->fields[site]));
+    cc_buffer_puts(json, "}");
+}
+
 void cc_add_unwatched(cc_buffer *json, const cc_event *unwatched)
 {
     cc_json_open(json);

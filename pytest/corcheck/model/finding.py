@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from corcheck.model import names
 from corcheck.model.rule import Rule
 
 # Addresses, thread numbers, counts and times differ between two sightings of one bug.
@@ -39,9 +40,28 @@ class Frame:
     def __str__(self) -> str:
         if self.managed:
             return f"{self.symbol} (managed)"
-        source = f"{self.file}:{self.line}" if self.file else None
-        binary = f"({PurePath(self.library).name}+{self.offset:#x})"
-        return " ".join(part for part in (self.symbol, source, binary) if part)
+        return " ".join(filter(None, (self.name, self._line, self._binary)))
+
+    @property
+    def in_source(self) -> str:
+        """Without the library and the offset, if it has a line."""
+        return " ".join(filter(None, (self.name, self._line or self._binary)))
+
+    @property
+    def is_standard(self) -> bool:
+        return not self.managed and names.is_of_standard_library(self.symbol or "", self.file or "")
+
+    @property
+    def name(self) -> str:
+        return names.shortened(self.symbol or "", self.file or "")
+
+    @property
+    def _line(self) -> str:
+        return f"{self.file}:{self.line}" if self.file else ""
+
+    @property
+    def _binary(self) -> str:
+        return f"({PurePath(self.library).name}+{self.offset:#x})"
 
 
 @dataclass(frozen=True)
@@ -60,6 +80,7 @@ class Clues:
     culprit: int = 0  # the ID, block or thread at fault. Findings that share one are one cause
     scope: int = 0  # what it has in common with a finding that it leads to, or comes from
     pressing: bool = False  # it is not minor, whatever its rule is
+    tail_slot: int = 0  # if its stack is only a callback's entry: the vtable slot that it jumped to
 
 
 @dataclass(frozen=True)
@@ -74,11 +95,12 @@ class Finding:
     program: str = ""  # for the ending of a process of the user's command: what it was running
     history: str = ""
     stack: tuple[Frame, ...] = ()  # the subject's call site first
+    anchor: Frame | None = None  # the frame by which a baseline knows it, if not by its site
     unplaced: bool = False  # the stack only illustrates: it may differ with each run of one bug
     related: tuple[Related, ...] = ()
     contained: bool = False
     harmless: bool = False  # only a warning, though the rule's other findings may be errors
-    followed: str = ""  # the rule of an earlier contained error on the thread
+    followed: str = ""  # the rule of an earlier error whose containment may have caused it
     since_ns: int = 0  # for what is wrong only if it lasts: when it began, on the monotonic clock
     kind: str = ""  # if it is set, this tells one bug from another, and the message does not
     runs: int = 1  # how many of the scenario's runs had it
@@ -115,6 +137,12 @@ class Finding:
     def place(self) -> tuple[Frame, ...]:
         """The frames that tell it from other findings: its site, and the callers of that."""
         return () if self.unplaced else tuple(frame for frame in self.stack if not frame.managed)
+
+    @property
+    def own_site(self) -> Frame | None:
+        """The innermost frame of its place that the profiler's author wrote, if there is one."""
+        own = (frame for frame in self.place if not frame.is_standard)
+        return next(own, self.place[0] if self.place else None)
 
     @property
     def stack_stands_alone(self) -> bool:

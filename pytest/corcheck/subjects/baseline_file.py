@@ -76,7 +76,8 @@ def _records(
 
 def _is_finding(finding: dict[str, Any]) -> bool:
     stack = finding.get("stack") or []
-    frames = [finding.get("site") or {}, *stack] if isinstance(stack, list) else [None]
+    sites = [finding.get(key) or {} for key in ("site", "anchor")]
+    frames = [*sites, *stack] if isinstance(stack, list) else [None]
     if not all(isinstance(f, dict) and isinstance(f.get("offset") or 0, int) for f in frames):
         return False
     texts = [frame.get(key) for frame in frames if frame for key in ("symbol", "build")]

@@ -92,6 +92,14 @@ def dynamic_symbols(path: Path) -> tuple[set[str], set[str]]:
         return imports, {each.name for each in symbols if each["st_shndx"] != "SHN_UNDEF"}
 
 
+def code_at(path: Path, address: int, size: int) -> bytes:
+    """Empty if the file has nothing there."""
+    with contextlib.suppress(Damaged, OSError), _opened(path, sections=False) as file:
+        for start in file.address_offsets(address):
+            return bytes(file.stream[start : start + size])
+    return b""
+
+
 def mapped(path: Path) -> mmap.mmap:
     """Its bytes, for a search that is quicker than parsing it."""
     if not path.is_file():  # to open a pipe would wait for ever

@@ -31,7 +31,7 @@ def resolve(places: Iterable[Frame]) -> dict[Frame, tuple[Frame, ...]]:
     for place in wanted - _known.keys():
         by_library.setdefault(place.library, []).append(place)
     for library, batch in by_library.items():
-        answers = _ask_tool(library, [place.offset for place in batch])
+        answers = _ask_tool(library, sorted({place.offset for place in batch}))
         for place in batch:
             plain = Frame(library, place.offset, place.symbol and _demangled(place.symbol))
             _known[place] = tuple(

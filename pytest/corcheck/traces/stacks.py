@@ -1,25 +1,19 @@
 """Gives the stacks of findings their functions, files and lines."""
 
 import dataclasses
-import re
 from collections.abc import Sequence
 
-from corcheck.model import watch
+from corcheck.model import names, watch
 from corcheck.model.finding import Finding, Frame, Related
-from corcheck.system import symbols
+from corcheck.system import symbols, tail_calls
 
 Stack = tuple[Frame, ...]
 
-_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
-# The last word before the parameters, since a template's name comes after its result's type.
-_STANDARD_NAME = re.compile(
-    r"[^(]*?(?<![\w:])((std::|__gnu_cxx::|__gthread_)[^ (]*|operator (new|delete)[^(]*)(\(|$)"
-)
-_SYSTEM_HEADER = re.compile(r"/include/(\S+-linux-gnu/)?(c\+\+|bits)/")
-
 
 def named(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    findings = [_at_its_jump(each) if each.clues.tail_slot else each for each in findings]
     stacks = [finding.stack for finding in findings]
+    stacks += [(finding.anchor,) for finding in findings if finding.anchor]
     stacks += [each.stack for finding in findings for each in finding.related]
     frames = symbols.resolve(place for stack in stacks for place in stack)
 
@@ -31,20 +25,22 @@ def named(findings: Sequence[Finding]) -> tuple[Finding, ...]:
         dataclasses.replace(
             each,
             stack=of(each.stack, each),
+            anchor=each.anchor and of((each.anchor,), each)[0],
             related=tuple(Related(other.title, of(other.stack, each)) for other in each.related),
         )
         for each in findings
     )
 
 
+def _at_its_jump(finding: Finding) -> Finding:
+    entry = finding.stack[0] if finding.stack else None
+    if not (jump := entry and tail_calls.place_of(entry, finding.clues.tail_slot)):
+        return finding
+    clues = dataclasses.replace(finding.clues, tail_slot=0)
+    return dataclasses.replace(finding, stack=(jump,), anchor=finding.anchor or entry, clues=clues)
+
+
 def from_own_code(stack: Stack) -> Stack:
     """Without the C++ library's innermost frames, which many different bugs have in common."""
-    first = next((at for at, frame in enumerate(stack) if not _is_standard(frame)), 0)
-    return stack[first:]
-
-
-def _is_standard(frame: Frame) -> bool:
-    name, found = frame.symbol or "", 1
-    while found:
-        name, found = _TEMPLATE_ARGUMENTS.subn("", name)
-    return bool(_STANDARD_NAME.match(name) or _SYSTEM_HEADER.search(frame.file or ""))
+    is_standard = [names.is_of_cxx_library(each.symbol or "", each.file or "") for each in stack]
+    return stack[0 if all(is_standard) else is_standard.index(False) :]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from corcheck.base.errors import SetupError
-from corcheck.model.finding import Finding, Frame, Related
+from corcheck.model.finding import Clues, Finding, Frame, Related
 from corcheck.model.summary import Call, Rewrite, Summary
 from corcheck.model.tally import Activity, Opening, Site, Tally, Unwatched, Usage, summed
 from corcheck.product import catalogue
@@ -18,6 +18,7 @@ Record = Mapping[str, Any]
 
 def read(trace: Path) -> Summary:
     said = json.loads(tool.render("summary", trace))
+    clues = {each["number"]: each for each in said["clues"]}
     plain = ("ready", "finished", "complete", "fault_fired", "runtime", "mask", "events")
     return Summary(
         **{key: said[key] for key in (*plain, "invariants", "violation_count")},
@@ -26,7 +27,9 @@ def read(trace: Path) -> Summary:
         violations=tuple(said["violations"]),
         in_progress=tuple(map(_call, said["in_progress"])),
         tally=_tally(said),
-        findings=tuple(_finding(each, said["related"]) for each in said["findings"]),
+        findings=tuple(
+            _finding(each, said["related"], clues.get(each["number"])) for each in said["findings"]
+        ),
         rewrites=frozenset(Rewrite(**each) for each in said["rewrites"]),
     )
 
@@ -83,13 +86,17 @@ def _tally(said: Record) -> Tally:
     )
 
 
-def _finding(record: Record, related: Sequence[Record]) -> Finding:
+def _finding(record: Record, related: Sequence[Record], clues: Record | None) -> Finding:
     if record["rule"] not in catalogue.rules():
         raise SetupError(f"the trace has a finding of {record['rule']}, from a newer corcheck")
-    plain = ("message", "count", "thread", "during", "method", "contained", "followed", "since_ns")
+    plain = ("message", "count", "thread", "during", "method", "contained", "since_ns")
+    rule = catalogue.rules()[record["rule"]]
     return Finding(
-        catalogue.rules()[record["rule"]],
+        rule,
         **{key: record[key] for key in plain},
+        followed=record["followed"] if rule.from_bad_values else "",
+        clues=_clues(clues) if clues else Clues(),
+        anchor=next(iter(_stack(clues)), None) if clues else None,
         harmless=record["harmless"],
         of_one_method=record["of_one_method"],
         history=record["history"].strip("\n"),
@@ -99,6 +106,14 @@ def _finding(record: Record, related: Sequence[Record]) -> Finding:
             for each in related
             if each["finding"] == record["number"]
         ),
+    )
+
+
+def _clues(record: Record) -> Clues:
+    return Clues(
+        detail=record["detail"] if record["has_detail"] else None,
+        pressing=bool(record["pressing"]),
+        **{key: record[key] for key in ("culprit", "scope", "tail_slot")},
     )
 
 

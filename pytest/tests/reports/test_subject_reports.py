@@ -33,7 +33,7 @@ def test_finding_reads_like_a_sanitizers(shell, unruly, two):
     assert site.items() <= error["site"].items()
     assert error["stack"][1]["symbol"] == "exception_thrown"
     assert (error["during"], error["contained"]) == ("ExceptionThrown", True)
-    assert warning["followed"] == "call.null-argument"
+    assert warning["followed"] == ""  # its 0 did not come of the refused call
     assert [finding["scenario"] for finding in ran.json["findings"][::2]] == [
         "area/one",
         "area/two",
@@ -42,7 +42,6 @@ def test_finding_reads_like_a_sanitizers(shell, unruly, two):
     assert ran.out.count("error: call.null-argument: ") == 1
     assert f"#0 {PASS_NULL} {site['file']}:{site['line']} (un ruly é.so+0x" in ran.out
     assert "on thread t1:main in ExceptionThrown" in ran.out
-    assert "followed a contained call.null-argument" in ran.out
     assert "seen 2 times in area/one, area/two" in ran.out
     assert catalogue.rules()["call.null-argument"].fix in ran.out
     failures = list(ElementTree.parse(shell.directory / "junit.xml").iter("failure"))

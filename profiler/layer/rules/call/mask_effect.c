@@ -23,11 +23,14 @@ static void check_mask_effect(cc_call *initialize)
     if (!cc_subject_succeeded(initialize))
         return;
     COR_PRF_MONITOR mask = cc_subject_mask();
+    cc_activity registration = cc_methods[CC_API_Info_SetEnterLeaveFunctionHooks3].goal;
     cc_checked(CC_RULE_call_mask_ineffective);
     for (size_t i = 0; i < CC_LENGTH(pairs); i++) {
         bool met = pairs[i].needs ? mask & pairs[i].needs : cc_subject_has_hooks();
         if ((mask & pairs[i].flag) && !met)
-            cc_report((cc_finding){CC_RULE_call_mask_ineffective, initialize, .detail = i},
+            cc_report((cc_finding){CC_RULE_call_mask_ineffective, initialize, .detail = i,
+                                   .origin = cc_origin_of_flag(pairs[i].flag),
+                                   .scope = pairs[i].needs ? 0 : registration},
                       "COR_PRF_%s gives no events without %s", pairs[i].name, pairs[i].needed);
     }
 }

@@ -43,10 +43,11 @@ static void report(const cc_call *request, const cc_refusal *row, size_t index)
     cc_append_failure(&message, cc_result_of(request));
     cc_buffer_puts(&message, ": ");
     cc_append_explanation(&message, request, row->text);
-    cc_finding_number finding = cc_report_for_now(
-        (cc_finding){row->rule, request, .detail = detail_of(request, row, index),
-                     .harmless = !is_error && cc_rules[row->rule].is_error, .excused = excused},
-        "%s", cc_buffer_text(&message));
+    cc_finding_number finding =
+        cc_report_for_now((cc_finding){row->rule, request, .detail = detail_of(request, row, index),
+                                       .harmless = !is_error && cc_rules[row->rule].is_error,
+                                       .excused = excused, .scope = cc_method_of(request)->goal},
+                          "%s", cc_buffer_text(&message));
     cc_buffer_free(&message);
 
     if (excused)

@@ -29,7 +29,7 @@ static cc_bytes body_now(const cc_handover *handover)
 static cc_rewrite rewrite_of(const cc_handover *handover, cc_bytes after)
 {
     cc_method_state state = cc_method_now(handover->method);
-    return (cc_rewrite){handover->method, state.original, after, handover->site,
+    return (cc_rewrite){handover->method, state.original, after, handover->origin,
                         .can_contain = state.standing || state.original.start};
 }
 

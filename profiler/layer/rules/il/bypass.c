@@ -26,7 +26,7 @@ static void note_code(cc_call *callback)
     const cc_handover *standing = state->standing;
     bool is_bypassed =
         is_search && standing && !cc_bytes_equal(cc_bytes_of(&standing->copy), state->original);
-    rewrite.site = standing ? standing->site : 0;
+    rewrite.origin = standing ? standing->origin : (cc_origin){0};
     cc_methods_unlock();
     if (is_bypassed)
         report_precompiled(&rewrite, false);

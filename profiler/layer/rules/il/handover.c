@@ -22,7 +22,7 @@ typedef struct pending {
     cc_method_id method;
     cc_handover *body;
     cc_buffer map;
-    uintptr_t map_site;
+    cc_origin map_origin;
     struct pending *earlier;
 } pending;
 
@@ -91,7 +91,7 @@ static void begin_handover(cc_call *request)
         *being_forwarded = (cc_handover){
             .method = method,
             .address = address,
-            .site = request->site,
+            .origin = cc_origin_of(request),
             .moment = cc_moment_of(callback ? callback : request),
             .compiling = function_being_compiled(callback, method),
             .past = cc_method_now(method).past,
@@ -157,7 +157,7 @@ static void note_body_read(cc_call *request)
 static void judge_map(const pending *given)
 {
     cc_method_state state = cc_method_now(given->method);
-    cc_rewrite rewrite = {given->method, .site = given->map_site};
+    cc_rewrite rewrite = {given->method, .origin = given->map_origin};
     /* Otherwise it cannot be told which bodies the map is about, and only its order is checked. */
     if (given->callback && state.standing && state.standing == state.latest) {
         rewrite.after = cc_bytes_of(&state.standing->copy);
@@ -168,7 +168,7 @@ static void judge_map(const pending *given)
 
 static void note_map(cc_call *request)
 {
-    pending given = {cc_current_callback(), .map_site = request->site};
+    pending given = {cc_current_callback(), .map_origin = cc_origin_of(request)};
     if (FAILED(cc_result_of(request)) ||
         !cc_method_of_function(request->arguments[0], &given.method))
         return;
@@ -177,7 +177,7 @@ static void note_map(cc_call *request)
     pending *waiting = given.callback ? add_pending(given.callback, given.method) : NULL;
     if (waiting) {
         waiting->map = given.map;
-        waiting->map_site = given.map_site;
+        waiting->map_origin = given.map_origin;
     } else {
         judge_map(&given);
         cc_buffer_free(&given.map);

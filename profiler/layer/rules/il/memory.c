@@ -18,8 +18,8 @@ enum {
 typedef struct block {
     const uint8_t *start;
     uint32_t size;
-    bool overrun;   /* and reported */
-    uintptr_t site; /* of Alloc */
+    bool overrun;     /* and reported */
+    cc_origin origin; /* of Alloc */
 } block;
 
 /* The runtime never frees a block. */
@@ -43,7 +43,8 @@ static void guard_block(cc_call *request)
         return;
     memset(start + size, GUARD_BYTE, GUARD_SIZE);
     cc_lock_take(&blocks_lock);
-    cc_buffer_append(&blocks, &(block){start, size, .site = request->site}, sizeof(block));
+    cc_buffer_append(&blocks, &(block){start, size, .origin = cc_origin_of(request)},
+                     sizeof(block));
     if (!blocks.failed)
         cc_map_put(&by_start, (uintptr_t)start, CC_COUNT(&blocks, block));
     cc_lock_drop(&blocks_lock);
@@ -94,7 +95,7 @@ static bool check_guard(block *guarded, cc_finding finding)
         return false;
     cc_checked(CC_RULE_il_block_overrun);
     finding.rule = CC_RULE_il_block_overrun;
-    finding.site = seen.site;
+    finding.origin = seen.origin;
     if (past > 0 && !seen.overrun)
         cc_report(finding, "%s%zu byte%s written past the end of the %u that were allocated here",
                   past == GUARD_SIZE ? "at least " : "", past, past == 1 ? " was" : "s were",

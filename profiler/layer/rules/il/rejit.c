@@ -16,7 +16,7 @@
 typedef struct rejit {
     cc_method_id method;
     cc_buffer body, map;
-    uintptr_t site, map_site;
+    cc_origin origin, map_origin;
     ICorProfilerFunctionControl *control; /* the runtime's own, once a body is held for it */
     bool rejected;
 } rejit;
@@ -70,7 +70,7 @@ static void check_body(cc_call *request)
     cc_rewrite rewrite = {current->method,
                           cc_original_body(current->method),
                           {bytes, size},
-                          request->site,
+                          cc_origin_of(request),
                           .can_contain = true};
     cc_method_state state = cc_method_now(current->method);
     const cc_rule_entry *broken = cc_verify_rewrite(&rewrite);
@@ -85,7 +85,7 @@ static void check_body(cc_call *request)
     }
     cc_buffer_truncate(&current->body, 0);
     cc_buffer_append(&current->body, bytes, size);
-    current->site = request->site;
+    current->origin = cc_origin_of(request);
     if (!cc_bytes_equal(rewrite.before, rewrite.after))
         cc_check_rejit_inliners(&rewrite);
 }
@@ -105,7 +105,7 @@ static void pass_on_body(rejit *ended)
 {
     cc_bytes body = cc_bytes_of(&ended->body);
     const cc_rule_entry *broken = cc_check_references(&(cc_rewrite){
-        ended->method, cc_original_body(ended->method), body, ended->site, .can_contain = true});
+        ended->method, cc_original_body(ended->method), body, ended->origin, .can_contain = true});
     if (broken) {
         ended->rejected = true;
         cc_log_rejection(ended->method, broken);
@@ -123,7 +123,7 @@ static void note_map(cc_call *request)
     cc_buffer_truncate(&current->map, 0);
     cc_buffer_append(&current->map, (const void *)request->arguments[1],
                      cc_value_count(request, 1) * sizeof(COR_IL_MAP));
-    current->map_site = request->site;
+    current->map_origin = cc_origin_of(request);
 }
 
 /* If the callback fails, the runtime drops the body. */
@@ -135,7 +135,7 @@ static void keep_body(rejit *ended, bool is_taken)
     ended->body = earlier;
     if (!is_taken)
         cc_buffer_free(&state->rejit_body);
-    state->rejit_site = ended->site;
+    state->rejit_origin = ended->origin;
     state->compiled_before_rejit = state->past.compiled;
     state->refused_by_jit = false;
     cc_methods_unlock();
@@ -150,9 +150,9 @@ static void end_rejit(cc_call *callback)
         /* After an earlier rewrite, the old offsets may be those of either body. */
         cc_bytes old =
             cc_method_now(ended->method).latest ? (cc_bytes){0} : cc_original_body(ended->method);
-        cc_verify_map(
-            &(cc_rewrite){ended->method, old, cc_bytes_of(&ended->body), .site = ended->map_site},
-            &ended->map);
+        cc_verify_map(&(cc_rewrite){ended->method, old, cc_bytes_of(&ended->body),
+                                    .origin = ended->map_origin},
+                      &ended->map);
     }
     if (ended)
         keep_body(ended, cc_subject_succeeded(callback));

@@ -76,7 +76,7 @@ static const cc_il_defect *first_error(const cc_il_report *report)
 
 cc_finding cc_finding_about(const cc_rewrite *rewrite, cc_rule rule)
 {
-    return (cc_finding){rule, .site = rewrite->site, .module = rewrite->method.module,
+    return (cc_finding){rule, .origin = rewrite->origin, .module = rewrite->method.module,
                         .method = rewrite->method.token};
 }
 

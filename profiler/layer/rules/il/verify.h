@@ -8,7 +8,7 @@
 typedef struct cc_rewrite {
     cc_method_id method;
     cc_bytes before, after; /* whole bodies; one that is not known is empty */
-    uintptr_t site;
+    cc_origin origin;
     bool can_contain; /* the caller will keep a bad body from the JIT */
 } cc_rewrite;
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "asm/machine.h"
+#include "base/pattern.h"
 #include "layer/core/part.h"
 #include "layer/core/thread.h"
 #include "layer/rules/jit/blame.h"
@@ -114,13 +115,19 @@ static void note_refusal(cc_method_id method)
         cc_log_rejection(method, &cc_rules[CC_RULE_il_jit_rejected]);
 }
 
+static bool may_come_of_a_definition(const cc_exception *exception)
+{
+    return cc_patterns_match("System.TypeLoadException\nSystem.BadImageFormatException",
+                             cc_buffer_text(&exception->type));
+}
+
 /* Frees the compilation. */
 static void judge(compilation *failed, const cc_exception *exception)
 {
     cc_given_body given;
     if (cc_given_body_of(failed->method, failed->version != 0, &given)) {
         cc_rewrite rewrite = {failed->method, cc_method_now(failed->method).original,
-                              cc_bytes_of(&given.bytes), .site = given.site};
+                              cc_bytes_of(&given.bytes), .origin = given.origin};
         uint32_t offset;
         cc_culprit blame = cc_culprit_of(&rewrite, given.had_compiled, exception, &offset);
         cc_buffer history = {0}, cause = {0};
@@ -132,6 +139,7 @@ static void judge(compilation *failed, const cc_exception *exception)
         cc_finding finding = cc_finding_about(&rewrite, CC_RULE_il_jit_rejected);
         finding.history = cc_buffer_text(&history);
         finding.of_no_callback = true;
+        finding.scope = may_come_of_a_definition(exception) ? failed->method.module : 0;
         finding.harmless = blame == CC_CULPRIT_UNSURE;
         if (blame == CC_CULPRIT_REWRITE)
             note_refusal(failed->method);

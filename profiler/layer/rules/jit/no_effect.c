@@ -38,13 +38,14 @@ typedef enum cause {
 typedef struct request {
     cc_method_id method;
     cc_method_id inliners[2];
-    uintptr_t site;
+    cc_origin origin;
     uint64_t time;
     bool has_old_code;
     bool has_purpose; /* even with no new body */
     cause why;
     cc_method_id seen; /* the inliner that has run */
     HRESULT status;
+    uintptr_t control; /* that GetReJITParameters was given */
     bool is_reported;
     cc_finding_number finding;
 } request;
@@ -106,13 +107,14 @@ static void note_cause(request *each, cause why)
 }
 
 /* A request that has a purpose of its own has served it. */
-static void note_refusal(cc_method_id method, cause why, HRESULT status)
+static void note_refusal(cc_method_id method, cause why, HRESULT status, uintptr_t control)
 {
     cc_lock_take(&awaited_lock);
     request *found = cc_map_pointer(&awaited, key_of(method));
     bool is_served = found && why == NO_BODY && found->has_purpose;
     if (found && !is_served && found->why < FAILED_CALLBACK) {
         found->status = status;
+        found->control = control;
         found->time = cc_nanoseconds();
         with_old_code -= found->has_old_code;
         found->has_old_code = false;
@@ -137,7 +139,7 @@ static void await(const cc_call *call, cc_method_id method)
     cc_checked(CC_RULE_rejit_no_effect);
     cc_method_state state = cc_method_now(method);
     const cc_call *callback = cc_current_callback();
-    request made = {method, .site = call->site, .time = cc_nanoseconds()};
+    request made = {method, .origin = cc_origin_of(call), .time = cc_nanoseconds()};
     if (call->activity == CC_API_Info_RequestReJIT) {
         made.inliners[0] = state.past.inliner;
         made.inliners[1] = state.past.latest_inliner;
@@ -229,9 +231,9 @@ static void check_parameters(cc_call *callback)
     /* Giving up on a method is a right answer to a failure that --inject has made. */
     bool is_excused = callback->withheld || cc_subject_is_leaving() || cc_active_injection;
     if (!is_excused && FAILED(cc_result_of(callback)))
-        note_refusal(method, FAILED_CALLBACK, cc_result_of(callback));
+        note_refusal(method, FAILED_CALLBACK, cc_result_of(callback), callback->arguments[2]);
     else if (!is_excused && !used_control && !is_worth_it_unchanged(method))
-        note_refusal(method, NO_BODY, S_OK);
+        note_refusal(method, NO_BODY, S_OK, callback->arguments[2]);
     else
         settle(method);
 }
@@ -244,7 +246,7 @@ static void check_error(cc_call *error)
     if (outer && cc_method_of(outer)->is_api)
         settle(method);
     else
-        note_refusal(method, REFUSED, (HRESULT)error->arguments[3]);
+        note_refusal(method, REFUSED, (HRESULT)error->arguments[3], 0);
 }
 
 static void append_method(cc_buffer *out, cc_method_id method)
@@ -284,10 +286,10 @@ static void report(const request *lost)
     append_method(&text, lost->method);
     cc_buffer_puts(&text, " had no effect: ");
     append_cause(&text, lost);
-    cc_finding_number number =
-        cc_report_for_now((cc_finding){CC_RULE_rejit_no_effect, .site = lost->site,
-                                       .detail = lost->why, .of_no_callback = true},
-                          "the ReJIT of %s", cc_buffer_text(&text));
+    cc_finding_number number = cc_report_for_now(
+        (cc_finding){CC_RULE_rejit_no_effect, .origin = lost->origin, .scope = lost->control,
+                     .detail = lost->why, .of_no_callback = true},
+        "the ReJIT of %s", cc_buffer_text(&text));
     cc_buffer_free(&text);
     cc_lock_take(&awaited_lock);
     request *still = cc_map_pointer(&awaited, key_of(lost->method));

@@ -15,7 +15,7 @@
 
 typedef struct placed {
     cc_method_id method;
-    uintptr_t site;
+    cc_origin origin;
 } placed;
 
 /* The methods whose RVA the subject has chosen, and which have not yet been compiled. */
@@ -103,7 +103,7 @@ static void note_place(cc_call *request)
     bool defines = request->activity == EMIT(DefineMethod);
     placed noted = {{cc_module_edited_by(request),
                      defines ? cc_token_defined_by(request) : (mdToken)request->arguments[0]},
-                    request->site};
+                    cc_origin_of(request)};
     if (cc_result_of(request) != S_OK || !noted.method.module || !cc_info() ||
         (request->activity == EMIT(SetMethodProps) &&
          (uint32_t)request->arguments[2] == UINT32_MAX))
@@ -154,9 +154,10 @@ static void check_body(placed checked, bool is_called)
         (row.flags & (CC_METHOD_ABSTRACT | CC_METHOD_PINVOKE)) || (row.impl_flags & NOT_IL) ||
         (row.rva != 0 && row.rva < image_size_of(checked.method.module)))
         return;
-    cc_report((cc_finding){CC_RULE_il_no_body, .site = checked.site,
+    cc_report((cc_finding){CC_RULE_il_no_body, .origin = checked.origin,
                            .module = checked.method.module, .method = checked.method.token,
-                           .harmless = !is_called, .of_no_callback = true},
+                           .harmless = !is_called, .of_no_callback = true,
+                           .scope = checked.method.module},
               "the method %s, but %s, and it was given no body with SetILFunctionBody",
               is_called ? "is called" : "needs a body",
               row.rva ? "its RVA lies outside the module's image" : "its RVA is 0");

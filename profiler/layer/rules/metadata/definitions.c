@@ -32,7 +32,7 @@
 typedef struct definition {
     ModuleID module;
     mdToken token;
-    uintptr_t site;
+    cc_origin origin;
     const char *inherited; /* the flaw that it had before the subject changed it */
     uint32_t editor;       /* the thread that is to judge it; 0 if it is judged */
     cc_finding_number finding;
@@ -77,7 +77,7 @@ static void keep(definition *kept)
 
 static void open_case(const cc_call *request, mdToken token, const char *inherited)
 {
-    definition opened = {cc_module_edited_by(request), token, request->site, inherited,
+    definition opened = {cc_module_edited_by(request), token, cc_origin_of(request), inherited,
                          .editor = cc_this_thread()->os_thread};
     if (!opened.module)
         return;
@@ -145,8 +145,9 @@ static void judge(definition *judged)
     cc_withdraw(judged->finding);
     judged->finding = 0;
     if (flaw && flaw != judged->inherited) {
-        cc_finding finding = {CC_RULE_il_definition, .site = judged->site,
-                              .detail = cc_hash_text(CC_HASH_START, flaw), .of_no_callback = true};
+        cc_finding finding = {CC_RULE_il_definition, .origin = judged->origin,
+                              .detail = cc_hash_text(CC_HASH_START, flaw), .of_no_callback = true,
+                              .scope = judged->module};
         if (CC_TOKEN_TABLE(defined.token) == CC_ROW_OF_ATTRIBUTE)
             finding.harmless = append_attribute(&name, defined);
         else

@@ -242,7 +242,7 @@ static void check_after_compilation(cc_call *finished)
         return;
     note(&undecided, key, 0);
     check_body(&(cc_rewrite){method, cc_method_now(method).original, cc_bytes_of(&given.bytes),
-                             .site = given.site},
+                             .origin = given.origin},
                true);
     cc_buffer_free(&given.bytes);
 }

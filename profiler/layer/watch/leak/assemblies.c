@@ -38,7 +38,7 @@ static bool version_of(ModuleID module, GUID *version)
 static void report(uint64_t key, uint64_t copies, const char *name, cc_injected_call call)
 {
     cc_finding finding = {CC_RULE_leak_assembly,
-                          .site = call.site,
+                          .origin = call.origin,
                           .module = call.caller.module,
                           .method = call.caller.token,
                           .harmless = copies < MANY_COPIES,

@@ -22,7 +22,7 @@ enum {
 
 typedef struct given_body {
     cc_buffer bytes;
-    uintptr_t site;
+    cc_origin origin;
 } given_body;
 
 typedef struct walk {
@@ -63,7 +63,7 @@ static void note_body(cc_call *request)
         return;
     const uint8_t *bytes = (const uint8_t *)request->arguments[1];
     cc_buffer_append(&body->bytes, bytes, cc_readable_size(bytes, (uint32_t)request->arguments[0]));
-    body->site = request->site;
+    body->origin = cc_origin_of(request);
     cc_lock_take(&bodies_lock);
     uint64_t earlier = cc_map_get(&rejit_bodies, key_of(method));
     free_body(cc_map_put(&rejit_bodies, key_of(method), (uintptr_t)body) ? earlier
@@ -82,7 +82,7 @@ static given_body body_of(cc_method_id method)
     if (body || standing) {
         const cc_buffer *bytes = body ? &body->bytes : &standing->copy;
         cc_buffer_append(&copy.bytes, bytes->data, bytes->size);
-        copy.site = body ? body->site : standing->site;
+        copy.origin = body ? body->origin : standing->origin;
     }
     cc_lock_drop(&bodies_lock);
     return copy;
@@ -137,7 +137,7 @@ static bool was_added(cc_method_id caller, cc_method_id callee, cc_injected_call
     uint64_t name = given.bytes.size > 0 ? name_of(callee.module, callee.token) : 0;
     bool is_added = calls(caller.module, cc_bytes_of(&given.bytes), name) &&
                     !calls(caller.module, cc_original_body(caller), name);
-    *found = (cc_injected_call){caller, given.site};
+    *found = (cc_injected_call){caller, given.origin};
     cc_buffer_free(&given.bytes);
     return is_added;
 }

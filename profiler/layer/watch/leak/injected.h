@@ -5,7 +5,7 @@
 
 typedef struct cc_injected_call {
     cc_method_id caller; /* the rewritten method */
-    uintptr_t site;      /* where the subject set its body */
+    cc_origin origin;    /* where the subject set its body */
 } cc_injected_call;
 
 /* True if a call that the subject has added leads here, through nothing but the framework and one

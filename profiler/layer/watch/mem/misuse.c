@@ -1,4 +1,5 @@
 #include "layer/watch/mem/misuse.h"
+#include "base/hash.h"
 
 #include <stdio.h>
 
@@ -98,6 +99,17 @@ static void describe(const cc_misuse *it, char text[LONGEST_MESSAGE])
 #undef SAY
 }
 
+/* The destructor that ran too soon, the free that did, or the allocation that is too small. */
+static uint64_t culprit_of(const cc_misuse *it)
+{
+    if (it->destroyer)
+        return cc_mix(cc_mix(0, CC_DESTROYED_USE), it->destroyer);
+    if (it->freed)
+        return cc_mix(cc_mix(0, CC_STALE_USE), (uint64_t)it->freed << 32 | it->allocated);
+    bool is_overrun = it->mistake == CC_OVERRUN && it->allocated;
+    return is_overrun ? cc_mix(cc_mix(0, CC_OVERRUN), it->allocated) : 0;
+}
+
 static cc_finding_number write_finding(const cc_misuse *it)
 {
     const cc_static_origin *origin = &cc_static_origins[it->destroyer];
@@ -123,6 +135,8 @@ static cc_finding_number write_finding(const cc_misuse *it)
         .unwind = true,
         .related = related,
         .contained = it->contained,
+        .misleads = it->contained && it->mistake == CC_STALE_USE,
+        .culprit = culprit_of(it),
         .of_no_callback = it->is_late,
         /* The runtime may be what is running, and holding its locks. */
         .of_no_method = it->in_trap || (call && cc_method_of(call)->is_api),

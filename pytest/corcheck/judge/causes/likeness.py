@@ -11,9 +11,8 @@ _IL_OFFSET = re.compile(r"\bIL_[0-9a-f]+\b")
 
 def site_of(finding: Finding) -> Hashable:
     """Its line, and those that it was inlined into. A compiler may copy one call many times."""
-    if not finding.place:
+    if not (first := finding.own_site):
         return None
-    first = finding.place[0]
     if not first.line:
         return first.library, first.offset
     inlined = (f for f in finding.place if (f.library, f.offset) == (first.library, first.offset))

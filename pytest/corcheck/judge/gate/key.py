@@ -9,8 +9,11 @@ from corcheck.model.exploration import AREA
 from corcheck.model.finding import Finding, kind_of_defect, kind_of_report
 from corcheck.model.result import Result
 
-# What an optimiser appends to the name of a function that it splits or specialises.
-_CLONE = re.compile(r"(\.(cold|part|isra|constprop|lto_priv|llvm)(\.\d+)?| \[clone [^\]]*\])+$")
+# What an optimiser appends to the name of a function that it splits or specialises, and the hash
+# that Rust appends to every name.
+_CLONE = re.compile(
+    r"(\.(cold|part|isra|constprop|lto_priv|llvm)(\.\d+)?| \[clone [^\]]*\]|::h[0-9a-f]{16})+$"
+)
 # xmm0, ymm0 and zmm0 are one register.
 _REGISTER = re.compile(r"\b(?:[xyz](?=mm))?(r[a-d]x|r[sd]i|rbp|r\d+|mm\d+|[xvdq]\d+)\b")
 _API = re.compile(r"\bI(?:CorProfiler|MetaData|MethodMalloc)\w*::(\w+)")
@@ -47,7 +50,7 @@ class Key:
 
     @staticmethod
     def of(finding: Finding, result: Result) -> "Key":
-        site = finding.place[0] if finding.place else None
+        site = finding.anchor or (finding.place[0] if finding.place else None)
         failed_call = result.injection.site if result.injection else ()
         return Key(
             finding.rule.id,
@@ -68,7 +71,7 @@ class Key:
 
     @staticmethod
     def of_record(record: Record) -> "Key":
-        site, stack = record.get("site") or {}, record.get("stack") or []
+        site, stack = record.get("anchor") or record.get("site") or {}, record.get("stack") or []
         callers = [frame for frame in stack[1:] if site and not frame.get("managed")]
         return Key(
             record["rule"],

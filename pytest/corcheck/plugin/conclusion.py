@@ -83,6 +83,6 @@ def _notes(account: Account, *, verbose: bool) -> list[str]:
             notes += [*entries, *(one_line(note.text) for note in lines)]
         # pytest has shown the others, with their failures.
         quiet = [result for result in results if not result.needs_attention]
-        notes += finding_text.describe_all(quiet, account.reproduce)
+        notes += finding_text.describe_all(quiet, account.reproduce, verbose=verbose)
     is_brief = account.status == Status.PASSED and not verbose
     return notes if is_brief else [*notes, *result_text.cell_lines(results)]

@@ -57,7 +57,8 @@ class Scenario(pytest.Item):
             self.config.stash[_TASKS] = suite.tasks(session, works)
         self.result = self.config.stash[_TASKS][self.work]()
         if self.result.needs_attention:
-            details = result_text.details(self.result, reproduce.of_scenarios(session.options))
+            again, verbose = reproduce.of_scenarios(session.options), self.config.option.verbose > 0
+            details = result_text.details(self.result, again, verbose=verbose)
             pytest.fail(details, pytrace=False)
         if self.result.outcome is not Outcome.PASSED:
             pytest.skip(printable(f"{self.result.outcome.value}: {self.result.explanation()}"))

@@ -109,7 +109,8 @@ def _body(
     verbose: bool,
 ) -> list[str]:
     """Prints the entries, and gives the lines that go between them and the last."""
-    entries = [*entries, *finding_text.describe_all(account.results, account.reproduce)]
+    findings = finding_text.describe_all(account.results, account.reproduce, verbose=verbose)
+    entries = [*entries, *findings]
     entries += result_text.endings(told, account.reproduce, verbose=verbose)
     if account.swept:
         entries += injection.entries(account.swept, account.reproduce, verbose=verbose)

@@ -2,9 +2,10 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from corcheck.judge import status
+from corcheck.judge.causes.grouping import by_cause
 from corcheck.judge.gate.baseline import KNOWN, place_of
 from corcheck.judge.gate.demands import methods_rewritten
 from corcheck.judge.gate.key import signal_in
@@ -17,18 +18,22 @@ from corcheck.reports.account import Account
 
 Json = dict[str, object]
 
+_NO_CAUSE: Json = {"cause": None, "role": None}
+
 
 def document(account: Account, *, as_baseline: bool = False) -> Json:
     """AS_BASELINE, it replaces the baseline, and keeps all of that which is not settled."""
     results, subject = account.results, account.subject
-    findings = [finding_in(result, each) for result in results for each in result.findings]
-    findings += [
-        finding_in(result, each) | {"replay": account.reproduce(result)}
-        for result in account.injected
+    causes = _causes(account.everything)
+    findings = [
+        finding_in(result, each)
+        | causes(result, each)
+        | ({"replay": account.reproduce(result)} if result.injection else {})
+        for result in account.everything
         for each in result.findings
     ]
     carried = account.review if as_baseline else Review()
-    known = {"carried": True, "suppressed": True, "suppressed_because": KNOWN}
+    known = {"carried": True, "suppressed": True, "suppressed_because": KNOWN, **_NO_CAUSE}
     findings += [{**record, **known} for record in carried.carried_findings]
     return {
         "status": account.status,
@@ -50,6 +55,17 @@ def document(account: Account, *, as_baseline: bool = False) -> Json:
         **_of_injection(account),
         **account.facts,
     }
+
+
+def _causes(results: Sequence[Result]) -> Callable[[Result, Finding], Json]:
+    """The corpus repeats the findings of its shapes, and those repeats get no cause."""
+    known: dict[tuple[int, int], Json] = {}
+    for number, cause in enumerate(by_cause(results), 1):
+        for part in cause.parts:
+            role = "consequence" if part.is_consequence else "same"
+            keys: Json = {"cause": number, "role": "lead" if part is cause.lead else role}
+            known |= {(id(result), id(finding)): keys for result, finding in part.sightings}
+    return lambda result, finding: known.get((id(result), id(finding)), _NO_CAUSE)
 
 
 def _of_reference(results: Sequence[Result]) -> Json:
@@ -171,6 +187,7 @@ def finding_alone(finding: Finding) -> Json:
     return {
         "rule": finding.rule.id,
         "severity": finding.severity,
+        "minor": finding.is_minor,
         "message": finding.message,
         "signal": signal_in(finding.message),
         "count": finding.count,
@@ -182,6 +199,7 @@ def finding_alone(finding: Finding) -> Json:
         "method": finding.method,
         "program": finding.program,
         "site": stack[0] if finding.place else None,
+        "anchor": finding.anchor and dataclasses.asdict(finding.anchor),
         "stack": stack,
         "related": [dataclasses.asdict(each) for each in finding.related],
         "history": finding.history,

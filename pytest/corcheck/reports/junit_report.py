@@ -28,7 +28,7 @@ def render(account: Account) -> str:
         case = ElementTree.SubElement(
             suite, "testcase", classname=area, name=one_line(name), time=str(result.runs.seconds)
         )
-        details = result_text.details(result, account.reproduce)
+        details = result_text.details(result, account.reproduce, verbose=True)
         if tag := _tag(result):
             message = one_line(clipped(result.explanation().partition("\n")[0], _LONGEST_NAME))
             ElementTree.SubElement(case, tag, message=message).text = details

@@ -15,6 +15,7 @@ from corcheck.base.text import (
     short_path,
 )
 from corcheck.judge import status
+from corcheck.judge.causes.grouping import by_cause
 from corcheck.model.result import Outcome, Result, by_cell
 from corcheck.reports import finding_text, unexercised
 from corcheck.reports.reproduce import Reproduce
@@ -24,10 +25,10 @@ _PROCESSES_SHOWN = 30
 _REASON_LINES_SHOWN = 200
 
 
-def details(result: Result, reproduce: Reproduce) -> str:
+def details(result: Result, reproduce: Reproduce, *, verbose: bool = False) -> str:
     """All about one scenario: its findings, why it did not pass, and where its files are."""
-    parts = [*finding_text.describe_all([result], reproduce), _remarks(result, reproduce)]
-    parts.append(unexercised.showed(result))
+    parts = finding_text.describe_all([result], reproduce, verbose=verbose)
+    parts += [_remarks(result, reproduce), unexercised.showed(result)]
     return "\n".join(part for part in parts if part)
 
 
@@ -122,8 +123,8 @@ def _outcomes(results: Sequence[Result]) -> str:
 
 def totals(results: Sequence[Result], seconds: float, injected: Sequence[Result] = ()) -> str:
     line = f"{_outcomes(results)} in {seconds:.1f} s"
-    distinct = [group[0][1] for group in finding_text.distinct(results)]
-    kinds = Counter("suppressed finding" if f.excuse else f.severity for f in distinct)
+    leads = [cause.finding for cause in by_cause(results)]
+    kinds = Counter("suppressed finding" if f.excuse else f.severity for f in leads)
     if kinds:
         line += f"; found {', '.join(counted(kinds[kind], kind) for kind in sorted(kinds))}"
     if failed := sum(result.outcome is Outcome.FAILED for result in injected):

@@ -125,7 +125,7 @@ def beside_its_controls(session, path, runtime):
 
 
 def told(result):
-    return result_text.details(result, lambda _: "")
+    return result_text.details(result, lambda _: "", verbose=True)
 
 
 def errors_in(result):

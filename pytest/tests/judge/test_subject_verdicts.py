@@ -25,7 +25,7 @@ def test_pass(shell, unruly, throws):
 def test_warning_passes_and_is_shown(shell, unruly, throws):
     ran = shell.run(throws, *unruly("no-id"))
     assert (ran.status, ran.scenario["outcome"], ran.rules) == (0, "passed", ["call.null-id"])
-    assert "warning: call.null-id: " in ran.out
+    assert "minor warnings: call.null-id; " in ran.out
 
 
 NO_THREADS = "does not monitor threads (no COR_PRF_MONITOR_THREADS in its mask), so it did not"

@@ -141,14 +141,16 @@ def test_finding_is_told_once_with_its_cells(shell, unruly, browser):
 def test_il_before_and_after(shell, browser):
     ran = shell.run(layout.CHECKS / "rewrite/line-numbers.check", "--fault=stale-branch", *REPORTS)
     shown = assert_verdict(browser, shell, ran, 1, "Failed", "1 of 1 scenario failed")
-    (finding,) = (each for each in ran.json["findings"] if each["rule"] == "il.stack-at-return")
-    before, after = shown.each("[id='il.stack-at-return-1'] figure", "e.textContent")
+    (finding,) = (each for each in ran.json["findings"] if each["rule"] == "il.argument-index")
+    before, after = shown.each("[id='il.argument-index-1'] figure", "e.textContent")
     assert f"{before}\n{after}" == finding["history"].replace("before:\n", "before").replace(
         "after:\n", "after"
     )
-    (mark,) = shown.each("[id='il.stack-at-return-1'] mark")  # the new body has nothing of the old
-    assert mark.strip() == "=> IL_000d: ret"
-    assert "=> IL_000d: ret" in ran.out  # however long the listing before it
+    (mark,) = shown.each("[id='il.argument-index-1'] mark")  # the new body has nothing of the old
+    assert mark.strip() == "=> IL_000b: ldarg.1"
+    assert "=> IL_000b: ldarg.1" in ran.out  # however long the listing before it
+    folded = shown.each("[id='il.branch-target-1'] details mark", "e.textContent")
+    assert [each.strip() for each in folded] == ["=> IL_000d: ret"]
 
 
 def test_injection(shell, browser):

@@ -45,7 +45,6 @@ def test_colour_marks_outcomes_and_severities(shell, failing):
     shown, _ = on_terminal(shell, failing, XTERM)
     red, yellow = "1;31", "33"
     assert painted(shown) == [
-        (yellow, "warning"),
         (red, "error"),
         (red, "FAILED"),
         (red, "1 failed"),

@@ -30,8 +30,8 @@ def test_flood_of_findings(shell, unruly):
     assert ran.json["findings_dropped"] > 0
     assert f"not shown: {ran.json['findings_dropped']} more findings" in ran.out
     assert (ran.status, set(ran.rules)) == (0, {"call.null-id"})
-    assert ran.out.count("warning: call.null-id") == 10
-    assert f"and {len(ran.rules) - 10} more of call.null-id" in ran.out
+    assert len(ran.rules) > 10
+    assert "minor warnings: call.null-id;" in ran.out  # the sites that had room are on one line
 
 
 def test_daemon_that_holds_the_pipes(shell, unruly):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corcheck.model.finding import Finding, Frame
+from corcheck.reports import finding_text, stack_text
 from corcheck.reports.pages.report import cutting
 
 _LISTING_TITLE = re.compile(r"^(IL before|IL after):\n", re.M)
@@ -31,10 +32,11 @@ class Evidence:
     callback: str
     thread: str
     stack: str
+    stack_note: str
     related: tuple[tuple[str, str], ...]  # each further stack, after its title
     history: str
     listings: tuple[Listing, ...]
-    earlier_rule: str  # of a contained error on the same thread
+    earlier_rule: str  # of an error whose containment may have caused it
     contained: bool
     fix: tuple[Span, ...]  # code stands out
 
@@ -48,6 +50,7 @@ def evidence_of(finding: Finding) -> Evidence:
         callback=cutting.name(finding.during),
         thread=cutting.name(finding.thread),
         stack=stack(finding.stack if finding.stack_stands_alone else ()),
+        stack_note=finding_text.TAIL_CALL if finding.clues.tail_slot else "",
         related=tuple((cutting.line(each.title), stack(each.stack)) for each in finding.related),
         history=cutting.lines(history.strip("\n")),
         listings=tuple(map(_listing, listings[::2], listings[1::2])),
@@ -58,8 +61,7 @@ def evidence_of(finding: Finding) -> Evidence:
 
 
 def stack(frames: Sequence[Frame]) -> str:
-    numbered = (f"#{depth} {cutting.line(str(frame))}" for depth, frame in enumerate(frames))
-    return cutting.lines("\n".join(numbered))
+    return cutting.lines("\n".join(map(cutting.line, stack_text.lines(frames))))
 
 
 def _listing(title: str, text: str) -> Listing:

@@ -1,12 +1,14 @@
-"""Each distinct finding once, with the cells and scenarios that had it."""
+"""Each cause once, with the cells and scenarios that had it."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from corcheck.judge.causes.grouping import Cause, by_cause
+from corcheck.judge.causes.sightings import Sighting
 from corcheck.model.finding import Finding
 from corcheck.reports import finding_text, reach
 from corcheck.reports.account import Account
-from corcheck.reports.finding_text import Sighting
 from corcheck.reports.pages.report import cutting, parts
 from corcheck.reports.pages.report.cutting import Folded
 from corcheck.reports.pages.report.evidence import Evidence, evidence_of
@@ -14,6 +16,7 @@ from corcheck.reports.pages.report.parts import Link, Place
 
 _CARDS_UNFOLDED = 3
 _MOST_CARDS = 100  # for each rule, and for all suppressed findings together
+_MOST_PARTS = 30  # of one cause
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class FindingCard:
     evidence: Evidence
     places: tuple[Place, ...]
     command: str
+    same: tuple["FindingCard", ...] = ()  # further findings with this cause
+    consequences: tuple["FindingCard", ...] = ()
+    unlisted: int = 0  # of those two
 
 
 @dataclass(frozen=True)
@@ -52,32 +58,31 @@ class FindingIndex:
 
     def __init__(self, account: Account) -> None:
         self._account = account
-        standing = [g for g in finding_text.distinct(account.results) if not _first(g).excuse]
-        self._suppressed = [
-            g for g in finding_text.distinct(account.everything) if _first(g).excuse
-        ]
-        self._by_rule: dict[str, list[list[Sighting]]] = {}
-        for group in sorted(standing, key=lambda group: (not _first(group).stands, -len(group))):
-            self._by_rule.setdefault(_first(group).rule.id, []).append(group)
-        # A finding that gets no card of its own leads to the first card of its rule.
-        self._anchors = {
-            id(finding): f"{rule}-{number if number <= _MOST_CARDS else 1}"
-            for rule, groups in self._by_rule.items()
-            for number, group in enumerate(groups, 1)
-            for _, finding in group
-        }
-        self.warning_count = sum(not _first(group).stands for group in standing)
+        standing = [each for each in by_cause(account.results) if not each.finding.excuse]
+        self._suppressed = [each for each in by_cause(account.everything) if each.finding.excuse]
+        self._by_rule: dict[str, list[Cause]] = {}
+        for cause in sorted(standing, key=_order):
+            self._by_rule.setdefault(cause.finding.rule.id, []).append(cause)
+        # A cause that gets no card of its own leads to the first card of its rule.
+        self._anchors: dict[int | str, str] = {}
+        for rule, causes in self._by_rule.items():
+            for number, cause in enumerate(causes, 1):
+                anchor = f"{rule}-{number if number <= _MOST_CARDS else 1}"
+                for _, finding in cause.sightings:
+                    self._anchors[id(finding)] = anchor
+                    self._anchors.setdefault(finding.rule.id, anchor)
+        self.warning_count = sum(not cause.finding.stands for cause in standing)
         self.suppressed_count = len(self._suppressed)
         self.dropped_count = account.tally.findings_dropped
 
     def anchor(self, finding: Finding) -> str:
         # The whole corpus's finding has no card if its shapes have it.
-        return self._anchors.get(id(finding), f"{finding.rule.id}-1")
+        return self._anchors.get(id(finding), self._anchors.get(finding.rule.id, ""))
 
     def errors(self) -> list[Finding]:
         """The commonest first."""
-        firsts = (_first(group) for groups in self._by_rule.values() for group in groups)
-        return [finding for finding in firsts if finding.stands]
+        leads = (cause.finding for causes in self._by_rule.values() for cause in causes)
+        return [finding for finding in leads if finding.stands]
 
     def links(self, findings: Iterable[Finding]) -> tuple[Link, ...]:
         """To the first error of each rule."""
@@ -89,21 +94,35 @@ class FindingIndex:
 
     def section(self) -> Findings | None:
         broken = []
-        for rule, groups in self._by_rule.items():
-            cards = [card(g, self._account, self.anchor(_first(g))) for g in groups[:_MOST_CARDS]]
-            unlisted = len(groups) - len(cards)
+        for rule, causes in self._by_rule.items():
+            cards = [self._card(each, self.anchor(each.finding)) for each in causes[:_MOST_CARDS]]
+            unlisted = len(causes) - len(cards)
             broken.append(BrokenRule(rule, cutting.folded(cards, _CARDS_UNFOLDED), unlisted))
         if not broken and not self.dropped_count:
             return None
         return Findings(tuple(broken), self.dropped_count)
 
     def suppressed_section(self) -> Suppressed | None:
-        cards = [card(group, self._account) for group in self._suppressed[:_MOST_CARDS]]
+        cards = [self._card(cause) for cause in self._suppressed[:_MOST_CARDS]]
         gone = tuple(reach.no_longer_seen(self._account.review))
         if not cards and not gone:
             return None
         unlisted = self.suppressed_count - len(cards)
         return Suppressed(cutting.folded(cards, _CARDS_UNFOLDED), unlisted, gone)
+
+    def _card(self, cause: Cause, anchor: str = "") -> FindingCard:
+        shown = [(part, card(part.sightings, self._account)) for part in cause.others[:_MOST_PARTS]]
+        return dataclasses.replace(
+            card(cause.sightings, self._account, anchor),
+            times=finding_text.times_seen(cause.parts),
+            same=tuple(each for part, each in shown if not part.is_consequence),
+            consequences=tuple(each for part, each in shown if part.is_consequence),
+            unlisted=len(cause.others) - len(shown),
+        )
+
+
+def _order(cause: Cause) -> tuple[bool, bool, int]:
+    return not cause.finding.stands, cause.is_minor, -len(cause.sightings)
 
 
 def card(group: Sequence[Sighting], account: Account, anchor: str = "") -> FindingCard:
@@ -123,7 +142,3 @@ def _name_with_rate(sighting: Sighting) -> str:
     result, finding = sighting
     rate = f" (in {finding.runs} of {result.runs.count} runs)" if result.runs.count > 1 else ""
     return parts.name_of(result) + rate
-
-
-def _first(group: Sequence[Sighting]) -> Finding:
-    return group[0][1]

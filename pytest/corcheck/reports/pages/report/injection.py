@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from corcheck.judge.causes.sightings import distinct
 from corcheck.model.result import Outcome, Result
-from corcheck.reports import finding_text, injection
+from corcheck.reports import injection
 from corcheck.reports.account import Account
 from corcheck.reports.pages.report import cutting, evidence, findings, parts
 from corcheck.reports.pages.report.cutting import Folded
@@ -60,7 +61,7 @@ def section(account: Account) -> Injections | None:
     cards = (_card(group, account) for group in injection.failures(swept))
     warnings = [
         group
-        for group in finding_text.distinct(account.injected)
+        for group in distinct(account.injected)
         if group[0][1].severity == "warning" and not group[0][1].excuse
     ]
     return Injections(

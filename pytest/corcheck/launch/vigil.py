@@ -13,7 +13,7 @@ from corcheck.launch import files
 from corcheck.launch.census import Census
 from corcheck.launch.request import Launch, Scenario
 from corcheck.model.evidence import Process
-from corcheck.model.plan import Plan
+from corcheck.model.plan import SURVEY, Plan
 from corcheck.model.summary import Call
 from corcheck.system import procfs
 from corcheck.system.procfs import Task
@@ -39,8 +39,8 @@ _ASLEEP = "every thread was blocked, and none could wake before the time limit"
 
 
 def of(launch: Launch, limit: float | None, directory: Path, traces: Census) -> "Vigil | None":
-    """Only for an app whose time is known, and which ends by itself."""
-    if not (launch.plan and launch.plan.natural_seconds and limit) or launch.stop.after:
+    """Only for a run that follows an undisturbed one or is injected, and that ends by itself."""
+    if launch.plan is None or launch.plan == SURVEY or not limit or launch.stop.after:
         return None
 
     def of_processes() -> list[Path]:
@@ -54,7 +54,8 @@ def of(launch: Launch, limit: float | None, directory: Path, traces: Census) -> 
 class Vigil:
     def __init__(self, plan: Plan, limit: float, traces: Callable[[], Sequence[Path]]) -> None:
         self._natural, self._limit, self._traces = plan.natural_seconds, limit, traces
-        self._held, self._judges_by_time = plan.held_seconds, not plan.is_replay
+        self._held = plan.held_seconds
+        self._judges_by_time = bool(plan.natural_seconds) and not plan.is_replay
         self._began = self._looked = self._still_since = self._waited_at = time.monotonic()
         self._read_at = self._starved = 0.0
         self._reprieve: float | None = None  # until the waits end that a stuck callback may need

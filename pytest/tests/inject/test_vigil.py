@@ -55,6 +55,7 @@ def end_of(monkeypatch):
 def test_threads_that_cannot_wake_prove_a_hang(end_of):
     assert end_of(lambda _: [BLOCKED, FINALIZER, like(id=3, sleep=LIMIT + 1)]) == 2
     assert end_of(lambda _: [BLOCKED], is_replay=True) == 2
+    assert end_of(lambda _: [BLOCKED], natural=0) == 2
 
 
 @pytest.mark.parametrize("host", [FINALIZER.id, 0])
@@ -65,7 +66,7 @@ def test_a_callback_may_be_sleeping_on_one_of_the_runtimes_threads(end_of, host)
 def test_a_stuck_callback_is_measured_by_the_undisturbed_run(end_of):
     assert (end_of(spinning), end_of(polling), end_of(polling, natural=3)) == (6, 14, 32)
     assert end_of(polling, held_seconds=3) == 17
-    assert end_of(polling, is_replay=True) == LIMIT
+    assert end_of(polling, is_replay=True) == end_of(polling, natural=0) == LIMIT
 
 
 def test_a_long_sleep_is_waited_for(end_of):

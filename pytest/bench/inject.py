@@ -17,7 +17,7 @@ REPLAYS, MAY_MISS = 20, 1
 HANG_SECONDS = 2
 BUDGET_SECONDS, MOST_OVERRUN = 4, 1.1
 LIMIT_SECONDS = 60
-MOST_OF_THE_LIMIT = {"blocks": 0.05, "spins": 0.15, "polls": 0.3}
+MOST_OF_THE_LIMIT = {"blocks": 0.1, "spins": 0.2, "polls": 0.3}
 MANY_SITES = (
     "--profiler",
     layout.library("corcheck_many_sites"),

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError, unknown
 from corcheck.base.text import short_path
-from corcheck.inject import kinds
+from corcheck.inject import kinds, relocation
 from corcheck.inject.proposals import Choices
 from corcheck.model.plan import Plan
 
@@ -54,6 +54,7 @@ def _read(key: str, subject: Path) -> tuple[Plan, str]:
     if missing := [each for each in wanted if each not in parts]:
         raise SetupError(f"the key lacks {missing[0]}=; copy it whole from the report")
 
+    parts = relocation.relocated(parts, subject)
     libraries = _libraries(parts)
     arguments = {k: v for k, v in parts.items() if k in kind.parameters or k in kind.optional}
     library = parts.get("library", str(subject))

@@ -9,15 +9,16 @@ from typing import Any
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status
-from corcheck.base.text import indented, printable
+from corcheck.base.text import indented, listed, printable, tell
 from corcheck.doctor import activity
 from corcheck.doctor.diagnosis import Diagnosis, diagnose
 from corcheck.doctor.probe import Probe
 from corcheck.launch import start
+from corcheck.model.subject import Settings, Subject
 from corcheck.runtimes import dotnet, environment
 from corcheck.session import arguments, context
 from corcheck.session.options import Options
-from corcheck.subjects import activation
+from corcheck.subjects import activation, placeholders
 
 
 def main(values: Mapping[str, Any]) -> Status:
@@ -35,6 +36,8 @@ def examine(
     """In a shell that has the INHERITED variables. FACTS are further keys for the REPORT."""
     runtime, subject = dotnet.find(), options.subject
     timeout = options.timeout or (subject and subject.timeout) or start.DEFAULT_TIMEOUT
+    if subject and (unset := _unset(subject, options.settings)):
+        tell([f"the config takes {listed(unset)} from the environment, which has no such variable"])
     aimed = bool(subject and subject.setup)
     with context.opened(options, {}) as session, session.workspace.scratch() as scratch:
         outfile.claim(report, inputs=[config, *session.inputs()])
@@ -59,6 +62,13 @@ def examine(
     if diagnosis.unready:
         raise SetupError(diagnosis.unready)
     return diagnosis.status
+
+
+def _unset(subject: Subject, overriding: Settings) -> list[str]:
+    """The variables that [env] refers to in vain, such as a licence key."""
+    known = {*os.environ, *(subject.launched.variables if subject.launched else ())}
+    values = (value for name, value in subject.settings if name not in dict(overriding))
+    return sorted({n for value in values for n in placeholders.variables_in(value)} - known)
 
 
 def _as_json(diagnosis: Diagnosis, runtime: dotnet.Runtime) -> dict[str, object]:

@@ -116,4 +116,4 @@ def _ending(holder: Holder) -> str:
 def _about(command: Sequence[str], news: str, holder: Holder) -> str:
     output = " | ".join(filter(str.strip, files.last_lines(holder.output).split("\n")))
     shown = clipped(shlex.join(command), 100)
-    return f"the launcher {shown} {news}; its output: {output or 'none'}"
+    return f"the launcher {shown} {news}; its output: {clipped(output, 600) or 'none'}"

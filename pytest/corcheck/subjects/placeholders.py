@@ -52,6 +52,12 @@ def of_variable(name: str) -> str:
     return f"${{{_INHERITED}{name}}}"
 
 
+def variables_in(text: str) -> list[str]:
+    """The names of those that TEXT refers to."""
+    names = _PLACEHOLDER.findall(text)
+    return [name.removeprefix(_INHERITED) for name in names if name.startswith(_INHERITED)]
+
+
 def of_launcher(launched: Launched | None) -> dict[str, str]:
     """Its variables come before corcheck's own."""
     return {_INHERITED + n: value for n, value in launched.variables.items()} if launched else {}

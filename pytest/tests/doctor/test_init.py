@@ -80,7 +80,8 @@ def test_the_clsid_is_found_however_the_library_holds_it(tmp_path, test, expecte
         ("AGENT_ACCOUNT", "eu01xx65c637a29c3982469a3fe8d1982d002c4a", True),
         ("AGENT_DisableCodeSignatureValidation", "1", False),
         ("AGENT_KEY_FILE", os.devnull, False),
-        ("AGENT_SERVICE", "shop-frontend", False),
+        ("AGENT_SERVICE", "OrderProcessingService2", False),
+        ("AGENT_TAGS", "key=value,author=me", False),
     ],
 )
 def test_what_is_taken_for_a_secret(name, value, is_secret):
@@ -109,6 +110,9 @@ def test_a_shell_gives_a_config_that_works_elsewhere_and_holds_no_secret(shell):
     assert "hunter2" not in (home / "c.toml").read_text() + str(ran)
 
     moved = home.rename(shell.directory / "moved")
+    ran = shell.corcheck("doctor", "--config", moved / "c.toml")
+    assert ran.status == 0, ran
+    assert "ACME_LICENSE_KEY from the environment" in ran.err
     subject = config.load(moved / "c.toml")
     places = {"config_dir": moved, "env:ACME_LICENSE_KEY": "later"}
     settings = {name: placeholders.expand(value, places) for name, value in subject.settings}

@@ -10,7 +10,7 @@ from pathlib import Path
 from corcheck.base.errors import SetupError
 from corcheck.doctor import clsids
 from corcheck.doctor.init import secrets
-from corcheck.subjects import config, placeholders
+from corcheck.subjects import clsid, config, placeholders
 
 _AIMING = """\
 # If the profiler instruments only chosen methods, have a command tell it of the scenarios' methods.
@@ -33,6 +33,7 @@ class Draft:
             name
             for name, value in self.variables.items()
             if secrets.is_secret(name, value) or not _is_writable(value)
+            if not (self.clsid and clsid.normalized(value) == self.clsid)
         ]
 
     def text(self, directory: Path) -> str:

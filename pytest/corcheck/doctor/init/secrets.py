@@ -4,17 +4,19 @@ import os
 import re
 
 _NAME = re.compile(
-    r"KEY|TOKEN|SECRET|PASS|PWD|CRED|LICEN[CS]E|AUTH|HEADER|COOKIE|PRIVATE|CERT|SIGNATURE|SALT"
-    r"|CONN(ECTION)?_?STR|WEBHOOK|(^|_)(DSN|PAT|PIN|PW|SAS|JWT)($|_)",
+    r"KEY|TOKEN|SECRET|PASS|PWD|CRED|LICEN[CS]E|HEADER|COOKIE|PRIVATE|CERT|SIGNATURE|SALT"
+    r"|AUTH(?!ORS?($|_))|CONN(ECTION)?_?STR|WEBHOOK|(^|_)(DSN|PAT|PIN|PW|SAS|JWT)($|_)",
     re.IGNORECASE,
 )
 _VALUE = re.compile(
     r"://[^/\s]*@"  # a URL with a user
-    r"|(key|token|secret|pass(word|wd)?|pwd|credentials?|licen[cs]e|auth\w*|sig)[\"']?\s*[=:]\s*[^\s/]"
+    r"|([\w?&-]key|token|secret|pass(word|wd)?|pwd|credentials?|licen[cs]e|auth(orization)?|\bsig)"
+    r"[\"']?\s*[=:]\s*[^\s/]"
     r"|\b(bearer|basic) \S|-----BEGIN",
     re.IGNORECASE,
 )
-_RANDOM = re.compile(r"(?=[\w+-]*\d)(?=[\w+-]*[A-Za-z])[A-Za-z0-9+]{20}|[0-9A-Fa-f-]{32}", re.ASCII)
+# A long word with several digits, or a GUID.
+_RANDOM = re.compile(r"(?=(?:[A-Za-z+]*[0-9]){3})[A-Za-z0-9+]{20}|[0-9A-Fa-f]{8}-[0-9A-Fa-f-]{27}")
 _SWITCH = re.compile(r"[01]|true|false|yes|no|on|off", re.IGNORECASE)
 
 

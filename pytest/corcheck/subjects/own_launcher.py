@@ -16,9 +16,10 @@ from corcheck.base.text import clipped, tell
 from corcheck.model.subject import Launched
 from corcheck.runtimes import environment
 from corcheck.subjects import placeholders
-from corcheck.system import files, holding, host, signals
-from corcheck.system.holding import Holder
+from corcheck.system import files, host, signals
 from corcheck.system.keeper import Tree
+from corcheck.system.launchers import holding
+from corcheck.system.launchers.holding import Holder
 
 PLACEHOLDERS = (*placeholders.SESSION, "app")
 

@@ -1,0 +1,1 @@
+"""Attending a launcher that belongs to a profiler."""

@@ -86,6 +86,23 @@ cc_code_range cc_library_code(void *library)
     return search.code;
 }
 
+static int holds_code(struct dl_phdr_info *object, size_t size, void *address)
+{
+    (void)size;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+            (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return 1;
+    }
+    return 0;
+}
+
+bool cc_is_code(uintptr_t address)
+{
+    return dl_iterate_phdr(holds_code, (void *)address);
+}
+
 bool cc_locate(uintptr_t address, cc_place *place)
 {
     Dl_info found;

@@ -34,6 +34,9 @@ typedef struct cc_code_range {
 /* Where the library's code lies. */
 cc_code_range cc_library_code(void *library);
 
+/* Whether the address is in the code of some library. */
+bool cc_is_code(uintptr_t address);
+
 typedef struct cc_place {
     const char *library;
     const char *symbol; /* null unless the library exports one there */

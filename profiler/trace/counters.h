@@ -29,6 +29,13 @@ typedef enum cc_counted {
 
     CC_COUNTS_STACK, /* `longest` has the most bytes of stack that the callback `name` used */
 
+    /* A loader's inner library `place`: the calls of `name` that the loader handed to it, those
+     * that the runtime made to it, and its stack in both. */
+    CC_COUNTS_INNER,
+    CC_COUNTS_INNER_DIRECT,
+    CC_COUNTS_INNER_STACK,
+    CC_COUNTS_LIBRARY, /* the subject has several libraries, and `place` has the role `name` */
+
     CC_COUNTED_LIMIT
 } cc_counted;
 

@@ -8,6 +8,7 @@ typedef enum cc_crossing {
     CC_CALLBACK_STARTS,
     CC_CALLBACK_ASKS, /* the call is its request, which is not yet on the thread's chain */
     CC_CALLBACK_GOES_ON,
+    CC_CALLBACK_CHANGES_HANDS, /* a turn is about to begin or to end; see turn.h */
     CC_CALLBACK_ENDS,
 } cc_crossing;
 

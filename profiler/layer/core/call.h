@@ -4,6 +4,17 @@
 
 #include "layer/core/method.h"
 
+/* What a loader's inner libraries have done in a callback; see turn.h. */
+typedef struct cc_handed {
+    struct cc_turn *turn; /* in progress */
+    uint64_t time;        /* of all the turns */
+    /* By the stopwatch: the turns that were slow by themselves, the others, and the longest other.
+     */
+    uint64_t slow_time, quick_time, longest_time;
+    uintptr_t longest_function;
+    bool was_used; /* one of them had more than a stub, and did not answer E_NOTIMPL */
+} cc_handed;
+
 typedef struct cc_call {
     cc_activity activity;
     void *self;     /* the layer's object that was called */
@@ -21,6 +32,8 @@ typedef struct cc_call {
     /* Of a callback, in nanoseconds; see stopwatch.h. */
     uint64_t subjects_time, unsettled_time;
     bool stack_is_wiped; /* below a callback, so that its use can be measured */
+
+    cc_handed handed;
 
     /* What is valid only during this callback. */
     FrameInfo frame_info;
@@ -53,6 +66,12 @@ static inline HRESULT cc_result_of(const cc_call *call)
 static inline bool cc_subject_succeeded(const cc_call *callback)
 {
     return !callback->withheld && SUCCEEDED(cc_result_of(callback));
+}
+
+/* A loader may pass on one inner library's E_NOTIMPL, though another has used the callback. */
+static inline bool cc_is_implemented(const cc_call *callback)
+{
+    return cc_result_of(callback) != E_NOTIMPL || callback->handed.was_used;
 }
 
 static inline bool cc_is_reference_call(const cc_call *call)

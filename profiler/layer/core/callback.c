@@ -5,6 +5,7 @@
 #include "layer/core/injection.h"
 #include "layer/core/part.h"
 #include "layer/core/profiler.h"
+#include "layer/core/turn.h"
 
 bool cc_callback_begin(cc_call *callback)
 {
@@ -36,6 +37,8 @@ void cc_callback_end(cc_call *callback)
     if (!callback->withheld && callback->chained) {
         cc_cross(CC_CALLBACK_ENDS, callback);
         cc_stopwatch_stop(&cc_this_thread()->stopwatch, callback);
+        if (cc_inner_count > 0)
+            cc_charge_if_inners(callback);
         cc_inject(CC_CALLBACK_RETURNED, callback);
     }
     cc_visit visit;

@@ -53,6 +53,9 @@ typedef struct cc_part {
     void (*module_found)(const cc_call *attach_complete, ModuleID module);
     /* An injector has answered a request, which no further observer sees; inside cc_work_begin. */
     void (*request_intercepted)(const cc_call *request);
+    /* An inner library's function has run for a time that the stopwatch could see; inside
+     * cc_work_begin. */
+    void (*turn_took)(cc_call *callback, uintptr_t function, uint64_t nanoseconds);
     /* A C++ exception has reached one of the layer's frames. */
     void (*exception_escaping)(void);
 

@@ -10,8 +10,10 @@
 #include "base/map.h"
 #include "base/pattern.h"
 #include "layer/core/aftermath.h"
+#include "layer/core/proxy.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
+#include "layer/core/turn.h"
 #include "log/events.h"
 #include "log/scope.h"
 #include "os/loader.h"
@@ -198,6 +200,7 @@ typedef struct draft {
     va_list arguments;
     size_t depth;
     uintptr_t addresses[DEEPEST_LOOK];
+    cc_other_party other;
 } draft;
 
 /* Stored baselines know a finding by its `site`, even where its origin gives a better stack. */
@@ -233,7 +236,7 @@ static void write_draft(void *argument)
     /* A subject that ends a callback with the call has left no frame of its own. */
     bool was_jump = stack.size == 0 && finding->unwind && callback;
     if (stack.size == 0 && (finding->unwind || finding->site))
-        append_frame(&stack, was_jump ? callback->site : finding->site);
+        append_frame(&stack, was_jump ? cc_entry_of(callback) : finding->site);
     bool was_request = finding->call && cc_method_of(finding->call)->is_api;
     write_clues(finding, number,
                 was_jump && was_request ? cc_method_of(finding->call)->slot
@@ -246,6 +249,11 @@ static void write_draft(void *argument)
         cc_buffer_truncate(&stack, 0);
         append_stored(&stack, each->stack);
         cc_log_RelatedStack(number, each->title, cc_buffer_text(&stack));
+    }
+    if (made->other.stack) {
+        cc_buffer_truncate(&stack, 0);
+        append_stored(&stack, made->other.stack);
+        cc_log_RelatedStack(number, made->other.title, cc_buffer_text(&stack));
     }
     cc_buffer_free(&stack);
     cc_buffer_free(&method.name);
@@ -262,6 +270,8 @@ write_finding(const cc_finding *finding, cc_finding_number number, concern about
         made.about = (concern){0};
     if (finding->unwind && !finding->stack)
         made.depth = cc_backtrace(made.addresses, DEEPEST_LOOK);
+    if (cc_inner_count > 0 && finding->call && cc_method_of(finding->call)->is_api)
+        made.other = cc_start_at_site(made.addresses, &made.depth, finding->site);
     va_copy(made.arguments, arguments);
     cc_call_with_room(write_draft, &made);
     va_end(made.arguments);

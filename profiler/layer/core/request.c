@@ -3,7 +3,9 @@
 #include "layer/core/border.h"
 #include "layer/core/dispatch.h"
 #include "layer/core/injection.h"
+#include "layer/core/inner.h"
 #include "layer/core/part.h"
+#include "layer/core/proxy.h"
 #include "layer/core/thread.h"
 #include "layer/core/wrapper.h"
 
@@ -14,6 +16,8 @@ bool cc_request_begin(cc_call *request)
     if (request->chained) {
         cc_cross(CC_CALLBACK_ASKS, request);
         cc_stopwatch_stop(&cc_this_thread()->stopwatch, cc_this_thread()->innermost);
+        if (cc_inner_count > 0)
+            cc_see_through_proxy(request);
     }
     cc_inject(CC_REQUEST_ARRIVES, request);
     cc_visit visit;

@@ -50,6 +50,13 @@ void cc_count_step_as_check(cc_step step, cc_rule rule)
     explain(step, CC_COUNTS_CHECKS, cc_rules[rule].id);
 }
 
+void cc_count_step_as_inners(cc_step step, const char *library)
+{
+    cc_trace_explain_counter((cc_counter_meaning){
+        first_symbol + step, CC_COUNTS_INNER_DIRECT,
+        cc_text_of(steps[step - CC_STEP_DIRECT_ENTER].name), .place = cc_text_of(library)});
+}
+
 static void give_up_state(void)
 {
     cc_thread *ended = cc_current_thread;

@@ -31,9 +31,10 @@ typedef struct cc_thread {
     cc_counter_block *counters;
     cc_call *innermost;
     cc_stopwatch stopwatch;
-    bool working;       /* inside cc_work_begin, perhaps holding one of the layer's locks */
-    bool is_runtimes;   /* the runtime has called the subject on it */
-    uint32_t os_thread; /* 0 while nobody uses this */
+    bool working;           /* inside cc_work_begin, perhaps holding one of the layer's locks */
+    bool is_runtimes;       /* the runtime has called the subject on it */
+    uint32_t os_thread;     /* 0 while nobody uses this */
+    uintptr_t proxied_from; /* an inner library's call of a proxy's SetEventMask, in progress */
     uintptr_t known_pages[CC_KNOWN_PAGES]; /* the cache of access.h */
     struct cc_thread *next;
 } cc_thread;
@@ -84,6 +85,9 @@ bool cc_is_in_signal_handler(void);
 
 /* Has every count of the step count as a check of the rule too. Call it once for each pair. */
 void cc_count_step_as_check(cc_step step, cc_rule rule);
+
+/* Has them count as calls of this inner library too. */
+void cc_count_step_as_inners(cc_step step, const char *library);
 
 /* Brackets a step, so that it shows as in progress. */
 void cc_step_begin(cc_step step);

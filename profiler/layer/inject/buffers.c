@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "layer/core/inner.h"
 #include "layer/core/report.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
@@ -63,8 +64,8 @@ static uintptr_t subjects_frame(const touch *made)
 {
     for (size_t i = 0; i < made->depth; i++) {
         cc_place place;
-        if (cc_locate(made->stack[i], &place) &&
-            strcmp(place.library, cc_layer_settings.subject) == 0)
+        if (cc_inner_at(made->stack[i]) || (cc_locate(made->stack[i], &place) &&
+                                            strcmp(place.library, cc_layer_settings.subject) == 0))
             return made->stack[i];
     }
     return 0;

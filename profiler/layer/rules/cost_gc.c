@@ -10,6 +10,7 @@
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
+#include "layer/state/loader/askers.h"
 #include "layer/state/mask.h"
 #include "trace/writer.h"
 
@@ -72,20 +73,23 @@ static void check_heap_walk(const cc_call *callback)
 {
     static CC_LASTING atomic_bool reported;
     cc_checked(CC_RULE_cost_heap_walk);
-    if ((cc_subject_mask() & COR_PRF_MONITOR_GC) && !atomic_exchange(&reported, true))
-        cc_report((cc_finding){CC_RULE_cost_heap_walk, callback,
-                               .origin = cc_origin_of_flag(COR_PRF_MONITOR_GC)},
+    if (!(cc_subject_mask() & COR_PRF_MONITOR_GC) || atomic_exchange(&reported, true))
+        return;
+    cc_askers askers = cc_askers_of(COR_PRF_MONITOR_GC);
+    for (size_t each = 0; each < askers.count; each++)
+        cc_report((cc_finding){CC_RULE_cost_heap_walk, callback, askers.sites[each],
+                               .origin = askers.origins[each]},
                   "COR_PRF_MONITOR_GC makes every collection walk the heap");
 }
 
-static uintptr_t function_at(const cc_call *callback, unsigned place)
+static uintptr_t function_at(unsigned place)
 {
-    return (*(const uintptr_t *const *)callback->target)[cc_methods[activities[place]].slot];
+    return cc_handler_of(activities[place], COR_PRF_MONITOR_GC);
 }
 
 /* The callbacks that the subject has used, and those that it seems to be waiting for: if some of
  * its callbacks are stubs, any that has not come yet and is not a stub. */
-static unsigned wanted(const cc_call *callback)
+static unsigned wanted(void)
 {
     /* Only these slots are sure to exist in its version of the interface. */
     unsigned present = REPORTS;
@@ -94,7 +98,7 @@ static unsigned wanted(const cc_call *callback)
     present &= came & WIDE_RANGES ? ~0U : ~WIDE_RANGES;
     unsigned stubs = 0;
     for (unsigned place = 1; place < PLACE_COUNT; place++) {
-        if (present >> place & 1 && cc_is_constant_function(function_at(callback, place)))
+        if (present >> place & 1 && cc_is_constant_function(function_at(place)))
             stubs |= 1U << place;
     }
     /* Without stubs to go by, it may be waiting for the moves of a compacting collection. */
@@ -122,7 +126,7 @@ static void check_use(const cc_call *finished)
     static CC_LASTING cc_finding_number standing;
     static CC_LASTING unsigned judged = ~0U;
     cc_checked(CC_RULE_cost_unused_gc_events);
-    unsigned needs = wanted(finished);
+    unsigned needs = wanted();
     if (needs == judged)
         return;
     judged = needs;
@@ -134,7 +138,7 @@ static void check_use(const cc_call *finished)
     append_loss(&loss, needs);
     standing = cc_report_for_now(
         (cc_finding){CC_RULE_cost_unused_gc_events, finished, .detail = needs,
-                     .site = function_at(finished, AT_ObjectReferences)},
+                     .site = function_at(AT_ObjectReferences)},
         "the profiler ignores the callbacks that report the heap: each is an empty stub or returns "
         "E_NOTIMPL, and the runtime makes them all the same\nthe reports took %.2f ms of this "
         "collection's %.2f ms\n"
@@ -148,8 +152,9 @@ static void check_use(const cc_call *finished)
 static void check_walker(const cc_call *references)
 {
     cc_checked(CC_RULE_cost_idle_heap_walk);
-    if (SUCCEEDED(cc_result_of(references)) && cc_is_constant_function(references->site))
-        cc_report((cc_finding){CC_RULE_cost_idle_heap_walk, .call = references},
+    uintptr_t function = function_at(AT_ObjectReferences);
+    if (SUCCEEDED(cc_result_of(references)) && cc_is_constant_function(function))
+        cc_report((cc_finding){CC_RULE_cost_idle_heap_walk, references, .site = function},
                   "ObjectReferences does nothing but succeed, so it is called for every live "
                   "object in every collection");
 }
@@ -159,8 +164,8 @@ static void note_answer(const cc_call *callback, unsigned place)
     unsigned bit = 1U << place;
     if (!(came & bit))
         came |= bit;
-    if (!(used & bit) && cc_result_of(callback) != E_NOTIMPL &&
-        !cc_is_constant_function(callback->site))
+    if (!(used & bit) && cc_is_implemented(callback) &&
+        !cc_is_constant_function(function_at(place)))
         used |= bit;
 }
 

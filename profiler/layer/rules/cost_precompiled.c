@@ -2,6 +2,7 @@
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
+#include "layer/state/loader/askers.h"
 #include "layer/state/mask.h"
 
 static void check_mask(cc_call *initialize)
@@ -20,9 +21,10 @@ static void check_mask(cc_call *initialize)
     COR_PRF_MONITOR mask = cc_subject_mask();
     cc_checked(CC_RULE_cost_no_precompiled_code);
     for (size_t i = 0; i < CC_LENGTH(against_precompiled); i++) {
-        if (mask & against_precompiled[i].flag)
-            cc_report((cc_finding){CC_RULE_cost_no_precompiled_code, initialize, .detail = i,
-                                   .origin = cc_origin_of_flag(against_precompiled[i].flag)},
+        cc_askers askers = cc_askers_of(against_precompiled[i].flag);
+        for (size_t each = 0; (mask & against_precompiled[i].flag) && each < askers.count; each++)
+            cc_report((cc_finding){CC_RULE_cost_no_precompiled_code, initialize, askers.sites[each],
+                                   .detail = i, .origin = askers.origins[each]},
                       "COR_PRF_%s turns ReadyToRun code off", against_precompiled[i].name);
     }
 }

@@ -1,4 +1,5 @@
 /* The load rules: at which step, and why, the subject did not start. The runtime tells nobody. */
+#include "layer/core/inner.h"
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/settings.h"
@@ -80,6 +81,37 @@ static void check_attachable(const GUID *iid, HRESULT result, const void *answer
                 S_OK);
 }
 
+/* The inner library's function whose failure a loader has passed on, or 0. */
+static cc_stack source_of(HRESULT result)
+{
+    for (unsigned i = 0; i < cc_inner_count && FAILED(result); i++) {
+        if (cc_inners[i].start.result == result)
+            return cc_inners[i].start.function;
+    }
+    return 0;
+}
+
+/* Such a run tests nothing of that library, and would otherwise pass in silence. */
+static void check_inners(void)
+{
+    static const struct {
+        cc_rule rule;
+        const char *name;
+    } steps[] = {
+        [CC_INNER_GET_CLASS_OBJECT] = {CC_RULE_load_wrong_clsid, "DllGetClassObject"},
+        [CC_INNER_CREATE_INSTANCE] = {CC_RULE_load_creation_failed, "CreateInstance"},
+        [CC_INNER_INITIALIZE] = {CC_RULE_load_initialize_failed, "Initialize"},
+    };
+    for (unsigned i = 0; i < cc_inner_count; i++) {
+        cc_inner_start start = cc_inners[i].start;
+        if (FAILED(start.result) && start.result != CORPROF_E_PROFILER_CANCEL_ACTIVATION)
+            cc_report(
+                (cc_finding){steps[start.step].rule, .stack = start.function, .harmless = true},
+                "an inner library's %s returned 0x%08x, and the loader went on",
+                steps[start.step].name, (unsigned)start.result);
+    }
+}
+
 static void check_initialized(cc_call *initialize)
 {
     if (initialize->withheld)
@@ -90,15 +122,18 @@ static void check_initialized(cc_call *initialize)
         cc_checked(CC_RULE_load_not_attachable);
     cc_checked(CC_RULE_load_declined);
     cc_checked(CC_RULE_load_initialize_failed);
+    cc_stack source = source_of(result);
     if (result == CORPROF_E_PROFILER_CANCEL_ACTIVATION)
-        cc_report((cc_finding){CC_RULE_load_declined, .call = initialize},
+        cc_report((cc_finding){CC_RULE_load_declined, initialize, .stack = source},
                   "%s declined this process", cc_call_name(initialize));
     else if (attaches && (result == E_NOTIMPL || result == CORPROF_E_PROFILER_NOT_ATTACHABLE))
-        cc_report((cc_finding){CC_RULE_load_not_attachable, .call = initialize},
+        cc_report((cc_finding){CC_RULE_load_not_attachable, initialize, .stack = source},
                   "InitializeForAttach refused with 0x%08x", (unsigned)result);
     else if (FAILED(result))
-        cc_report((cc_finding){CC_RULE_load_initialize_failed, .call = initialize},
+        cc_report((cc_finding){CC_RULE_load_initialize_failed, initialize, .stack = source},
                   "%s returned 0x%08x", cc_call_name(initialize), (unsigned)result);
+    else
+        check_inners();
 }
 
 /* The core has withheld Initialize if the runtime lacks the interface. */

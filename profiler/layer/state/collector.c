@@ -78,8 +78,7 @@ static void note_walked(cc_call *references)
 
 static void note_moves(cc_call *moved)
 {
-    if (!moves_were_used && cc_result_of(moved) != E_NOTIMPL &&
-        !cc_is_constant_function(moved->site))
+    if (!moves_were_used && cc_is_implemented(moved) && !cc_is_constant_function(moved->site))
         moves_were_used = true;
     moves_came = true;
 }

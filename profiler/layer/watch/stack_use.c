@@ -10,6 +10,7 @@
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
+#include "layer/core/turn.h"
 #include "layer/watch/intercept.h"
 #include "os/stacks/libraries.h"
 #include "os/stacks/marks.h"
@@ -27,7 +28,7 @@ enum {
 
 static cc_counter_block *deepest; /* for each callback, in `longest` */
 static uint32_t first_calls[CC_METHOD_COUNT];
-static atomic_bool has_overflowed[CC_METHOD_COUNT];
+static atomic_bool has_overflowed[CC_MOST_INNERS + 1][CC_METHOD_COUNT]; /* the subject's first */
 
 /* The runtime makes these on the main thread, or on a thread of its own. */
 static bool has_large_stack(cc_activity callback)
@@ -49,7 +50,7 @@ static uintptr_t function_at_limit(const cc_call *callback, uintptr_t lowest)
         if (function != 0 && function != word)
             return function;
     }
-    return callback->site;
+    return 0;
 }
 
 /* The subject's own threads are as large as it makes them. */
@@ -72,8 +73,14 @@ static void note_depth(cc_call *callback, uintptr_t lowest, const cc_call *reque
     uint64_t before = *most;
     while (used > before && !atomic_compare_exchange_weak(most, &before, used)) {
     }
+    const cc_turn *turn = callback->handed.turn;
+    uintptr_t function = cc_entry_of(callback);
+    cc_inner *inner = turn ? turn->inner : cc_inner_count > 0 ? cc_inner_at(function) : NULL;
+    if (inner)
+        cc_charge(inner, CC_SHARE_STACK, callback->activity, used);
+    atomic_bool *reported = has_overflowed[inner ? inner - cc_inners + 1 : 0];
     bool overflows = used > SMALL_STACK && is_on_apps_thread(callback) &&
-                     !atomic_exchange(&has_overflowed[callback->activity], true);
+                     !atomic_exchange(&reported[callback->activity], true);
     cc_visit visit;
     if ((before != 0 && !overflows) || !cc_work_begin(&visit))
         return;
@@ -88,7 +95,7 @@ static void note_depth(cc_call *callback, uintptr_t lowest, const cc_call *reque
         uintptr_t site = callback->stack_is_wiped || !request
                              ? function_at_limit(callback, lowest)
                              : (uintptr_t)_Unwind_FindEnclosingFunction((void *)request->site);
-        cc_report((cc_finding){CC_RULE_mem_stack_use, .site = site ? site : callback->site,
+        cc_report((cc_finding){CC_RULE_mem_stack_use, .site = site ? site : function,
                                .harmless = callback->activity == CC_ON_Shutdown},
                   "a callback uses %u KB of the stack, and a small thread has only %u KB",
                   (unsigned)((used + 1023) >> 10), SMALL_STACK >> 10);
@@ -108,6 +115,10 @@ static void measure(cc_crossing crossing, cc_call *callback, const cc_call *requ
         break;
     case CC_CALLBACK_GOES_ON:
         cc_wipe_marks(CC_NEARBY);
+        break;
+    case CC_CALLBACK_CHANGES_HANDS:
+        note_depth(callback, cc_lowest_mark(CC_WHOLE_STACK), NULL);
+        cc_wipe_marks(CC_WHOLE_STACK);
         break;
     case CC_CALLBACK_ENDS:
         note_depth(callback, cc_lowest_mark(CC_WHOLE_STACK), NULL);

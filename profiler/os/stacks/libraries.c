@@ -23,6 +23,7 @@ static const char languages[] = "libc.so*\nlibm.so*\nlibstdc++.so*\nlibc++*\nlib
 static const char systems[] = "/lib/*\n/lib64/*\n/usr/lib/*\n/usr/lib64/*";
 
 cc_library cc_libraries[CC_MOST_LIBRARIES] = {{.path = ""}};
+unsigned cc_subject_library;
 
 static _Atomic unsigned count = 1;
 static struct stat subject_file;
@@ -71,6 +72,11 @@ static bool is_subject(const char *path)
            file.st_ino == subject_file.st_ino;
 }
 
+static bool is_shared(const char *path)
+{
+    return cc_patterns_match(languages, cc_file_name(path)) || cc_patterns_match(systems, path);
+}
+
 static cc_owner owner_of(const char *path)
 {
     const char *name = cc_file_name(path);
@@ -80,10 +86,10 @@ static cc_owner owner_of(const char *path)
         return CC_OWNER_LAYER;
     if (is_subject(path)) {
         is_subject_loaded = true;
+        cc_subject_library = count;
         return CC_OWNER_SUBJECT;
     }
-    bool is_shared = cc_patterns_match(languages, name) || cc_patterns_match(systems, path);
-    return !is_shared && is_expected(path) ? CC_OWNER_SUBJECT : CC_OWNER_CALLER;
+    return !is_shared(path) && is_expected(path) ? CC_OWNER_SUBJECT : CC_OWNER_CALLER;
 }
 
 /* The loader lists a library before those that it needs. */
@@ -132,6 +138,7 @@ static unsigned number_for(const char *path)
         return 0;
     cc_libraries[count].path = memcpy(paths + paths_size, path, size);
     cc_libraries[count].owner = owner_of(path);
+    cc_libraries[count].is_shared = is_shared(path);
     paths_size += size;
     return count++;
 }
@@ -180,6 +187,11 @@ unsigned cc_known_library_at(uintptr_t address)
             return number;
     }
     return 0;
+}
+
+bool cc_is_subjects(uintptr_t address)
+{
+    return cc_libraries[cc_known_library_at(address)].owner == CC_OWNER_SUBJECT;
 }
 
 unsigned cc_library_at(uintptr_t address)

@@ -17,6 +17,7 @@ typedef struct cc_library {
     const char *path;
     uintptr_t base, start, end; /* the last two bound all of its segments */
     cc_owner owner;
+    bool is_shared;        /* it is the system's or a language's, whoever has loaded it */
     _Atomic uint8_t loads; /* counts loads and unloads, so it is odd while it is loaded */
 } cc_library;
 
@@ -26,6 +27,9 @@ enum {
 
 /* Number 0 stands for no library. One that is loaded again has the number that it had. */
 extern cc_library cc_libraries[CC_MOST_LIBRARIES];
+
+/* The number of the subject's own library; 0 until that is listed. */
+extern unsigned cc_subject_library;
 
 /* Call it before all else here, and before the subject is loaded. */
 void cc_libraries_start(const char *subject);
@@ -38,6 +42,9 @@ void cc_libraries_refresh(void);
 unsigned cc_known_library_at(uintptr_t address);
 /* For code. It refreshes the list if the address is in a library that is not known yet. */
 unsigned cc_library_at(uintptr_t address);
+
+/* Among the known libraries, for code or data. */
+bool cc_is_subjects(uintptr_t address);
 
 static inline cc_owner cc_owner_of_code(uintptr_t address)
 {

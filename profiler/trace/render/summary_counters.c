@@ -145,6 +145,35 @@ static void add_stack_use(cc_buffer *json, const cc_counter_meaning *meaning, co
     cc_buffer_printf(json, ": %" PRIu64, sum->longest);
 }
 
+static void add_share(cc_buffer *json, const cc_counter_meaning *meaning, const cc_counter *sum)
+{
+    if (meaning->counts < CC_COUNTS_INNER || meaning->counts > CC_COUNTS_INNER_STACK)
+        return;
+    cc_json_open(json);
+    cc_json_text(json, "library", meaning->place);
+    cc_json_text(json, "name", meaning->name);
+    if (meaning->counts == CC_COUNTS_INNER_STACK) {
+        cc_json_number(json, "stack_bytes", sum->longest);
+    } else {
+        cc_json_flag(json, "direct", meaning->counts == CC_COUNTS_INNER_DIRECT);
+        cc_json_number(json, "calls", sum->calls);
+        cc_json_number(json, "ns", sum->nanoseconds);
+        cc_json_number(json, "longest_ns", sum->longest);
+    }
+    cc_buffer_puts(json, "}");
+}
+
+static void add_library(cc_buffer *json, const cc_counter_meaning *meaning, const cc_counter *sum)
+{
+    (void)sum;
+    if (meaning->counts != CC_COUNTS_LIBRARY)
+        return;
+    cc_json_open(json);
+    cc_json_text(json, "path", meaning->place);
+    cc_json_text(json, "role", meaning->name);
+    cc_buffer_puts(json, "}");
+}
+
 static void add_list(cc_buffer *json, const cc_totals *totals, const char *key,
                      const char brackets[2], item_writer *add_item)
 {
@@ -180,4 +209,6 @@ void cc_add_totals(cc_buffer *json, const cc_totals *totals)
     cc_json_number(json, "calls_in_no_library", calls_of(totals, CC_COUNTS_CALLS_IN_NO_LIBRARY));
     add_list(json, totals, "openings", "[]", add_opening);
     add_list(json, totals, "injected", "[]", add_injection);
+    add_list(json, totals, "libraries", "[]", add_library);
+    add_list(json, totals, "shares", "[]", add_share);
 }

@@ -63,6 +63,11 @@ class Stacks:
         stack = [self._located(address) for address, _ in noted.frames]
         overflowed, outer = "overflow" in noted.facts, list[Frame]()
         first = next((at for at, frame in enumerate(stack) if self._is_profilers(frame)), None)
+        # Behind a loader, a tail call leaves the loader's frames, and none of the inner library's.
+        entered = self._located(noted.entry)
+        if self._is_profilers(entered) and not any(f.library == entered.library for f in stack):
+            is_beneath = first is not None and any(_OURS.search(f.library) for f in stack[:first])
+            first = None if is_beneath else first
         if first is None:
             inner, own = stack, list(filter(self._is_profilers, [self._located(noted.entry)]))
         else:

@@ -106,6 +106,7 @@ class Finding:
     runs: int = 1  # how many of the scenario's runs had it
     suppression: int | None = None  # which of the subject's suppressions covers it
     excuse: str = ""  # why it does not fail the run, if it is suppressed or baselined
+    library: str = ""  # behind a loader: the name of the library that its site is in
     clues: Clues = field(default=Clues(), compare=False)
 
     @property
@@ -167,4 +168,4 @@ class Finding:
     @property
     def identity(self) -> tuple[object, ...]:
         """Equal for the same bug in another run or scenario."""
-        return *self.cause, self.kind or without_numbers(self.message), self.excuse
+        return *self.cause, self.library, self.kind or without_numbers(self.message), self.excuse

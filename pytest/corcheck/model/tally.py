@@ -34,6 +34,15 @@ class Usage:
         return Usage(self.calls + other.calls, self.ns + other.ns, longest, deepest)
 
 
+@dataclass(frozen=True)
+class Share:
+    """The part that one of a loader's inner libraries has in a callback or a hook."""
+
+    library: str
+    name: str  # the activity's
+    is_direct: bool = False  # the runtime called the library itself, and the loader took no part
+
+
 @dataclass(frozen=True, order=True)
 class Site:
     """A place in a library that calls the API."""
@@ -76,6 +85,11 @@ class Tally:
 
     unwatched: Mapping[Unwatched, int] = field(default_factory=dict)  # how many, or 0
 
+    # For a subject of several libraries, each by its name.
+    loader: str = ""
+    shares: Mapping[Share, Usage] = field(default_factory=dict)
+    undivided: frozenset[str] = frozenset()  # their time is in that of whichever calls them
+
     @property
     def findings_dropped(self) -> int:
         return self.errors_dropped + self.warnings_dropped
@@ -87,12 +101,8 @@ class Tally:
 
 def combined(tallies: Iterable[Tally]) -> Tally:
     parts = list(tallies)
-    activities: dict[Activity, Usage] = {}
-    for part in parts:
-        for activity, usage in part.activities.items():
-            activities[activity] = activities.get(activity, Usage()) + usage
     return Tally(
-        activities,
+        _added(part.activities for part in parts),
         summed(part.checks for part in parts),
         sum(part.errors_dropped for part in parts),
         sum(part.warnings_dropped for part in parts),
@@ -102,7 +112,18 @@ def combined(tallies: Iterable[Tally]) -> Tally:
         sum(part.calls_from_dropped_sites for part in parts),
         sum(part.calls_from_no_library for part in parts),
         summed(part.unwatched for part in parts),
+        loader=max((part.loader for part in parts), default=""),
+        shares=_added(part.shares for part in parts),
+        undivided=frozenset(name for part in parts for name in part.undivided),
     )
+
+
+def _added(parts: Iterable[Mapping[_Key, Usage]]) -> dict[_Key, Usage]:
+    total: dict[_Key, Usage] = {}
+    for part in parts:
+        for key, usage in part.items():
+            total[key] = total.get(key, Usage()) + usage
+    return total
 
 
 def summed(parts: Iterable[Mapping[_Key, int]]) -> dict[_Key, int]:

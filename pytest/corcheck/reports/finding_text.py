@@ -44,7 +44,7 @@ def _entries(causes: Sequence[Cause], reproduce: Reproduce | None, verbose: bool
         rule = cause.finding.rule.id
         seen[rule] += 1
         if seen[rule] <= _SHOWN_FOR_A_RULE:
-            entries.append(_describe(cause, reproduce, verbose))
+            entries.append(describe(cause, reproduce, verbose))
         elif seen[rule] == _SHOWN_FOR_A_RULE + 1:
             more = f"{totals[rule] - _SHOWN_FOR_A_RULE} more"
             more += " suppressed" * bool(cause.finding.excuse)
@@ -52,7 +52,7 @@ def _entries(causes: Sequence[Cause], reproduce: Reproduce | None, verbose: bool
     return entries
 
 
-def _describe(cause: Cause, reproduce: Reproduce | None, verbose: bool) -> str:
+def describe(cause: Cause, reproduce: Reproduce | None, verbose: bool = False) -> str:
     result, finding = cause.lead.sightings[0]
     if finding.excuse:
         site = finding.own_site
@@ -109,6 +109,7 @@ def _summary(finding: Finding) -> str:
 def _evidence(finding: Finding) -> list[str]:
     context = (("on thread", finding.thread), ("in", finding.during), ("for", finding.method))
     lines = [" ".join(f"{word} {_text(value)}" for word, value in context if value)]
+    lines += [f"in the library {_text(finding.library)}"] * bool(finding.library)
     most = _FRAMES_SHOWN * (2 if finding.is_ending else 1)
     lines += _frames(finding.stack, most) if finding.stack_stands_alone else []
     lines += [TAIL_CALL] if finding.clues.tail_slot else []

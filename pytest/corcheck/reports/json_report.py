@@ -13,7 +13,7 @@ from corcheck.judge.gate.review import Review
 from corcheck.model.finding import Finding
 from corcheck.model.result import STAGES, Outcome, Result, by_cell
 from corcheck.product import catalogue
-from corcheck.reports import costs, coverage, injection, reach, unexercised
+from corcheck.reports import coverage, injection, library_costs, reach, unexercised
 from corcheck.reports.account import Account
 
 Json = dict[str, object]
@@ -81,7 +81,7 @@ def _of_subject(account: Account) -> Json:
             {"id": rule.id, "checked": account.tally.checks.get(rule.id, 0), "needs": rule.needs}
             for rule in catalogue.rules().values()
         ],
-        "cost": [dataclasses.asdict(cost) for cost in costs.of(account.tally)],
+        **library_costs.as_json(account.tally),
         "unwatched": [
             dataclasses.asdict(each) | {"count": count}
             for each, count in sorted(account.tally.unwatched.items())
@@ -205,4 +205,5 @@ def finding_alone(finding: Finding) -> Json:
         "history": finding.history,
         "contained": finding.contained,
         "followed": finding.followed,
+        **({"library": finding.library} if finding.library else {}),
     }

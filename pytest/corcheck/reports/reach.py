@@ -10,7 +10,7 @@ from corcheck.judge.gate.review import Review
 from corcheck.model.result import STAGES, Result
 from corcheck.model.tally import Tally
 from corcheck.product import catalogue
-from corcheck.reports import costs
+from corcheck.reports import costs, library_costs
 
 _COSTS_SHOWN = 8
 
@@ -108,29 +108,22 @@ def wrapped(text: str, hanging: str) -> list[str]:
 def _costs(tally: Tally) -> list[str]:
     if not (dearest := costs.of(tally)):
         return []
-    table = [("", "calls", "total", "mean", "longest", "stack")]
-    for cost in dearest[:_COSTS_SHOWN]:
-        times = (duration(ns) for ns in (cost.total_ns, cost.mean_ns, cost.longest_ns))
-        total, mean, longest = times
-        table.append(
-            (
-                one_line(f"{cost.kind} {cost.name}"),
-                f"{cost.calls:,}",
-                total,
-                mean,
-                longest,
-                cost.stack,
-            )
-        )
+    table: list[tuple[str, ...]] = [("", "calls", "total", "mean", "longest", "stack")]
+    for cost in (shown := dearest[:_COSTS_SHOWN]):
+        table.append(_cost_row(f"{cost.kind} {cost.name}", cost))
+        table += [_cost_row(f"  in {each.name}", each) for each in library_costs.of(cost, tally)]
     width = max(len(row[0]) for row in table)
     rows = [f"  {name:{width}}" + "".join(f"{c:>12}" for c in cells) for name, *cells in table]
-    heading = (
-        f"cost, the top {len(rows) - 1} of {len(dearest)} (a callback includes its API calls):"
-    )
+    heading = f"cost, the top {len(shown)} of {len(dearest)} (a callback includes its API calls):"
     deepest = max(dearest, key=lambda cost: cost.stack_bytes or 0)
-    unseen = deepest.stack_bytes and deepest not in dearest[:_COSTS_SHOWN]
+    unseen = deepest.stack_bytes and deepest not in shown
     note = [f"  the most stack is {one_line(deepest.name)}'s: {deepest.stack}"] if unseen else []
-    return [heading, *rows, *note]
+    return [heading, *rows, *note, *wrapped(one_line(library_costs.caveat(tally)), "    ")]
+
+
+def _cost_row(label: str, cost: costs.Cost) -> tuple[str, ...]:
+    times = (duration(ns) for ns in (cost.total_ns, cost.mean_ns, cost.longest_ns))
+    return one_line(label), f"{cost.calls:,}", *times, cost.stack
 
 
 def no_longer_seen(review: Review) -> list[str]:

@@ -12,6 +12,7 @@ from corcheck.model.summary import Call, Rewrite, Summary
 from corcheck.model.tally import Activity, Opening, Site, Tally, Unwatched, Usage, summed
 from corcheck.product import catalogue
 from corcheck.traces import stacks, tool
+from corcheck.traces.libraries import Libraries
 
 Record = Mapping[str, Any]
 
@@ -19,6 +20,7 @@ Record = Mapping[str, Any]
 def read(trace: Path) -> Summary:
     said = json.loads(tool.render("summary", trace))
     clues = {each["number"]: each for each in said["clues"]}
+    libraries = Libraries(said)
     plain = ("ready", "finished", "complete", "fault_fired", "runtime", "mask", "events")
     return Summary(
         **{key: said[key] for key in (*plain, "invariants", "violation_count")},
@@ -26,9 +28,10 @@ def read(trace: Path) -> Summary:
         errors=tuple(said["errors"]),
         violations=tuple(said["violations"]),
         in_progress=tuple(map(_call, said["in_progress"])),
-        tally=_tally(said),
+        tally=_tally(said, libraries),
         findings=tuple(
-            _finding(each, said["related"], clues.get(each["number"])) for each in said["findings"]
+            libraries.attributed(_finding(each, said["related"], clues.get(each["number"])))
+            for each in said["findings"]
         ),
         rewrites=frozenset(Rewrite(**each) for each in said["rewrites"]),
     )
@@ -55,7 +58,7 @@ def _call(record: Record) -> Call:
     return Call(record["thread"], _activity(record), *progress)
 
 
-def _tally(said: Record) -> Tally:
+def _tally(said: Record, libraries: Libraries) -> Tally:
     return Tally(
         activities={
             _activity(each): Usage(
@@ -83,6 +86,9 @@ def _tally(said: Record) -> Tally:
         unwatched=summed(
             {Unwatched(each["family"], each["what"]): each["count"]} for each in said["unwatched"]
         ),
+        loader=libraries.loader,
+        shares=libraries.shares(),
+        undivided=libraries.undivided,
     )
 
 

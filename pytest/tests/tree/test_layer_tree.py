@@ -79,7 +79,7 @@ def test_no_files_form_a_cycle(uses):
 
 
 def test_the_core_and_the_trackers_name_no_rule():
-    files = [LAYER / "library.c", *LAYER.glob("core/*"), *LAYER.glob("state/*")]
+    files = [LAYER / "library.c", *LAYER.glob("core/*"), *LAYER.glob("state/**/*.[ch]")]
     assert [file.name for file in files if re.search(r"CC_RULE_[a-z]", code_of(file))] == []
 
 

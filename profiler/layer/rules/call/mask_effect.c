@@ -3,6 +3,7 @@
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/state/hooks.h"
+#include "layer/state/loader/askers.h"
 #include "layer/state/mask.h"
 
 static void check_mask_effect(cc_call *initialize)
@@ -27,9 +28,10 @@ static void check_mask_effect(cc_call *initialize)
     cc_checked(CC_RULE_call_mask_ineffective);
     for (size_t i = 0; i < CC_LENGTH(pairs); i++) {
         bool met = pairs[i].needs ? mask & pairs[i].needs : cc_subject_has_hooks();
-        if ((mask & pairs[i].flag) && !met)
-            cc_report((cc_finding){CC_RULE_call_mask_ineffective, initialize, .detail = i,
-                                   .origin = cc_origin_of_flag(pairs[i].flag),
+        cc_askers askers = cc_askers_of(pairs[i].flag);
+        for (size_t each = 0; (mask & pairs[i].flag) && !met && each < askers.count; each++)
+            cc_report((cc_finding){CC_RULE_call_mask_ineffective, initialize, askers.sites[each],
+                                   .detail = i, .origin = askers.origins[each],
                                    .scope = pairs[i].needs ? 0 : registration},
                       "COR_PRF_%s gives no events without %s", pairs[i].name, pairs[i].needed);
     }

@@ -4,6 +4,7 @@
 #include "layer/core/injection.h"
 #include "layer/core/part.h"
 #include "layer/core/thread.h"
+#include "layer/core/turn.h"
 #include "layer/watch/lock/held.h"
 #include "layer/watch/stacks/managed_frames.h"
 #include "os/stacks/libraries.h"
@@ -49,7 +50,7 @@ static cc_whereabouts activity_of_this_thread(void)
     while (call && is_active(call->activity) && cc_method_of(call)->is_api)
         call = call->outer;
     if (call && is_active(call->activity))
-        return (cc_whereabouts){cc_call_name(call), call->site, .thread = thread};
+        return (cc_whereabouts){cc_call_name(call), cc_entry_of(call), .thread = thread};
     for (cc_activity each = 0; each < CC_METHOD_COUNT; each++) {
         if (!cc_methods[each].is_api && is_active(each))
             return (cc_whereabouts){cc_activity_name(each), .thread = thread};
@@ -66,11 +67,6 @@ static cc_whereabouts whereabouts(void)
     cc_whereabouts where = activity_of_this_thread();
     where.is_after_shutdown = is_after_shutdown;
     return where;
-}
-
-static bool is_subjects_code(uintptr_t address)
-{
-    return cc_libraries[cc_known_library_at(address)].owner == CC_OWNER_SUBJECT;
 }
 
 /* Under injection, it may be the layer that holds the callback. */
@@ -132,7 +128,7 @@ static void note_shutdown(cc_call *callback)
 static void start(void)
 {
     static const cc_informant informant = {
-        whereabouts, is_subjects_code,   is_another_stuck,       is_deadlocked,
+        whereabouts, cc_is_subjects,     is_another_stuck,       is_deadlocked,
         list_locks,  tell_injected_call, cc_list_managed_frames,
     };
     cc_witness_consult(&informant);

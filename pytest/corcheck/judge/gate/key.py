@@ -47,6 +47,7 @@ class Key:
     of_one_method: bool = False
     injected_at: str = ""  # the function whose call was made to fail
     from_first_release: bool = False  # whose severities differ, and whose crashes have no place
+    library: str = ""  # behind a loader
 
     @staticmethod
     def of(finding: Finding, result: Result) -> "Key":
@@ -58,15 +59,16 @@ class Key:
             result.injection is not None,
             finding.message,
             finding.severity == "error",
-            _function(site.symbol if site else None),
+            function_name(site.symbol if site else None),
             site.offset if site else None,
             site.build if site else None,
-            _function(finding.place[1].symbol if finding.place[1:] else None),
+            function_name(finding.place[1].symbol if finding.place[1:] else None),
             finding.program,
             finding.during,
             finding.method,
             finding.of_one_method,
-            _function(failed_call[0].symbol if failed_call else None),
+            function_name(failed_call[0].symbol if failed_call else None),
+            library=finding.library,
         )
 
     @staticmethod
@@ -79,14 +81,15 @@ class Key:
             bool(record.get("injected")),
             record.get("message") or "",
             record.get("severity") != "warning",
-            _function(site.get("symbol")),
+            function_name(site.get("symbol")),
             site.get("offset"),
             site.get("build"),
-            _function(callers[0].get("symbol") if callers else None),
+            function_name(callers[0].get("symbol") if callers else None),
             record.get("program") or "",
             record.get("during") or "",
             record.get("method") or "",
             from_first_release="signal" not in record,
+            library=record.get("library") or "",
         )
 
     @property
@@ -98,7 +101,7 @@ class Key:
 
     def covers(self, found: "Key") -> bool:
         is_worse = found.is_error and not self.is_error and not self.from_first_release
-        if self.kind != found.kind or is_worse:
+        if self.kind != found.kind or is_worse or not _agree(self.library, found.library):
             return False
         signal = signal_in(self.message)
         if signal != signal_in(found.message) and (signal or not self.from_first_release):
@@ -153,7 +156,7 @@ def signal_in(message: str) -> str | None:
     return named[1] if named else None
 
 
-def _function(symbol: str | None) -> str:
+def function_name(symbol: str | None) -> str:
     return _CLONE.sub("", symbol or "")
 
 

@@ -26,7 +26,7 @@ class Report:
     not_exercised: reach.NotExercised | None
     rules: reach.Rules | None
     callbacks: reach.Callbacks | None
-    cost: Folded[cost.CostRow] | None
+    cost: cost.CostSection | None
 
 
 def render(account: Account) -> str:

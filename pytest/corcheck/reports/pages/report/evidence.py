@@ -30,6 +30,7 @@ class Evidence:
     message: str
     method: str
     callback: str
+    library: str  # behind a loader
     thread: str
     stack: str
     stack_note: str
@@ -48,6 +49,7 @@ def evidence_of(finding: Finding) -> Evidence:
         message=cutting.lines(finding.message),
         method=cutting.name(finding.method),
         callback=cutting.name(finding.during),
+        library=cutting.name(finding.library),
         thread=cutting.name(finding.thread),
         stack=stack(finding.stack if finding.stack_stands_alone else ()),
         stack_note=finding_text.TAIL_CALL if finding.clues.tail_slot else "",

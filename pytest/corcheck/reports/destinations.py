@@ -1,4 +1,4 @@
-"""The files that --json, --junit and --html name, for each command and plain pytest alike."""
+"""The report files that the options name, for each command and plain pytest alike."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -8,7 +8,7 @@ from typing import Any
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status, cause_of, signal_of
 from corcheck.base.text import tell
-from corcheck.reports import coverage, json_report, junit_report
+from corcheck.reports import coverage, json_report, junit_report, sarif
 from corcheck.reports.account import Account, Front
 
 _UNFINISHED = "corcheck has not finished; it is still running, or it was killed"
@@ -18,19 +18,25 @@ class Destinations:
     def __init__(self, values: Mapping[str, Any], command: Front = "run") -> None:
         """Apart from the other options, since the reports must also tell of a mistake in those."""
         self._command = command
-        options = ("json", "junit", "html", "coverage", "baseline", "config", "profiler")
+        options = ("json", "junit", "html", "sarif", "coverage", "baseline", "config", "profiler")
         paths = (Path(values[name]) if values.get(name) else None for name in options)
-        self._json, self._junit, self._html, self._coverage, baseline, *subject = paths
+        self._json, self._junit, self._html, self._sarif, self._coverage, *read = paths
+        baseline, self._config, library = read
+        self._has_baseline = baseline is not None
         self._renews_baseline = bool(
             self._json and baseline and outfile.is_same(self._json, baseline)
         )
         named = [*map(Path, values.get("paths", ())), *outfile.named_by(values.get("command", ()))]
-        self._inputs = [*subject, *named, None if self._renews_baseline else baseline]
+        self._inputs = [self._config, library, *named, None if self._renews_baseline else baseline]
+
+    @property
+    def _reports(self) -> list[Path]:
+        return [each for each in (self._json, self._junit, self._html, self._sarif) if each]
 
     def claim(self, inputs: Iterable[Path] = ()) -> None:
         """Refuses a bad path before any app runs. INPUTS are those that the options do not name."""
         self._inputs += inputs
-        outfile.claim(self._json, self._junit, self._html, self._coverage, inputs=self._inputs)
+        outfile.claim(*self._reports, self._coverage, inputs=self._inputs)
         self._explain(Status.ERROR, _UNFINISHED, on_disk_only=True)
 
     def deliver(self, account: Account, show: Callable[[Account], None]) -> int:
@@ -47,6 +53,7 @@ class Destinations:
         reports: dict[Path | None, Callable[[], str]] = {
             self._junit: lambda: junit_report.render(account),
             self._html: lambda: _page(account),
+            self._sarif: lambda: self._as_sarif(account),
         }
         if not account.interrupted:
             reports[self._coverage] = lambda: coverage.markdown(coverage.of(account.results))
@@ -60,8 +67,8 @@ class Destinations:
             try:
                 if path:
                     outfile.write(path, render())
-            except SetupError as error:
-                failures.append(str(error))
+            except (SetupError, OSError) as error:
+                failures.append(cause_of(error))
         return failures
 
     @contextlib.contextmanager
@@ -81,25 +88,31 @@ class Destinations:
     def _explain(self, status: int, cause: str, *, on_disk_only: bool = False) -> None:
         """CI would publish an older run's verdict. The JSON stays, since it may be a baseline."""
         account = Account(self._command, None, [], status, lambda _: "", obstacle=cause)
-        for path, render in ((self._junit, junit_report.render), (self._html, _page)):
+        for path, render, opening in (
+            (self._junit, junit_report.render, b"<"),
+            (self._html, _page, b"<"),
+            (self._sarif, self._as_sarif, sarif.OPENING),
+        ):
             with contextlib.suppress(SetupError, OSError):  # the first error is the one to tell
                 if (
                     path
-                    and self._is_ours(path)
+                    and self._is_ours(path, opening)
                     and (outfile.is_replaceable(path) or not on_disk_only)
                 ):
                     outfile.write(path, render(account))
 
-    def _is_ours(self, path: Path) -> bool:
+    def _is_ours(self, path: Path, opening: bytes) -> bool:
         """A config that could not be read has not told us its inputs, so the text decides too."""
-        reports = [each for each in (self._json, self._junit, self._html) if each]
-        named = [*reports, *filter(None, self._inputs)]
+        named = [*self._reports, *filter(None, self._inputs)]
         if sum(outfile.is_same(path, each) for each in named) > 1:
             return False
         if not path.is_file():
             return True
         with path.open("rb") as stream:
-            return stream.read(1) in (b"", b"<")
+            return stream.read(len(opening)) in (b"", opening)
+
+    def _as_sarif(self, account: Account) -> str:
+        return sarif.render(account, self._config, has_baseline=self._has_baseline)
 
 
 def _page(account: Account) -> str:

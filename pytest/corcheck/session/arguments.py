@@ -25,7 +25,12 @@ from corcheck.subjects import naming
 Add = Callable[..., object]
 Values = Mapping[str, Any]  # by argparse's names; a command lacks those that it does not take
 
-REPORTS = {"--json": "JSON", "--junit": "JUnit XML", "--html": "one web page"}
+REPORTS = {
+    "--json": "JSON",
+    "--junit": "JUnit XML",
+    "--html": "one web page",
+    "--sarif": "SARIF, for code scanning",
+}
 
 _MAX_SECONDS = 10_000_000
 _NEEDS_PROFILER = "needs a profiler: --profiler and --clsid, --config or --fault"

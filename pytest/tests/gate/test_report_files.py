@@ -46,13 +46,14 @@ def test_doctor_keeps_its_config(shell, unruly):
 
 
 def test_one_report_that_cannot_be_written_costs_no_other(shell, unruly):
-    reports = ["--json=/dev/full", "--junit=junit.xml", "--html=page.html"]
+    reports = ["--json=/dev/full", "--junit=junit.xml", "--html=page.html", "--sarif=out.sarif"]
     ran = shell.corcheck("run", shell.check("Throws", EXERCISED), *unruly("null-output"), *reports)
     assert (ran.status, ran.err) == (
         2,
         "corcheck: cannot write /dev/full: No space left on device\n",
     )
-    for text in ran.out, *((shell.directory / n).read_text() for n in ("junit.xml", "page.html")):
+    written = ("junit.xml", "page.html", "out.sarif")
+    for text in ran.out, *((shell.directory / name).read_text() for name in written):
         assert "call.null-argument" in text
 
 

@@ -16,5 +16,5 @@ typedef struct cc_origin {
     uint32_t tail_slot;
 } cc_origin;
 
-/* Of a request that is in progress on this thread. */
+/* Of a request that is in progress on this thread. It unwinds, so hold no lock. */
 cc_origin cc_origin_of(const cc_call *request);

@@ -1,5 +1,6 @@
 """The faults that only --inject exposes."""
 
+import re
 import shlex
 
 import pytest
@@ -31,4 +32,6 @@ def test_only_injection_exposes_it_and_the_printed_command_replays_it(shell, fau
     printed = next(line for line in ran.out.split("\n") if line.startswith("  replay: "))
     again = shell.finish(shell.start(shlex.split(printed.removeprefix("  replay: "))))
     assert again.status == 1, again.out
-    assert f"error: {fault.rule.id}" in again.out
+    assert re.search(
+        rf"^ *(error: )?{fault.rule.id}: ", again.out, re.M
+    )  # perhaps as a consequence

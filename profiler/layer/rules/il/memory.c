@@ -42,9 +42,9 @@ static void guard_block(cc_call *request)
     if (!start || size > LARGEST_GUARDED - GUARD_SIZE)
         return;
     memset(start + size, GUARD_BYTE, GUARD_SIZE);
+    block guarded = {start, size, .origin = cc_origin_of(request)};
     cc_lock_take(&blocks_lock);
-    cc_buffer_append(&blocks, &(block){start, size, .origin = cc_origin_of(request)},
-                     sizeof(block));
+    cc_buffer_append(&blocks, &guarded, sizeof guarded);
     if (!blocks.failed)
         cc_map_put(&by_start, (uintptr_t)start, CC_COUNT(&blocks, block));
     cc_lock_drop(&blocks_lock);

@@ -258,6 +258,9 @@ TEST(a_leave_may_drop_anything_but_the_result)
               BODY(SUM, LEAVE_NEXT, SUM, PUT(INT32), LEAVE_NEXT, RETURN_LOCAL));
     rewritten(M_SUM, "result-dropped@8", BODY(SUM, LEAVE_NEXT, SUM, OP(RET)),
               BODY(SUM, LEAVE_NEXT, SUM, LEAVE_NEXT, RETURN_LOCAL));
+    /* The locals have new numbers, so what was always dropped looks like what was returned. */
+    rewritten(M_SUM, "", BODY(GET(OBJECT), LEAVE_NEXT, RETURN_LOCAL),
+              BODY(GET(INT32), LEAVE_NEXT, OP(LDARG_0), OP(RET)));
     /* A helper has seen the result, or passed it on. */
     rewritten(M_SUM, "result-dropped@9", BODY(SUM, OP(RET)),
               BODY(SUM, OP(DUP), WITH(CALL, M_VOID), LEAVE_NEXT, RETURN_LOCAL));

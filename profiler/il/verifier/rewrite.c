@@ -105,10 +105,21 @@ static bool has_empty_result_local(const cc_il_report *report, const cc_map *was
     return found;
 }
 
+static size_t values_dropped(const cc_il_report *report)
+{
+    size_t dropped = 0;
+    for (size_t i = 0; i < CC_COUNT(&report->exits, cc_il_exit); i++)
+        dropped += !CC_ITEMS(&report->exits, cc_il_exit)[i].returned;
+    return dropped;
+}
+
 /* A `leave` may throw values away. A new one is wrong if the original returned that value, or if
  * the method now returns nothing but a local that is never stored to. */
 static void find_dropped_results(cc_il_report *report, const cc_il_report *original)
 {
+    /* Origins alone cannot show that one is new, since a rewriter may renumber the locals. */
+    if (values_dropped(report) <= values_dropped(original))
+        return;
     const cc_il_checker checker = {.report = report};
     cc_map was_returned = {0}, was_dropped = {0}, is_returned = {0};
     count_exits(original, true, &was_returned, report);
@@ -131,15 +142,6 @@ static void find_dropped_results(cc_il_report *report, const cc_il_report *origi
     cc_map_free(&was_returned);
     cc_map_free(&was_dropped);
     cc_map_free(&is_returned);
-}
-
-static bool drops_a_value(const cc_il_report *report)
-{
-    for (size_t i = 0; i < CC_COUNT(&report->exits, cc_il_exit); i++) {
-        if (!CC_ITEMS(&report->exits, cc_il_exit)[i].returned)
-            return true;
-    }
-    return false;
 }
 
 static bool is_full(const cc_il_report *report)
@@ -166,7 +168,7 @@ void cc_il_verify_rewrite(const uint8_t *before, size_t before_size, const uint8
     cc_il_verify(after, after_size, method, tables, report);
     if (before_size == 0)
         report->checked &= ~(1U << CC_IL_DEFECT_RESULT_DROPPED);
-    if (before_size == 0 || (report->defects.size == 0 && !drops_a_value(report)))
+    if (before_size == 0 || (report->defects.size == 0 && values_dropped(report) == 0))
         return;
     cc_il_report original = {0};
     cc_il_verify(before, before_size, method, tables, &original);

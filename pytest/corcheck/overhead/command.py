@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from corcheck.base.text import command_line, describe_exit
 from corcheck.judge import fates
-from corcheck.launch import files, launcher
+from corcheck.launch import files, launcher, notes
 from corcheck.launch.request import Command
 from corcheck.model.evidence import Profiling
 from corcheck.overhead import runs
 from corcheck.overhead.runs import Counts, Run, Sample
-from corcheck.repros.overload import notes
 from corcheck.repros.overload.server import Failure
 from corcheck.runtimes import environment
 from corcheck.system import host, metering, procfs

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from corcheck.base.errors import SetupError, Status
 from corcheck.base.text import tell
+from corcheck.launch import notes
+from corcheck.launch.notes import Noted
 from corcheck.model.evidence import Profiling
 from corcheck.overhead import runs
 from corcheck.overhead.runs import Counts, Run, Sample, Spoilt, Workload
 from corcheck.reports.progress import Progress
-from corcheck.repros.overload import notes
-from corcheck.repros.overload.notes import Noted
 from corcheck.session.context import Session
 from corcheck.subjects import own_launcher
 from corcheck.system import children, signals

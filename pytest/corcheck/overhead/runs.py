@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Protocol
 
 from corcheck.base.errors import SetupError, Status
-from corcheck.launch import files, start
+from corcheck.launch import files, notes, start
+from corcheck.launch.notes import Noted, Span
 from corcheck.launch.request import Command, Launch
 from corcheck.model.evidence import Profiling
 from corcheck.model.subject import Settings, Subject
 from corcheck.model.summary import Summary
 from corcheck.model.tally import Activity, Usage, combined
 from corcheck.product import events
-from corcheck.repros.overload import notes
-from corcheck.repros.overload.notes import Noted, Span
 from corcheck.runtimes import environment
 from corcheck.subjects.trial import Trial
 from corcheck.traces import summaries

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from corcheck.base.errors import SetupError
+from corcheck.launch import notes
 from corcheck.overhead import command, runs
 from corcheck.overhead.hosts import Host
 from corcheck.overhead.runs import Counts, Run, Sample
-from corcheck.repros.overload import figures, load, notes
+from corcheck.repros.overload import figures, load
 
 _USUAL_RATE = 1000.0
 _ENDLESS = "a server runs for as long as it is loaded; this figure needs -- COMMAND with no --url"

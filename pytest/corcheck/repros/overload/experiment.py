@@ -10,13 +10,13 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import tell
-from corcheck.launch import files
+from corcheck.launch import files, notes
 from corcheck.launch.request import Command, Launch
 from corcheck.launch.start import with_profiler
 from corcheck.model.evidence import Profiling
 from corcheck.model.subject import Settings
 from corcheck.product import layout
-from corcheck.repros.overload import load, notes, server
+from corcheck.repros.overload import load, server
 from corcheck.repros.overload.figures import Measured
 from corcheck.repros.overload.server import Server
 from corcheck.runtimes import environment

@@ -6,8 +6,8 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from corcheck.launch.notes import Span
 from corcheck.repros.overload.load import Burst
-from corcheck.repros.overload.notes import Span
 
 STEP_SECONDS = 0.02  # of the time series
 

@@ -12,10 +12,9 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import describe_exit
-from corcheck.launch import files
+from corcheck.launch import files, notes
+from corcheck.launch.notes import Span
 from corcheck.product import layout
-from corcheck.repros.overload import notes
-from corcheck.repros.overload.notes import Span
 from corcheck.runtimes import dotnet
 from corcheck.system import capture, process, procfs
 from corcheck.system.files import last_lines

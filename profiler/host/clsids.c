@@ -2,7 +2,8 @@
  *
  * Offers a library each 16 bytes of CANDIDATES, STEP bytes apart, as a CLSID, as the runtime would.
  * ANSWERS gets `profiler HEX` for each that gives a profiler, with `callback3` if that implements
- * ICorProfilerCallback3, and then `finished`; or else `unusable WHY`. No profiler is initialised.
+ * ICorProfilerCallback3 and `notification-only` if it asks to be that, and then `finished`; or else
+ * `unusable WHY`. No profiler is initialised.
  *
  * IMAGE gets the library as it then lies in memory. NativeAOT's strings are whole only there. */
 #include <stdio.h>
@@ -51,6 +52,16 @@ static bool has_callback3(IUnknown *profiler)
 {
     void *answer = NULL;
     return CC_CALL(profiler, QueryInterface, &IID_ICorProfilerCallback3, &answer) == S_OK && answer;
+}
+
+static bool is_notification_only(IUnknown *profiler)
+{
+    void *answer = NULL;
+    BOOL asks = 0;
+    if (CC_CALL(profiler, QueryInterface, &IID_ICorProfilerCallback11, &answer) != S_OK || !answer)
+        return false;
+    return !FAILED(CC_CALL((ICorProfilerCallback11 *)answer, LoadAsNotificationOnly, &asks)) &&
+           asks;
 }
 
 static void tell(const uint8_t *clsid)
@@ -114,6 +125,8 @@ int main(int count, char **words)
         tell(candidates.bytes + at);
         if (has_callback3(profiler))
             cc_file_append_line(answers, "callback3");
+        if (is_notification_only(profiler))
+            cc_file_append_line(answers, "notification-only");
         found++;
     }
     if (count == 6)

@@ -9,7 +9,7 @@
  * has declined, those entries load as notification-only profilers that ask for nothing.
  *
  * Its notes:
- *   start   the time, and whether the library CORCHECK_PROBED is in the process
+ *   start   the time, and whether the library CORCHECK_PROBED, if set, is in the process
  *   free    no main profiler is active
  *   exit    the time, and the most bytes that were ever resident */
 #include <stdlib.h>
@@ -54,7 +54,7 @@ void subject_define(subject_definition *subject, const GUID *clsid)
     subject->callbacks.LoadAsNotificationOnly = choose_role;
     subject->callbacks.Initialize = initialize;
     const char *probed = getenv("CORCHECK_PROBED");
-    if (!has_started && probed && notes_open() && atexit(note_exit) == 0)
-        notes_add("start", cc_nanoseconds(), cc_library_is_loaded(probed));
+    if (!has_started && notes_open() && atexit(note_exit) == 0)
+        notes_add("start", cc_nanoseconds(), probed && cc_library_is_loaded(probed));
     has_started = true;
 }

@@ -58,9 +58,15 @@ class Search:
 
     def is_unloadable(self, identity: str) -> bool:
         """After a failed Initialize the runtime unloads only a profiler of version 3 or later."""
+        return self._has_trait(identity, "callback3")
+
+    def is_notification_only(self, identity: str) -> bool:
+        return self._has_trait(identity, "notification-only")
+
+    def _has_trait(self, identity: str, trait: str) -> bool:
         with contextlib.suppress(SetupError):
             self._accepted([_as_bytes(identity)])
-            return "callback3" in files.tail(self.scratch / "answers", 1 << 16).split()
+            return trait in files.tail(self.scratch / "answers", 1 << 16).split()
         return False
 
     def _compares_only_start(self, found: Sequence[str]) -> bool:

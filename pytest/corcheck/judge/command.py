@@ -18,6 +18,10 @@ from corcheck.product.catalogue import finding
 _IDLE = "the profiler got no event but Initialize and Shutdown, and made no call worth checking"
 _END_UNKNOWN = "this child ended before Shutdown, and corcheck cannot see why"
 _UNLAYERED = "the profiler loaded; without the layer, only the app's ending was checked"
+_MAYBE_REFUSED = (
+    "without the layer, corcheck cannot tell whether the runtime accepted the profiler here: its"
+    " library stays in the process either way"
+)
 _LIFE_CALLBACKS = (
     "LoadAsNotificationOnly",
     "Initialize",
@@ -161,6 +165,8 @@ class _Run:
             outcome, reason = Outcome.ERROR, trouble
         elif not process.loaded:
             outcome, reason = Outcome.NOT_EXERCISED, "the runtime did not keep the profiler"
+        elif process.pinned_library:
+            outcome, reason = Outcome.NOT_EXERCISED, _MAYBE_REFUSED
         elif is_unseen and self.ended.status != 0:
             outcome = Outcome.NOT_EXERCISED
             reason = "the command failed, and corcheck cannot see this child's exit status"

@@ -9,7 +9,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.launch import files, roll_call, sanitizing, scenario_evidence, start, vigil, witness
+from corcheck.launch import (
+    files,
+    notes,
+    roll_call,
+    sanitizing,
+    scenario_evidence,
+    start,
+    vigil,
+    witness,
+)
 from corcheck.launch.attacher import Attacher
 from corcheck.launch.census import Census, Member
 from corcheck.launch.leftovers import Leftovers
@@ -52,7 +61,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
             launch, report, processes[0].summary, ended, output, variables, directory
         )
     elif launch.has_subject:
-        processes = list(_processes(launch, census.members(), refusals))
+        processes = list(_processes(launch, census.members(), refusals, directory))
     elif launch.profiling is Profiling.BARE and isinstance(launch.app, Command):
         processes = [Process(life.pid) for life in witness.lives(directory)]
     else:
@@ -153,9 +162,10 @@ def _only_process(launch: Launch, ended: Exit, refusal: int, directory: Path) ->
 
 
 def _processes(
-    launch: Launch, members: list[Member], refusals: Mapping[int, int]
+    launch: Launch, members: list[Member], refusals: Mapping[int, int], directory: Path
 ) -> Iterator[Process]:
     assert launch.subject
+    has_main = {each.pid: each.has_main_profiler for each in notes.read(directory)}
     survivors = {member.pid for member in members if procfs.is_running(member.pid)}
     for member in members:
         running, refusal = member.pid in survivors, refusals.get(member.pid, 0)
@@ -164,7 +174,16 @@ def _processes(
         else:
             opened, kept = linker.read_log(member.file, launch.subject.library)
             if opened:
-                yield Process(member.pid, member.command, running=running, kept_library=kept)
+                is_unproven = kept and launch.probed and not has_main.get(member.pid)
+                pinned = is_unproven and linker.may_be_pinned(member.file, launch.subject.library)
+                yield Process(
+                    member.pid,
+                    member.command,
+                    running=running,
+                    kept_library=kept,
+                    pinned_library=pinned,
+                    may_be_refused=is_unproven and member.pid in has_main,
+                )
 
 
 def _with_endings(

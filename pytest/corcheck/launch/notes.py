@@ -33,12 +33,12 @@ class Noted:
 
 
 def with_probe(
-    variables: Mapping[str, str], directory: Path, probed: Path, losses: int
+    variables: Mapping[str, str], directory: Path, probed: Path | None, losses: int
 ) -> dict[str, str]:
     """LOSSES is how many main profilers may decline, the probe among them: see probe.c."""
     for _ in range(1 + losses):
         variables = _adding("corcheck_probe", variables, directory)
-    return {**variables, "CORCHECK_PROBED": str(probed)}
+    return {**variables, **({"CORCHECK_PROBED": str(probed)} if probed else {})}
 
 
 def with_stopwatch(variables: Mapping[str, str], directory: Path) -> dict[str, str]:

@@ -51,6 +51,7 @@ class Launch:
     timeout: float | None = None  # in place of the usual limit
     plan: Plan | None = None
     alone: bool = False  # for a scenario with no layer: not even the witness is preloaded
+    probed: bool = False  # for a command with no layer: the probe tells if a profiler is active
 
     @property
     def arch(self) -> str:

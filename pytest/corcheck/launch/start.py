@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from corcheck.launch import files, loading, sanitizing, witness
+from corcheck.launch import files, loading, notes, sanitizing, witness
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.product import events, layout
@@ -53,6 +53,8 @@ def _plain(launch: Launch, directory: Path) -> Start:
     variables |= _for_children(launch, variables, directory)
     if launch.attaches_subject:
         variables = loading.attached(variables, directory)
+    elif launch.probed:  # it must not open the subject, which would then seem pinned
+        variables = notes.with_probe(variables, directory, None, losses=1)
     return Start(words, variables, Path.cwd(), time_limit(launch))
 
 

@@ -73,6 +73,7 @@ class Process:
     refusal: int = 0  # the HRESULT of an attach that failed
     kept_library: bool = False  # with no layer, the only proof of a load
     pinned_library: bool = False  # it might have been kept though the runtime refused the profiler
+    may_be_refused: bool = False  # the library is in the process, but no main profiler is active
     ending: Ending = field(default_factory=Ending)
     stuck: tuple[
         Call, ...

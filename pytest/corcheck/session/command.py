@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from corcheck.base.errors import Interrupted
 from corcheck.base.text import describe_ending, tell
+from corcheck.doctor import clsids
 from corcheck.judge import blame, command, fates, layered, merging, verdict
 from corcheck.judge.terms import Expectation, Terms
 from corcheck.launch import launcher, start
@@ -61,7 +62,7 @@ class UsersCommand:
         self._blank = Result(EXEC, Cell(host.arch()))
         self._control = functools.cache(self._run_control)
         profiling = Profiling.DIRECT if session.options.no_layer else Profiling.LAYERED
-        self.first = self._on_terminal(profiling)
+        self.first = self._without_refused(self._on_terminal(profiling))
         self._was_typed = bool(stdin and stdin.is_used_up)
 
     def results(self) -> list[Result]:
@@ -109,7 +110,20 @@ class UsersCommand:
     def _on_terminal(self, profiling: Profiling) -> Evidence:
         with self._stdin.for_run() if self._stdin else contextlib.nullcontext() as stdin:
             app = dataclasses.replace(self._command, stdin=stdin)
-            return self._run(self._session.launch(app, profiling))
+            launch = self._session.launch(app, profiling)
+            probed = self._session.options.no_layer and launch.has_subject
+            probed = probed and not launch.attaches_subject  # the runtime answers an attach
+            return self._run(dataclasses.replace(launch, probed=probed))
+
+    def _without_refused(self, evidence: Evidence) -> Evidence:
+        """Only a notification-only profiler can be active while the main slot is free."""
+        if not any(each.may_be_refused for each in evidence.processes):
+            return evidence
+        if self._session.ask_library(self._command, clsids.Search.is_notification_only):
+            return evidence
+        refused = functools.partial(dataclasses.replace, kept_library=False)
+        processes = (refused(each) if each.may_be_refused else each for each in evidence.processes)
+        return dataclasses.replace(evidence, processes=tuple(processes))
 
     def _run_control(self, profiling: Profiling, number: int) -> _Ended:
         """NUMBER counts the runs of that kind, from 0."""

@@ -1,17 +1,18 @@
 """What all the work of one run shares."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.checks import checkfile
+from corcheck.doctor import clsids
 from corcheck.inject import sweep
 from corcheck.judge.gate import demands, review
 from corcheck.judge.gate.baseline import Baseline
 from corcheck.judge.terms import Expectation, Terms
-from corcheck.launch import sanitizing
+from corcheck.launch import sanitizing, start
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.model.finding import Finding
@@ -45,6 +46,18 @@ class Session:
         is_scenario = isinstance(app, Scenario)
         alone = options.no_layer and is_scenario and profiling is not Profiling.LAYERED
         return Launch(app, profiling, self.trial, options.settings, options.timeout, plan, alone)
+
+    def ask_library(
+        self, app: Scenario | Command, question: Callable[[clsids.Search, str], bool]
+    ) -> bool:
+        """About the subject's CLSID, in a child process that has the APP's variables."""
+        launch = self.launch(app, Profiling.DIRECT)
+        assert launch.subject
+        with self.workspace.scratch() as scratch:
+            variables = start.of(launch, scratch).variables
+            library = launch.subject.library
+            search = clsids.Search(library, variables, scratch, start.DEFAULT_TIMEOUT)
+            return question(search, launch.subject.clsid)
 
     def terms(
         self, blank: Result, natural: Sequence[Finding] = (), expected: Expectation | None = None

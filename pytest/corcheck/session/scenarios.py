@@ -15,7 +15,7 @@ from corcheck.doctor import clsids
 from corcheck.judge import blame, merging, unrewritten, verdict
 from corcheck.judge.direct import scenario as direct
 from corcheck.judge.terms import Terms
-from corcheck.launch import files, launcher, start
+from corcheck.launch import files, launcher
 from corcheck.launch.request import Scenario
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.model.plan import Plan
@@ -191,16 +191,9 @@ class Runs:
         return result, directory
 
     def _is_unloadable(self) -> bool:
-        launch = self.session.launch(self.app, Profiling.DIRECT)
-        assert launch.subject
-        if self.app.runtime.emulated:
-            return False
-        with self.session.workspace.scratch() as scratch:
-            variables = start.of(launch, scratch).variables
-            search = clsids.Search(
-                launch.subject.library, variables, scratch, start.DEFAULT_TIMEOUT
-            )
-            return search.is_unloadable(launch.subject.clsid)
+        return not self.app.runtime.emulated and self.session.ask_library(
+            self.app, clsids.Search.is_unloadable
+        )
 
     def _repeated(
         self, repeat: int, once: Callable[[], tuple[Result, Evidence]]

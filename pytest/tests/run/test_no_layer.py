@@ -2,8 +2,9 @@
 
 import pytest
 
+import launching
 import tiny
-from support import EXERCISED
+from support import EXERCISED, app_command
 
 SCENARIO = "checks/rewrite/entry-and-exit.check"  # relative to no directory of the test's
 
@@ -61,3 +62,33 @@ def test_what_needs_the_layer_is_refused(shell, unruly, option):
 
 def test_it_needs_a_profiler(shell):
     shell.run("--no-layer", SCENARIO).assert_refused("--no-layer needs a profiler")
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        (["-DON_INITIALIZE=return -1"], 3),
+        (["-DON_CREATE=return -1", "-Wl,-z,nodelete"], 3),
+        (['-DON_INITIALIZE=if (!getenv("CHOSEN")) return -1', "-Wl,-z,nodelete"], 0),
+    ],
+)
+def test_exec_counts_only_the_processes_in_which_the_profiler_is_active(shell, flags, status):
+    library = tiny.build(shell.directory / "libtiny.so", *flags)
+    script = 'echo >>runs; "$@"; CHOSEN=1 "$@"'
+    command = ["sh", "-c", script, "sh", *app_command("Throws")]
+    ran = shell.exec("--profiler", library, "--clsid", tiny.CLSID, "--no-layer", "--", *command)
+
+    second = "not-exercised" if status else "passed"
+    assert [each["outcome"] for each in ran.json["scenarios"]] == ["not-exercised", second], ran
+    assert (ran.status, ran.rules) == (status, ["load.not-loaded"] * bool(status))
+    assert (shell.directory / "runs").read_text() == "\n"
+
+
+@pytest.mark.parametrize(("is_pinned", "status"), [(False, 0), (True, 3)])
+def test_exec_with_a_profiler_that_takes_no_main_slot(shell, is_pinned, status):
+    library = launching.subject("visitor").library
+    listener = ["--profiler", library, "--clsid", tiny.CLSID, "--env=VISITOR=listener"]
+    pinning = [f"--env=LD_PRELOAD={library}"] * is_pinned
+    ran = shell.exec(*listener, *pinning, "--no-layer", "--", *app_command("Throws"))
+    assert (ran.status, ran.rules) == (status, []), ran
+    assert ("cannot tell" in ran.json["scenarios"][0]["reason"]) == is_pinned

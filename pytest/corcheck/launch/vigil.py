@@ -5,7 +5,7 @@ Time in which the machine kept the app from running counts against no limit.
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,9 +27,10 @@ _SECONDS_BETWEEN_READS = 1.0  # of the traces
 _PATIENCE = 10
 _BUSY_SECONDS = 6.0
 _WAITING_SECONDS = 12.0  # it outlasts the common time-outs of 5 and 10 s
-# Outside a callback these serve the runtime and the outside world, and release no thread.
+_FINALIZER = ".NET Finalizer"
+# Outside a callback these serve the runtime and the outside world, and release no callback.
 _HOUSEKEEPERS = (
-    ".NET Finalizer",
+    _FINALIZER,
     ".NET SynchManag",
     ".NET EventPipe",
     ".NET DebugPipe",
@@ -60,6 +61,7 @@ class Vigil:
         self._read_at = self._starved = 0.0
         self._reprieve: float | None = None  # until the waits end that a stuck callback may need
         self._tasks: dict[int, Task] = {}
+        self._housekeepers: set[int] = set()
         self.seconds = limit  # how long the app has had, once it is to be ended
         self._proof = ""  # why that was before the limit
 
@@ -80,13 +82,15 @@ class Vigil:
         return [replace(p, ending=replace(p.ending, hang_proof=self._proof)) for p in processes]
 
     def _look(self, pids: Sequence[int], now: float) -> None:
-        before, self._tasks = self._tasks, {t.id: t for pid in pids for t in procfs.tasks_of(pid)}
+        processes = [procfs.tasks_of(pid) for pid in pids]
+        before, self._tasks = self._tasks, {task.id: task for each in processes for task in each}
+        self._housekeepers = {number for each in processes for number in _housekeepers(each)}
         tasks = self._tasks.values()
         queued = (t.queued - (before[t.id].queued if t.id in before else 0) for t in tasks)
         on_disk = any(task.is_on_disk for task in tasks)
         self._starved += max([*queued, (now - self._looked) * on_disk])
         self._looked = now
-        workers = [task for task in tasks if task.name not in _HOUSEKEEPERS]
+        workers = [task for task in tasks if task.id not in self._housekeepers]
         has_moved = before != self._tasks or any(t.is_running or t.is_on_disk for t in tasks)
         if has_moved or not workers or any(map(self._may_wake, workers)):
             self._still_since = now
@@ -136,8 +140,14 @@ class Vigil:
             calls += [call for call in summary.in_progress if call.activity.kind != "api"]
         return calls
 
-    @staticmethod
-    def _is_at_work(task: Task, calls: Sequence[Call]) -> bool:
+    def _is_at_work(self, task: Task, calls: Sequence[Call]) -> bool:
         """A callback whose thread is unknown may be on any of them."""
+        if task.name == _FINALIZER and not calls:
+            return True  # the app may be waiting for a finalizer or a ProcessExit handler
         hosts = {call.os_id for call in calls if call.os_id or call.thread != "t1:main"}
-        return task.name not in _HOUSEKEEPERS or task.id in hosts or 0 in hosts
+        return task.id not in self._housekeepers or task.id in hosts or 0 in hosts
+
+
+def _housekeepers(tasks: Sequence[Task]) -> Iterable[int]:
+    """The oldest of each name: a thread that the profiler starts inherits its starter's name."""
+    return {task.name: task.id for task in reversed(tasks) if task.name in _HOUSEKEEPERS}.values()

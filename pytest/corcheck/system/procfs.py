@@ -111,6 +111,7 @@ def peak_bytes(pid: int) -> int:
 
 
 def tasks_of(pid: int) -> list[Task]:
+    """The oldest first."""
     tasks = []
     for directory in map(Path, glob.glob(f"/proc/{pid}/task/*")):
         with contextlib.suppress(OSError):  # it has ended

@@ -32,13 +32,13 @@ def spinning(now, share=1.0):
 @pytest.fixture
 def end_of(monkeypatch):
     def watch(tasks, *, on=1, began=lambda _: 0, natural=0.2, **plan):
-        """When the app is ended. A callback is in progress ON that thread, since it BEGAN."""
+        """When the app is ended. Any callback is in progress ON that thread, since it BEGAN."""
         now = 0.0
 
         def summary(_):
             since = int((START + began(now)) * 1e9)
             call = Call("t2:unnamed", Activity("callback", "X"), 1, since, on)
-            return types.SimpleNamespace(in_progress=[call])
+            return types.SimpleNamespace(in_progress=[] if on is None else [call])
 
         monkeypatch.setattr(vigil, "time", types.SimpleNamespace(monotonic=lambda: START + now))
         monkeypatch.setattr(vigil.procfs, "tasks_of", lambda _: tasks(now))
@@ -81,3 +81,17 @@ def test_time_without_a_processor_does_not_count(end_of):
     assert end_of(lambda now: spinning(now, 0.25)) == 4 * 6
     assert end_of(lambda now: spinning(now, 0.5), began=lambda now: now) == 2 * LIMIT
     assert end_of(lambda now: spinning(now, 0)) == 5 * LIMIT
+
+
+def test_a_thread_that_has_inherited_a_name_of_the_runtimes_may_be_the_profilers(end_of):
+    """A thread that is started in InitializeForAttach has the name of the diagnostic server's."""
+    server = Task(3, ".NET EventPipe", b"S", 0, 0.0, 0.0)
+    assert end_of(lambda _: [BLOCKED, server], is_replay=True) == 2
+    worker = like(server, id=4, sleep=3.0)
+    assert end_of(lambda _: [BLOCKED, server, worker], is_replay=True) == LIMIT
+
+
+def test_the_apps_own_code_may_be_sleeping_on_the_finalizer_thread(end_of):
+    """As in a ProcessExit handler, for which the main thread waits."""
+    assert end_of(lambda _: [BLOCKED, FINALIZER], on=None) == LIMIT
+    assert end_of(lambda _: [BLOCKED, like(FINALIZER, sleep=math.inf)], on=None) == 2

@@ -92,7 +92,9 @@ def _deeds(account: Account) -> list[str]:
 
 def unused_features(account: Account, *, verbose: bool) -> list[Note]:
     """For a user's app, which has no scenarios that could go unexercised."""
-    used = features.seen_in(account.tally)
+    used = set(features.seen_in(account.tally))
+    if not methods_rewritten(account.results):  # it may have asked, or tried
+        used.discard(features.REWRITING)
     names = [each.name for each in features.ALL if each not in used]
     is_known = names and reach.was_watched(account.results)
     return [_naming("not seen, so not tested: ", names, verbose)] if is_known else []

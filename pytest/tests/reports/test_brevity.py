@@ -17,7 +17,7 @@ from corcheck.model.subject import Subject
 from corcheck.model.summary import Rewrite
 from corcheck.model.tally import Activity, Tally, Unwatched, Usage
 from corcheck.product import api, layout
-from corcheck.reports import closing, unexercised
+from corcheck.reports import closing, summary, unexercised
 from corcheck.reports.account import Account
 from support import EXERCISED, app_command
 from sweeping import only
@@ -122,6 +122,13 @@ def test_a_feature_that_another_scenario_used_is_not_called_unused():
     results = [idle("sampling/one", lack, ""), idle("sampling/two", lack, "", tally=sampled)]
     kinds = [unexercised.causes(account_of(results[:n]))[0].why for n in (1, 2)]
     assert kinds == [Why.UNUSED, Why.OTHER]
+
+
+def test_a_request_that_led_to_no_rewrite_leaves_rewriting_untested():
+    asked = Tally({Activity("api", "I::RequestReJIT"): Usage(1)}, checks={"id.dead": 1})
+    result = Result("exec", outcome=Outcome.PASSED, details=SubjectDetails(True, "", asked))
+    (note,) = summary.unused_features(account_of([result]), verbose=False)
+    assert note.text.startswith("not seen, so not tested: IL rewriting, ")
 
 
 def test_with_too_much_to_say_the_caveats_stay(capsys):

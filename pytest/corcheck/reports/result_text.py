@@ -80,7 +80,7 @@ def _remarks(result: Result, reproduce: Reproduce) -> str:
 def process_lines(results: Sequence[Result]) -> list[str]:
     lines = []
     for result in sorted(results, key=lambda r: not r.needs_attention)[:_PROCESSES_SHOWN]:
-        note = f" ({result.reason})" if result.outcome is Outcome.PASSED and result.reason else ""
+        note = f" ({result.reason})" if result.reason and not result.needs_attention else ""
         words = result.process.command if result.process else None
         command = f": {clipped(words)}" if words else ""
         lines.append(f"{result.label} {result.outcome.value}{note}{command}")

@@ -55,6 +55,7 @@ def test_declined_processes(shell, unruly, declined, status, expected):
 def test_idle_subject_is_no_pass(shell, unruly):
     ran = shell.exec(*unruly("idle"), "--", *app_command("Throws"))
     assert (ran.status, ran.rules, outcomes(ran)) == (3, [], ["not-exercised"])
+    assert "the profiler got no event but Initialize and Shutdown" in ran.err
 
 
 @pytest.mark.parametrize("layer", [[], ["--no-layer"]])

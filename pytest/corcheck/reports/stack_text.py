@@ -31,5 +31,5 @@ def _is_echo(inner: Frame, outer: Frame) -> bool:
         outer.library,
         outer.offset,
     )
-    is_above = inner.file == outer.file and (outer.line or 0) < (inner.line or 0)
+    is_above = inner.file == outer.file and (outer.line or 0) <= (inner.line or 0)
     return is_inlined and is_above and inner.name == outer.name.partition(".part.")[0]

@@ -59,6 +59,11 @@ def test_two_underscores_alone_do_not_make_a_name_native_aots():
     assert shortened("ring__push", "ring.c") == "ring__push"
 
 
+def test_a_split_function_of_one_line_is_one_frame():
+    frame = Frame("a.so", 16, "on_thread", "a.c", 15)
+    assert stack_text.lines([frame, frame]) == ["#0 on_thread a.c:15 (a.so+0x10)"]
+
+
 def test_the_standard_library_takes_one_line_and_the_numbers_stay():
     names = ("A::On(int)", "void std::__invoke<A>(A&)", "std::function<void ()>::swap()", "main")
     stack = [Frame("a.so", 16, name) for name in names]

@@ -57,6 +57,15 @@ def test_a_compilers_stub_is_not_the_site():
     assert (one.own_site, len(rules([one], [other]))) == (at(20), 2)
 
 
+@pytest.mark.parametrize(
+    ("rule", "causes"), [("id.dead", 2), ("life.late-callback", 2), ("mem.use-after-free", 1)]
+)
+def test_inner_libraries_share_only_a_cause_that_one_of_them_can_mend(rule, causes):
+    facts = {"during": "ThreadDestroyed", "clues": Clues(0, culprit=7)}
+    both = [found(rule, line=n, library=f"{n}.so", **facts) for n in (1, 2)]
+    assert len(rules(both)) == causes
+
+
 def test_a_culprit_holds_only_in_its_process():
     one, other = (found("id.dead", line=line, clues=Clues(0, culprit=7)) for line in (1, 2))
     assert (len(rules([one, other])), len(rules([one], [other]))) == (1, 2)

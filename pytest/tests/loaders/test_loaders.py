@@ -62,6 +62,7 @@ def test_a_call_and_a_flag_are_the_inner_librarys(run, loader):
     ran = run(LOADER=loader, FIRST="bad-id,gc", SECOND="tail")
     first, second = sorted(of(ran, "id.invalid"), key=lambda each: each["library"])
     assert (first["library"], second["library"]) == ("FIRST.so", "SECOND.so")
+    assert first["cause"] != second["cause"], "each library has a bug of its own, with one ID"
     assert first["site"]["line"] == line("inner.c", "a bad ID")
     passed_on = [each["stack"][0]["line"] for each in first["related"]]
     assert passed_on == [line("loader.c", "/* passed on")] * (loader == "proxy")

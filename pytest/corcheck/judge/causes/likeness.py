@@ -7,6 +7,7 @@ from corcheck.judge.causes.sightings import Sighting
 from corcheck.model.finding import Finding, kind_of_defect, without_numbers
 
 _IL_OFFSET = re.compile(r"\bIL_[0-9a-f]+\b")
+_OF_ONE_OWNER = ("mem", "com")  # one early free or Release may hurt several libraries
 
 
 def site_of(finding: Finding) -> Hashable:
@@ -68,6 +69,8 @@ def bonds_of(sighting: Sighting) -> Iterator[Hashable]:
     """Sightings that have any of these in common are one cause."""
     result, finding = sighting
     if shared := SAME_CAUSE[finding.rule.same_cause](finding):
-        yield finding.rule.same_cause, shared
+        yield finding.rule.same_cause, shared, finding.library
     if finding.clues.culprit:
-        yield id(result), finding.clues.culprit
+        # A loader gives one ID or thread to all its libraries, and each must mend its own use.
+        is_shared = finding.rule.family in _OF_ONE_OWNER
+        yield id(result), finding.clues.culprit, "" if is_shared else finding.library

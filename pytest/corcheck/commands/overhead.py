@@ -92,13 +92,14 @@ def _refuse_misplaced(values: Mapping[str, Any]) -> None:
             raise SetupError(f"--{name} is at most {most:,}")
     if values["rounds"] == 1:
         raise SetupError("--rounds is at least 2, since one round says nothing of the noise")
-    is_finite = bool(values["command"]) and values["url"] is None
+    has_url = values["url"] is not None
+    is_finite = bool(values["command"]) and not has_url
     of_server, of_ours = (
         "is for a server; give --url",
         "is for corcheck's own server, not a command",
     )
     misplaced = {
-        "--url needs the command that starts the server": not values["command"] and values["url"],
+        "--url needs the command that starts the server": not values["command"] and has_url,
         "--expect-exit is for a command that ends": not is_finite and values["expect_exit"],
         f"--seconds {of_server}": is_finite and values["seconds"],
         f"--rate {of_server}": is_finite and values["rate"],

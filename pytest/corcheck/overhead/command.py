@@ -52,7 +52,8 @@ def of_processes(run: Run, began: float) -> Sample:
     peaks = [each.peak_bytes or living[each.pid] for each in processes]
     started = processes[0].started if processes else None
     loading = {runs.LOADING: started - began} if started else {}
-    return {"memory": max(peaks, default=0), runs.LOST: peaks.count(0), **loading}
+    most, pid = max(zip(peaks, (each.pid for each in processes), strict=True), default=(0, 0))
+    return {"memory": most, runs.PROCESS_OF["memory"]: pid, runs.LOST: peaks.count(0), **loading}
 
 
 @dataclass
@@ -82,8 +83,10 @@ class Finite:
         sample = runs.of_pauses([pause for each in processes for pause in each.pauses])
         compilations = [end - began for each in processes for began, end in each.compilations]
         sample |= {runs.WORK_JIT: sum(compilations), runs.WORK_METHODS: len(compilations)}
-        if main := min((each.main for each in processes if each.main), default=None):
-            sample |= {"startup": main - metered.began} | runs.of_start_jit(processes, main)
+        if mains := [(each.main, each.pid) for each in processes if each.main]:
+            main, pid = min(mains)
+            sample |= {"startup": main - metered.began, runs.PROCESS_OF["startup"]: pid}
+            sample |= runs.of_start_jit(processes, main)
         return sample | {"gc_total": sample[runs.WORK_PAUSE]}
 
     def count(self, run: Run) -> Counts:

@@ -30,6 +30,7 @@ class Measured:
     with_it: list[Sample] = field(default_factory=list)
     processes: int = 0  # of .NET, in the last run with the profiler
     profiled: int = 0  # those in which it was active
+    of_unprofiled: set[str] = field(default_factory=set)  # figures that came from one of the others
     rounds_with_loss: int = 0  # of a process, which ended with no exit only with the profiler
     counts: Counts | None = None
     uncounted: str = ""  # why there are no counts
@@ -100,6 +101,10 @@ class Experiment:
             _prove_absent(processes)
         else:
             self._prove_present(processes)
+            others = {each.pid for each in processes if not self._is_profiled(each)}
+            self._found.of_unprofiled |= {
+                figure for figure, key in runs.PROCESS_OF.items() if sample.get(key) in others
+            }
         # One that was killed may not have got as far as its first callback.
         exited = [each for each in processes if each.peak_bytes] or processes[:1]
         if has_stopwatch and not all(each.is_watched for each in exited):

@@ -149,10 +149,10 @@ class Url:
             parts = urllib.parse.urlsplit(text)
             name = "127.0.0.1" if parts.hostname == "localhost" else parts.hostname or ""
             is_local = parts.scheme == "http" and ipaddress.ip_address(name).is_loopback
-            port = parts.port or 80
+            port = 80 if parts.port is None else parts.port
         except ValueError:
             is_local = False
-        if not is_local or parts.username is not None:
+        if not is_local or not port or parts.username is not None:
             expected = "expected plain HTTP on loopback, like http://127.0.0.1:5000/orders"
             raise SetupError(f"--url: {expected}, not '{clipped(text, 80)}'")
         path = urllib.parse.urlunsplit(("", "", parts.path or "/", parts.query, ""))

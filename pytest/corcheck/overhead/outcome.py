@@ -15,6 +15,9 @@ from corcheck.overhead.experiment import Measured
 _BUSY_CLIENT = 0.85
 _VAGUE_LOSS = 0.5
 _CLIENT_IS_LIMIT = "the load generator was the limit, so the loss may be greater"
+_UNPROFILED = (
+    "the profiler was not active in the process that was measured; start your app directly"
+)
 # Another figure's explanation speaks for these.
 _SAME_CAUSES = {
     "wall": ("cpu",),
@@ -55,6 +58,7 @@ def of(
         columns = [[each.get(key, 0.0) for each in arm] for arm in (found.without, found.with_it)]
         if all(columns[0]) and all(columns[1]):
             understated = _CLIENT_IS_LIMIT * (is_limit and key == "throughput")
+            understated += _UNPROFILED * (key in found.of_unprofiled)
             compared[key] = Compared(FIGURES[key], columns[0], columns[1], understated)
         else:
             unmeasured[key] = _why_missing(key, *columns)

@@ -27,6 +27,8 @@ WORK_PAUSE = "work_pause"  # seconds of GC pause for a request, or in the whole 
 CLIENT_BUSY = "client_busy"  # the share of its time in which the load generator was working
 COLD = "cold"  # 1 if the JIT was still at work when the load began
 LOST = "lost"  # the .NET processes that ended with no call of exit
+# For each figure that is of one process, the key of that process's ID.
+PROCESS_OF = {"memory": "largest_process", "startup": "first_process"}
 
 Sample = dict[str, float]  # it lacks a figure that the run could not give
 Activities = Mapping[Activity, Usage]

@@ -52,6 +52,17 @@ def test_a_command_over_its_budget(shell):
         assert figures["gc_total"][arm] == pytest.approx([3 * mean for mean in means])
 
 
+def test_no_budget_is_met_by_a_process_that_the_profiler_was_not_in(shell):
+    """As under `dotnet run`, if it declines the SDK's process, the first and the largest."""
+    declines = '-DON_INITIALIZE=if (getenv("SDK")) return memset(malloc(1 << 26), 1, 1 << 26), -1'
+    library = tiny.build(shell.directory / "a.so", declines)
+    subject = config(shell, library, '[budget]\nmemory = "900 GiB"\nstartup = "900 s"')
+    ran = overhead(shell, subject, "--", "sh", "-c", f"SDK=1 {APP} && {APP}")
+    for key in ("memory", "startup"):
+        assert "the profiler was not active" in ran.json["budgets"][key]["message"], ran
+    assert ran.json["budgets"]["memory"]["standing"] == "undecided"
+
+
 def test_a_notification_only_profiler_keeps_its_callbacks_beside_the_probe(shell):
     subject = f"--profiler={layout.REFERENCE.library}", f"--clsid={layout.REFERENCE.clsid}"
     heard = (
@@ -105,6 +116,7 @@ def test_runs_that_give_no_figures(shell, script, status, cause):
     ("words", "cause"),
     [
         ("-- true", "c.toml:4: budget.p99 cannot be measured: a command gets no requests"),
+        ("--url=", "--url needs the command that starts the server"),
         ("--rounds=1", "--rounds is at least 2"),
         ("--runtime=8 -- true", "--runtime is for corcheck's own server"),
     ],

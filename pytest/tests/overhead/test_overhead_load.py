@@ -91,7 +91,14 @@ def test_a_url():
 
 @pytest.mark.parametrize(
     "text",
-    ["http://192.0.2.1/", "http://shop.invalid/", "https://127.0.0.1/", "http://[::1]:x", ""],
+    [
+        "http://192.0.2.1/",
+        "http://shop.invalid/",
+        "https://127.0.0.1/",
+        "http://[::1]:x",
+        "http://[::1]:0",
+        "",
+    ],
 )
 def test_a_url_must_be_plain_and_on_loopback(text):
     with pytest.raises(SetupError, match="expected plain HTTP on loopback"):

@@ -19,6 +19,8 @@ from corcheck.system import symbols
 # Why a plan was skipped.
 NO_TIME = "the time budget was spent before its turn"
 CUT_OFF = "it was still running when the time budget was spent"
+# Why a kind was left out, after what chose.
+NOT_CHOSEN = "chose other kinds"
 
 _SLOW = 3  # times the median
 _OPTION, _VARIABLE = "--inject-kinds", "CORCHECK_INJECT_KINDS"
@@ -80,7 +82,7 @@ def left_out(request: Request, natural: Sequence[Result], watch: Families | None
     causes = {}
     for name, kind in kinds.by_name().items():
         if name not in request.kinds:
-            causes[name] = f"{request.chooser} chose other kinds"
+            causes[name] = f"{request.chooser} {NOT_CHOSEN}"
         elif watch is not None and not kind.works_with(watch):
             causes[name] = cause
     return {} if request.replayed else causes

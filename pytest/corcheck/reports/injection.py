@@ -1,14 +1,15 @@
 """What injection did, in figures and in words. It stands apart from what happened by itself."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from corcheck.base.text import clipped, counted, indented, one_line, printable, short_path
+from corcheck.inject import kinds
 from corcheck.inject.kinds import failures as failing
 from corcheck.inject.kinds import shortages
 from corcheck.inject.proposals import Reach
-from corcheck.inject.sweep import CUT_OFF, Sweep, sound, unfinished_kinds
+from corcheck.inject.sweep import CUT_OFF, NOT_CHOSEN, Sweep, sound, unfinished_kinds
 from corcheck.judge import status
 from corcheck.model.finding import Frame
 from corcheck.model.result import Injection, Outcome, Result, by_cell
@@ -206,7 +207,7 @@ def gaps(sweep: Sweep) -> list[str]:
     by_cause: dict[str, list[str]] = {}
     for kind, cause in sweep.left_out.items():
         by_cause.setdefault(cause, []).append(f"`{kind}`")
-    lines = [f"not injected: {', '.join(kinds)}, since {why}" for why, kinds in by_cause.items()]
+    lines = [f"not injected: {', '.join(names)}, since {why}" for why, names in by_cause.items()]
     if skipped := _skipped(sweep):
         by_kind = sorted(Counter(_of(result).kind for result in skipped).items())
         cut_off = sum(result.reason == CUT_OFF for result in skipped)
@@ -267,8 +268,19 @@ def why_nothing(sweep: Sweep) -> str:
         return "the time budget was spent before any plan had struck and ended"
     if sound(sweep.natural):
         only = sweep.results[0].reason if len(sweep.results) == 1 else ""
-        return sweep.obstacle or only or "the profiler reached no point of injection"
+        return sweep.obstacle or only or _why_no_plans(sweep)
     return "even with nothing injected, the profiler did not load or the app failed"
+
+
+def _why_no_plans(sweep: Sweep) -> str:
+    def named(names: Iterable[str]) -> str:
+        return ", ".join(f"`{name}`" for name in sorted(names))
+
+    if not (tried := kinds.by_name().keys() - sweep.left_out.keys()):
+        barred = {k: why for k, why in sweep.left_out.items() if not why.endswith(NOT_CHOSEN)}
+        return f"there are no plans for {named(barred)}, since {next(iter(barred.values()))}"
+    is_few = len(tried) < len(sweep.left_out)
+    return "the profiler reached no point of injection" + f" for {named(tried)}" * is_few
 
 
 def _injected(sweep: Sweep) -> list[Result]:

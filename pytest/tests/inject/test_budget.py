@@ -53,6 +53,18 @@ def test_bad_usage(shell, words, cause):
     shell.corcheck("run", *words.split()).assert_refused(cause)
 
 
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--inject-kinds=detach,growth", "reached no point of injection for `detach`, `growth`"),
+        ("--inject-kinds=malloc --watch=none", "no plans for `malloc`, since --watch leaves out"),
+    ],
+)
+def test_kinds_with_no_plans_are_no_pass(shell, words, cause):
+    ran = run_wrapped(shell, "", "--inject", *words.split())
+    assert (ran.status, cause in ran.out) == (3, True), ran
+
+
 def crashes_fixed(ran):
     return sum(each["rule"] == "app.crash" for each in ran.json["fixed"])
 
@@ -61,7 +73,7 @@ def test_what_the_budget_left_out_is_in_every_report_and_is_not_called_fixed(she
     known = run_wrapped(shell, "crashes", *FAILURES).json
     (shell.directory / "known.json").write_text(json.dumps(known))
     words = ["--baseline=known.json", "--junit=junit.xml", "--html=page.html"]
-    ran = run_wrapped(shell, "", *FAILURES, "--inject-budget=0.001", *words)
+    ran = run_wrapped(shell, "", *FAILURES, "--inject-budget=1e-9", *words)
     facts = ran.json["injection"]
     assert (ran.status, facts["plans_left_out"], facts["complete"]) == (3, 5, False)
     assert {run["outcome"] for run in facts["runs"]} == {"skipped"}
@@ -93,7 +105,7 @@ def test_a_blocked_app_is_ended_early(shell, command):
         ran = run_wrapped(shell, "blocks", *FAILURES, limit)
     else:
         app = ["--", "sh", "-c", '"$@"; true', "sh", *app_command("Throws")]
-        listed = shell.exec(*wrapped(""), *FAILURES[:2], "--inject-budget=0.001", *app)
+        listed = shell.exec(*wrapped(""), *FAILURES[:2], "--inject-budget=1e-9", *app)
         key = listed.json["injection"]["runs"][-1]["key"]
         ran = shell.exec(*wrapped("blocks"), limit, "--replay", key, *app)
     hangs = [each for each in errors(ran, injected=True) if each["rule"] == "app.hang"]

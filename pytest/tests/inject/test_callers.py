@@ -59,14 +59,14 @@ def test_a_key_names_callers_in_a_stripped_library_behind_a_loader(shell, watch)
 
 
 def test_a_key_with_no_callers_fails_the_first_call_from_any(shell):
-    ran = run_wrapped(shell, "", *FAILURES, "--inject-budget=0.001")
+    ran = run_wrapped(shell, "", *FAILURES, "--inject-budget=1e-9")
     key = re.sub("callers=[^,]*,", "", ran.json["injection"]["runs"][0]["key"])
     assert "callers" not in replay_key.read(key, WRAPPED)[0].arguments
     assert run_wrapped(shell, "crashes", "--replay", key).json["injection"]["survived"] == 1
 
 
 def test_a_sweep_of_too_many_callers_is_small_and_says_that_it_is_not_complete(shell):
-    ran = run_wrapped(shell, "branches", *FAILURES, "--inject-budget=0.001", "--verbose")
+    ran = run_wrapped(shell, "branches", *FAILURES, "--inject-budget=1e-9", "--verbose")
     facts = ran.json["injection"]
     assert len(facts["runs"]) < 50
     assert ("second_caller", "run_engine") in outcomes(ran)

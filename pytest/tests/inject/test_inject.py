@@ -192,7 +192,7 @@ def failing_for_every_caller(directory):
 def test_ctrl_c_keeps_the_results_so_far_and_leaves_no_process(shell, as_a_job, command):
     words = [layout.LAUNCHER, command, *wrapped("retries,polls"), "--inject", "--timeout=200"]
     words += ["--json", "partial.json", "--env", f"MARK={shell.directory}"]
-    words += [CATCHES] if command == "run" else ["--", *app_command("Throws")]
+    words += [CATCHES, "--jobs=2"] if command == "run" else ["--", *app_command("Throws")]
     process = shell.start(words, **as_a_job)
     seen = []
     wait_until(lambda: seen.extend(failing_for_every_caller(shell.directory)) or seen)

@@ -16,6 +16,7 @@ from corcheck.overhead.experiment import Experiment
 from corcheck.overhead.outcome import Outcome
 from corcheck.overhead.runs import Spoilt, Workload
 from corcheck.overhead.served import Served
+from corcheck.reports.destinations import UNFINISHED
 from corcheck.runtimes import dotnet, matrix, modes, packs
 from corcheck.session import arguments, context, preflight
 from corcheck.session.options import Options
@@ -24,7 +25,6 @@ from corcheck.system import host
 
 _USUAL_SECONDS = 1.0
 _LIMITS = {"rounds": 1000, "seconds": 600, "rate": 20_000}
-_UNFINISHED = "corcheck has not finished; it is still running, or it was killed"
 
 
 def declare(add: Callable[..., object]) -> None:
@@ -66,7 +66,7 @@ def main(values: Mapping[str, Any]) -> int:
         files = [arguments.optional_path(values[name]) for name in ("json", "html")]
         named = [arguments.optional_path(values["config"]), *outfile.named_by(values["command"])]
         outfile.claim(*files, inputs=[*named, *session.inputs()])
-        _write(Outcome(workload.title, Status.ERROR, _UNFINISHED), *map(_on_disk, files))
+        _write(Outcome(workload.title, Status.ERROR, UNFINISHED), *map(_on_disk, files))
         try:
             found = _measure(session, workload, values["rounds"], budgets)
         except Spoilt as error:

@@ -11,14 +11,14 @@ from pathlib import Path
 from corcheck.inject import callers
 
 _LEVELS = 3  # of directories that a profiler's libraries may lie apart
-_SEPARATOR = re.compile(r":(?=/)")
+SEPARATOR = re.compile(r":(?=/)")  # between the paths of `others`
 
 
 def relocated(parts: Mapping[str, str], subject: Path) -> dict[str, str]:
     result = dict(parts)
     for name in ("library", "others"):
         if name in parts:
-            paths = _SEPARATOR.split(parts[name]) if name == "others" else [parts[name]]
+            paths = SEPARATOR.split(parts[name]) if name == "others" else [parts[name]]
             result[name] = ":".join(_found(path, subject) for path in paths)
 
     # A site with no library of its own is in the subject, whatever its file was called then.

@@ -93,7 +93,7 @@ def _parts(fields: list[str], allowed: dict[str, Choices]) -> dict[str, str]:
 
 def _libraries(parts: dict[str, str]) -> list[str]:
     """Those besides the subject in which a key has offsets."""
-    paths = [parts.get("library", ""), *re.split(r":(?=/)", parts.get("others", ""))]
+    paths = [parts.get("library", ""), *relocation.SEPARATOR.split(parts.get("others", ""))]
     return [path for path in paths if path]
 
 

@@ -11,7 +11,7 @@ from corcheck.base.text import tell
 from corcheck.reports import coverage, json_report, junit_report, sarif
 from corcheck.reports.account import Account, Front
 
-_UNFINISHED = "corcheck has not finished; it is still running, or it was killed"
+UNFINISHED = "corcheck has not finished; it is still running, or it was killed"
 
 
 class Destinations:
@@ -37,7 +37,7 @@ class Destinations:
         """Refuses a bad path before any app runs. INPUTS are those that the options do not name."""
         self._inputs += inputs
         outfile.claim(*self._reports, self._coverage, inputs=self._inputs)
-        self._explain(Status.ERROR, _UNFINISHED, on_disk_only=True)
+        self._explain(Status.ERROR, UNFINISHED, on_disk_only=True)
 
     def deliver(self, account: Account, show: Callable[[Account], None]) -> int:
         """Writes the files, has SHOW tell the terminal, and gives the status to exit with."""

@@ -24,7 +24,7 @@ _WATCH_SECONDS = 0.02
 _VIGIL_SECONDS = 0.25
 _LONGEST_WAIT = 3600.0
 _SI_KERNEL = 0x80  # the si_code of a signal from the terminal
-_CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE)
+CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE)
 
 LOADER_FAILURE = 127
 
@@ -202,7 +202,7 @@ class _Attendant:
             aborted=status == -signal.SIGABRT,
             loader_failed=status == LOADER_FAILURE,
             # A shell, or `dotnet run`, passes on a child's signal as 128 and its number.
-            child_crash=next((-number for number in _CRASHES if status == 128 + number), None),
+            child_crash=next((-number for number in CRASHES if status == 128 + number), None),
             stopped_with=self._stopped_with,
             reaped=tuple(tree.reaped),
             sent=tuple(tree.sent),

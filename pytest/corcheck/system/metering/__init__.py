@@ -14,9 +14,9 @@ from pathlib import Path
 from corcheck.base.errors import SetupError
 from corcheck.system import capture, children, keeper, procfs, signals
 from corcheck.system.keeper import Tree
+from corcheck.system.process import CRASHES
 
 _STAMP = struct.Struct("d")
-_CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Metered:
         if self.tree.first is None:
             return None
         status = self.tree.first.status
-        return 128 - status if status - 128 in _CRASHES else status
+        return 128 - status if status - 128 in CRASHES else status
 
     def wait(self, seconds: float | None) -> bool:
         """Whether the command has ended. Processes that it started may live on."""
@@ -52,7 +52,7 @@ class Metered:
         """Asks all its processes to end. False if the command then crashed."""
         self.tree.send(signal.SIGTERM, self.tree.members())
         self.wait(grace)
-        return -(self.status or 0) not in _CRASHES
+        return -(self.status or 0) not in CRASHES
 
 
 @contextlib.contextmanager

@@ -98,7 +98,7 @@ class BuiltIn:
                 running.patience = self.timeout or max(running.patience, run.subject.timeout or 0)
                 running.await_start(run.subject.longest_wait)
                 yield _OwnServer(running, running.began, running.listening)
-                running.stop()
+                running.stop(must_exit=True)
         except Failure as failure:
             raise run.blamed(str(failure)) from None
 

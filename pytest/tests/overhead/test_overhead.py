@@ -12,7 +12,7 @@ import tiny
 from corcheck.base.errors import SetupError
 from corcheck.model.evidence import Profiling
 from corcheck.overhead import hosts
-from corcheck.overhead.runs import Run
+from corcheck.overhead.runs import Run, Spoilt
 from corcheck.overhead.served import Served
 from corcheck.product import layout
 from corcheck.repros.overload import server
@@ -137,6 +137,16 @@ def test_the_built_in_server(shell):
     assert ran.json["flags"] == ["MONITOR_GC"]
     targets = json.loads((shell.directory / "targets.json").read_text())["targets"]
     assert {each["method"] for each in targets} == {"Answer", "PriceOrder"}
+
+
+def test_a_profiler_that_keeps_the_server_from_exiting_is_blamed(tmp_path):
+    library = tiny.build(tmp_path / "a.so", "-DON_SHUTDOWN=pause()")
+    run = Run(Trial(naming.of_library(library, tiny.CLSID)), [], Profiling.DIRECT, False, tmp_path)
+    with (
+        pytest.raises(Spoilt, match="with the profiler, the server did not exit within"),
+        hosts.BuiltIn(runtime(), PATIENCE).started(run) as serving,
+    ):
+        serving.target.patience = 0.1
 
 
 def test_a_users_server(tmp_path):

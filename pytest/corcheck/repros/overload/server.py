@@ -79,10 +79,12 @@ class Server:
         self.failed = Failure(f"{self.name} {seen} {when}")
         return self.failed
 
-    def stop(self) -> None:
-        """One that is slow to end is left to be killed."""
+    def stop(self, *, must_exit: bool = False) -> None:
+        """Unless it MUST_EXIT, one that is slow to end is left to be killed."""
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.process.communicate(timeout=_STOP_SECONDS)
+            self.process.communicate(timeout=self.patience if must_exit else _STOP_SECONDS)
+        if must_exit and self.process.returncode is None:
+            raise self.failure(f"within {self.patience:g} s (see --timeout)", "did not exit")
         if self.process.returncode:
             raise self.failure("as it exited")
 

@@ -45,7 +45,7 @@ def sites(ran):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_each_report_is_one_finding_with_its_stacks(shell, built, compiler):
-    ran = shell.run(THROWS, *built(compiler, BOTH), "--env=BUGS=copy,add,shift,freed")
+    ran = shell.run(THROWS, *built(compiler, BOTH), "--env=BUGS=copy,add,shift,freed", "-v")
     assert ran.status == 1
     assert sites(ran) == [
         ("san.address", "copy_name"),

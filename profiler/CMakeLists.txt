@@ -96,7 +96,7 @@ add_library(corcheck_empty_hooks MODULE bench/library.c)
 target_link_libraries(corcheck_empty_hooks cc_reference)
 
 add_library(corcheck_many_sites MODULE bench/many_sites.c)
-target_link_libraries(corcheck_many_sites cc_reference)
+target_link_libraries(corcheck_many_sites cc_subject)
 
 add_library(corcheck_slow_start MODULE bench/slow_start.c)
 target_link_libraries(corcheck_slow_start cc_reference)

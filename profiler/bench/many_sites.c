@@ -1,6 +1,5 @@
 /* A profiler with fifty call sites that can fail, for the benchmark of the sweep. */
-#include "reference/callbacks.h"
-#include "reference/com.h"
+#include "minimal/subject.h"
 
 static ICorProfilerInfo12 *info;
 
@@ -22,18 +21,13 @@ static HRESULT module_loaded(ICorProfilerCallback11 *self, ModuleID module, HRES
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
     (void)self;
-    void *found = NULL;
-    HRESULT result = CC_CALL(runtime, QueryInterface, &IID_ICorProfilerInfo12, &found);
-    info = found;
-    return FAILED(result) ? result : CC_CALL(info, SetEventMask, COR_PRF_MONITOR_MODULE_LOADS);
+    info = subject_query(runtime, &IID_ICorProfilerInfo12);
+    return info ? CC_CALL(info, SetEventMask, COR_PRF_MONITOR_MODULE_LOADS) : E_FAIL;
 }
 
-HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object)
+void subject_define(subject_definition *subject, const GUID *clsid)
 {
-    cc_handlers = (ICorProfilerCallback11Vtbl){
-        .LoadAsNotificationOnly = cc_handlers.LoadAsNotificationOnly,
-        .Initialize = initialize,
-        .ModuleLoadFinished = module_loaded,
-    };
-    return cc_get_class_object(clsid, clsid, iid, object);
+    (void)clsid;
+    subject->callbacks.Initialize = initialize;
+    subject->callbacks.ModuleLoadFinished = module_loaded;
 }

@@ -45,8 +45,10 @@ def alone(apps: list[Launch]) -> float:
     def run(launch: Launch, begun: start.Start) -> None:
         assert isinstance(launch.app, Scenario)
         quiet = subprocess.DEVNULL
+        # The loader's log is corcheck's proof of a load, and so one of its costs.
+        variables = {k: v for k, v in begun.variables.items() if not k.startswith("LD_DEBUG")}
         status = subprocess.call(
-            begun.words, env=begun.variables, cwd=begun.directory, stdout=quiet, stderr=quiet
+            begun.words, env=variables, cwd=begun.directory, stdout=quiet, stderr=quiet
         )
         said = (begun.directory / files.RESULT).read_text()
         if status != launch.app.check.exit_status or not re.fullmatch(r"(finished \d+\n)+", said):

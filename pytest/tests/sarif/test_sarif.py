@@ -69,7 +69,7 @@ def repository(tmp_path, monkeypatch):
     return tmp_path
 
 
-def frame(file, line=2, offset=16, library="/work/lib.so"):
+def frame(file, line=2, offset=16, library="/opt/lib.so"):
     return Frame(library, offset, "handle", file and str(file), file and line)
 
 
@@ -79,7 +79,7 @@ def finding(*stack, message="an ID was dead", rule="id.dead", **rest):
 
 def results_of(*findings, config=None):
     result = Result("area/name", outcome=Outcome.FAILED, findings=findings)
-    subject = Subject(Path("/work/lib.so"), "")
+    subject = Subject(Path("/opt/lib.so"), "")
     account = Account("run", subject, [result], Status.FAILED, lambda _: "again")
     return checked(sarif.render(account, config))["results"]
 
@@ -115,7 +115,7 @@ def test_the_place_is_the_first_frame_of_the_users_own(repository):
 
 
 def test_findings_with_no_source_go_to_the_config_and_stay_apart(repository):
-    stripped = (finding(Frame("/work/lib.so", offset)) for offset in (16, 32))
+    stripped = (finding(Frame("/opt/lib.so", offset)) for offset in (16, 32))
     found = results_of(*stripped, finding(rule="app.hang"), config=repository / "corcheck.toml")
     assert [place(each["locations"][0]) for each in found] == [("corcheck.toml", 2)] * 3
 

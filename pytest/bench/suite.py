@@ -75,7 +75,7 @@ def slow_start() -> bool:
     """Alone, the apps load the profiler directly: the layer and its watch count as our cost."""
     subject = naming.of_library(layout.library("corcheck_slow_start"), layout.REFERENCE.clsid)
     apps = [
-        Launch(each.app, Profiling.DIRECT, Trial(subject))
+        Launch(each.app, Profiling.DIRECT, Trial(subject), alone=True)
         for each in launches()
         if isinstance(each.app, Scenario) and not each.app.check.attaches
     ]

@@ -57,7 +57,7 @@ def declare(add: arguments.Add) -> None:
     add("--timeout", metavar="S", type=arguments.seconds, help=hang)
     most = f"start no process again after N crashes; a hang counts {allowance.SLOW} (%(default)s)"
     add("--max-crashes", metavar="N", type=arguments.count, default=allowance.USUAL, help=most)
-    runtimes = "8, 9, 10, whole versions or paths; missing ones are fetched (10)"
+    runtimes = f"{dotnet.LISTED_MAJORS}, whole versions or paths; missing ones are fetched (10)"
     add("--runtime", metavar="LIST", default=str(dotnet.DEFAULT_MAJOR), help=runtimes)
     add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
     mode = f"{', '.join(modes.SETTINGS)}; no-tiering has the JIT optimise"

@@ -49,7 +49,7 @@ def declare(add: arguments.Add) -> None:
     add("--watch", metavar="LIST", type=arguments.watch_list, help=inside)
     hang = "kill a program after S seconds (20; 200 under QEMU)"
     add("--timeout", metavar="S", type=arguments.seconds, help=hang)
-    runtimes = "8, 9, 10, whole versions or paths; the programs take turns among them (10)"
+    runtimes = f"{dotnet.LISTED_MAJORS}, whole versions or paths; programs take turns (10)"
     add("--runtime", metavar="LIST", default=str(dotnet.DEFAULT_MAJOR), help=runtimes)
     add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
     mode = f"{', '.join(modes.SETTINGS)}; no-tiering has the JIT optimise every method"

@@ -40,7 +40,7 @@ def declare(add: Callable[..., object]) -> None:
     add("--expect-exit", metavar="N", type=arguments.status, help=expected)
     timeout = "the longest wait for a command's end, or a server's start or answer"
     add("--timeout", metavar="S", type=arguments.seconds, help=timeout)
-    runtime = f"for corcheck's server: 8, 9, 10, a whole version or a path ({dotnet.DEFAULT_MAJOR})"
+    runtime = f"for corcheck's server: {dotnet.LISTED_MAJORS}, a whole version or a path (10)"
     add("--runtime", metavar="ONE", dest="one_runtime", help=runtime)
     add("--mode", metavar="ONE", help=f"for corcheck's server: {', '.join(modes.SETTINGS)}")
     add("--no-budget", action="store_true", help="only measure; ignore the config's [budget]")

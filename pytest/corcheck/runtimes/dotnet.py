@@ -15,7 +15,9 @@ from corcheck.product import layout
 from corcheck.runtimes import modes, stand_in
 from corcheck.system import elf, host, qemu
 
-MAJORS = (8, 9, 10)
+# The versions that corcheck is tested on. A later one can be named too, and is tried.
+MAJORS = (8, 9, 10, 11)
+LISTED_MAJORS = ", ".join(map(str, MAJORS))
 DEFAULT_MAJOR = 10
 FRAMEWORKS = "shared/Microsoft.NETCore.App"
 WEB_FRAMEWORKS = "shared/Microsoft.AspNetCore.App"

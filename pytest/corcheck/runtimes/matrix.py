@@ -1,6 +1,7 @@
 """From --runtime, --arch and --mode to the cells that were asked for. Nothing here fetches."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from corcheck.model.cell import ARCHES, MACHINES
 from corcheck.runtimes import dotnet, modes
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.system import host
+
+_MAJOR = re.compile(r"[1-9][0-9]?")
 
 
 @dataclass(frozen=True)
@@ -74,15 +77,13 @@ def _unknown_arch(name: str) -> str:
 
 
 def _version(item: str) -> str:
-    majors = [str(major) for major in dotnet.MAJORS]
     whole = dotnet.VERSION.fullmatch(item)
-    if whole and whole[1] in majors:
-        return item.lower()
-    if item.removesuffix(".0") in majors:
-        return item.removesuffix(".0")
+    major = whole[1] if whole else item.removesuffix(".0")
+    if _MAJOR.fullmatch(major) and int(major) >= min(dotnet.MAJORS):
+        return item.lower() if whole else major
     raise SetupError(
-        f"unknown runtime '{item[:60]}'; choose from {', '.join(majors)}, a whole version such as"
-        " 8.0.22, or a path with a slash in it"
+        f"unknown runtime '{item[:60]}'; choose from {dotnet.LISTED_MAJORS}, a later version, a"
+        " whole version such as 8.0.22, or a path with a slash in it"
     )
 
 

@@ -89,7 +89,7 @@ def declare_scenarios(add: Add) -> None:
     add("--repeat", metavar="N", type=count, default=1, help=repeat)
     timeout = "kill an app after S seconds (20; 200 under QEMU)"
     add("--timeout", metavar="S", type=seconds, help=timeout)
-    runtimes = "8, 9, 10, whole versions or paths; missing ones are fetched (10)"
+    runtimes = f"{dotnet.LISTED_MAJORS}, whole versions or paths; missing ones are fetched (10)"
     add("--runtime", metavar="LIST", default=str(dotnet.DEFAULT_MAJOR), help=runtimes)
     add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
     names = f"{', '.join(modes.SETTINGS)}; + joins several into one"

@@ -31,6 +31,9 @@ logged() {
     shift
     "$@" </dev/null >"$log" 2>&1 9>&- && return
     tail -n 40 "$log" >&2 || true
+    if grep -qE 'error NU1(10[0-3]|301)' "$log"; then
+        say "NuGet could not get a package that is named above; add a source that has it to NuGet.Config"
+    fi
     die "${1##*/} failed; the whole log is $log"
 }
 

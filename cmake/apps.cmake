@@ -35,7 +35,8 @@ endfunction()
 
 build(Scenarios)
 if(NOT status EQUAL 0)
-  message(FATAL_ERROR "The apps did not build. Their first build fetches a targeting pack from NuGet.")
+  message(FATAL_ERROR "The apps did not build. Their first build fetches two targeting packs from NuGet: "
+    "Microsoft.NETCore.App.Ref 8.0 and 11.0.0. If NuGet could not find one, add a source that has it to NuGet.Config.")
 endif()
 
 file(REMOVE_RECURSE ${OUT}/server)

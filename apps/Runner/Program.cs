@@ -19,6 +19,17 @@ public static class Program
 
         // A check file's ASSEMBLY: line.
         string? named = Environment.GetEnvironmentVariable("CORCHECK_ASSEMBLY");
+        if (named is null && args[0].StartsWith("Async.", StringComparison.Ordinal))
+        {
+            if (!RuntimeAsync.IsSupported)
+            {
+                Result.Write($"unknown {args[0]} has runtime-async methods; add REQUIRES: runtime>={RuntimeAsync.FirstRuntime}");
+                return UsageStatus;
+            }
+
+            named = RuntimeAsync.AssemblyPath;
+        }
+
         Assembly scenarios = Assembly.LoadFrom(named ?? Path.Join(AppContext.BaseDirectory, "Scenarios.dll"));
         if (args[0] == "--targets")
         {

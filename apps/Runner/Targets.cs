@@ -1,6 +1,6 @@
 // Lists the methods that a profiler should instrument: all that are written out in the namespaces
-// of the rewrite and hooks scenarios, where a new scenario adds its own, those of the corpus and
-// of the generated programs, and a few of the metadata scenarios'.
+// of the rewrite, hooks and async scenarios, where a new scenario adds its own, those of the corpus
+// and of the generated programs, and a few of the metadata scenarios'.
 using System.Collections.Specialized;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -17,24 +17,22 @@ internal static class Targets
     {
         using var json = new Utf8JsonWriter(output);
         json.WriteStartArray();
-        MethodBase[] all = [.. Find(scenarios), Precompiled(), .. OddTargets.All(), .. CorpusManifest.Read().Select(Resolve), .. Generated()];
-        foreach (MethodBase method in all)
+        MethodBase[] loaded = [.. Find(scenarios), Precompiled(), .. OddTargets.All(), .. CorpusManifest.Read().Select(Resolve), .. Generated()];
+        foreach (Target target in loaded.Select(Target.Of).Concat(OfAsyncScenarios()))
         {
-            string[] parameters = [.. method.GetParameters().Select(parameter => Name(parameter.ParameterType))];
-            string returns = Name((method as MethodInfo)?.ReturnType ?? typeof(void));
             json.WriteStartObject();
-            json.WriteString("assembly", method.Module.Assembly.GetName().Name);
-            json.WriteString("type", method.DeclaringType!.FullName);
-            json.WriteString("method", method.Name);
-            json.WriteString("signature", $"{returns}({string.Join(", ", parameters)})");
-            json.WriteString("returns", returns);
+            json.WriteString("assembly", target.Assembly);
+            json.WriteString("type", target.Type);
+            json.WriteString("method", target.Method);
+            json.WriteString("signature", $"{target.Returns}({string.Join(", ", target.Parameters)})");
+            json.WriteString("returns", target.Returns);
             json.WriteStartArray("parameters");
-            Array.ForEach(parameters, json.WriteStringValue);
+            Array.ForEach(target.Parameters, json.WriteStringValue);
             json.WriteEndArray();
-            json.WriteBoolean("static", method.IsStatic);
-            json.WriteNumber("generic_arity", method.IsGenericMethod ? method.GetGenericArguments().Length : 0);
-            json.WriteNumber("token", method.MetadataToken);
-            json.WriteString("path", method.Module.Assembly.Location);
+            json.WriteBoolean("static", target.IsStatic);
+            json.WriteNumber("generic_arity", target.GenericArity);
+            json.WriteNumber("token", target.Token);
+            json.WriteString("path", target.Path);
             json.WriteEndObject();
         }
 
@@ -49,6 +47,9 @@ internal static class Targets
         orderby method.MetadataToken
         select method;
 
+    private static IEnumerable<Target> OfAsyncScenarios() =>
+        Target.Read(RuntimeAsync.AssemblyPath).Where(target => !target.Type.Contains('<') && target.Method[0] is not ('<' or '.'));
+
     // The framework's method that the scenarios about precompiled code call.
     private static MethodInfo Precompiled() => typeof(BitVector32).GetMethod(nameof(BitVector32.CreateMask), [typeof(int)])!;
 
@@ -61,7 +62,4 @@ internal static class Targets
 
     private static bool IsGenerated(MemberInfo member) =>
         member.IsDefined(typeof(CompilerGeneratedAttribute)) || member.Name.StartsWith('<');
-
-    // Reflection's own notation, such as System.Collections.Generic.List`1[System.Int32].
-    private static string Name(Type type) => type.ToString();
 }

@@ -27,6 +27,13 @@ def _address(report: str) -> str:
     return re.sub(r"^([\w.-]+/[\w.-]+)#(\d+)$", r"https://github.com/\1/issues/\2", report)
 
 
+def _runtimes(text: str) -> dict[str, int | None]:
+    if not (span := re.fullmatch(r"(?:(\d+)(?:-(\d+)|\+))?", text)):
+        sys.exit(f"runtimes = {text}: expected FIRST-LAST or FIRST+")
+    first, last = (int(each) if each else None for each in span.groups())
+    return {"first_runtime": first, "last_runtime": last}
+
+
 def _rule(section: configparser.SectionProxy) -> dict[str, object]:
     return {
         "id": section.name,
@@ -46,6 +53,7 @@ def _fault(
         **{key: section.get(key, "") for key in optional},
         **{key: _variables(section.get(key, "")) for key in ("settings", "deployment")},
         **{key: section.get(key, "").split() for key in ("also", "near_miss_also")},
+        **_runtimes(section.get("runtimes", "")),
         "severity": section.get("severity", rules[section["rule"]]["severity"]),
         "report": _address(section.get("report", "")),
     }

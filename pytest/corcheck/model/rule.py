@@ -45,6 +45,9 @@ class Fault:
     also: frozenset[str]  # other errors that follow from the fault
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
     arch: str  # the one architecture that has the fault; empty if all do
+    # The major versions on which it is a fault, from `runtimes = 8-10` or `runtimes = 11+`.
+    first_runtime: int | None
+    last_runtime: int | None
 
     @property
     def needs_fuzz(self) -> bool:
@@ -52,3 +55,17 @@ class Fault:
 
     def exists_on(self, arch: str) -> bool:
         return self.arch in ("", arch)
+
+    def shows_on(self, major: int) -> bool:
+        """On another runtime it is harmless, or its scenario cannot run."""
+        return (self.first_runtime or major) <= major <= (self.last_runtime or major)
+
+    @property
+    def runtimes(self) -> str:
+        """In words. Empty if it shows on all."""
+        first, last = self.first_runtime, self.last_runtime
+        if first is None:
+            return ""
+        if last is None:
+            return f".NET {first} and later"
+        return f".NET {first}" + f" to {last}" * (last != first)

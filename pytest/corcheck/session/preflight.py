@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import short_path
+from corcheck.base.text import short_path, tell
 from corcheck.checks import filecheck
 from corcheck.judge import verdict
 from corcheck.judge.terms import Terms
@@ -34,6 +34,10 @@ def runtimes(options: Options) -> dict[str, Runtime]:
     for runtime in found.values():
         if runtime.arguments:  # the default cell is spared the time
             _prove(runtime, options)
+    if options.subject and options.subject.fault:
+        fault = catalogue.faults()[options.subject.fault]
+        if not all(fault.shows_on(runtime.major) for runtime in found.values()):
+            tell([f"{fault.name} is a fault only on {fault.runtimes}"])
     return found
 
 

@@ -82,12 +82,20 @@ def kept_with_the_test(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
 
-@pytest.fixture(scope="module")
-def runtime():
-    (found,) = preflight.runtimes(
-        Options(choices=matrix.choices(RUNTIME, ARCH, "default"))
-    ).values()
+@functools.cache
+def runtime_of(wanted):
+    (found,) = preflight.runtimes(Options(choices=matrix.choices(wanted, ARCH, "default"))).values()
     return found
+
+
+@pytest.fixture
+def runtime(fault):
+    """This cell's, or else the nearest on which the fault shows."""
+    own = runtime_of(RUNTIME)
+    if fault.shows_on(own.major):
+        return own
+    is_early = own.major < fault.first_runtime
+    return runtime_of(str(fault.first_runtime if is_early else fault.last_runtime))
 
 
 def run_fault(fault, runtime, *, near_miss=False):
@@ -179,6 +187,16 @@ def test_near_miss_is_clean(runtime, fault):
         assert result.outcome is Outcome.PASSED
     if fault.rule.family not in FAMILIES_WITHOUT_SITE:
         assert result.subject.tally.checks[fault.rule.id] > 0
+
+
+CURED = {name: fault for name, fault in PLAIN.items() if fault.last_runtime}
+
+
+@pytest.mark.parametrize("fault", CURED.values(), ids=CURED)
+def test_fault_is_no_finding_on_the_runtime_after_its_last(fault):
+    result = run_fault(fault, runtime_of(str(fault.last_runtime + 1)))
+    assert fault.rule not in [each.rule for each in result.findings], told(result)
+    assert result.outcome is Outcome.PASSED, told(result)
 
 
 def test_fault_that_never_fires_is_no_pass(shell):

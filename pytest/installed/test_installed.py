@@ -12,6 +12,7 @@ import pytest
 
 import static_cxx
 from corcheck.checks import filecheck
+from corcheck.model.cell import LINUX_ARM64
 from corcheck.product import catalogue, layout
 from corcheck.runtimes import packs
 from corcheck.system import elf, host
@@ -80,15 +81,17 @@ def test_the_wheels_contents():
 def test_the_wheel_has_an_arm64_twin_of_each_library():
     for native in (*layout.LAYER.parent.iterdir(), layout.HOST):
         if elf.arch_of(native) == "x64":
-            assert elf.arch_of(layout.for_arch(native, "arm64")) == "arm64"
-    twin = layout.for_arch(layout.HOST, "arm64")
+            assert elf.arch_of(layout.for_platform(native, LINUX_ARM64)) == "arm64"
+    twin = layout.for_platform(layout.HOST, LINUX_ARM64)
     assert elf.read(twin).needed[:6] == elf.read(layout.HOST).needed[:6]
 
 
 def test_a_fetched_runtime_looks_like_an_installed_one(shell):
     library = static_cxx.build(shell.directory, host.arch())
     real = static_cxx.facts(shell, library)
-    fetched = static_cxx.facts(shell, library, "--runtime", packs.get("8", host.arch()).framework)
+    fetched = static_cxx.facts(
+        shell, library, "--runtime", packs.get("8", host.platform()).framework
+    )
     assert static_cxx.linking(fetched) == static_cxx.linking(real)
     assert 'program "dotnet"' in fetched
 

@@ -14,8 +14,8 @@ from corcheck.runtimes import cache, nuget_config, packs
 from corcheck.system import host
 from support import runtime
 
-ARCH = host.arch()
-ID = f"Microsoft.NETCore.App.Runtime.linux-{ARCH}"
+PLATFORM = host.platform()
+ID = f"Microsoft.NETCore.App.Runtime.{PLATFORM.rid}"
 NAME = ID.lower()
 
 
@@ -28,7 +28,7 @@ def pack(*extra_names, version=None, padding=1 << 20, deflated=False):
         data, "w", zipfile.ZIP_DEFLATED if deflated else zipfile.ZIP_STORED
     ) as archive:
         for name in ("native/libcoreclr.so", "native/libhostfxr.so", "lib/net8.0/A.dll"):
-            archive.writestr(f"runtimes/linux-{ARCH}/{name}", header + bytes(padding))
+            archive.writestr(f"runtimes/{PLATFORM.rid}/{name}", header + bytes(padding))
         for name in extra_names:
             archive.writestr(name, "x")
         if version:

@@ -4,6 +4,7 @@ import functools
 import subprocess
 
 import launching
+from corcheck.model.cell import LINUX_ARM64
 from corcheck.product import layout
 from corcheck.runtimes import dotnet, packs
 
@@ -15,7 +16,7 @@ def runtime():
     subprocess.run([layout.ROOT / "ci/setup", ARCH], check=True)
     subprocess.run([layout.ROOT / "ci/build", ARCH, "arm64-examples"], check=True)
     wanted = str(dotnet.DEFAULT_MAJOR)
-    return dotnet.installed(wanted, ARCH) or packs.get(wanted, ARCH)
+    return dotnet.installed(wanted, LINUX_ARM64) or packs.get(wanted, LINUX_ARM64)
 
 
 def misbehave(directory, check, settings, *, layer):

@@ -11,6 +11,8 @@ public static class Cell
         string[] modes = Probe.Variable("HARNESS_MODES")!.Split('+');
         Expect.Equal(Probe.Variable("HARNESS_MAJOR"), Environment.Version.Major.ToString());
         Expect.Equal(Probe.Variable("HARNESS_ARCH"), RuntimeInformation.ProcessArchitecture.ToString().ToLowerInvariant());
+        bool hasGlibc = NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "gnu_get_libc_version", out _);
+        Expect.Equal(Probe.Variable("HARNESS_OS"), hasGlibc ? "linux" : "linux-musl");
         if (modes.Contains("server-gc") && !GCSettings.IsServerGC)
         {
             Expect.Fail("the runtime did not use server GC, which needs two processors");

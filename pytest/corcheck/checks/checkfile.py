@@ -57,9 +57,9 @@ def parse(path: Path, flags: Mapping[str, int], runtime: dotnet.Runtime | None =
     """As it reads in RUNTIME's cell, or the default one. Every line must be well formed."""
     path, shape = split(path)
     parser = LineParser(path, flags)
-    where = Where(f"{dotnet.DEFAULT_MAJOR}.0.0", host.arch())
+    where = Where(f"{dotnet.DEFAULT_MAJOR}.0.0", host.platform())
     if runtime:
-        where = Where(runtime.version, runtime.arch, runtime.mode)
+        where = Where(runtime.version, runtime.platform, runtime.mode)
     numbered = numbered_lines(path)
     # FORMAT goes first: lines of a newer format would otherwise be reported as typos.
     for number, line in sorted(numbered, key=lambda item: not item[1].startswith("FORMAT:")):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from corcheck.base.errors import unknown
-from corcheck.model.cell import ARCHES
+from corcheck.model.cell import ARCHES, PLATFORMS, SYSTEMS, Platform
 from corcheck.runtimes import dotnet, modes
 
 _PREFIXED = re.compile(r"\[([^\]]*)\][ \t]*(.*)")
@@ -15,7 +15,7 @@ _SINCE = re.compile(r"net([0-9]{1,3}(\.[0-9]{1,3}\.[0-9]{1,5})?)\+")
 @dataclass(frozen=True)
 class Where:
     version: str
-    arch: str
+    platform: Platform
     mode: str = modes.DEFAULT
 
 
@@ -55,7 +55,8 @@ def split(line: str) -> tuple[Condition, str]:
     versions = [str(major) for major in range(min(dotnet.MAJORS), 100)]
     versions += [since[1] for word in condition.words if (since := _SINCE.search(word))]
     mixes = {modes.DEFAULT, *named, "+".join(word for word in named if word in condition.words)}
-    if not any(condition.holds(Where(v, a, x)) for v in versions for a in ARCHES for x in mixes):
+    places = (Where(v, p, x) for v in versions for p in PLATFORMS for x in mixes)
+    if not any(map(condition.holds, places)):
         raise ValueError(f"{condition} holds nowhere")
     return condition, prefixed[2]
 
@@ -66,9 +67,11 @@ def _kind(word: str) -> str:
         return "runtime"
     if name in ARCHES:
         return "arch"
+    if name in SYSTEMS:
+        return "os"
     if name in modes.SETTINGS:
         return "mode"
-    known = [*(f"net{major}" for major in dotnet.MAJORS), *ARCHES, *modes.SETTINGS]
+    known = [*(f"net{major}" for major in dotnet.MAJORS), *ARCHES, *SYSTEMS, *modes.SETTINGS]
     raise ValueError(unknown("word in a prefix", name, known))
 
 
@@ -77,7 +80,7 @@ def _is_true(name: str, where: Where) -> bool:
         return _numbers(where.version)[0] == int(major[1])
     if since := _SINCE.fullmatch(name):
         return _numbers(where.version) >= _numbers(since[1])
-    return name == where.arch or name in where.mode.split("+")
+    return name in (where.platform.os, where.platform.arch, *where.mode.split("+"))
 
 
 def _numbers(version: str) -> list[int]:

@@ -43,7 +43,7 @@ def examine(
         outfile.claim(report, inputs=[config, *session.inputs()])
         settings = list(options.settings)
         if trial := session.trial:
-            settings[:0] = trial.settings(runtime.arch, scratch)
+            settings[:0] = trial.settings(runtime.platform, scratch)
             timeout += trial.subject.longest_wait
         if subject and subject.launched:  # which replaces any profiler of the shell's
             inherited = environment.for_users_app(inherited)

@@ -59,7 +59,7 @@ def declare(add: arguments.Add) -> None:
     add("--max-crashes", metavar="N", type=arguments.count, default=allowance.USUAL, help=most)
     runtimes = f"{dotnet.LISTED_MAJORS}, whole versions or paths; missing ones are fetched (10)"
     add("--runtime", metavar="LIST", default=str(dotnet.DEFAULT_MAJOR), help=runtimes)
-    add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
+    arguments.declare_platforms(add)
     mode = f"{', '.join(modes.SETTINGS)}; no-tiering has the JIT optimise"
     add("--mode", metavar="LIST", default=modes.DEFAULT, help=mode)
     add("--jobs", metavar="N", type=arguments.count, help="processes at a time (one for each core)")

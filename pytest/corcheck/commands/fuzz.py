@@ -51,7 +51,7 @@ def declare(add: arguments.Add) -> None:
     add("--timeout", metavar="S", type=arguments.seconds, help=hang)
     runtimes = f"{dotnet.LISTED_MAJORS}, whole versions or paths; programs take turns (10)"
     add("--runtime", metavar="LIST", default=str(dotnet.DEFAULT_MAJOR), help=runtimes)
-    add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
+    arguments.declare_platforms(add)
     mode = f"{', '.join(modes.SETTINGS)}; no-tiering has the JIT optimise every method"
     add("--mode", metavar="LIST", default=modes.DEFAULT, help=mode)
     add("--jobs", metavar="N", type=arguments.count, help="programs at a time (one for each core)")

@@ -126,9 +126,9 @@ def _runtime(values: Mapping[str, Any], options: Options) -> dotnet.Runtime:
     cell, *others = matrix.choices(wanted, None, values["mode"] or modes.DEFAULT)
     if others:
         raise SetupError("overhead measures one --runtime in one --mode; run them one by one")
-    if cell.arch != host.arch():
+    if cell.platform.arch != host.arch():
         raise SetupError(
-            f"--runtime {wanted} is for {cell.arch}, and times under QEMU mean nothing"
+            f"--runtime {wanted} is for {cell.platform.arch}, and times under QEMU mean nothing"
         )
     runtime = preflight.runtimes(dataclasses.replace(options, choices=[cell]))[cell.label]
     packs.add_web_framework(runtime)
@@ -140,7 +140,7 @@ def _measure(
 ) -> Outcome:
     assert session.trial
     with session.workspace.scratch() as scratch:
-        if sanitizing.build_for(session.trial, host.arch(), session.options.settings, scratch):
+        if sanitizing.build_for(session.trial, host.platform(), session.options.settings, scratch):
             raise SetupError("the profiler is built with a sanitizer; measure a build without one")
     found = Experiment(session, workload).run(rounds)
     rate = workload.rate if isinstance(workload, Served) else None

@@ -82,7 +82,7 @@ class Search:
         """profiler/host/clsids.c is the other side."""
         library, variables, scratch = self.library, dict(self.variables), self.scratch
         (answers := scratch / "answers").unlink(missing_ok=True)
-        built = build.of(library, host.arch(), variables)
+        built = build.of(library, host.platform(), variables)
         for runtime in built.runtimes if built else ():
             variables |= linker.preloading(runtime, variables, scratch)
         words = [layout.built(layout.CLSID_FINDER), library, candidates, step, answers, *image]

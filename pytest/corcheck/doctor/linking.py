@@ -22,7 +22,7 @@ def examine(
         message = f"{library} is built for musl, as on Alpine (it needs {musl}), not for glibc"
         yield Cause("load.wrong-architecture", message)
         return
-    if built := build.of(library, runtime.arch, variables):
+    if built := build.of(library, runtime.platform, variables):
         for each in built.runtimes:
             variables = {**variables, **linker.preloading(each, variables, scratch)}
     if (linking := linker.trace(library, runtime.host, variables, scratch)) is None:
@@ -42,7 +42,7 @@ def examine(
 
 def of_sanitizers(library: Path, variables: Mapping[str, str], runtime: Runtime) -> list[Cause]:
     """What corcheck has added to the variables, without which a sanitizer's build cannot load."""
-    built = build.of(library, runtime.arch, variables)
+    built = build.of(library, runtime.platform, variables)
     if not (built and built.runtimes):
         return []
     names = " and ".join(NAMES[kind] for kind in built.kinds)

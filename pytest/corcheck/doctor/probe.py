@@ -66,7 +66,7 @@ class Probe:
         if variables.get("CORCHECK_TRACE"):
             changes["CORCHECK_TRACE"] = str(directory / "subject-trace")
         if library:
-            layer = str(layout.built(layout.LAYER))
+            layer = str(layout.for_platform(layout.LAYER, self.runtime.platform))
             changes |= {
                 activation.path_variable(variables): layer,
                 "CORCHECK_LAYER": layer,
@@ -76,9 +76,9 @@ class Probe:
         else:
             changes[activation.ENABLE] = "0"
         command = self.runtime.command(layout.built(layout.RUNNER), "--probe")
-        variables, arch = {**variables, **changes}, self.runtime.arch
-        if built := library and build.of(library, arch, variables):
-            variables = sanitizing.variables(built, variables, arch, directory)
+        variables, platform = {**variables, **changes}, self.runtime.platform
+        if built := library and build.of(library, platform, variables):
+            variables = sanitizing.variables(built, variables, platform, directory)
         ended = process.run_isolated(command, variables, log, self.timeout, directory=Path.cwd())
         told = files.tail(description, _TAIL_BYTES) + files.tail(result, _TAIL_BYTES)
         facts = [line.partition(" ")[::2] for line in told.split("\n")]

@@ -45,7 +45,7 @@ def _named_by(word: str, runtime: Runtime) -> tuple[list[Path], str]:
 
 def aspnet(runtime: Runtime) -> list[Path]:
     """The runtime's own ASP.NET Core, or that of an installation with the same major version."""
-    installed = dotnet.installed(str(runtime.major), runtime.arch)
+    installed = dotnet.installed(str(runtime.major), runtime.platform)
     for root in (each.host.parent / _ASPNET for each in (runtime, installed) if each):
         if version := dotnet.newest((each.name for each in root.glob("*")), str(runtime.major)):
             return [root / version]

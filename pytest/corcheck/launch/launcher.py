@@ -229,7 +229,7 @@ def _obstacles(launch: Launch, variables: Mapping[str, str]) -> tuple[Finding, .
     # The runtime answers an attach, so there nothing has to be guessed.
     if not (launch.has_subject and launch.subject) or launch.attaches_subject:
         return ()
-    layer, library = str(layout.twin(layout.LAYER, launch.arch)), str(launch.subject.library)
+    layer, library = str(layout.twin(layout.LAYER, launch.platform)), str(launch.subject.library)
     meant = {name: library if value == layer else value for name, value in variables.items()}
     causes = [
         *activation.wrong_prefixes(meant),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.launch.files import COMPANION_TRACE, NEWS
+from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.subjects import detach
 from corcheck.system import host
@@ -59,13 +60,13 @@ def with_port(variables: Mapping[str, str], port: str) -> dict[str, str]:
     return {name: ";".join(filter(None, ports)), "DOTNET_EnableDiagnostics_IPC": "1"}
 
 
-def companion(role: str, mask: int, arch: str, directory: Path) -> dict[str, str]:
+def companion(role: str, mask: int, platform: Platform, directory: Path) -> dict[str, str]:
     """A copy of the reference, since a second load of one file would share its state.
 
     It is loaded second. The answer to LoadAsNotificationOnly decides a role, and not the variable.
     """
     copy = directory / host.library_file("corcheck_companion")
-    shutil.copyfile(layout.for_arch(layout.REFERENCE.library, arch), copy)
+    shutil.copyfile(layout.for_platform(layout.REFERENCE.library, platform), copy)
     return {
         "CORECLR_ENABLE_NOTIFICATION_PROFILERS": "1",
         # Relative, because the list has no way to quote. Some runtimes need its last semicolon.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.model import watch
+from corcheck.model.cell import Platform
 from corcheck.model.check import Check
 from corcheck.model.ending import Stop
 from corcheck.model.evidence import Profiling
@@ -40,6 +41,7 @@ class Command:
     on_terminal: bool = True  # otherwise it has no input, and its output is captured
     stop: Stop = field(default_factory=Stop)
     stdin: int | None = None  # on the terminal, a descriptor in place of our own
+    runtime: Runtime | None = None  # the one that `dotnet` stands for, if we choose it
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,12 @@ class Launch:
     probed: bool = False  # for a command with no layer: the probe tells if a profiler is active
 
     @property
-    def arch(self) -> str:
-        return host.arch() if isinstance(self.app, Command) else self.app.runtime.arch
+    def platform(self) -> Platform:
+        return self.app.runtime.platform if self.app.runtime else host.platform()
+
+    @property
+    def emulated(self) -> bool:
+        return self.platform.arch != host.arch()
 
     @property
     def stop(self) -> Stop:
@@ -63,8 +69,8 @@ class Launch:
 
     @property
     def subject(self) -> Subject | None:
-        """Its build for the app's architecture."""
-        return self.trial.subject.on(self.arch) if self.trial else None
+        """Its build for the app's platform."""
+        return self.trial.subject.on(self.platform) if self.trial else None
 
     @property
     def has_subject(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from corcheck.launch.request import Command, Launch
+from corcheck.model.cell import Platform
 from corcheck.model.evidence import Process, Profiling
 from corcheck.model.subject import Settings
 from corcheck.product import layout
@@ -20,12 +21,16 @@ def build_of(launch: Launch, directory: Path) -> build.Build | None:
     """A control run gets the sanitizer too, or the profiler would be blamed for what that does."""
     if launch.profiling is Profiling.REFERENCE or not launch.trial:
         return None
-    return build_for(launch.trial, launch.arch, launch.settings, directory)
+    return build_for(launch.trial, launch.platform, launch.settings, directory)
 
 
-def build_for(trial: Trial, arch: str, settings: Settings, directory: Path) -> build.Build | None:
-    variables = environment.overridden(os.environ, [*trial.settings(arch, directory), *settings])
-    return build.of(trial.subject.on(arch).library, arch, variables)
+def build_for(
+    trial: Trial, platform: Platform, settings: Settings, directory: Path
+) -> build.Build | None:
+    variables = environment.overridden(
+        os.environ, [*trial.settings(platform, directory), *settings]
+    )
+    return build.of(trial.subject.on(platform).library, platform, variables)
 
 
 def without_watch(launch: Launch) -> Launch:
@@ -40,10 +45,10 @@ def variables(
     preferred = {} if isinstance(launch.app, Command) else dict(options.THOROUGH)
     if launch.profiling is not Profiling.LAYERED:
         preferred |= options.WITHOUT_LAYER
-    witness = [layout.for_arch(layout.INHERIT, launch.arch)] * ("CORCHECK_WITNESS" in given)
+    witness = [layout.for_platform(layout.INHERIT, launch.platform)] * ("CORCHECK_WITNESS" in given)
     abort = bool(launch.trial and launch.trial.abort_on_finding)
     return process.variables(
-        built, given, launch.arch, directory, ahead=witness, preferred=preferred, abort=abort
+        built, given, launch.platform, directory, ahead=witness, preferred=preferred, abort=abort
     )
 
 

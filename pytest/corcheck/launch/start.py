@@ -11,7 +11,7 @@ from corcheck.model.evidence import Profiling
 from corcheck.product import events, layout
 from corcheck.runtimes import environment
 from corcheck.subjects import detach
-from corcheck.system import host, linker, qemu
+from corcheck.system import host, linker, musl, qemu
 
 DEFAULT_TIMEOUT = 20.0
 
@@ -79,12 +79,12 @@ def with_profiler(launch: Launch, base: dict[str, str], directory: Path) -> dict
     variables = base | environment.activation(subject.library, subject.clsid)
     if trial.attach and trial.is_ours:
         variables["CORCHECK_DETACH"] = detach.OURS
-    own = trial.settings(launch.arch, directory)
+    own = trial.settings(launch.platform, directory)
     variables = environment.overridden(variables, [*own, *launch.settings])
     if launch.profiling is Profiling.DIRECT:
         return variables
 
-    layer = str(layout.for_arch(layout.LAYER, launch.arch))
+    layer = str(layout.for_platform(layout.LAYER, launch.platform))
     for name, value in variables.items():
         is_path = name.startswith("CORECLR_PROFILER_PATH")
         if is_path and os.path.realpath(value) == os.path.realpath(subject.library):
@@ -105,7 +105,7 @@ def _recording(launch: Launch, mask: int, directory: Path) -> dict[str, str]:
     """What our own profilers read. The reference is switched on here, so that a setting can win."""
     trace = directory / files.TRACE
     if launch.profiling is Profiling.REFERENCE:
-        return environment.of_our_profiler(layout.REFERENCE, trace, mask, launch.arch)
+        return environment.of_our_profiler(layout.REFERENCE, trace, mask, launch.platform)
     return environment.recording(trace, mask)
 
 
@@ -121,12 +121,20 @@ def _for_children(launch: Launch, variables: dict[str, str], directory: Path) ->
 
 
 def _witnessing(launch: Launch, variables: dict[str, str], directory: Path) -> dict[str, str]:
-    is_native = launch.arch == host.arch()
+    is_native = not launch.emulated
     preload = variables if is_native else {}
     # The watch comes first, so that the witness sees the signal handlers that are really installed.
     for library in [layout.WATCH] * bool(launch.watched) + [layout.INHERIT]:
-        preload = linker.preloading(layout.for_arch(library, launch.arch), preload, directory)
+        preload = linker.preloading(_preloadable(library, launch, directory), preload, directory)
     return witness.variables(directory) | (preload if is_native else qemu.for_guest(preload))
+
+
+def _preloadable(library: Path, launch: Launch, directory: Path) -> Path:
+    """A musl app on a glibc machine shares its variables with glibc programs, such as a shell."""
+    own = layout.for_platform(library, launch.platform)
+    if launch.platform.os == host.platform().os:
+        return own
+    return musl.for_both_loaders(own, layout.built(library), directory)
 
 
 def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
@@ -147,14 +155,14 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
         variables.pop("CORCHECK_DETACH", None)
     if launch.profiling is not Profiling.BARE:
         if check.companion:
-            variables |= loading.companion(check.companion, check.mask, runtime.arch, directory)
+            variables |= loading.companion(check.companion, check.mask, runtime.platform, directory)
         if launch.attaches_subject or (check.attaches and not launch.has_subject):
             variables = loading.self_attached(variables, directory, first=not check.attaches)
 
     # A control run needs the library too, for a scenario that has it slow the exit down.
     if launch.alone:
         logging = linker.logging_to(directory)  # the proof of a load
-        variables |= logging if launch.arch == host.arch() else qemu.for_guest(logging)
+        variables |= qemu.for_guest(logging) if launch.emulated else logging
     elif launch.profiling is not Profiling.REFERENCE:
         variables |= _witnessing(launch, variables, directory)
 

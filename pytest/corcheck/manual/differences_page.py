@@ -14,6 +14,7 @@ scenarios that show a difference, explains it, and quotes the check lines that a
 """
 _HEADINGS = {
     "runtime": "Between versions",
+    "os": "Between operating systems",
     "arch": "Between architectures",
     "mode": "Between modes",
 }

@@ -1,19 +1,52 @@
-"""A cell is one runtime on one architecture in one mode."""
+"""A cell is one runtime on one platform in one mode."""
 
 from dataclasses import dataclass
 
 MACHINES = {"x64": "x86_64", "arm64": "aarch64"}  # by the names that .NET gives them
 ARCHES = tuple(MACHINES)
+LINUX, MUSL = "linux", "linux-musl"
+
+
+@dataclass(frozen=True)
+class Platform:
+    """Where an app runs. Each has its own runtime packs, and its own build of every library."""
+
+    os: str
+    arch: str
+
+    @property
+    def rid(self) -> str:
+        """As the names of .NET's packages have it."""
+        return f"{self.os}-{self.arch}"
+
+    def __str__(self) -> str:
+        """Such as arm64 or musl-x64: Linux goes without saying."""
+        return self.rid.removeprefix(f"{LINUX}-")
+
+
+LINUX_X64 = Platform(LINUX, "x64")
+LINUX_ARM64 = Platform(LINUX, "arm64")
+MUSL_X64 = Platform(MUSL, "x64")
+PLATFORMS = (LINUX_X64, LINUX_ARM64, MUSL_X64)  # the plainest first
+SYSTEMS = tuple(dict.fromkeys(each.os for each in PLATFORMS))
 
 
 @dataclass(frozen=True)
 class Cell:
     """A user's command chooses its own runtime, so there only the first two are known."""
 
-    arch: str | None = None
+    platform: Platform | None = None
     runtime: int | None = None  # the major version
     version: str | None = None
     mode: str | None = None
     label: str | None = None  # such as net8-arm64-server-gc
     arguments: tuple[str, ...] = ()  # the options that select it alone
     among_others: bool = False  # the run has several
+
+    @property
+    def os(self) -> str | None:
+        return self.platform.os if self.platform else None
+
+    @property
+    def arch(self) -> str | None:
+        return self.platform.arch if self.platform else None

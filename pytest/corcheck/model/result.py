@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from corcheck.model.cell import Cell
+from corcheck.model.cell import PLATFORMS, Cell
 from corcheck.model.finding import Finding, Frame
 from corcheck.model.summary import Rewrite
 from corcheck.model.tally import Tally
@@ -190,14 +190,15 @@ class Result:
 
 
 def by_cell(results: Sequence[Result]) -> list[list[Result]]:
-    """Ordered by architecture, mode and runtime."""
+    """Ordered by platform, mode and runtime."""
     groups: dict[str | None, list[Result]] = {}
     for result in results:
         groups.setdefault(result.cell.label, []).append(result)
 
-    def order(group: list[Result]) -> tuple[bool, bool, str, int, str]:
+    def order(group: list[Result]) -> tuple[int, bool, str, int, str]:
         cell = group[0].cell
         mode = cell.mode or ""
-        return cell.arch != "x64", mode != "default", mode, cell.runtime or 0, cell.label or ""
+        place = PLATFORMS.index(cell.platform or PLATFORMS[0])
+        return place, mode != "default", mode, cell.runtime or 0, cell.label or ""
 
     return sorted(groups.values(), key=order)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.model.budget import Budget
+from corcheck.model.cell import Platform
 from corcheck.model.suppression import Suppression
 
 Settings = Sequence[tuple[str, str]]  # variables, in order; an empty value unsets
@@ -53,12 +54,12 @@ class Subject:
     check: Sequence[str] | None = None  # a command that examines its output after each app
     check_timeout: float = CHECK_TIMEOUT
     arguments: Sequence[str] = ()  # the words that name it, without --env
-    libraries: Mapping[str, Path] = field(default_factory=dict)  # by architecture, if they differ
+    libraries: Mapping[Platform, Path] = field(default_factory=dict)  # if they differ
     budgets: Sequence[Budget] = ()  # for `overhead`
     launched: Launched | None = None
 
-    def on(self, arch: str) -> "Subject":
-        return dataclasses.replace(self, library=self.libraries.get(arch, self.library))
+    def on(self, platform: Platform) -> "Subject":
+        return dataclasses.replace(self, library=self.libraries.get(platform, self.library))
 
     @property
     def longest_wait(self) -> float:

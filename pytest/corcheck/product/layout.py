@@ -9,7 +9,8 @@ from typing import Any
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import short_path
-from corcheck.system import host
+from corcheck.model.cell import MUSL, Platform
+from corcheck.system import host, musl
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED = (_PACKAGE / "data").is_dir()  # cmake/wheel.cmake fills it
@@ -19,6 +20,7 @@ CHECKS = ROOT / "checks"
 LAUNCHER = ROOT / "ci/corcheck"  # in a checkout
 
 _NATIVE = BUILD / "native"
+_COMPILERS = {"arm64": "g++-aarch64-linux-gnu", "musl": "musl-tools"}  # Debian's, by target
 
 
 def library(stem: str) -> Path:
@@ -79,12 +81,12 @@ def from_argument(given: Path) -> Path:
 def remedy(target: str = "") -> str:
     """How to get a product of that target of ci/build."""
     if not INSTALLED:
-        tools = "install g++-aarch64-linux-gnu and " * (target == "arm64")
+        tools = f"install {_COMPILERS[target]} and " if target in _COMPILERS else ""
         return f"{tools}run ci/build {target}".rstrip()
     needs = {
         "": "",
         "server": ", built where NuGet has ASP.NET Core's targeting pack",
-        "arm64": ", built where g++-aarch64-linux-gnu is installed",
+        **{name: f", built where {tool} is installed" for name, tool in _COMPILERS.items()},
     }
     return f"install corcheck again{needs.get(target, f', on an {target} machine')}"
 
@@ -105,13 +107,23 @@ def generated(table: Path) -> Iterator[Any]:
         raise SetupError(f"{table} is damaged; delete it and {remedy()}") from error
 
 
-def for_arch(product: Path, arch: str) -> Path:
-    """The build for ARCH of a native PRODUCT."""
-    return built(twin(product, arch), "" if arch == host.arch() else arch)
+def for_platform(product: Path, platform: Platform) -> Path:
+    """The build for PLATFORM of a native PRODUCT."""
+    return built(twin(product, platform), "" if platform == host.platform() else _target(platform))
 
 
-def twin(product: Path, arch: str) -> Path:
-    """Where for_arch() looks."""
-    if arch == host.arch():
+def twin(product: Path, platform: Platform) -> Path:
+    """Where for_platform() looks."""
+    if platform == host.platform():
         return product
-    return BUILD / arch / product.relative_to(_NATIVE)
+    return BUILD / _target(platform) / product.relative_to(_NATIVE)
+
+
+def shim(platform: Platform) -> Path:
+    """It lets glibc's C++ libraries work under musl."""
+    return built(twin(_NATIVE / "compat" / musl.SHIM, platform), _target(platform))
+
+
+def _target(platform: Platform) -> str:
+    """Of ci/build, for a platform that is not this machine's."""
+    return "musl" if platform.os == MUSL else platform.arch

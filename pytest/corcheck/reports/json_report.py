@@ -117,6 +117,7 @@ def _cell(result: Result) -> Json:
         "cell": cell.label,
         "runtime": cell.runtime,
         "runtime_version": cell.version,
+        "os": cell.os,
         "arch": cell.arch,
         "mode": cell.mode,
     }

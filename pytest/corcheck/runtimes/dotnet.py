@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.model.cell import Cell
+from corcheck.model.cell import Cell, Platform
 from corcheck.product import layout
 from corcheck.runtimes import modes, stand_in
-from corcheck.system import elf, host, qemu
+from corcheck.system import elf, host, musl, qemu
 
 # The versions that corcheck is tested on. A later one can be named too, and is tried.
 MAJORS = (8, 9, 10, 11)
@@ -32,7 +32,7 @@ class Runtime:
 
     host: Path  # `dotnet` in the installation's root; a runtime pack has no such file
     version: str
-    arch: str
+    platform: Platform
     mode: str = modes.DEFAULT
     label: str = ""  # such as net8-arm64-server-gc
     arguments: tuple[str, ...] = ()  # the options that select it alone
@@ -43,8 +43,12 @@ class Runtime:
         return int(self.version.partition(".")[0])
 
     @property
+    def arch(self) -> str:
+        return self.platform.arch
+
+    @property
     def cell(self) -> Cell:
-        known = self.arch, self.major, self.version, self.mode
+        known = self.platform, self.major, self.version, self.mode
         return Cell(*known, self.label, self.arguments, self.among_others)
 
     @property
@@ -66,16 +70,17 @@ class Runtime:
 
     def __str__(self) -> str:
         mode = f" with {self.mode}" * (self.mode != modes.DEFAULT)
-        return f".NET {self.version} {self.arch}{' under QEMU' * self.emulated}{mode}"
+        return f".NET {self.version} {self.platform}{' under QEMU' * self.emulated}{mode}"
 
     def command(self, assembly: Path, *arguments: str) -> list[str]:
         start = [*qemu.prefix(self.arch), *map(str, self._launcher())]
         return [*start, "exec", "--fx-version", self.version, str(assembly), *arguments]
 
     def _launcher(self) -> tuple[Path, ...]:
-        if self.host.exists():
+        # An installation's own program would not find the C++ libraries.
+        if self.host.exists() and not musl.is_guest(self.platform):
             return (self.host,)
-        return stand_in.command(self.host.parent, self.version, self.arch)
+        return stand_in.command(self.host.parent, self.version, self.platform)
 
 
 def newest(versions: Iterable[str], wanted: str = "") -> str | None:
@@ -94,19 +99,19 @@ def newest(versions: Iterable[str], wanted: str = "") -> str | None:
 def in_root(root: Path, wanted: str = "") -> Runtime | None:
     """The newest such runtime of the installation at ROOT."""
     libraries = (root / FRAMEWORKS).glob(f"*/{host.library_file('coreclr')}")
-    found = {each.parent.name: arch for each in libraries if (arch := elf.arch_of(each))}
+    found = {each.parent.name: built for each in libraries if (built := elf.platform_of(each))}
     version = newest(found, wanted)
     return Runtime(root / "dotnet", version, found[version]) if version else None
 
 
-def installed(wanted: str, arch: str) -> Runtime | None:
+def installed(wanted: str, platform: Platform) -> Runtime | None:
     """From the first installation that has one."""
     found = (in_root(root, wanted) for program in hosts() for root in _roots(program))
-    return next((runtime for runtime in found if runtime and runtime.arch == arch), None)
+    return next((each for each in found if each and each.platform == platform), None)
 
 
 def find(major: int = DEFAULT_MAJOR) -> Runtime:
-    if runtime := installed(str(major), host.arch()):
+    if runtime := installed(str(major), host.platform()):
         return runtime
     raise SetupError(
         f"no .NET {major} runtime is on PATH or in DOTNET_ROOT; install dotnet-runtime-{major}.0"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.system import host
 
@@ -45,9 +46,9 @@ def activation(library: Path, clsid: str) -> dict[str, str]:
 
 
 def of_our_profiler(
-    profiler: layout.Profiler, trace: Path, mask: int, arch: str | None = None
+    profiler: layout.Profiler, trace: Path, mask: int, platform: Platform | None = None
 ) -> dict[str, str]:
-    library = layout.for_arch(profiler.library, arch or host.arch())
+    library = layout.for_platform(profiler.library, platform or host.platform())
     return activation(library, profiler.clsid) | recording(trace, mask)
 
 

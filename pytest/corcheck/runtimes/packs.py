@@ -13,9 +13,10 @@ from typing import IO
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import one_line
+from corcheck.model.cell import Platform
 from corcheck.runtimes import cache, dotnet, nuget, nuget_config, unpacking, web
 from corcheck.runtimes.dotnet import Runtime
-from corcheck.system import files, host
+from corcheck.system import files
 
 _UNFINISHED = ".unfinished"
 _NAMES = {  # of each framework, and of its package in a distribution
@@ -30,12 +31,12 @@ def directory() -> Path:
     return cache.directory() / "runtimes"
 
 
-def get(wanted: str, arch: str) -> Runtime:
+def get(wanted: str, platform: Platform) -> Runtime:
     """WANTED is a major version or a whole one. The network is used only if the cache has none."""
-    if runtime := _cached(wanted, arch):
+    if runtime := _cached(wanted, platform):
         return runtime
-    with _explaining(wanted, arch), _exclusive() as scratch:
-        return _cached(wanted, arch) or _fetch(wanted, arch, scratch, dotnet.FRAMEWORKS)
+    with _explaining(wanted, platform), _exclusive() as scratch:
+        return _cached(wanted, platform) or _fetch(wanted, platform, scratch, dotnet.FRAMEWORKS)
 
 
 def add_web_framework(runtime: Runtime) -> None:
@@ -43,26 +44,24 @@ def add_web_framework(runtime: Runtime) -> None:
     root = runtime.host.parent
     place = root / dotnet.WEB_FRAMEWORKS / runtime.version
     if root.parent.resolve() == directory().resolve() and not place.exists():
-        with _explaining(runtime.version, runtime.arch), _exclusive() as scratch:
+        with _explaining(runtime.version, runtime.platform), _exclusive() as scratch:
             if not place.exists():
-                _fetch(runtime.version, runtime.arch, scratch, dotnet.WEB_FRAMEWORKS)
+                _fetch(runtime.version, runtime.platform, scratch, dotnet.WEB_FRAMEWORKS)
 
 
 @contextlib.contextmanager
-def _explaining(wanted: str, arch: str) -> Iterator[None]:
+def _explaining(wanted: str, platform: Platform) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise SetupError(
-            f"cannot keep .NET {wanted} for {arch} in {directory()}: {error.strerror};"
+            f"cannot keep .NET {wanted} for {platform} in {directory()}: {error.strerror};"
             f" set {cache.VARIABLE} to a directory with room that you may write to"
         ) from None
 
 
-def _cached(wanted: str, arch: str) -> Runtime | None:
-    found = (
-        dotnet.in_root(root, wanted) for root in directory().glob(f"{host.runtime_id(arch)}-*")
-    )
+def _cached(wanted: str, platform: Platform) -> Runtime | None:
+    found = (dotnet.in_root(root, wanted) for root in directory().glob(f"{platform.rid}-*"))
     by_version = {runtime.version: runtime for runtime in found if runtime}
     return by_version.get(dotnet.newest(_releases(list(by_version), wanted), wanted) or "")
 
@@ -86,8 +85,8 @@ def _exclusive() -> Iterator[Path]:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _fetch(wanted: str, arch: str, scratch: Path, framework: str) -> Runtime:
-    name, config = unpacking.package_name(arch, framework), nuget_config.Config()
+def _fetch(wanted: str, platform: Platform, scratch: Path, framework: str) -> Runtime:
+    name, config = unpacking.package_name(platform, framework), nuget_config.Config()
     try:
         sources, problems = config.sources_for(name), []
     except nuget_config.NoSource as problem:
@@ -95,12 +94,14 @@ def _fetch(wanted: str, arch: str, scratch: Path, framework: str) -> Runtime:
     for source in sources:
         try:
             package = _newest(nuget.packages(source, name), wanted)
-            return _install(package, arch, scratch, framework, verify=config.requires_signatures)
+            return _install(
+                package, platform, scratch, framework, verify=config.requires_signatures
+            )
         except web.Unavailable as problem:
             problems.append(f"{web.shown(source.location)}: {problem}")
     title, distributed = _NAMES[framework]
     raise SetupError(
-        f"{title} {wanted} for {arch} is not installed, and cannot be fetched"
+        f"{title} {wanted} for {platform} is not installed, and cannot be fetched"
         f" ({'; '.join(problems)});"
         f" set {nuget_config.SOURCE_VARIABLE} to a feed or a folder that has {name}, install"
         f" {distributed}-{wanted.partition('.')[0]}.0, or give --runtime the path of an"
@@ -117,21 +118,21 @@ def _newest(packages: list[nuget.Package], wanted: str) -> nuget.Package:
 
 
 def _install(
-    package: nuget.Package, arch: str, scratch: Path, framework: str, *, verify: bool
+    package: nuget.Package, platform: Platform, scratch: Path, framework: str, *, verify: bool
 ) -> Runtime:
-    root = directory() / f"{host.runtime_id(arch)}-{package.version}"
-    title = f"fetching {_NAMES[framework][0]} {package.version} for {arch} into {directory()}"
+    root = directory() / f"{platform.rid}-{package.version}"
+    title = f"fetching {_NAMES[framework][0]} {package.version} for {platform} into {directory()}"
     with tempfile.TemporaryDirectory(dir=scratch) as private:
         archive, unpacked = Path(private, "runtime.nupkg"), Path(private, "root")
         with nuget.download(package) as download, archive.open("wb") as file:
             _copy_with_progress(download, file, title)
         if verify:
             nuget.check_signature(archive)
-        unpacking.unpack(archive, package.version, arch, unpacked, framework)
+        unpacking.unpack(archive, package.version, platform, unpacked, framework)
         part = "" if framework == dotnet.FRAMEWORKS else framework
         shutil.rmtree(root / part, ignore_errors=True)  # what is there was of no use
         (unpacked / part).rename(root / part)
-    return Runtime(root / "dotnet", package.version, arch)
+    return Runtime(root / "dotnet", package.version, platform)
 
 
 def _copy_with_progress(download: nuget.Download, file: IO[bytes], title: str) -> None:

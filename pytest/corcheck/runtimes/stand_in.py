@@ -9,39 +9,72 @@ import functools
 import hashlib
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
+from corcheck.base.errors import SetupError
+from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.runtimes import cache
-from corcheck.system import host
+from corcheck.system import host, musl
 
 RESOLVERS = "host/fxr"
 RESOLVER = host.library_file("hostfxr")
 
 
+_BORROWED = "compat"  # the RUNPATH of our musl programs names it
+
+
 @functools.cache
-def command(root: Path, version: str, arch: str) -> tuple[Path, ...]:
+def command(root: Path, version: str, platform: Platform) -> tuple[Path, ...]:
     """The words that take the place of ROOT/dotnet."""
-    own = layout.for_arch(layout.HOST, arch)
-    program = own.read_bytes()
+    resolvers = root / RESOLVERS / version
+    if not resolvers.exists():  # an installation has one for all its versions
+        resolvers = max((root / RESOLVERS).glob("*"), default=resolvers)
+    links = {f"{RESOLVERS}/{resolvers.name}": resolvers, "shared": root / "shared"}
+    if copy := _staged(layout.HOST, "dotnet", platform, links):
+        return (copy,)
+    return layout.for_platform(layout.HOST, platform), resolvers / RESOLVER, root
+
+
+def runnable(program: Path, platform: Platform) -> Path:
+    """The build for PLATFORM of one of our other programs."""
+    copy = musl.is_guest(platform) and _staged(program, program.name, platform, {})
+    return copy or layout.for_platform(program, platform)
+
+
+def borrowed(platform: Platform) -> list[Path]:
+    """The libraries that its programs get from us, since this machine has no build for them."""
+    return [layout.shim(platform), *musl.cxx_libraries()] if musl.is_guest(platform) else []
+
+
+def _staged(product: Path, name: str, platform: Platform, links: Mapping[str, Path]) -> Path | None:
+    """None if the cache cannot take it, and PRODUCT can run where it is."""
+    program = layout.for_platform(product, platform).read_bytes()
+    links = {**links, **{f"{_BORROWED}/{each.name}": each for each in borrowed(platform)}}
     # Named for its contents, so that no corcheck replaces a program that another is running.
-    name = hashlib.sha256(program + bytes(root / version)).hexdigest()[:16]
-    copy = cache.directory() / "hosts" / name / "dotnet"
+    digest = hashlib.sha256(program + b"".join(map(bytes, links.values()))).hexdigest()[:16]
+    copy = cache.directory() / "hosts" / digest / name
     if not copy.exists():
         with contextlib.suppress(OSError):  # another run was first, or the cache is read-only
-            _install(program, copy, root, version)
+            _install(program, copy, links)
     if os.access(copy, os.X_OK):
-        return (copy,)
-    return own, root / RESOLVERS / version / RESOLVER, root
+        return copy
+    if musl.is_guest(platform):
+        raise SetupError(
+            f"--os {platform.os} must put a program in {cache.directory()}, and cannot; set"
+            f" {cache.VARIABLE} to a directory where you may write and run programs"
+        )
+    return None
 
 
-def _install(program: bytes, copy: Path, root: Path, version: str) -> None:
+def _install(program: bytes, copy: Path, links: Mapping[str, Path]) -> None:
     hosts = copy.parents[1]
     hosts.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=hosts) as scratch:
         made = Path(scratch, "root")
-        (made / RESOLVERS).mkdir(parents=True)
-        (made / RESOLVERS / version).symlink_to(root / RESOLVERS / version)
-        (made / "shared").symlink_to(root / "shared")
+        for name, target in links.items():
+            (made / name).parent.mkdir(parents=True, exist_ok=True)
+            (made / name).symlink_to(target)
         cache.keep([program], made / copy.name, executable=True)
         made.rename(copy.parent)

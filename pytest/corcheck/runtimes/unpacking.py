@@ -8,9 +8,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from corcheck.base.text import clipped
+from corcheck.model.cell import Platform
 from corcheck.runtimes import cache, dotnet, stand_in
 from corcheck.runtimes.web import Unavailable
-from corcheck.system import host
 
 _MAX_BYTES = 2 << 30
 _MAX_FILES = 2000
@@ -19,17 +19,17 @@ _CHUNK_BYTES = 1 << 18
 _ENCRYPTED = 1  # among a member's flags
 
 
-def package_name(arch: str, framework: str = dotnet.FRAMEWORKS) -> str:
-    return f"{Path(framework).name.lower()}.runtime.{host.runtime_id(arch)}"
+def package_name(platform: Platform, framework: str = dotnet.FRAMEWORKS) -> str:
+    return f"{Path(framework).name.lower()}.runtime.{platform.rid}"
 
 
 def unpack(
-    package: Path, version: str, arch: str, root: Path, framework: str = dotnet.FRAMEWORKS
+    package: Path, version: str, platform: Platform, root: Path, framework: str = dotnet.FRAMEWORKS
 ) -> None:
     try:
         with zipfile.ZipFile(package) as archive:
-            _check_identity(archive, f"{package_name(arch, framework)} {version}")
-            _write_files(archive, version, arch, root, framework)
+            _check_identity(archive, f"{package_name(platform, framework)} {version}")
+            _write_files(archive, version, platform, root, framework)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -43,11 +43,11 @@ def unpack(
     if framework == dotnet.FRAMEWORKS:
         found = dotnet.in_root(root)
         resolver = root / stand_in.RESOLVERS / version / stand_in.RESOLVER
-        is_whole = found and found.arch == arch and resolver.exists()
+        is_whole = found and found.platform == platform and resolver.exists()
     else:
         is_whole = (root / framework / version / f"{Path(framework).name}.deps.json").exists()
     if not is_whole:
-        raise Unavailable(f"the package is no runtime for {host.runtime_id(arch)}")
+        raise Unavailable(f"the package is no runtime for {platform.rid}")
 
 
 def _check_identity(archive: zipfile.ZipFile, wanted: str) -> None:
@@ -65,9 +65,9 @@ def _check_identity(archive: zipfile.ZipFile, wanted: str) -> None:
 
 
 def _write_files(
-    archive: zipfile.ZipFile, version: str, arch: str, root: Path, framework: str
+    archive: zipfile.ZipFile, version: str, platform: Platform, root: Path, framework: str
 ) -> None:
-    folder = rf"runtimes/{host.runtime_id(arch)}/(?:native|lib/net[0-9.]+)"
+    folder = rf"runtimes/{platform.rid}/(?:native|lib/net[0-9.]+)"
     ours = re.compile(rf"{folder}/(\w[\w.+-]{{0,200}})", re.ASCII)
     members = {m[1]: each for each in archive.infolist() if (m := ours.fullmatch(each.filename))}
     if len(members) > _MAX_FILES:

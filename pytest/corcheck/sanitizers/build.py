@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
+from corcheck.model.cell import LINUX, MUSL, Platform
 from corcheck.model.sanitizer import ADDRESS, NAMES, THREAD, UNDEFINED
 from corcheck.sanitizers import runtimes
 from corcheck.system import elf, host, linker
@@ -28,10 +29,17 @@ class Build:
     libraries: frozenset[Path]  # the subject, and what it needs that is not the system's
 
 
-def of(library: Path, arch: str, variables: Mapping[str, str]) -> Build | None:
+def of(library: Path, platform: Platform, variables: Mapping[str, str]) -> Build | None:
     """None unless LIBRARY, or one that it needs, has a sanitizer; or the user preloads one."""
     given = tuple(filter(runtimes.kind_of, linker.preloaded(variables)))
-    return _of(library, arch, variables.get(linker.SEARCH_PATH, ""), given)
+    if platform.os == MUSL:
+        if given or any(_symbols(library) if mentions_sanitizer(library) else ()):
+            raise SetupError(
+                f"a sanitizer's build cannot be tested on {MUSL}; test {library.name} without the"
+                f" sanitizer there, and its glibc build with the sanitizer on --os {LINUX}"
+            )
+        return None
+    return _of(library, platform.arch, variables.get(linker.SEARCH_PATH, ""), given)
 
 
 def mentions_sanitizer(library: Path) -> bool:

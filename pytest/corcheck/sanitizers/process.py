@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from corcheck.base.text import clipped
+from corcheck.model.cell import Platform
 from corcheck.model.sanitizer import ADDRESS, NAMES, Sanitized
 from corcheck.product import layout
 from corcheck.sanitizers import findings, options, reports, runtimes
@@ -33,7 +34,7 @@ _ADDRESS_SPACE = (
 def variables(
     subject: Build,
     given: Mapping[str, str],
-    arch: str,
+    platform: Platform,
     directory: Path,
     *,
     ahead: Sequence[Path] = (),
@@ -41,14 +42,14 @@ def variables(
     abort: bool = False,
 ) -> dict[str, str]:
     """GIVEN, with what the sanitizers need. AHEAD are our libraries that must precede them."""
-    ours = [*ahead, layout.for_arch(layout.SANITIZING, arch)]
+    ours = [*ahead, layout.for_platform(layout.SANITIZING, platform)]
     paths = [linker.preloadable(each, directory) for each in (*ours, *subject.runtimes)]
     log = directory / f"{_FILES}log"
     added = options.additions(subject.kinds, given, log, preferred, abort=abort)
     result = dict(given) | {f"{_OURS}{name}": value for name, value in added.items()}
     result[f"{_OURS}FILES"] = str(directory / _FILES)
     result[f"{_OURS}RUNTIMES"] = ":".join(paths[len(ours) :])
-    if arch != host.arch():  # an emulated program cannot start itself again
+    if platform.arch != host.arch():  # an emulated program cannot start itself again
         result |= {name: f"{given.get(name, '')}:{value}" for name, value in added.items()}
         result |= qemu.for_guest({linker.PRELOAD: ":".join(paths)})
         return result | {f"{_OURS}APPLIED": "0"}

@@ -15,6 +15,7 @@ from corcheck.base.errors import SetupError, unknown
 from corcheck.inject import replay_key, sweep
 from corcheck.inject.sweep import Request
 from corcheck.model import watch
+from corcheck.model.cell import SYSTEMS
 from corcheck.model.ending import Stop
 from corcheck.model.subject import Subject
 from corcheck.runtimes import dotnet, environment, matrix, modes
@@ -80,6 +81,11 @@ def declare_ending(add: Add) -> None:
     add("--grace", metavar="S", type=seconds, help=grace)
 
 
+def declare_platforms(add: Add) -> None:
+    add("--os", metavar="LIST", help=f"{', '.join(SYSTEMS)}; musl is x64 only (this machine's)")
+    add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
+
+
 def declare_scenarios(add: Add) -> None:
     declare_subject(add)
     declare_judging(add)
@@ -91,7 +97,7 @@ def declare_scenarios(add: Add) -> None:
     add("--timeout", metavar="S", type=seconds, help=timeout)
     runtimes = f"{dotnet.LISTED_MAJORS}, whole versions or paths; missing ones are fetched (10)"
     add("--runtime", metavar="LIST", default=str(dotnet.DEFAULT_MAJOR), help=runtimes)
-    add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
+    declare_platforms(add)
     names = f"{', '.join(modes.SETTINGS)}; + joins several into one"
     add("--mode", metavar="LIST", default=modes.DEFAULT, help=names)
     add("--shard", metavar="I/N", type=shards.validated, help="run part I of N, as one of N jobs")
@@ -133,7 +139,7 @@ def read(values: Values, *, any_clsid: bool = False) -> Options:
         injection=_injection(values, subject, chosen),
         choices=chosen,
         matrix_arguments=[
-            f"--{k}={values[k]}" for k in ("runtime", "arch", "mode") if values.get(k)
+            f"--{k}={values[k]}" for k in ("runtime", "os", "arch", "mode") if values.get(k)
         ],
         repeat=values.get("repeat", 1),
         shard=shards.parse(values["shard"]) if values.get("shard") else None,
@@ -158,7 +164,7 @@ def read_layered(values: Values) -> Options:
 
 
 def choices(values: Values) -> list[matrix.Choice]:
-    return matrix.choices(values["runtime"], values["arch"], values["mode"])
+    return matrix.choices(values["runtime"], values["arch"], values["mode"], values["os"])
 
 
 def _injection(
@@ -177,8 +183,8 @@ def _injection(
     if key is None:
         return sweep.request(values["seed"] or 0, values["inject_kinds"], values["inject_budget"])
     if len(chosen) > 1:
-        raise SetupError("--replay needs the one runtime, architecture and mode of its key")
-    tested = subject.on(chosen[0].arch) if chosen else subject
+        raise SetupError("--replay needs the one runtime, platform and mode of its key")
+    tested = subject.on(chosen[0].platform) if chosen else subject
     return Request(0, *replay_key.read(key, tested.library))
 
 

@@ -59,7 +59,7 @@ class UsersCommand:
         """Makes the first run. STDIN is needed for control runs."""
         self._session, self._stdin = session, stdin
         self._command = Command(words, stop=session.options.stop)
-        self._blank = Result(EXEC, Cell(host.arch()))
+        self._blank = Result(EXEC, Cell(host.platform()))
         self._control = functools.cache(self._run_control)
         profiling = Profiling.DIRECT if session.options.no_layer else Profiling.LAYERED
         self.first = self._without_refused(self._on_terminal(profiling))

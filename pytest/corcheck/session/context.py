@@ -153,6 +153,6 @@ def _trial(options: Options, workspace: Workspace, offered: targets.Offer) -> Tr
     prepared = trial.prepare(subject, directory, offered)
     ready = Trial(subject, prepared, attach, options.abort_on_finding, options.watch)
     # A sanitizer that cannot run is refused once, and not for each app.
-    for arch in {each.arch for each in options.choices}:
-        sanitizing.build_for(ready, arch, options.settings, directory)
+    for platform in {each.platform for each in options.choices}:
+        sanitizing.build_for(ready, platform, options.settings, directory)
     return ready

@@ -60,7 +60,7 @@ def _left_out(session: Session, natural: Sequence[Result]) -> dict[str, str]:
 
 def _blank(session: Session, plan: Plan, natural: Result) -> Result:
     assert session.trial
-    library = session.trial.subject.on(natural.cell.arch or host.arch()).library
+    library = session.trial.subject.on(natural.cell.platform or host.platform()).library
     injection = sweep.described(plan, natural.id, library)
     return Result(natural.id, natural.cell, natural.origin, injection=injection)
 

@@ -23,7 +23,7 @@ def after_app(trial: Trial | None, results: Sequence[Result], directory: Path) -
         return list(results)
     subject, first = trial.subject, results[0]
     assert subject.check
-    places = trial.places(first.cell.arch or host.arch(), directory)
+    places = trial.places(first.cell.platform or host.platform(), directory)
     words = [placeholders.expand(word, places) for word in subject.check]
     words[0] = os.path.expanduser(words[0])
     variables = setup_command.variables_for(subject) | {

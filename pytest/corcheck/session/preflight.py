@@ -11,6 +11,7 @@ from corcheck.judge import verdict
 from corcheck.judge.terms import Terms
 from corcheck.launch import launcher
 from corcheck.launch.request import Launch, Scenario
+from corcheck.model.cell import MUSL, Platform
 from corcheck.model.check import Check
 from corcheck.model.evidence import Profiling
 from corcheck.model.result import Result
@@ -19,14 +20,14 @@ from corcheck.runtimes import dotnet, modes
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.runtimes.matrix import Choice
 from corcheck.session.options import Options
-from corcheck.system import elf, host, qemu
+from corcheck.system import elf, host, musl, qemu
 
 
 def runtimes(options: Options) -> dict[str, Runtime]:
     """By their labels."""
     cells = options.choices
     for cell in cells:  # before any download
-        _refuse_what_cannot_run(cell, options, alone=len({each.arch for each in cells}) == 1)
+        _refuse_what_cannot_run(cell, options, alone=len({each.platform for each in cells}) == 1)
     filecheck.find()
 
     found = {cell.label: _runtime_of(cell, among_others=len(cells) > 1) for cell in cells}
@@ -42,24 +43,37 @@ def runtimes(options: Options) -> dict[str, Runtime]:
 
 
 def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> None:
-    tested = options.subject.on(cell.arch) if options.subject else None
+    platform = cell.platform
+    tested = options.subject.on(platform) if options.subject else None
     # On this machine's architecture alone, the runtime gets to refuse it, with a finding.
-    if tested and not tested.fault and not (alone and cell.arch == host.arch()):
-        _refuse_other_architecture(tested.library, cell.arch)
+    if tested and not tested.fault and not (alone and platform.arch == host.arch()):
+        _refuse_other_architecture(tested.library, platform.arch)
     if (
         tested
         and tested.fault
-        and not (fault := catalogue.faults()[tested.fault]).exists_on(cell.arch)
+        and not (fault := catalogue.faults()[tested.fault]).exists_on(platform.arch)
     ):
         raise SetupError(
             f"the fault {fault.name} exists only on {fault.arch}; use --arch {fault.arch}"
         )
-    qemu.prefix(cell.arch)
-    if cell.arch != host.arch() or tested:
-        layout.for_arch(layout.LAYER, cell.arch)
+    require_platform(platform)
+    if platform != host.platform() or tested:
+        layout.for_platform(layout.LAYER, platform)
     settings = [*(tested.settings if tested else []), *options.settings]
     if variable := modes.overridden(cell.mode, settings):
         raise SetupError(f"--mode {cell.mode} sets {variable}, and so do your settings; drop one")
+
+
+def require_platform(platform: Platform) -> None:
+    """That this machine can run its programs."""
+    if platform.os == host.platform().os:
+        qemu.prefix(platform.arch)
+    elif platform.os != MUSL:
+        raise SetupError(f"--os {platform.os} needs a glibc machine, and this one has musl")
+    elif platform.arch != host.arch():
+        raise SetupError(f"--os {MUSL} needs an {platform.arch} machine")
+    else:
+        musl.require_loader()
 
 
 def _refuse_other_architecture(library: Path, arch: str) -> None:
@@ -73,11 +87,11 @@ def _refuse_other_architecture(library: Path, arch: str) -> None:
 
 
 def _runtime_of(cell: Choice, *, among_others: bool) -> Runtime:
-    found = cell.given or dotnet.installed(cell.wanted, cell.arch)
+    found = cell.given or dotnet.installed(cell.wanted, cell.platform)
     if found is None:
         from corcheck.runtimes import packs  # its imports are slow
 
-        found = packs.get(cell.wanted, cell.arch)
+        found = packs.get(cell.wanted, cell.platform)
     return dataclasses.replace(
         found, mode=cell.mode, label=cell.label, arguments=cell.arguments, among_others=among_others
     )
@@ -85,6 +99,7 @@ def _runtime_of(cell: Choice, *, among_others: bool) -> Runtime:
 
 def _prove(runtime: Runtime, options: Options) -> None:
     facts = {"MAJOR": str(runtime.major), "ARCH": runtime.arch, "MODES": runtime.mode}
+    facts["OS"] = runtime.platform.os
     settings = tuple((f"HARNESS_{name}", value) for name, value in facts.items())
     check = Check(Path("preflight"), app="Harness.Cell", settings=settings)
     launch = Launch(Scenario(check, runtime), Profiling.BARE, settings=options.settings)

@@ -8,6 +8,7 @@ from typing import Any
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError
 from corcheck.base.text import short_path
+from corcheck.model.cell import LINUX
 from corcheck.model.result import EXEC
 from corcheck.system import files
 
@@ -71,7 +72,7 @@ def _records(
     for number, record in enumerate(records, 1):
         if not (isinstance(record, dict) and is_sound(record)):
             raise SetupError(f"{name}: {key.removesuffix('s')} {number} is damaged; {_HOW}")
-    return records
+    return [{"os": LINUX} | record for record in records]  # earlier releases knew no other
 
 
 def _is_finding(finding: dict[str, Any]) -> bool:
@@ -86,7 +87,7 @@ def _is_finding(finding: dict[str, Any]) -> bool:
 
 
 def _is_scenario(scenario: dict[str, Any]) -> bool:
-    place = map(scenario.get, ("runtime", "arch", "mode", "attach"))
+    place = map(scenario.get, ("runtime", "os", "arch", "mode", "attach"))
     return isinstance(scenario.get("id"), str) and not any(
         isinstance(v, list | dict) for v in place
     )

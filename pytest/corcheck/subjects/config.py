@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corcheck.base.errors import unknown
 from corcheck.model import suppression
-from corcheck.model.cell import ARCHES
+from corcheck.model.cell import PLATFORMS
 from corcheck.model.subject import (
     CHECK_TIMEOUT,
     LAUNCHER_TIMEOUT,
@@ -45,7 +45,7 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
     top = tomlfile.load(path)
     described, home = _described(top, path), path.parent
     default = None if "launcher" not in top.values else ""
-    location = ["config_dir", *placeholders.ARCH]
+    location = ["config_dir", *placeholders.PLATFORM]
     written = _template(top, "library", top.text("library", default), location)
     named = _template(top, "clsid", top.text("clsid", default), ())
     if "\\" in written and not os.path.exists(home / written):
@@ -56,17 +56,17 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
     written = written or _from_launcher(top, "library", activation.library_in(given))
     named = named or _from_launcher(top, "clsid", activation.clsid_in(given))
     known = {"config_dir": str(home), **placeholders.of_launcher(launched)}
-    places = {arch: known | placeholders.of_arch(arch) for arch in ARCHES}
+    places = {each: known | placeholders.of_platform(each) for each in PLATFORMS}
     libraries = {
-        arch: home / os.path.expanduser(_filled(top, "library", written, values))
-        for arch, values in places.items()
+        platform: home / os.path.expanduser(_filled(top, "library", written, values))
+        for platform, values in places.items()
     }
-    library, text = libraries[host.arch()], _filled(top, "clsid", named, known)
+    library, text = libraries[host.platform()], _filled(top, "clsid", named, known)
     identity = clsid.normalized(text)
     if identity is None and not any_clsid:
         top.refuse("clsid", clsid.complaint(text))
     for name, value in described.settings:
-        value = placeholders.expand(value, places[host.arch()])
+        value = placeholders.expand(value, places[host.platform()])
         if problem := activation_conflict(name, value, library, identity or ""):
             top.table("env").refuse(name, problem)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from corcheck.base.errors import SetupError, unknown
-from corcheck.model.cell import ARCHES
+from corcheck.model.cell import PLATFORMS, Platform
 from corcheck.model.rule import NEAR_MISS, Fault
 from corcheck.model.subject import Settings, Subject
 from corcheck.product import catalogue, layout
@@ -45,11 +45,11 @@ def named(
 
 
 def of_library(path: Path | str, identity: str) -> Subject:
-    libraries = {arch: Path(_for_arch(str(path), arch)) for arch in ARCHES}
-    if libraries[host.arch()].parent == layout.REFERENCE.library.parent:
-        libraries = _twins(libraries[host.arch()])
+    libraries = {each: Path(_for_platform(str(path), each)) for each in PLATFORMS}
+    if libraries[host.platform()].parent == layout.REFERENCE.library.parent:
+        libraries = _twins(libraries[host.platform()])
     arguments = ("--profiler", str(path), "--clsid", identity.strip("{}"))
-    return Subject(libraries[host.arch()], identity, arguments=arguments, libraries=libraries)
+    return Subject(libraries[host.platform()], identity, arguments=arguments, libraries=libraries)
 
 
 def reference() -> Subject:
@@ -75,13 +75,13 @@ def of_fault(fault: Fault, *, near_miss: bool = False) -> Subject:
     )
 
 
-def _twins(library: Path) -> dict[str, Path]:
-    """One of our own libraries stands for its build for each architecture."""
-    return {arch: layout.twin(library, arch) for arch in ARCHES}
+def _twins(library: Path) -> dict[Platform, Path]:
+    """One of our own libraries stands for its build for each platform."""
+    return {each: layout.twin(library, each) for each in PLATFORMS}
 
 
-def _for_arch(path: str, arch: str) -> str:
-    """Only these two placeholders, since a path on a command line has no escapes."""
-    for name, value in placeholders.of_arch(arch).items():
+def _for_platform(path: str, platform: Platform) -> str:
+    """Only these placeholders, since a path on a command line has no escapes."""
+    for name, value in placeholders.of_platform(platform).items():
         path = path.replace(f"${{{name}}}", value)
     return path

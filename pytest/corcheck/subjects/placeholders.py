@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 
 from corcheck.base.errors import unknown
-from corcheck.model.cell import MACHINES
+from corcheck.model.cell import MACHINES, Platform
 from corcheck.model.subject import Launched
 
-ARCH = ("arch", "machine")
+PLATFORM = ("arch", "machine", "os", "rid")
 SESSION = ("config_dir", "session_dir")
-SCENARIO = (*SESSION, *ARCH, "scenario_dir")
+SCENARIO = (*SESSION, *PLATFORM, "scenario_dir")
 
 _PLACEHOLDER = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
 _INHERITED = "env:"
@@ -63,5 +63,6 @@ def of_launcher(launched: Launched | None) -> dict[str, str]:
     return {_INHERITED + n: value for n, value in launched.variables.items()} if launched else {}
 
 
-def of_arch(arch: str) -> dict[str, str]:
-    return dict(zip(ARCH, (arch, MACHINES[arch]), strict=True))
+def of_platform(platform: Platform) -> dict[str, str]:
+    values = platform.arch, MACHINES[platform.arch], platform.os, platform.rid
+    return dict(zip(PLATFORM, values, strict=True))

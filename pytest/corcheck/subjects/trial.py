@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
+from corcheck.model.cell import Platform
 from corcheck.model.subject import Settings, Subject
 from corcheck.model.watch import Families
 from corcheck.product import layout
@@ -24,13 +25,13 @@ class Trial:
     def is_ours(self) -> bool:
         return self.subject.clsid in (layout.REFERENCE.clsid, layout.MISBEHAVING.clsid)
 
-    def places(self, arch: str, directory: Path) -> dict[str, object]:
+    def places(self, platform: Platform, directory: Path) -> dict[str, object]:
         """The placeholders' values, for the app whose scratch directory is DIRECTORY."""
         return {
             "config_dir": self.subject.setup_directory,
             "session_dir": dict(self.prepared).get("CORCHECK_SESSION_DIR"),
             "scenario_dir": directory,
-            **placeholders.of_arch(arch),
+            **placeholders.of_platform(platform),
             **placeholders.of_launcher(self.subject.launched),
         }
 
@@ -42,10 +43,10 @@ class Trial:
         named = (home / placeholders.expand(word, {"config_dir": home}) for word in words)
         return [subject.library, *subject.libraries.values(), *named]
 
-    def settings(self, arch: str, directory: Path) -> Settings:
+    def settings(self, platform: Platform, directory: Path) -> Settings:
         """The subject's own, for the app whose scratch directory is DIRECTORY."""
         settings = dict([*self.subject.settings, *self.prepared])
-        places = self.places(arch, directory)
+        places = self.places(platform, directory)
         settings = {name: placeholders.expand(value, places) for name, value in settings.items()}
         if file := settings.get("CORCHECK_READY_FILE"):
             path = directory / os.path.expanduser(file)

@@ -2,10 +2,13 @@
 
 import contextlib
 import mmap
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from corcheck.model.cell import LINUX, MUSL, Platform
 
 MAGIC = b"\x7fELF"
 
@@ -13,6 +16,11 @@ _ARCHES = {"EM_X86_64": "x64", "EM_AARCH64": "arm64"}
 # By the file's class: where its header has e_shoff, and e_shnum with e_shstrndx.
 _SECTION_TABLE_FIELDS = {1: ((32, 36), (48, 52)), 2: ((40, 48), (60, 64))}
 _DF_1_PIE = 0x08000000
+# Alpine's name for musl is libc.musl-x86_64.so.1, and musl's own is libc.so.
+_C_LIBRARIES = {
+    MUSL: re.compile(r"libc\.so|(libc\.|ld-)musl-.*"),
+    LINUX: re.compile(r"lib[cm]\.so\.6|libpthread\.so\.0|libdl\.so\.2|ld-linux-.*"),
+}
 
 
 class Damaged(Exception):
@@ -34,6 +42,13 @@ class Elf:
     is_pie: bool  # an executable, though its header calls it a shared object
     needed: list[str]
 
+    def c_library(self) -> tuple[str, str] | None:
+        """The system that it is built for, and the name in NEEDED that shows it."""
+        known = _C_LIBRARIES.items()
+        return next(
+            ((os, n) for os, names in known for n in self.needed if names.fullmatch(n)), None
+        )
+
 
 def header(path: Path) -> Header:
     with _opened(path, sections=False) as file:
@@ -49,6 +64,16 @@ def arch_of(path: Path) -> str | None:
         return header(path).arch if path.is_file() else None
     except (Damaged, OSError):
         return None
+
+
+def platform_of(path: Path, usual_os: str = LINUX) -> Platform | None:
+    """USUAL_OS is for a file that names no C library."""
+    if (arch := arch_of(path)) is None:
+        return None
+    with contextlib.suppress(Damaged, OSError):
+        if libc := read(path).c_library():
+            return Platform(libc[0], arch)
+    return Platform(usual_os, arch)
 
 
 def read(path: Path) -> Elf:

@@ -1,32 +1,37 @@
 """Facts of this machine, and of how its kind names things."""
 
+import functools
 import os
-import platform
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.model.cell import ARCHES, MACHINES
+from corcheck.model.cell import ARCHES, LINUX, MACHINES, MUSL, Platform
 
 
 def arch() -> str:
     for name, machine in MACHINES.items():
-        if machine == platform.machine():
+        if machine == os.uname().machine:
             return name
-    raise SetupError(f"corcheck runs on {' and '.join(ARCHES)}, not on {platform.machine()}")
+    raise SetupError(f"corcheck runs on {' and '.join(ARCHES)}, not on {os.uname().machine}")
+
+
+@functools.cache
+def platform() -> Platform:
+    """By the C library of this process: a glibc machine may have musl too."""
+    try:
+        is_glibc = bool(os.confstr("CS_GNU_LIBC_VERSION"))
+    except (ValueError, OSError):
+        is_glibc = False
+    return Platform(LINUX if is_glibc else MUSL, arch())
 
 
 def name() -> str:
-    return platform.node()
+    return os.uname().nodename
 
 
 def cores() -> int:
     """Those that this process may use."""
     return len(os.sched_getaffinity(0))
-
-
-def runtime_id(architecture: str) -> str:
-    """As the names of .NET's packages have it."""
-    return f"linux-{architecture}"
 
 
 def library_file(stem: str) -> str:

@@ -1,7 +1,7 @@
 """The `corcheck` fixture's value."""
 
-import os
 from collections.abc import Callable, Mapping
+from os import PathLike, fspath
 from pathlib import Path
 from typing import NoReturn
 
@@ -35,6 +35,11 @@ class Harness:
         return self._ledger.runtime.major
 
     @property
+    def os(self) -> str:
+        """Either "linux" or "linux-musl"."""
+        return self._ledger.runtime.platform.os
+
+    @property
     def arch(self) -> str:
         """Either "x64" or "arm64"."""
         return self._ledger.runtime.arch
@@ -46,7 +51,7 @@ class Harness:
 
     def run(
         self,
-        assembly: str | os.PathLike[str],
+        assembly: str | PathLike[str],
         *arguments: str,
         env: Mapping[str, str] | None = None,
         inject: Failure | None = None,
@@ -65,7 +70,7 @@ class Harness:
             pytest.skip(f"needs its own {variable}, which is not that of the mode")
         try:
             plan = None if inject is None else _plan(inject)
-            words = [os.fspath(word) for word in arguments]
+            words = [fspath(word) for word in arguments]
             ran = ledger.run(Path(assembly).absolute(), words, settings, plan, timeout)
         except (SetupError, OSError) as error:
             self._void(cause_of(error))

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from corcheck.checks import checkfile
+from corcheck.model.cell import LINUX_ARM64, LINUX_X64
 from corcheck.model.check import MalformedCheck
 from corcheck.runtimes.dotnet import Runtime
 
@@ -63,7 +64,7 @@ def test_bom_and_crlf(parse):
 )
 def test_requirements(parse, requirement, unmet):
     check = parse(f"{HEADER}REQUIRES: {requirement}\nCHECK: x")
-    assert checkfile.unmet_requirement(check, Runtime(Path("dotnet"), "10.0.0", "x64")) == unmet
+    assert checkfile.unmet_requirement(check, Runtime(Path("dotnet"), "10.0.0", LINUX_X64)) == unmet
 
 
 @pytest.mark.parametrize(
@@ -139,7 +140,7 @@ def test_malformed_file(parse, content, message):
     ],
 )
 def test_prefix(parse, prefix, holds):
-    cell = Runtime(Path("dotnet"), "9.0.10", "arm64", "server-gc+segments")
+    cell = Runtime(Path("dotnet"), "9.0.10", LINUX_ARM64, "server-gc+segments")
     check = parse(f"{HEADER}DIFFERS: Why.\nCHECK: a\n[{prefix}] CHECK-NEXT: b", cell)
     assert [d.pattern for d in check.directives] == ["a", "b"][: 1 + holds]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from corcheck.checks import checkfile, filecheck
+from corcheck.model.cell import LINUX_ARM64, LINUX_X64
 from corcheck.model.check import CANONICAL, MalformedCheck
 from corcheck.product import api, layout
 from corcheck.runtimes.dotnet import Runtime
@@ -89,8 +90,8 @@ def test_callers_options_are_ignored(verify, monkeypatch):
 
 def test_filecheck_can_parse_every_line_of_the_suite(tmp_path):
     """A run leaves this out for the suite's own files, to save a process for each."""
-    plain = Runtime(Path("dotnet"), "10.0.12", "x64")
-    other = Runtime(Path("dotnet"), "8.0.0", "arm64", "server-gc+segments+no-r2r")
+    plain = Runtime(Path("dotnet"), "10.0.12", LINUX_X64)
+    other = Runtime(Path("dotnet"), "8.0.0", LINUX_ARM64, "server-gc+segments+no-r2r")
     files = list(layout.CHECKS.glob("*/*.check"))
     assert files
     for file in files:

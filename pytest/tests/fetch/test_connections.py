@@ -9,7 +9,7 @@ import pytest
 import feeds
 from corcheck.base.errors import SetupError
 from corcheck.runtimes import nuget_config, packs, web
-from feeds import ARCH, NAME
+from feeds import NAME, PLATFORM
 
 ALLOWED = 'allowInsecureConnections="True"'
 PATHS = {
@@ -51,20 +51,20 @@ def test_plain_http_needs_that_sources_permission(feed, plain, users_config, way
     refused = feeds.sources('allowInsecureConnections="false"', a=source).replace("</", other)
     feeds.configure(users_config, refused)
     with pytest.raises(SetupError, match=r"is plain HTTP.*allowInsecureConnections"):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
     assert (plain.requests, feeds.cached()) == ([], [])
 
     feeds.configure(users_config, feeds.sources(ALLOWED, a=lead_to(plain, feed, way)))
-    assert packs.get("8", ARCH).version == "8.0.10"
+    assert packs.get("8", PLATFORM).version == "8.0.10"
     assert plain.requests
 
 
 def test_the_variable_gives_no_permission(plain, users_config, monkeypatch):
     monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, plain.index)
     with pytest.raises(SetupError, match="is plain HTTP"):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
     feeds.configure(users_config, feeds.sources(ALLOWED, a=plain.index))
-    assert packs.get("8", ARCH).version == "8.0.10"
+    assert packs.get("8", PLATFORM).version == "8.0.10"
 
 
 def test_a_feed_cannot_lead_to_another_protocol(feed, plain, users_config, tmp_path):
@@ -73,32 +73,32 @@ def test_a_feed_cannot_lead_to_another_protocol(feed, plain, users_config, tmp_p
     for base in (feed.base, tmp_path.as_uri()):
         feed.base = base
         with pytest.raises(SetupError, match="no HTTPS address"):
-            packs.get("8", ARCH)
+            packs.get("8", PLATFORM)
 
 
 def test_a_certificate_must_be_trusted(feed, monkeypatch):
     monkeypatch.delenv("SSL_CERT_FILE")
     with pytest.raises(SetupError, match="certificate verify failed"):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
 
 
 def test_a_token_in_an_address_is_not_shown(feed):
     feed.first_answers[".nupkg"] = [(302, {"Location": f"{feed.url}/blob?sig=secret"})]
     with pytest.raises(SetupError, match=r"HTTP status 404 for \S+/blob\)"):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
 
 
 @pytest.mark.parametrize("what", PATHS)
 def test_a_busy_server_is_asked_again(feed, pauses, capsys, what):
     feed.first_answers[PATHS[what]] = [(429, {"Retry-After": 7}), (503, {}), (503, {})]
-    assert (packs.get("8", ARCH).version, pauses) == ("8.0.10", [7, 2, 4])
+    assert (packs.get("8", PLATFORM).version, pauses) == ("8.0.10", [7, 2, 4])
     assert "HTTP status 429" in capsys.readouterr().err
 
 
 def test_retry_after_may_be_a_date_or_nonsense(feed, pauses):
     dates = [email.utils.formatdate(time.time() + ahead, usegmt=True) for ahead in (100, -100)]
     feed.first_answers[".nupkg"] = [(503, {"Retry-After": each}) for each in (*dates, "-5")]
-    packs.get("8", ARCH)
+    packs.get("8", PLATFORM)
     assert (8 < pauses[0] <= 101, pauses[1:]) == (True, [0, 4])
 
 
@@ -114,5 +114,5 @@ def test_retry_after_may_be_a_date_or_nonsense(feed, pauses):
 def test_patience_has_an_end(feed, pauses, answer, cause, expected):
     feed.first_answers["/index.json"] = [answer] * 100
     with pytest.raises(SetupError, match=cause):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
     assert (pauses, len(feed.requests)) == (expected, len(expected) + 1)

@@ -7,7 +7,7 @@ import pytest
 import feeds
 from corcheck.base.errors import SetupError
 from corcheck.runtimes import dotnet, nuget_config, packs
-from feeds import ARCH, ID, NAME
+from feeds import ID, NAME, PLATFORM
 from support import runtime
 
 VERSIONS = {"a": "8.0.1", "b": "8.0.2", "c": "8.0.3"}  # each folder has one
@@ -81,7 +81,7 @@ def arrange(users_config, tmp_path, monkeypatch):
 
 def is_fetched(version):
     try:
-        return bool(packs.get(version, ARCH))
+        return bool(packs.get(version, PLATFORM))
     except SetupError:
         return False
 
@@ -115,18 +115,18 @@ def test_corcheck_uses_the_sources_that_nuget_uses(arrange, tmp_path, case):
 def test_the_cause_is_named(arrange, sections, cause):
     arrange(near=sections)
     with pytest.raises(SetupError, match=cause):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
 
 
 def test_the_nearest_files_source_is_asked_first(arrange):
     arrange(near=feeds.sources(missing="nowhere", z="%FEEDS%/b"))
-    assert packs.get("8", ARCH).version == VERSIONS["b"]
+    assert packs.get("8", PLATFORM).version == VERSIONS["b"]
 
 
 def test_the_variable_overrides_the_mapping(arrange, tmp_path, monkeypatch):
     arrange(near=mapping(a="*"))
     monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, str(tmp_path / "feeds/c"))
-    assert packs.get("8", ARCH).version == VERSIONS["c"]
+    assert packs.get("8", PLATFORM).version == VERSIONS["c"]
 
 
 def test_a_new_user_gets_the_sdks_default_source(users_config):

@@ -14,13 +14,13 @@ import feeds
 from corcheck.base.errors import SetupError
 from corcheck.product import layout
 from corcheck.runtimes import cache, nuget_config, packs
-from feeds import ARCH, ID, NAME, cached, pack
+from feeds import ID, NAME, PLATFORM, cached, pack
 from support import PATIENCE
 
 
 def test_newest_release_is_fetched_once_with_progress(feed, capsys):
-    first = packs.get("8", ARCH)
-    assert (first.version, first.arch) == ("8.0.10", ARCH)
+    first = packs.get("8", PLATFORM)
+    assert (first.version, first.platform) == ("8.0.10", PLATFORM)
     assert (first.framework / "A.dll").is_file()
     shown = capsys.readouterr()
     assert shown.out == ""
@@ -29,13 +29,13 @@ def test_newest_release_is_fetched_once_with_progress(feed, capsys):
     assert shown.err.endswith(" 100%\n")
 
     feed.versions.append("8.0.12")
-    assert packs.get("8", ARCH) == first
+    assert packs.get("8", PLATFORM) == first
     assert (feed.downloads, capsys.readouterr().err) == ([f"{NAME}.8.0.10.nupkg"], "")
 
 
 def test_a_preview_is_used_only_if_named(feed):
-    assert packs.get("8.0.11-rc.1", ARCH).version == "8.0.11-rc.1"
-    assert packs.get("8", ARCH).version == "8.0.10"
+    assert packs.get("8.0.11-rc.1", PLATFORM).version == "8.0.11-rc.1"
+    assert packs.get("8", PLATFORM).version == "8.0.10"
 
 
 @pytest.mark.parametrize("source", ["{path}", "file://{url}", "FILE://localhost{url}/", "a feed"])
@@ -46,13 +46,13 @@ def test_a_folder_is_a_source(feed, tmp_path, monkeypatch, source, place):
     (path / f"{ID}.Extras.9.0.4.nupkg").write_text("another package")
     named = source.format(path=path, url=path.as_uri().removeprefix("file://"))
     monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, named)
-    assert (packs.get("9", ARCH).version, feed.requests) == ("9.0.3", [])
+    assert (packs.get("9", PLATFORM).version, feed.requests) == ("9.0.3", [])
 
 
 def test_only_the_owner_may_change_the_code(feed):
     before = os.umask(0o002)
     try:
-        framework = packs.get("8", ARCH).framework
+        framework = packs.get("8", PLATFORM).framework
     finally:
         os.umask(before)
     assert stat.S_IMODE((framework / "libcoreclr.so").stat().st_mode) == 0o644
@@ -65,15 +65,17 @@ def test_an_unsigned_pack_is_refused_if_the_config_requires_signatures(feed, use
     feed.package = pack(version="8.0.10")
     if mode == "require":
         with pytest.raises(SetupError, match=r"signatureValidationMode.*NU3004"):
-            packs.get("8", ARCH)
+            packs.get("8", PLATFORM)
         assert cached() == []
     else:
-        assert packs.get("8", ARCH).version == "8.0.10"
+        assert packs.get("8", PLATFORM).version == "8.0.10"
 
 
 def test_a_member_cannot_leave_the_cache(feed, tmp_path):
-    feed.package = pack(f"runtimes/linux-{ARCH}/native/../../../../../../../escaped", "../escaped")
-    packs.get("8", ARCH)
+    feed.package = pack(
+        f"runtimes/{PLATFORM.rid}/native/../../../../../../../escaped", "../escaped"
+    )
+    packs.get("8", PLATFORM)
     assert not list(tmp_path.parent.rglob("escaped"))
 
 
@@ -91,7 +93,7 @@ def older(_):
 
 
 def crowded(_):
-    return pack(*(f"runtimes/linux-{ARCH}/native/{n}" for n in range(2000)))
+    return pack(*(f"runtimes/{PLATFORM.rid}/native/{n}" for n in range(2000)))
 
 
 @pytest.mark.parametrize(
@@ -113,17 +115,17 @@ def test_a_bad_download_leaves_nothing(feed, harm, cause):
     sound = getattr(feed, name)
     setattr(feed, name, value(sound) if name == "package" and callable(value) else value)
     with pytest.raises(SetupError, match=cause):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
     assert cached() == []
     setattr(feed, name, sound)
-    assert packs.get("8", ARCH).version == "8.0.10"
+    assert packs.get("8", PLATFORM).version == "8.0.10"
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_download_does_not_poison_the_cache(feed, stop, as_a_job):
     stalled, over = threading.Event(), threading.Event()
     feed.after_half = lambda: (stalled.set(), over.wait(PATIENCE))
-    code = f"from corcheck.runtimes import packs; packs.get('8', '{ARCH}')"
+    code = f"from corcheck.runtimes.packs import *; get('8', {PLATFORM!r})"
     env = os.environ | {"PYTHONPATH": str(layout.ROOT / "pytest")}
     with subprocess.Popen([sys.executable, "-c", code], env=env, **as_a_job) as child:
         assert stalled.wait(PATIENCE)
@@ -132,12 +134,12 @@ def test_an_interrupted_download_does_not_poison_the_cache(feed, stop, as_a_job)
     assert not [name for name in cached() if not name.startswith(".")]
 
     feed.after_half = None
-    assert (packs.get("8", ARCH).framework / "A.dll").stat().st_size == 64 + (1 << 20)
-    assert cached() == [f"linux-{ARCH}-8.0.10"]
+    assert (packs.get("8", PLATFORM).framework / "A.dll").stat().st_size == 64 + (1 << 20)
+    assert cached() == [f"{PLATFORM.rid}-8.0.10"]
 
 
 def test_runs_at_once_share_one_download(feed):
-    threads = [threading.Thread(target=packs.get, args=["8", ARCH]) for _ in range(4)]
+    threads = [threading.Thread(target=packs.get, args=["8", PLATFORM]) for _ in range(4)]
     for action in (threading.Thread.start, threading.Thread.join):
         for thread in threads:
             action(thread)
@@ -158,13 +160,13 @@ def test_runs_at_once_share_one_download(feed):
 def test_a_bad_source(feed, monkeypatch, source, cause):
     monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, source.format(url=feed.url))
     with pytest.raises(SetupError, match=cause):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
 
 
 def test_a_password_is_not_shown(feed, monkeypatch):
     monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, feed.url.replace("//", "//me:secret@"))
     with pytest.raises(SetupError, match="password is not supported") as refusal:
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
     assert "secret" not in str(refusal.value)
 
 
@@ -183,7 +185,7 @@ def test_no_network_gives_the_cause_and_the_fix(shell, feed):
 def test_a_cache_that_cannot_be_written(feed, monkeypatch):
     monkeypatch.setenv(cache.VARIABLE, "/dev/null/cache")
     with pytest.raises(SetupError, match=f"Not a directory; set {cache.VARIABLE}"):
-        packs.get("8", ARCH)
+        packs.get("8", PLATFORM)
 
 
 def test_a_runtime_that_cannot_start_is_no_pass(shell, feed):

@@ -22,7 +22,7 @@ def library(tmp_path_factory):
 @pytest.mark.parametrize("major", ["8", "9"])
 def test_a_profiler_sees_what_it_sees_under_dotnet(shell, library, major):
     real = facts(shell, library)
-    fetched = facts(shell, library, "--runtime", packs.get(major, HOST).framework)
+    fetched = facts(shell, library, "--runtime", packs.get(major, host.platform()).framework)
     assert {'program "dotnet"', '_Znwm "libstdc++.so.6"', "host/fxr 1"} <= set(real)
     assert linking(fetched) == linking(real)
     assert set(fetched) == set(real)
@@ -37,7 +37,7 @@ def test_on_arm64(shell, library):
 
 
 def test_with_no_cache_to_write_to_the_libraries_still_match(shell, library):
-    cell = ["--runtime", packs.get("8", HOST).framework]
+    cell = ["--runtime", packs.get("8", host.platform()).framework]
     seen = facts(shell, library, *cell, env={cache.VARIABLE: "/dev/null/cache"})
     assert linking(seen) == linking(facts(shell, library))
 

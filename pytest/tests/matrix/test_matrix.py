@@ -9,7 +9,7 @@ import pytest
 
 from corcheck.base.errors import SetupError
 from corcheck.manual import differences_page
-from corcheck.model.cell import ARCHES
+from corcheck.model.cell import ARCHES, Platform
 from corcheck.product import layout
 from corcheck.runtimes import matrix
 from corcheck.session import preflight
@@ -148,7 +148,7 @@ def test_a_library_for_the_other_architecture(shell, unruly):
 def test_a_library_for_each_architecture(shell):
     for arch in ARCHES:
         (shell.directory / f"linux-{arch}").mkdir()
-        library = layout.for_arch(layout.REFERENCE.library, arch)
+        library = layout.for_platform(layout.REFERENCE.library, Platform("linux", arch))
         shutil.copy(library, shell.directory / f"linux-{arch}/agent.so")
     config = shell.directory / "agent.toml"
     config.write_text(f'library = "linux-${{arch}}/agent.so"\nclsid = "{layout.REFERENCE.clsid}"\n')
@@ -170,7 +170,7 @@ def test_what_emulation_lacks(monkeypatch, tmp_path, variable, cause):
 
 @on_x64
 def test_no_cross_build(monkeypatch, tmp_path):
-    monkeypatch.setattr(layout, "twin", lambda product, arch: tmp_path / product.name)
+    monkeypatch.setattr(layout, "twin", lambda product, platform: tmp_path / product.name)
     with pytest.raises(SetupError, match=r"g\+\+-aarch64-linux-gnu"):
         preflight.runtimes(Options(choices=matrix.choices("10", "arm64", "default")))
 

@@ -170,7 +170,7 @@ def test_a_users_server(tmp_path):
 def test_a_fetched_runtime_gets_aspnet_core(tmp_path, monkeypatch):
     feeds.isolate(tmp_path, monkeypatch)
     monkeypatch.setenv(nuget_config.SOURCE_VARIABLE, str(feeds.folder(tmp_path / "feed", "8.0.5")))
-    fetched = packs.get("8", feeds.ARCH)
+    fetched = packs.get("8", feeds.PLATFORM)
     with pytest.raises(SetupError, match=r"ASP\.NET Core 8\.0\.5 .* cannot be fetched"):
         packs.add_web_framework(fetched)
     name = feeds.ID.replace("NETCore", "AspNetCore")
@@ -180,9 +180,9 @@ def test_a_fetched_runtime_gets_aspnet_core(tmp_path, monkeypatch):
         )
         pack.writestr(f"{name}.nuspec", manifest)
         pack.writestr(
-            f"runtimes/linux-{feeds.ARCH}/lib/net8.0/Microsoft.AspNetCore.App.deps.json", ""
+            f"runtimes/linux-{feeds.PLATFORM}/lib/net8.0/Microsoft.AspNetCore.App.deps.json", ""
         )
     packs.add_web_framework(fetched)
-    assert server.command_for(packs.get("8", feeds.ARCH), tmp_path)
+    assert server.command_for(packs.get("8", feeds.PLATFORM), tmp_path)
     chosen = json.loads(next(tmp_path.glob("*.runtimeconfig.json")).read_text())["runtimeOptions"]
     assert [each["version"] for each in chosen["frameworks"]] == ["8.0.5", "8.0.5"]

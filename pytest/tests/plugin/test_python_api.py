@@ -38,7 +38,7 @@ def test_the_public_names():
         "Event": "fields name thread",
         "Failure": "call method result",
         "Finding": "count message method rule severity suppressed",
-        "Harness": "arch mode run runtime",
+        "Harness": "arch mode os run runtime",
         "Run": "findings output status trace",
         "Trace": "events filecheck path",
     }

@@ -11,7 +11,7 @@ from corcheck.base.errors import Status
 from corcheck.judge import lacks
 from corcheck.judge.gate.review import Review
 from corcheck.model import features
-from corcheck.model.cell import Cell
+from corcheck.model.cell import LINUX_X64, Cell
 from corcheck.model.result import Lack, Outcome, Result, SubjectDetails, Why
 from corcheck.model.subject import Subject
 from corcheck.model.summary import Rewrite
@@ -143,7 +143,7 @@ def test_with_too_much_to_say_the_caveats_stay(capsys):
     ]
     results = [idle("area/idle", lack, "ENABLE_REJIT") for lack in (*every, lacks.NO_REWRITE)]
     for number in range(30):
-        cell, details = Cell("x64", label=f"cell{number}"), SubjectDetails(True, "", tally)
+        cell, details = Cell(LINUX_X64, label=f"cell{number}"), SubjectDetails(True, "", tally)
         results.append(Result("area/passes", cell, outcome=Outcome.PASSED, details=details))
         results.append(Result("area/skips", cell, outcome=Outcome.SKIPPED, reason=f"why {number}"))
     gone = [{"rule": f"family.rule{number}", "scenario": "area/a"} for number in range(50)]

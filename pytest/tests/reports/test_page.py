@@ -13,7 +13,7 @@ import pytest
 from browser import browser  # noqa: F401
 from corcheck.inject.sweep import Sweep
 from corcheck.judge.status import of as status_of
-from corcheck.model.cell import Cell
+from corcheck.model.cell import Cell, Platform
 from corcheck.model.finding import Finding, Frame
 from corcheck.model.result import Outcome, Result, SubjectDetails
 from corcheck.model.subject import Subject
@@ -208,7 +208,7 @@ def big_run():
     for arch, offset in (("x64", 0x10), ("arm64", 0x24)):
         site = Frame(f"/{arch}/libagent.so", offset, "on_load", "agent.c", 7)
         for major in (8, 9, 10):
-            cell = Cell(arch, major, label=f"net{major}-{arch}")
+            cell = Cell(Platform("linux", arch), major, label=f"net{major}-{arch}")
             for number in range(300):
                 dead = Finding(catalogue.rules()["id.dead"], "a dead ID", stack=(site,))
                 name = f"area{number % 15}/scenario-number-{number}"

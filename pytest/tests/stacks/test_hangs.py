@@ -57,7 +57,7 @@ def test_frames_that_vary_from_run_to_run_are_no_part_of_a_key():
     def keys(found):
         found = dataclasses.replace(found, message="the app died of SIGSEGV")
         stored = Key.of_record(finding_alone(found) | {"scenario": "a/b"})
-        return Key.of(found, Result("a/b", Cell(10, "x64"), None)), stored
+        return Key.of(found, Result("a/b", Cell(runtime=10), None)), stored
 
     crash, run = endings.crash(-11), Frame("", 0, "App::Run()", managed=True)
     plain = endings.with_stack(crash, Place(stack=(NATIVE,)))

@@ -24,7 +24,7 @@ each_runtime = pytest.mark.parametrize("major", ["8", "9", "10"])
 
 @functools.cache
 def runtime(major="10"):
-    return dotnet.installed(major, "x64") or packs.get(major, "x64")
+    return dotnet.installed(major, host.platform()) or packs.get(major, host.platform())
 
 
 def run(profiler, directory, settings, major, *, layered):

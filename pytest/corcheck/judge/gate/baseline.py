@@ -9,7 +9,7 @@ from corcheck.model.result import Outcome, Result
 
 KNOWN = "in the baseline"  # the excuse of a finding
 
-_PLACE = ("runtime", "arch", "mode", "attach")
+_PLACE = ("runtime", "os", "arch", "mode", "attach")
 
 Place = tuple[object, ...]
 
@@ -125,7 +125,8 @@ def _command_ran_whole(processes: Sequence[Result]) -> bool:
 
 
 def _place(result: Result) -> Place:
-    return result.id, result.cell.runtime, result.cell.arch, result.cell.mode, result.subject.attach
+    cell = result.cell
+    return result.id, cell.runtime, cell.os, cell.arch, cell.mode, result.subject.attach
 
 
 def _was_at(record: Record, result: Result) -> bool:

@@ -1,4 +1,4 @@
-"""Every result's outcome: scenarios by runtime, architecture and mode, or else exec's processes."""
+"""Every result's outcome: scenarios by runtime, platform and mode, or else exec's processes."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -27,7 +27,7 @@ class Link:
 @dataclass(frozen=True)
 class Cell:
     label: str | None  # None under exec, where the app chooses its runtime
-    words: tuple[str, ...]  # the runtime, the architecture, and the mode if it is not the default
+    words: tuple[str, ...]  # the runtime, the platform, and the mode if it is not the default
 
     @property
     def name(self) -> str:
@@ -77,7 +77,7 @@ def cell_of(result: Result) -> Cell:
     by_major = not cell.label or cell.label.startswith(f"net{cell.runtime}-")
     version = cell.runtime if by_major else cell.version
     mode = None if cell.mode == modes.DEFAULT else cell.mode
-    words = (f".NET {version}" if version else None, cell.arch, mode)
+    words = (f".NET {version}" if version else None, cell.platform and str(cell.platform), mode)
     return Cell(cell.label, tuple(word for word in words if word) or ("unknown",))
 
 

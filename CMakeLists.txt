@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(corcheck VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(corcheck VERSION 0.1.0 LANGUAGES C ASM)
+include(cmake/libc.cmake)
 
 option(CORCHECK_TESTS "Build the cmocka tests" OFF)
 # A user's compiler may have warnings that ours lacks.

@@ -15,6 +15,7 @@ say() { printf 'corcheck: %s\n' "$*" >&2 || true; }
 die() { say "$*"; exit 2; }
 have() { command -v "$1" >/dev/null; }
 on_arm64() { [[ $(uname -m) == aarch64 ]]; }
+on_musl() { grep -qs /ld-musl- /proc/self/maps; }
 have_cmocka_arm64() { [[ -f $tools/arm64/usr/lib/aarch64-linux-gnu/libcmocka.so ]]; }
 
 # Holds the lock NAME until the calling shell ends, since several runs may share a checkout.

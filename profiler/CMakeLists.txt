@@ -67,9 +67,11 @@ foreach(profiler reference faults layer)
 endforeach()
 
 add_subdirectory(faults/broken)
-add_subdirectory(faults/sanitized)
 add_subdirectory(hooks)
-add_subdirectory(sanitizing)
+if(NOT CORCHECK_MUSL) # gcc has no sanitizers there
+  add_subdirectory(faults/sanitized)
+  add_subdirectory(sanitizing)
+endif()
 
 # A subject's threads may still hold the layer's wrappers when the runtime unloads it.
 target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
@@ -119,10 +121,22 @@ target_link_libraries(corcheck-trace cc_render)
 add_library(cc_subject OBJECT minimal/subject.c)
 add_dependencies(cc_subject api_table)
 
+if(CORCHECK_MUSL_ON_GLIBC)
+  set(on_demand EXCLUDE_FROM_ALL)
+endif()
 add_subdirectory(host)
 add_subdirectory(repro)
-add_subdirectory(tests/subjects)
+add_subdirectory(tests/subjects ${on_demand})
 
 if(CORCHECK_TESTS)
   add_subdirectory(tests)
+endif()
+
+# The musl cell of a glibc machine uses the machine's own tools, and has no benchmarks.
+if(CORCHECK_MUSL_ON_GLIBC)
+  set_target_properties(corcheck_empty_hooks corcheck_many_sites corcheck_slow_start corcheck_empty_walk
+    corcheck_allocating il-survey il-scaling corcheck-trace cc_render cc_spill
+    corcheck_gc_watcher corcheck_stopwatch
+    cc_layer cc_faults corcheck_layer corcheck_faults corcheck_inherit corcheck_watch
+    PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -76,8 +76,17 @@
 .endif
 .endm
 
+/* A hook may have left rsp inside the frame, where musl's call must not write. */
 .macro THREAD_STATE register
-        mov     cc_checked_thread@gottpoff(%rip), %\register
+#ifdef CC_MUSL
+        lea     -CC_FRAME_SIZE(%rsp), %rsp
+        .cfi_adjust_cfa_offset CC_FRAME_SIZE
+#endif
+        THREAD_OFFSET cc_checked_thread, \register
+#ifdef CC_MUSL
+        lea     CC_FRAME_SIZE(%rsp), %rsp
+        .cfi_adjust_cfa_offset -CC_FRAME_SIZE
+#endif
 .endm
 
 #define INDIRECT_RELATIVE 0x9b /* the DWARF encoding of a pointer */

@@ -24,3 +24,21 @@
         vzeroupper
 .Lno_avx\@:
 .endm
+
+/* Leaves the distance from the thread pointer to a CC_THREAD_LOCAL variable in `register`, which
+ * is not rax. On musl it is a call through a TLS descriptor. That takes no lock and allocates
+ * nothing, but changes the flags, and the red zone above RED_ZONE_SLOT. */
+#ifdef CC_MUSL
+.macro THREAD_OFFSET name, register
+        mov     %rax, %\register
+        lea     \name@tlsdesc(%rip), %rax
+        call    *\name@tlscall(%rax)
+        xchg    %rax, %\register
+.endm
+        .set    RED_ZONE_SLOT, -128
+#else
+.macro THREAD_OFFSET name, register
+        mov     \name@gottpoff(%rip), %\register
+.endm
+        .set    RED_ZONE_SLOT, -8
+#endif

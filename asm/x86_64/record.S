@@ -18,7 +18,7 @@
 /* Leaves the thread's stream in r11, and where the call goes in r10. Jumps to `otherwise`
  * if another thread has written an event since this one did, or recording has stopped. */
 .macro FIND_PLACE otherwise
-        mov     cc_thread_stream@gottpoff(%rip), %r11
+        THREAD_OFFSET cc_thread_stream, r11
         add     %fs:0, %r11
         mov     cc_shared_sequence(%rip), %r10
         cmp     CC_STREAM_LAST_SEEN(%r11), %r10
@@ -88,6 +88,6 @@ RECORD cc_record_enter, ENTER_TAG, r14, eax, cc_enter_stub
 RECORD cc_record_leave, LEAVE_TAG, rdi, ecx, cc_leave_stub
 RECORD cc_record_tailcall, TAILCALL_TAG, rdi, ecx, cc_tailcall_stub
 
-RECORD_TIMED cc_record_timed_enter, ENTER_TAG, r14, , -8(%rsp), cc_enter_stub
+RECORD_TIMED cc_record_timed_enter, ENTER_TAG, r14, , RED_ZONE_SLOT(%rsp), cc_enter_stub
 RECORD_TIMED cc_record_timed_leave, LEAVE_TAG, rdi, %r8, %r9, cc_leave_stub
 RECORD_TIMED cc_record_timed_tailcall, TAILCALL_TAG, rdi, %r8, %r9, cc_tailcall_stub

@@ -5,7 +5,7 @@
 #include "function.inc"
 
 .macro FIND_VECTORS
-        mov     cc_shielded@gottpoff(%rip), %r11
+        THREAD_OFFSET cc_shielded, r11
         add     %fs:0, %r11
         add     $CC_SHIELDED_VECTORS, %r11
 .endm

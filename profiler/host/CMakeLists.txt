@@ -3,8 +3,12 @@
 # libstdc++ there, a profiler that has its own static copy binds to a mixture of the two.
 add_executable(corcheck-host main.c ../os/loader.c ../os/program.c)
 target_compile_definitions(corcheck-host PRIVATE _GNU_SOURCE)
-target_link_libraries(corcheck-host cc_base
-  -Wl,--no-as-needed -l:libdl.so.2 -l:libpthread.so.0 stdc++ m gcc_s c)
+if(CORCHECK_MUSL)
+  set(linked stdc++) # which brings libgcc_s
+else()
+  set(linked -l:libdl.so.2 -l:libpthread.so.0 stdc++ m gcc_s c)
+endif()
+target_link_libraries(corcheck-host cc_base -Wl,--no-as-needed ${linked})
 
 # `dotnet` exports nothing. With -fPIE, x64 would give the program its own copy of `stderr`.
 set_target_properties(corcheck-host PROPERTIES POSITION_INDEPENDENT_CODE OFF)
@@ -14,4 +18,17 @@ target_link_options(corcheck-host PRIVATE -pie -Wl,-z,now)
 # For `corcheck init`. A profiler may lean on the libraries that `dotnet` has loaded.
 add_executable(corcheck-clsids clsids.c)
 add_dependencies(corcheck-clsids api_table)
-target_link_libraries(corcheck-clsids cc_os -Wl,--no-as-needed stdc++ m gcc_s)
+target_link_libraries(corcheck-clsids cc_os -Wl,--no-as-needed ${linked})
+
+# The harness links the machine's libstdc++ and libgcc_s, and this library, into a folder `compat`
+# beside its copies of the two programs. libstdc++ asks for glibc's loader, so that is the name.
+if(CORCHECK_MUSL_ON_GLIBC)
+  file(GLOB compat_sources CONFIGURE_DEPENDS compat/*.c)
+  add_library(corcheck_compat MODULE ${compat_sources})
+  set_target_properties(corcheck_compat PROPERTIES PREFIX "" OUTPUT_NAME ld-linux-x86-64 SUFFIX .so.2
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat C_VISIBILITY_PRESET default)
+  target_compile_definitions(corcheck_compat PRIVATE _GNU_SOURCE)
+  target_link_options(corcheck_compat PRIVATE LINKER:--hash-style=sysv,-z,separate-code,-z,defs)
+  set_target_properties(corcheck-host corcheck-clsids PROPERTIES
+    INSTALL_RPATH $ORIGIN/compat BUILD_WITH_INSTALL_RPATH ON)
+endif()

@@ -1,7 +1,6 @@
 #include "os/memory.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -9,6 +8,13 @@
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
+
+/* From <linux/futex.h>, which a musl toolchain does not bring. */
+enum {
+    COMPARE_AND_REQUEUE = 128 | 4, /* FUTEX_CMP_REQUEUE_PRIVATE */
+    CHANGE_AND_WAKE = 128 | 5,     /* FUTEX_WAKE_OP_PRIVATE */
+    ADD_ZERO = 1 << 28 | 1,        /* FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 1) */
+};
 
 static void *take(size_t size, int flags)
 {
@@ -42,7 +48,7 @@ static uintptr_t word_at(uintptr_t address)
 bool cc_is_readable(uintptr_t address)
 {
     uint32_t other = 0;
-    return syscall(SYS_futex, word_at(address), FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &other, 0) >= 0 ||
+    return syscall(SYS_futex, word_at(address), COMPARE_AND_REQUEUE, 0, 0, &other, 0) >= 0 ||
            errno != EFAULT;
 }
 
@@ -50,7 +56,6 @@ bool cc_is_readable(uintptr_t address)
 bool cc_is_writable(uintptr_t address)
 {
     uint32_t other = 0;
-    return syscall(SYS_futex, &other, FUTEX_WAKE_OP_PRIVATE, 0, 0, word_at(address),
-                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 1)) >= 0 ||
+    return syscall(SYS_futex, &other, CHANGE_AND_WAKE, 0, 0, word_at(address), ADD_ZERO) >= 0 ||
            errno != EFAULT;
 }

@@ -6,8 +6,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The default model would allocate at a thread's first access, which may be inside a hook. */
+/* A thread's first access may be inside a hook or a signal handler, and must not allocate. With the
+ * default model it would on glibc. musl allocates for every thread in dlopen, and refuses to load
+ * a library that has the other model. */
+#ifdef CC_MUSL
+#define CC_THREAD_LOCAL _Thread_local
+#else
 #define CC_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#endif
 #define CC_EXPORT __attribute__((visibility("default")))
 
 typedef pthread_mutex_t cc_lock;

@@ -98,6 +98,15 @@ static cc_buffer assemble(const cc_forgery *forgery)
     return body;
 }
 
+/* A runtime-async method has two functions, and the thunk is compiled just before the body. */
+static bool is_other_half(const cc_forgery *forgery)
+{
+    static _Atomic FunctionID last_function;
+    static _Atomic mdMethodDef last_method;
+    bool is_new = atomic_exchange(&last_function, forgery->function) != forgery->function;
+    return atomic_exchange(&last_method, forgery->method) == forgery->method && is_new;
+}
+
 static HRESULT forge_body(ICorProfilerCallback11 *self, FunctionID function, BOOL safe_to_block)
 {
     (void)self, (void)safe_to_block;
@@ -108,8 +117,10 @@ static HRESULT forge_body(ICorProfilerCallback11 *self, FunctionID function, BOO
         .maxstack = CC_IL_TINY_MAXSTACK,
         .deliver = cc_hand_over,
     };
-    if (!cc_rewrite_wants(function) || FAILED(CC_CALL(cc_runtime, GetFunctionInfo, function, NULL,
-                                                      &forgery.module, &forgery.method)))
+    if (!cc_rewrite_wants(function) ||
+        FAILED(CC_CALL(cc_runtime, GetFunctionInfo, function, NULL, &forgery.module,
+                       &forgery.method)) ||
+        is_other_half(&forgery))
         return S_OK;
     forgery.emit = cc_open_emitter(forgery.module);
     if (!forgery.emit)

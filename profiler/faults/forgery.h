@@ -1,5 +1,5 @@
 /* For faults in IL: a body written byte by byte for the method that the scenario has rewritten,
- * which is `static int32 Add(int32, int32)`. */
+ * which is `static int32 Add(int32, int32)` in all but il_async.c. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,6 +1,6 @@
 #include "il/defect.h"
 
-_Static_assert(CC_IL_DEFECT_KIND_COUNT <= 32, "`checked` has a bit for each");
+_Static_assert(CC_IL_DEFECT_KIND_COUNT <= 64, "`checked` has a bit for each");
 
 const char *cc_il_defect_name(cc_il_defect_kind kind)
 {
@@ -32,5 +32,6 @@ void cc_il_report_free(cc_il_report *report)
 {
     cc_buffer_free(&report->defects);
     cc_buffer_free(&report->exits);
+    cc_buffer_free(&report->awaits);
     *report = (cc_il_report){0};
 }

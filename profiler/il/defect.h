@@ -38,7 +38,10 @@
     X(MAP, "map")                                                                                  \
     X(NOT_AN_OBJECT, "not-an-object")                                                              \
     X(STACK_TYPE, "stack-type")                                                                    \
-    X(RESULT_DROPPED, "result-dropped")
+    X(RESULT_DROPPED, "result-dropped")                                                            \
+    X(AWAIT, "await")                                                                              \
+    X(LOST_AT_AWAIT, "lost-at-await")                                                              \
+    X(AWAIT_SPLIT, "await-split")
 
 typedef enum cc_il_defect_kind {
 #define CC_IL_ENUMERATOR(id, name) CC_IL_DEFECT_##id,
@@ -81,16 +84,24 @@ typedef struct cc_il_exit {
     bool unwritten;  /* it is a copy of a local that nothing stores to */
 } cc_il_exit;
 
+typedef struct cc_il_await {
+    uint32_t offset;
+    uint32_t sequence; /* how many instructions, up to this one, the JIT may take as one call */
+} cc_il_await;
+
+#define CC_IL_BIT(kind) (UINT64_C(1) << (kind))
+
 /* A zeroed struct is an empty report. */
 typedef struct cc_il_report {
     cc_buffer defects; /* of cc_il_defect; `failed` if memory ran out, so that some may be missed */
-    uint32_t checked;  /* 1 << kind, for each kind that had something to check */
+    uint64_t checked;  /* CC_IL_BIT, for each kind that had something to check */
     /* The bytes that the body claims, header and sections included, as far as can be read. It
      * exceeds the readable size if the body is cut short, and is 0 if the header is unreadable. */
     size_t extent;
     uint32_t counts[CC_IL_DEFECT_KIND_COUNT]; /* of the defects that were added */
     uint32_t more_room;                       /* for each kind */
     cc_buffer exits;                          /* of cc_il_exit */
+    cc_buffer awaits;                         /* of cc_il_await */
     uint32_t values, typed_values; /* that instructions took from the stack; of a known type */
 } cc_il_report;
 

@@ -22,13 +22,19 @@ typedef enum cc_il_answer {
     CC_IL_ANSWER_YES
 } cc_il_answer;
 
+enum {
+    CC_IL_IMPL_ASYNC = 0x2000 /* among a method's implementation flags: it is runtime-async */
+};
+
 /* The columns of a row that the verifier reads. Those that a table lacks are zero. */
 typedef struct cc_il_row {
     const uint8_t *signature;
     uint32_t signature_size;
     uint32_t parent;     /* a member's type, a MemberRef's parent, or a MethodSpec's method */
-    uint32_t impl_flags; /* a method's */
+    uint32_t impl_flags; /* a method's, as far as the runtime heeds them */
     bool static_field;
+    bool constructs; /* the method is named .ctor */
+    bool awaits;     /* it is one of the methods of AsyncHelpers that may suspend their caller */
 } cc_il_row;
 
 /* What the definition of a type says, in whichever module it is. */
@@ -72,4 +78,6 @@ typedef struct cc_il_tables {
     /* Whether a value type, a TypeDef or TypeRef, takes this method from the class that declares
      * it, and has no override. */
     cc_il_answer (*inherits)(void *context, uint32_t type, uint32_t method);
+    /* Whether a TypeDef or TypeRef is named Task or ValueTask, generic or not. */
+    bool (*is_task)(void *context, uint32_t type);
 } cc_il_tables;

@@ -26,6 +26,16 @@ enum {
     NAME_SHIFT = 32
 };
 
+static bool is_named(IMetaDataImport2 *metadata, mdToken type, const char *name)
+{
+    char storage[128];
+    cc_buffer text = cc_buffer_over(storage, sizeof storage);
+    bool is = CC_TOKEN_TABLE(type) != CC_TABLE_TYPE_SPEC &&
+              cc_append_type_name(metadata, type, &text) && strcmp(text.data, name) == 0;
+    cc_buffer_free(&text);
+    return is;
+}
+
 static HRESULT read_field(IMetaDataImport2 *metadata, mdToken token, cc_il_row *row)
 {
     uint32_t flags = 0;
@@ -35,19 +45,49 @@ static HRESULT read_field(IMetaDataImport2 *metadata, mdToken token, cc_il_row *
     return result;
 }
 
-static HRESULT read_row(IMetaDataImport2 *metadata, mdToken token, cc_il_row *row)
+static bool is_text(const WCHAR *name, const char *text)
 {
+    for (; *text && *name == *text; text++)
+        name++;
+    return !*name && !*text;
+}
+
+/* A MethodDef or a MemberRef. */
+static HRESULT read_member(const cc_il_source *source, mdToken token, cc_il_row *row)
+{
+    IMetaDataImport2 *metadata = source->metadata;
+    WCHAR name[CC_TYPE_NAME_ROOM];
+    uint32_t length;
+    bool is_defined = CC_TOKEN_TABLE(token) == CC_TABLE_METHOD;
+    HRESULT result =
+        is_defined
+            ? CC_CALL(metadata, GetMethodProps, token, &row->parent, name, CC_LENGTH(name), &length,
+                      NULL, &row->signature, &row->signature_size, NULL, &row->impl_flags)
+            : CC_CALL(metadata, GetMemberRefProps, token, &row->parent, name, CC_LENGTH(name),
+                      &length, &row->signature, &row->signature_size);
+    bool has_flag = row->impl_flags & CC_IL_IMPL_ASYNC;
+    if (is_defined && source->is_async && source->is_async(metadata, token, has_flag) != has_flag)
+        row->impl_flags ^= CC_IL_IMPL_ASYNC;
+    if (result != S_OK)
+        return result;
+    row->constructs = is_text(name, ".ctor");
+    row->awaits = (is_text(name, "Await") || is_text(name, "AwaitAwaiter") ||
+                   is_text(name, "UnsafeAwaitAwaiter")) &&
+                  is_named(metadata, row->parent, "System.Runtime.CompilerServices.AsyncHelpers");
+    return result;
+}
+
+static HRESULT read_row(const cc_il_source *source, mdToken token, cc_il_row *row)
+{
+    IMetaDataImport2 *metadata = source->metadata;
     const uint8_t **bytes = &row->signature;
     uint32_t *size = &row->signature_size;
     switch (CC_TOKEN_TABLE(token)) {
     case CC_TABLE_METHOD:
-        return CC_CALL(metadata, GetMethodProps, token, &row->parent, NULL, 0, NULL, NULL, bytes,
-                       size, NULL, &row->impl_flags);
+    case CC_TABLE_MEMBER_REF:
+        return read_member(source, token, row);
     case CC_TABLE_FIELD:
         return read_field(metadata, token, row);
-    case CC_TABLE_MEMBER_REF:
-        return CC_CALL(metadata, GetMemberRefProps, token, &row->parent, NULL, 0, NULL, bytes,
-                       size);
     case CC_TABLE_METHOD_SPEC:
         return CC_CALL(metadata, GetMethodSpecProps, token, &row->parent, bytes, size);
     case CC_TABLE_SIGNATURE:
@@ -69,7 +109,7 @@ static cc_il_answer get_row(void *context, uint32_t token, cc_il_row *row)
     }
     if (!CC_CALL(source->metadata, IsValidToken, token))
         return CC_IL_ANSWER_NO;
-    if (FAILED(read_row(source->metadata, token, row))) {
+    if (FAILED(read_row(source, token, row))) {
         *row = (cc_il_row){0};
         return CC_IL_ANSWER_UNKNOWN;
     }
@@ -77,16 +117,6 @@ static cc_il_answer get_row(void *context, uint32_t token, cc_il_row *row)
     if (!source->rows.failed)
         cc_map_put(&source->places, token, CC_COUNT(&source->rows, cc_il_row));
     return CC_IL_ANSWER_YES;
-}
-
-static bool is_named(IMetaDataImport2 *metadata, mdToken type, const char *name)
-{
-    char storage[128];
-    cc_buffer text = cc_buffer_over(storage, sizeof storage);
-    bool is = CC_TOKEN_TABLE(type) != CC_TABLE_TYPE_SPEC &&
-              cc_append_type_name(metadata, type, &text) && strcmp(text.data, name) == 0;
-    cc_buffer_free(&text);
-    return is;
 }
 
 typedef struct parameter {
@@ -364,6 +394,19 @@ static cc_il_answer inherits(void *context, uint32_t token, uint32_t method)
     return namesakes + overrides == 0 ? CC_IL_ANSWER_YES : CC_IL_ANSWER_UNKNOWN;
 }
 
+bool cc_is_task_type(IMetaDataImport2 *metadata, mdToken type)
+{
+    return is_named(metadata, type, "System.Threading.Tasks.Task") ||
+           is_named(metadata, type, "System.Threading.Tasks.Task`1") ||
+           is_named(metadata, type, "System.Threading.Tasks.ValueTask") ||
+           is_named(metadata, type, "System.Threading.Tasks.ValueTask`1");
+}
+
+static bool is_task(void *context, uint32_t type)
+{
+    return cc_is_task_type(((const cc_il_source *)context)->metadata, type);
+}
+
 cc_il_tables cc_il_tables_of(cc_il_source *source)
 {
     return (cc_il_tables){cc_il_metadata_of(source->metadata),
@@ -373,7 +416,8 @@ cc_il_tables cc_il_tables_of(cc_il_source *source)
                           allows_byref_like,
                           is_always_reference,
                           get_contents,
-                          inherits};
+                          inherits,
+                          is_task};
 }
 
 void cc_il_source_free(cc_il_source *source)

@@ -20,6 +20,9 @@ typedef struct cc_il_source {
      * the verifier returns. The function itself may be null. */
     IMetaDataImport2 *(*find_assembly)(void *context, const char *name);
     void *context;
+    /* Whether the runtime takes a method for runtime-async, given whether it has that flag. If the
+     * function is null, the flag alone says so. */
+    bool (*is_async)(IMetaDataImport2 *metadata, mdMethodDef method, bool has_flag);
     /* These start zeroed. */
     cc_map known;   /* what was learnt of each type */
     cc_map places;  /* from a token to one more than its index in `rows` */
@@ -28,3 +31,6 @@ typedef struct cc_il_source {
 
 cc_il_tables cc_il_tables_of(cc_il_source *source);
 void cc_il_source_free(cc_il_source *source);
+
+/* Whether the token is named Task or ValueTask, generic or not. */
+bool cc_is_task_type(IMetaDataImport2 *metadata, mdToken type);

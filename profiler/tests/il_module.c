@@ -16,6 +16,7 @@
     .signature_size = sizeof((const uint8_t[]){__VA_ARGS__})
 
 #define VALUE(token) 0x11, CODED(token)
+#define TASK 0x12, CODED(T_TASK) | 1
 #define CELL_OF(...) 0x15, VALUE(T_CELL), 1, __VA_ARGS__
 
 static const struct {
@@ -26,7 +27,15 @@ static const struct {
     {M_SUM, {BLOB(0x00, 2, 0x08, 0x08, 0x08), .parent = T_CLASS}},
     {M_INSTANCE, {BLOB(0x20, 0, 0x08), .parent = T_CLASS}},
     {M_GENERIC, {BLOB(0x10, 1, 1, 0x1e, 0, 0x1e, 0), .parent = T_CLASS}},
-    {M_ASYNC, {BLOB(0x00, 0, 0x12, CODED(T_CLASS)), .parent = T_CLASS, .impl_flags = 0x2000}},
+    {M_ASYNC, {BLOB(0x00, 0, TASK), .parent = T_CLASS, .impl_flags = CC_IL_IMPL_ASYNC}},
+    {M_ASYNC_INT32,
+     {BLOB(0x20, 0, 0x15, TASK, 1, 0x08), .parent = T_STRUCT, .impl_flags = CC_IL_IMPL_ASYNC}},
+    {M_ASYNC_STRING,
+     {BLOB(0x00, 0, 0x15, TASK, 1, 0x0e), .parent = T_CLASS, .impl_flags = CC_IL_IMPL_ASYNC}},
+    {M_AWAIT, {BLOB(0x00, 1, 0x01, TASK), .parent = T_CLASS, .awaits = true}},
+    {M_OF_REF_STRUCT, {BLOB(0x20, 0, 0x01), .parent = T_REF_STRUCT}},
+    {M_CONSTRUCTOR, {BLOB(0x20, 0, 0x01), .parent = T_REF_STRUCT, .constructs = true}},
+    {ASYNC_LOCALS, {BLOB(0x07, 4, 0x10, 0x08, VALUE(T_REF_STRUCT), 0x18, TASK)}},
     {M_ABSTRACT, {BLOB(0x00, 0, 0x01), .parent = T_INTERFACE}},
     {M_OF_STRUCT, {BLOB(0x20, 0, 0x1c), .parent = T_STRUCT}},
     {M_OF_CELL, {BLOB(0x20, 1, 0x1c, 0x13, 0), .parent = T_CELL}},
@@ -75,8 +84,8 @@ static cc_il_answer get_row(void *context, uint32_t token, cc_il_row *row)
             return CC_IL_ANSWER_YES;
         }
     }
-    bool is_there =
-        token == TEXT || token == T_UNRESOLVED || get_type(context, token, &(cc_il_type){0});
+    bool is_there = token == TEXT || token == T_UNRESOLVED || token == T_TASK ||
+                    get_type(context, token, &(cc_il_type){0});
     return is_there ? CC_IL_ANSWER_YES : CC_IL_ANSWER_NO;
 }
 
@@ -110,12 +119,19 @@ static cc_il_answer inherits(void *context, uint32_t type, uint32_t method)
     return method == M_INSTANCE ? CC_IL_ANSWER_YES : CC_IL_ANSWER_UNKNOWN;
 }
 
+static bool is_task(void *context, uint32_t type)
+{
+    (void)context;
+    return type == T_TASK;
+}
+
 const cc_il_tables il_module = {.get_row = get_row,
                                 .get_type = get_type,
                                 .allows_byref_like = allows_byref_like,
                                 .is_always_reference = is_always_reference,
                                 .get_contents = get_contents,
-                                .inherits = inherits};
+                                .inherits = inherits,
+                                .is_task = is_task};
 
 static bool has_error(const cc_il_report *report)
 {
@@ -155,7 +171,7 @@ static void exercise_round_trip(const uint8_t *bytes, size_t size, uint32_t meth
 
 static void exercise_body(const uint8_t *bytes, size_t size, cc_buffer *text)
 {
-    uint32_t method = M_VOID + (uint32_t)(size % (M_BY_REFERENCE - M_VOID + 1));
+    uint32_t method = M_VOID + (uint32_t)(size % (M_ASYNC_STRING - M_VOID + 1));
     cc_il_report report = {0}, same = {0};
     cc_il_verify(bytes, size, method, &il_module, &report);
     require(report.extent == cc_il_extent(bytes, size));

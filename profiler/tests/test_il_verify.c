@@ -48,7 +48,6 @@ TEST(calls_take_their_effect_from_signatures)
     CODE("stack-underflow@1", OP(LDARG_0), OP(CALLI), U32(CALL_SITE), OP(RET));
     CODE("stack-at-return@1", OP(LDARG_0), OP(JMP), U32(M_VOID));
     CODE_OF(M_SUM, "stack-at-return@0", OP(RET));
-    CODE_OF(M_ASYNC, "", OP(RET));
 }
 
 TEST(what_is_unknown_is_not_checked)
@@ -56,7 +55,7 @@ TEST(what_is_unknown_is_not_checked)
     cc_il_report report = {0};
     cc_il_verify(BYTES(TINY(9), OP(LDARG_3), OP(CALL), U32(0x0a001234), OP(POP), OP(POP), OP(RET)),
                  M_VOID, NULL, &report);
-    assert_false(report.checked & 1U << CC_IL_DEFECT_ARGUMENT_INDEX);
+    assert_false(report.checked & CC_IL_BIT(CC_IL_DEFECT_ARGUMENT_INDEX));
     il_assert_report(&report, "");
     CODE("", OP(LDARG_0), OP(BOX), U32(T_UNRESOLVED), OP(POP), OP(RET));
 }

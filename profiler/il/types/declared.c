@@ -69,13 +69,25 @@ cc_il_frame cc_il_read_frame(cc_il_pool *pool)
     if (method.has_hidden_this)
         frame.self = cc_il_this_of(pool, cc_il_instance_of(pool, own->type, frame.scope.of_type));
     frame.parameters = method.parameters;
-    frame.result = method.result;
+    cc_il_blob result = checker->result;
+    frame.result =
+        checker->hides_task ? cc_il_take_form(pool, &result, &frame.scope) : method.result;
 
     cc_il_get_row(checker, checker->header.locals_token, &row);
     cc_il_blob locals = blob_of(&row);
     if (cc_il_accept(&locals, CC_SIG_LOCALS))
         frame.locals = cc_il_take_forms(pool, &locals, cc_il_take_number(&locals), &frame.scope);
     return frame;
+}
+
+const cc_il_form *cc_il_variable_of(const cc_il_frame *frame, cc_il_raw_instruction access)
+{
+    uint64_t index = (uint64_t)access.operand;
+    if (access.opcode >= CC_IL_LDLOC)
+        return cc_il_form_at(frame->locals, index);
+    return frame->self && index == 0
+               ? frame->self
+               : cc_il_form_at(frame->parameters, index - (frame->self != NULL));
 }
 
 cc_il_callee cc_il_read_callee(cc_il_pool *pool, uint32_t token, const cc_il_scope *scope)

@@ -15,7 +15,7 @@ typedef struct cc_il_frame {
     cc_il_scope scope;
     const cc_il_form *self; /* argument 0, if that is a hidden `this`; otherwise null */
     cc_il_forms parameters, locals;
-    const cc_il_form *result;
+    const cc_il_form *result; /* of the body */
 } cc_il_frame;
 
 typedef struct cc_il_field {
@@ -24,6 +24,8 @@ typedef struct cc_il_field {
 } cc_il_field;
 
 cc_il_frame cc_il_read_frame(cc_il_pool *pool);
+/* The local or the argument that an instruction names, in its longest form. */
+const cc_il_form *cc_il_variable_of(const cc_il_frame *frame, cc_il_raw_instruction access);
 /* `token` is a method's, or a call site's signature. `scope` is that of the code that uses it. */
 cc_il_callee cc_il_read_callee(cc_il_pool *pool, uint32_t token, const cc_il_scope *scope);
 cc_il_field cc_il_read_field(cc_il_pool *pool, uint32_t token, const cc_il_scope *scope);

@@ -1,5 +1,5 @@
 /* What each instruction wants of the values that it takes, and what it gives. */
-#include "il/types/stack.h"
+#include "il/types/perishables.h"
 
 #define OBJECT cc_il_primitive(CC_ELEMENT_OBJECT)
 #define NATIVE cc_il_primitive(CC_ELEMENT_NINT)
@@ -16,13 +16,8 @@ static const cc_il_form *operand_type(cc_il_typer *t)
 
 static void apply_variable(cc_il_typer *t, cc_il_raw_instruction full)
 {
-    const cc_il_frame *frame = &t->frame;
-    uint64_t index = (uint64_t)full.operand;
     bool is_local = full.opcode >= CC_IL_LDLOC;
-    const cc_il_form *type = is_local ? cc_il_form_at(frame->locals, index)
-                             : frame->self && index == 0
-                                 ? frame->self
-                                 : cc_il_form_at(frame->parameters, index - (frame->self != NULL));
+    const cc_il_form *type = cc_il_variable_of(&t->frame, full);
     if (full.opcode == CC_IL_LDARG || full.opcode == CC_IL_LDLOC)
         cc_il_push(t, type);
     else if (full.opcode == CC_IL_LDARGA || full.opcode == CC_IL_LDLOCA)
@@ -43,6 +38,8 @@ static const cc_il_step *constraint_of(const cc_il_step *step)
 static void take_this(cc_il_typer *t, const cc_il_callee *callee)
 {
     const cc_il_step *constraint = constraint_of(t->step);
+    if (t->perishables && t->stack)
+        cc_il_note_this(t, *t->stack);
     if (!constraint) {
         cc_il_take_value(t, cc_il_this_of(&t->pool, callee->owner), "`this`", CC_IL_NO_NUMBER);
         return;
@@ -66,6 +63,8 @@ static void apply_call(cc_il_typer *t, cc_il_opcode opcode)
     }
     if (has_this)
         take_this(t, &callee);
+    if (t->perishables && t->step->awaits)
+        cc_il_check_stack_at_await(t);
     if (t->step->pushes > 0)
         cc_il_push(t, opcode == CC_IL_NEWOBJ ? callee.owner : callee.result);
 }
@@ -144,7 +143,7 @@ static void apply_plain(cc_il_typer *t, cc_il_opcode opcode)
     case CC_IL_RET:
         if (t->step->pops > 0) {
             cc_il_note_exit(t, true);
-            cc_il_take_value(t, t->frame.result, "the result", CC_IL_NO_NUMBER);
+            cc_il_take_result(t);
         }
         break;
     case CC_IL_LEAVE:
@@ -187,6 +186,8 @@ static void apply_plain(cc_il_typer *t, cc_il_opcode opcode)
 void cc_il_apply(cc_il_typer *t)
 {
     cc_il_raw_instruction full = cc_il_spelt_out(&t->step->instruction);
+    if (t->perishables)
+        cc_il_note_instruction(t);
     if (t->step->pops == CC_IL_NOT_KNOWN)
         t->stack = NULL;
     else if (full.opcode >= CC_IL_LDARG && full.opcode <= CC_IL_STLOC)

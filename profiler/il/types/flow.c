@@ -1,13 +1,13 @@
 /* Carries the typed stack along every path, until it no longer changes.
  *
  * Blocks are taken in the order of the code, so most bodies need each block once. Only a body that
- * needed more, or in which a misfit was seen, is gone through again to report. */
+ * needed more, in which a misfit was seen, or that awaits, is gone through again to report. */
 #include "il/types/flow.h"
 
 #include <stdlib.h>
 
 #include "il/body.h"
-#include "il/types/stack.h"
+#include "il/types/perishables.h"
 
 enum {
     /* Only a body whose paths keep meeting with deep and differing stacks runs out. Its types then
@@ -138,12 +138,17 @@ void cc_il_check_types(const cc_il_checker *checker)
     size_t fuel = FUEL_FOR_ANY_BODY + (size_t)FUEL_FOR_EACH_BYTE * checker->header.code_size;
     walk w = {.typer.pool = {checker, .fuel = fuel}};
     w.entries = calloc(checker->step_count, sizeof *w.entries);
+    if (checker->is_async && report->awaits.size > 0) {
+        w.typer.perishables =
+            calloc(1, sizeof(cc_il_perishables) + checker->step_count * sizeof(cc_il_touch));
+        report->defects.failed |= !w.typer.perishables;
+    }
     if (w.entries) {
         w.typer.frame = cc_il_read_frame(&w.typer.pool);
         settle(&w);
     }
     bool finished = w.entries && !w.behind.failed && w.typer.pool.fuel > 0;
-    if (!finished || w.revisited || w.typer.suspects) {
+    if (!finished || w.revisited || w.typer.suspects || w.typer.perishables) {
         forget_first_impressions(report);
         w.typer.settled = true;
         w.typer.pool.fuel = fuel;
@@ -152,11 +157,16 @@ void cc_il_check_types(const cc_il_checker *checker)
                 run_block(&w, i);
         }
     }
+    if (finished && w.typer.perishables) {
+        w.typer.pool.fuel = fuel;
+        cc_il_check_variables_at_awaits(&w.typer);
+    }
     if (report->typed_values > 0) {
         cc_il_count_check(checker, CC_IL_DEFECT_NOT_AN_OBJECT);
         cc_il_count_check(checker, CC_IL_DEFECT_STACK_TYPE);
     }
     report->defects.failed |= !w.entries || w.behind.failed || report->exits.failed;
+    free(w.typer.perishables);
     free(w.entries);
     cc_buffer_free(&w.behind);
     cc_il_pool_free(&w.typer.pool);

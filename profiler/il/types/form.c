@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "il/verifier/async.h"
 
 enum {
     CHUNK_SIZE = 16384
@@ -133,6 +134,12 @@ static const cc_il_form *named(cc_il_pool *pool, uint8_t element, uint32_t token
 const cc_il_form *cc_il_instance_of(cc_il_pool *pool, uint32_t token, cc_il_forms arguments)
 {
     return named(pool, 0, token, arguments);
+}
+
+bool cc_il_is_task_form(const cc_il_checker *checker, const cc_il_form *form)
+{
+    return (form->element == CC_ELEMENT_CLASS || form->element == CC_ELEMENT_VALUETYPE) &&
+           cc_il_is_task(checker, form->token);
 }
 
 typedef struct reader {

@@ -80,6 +80,9 @@ const cc_il_form *cc_il_form_of(cc_il_pool *pool, uint32_t token, const cc_il_sc
 /* A TypeDef or TypeRef with these type arguments. */
 const cc_il_form *cc_il_instance_of(cc_il_pool *pool, uint32_t token, cc_il_forms arguments);
 
+/* Whether it is a Task or a ValueTask, generic or not. */
+bool cc_il_is_task_form(const cc_il_checker *checker, const cc_il_form *form);
+
 static inline const cc_il_form *cc_il_form_at(cc_il_forms forms, uint64_t index)
 {
     return index < forms.count ? forms.items[index] : &cc_il_unknown;

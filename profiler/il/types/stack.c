@@ -1,5 +1,8 @@
 #include "il/types/stack.h"
 
+#include "il/types/perishables.h"
+#include "il/verifier/async.h"
+
 void cc_il_push_slot(cc_il_typer *t, cc_il_slot slot)
 {
     cc_il_slot *top = cc_il_allot(&t->pool, 1, sizeof slot);
@@ -27,6 +30,8 @@ cc_il_slot cc_il_pop(cc_il_typer *t)
     cc_il_report *report = t->pool.checker->report;
     report->values++;
     report->typed_values += top.form->kind != CC_IL_KIND_UNKNOWN;
+    if (t->perishables)
+        cc_il_note_operand(t, top);
     if (top.form->kind == CC_IL_KIND_MIXED) {
         cc_il_report_mixed(t, top.form);
         top.form = &cc_il_unknown;
@@ -45,6 +50,32 @@ void cc_il_take_value(cc_il_typer *t, const cc_il_form *wanted, const char *role
 {
     cc_il_check_value(t, cc_il_pop(t), (cc_il_need){wanted, .role = role, .number = number},
                       CC_IL_USE_STORE);
+}
+
+static bool may_be_task(const cc_il_checker *checker, const cc_il_form *class)
+{
+    cc_il_type type;
+    return class->element == CC_ELEMENT_OBJECT ||
+           (class->element == CC_ELEMENT_CLASS &&
+            (cc_il_is_task(checker, class->token) ||
+             (cc_il_get_type(checker, class->token, &type) && type.interface)));
+}
+
+/* Classes are not told apart, except for a task where a runtime-async method's result is due. A
+ * local of the task's type may only have carried the right object, which works more often than not.
+ */
+void cc_il_take_result(cc_il_typer *t)
+{
+    const cc_il_checker *checker = t->pool.checker;
+    cc_il_need need = {t->frame.result, .role = "the result", .number = CC_IL_NO_NUMBER};
+    cc_il_slot got = cc_il_pop(t);
+    if (!cc_il_check_value(t, got, need, CC_IL_USE_STORE) || !checker->hides_task ||
+        need.form->kind != CC_IL_KIND_OBJECT || !cc_il_is_task_form(checker, got.form) ||
+        may_be_task(checker, need.form))
+        return;
+    bool is_from_local =
+        got.source && cc_il_spelt_out(&got.source->instruction).opcode == CC_IL_LDLOC;
+    cc_il_report_misfit(t, is_from_local ? CC_IL_RISKY : CC_IL_WRONG, got, need);
 }
 
 void cc_il_take_integer(cc_il_typer *t, const char *role)

@@ -20,6 +20,7 @@ typedef struct cc_il_typer {
     /* Types settle only when every path has been seen. Until then a misfit is only suspected. */
     bool settled, suspects;
     const bool *written; /* by local: whether anything stores to it; null until it is needed */
+    struct cc_il_perishables *perishables; /* null unless the method is async, and awaits */
 } cc_il_typer;
 
 void cc_il_push_slot(cc_il_typer *t, cc_il_slot slot);
@@ -49,6 +50,10 @@ void cc_il_take_value(cc_il_typer *t, const cc_il_form *wanted, const char *role
 /* Pops an index, a count or a size. */
 void cc_il_take_integer(cc_il_typer *t, const char *role);
 
+/* Pops the value of a `ret`, and checks it. */
+void cc_il_take_result(cc_il_typer *t);
+
+cc_il_name cc_il_describe_form(const cc_il_checker *checker, const cc_il_form *form);
 void cc_il_report_misfit(cc_il_typer *t, cc_il_fit fit, cc_il_slot got, cc_il_need need);
 void cc_il_report_mixed(cc_il_typer *t, const cc_il_form *mixed);
 

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "il/signature.h"
 #include "il/types/stack.h"
+#include "il/verifier/async.h"
 
 enum {
     LONGEST_NAME = 110
@@ -54,7 +55,7 @@ static const char *article_of(const cc_il_form *form)
     }
 }
 
-static cc_il_name describe(const cc_il_checker *checker, const cc_il_form *form)
+cc_il_name cc_il_describe_form(const cc_il_checker *checker, const cc_il_form *form)
 {
     cc_buffer text = {0};
     if (form->kind == CC_IL_KIND_POINTER && cc_il_inner(form) == &cc_il_unknown) {
@@ -145,15 +146,20 @@ void cc_il_report_misfit(cc_il_typer *t, cc_il_fit fit, cc_il_slot got, cc_il_ne
     if (got.source)
         (void)snprintf(source, sizeof source, " from %s at " CC_IL_OFFSET,
                        cc_il_step_name(got.source), got.source->instruction.offset);
-    bool lacks_object = need.form->kind == CC_IL_KIND_OBJECT && got.form->kind != CC_IL_KIND_OBJECT;
+    bool is_about_task = checker->hides_task && (cc_il_is_task_form(checker, need.form) ||
+                                                 cc_il_is_task_form(checker, got.form));
+    bool lacks_object = !is_about_task && need.form->kind == CC_IL_KIND_OBJECT &&
+                        got.form->kind != CC_IL_KIND_OBJECT;
     cc_il_defect *defect =
         cc_il_flag(checker, lacks_object ? CC_IL_DEFECT_NOT_AN_OBJECT : CC_IL_DEFECT_STACK_TYPE,
                    fit == CC_IL_WRONG ? CC_IL_FATAL_IF_REACHED : CC_IL_TOLERATED, t->step,
                    "%s takes %s%s, and gets %s%s", cc_il_step_name(t->step),
-                   need.wording ? need.wording : describe(checker, need.form).text, role,
-                   describe(checker, got.form).text, source);
+                   need.wording ? need.wording : cc_il_describe_form(checker, need.form).text, role,
+                   cc_il_describe_form(checker, got.form).text, source);
     identify(defect, got.form->kind, need.form->kind, got.source);
     cc_il_advise(defect, need.advice || need.wording ? need.advice : advice_for(t, got, need.form));
+    if (is_about_task || t->step->instruction.opcode == CC_IL_RET)
+        cc_il_explain_result(checker, defect);
 }
 
 void cc_il_report_mixed(cc_il_typer *t, const cc_il_form *mixed)
@@ -165,8 +171,8 @@ void cc_il_report_mixed(cc_il_typer *t, const cc_il_form *mixed)
     cc_il_defect *defect =
         cc_il_flag(checker, CC_IL_DEFECT_STACK_TYPE, CC_IL_FATAL_IF_REACHED, t->step,
                    "%s gets %s on one path and %s on another; the paths meet at " CC_IL_OFFSET,
-                   cc_il_step_name(t->step), describe(checker, one).text,
-                   describe(checker, other).text, mixed->token);
+                   cc_il_step_name(t->step), cc_il_describe_form(checker, one).text,
+                   cc_il_describe_form(checker, other).text, mixed->token);
     identify(defect, CC_IL_KIND_MIXED, one->kind < other->kind ? one->kind : other->kind, NULL);
     cc_il_advise(defect, "The JIT gives a stack slot one type for all paths. Box or convert the "
                          "value on each path, before they meet.");

@@ -62,6 +62,12 @@ cc_il_defect *cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind,
     return defect;
 }
 
+void cc_il_set_message(cc_il_defect *defect, const char *message)
+{
+    (void)snprintf(defect->message, sizeof defect->message, "%s", message);
+    end_at_character(defect->message, sizeof defect->message);
+}
+
 cc_il_step *cc_il_step_at(const cc_il_checker *checker, int64_t offset)
 {
     bool starts = offset >= 0 && offset < checker->header.code_size && checker->step_at[offset];
@@ -93,11 +99,16 @@ cc_il_name cc_il_name_from(const char *text)
     return name;
 }
 
-cc_il_name cc_il_name_of(const cc_il_checker *checker, uint32_t token)
+const cc_il_metadata *cc_il_names_of(const cc_il_checker *checker)
 {
     const cc_il_tables *tables = checker->tables;
+    return tables && tables->names.append_token ? &tables->names : NULL;
+}
+
+cc_il_name cc_il_name_of(const cc_il_checker *checker, uint32_t token)
+{
     cc_buffer text = {0};
-    cc_il_print_token(token, tables && tables->names.append_token ? &tables->names : NULL, &text);
+    cc_il_print_token(token, cc_il_names_of(checker), &text);
     cc_il_name name = cc_il_name_from(cc_buffer_text(&text));
     cc_buffer_free(&text);
     return name;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "il/blob.h"
 #include "il/defect.h"
 #include "il/raw.h"
 #include "il/verify.h"
@@ -20,6 +21,7 @@ typedef struct cc_il_step {
     uint32_t region; /* the innermost one that holds it */
     bool reached;
     bool prefixed;
+    bool awaits;
     bool is_target; /* of a branch, a leave or a switch */
 } cc_il_step;
 
@@ -34,6 +36,9 @@ typedef struct cc_il_checker {
     cc_il_report *report;
     cc_il_generics generics;
     uint32_t method;
+    cc_il_blob result; /* starts with the type that `ret` takes */
+    bool is_async;
+    bool hides_task; /* `result` is not the declared type, which is a task */
     cc_il_header header;
     const uint8_t *code;
     cc_il_step *steps;
@@ -55,6 +60,8 @@ cc_il_defect *cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind,
                          cc_il_verdict verdict, const cc_il_step *step, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
+void cc_il_set_message(cc_il_defect *defect, const char *message);
+
 static inline void cc_il_advise(cc_il_defect *defect, const char *advice)
 {
     if (defect)
@@ -63,7 +70,7 @@ static inline void cc_il_advise(cc_il_defect *defect, const char *advice)
 
 static inline void cc_il_count_check(const cc_il_checker *checker, cc_il_defect_kind kind)
 {
-    checker->report->checked |= 1U << kind;
+    checker->report->checked |= CC_IL_BIT(kind);
 }
 
 /* Null unless an instruction starts at `offset`. */
@@ -77,6 +84,8 @@ const char *cc_il_step_name(const cc_il_step *step);
 typedef struct cc_il_name {
     char text[160];
 } cc_il_name;
+/* For the printers; may be null. */
+const cc_il_metadata *cc_il_names_of(const cc_il_checker *checker);
 cc_il_name cc_il_name_from(const char *text);
 cc_il_name cc_il_name_of(const cc_il_checker *checker, uint32_t token);
 

@@ -1,4 +1,5 @@
 /* How control enters and leaves try blocks and handlers (ECMA-335 I.12.4.2.8). */
+#include "il/verifier/async.h"
 #include "il/verifier/regions.h"
 
 enum {
@@ -152,6 +153,8 @@ static void check_control(const cc_il_checker *checker, const cc_il_region *regi
     for (uint32_t i = 0; i < checker->step_count; i++) {
         const cc_il_step *step = &checker->steps[i];
         check_place(checker, regions, step);
+        if (step->awaits || checker->is_async)
+            cc_il_check_async(checker, step, regions[step->region].handler != 0);
         if (checker->clause_count == 0)
             continue;
         for (uint32_t j = 0; j < cc_il_target_count(&step->instruction); j++) {

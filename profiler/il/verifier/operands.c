@@ -1,12 +1,11 @@
 /* Opcodes, indexes and tokens, and from them what each instruction does to the stack. */
 #include "il/blob.h"
 #include "il/body.h"
-#include "il/verifier/checker.h"
+#include "il/verifier/async.h"
 
 enum {
     LAST_SPARE = 0xf7,
-    LAST_LONG_SPARE = 0xfe22,
-    IMPL_ASYNC = 0x2000 /* such a method's `ret` takes its task's result, not the task */
+    LAST_LONG_SPARE = 0xfe22
 };
 
 /* What a method's signature means for the stack. */
@@ -185,6 +184,7 @@ static void check_member(const cc_il_checker *checker, cc_il_step *step, uint32_
                    cc_il_name_of(checker, token).text, is_field ? "field" : "method");
     else if (operand == CC_IL_OPERAND_METHOD && callee.known)
         check_callee(checker, step, callee);
+    step->awaits = row.awaits && step->instruction.info->flow == CC_IL_FLOW_CALL;
     if (callee.known && !(callee.head.flags & CC_SIG_HAS_THIS))
         check_constraint(checker, step, row.parent);
     else if (callee.known && is_constrained(checker, step))
@@ -265,8 +265,8 @@ static shape read_own_signature(cc_il_checker *checker)
         .type = row.parent,
         .method = checker->method,
     };
-    if (row.impl_flags & IMPL_ASYNC)
-        own.results = CC_IL_NOT_KNOWN;
+    cc_il_read_result(checker, &row);
+    own.results = cc_il_peek(&checker->result) != CC_ELEMENT_VOID;
     return own;
 }
 

@@ -1,4 +1,5 @@
-/* A rewritten body beside its original: which defects are new, and which results are lost. */
+/* A rewritten body beside its original: which defects are new, which results are lost, and which
+ * awaits have become slower. */
 #include "base/hash.h"
 #include "base/map.h"
 #include "il/verifier/checker.h"
@@ -144,6 +145,23 @@ static void find_dropped_results(cc_il_report *report, const cc_il_report *origi
     cc_map_free(&is_returned);
 }
 
+/* The awaits are paired by their order, so nothing is said if some were added or removed. */
+static void find_split_awaits(cc_il_report *report, const cc_il_report *original)
+{
+    if (report->awaits.size == 0 || report->awaits.size != original->awaits.size)
+        return;
+    const cc_il_checker checker = {.report = report};
+    cc_il_count_check(&checker, CC_IL_DEFECT_AWAIT_SPLIT);
+    for (size_t i = 0; i < CC_COUNT(&report->awaits, cc_il_await); i++) {
+        cc_il_await now = CC_ITEMS(&report->awaits, cc_il_await)[i];
+        if (now.sequence < CC_ITEMS(&original->awaits, cc_il_await)[i].sequence)
+            cc_il_flag(&checker, CC_IL_DEFECT_AWAIT_SPLIT, CC_IL_TOLERATED,
+                       &(cc_il_step){.instruction.offset = now.offset},
+                       "new code parts this await from the call that it awaits, in a "
+                       "runtime-async method");
+    }
+}
+
 static bool is_full(const cc_il_report *report)
 {
     for (cc_il_defect_kind kind = 0; kind < CC_IL_DEFECT_KIND_COUNT; kind++) {
@@ -167,8 +185,9 @@ void cc_il_verify_rewrite(const uint8_t *before, size_t before_size, const uint8
 {
     cc_il_verify(after, after_size, method, tables, report);
     if (before_size == 0)
-        report->checked &= ~(1U << CC_IL_DEFECT_RESULT_DROPPED);
-    if (before_size == 0 || (report->defects.size == 0 && values_dropped(report) == 0))
+        report->checked &= ~CC_IL_BIT(CC_IL_DEFECT_RESULT_DROPPED);
+    if (before_size == 0 ||
+        (report->defects.size == 0 && report->awaits.size == 0 && values_dropped(report) == 0))
         return;
     cc_il_report original = {0};
     cc_il_verify(before, before_size, method, tables, &original);
@@ -178,5 +197,6 @@ void cc_il_verify_rewrite(const uint8_t *before, size_t before_size, const uint8
     }
     subtract(report, &original);
     find_dropped_results(report, &original);
+    find_split_awaits(report, &original);
     cc_il_report_free(&original);
 }

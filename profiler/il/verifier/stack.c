@@ -1,7 +1,7 @@
 /* Follows the depth of the stack along every path. A step is visited at most twice: with a depth
  * that is not known, and with the first that is. */
 #include "il/body.h"
-#include "il/verifier/checker.h"
+#include "il/verifier/async.h"
 
 enum {
     ABSURD_MAXSTACK = 4096,
@@ -94,12 +94,30 @@ static void check_leftovers(const walk *w, const cc_il_step *step, int32_t left)
     cc_il_defect_kind kind =
         opcode == CC_IL_LOCALLOC ? CC_IL_DEFECT_STACK_AT_TRY : CC_IL_DEFECT_STACK_AT_RETURN;
     cc_il_count_check(w->checker, kind);
-    if (left > 0)
-        cc_il_advise(cc_il_flag(w->checker, kind, CC_IL_FATAL, step,
-                                "%s finds %" PRId32 " %s on the stack, and allows %" PRId32,
-                                cc_il_step_name(step), left + step->pops, values(left + step->pops),
-                                step->pops),
-                     advice_on_leftovers(opcode));
+    if (left <= 0)
+        return;
+    cc_il_defect *defect =
+        cc_il_flag(w->checker, kind, CC_IL_FATAL, step,
+                   "%s finds %" PRId32 " %s on the stack, and allows %" PRId32,
+                   cc_il_step_name(step), left + step->pops, values(left + step->pops), step->pops);
+    cc_il_advise(defect, advice_on_leftovers(opcode));
+    if (opcode == CC_IL_RET)
+        cc_il_explain_result(w->checker, defect);
+}
+
+static void flag_underflow(const cc_il_checker *checker, const cc_il_step *step, int32_t depth)
+{
+    bool is_return = step->instruction.opcode == CC_IL_RET;
+    cc_il_defect *defect =
+        cc_il_flag(checker, is_return ? CC_IL_DEFECT_STACK_AT_RETURN : CC_IL_DEFECT_STACK_UNDERFLOW,
+                   CC_IL_FATAL, step, "%s takes %" PRId32 " %s, and the stack holds %" PRId32,
+                   cc_il_step_name(step), step->pops, values(step->pops), depth);
+    cc_il_advise(defect, is_return
+                             ? "If you saved the result in a local, load it again before `ret`."
+                             : NULL);
+    /* What is missing may be the task, which the body has never had. */
+    if (is_return || cc_il_peek(&checker->result) == CC_ELEMENT_VOID)
+        cc_il_explain_result(checker, defect);
 }
 
 /* After a defect the depth is not known, so that one mistake makes one finding. */
@@ -109,13 +127,7 @@ static int32_t depth_after(walk *w, const cc_il_step *step, int32_t depth)
         return CC_IL_NOT_KNOWN;
     cc_il_count_check(w->checker, CC_IL_DEFECT_STACK_UNDERFLOW);
     if (depth < step->pops) {
-        bool is_return = step->instruction.opcode == CC_IL_RET;
-        cc_il_advise(
-            cc_il_flag(w->checker,
-                       is_return ? CC_IL_DEFECT_STACK_AT_RETURN : CC_IL_DEFECT_STACK_UNDERFLOW,
-                       CC_IL_FATAL, step, "%s takes %" PRId32 " %s, and the stack holds %" PRId32,
-                       cc_il_step_name(step), step->pops, values(step->pops), depth),
-            is_return ? "If you saved the result in a local, load it again before `ret`." : NULL);
+        flag_underflow(w->checker, step, depth);
         return CC_IL_NOT_KNOWN;
     }
     check_leftovers(w, step, depth - step->pops);

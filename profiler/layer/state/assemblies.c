@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "layer/core/part.h"
+#include "layer/state/async_flags.h"
 #include "log/modules.h"
 #include "os/thread.h"
 
@@ -48,7 +49,8 @@ static IMetaDataImport2 *find(void *unused, const char *name)
 
 cc_il_source cc_il_source_for(IMetaDataImport2 *metadata)
 {
-    return (cc_il_source){.metadata = metadata, .find_assembly = find};
+    return (cc_il_source){
+        .metadata = metadata, .find_assembly = find, .is_async = cc_is_runtime_async};
 }
 
 static void forget(void)

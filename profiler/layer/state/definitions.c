@@ -62,8 +62,7 @@ static bool is_in_use(ModuleID module, mdToken type, mdMethodDef method)
     return false;
 }
 
-/* Nothing tells whether a type is loaded without loading it, but code for its methods proves it. */
-static bool is_known_loaded(ModuleID module, IMetaDataImport2 *metadata, mdToken type)
+bool cc_is_known_loaded(ModuleID module, IMetaDataImport2 *metadata, mdToken type)
 {
     bool is_loaded = is_in_use(module, type, 0);
     void *cursor = NULL;
@@ -79,8 +78,7 @@ static bool is_known_loaded(ModuleID module, IMetaDataImport2 *metadata, mdToken
     return is_loaded;
 }
 
-/* The runtime looks for new types by itself when this callback returns. */
-static bool is_in_load_of(ModuleID module)
+bool cc_is_in_load_of(ModuleID module)
 {
     const cc_call *callback = cc_current_callback();
     return callback && callback->arguments[0] == module &&
@@ -97,10 +95,10 @@ static void note_addition(cc_call *request)
         return;
     unsigned facts = CC_ADDED;
     if (CC_TOKEN_TABLE(token) == CC_TABLE_TYPE_DEF) {
-        facts |= is_in_load_of(module) ? 0 : CC_ADDED_UNAPPLIED;
-    } else if (!is_in_load_of(module)) {
+        facts |= cc_is_in_load_of(module) ? 0 : CC_ADDED_UNAPPLIED;
+    } else if (!cc_is_in_load_of(module)) {
         mdToken type = (mdToken)request->arguments[0];
-        if (is_known_loaded(module, metadata, CC_TOKEN_ROW(type) ? type : CC_GLOBAL_TYPE))
+        if (cc_is_known_loaded(module, metadata, CC_TOKEN_ROW(type) ? type : CC_GLOBAL_TYPE))
             facts |= CC_ADDED_LATE;
     }
     cc_lock_take(&additions_lock);

@@ -21,3 +21,9 @@ ModuleID cc_module_edited_by(const cc_call *request);
 mdToken cc_token_defined_by(const cc_call *request);
 /* A set of cc_addition, which is empty for a row of the module's own. */
 unsigned cc_addition_of(IMetaDataImport2 *metadata, mdToken token);
+
+/* Nothing tells whether a type is loaded without loading it, but code for its methods proves it. */
+bool cc_is_known_loaded(ModuleID module, IMetaDataImport2 *metadata, mdToken type);
+/* Whether the current callback is part of the module's load. No type of it is loaded yet, and the
+ * runtime looks for new ones by itself when the callback returns. */
+bool cc_is_in_load_of(ModuleID module);

@@ -206,14 +206,30 @@ def test_fault_that_never_fires_is_no_pass(shell):
     assert "the fault never fired here" in ran.out
 
 
+# The JIT accepts these, and the app then fails in this way, or crashes.
+MISCOMPILED = {
+    "task-returned-for-result": "expected 5",
+    "await-in-catch": "",
+    "await-in-synchronized-method": "SynchronizationLockException",
+    "byref-kept-across-await": "NullReferenceException",
+    "byref-on-stack-at-await": "NullReferenceException",
+    "async-flag-overwritten": "NullReferenceException",
+}
 IN_IL = {name: fault for name, fault in PLAIN.items() if fault.rule.family == "il"}
 
 
 @pytest.mark.parametrize("fault", IN_IL.values(), ids=IN_IL)
-def test_catalogue_says_what_the_jit_does_unchecked(tmp_path, fault):
-    check, settings = launching.scenario(fault.scenario), [("CORCHECK_FAULT", fault.name)]
-    ran = launching.run(layout.MISBEHAVING, check, tmp_path / "run", settings, layered=False)
+def test_catalogue_says_what_the_jit_does_unchecked(tmp_path, runtime, fault):
+    check, settings = launching.scenario(fault.scenario, runtime), [("CORCHECK_FAULT", fault.name)]
+    ran = launching.run(
+        layout.MISBEHAVING, check, tmp_path / "run", settings, layered=False, on=runtime
+    )
     assert ran.fault_fired
+    if fault.name in MISCOMPILED:
+        assert (fault.jit, ran.status == 0) == ("accepts", False)
+        assert "InvalidProgram" not in str(ran.report.failures)
+        assert MISCOMPILED[fault.name] in str(ran.report.failures)
+        return
     is_dropped = fault.rule.id == "il.result-dropped"
     if is_dropped:
         assert ran.report.failures == ("Add(2, -3) is 0, expected -1",)

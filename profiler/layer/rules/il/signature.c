@@ -68,7 +68,7 @@ static void check_signature(cc_call *request)
     cc_il_report report = {0};
     uint32_t method = emits->kind == CC_IL_BLOB_INSTANTIATION ? (uint32_t)request->arguments[0] : 0;
     cc_il_verify_signature(blob.start, blob.size, emits->kind, method, &tables, &report);
-    report.checked &= ~(1U << CC_IL_DEFECT_BYREF_LIKE_ARGUMENT);
+    report.checked &= ~CC_IL_BIT(CC_IL_DEFECT_BYREF_LIKE_ARGUMENT);
     cc_count_verifier_checks(&report);
     const cc_il_defect *defect = CC_ITEMS(&report.defects, cc_il_defect);
     if (report.defects.size > 0 && defect->kind != CC_IL_DEFECT_BYREF_LIKE_ARGUMENT)

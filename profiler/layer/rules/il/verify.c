@@ -6,6 +6,7 @@
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
 #include "layer/state/assemblies.h"
+#include "layer/state/async_flags.h"
 #include "layer/state/rewrites.h"
 #include "log/events.h"
 #include "log/modules.h"
@@ -46,6 +47,9 @@ static const cc_rule rule_of_kind[CC_IL_DEFECT_KIND_COUNT] = {
     [CC_IL_DEFECT_NOT_AN_OBJECT] = CC_RULE_il_not_an_object,
     [CC_IL_DEFECT_STACK_TYPE] = CC_RULE_il_stack_type,
     [CC_IL_DEFECT_RESULT_DROPPED] = CC_RULE_il_result_dropped,
+    [CC_IL_DEFECT_AWAIT] = CC_RULE_il_await,
+    [CC_IL_DEFECT_LOST_AT_AWAIT] = CC_RULE_il_lost_at_await,
+    [CC_IL_DEFECT_AWAIT_SPLIT] = CC_RULE_il_await_split,
 };
 
 cc_rule cc_rule_of_defect(const cc_il_defect *defect)
@@ -59,7 +63,7 @@ cc_rule cc_rule_of_defect(const cc_il_defect *defect)
 void cc_count_verifier_checks(const cc_il_report *report)
 {
     for (unsigned kind = 0; kind < CC_IL_DEFECT_KIND_COUNT; kind++) {
-        if (report->checked & 1U << kind)
+        if (report->checked & CC_IL_BIT(kind))
             cc_checked(rule_of_kind[kind]);
     }
 }
@@ -129,7 +133,9 @@ static void find_new_defects(const cc_rewrite *rewrite, cc_il_report *report)
     cc_il_source source = cc_il_source_for(cc_module_metadata(rewrite->method.module));
     cc_il_tables tables = cc_il_tables_of(&source);
     const cc_il_tables *known = source.metadata ? &tables : NULL;
-    cc_il_verify_rewrite(rewrite->before.start, rewrite->before.size, rewrite->after.start,
+    /* An original that is no longer valid excuses nothing. */
+    size_t before_size = cc_has_changed_kind(rewrite->method) ? 0 : rewrite->before.size;
+    cc_il_verify_rewrite(rewrite->before.start, before_size, rewrite->after.start,
                          rewrite->after.size, rewrite->method.token, known, report);
     cc_il_source_free(&source);
 }

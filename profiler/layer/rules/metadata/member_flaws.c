@@ -1,7 +1,11 @@
 #include "layer/rules/metadata/member_flaws.h"
 
+#include <stdlib.h>
+
 #include "layer/rules/metadata/wording.h"
+#include "layer/state/async_flags.h"
 #include "layer/state/definitions.h"
+#include "layer/state/version.h"
 
 enum {
     CODE_KIND = 0x3,
@@ -107,6 +111,31 @@ static const char *flaw_of_code(const member *method)
                : NULL;
 }
 
+static bool is_switched_on(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strtoul(value, NULL, 16) != 0;
+}
+
+static const char *flaw_of_async_flag(const member *method, cc_il_blob result)
+{
+    cc_resolved object;
+    if (!(method->row.impl_flags & CC_IL_IMPL_ASYNC) || !cc_runtime_reads_async_flag() ||
+        (cc_find_core_type(u"System.Object", &object) && object.metadata == method->token.metadata))
+        return NULL;
+    if (cc_runtime_major() == 10 && !is_switched_on("DOTNET_RuntimeAsync") &&
+        !is_switched_on("COMPlus_RuntimeAsync"))
+        return "has the runtime-async flag 0x2000, which .NET 10 refuses without "
+               "DOTNET_RuntimeAsync=1";
+    cc_il_skip_modifiers(&result);
+    cc_il_accept(&result, CC_ELEMENT_GENERIC);
+    bool is_named =
+        cc_il_accept(&result, CC_ELEMENT_CLASS) || cc_il_accept(&result, CC_ELEMENT_VALUETYPE);
+    return is_named && cc_is_task_type(method->token.metadata, cc_il_take_type_token(&result))
+               ? NULL
+               : "has the runtime-async flag 0x2000, but returns neither a Task nor a ValueTask";
+}
+
 static const char *flaw_of_override(const member *method, cc_buffer *detail)
 {
     cc_binding overridden;
@@ -151,6 +180,7 @@ const char *cc_flaw_of_method(cc_resolved method, cc_buffer *detail)
     const char *flaw = flaw_of_flags(&read, head);
     flaw = flaw ? flaw : flaw_of_constructor(&read, head, signature);
     flaw = flaw ? flaw : flaw_of_code(&read);
+    flaw = flaw ? flaw : flaw_of_async_flag(&read, signature);
     if (!flaw && !read.is_static && !(read.row.flags & CC_METHOD_VIRTUAL) &&
         is_explicit_override(&read))
         return "is the body of a MethodImpl, but is not virtual";

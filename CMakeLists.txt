@@ -39,6 +39,13 @@ if(CORCHECK_SANITIZE)
 endif()
 include_directories(profiler ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 
+# The files that match the patterns, less those for the other C library; profiler/os/libc.h says how they are named.
+function(corcheck_sources variable command)
+  file(${command} found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  list(FILTER found EXCLUDE REGEX "_${CORCHECK_OTHER_LIBC}\\.c$")
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
 # A static library cc_NAME made of the source files in DIRECTORY, less any entry point.
 function(corcheck_library name directory)
   file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c ${directory}/*.cpp ${directory}/*.S)

@@ -34,6 +34,9 @@ corcheck_library(faults faults cc_reference m)
 
 file(GLOB il_parts CONFIGURE_DEPENDS il/*/*.c)
 target_sources(cc_il PRIVATE ${il_parts})
+file(GLOB libc_parts CONFIGURE_DEPENDS os/${CORCHECK_LIBC}/*.c os/${CORCHECK_LIBC}/*.S)
+list(FILTER libc_parts EXCLUDE REGEX "/unwind_tables\\.c$")
+target_sources(cc_os PRIVATE ${libc_parts})
 target_compile_definitions(cc_os PRIVATE _GNU_SOURCE)
 target_compile_definitions(cc_stacks PRIVATE _GNU_SOURCE)
 file(GLOB inside_faults CONFIGURE_DEPENDS faults/inside/*.c faults/inside/*.cpp)
@@ -48,8 +51,8 @@ target_sources(cc_reference PRIVATE ${generated}/reference/vtable.c)
 add_dependencies(cc_trace api_table)
 
 # The layer has folders, and a new one needs no line here.
-file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS layer/*.c)
-list(FILTER layer_sources EXCLUDE REGEX "/layer/(library|allocation|(inherit|watch/shim)/[^/]*)\\.c$")
+corcheck_sources(layer_sources GLOB_RECURSE layer/*.c)
+list(FILTER layer_sources EXCLUDE REGEX "^layer/(library|allocation|(inherit|watch/shim)/[^/]*)\\.c$")
 add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
 target_link_libraries(cc_layer PUBLIC cc_log cc_asm cc_stacks)
 
@@ -82,17 +85,31 @@ if(NOT CORCHECK_SANITIZE)
   target_link_options(corcheck_layer PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 endif()
 
-file(GLOB inherit_sources CONFIGURE_DEPENDS layer/inherit/*.c)
+corcheck_sources(inherit_sources GLOB layer/inherit/*.c)
 add_library(corcheck_inherit MODULE ${inherit_sources})
 target_link_libraries(corcheck_inherit cc_os)
 target_compile_definitions(corcheck_inherit PRIVATE _GNU_SOURCE)
 # Every program of a command loads it, and its unwinder runs on a signal handler's small stack.
 target_link_options(corcheck_inherit PRIVATE -static-libgcc -Wl,-z,now -Wl,-z,defs)
 
-file(GLOB shim_sources CONFIGURE_DEPENDS layer/watch/shim/*.c)
+corcheck_sources(shim_sources GLOB layer/watch/shim/*.c)
 add_library(corcheck_watch MODULE ${shim_sources})
 target_link_libraries(corcheck_watch ${CMAKE_DL_LIBS})
 target_link_options(corcheck_watch PRIVATE -Wl,-z,now -Wl,-z,defs)
+
+if(CORCHECK_MUSL)
+  target_link_libraries(corcheck_watch cc_os)
+  set(hidden ${CMAKE_CURRENT_SOURCE_DIR}/layer/watch/shim/musl.map)
+  target_link_options(corcheck_watch PRIVATE LINKER:--version-script=${hidden})
+  set_target_properties(corcheck_watch PROPERTIES LINK_DEPENDS ${hidden})
+
+  # libgcc's unwinder, linked in, with a search for tables that also gets through musl's frames.
+  add_library(cc_unwinder OBJECT os/musl/unwind_tables.c)
+  target_compile_definitions(cc_unwinder PRIVATE _GNU_SOURCE)
+  target_link_libraries(cc_unwinder PUBLIC cc_os gcc_eh)
+  target_link_libraries(corcheck_layer cc_unwinder)
+  target_link_libraries(corcheck_inherit cc_unwinder)
+endif()
 
 add_library(corcheck_empty_hooks MODULE bench/library.c)
 target_link_libraries(corcheck_empty_hooks cc_reference)
@@ -137,6 +154,5 @@ if(CORCHECK_MUSL_ON_GLIBC)
   set_target_properties(corcheck_empty_hooks corcheck_many_sites corcheck_slow_start corcheck_empty_walk
     corcheck_allocating il-survey il-scaling corcheck-trace cc_render cc_spill
     corcheck_gc_watcher corcheck_stopwatch
-    cc_layer cc_faults corcheck_layer corcheck_faults corcheck_inherit corcheck_watch
     PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -1,12 +1,18 @@
 /* No templates here: their unique symbols would stop the library from ever being unloaded. */
 #include "faults/throw.h"
 
-#include <stdexcept>
-
-[[noreturn]] static void look_up()
+namespace
 {
-    throw std::out_of_range("no such entry");
+
+struct MissingEntry {
+};
+
+[[noreturn]] void look_up()
+{
+    throw MissingEntry();
 }
+
+} // namespace
 
 void cc_look_up_missing_entry(bool guarded)
 {
@@ -14,7 +20,7 @@ void cc_look_up_missing_entry(bool guarded)
         look_up();
     try {
         look_up();
-    } catch (const std::out_of_range &) {
+    } catch (const MissingEntry &) {
         return;
     }
 }

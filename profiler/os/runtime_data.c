@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/pattern.h"
+#include "os/libc.h"
 #include "os/loader.h"
 
 typedef struct code_pointer {
@@ -55,7 +56,7 @@ static int look_at(struct dl_phdr_info *object, size_t size, void *pointers)
 uintptr_t *cc_runtime_pointer_changed_by(bool (*change)(void *context), void *context)
 {
     cc_buffer pointers = {0};
-    dl_iterate_phdr(look_at, &pointers);
+    cc_each_object(look_at, &pointers);
     bool comparable = change(context) && !pointers.failed;
     uintptr_t *changed = NULL;
     size_t count = 0;

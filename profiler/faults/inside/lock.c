@@ -135,7 +135,11 @@ static HRESULT have_sample_taken(ICorProfilerCallback11 *self, FunctionID functi
 }
 
 static pthread_rwlock_t preferring_readers = PTHREAD_RWLOCK_INITIALIZER;
+#ifdef PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
 static pthread_rwlock_t preferring_writers = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+#else /* musl has no such policy */
+static pthread_rwlock_t preferring_writers = PTHREAD_RWLOCK_INITIALIZER;
+#endif
 
 static pthread_rwlock_t *settings_lock(void)
 {

@@ -14,12 +14,12 @@
 #include "layer/inherit/notes.h"
 #include "layer/inherit/registers.h"
 #include "layer/inherit/stack.h"
+#include "os/libc.h"
 
 enum {
     TICK_MICROSECONDS = 20000,
     IDLE_MICROSECONDS = 1000, /* of work in a tick */
     IDLE_TICKS = 25,
-    LOCKED_AND_AWAITED = 2, /* in the word of a lock of glibc's */
     MOST_TICKS = 500,
     LARGE_STACK = 1 << 20,
 };
@@ -55,9 +55,8 @@ static bool has_been_idle(void)
 /* Its holder is not in the copy, or has crashed with it, as inside free(). */
 static void break_awaited_lock(const ucontext_t *interrupted)
 {
-    int *lock = (int *)CC_FIRST_ARGUMENT(interrupted);
-    if (CC_SYSTEM_CALL(interrupted) == SYS_futex && *lock == LOCKED_AND_AWAITED)
-        *lock = 0;
+    if (CC_SYSTEM_CALL(interrupted) == SYS_futex)
+        cc_break_lock((int *)CC_FIRST_ARGUMENT(interrupted));
 }
 
 static void on_tick(int number, siginfo_t *details, void *context)
@@ -103,24 +102,11 @@ void cc_in_copy(void (*work)(const void *argument), const void *argument)
     end();
 }
 
-static void (*last_work)(void);
-
-static void do_last_work(void)
+void cc_copy_finish_with(void (*work)(void *unused))
 {
-    last_work();
-    end();
-}
-
-void cc_copy_finish_with(void (*work)(void))
-{
-    static ucontext_t elsewhere;
     long stack = syscall(SYS_mmap, NULL, LARGE_STACK, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    last_work = work;
-    if (stack != -1 && getcontext(&elsewhere) == 0) {
-        elsewhere.uc_stack = (stack_t){.ss_sp = (void *)stack, .ss_size = LARGE_STACK};
-        makecontext(&elsewhere, do_last_work, 0);
-        setcontext(&elsewhere);
-    }
+    if (stack != -1)
+        cc_call_on_stack(work, NULL, (void *)stack, LARGE_STACK);
     end();
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "layer/inherit/exits.h"
 #include "layer/inherit/notes.h"
 #include "layer/inherit/portrait.h"
 #include "layer/inherit/roll_call.h"
@@ -109,32 +110,18 @@ void cc_death_note_exit(int status, uintptr_t caller)
         yield_to_crash();
 }
 
-/* A return from main does not come through our exit(). */
-static void on_exit_called(int status, void *unused)
+void cc_death_at_last_moment(void)
 {
-    (void)unused;
-    cc_death_note_exit(status, 0);
-}
-
-static void on_last_moment(int status, void *unused)
-{
-    (void)status, (void)unused;
     if (!cc_death_is_watched())
         return;
     yield_to_crash();
     cc_roll_call_if_stuck();
 }
 
-/* A handler that is registered this early runs after every library's destructors. */
-__attribute__((constructor)) static void await_last_moment(void)
-{
-    on_exit(on_last_moment, NULL);
-}
-
 void cc_death_watch(void)
 {
     cc_portraits_start();
-    on_exit(on_exit_called, NULL);
+    cc_exits_watch();
 }
 
 /* A sampler may send itself thousands of signals, which it handles or waits for. */

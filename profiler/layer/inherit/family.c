@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "layer/inherit/death.h"
+#include "layer/inherit/exits.h"
 #include "layer/inherit/notes.h"
 #include "os/thread.h"
 
@@ -107,6 +108,7 @@ CC_EXPORT int raise(int number)
 CC_EXPORT void exit(int status)
 {
     cc_death_note_exit(status, (uintptr_t)__builtin_return_address(0));
+    cc_exits_begin(status);
     CC_NEXT(exit)(status);
     __builtin_unreachable();
 }

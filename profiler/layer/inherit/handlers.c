@@ -10,6 +10,7 @@
 #include "layer/inherit/relay.h"
 #include "layer/inherit/runtime.h"
 #include "layer/inherit/stack.h"
+#include "os/libc.h"
 #include "os/thread.h"
 #include "os/witness.h"
 
@@ -217,11 +218,11 @@ static sighandler_t install(int number, sighandler_t function, int flags)
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 
-static _Atomic uintptr_t next_signal, next___sysv_signal;
+static _Atomic uintptr_t next_signal;
 
-__attribute__((constructor)) static void find_functions(void)
+__attribute__((constructor)) static void find_signal(void)
 {
-    (void)CC_NEXT(signal), (void)CC_NEXT(__sysv_signal);
+    (void)CC_NEXT(signal);
 }
 
 CC_EXPORT sighandler_t signal(int number, sighandler_t function)
@@ -231,6 +232,14 @@ CC_EXPORT sighandler_t signal(int number, sighandler_t function)
     return CC_NEXT(signal)(number, function);
 }
 
+#if !CC_ON_MUSL
+static _Atomic uintptr_t next___sysv_signal;
+
+__attribute__((constructor)) static void find_sysv_signal(void)
+{
+    (void)CC_NEXT(__sysv_signal);
+}
+
 /* What signal() means under -std=c17. */
 CC_EXPORT sighandler_t __sysv_signal(int number, sighandler_t function)
 {
@@ -238,5 +247,6 @@ CC_EXPORT sighandler_t __sysv_signal(int number, sighandler_t function)
         return install(number, function, (int)SA_RESETHAND | SA_NODEFER);
     return CC_NEXT(__sysv_signal)(number, function);
 }
+#endif
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -8,20 +8,23 @@
 #include <unistd.h>
 
 #include "layer/inherit/notes.h"
+#include "os/libc.h"
 #include "os/thread.h"
 
 typedef int mask_function(int how, const sigset_t *set, sigset_t *earlier);
 
+#if !CC_ON_MUSL
 /* What _FORTIFY_SOURCE makes of ppoll. */
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C library chose the name
 CC_EXPORT int __ppoll_chk(struct pollfd *files, nfds_t count, const struct timespec *limit,
                           const sigset_t *set, size_t room);
+static _Atomic uintptr_t next___ppoll_chk;
+#endif
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 static _Atomic uintptr_t next_pthread_sigmask, next_sigprocmask;
 static _Atomic uintptr_t next_sigsuspend, next_pselect, next_ppoll, next_epoll_pwait;
-static _Atomic uintptr_t next___ppoll_chk;
-#if __GLIBC_PREREQ(2, 35)
+#if CC_GLIBC_SINCE(35)
 static _Atomic uintptr_t next_epoll_pwait2;
 #endif
 static _Atomic bool is_watching;
@@ -30,8 +33,11 @@ void cc_masks_start(void)
 {
     (void)CC_NEXT(pthread_sigmask), (void)CC_NEXT(sigprocmask);
     (void)CC_NEXT(sigsuspend), (void)CC_NEXT(pselect), (void)CC_NEXT(ppoll);
-    (void)CC_NEXT(epoll_pwait), (void)CC_NEXT(__ppoll_chk);
-#if __GLIBC_PREREQ(2, 35)
+    (void)CC_NEXT(epoll_pwait);
+#if !CC_ON_MUSL
+    (void)CC_NEXT(__ppoll_chk);
+#endif
+#if CC_GLIBC_SINCE(35)
     (void)CC_NEXT(epoll_pwait2);
 #endif
 }
@@ -138,12 +144,14 @@ CC_EXPORT int ppoll(struct pollfd *files, nfds_t count, const struct timespec *l
     return CC_NEXT(ppoll)(files, count, limit, for_kernel(set, &real));
 }
 
+#if !CC_ON_MUSL
 int __ppoll_chk(struct pollfd *files, nfds_t count, const struct timespec *limit,
                 const sigset_t *set, size_t room)
 {
     sigset_t real;
     return CC_NEXT(__ppoll_chk)(files, count, limit, for_kernel(set, &real), room);
 }
+#endif
 
 CC_EXPORT int epoll_pwait(int file, struct epoll_event *events, int room, int limit,
                           const sigset_t *set)
@@ -152,7 +160,7 @@ CC_EXPORT int epoll_pwait(int file, struct epoll_event *events, int room, int li
     return CC_NEXT(epoll_pwait)(file, events, room, limit, for_kernel(set, &real));
 }
 
-#if __GLIBC_PREREQ(2, 35)
+#if CC_GLIBC_SINCE(35)
 CC_EXPORT int epoll_pwait2(int file, struct epoll_event *events, int room,
                            const struct timespec *limit, const sigset_t *set)
 {
@@ -161,7 +169,7 @@ CC_EXPORT int epoll_pwait2(int file, struct epoll_event *events, int room,
 }
 #endif
 
-#if __GLIBC_PREREQ(2, 32)
+#if CC_GLIBC_SINCE(32)
 CC_EXPORT int pthread_attr_setsigmask_np(pthread_attr_t *attributes, const sigset_t *set)
 {
     static _Atomic uintptr_t next_pthread_attr_setsigmask_np;

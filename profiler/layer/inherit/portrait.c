@@ -101,8 +101,9 @@ static void note_managed_frame(const char *name)
     note_text("managed", name);
 }
 
-static void list_managed_frames(void)
+static void list_managed_frames(void *unused)
 {
+    (void)unused;
     corcheck_informant->list_managed_frames(last_frame, note_managed_frame);
 }
 

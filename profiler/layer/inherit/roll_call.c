@@ -13,7 +13,7 @@
 #include "os/thread.h"
 
 enum {
-    /* The C library's own signal for setuid(), which it lets no thread block or wait for. */
+    /* glibc's own signal for setuid(), and musl's for cancelling. No thread may block it. */
     UNBLOCKABLE = 33,
     MILLISECONDS_FOR_ANSWER = 1500,
     MILLISECONDS_TO_END = 1000, /* after that, the process may be waiting for a stopped thread */
@@ -68,7 +68,7 @@ static bool ask(const char *name)
 /* Returns how many were asked. */
 static int ask_other_threads(void)
 {
-    static _Alignas(struct dirent64) char entries[1 << 14];
+    static _Alignas(struct dirent) char entries[1 << 14];
     kernel_action ours;
     syscall(SYS_rt_sigaction, SIGSTKFLT, NULL, &ours, sizeof ours.mask); /* for its restorer */
     ours.handler = answer;
@@ -80,7 +80,7 @@ static int ask_other_threads(void)
     long tasks = syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC);
     for (long size; (size = syscall(SYS_getdents64, tasks, entries, sizeof entries)) > 0;) {
         for (long at = 0; at < size;) {
-            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+            const struct dirent *entry = (const struct dirent *)(entries + at);
             asked += ask(entry->d_name);
             at += entry->d_reclen;
         }

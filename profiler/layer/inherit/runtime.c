@@ -2,16 +2,22 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
+
+#include "base/pattern.h"
 
 static _Atomic uintptr_t code_start, code_size;
 
+static int is_runtime(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    return strcmp(cc_file_name(object->dlpi_name), "libcoreclr.so") == 0;
+}
+
 bool cc_runtime_is_loaded(void)
 {
-    void *runtime = dlopen("libcoreclr.so", RTLD_LAZY | RTLD_NOLOAD);
-    if (runtime)
-        dlclose(runtime);
     /* A single-file app has the runtime linked in. */
-    return runtime || dlsym(RTLD_DEFAULT, "DotNetRuntimeInfo");
+    return dl_iterate_phdr(is_runtime, NULL) || dlsym(RTLD_DEFAULT, "DotNetRuntimeInfo");
 }
 
 static int look_for(struct dl_phdr_info *object, size_t size, void *function)

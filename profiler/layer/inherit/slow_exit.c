@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "layer/inherit/exits.h"
 #include "layer/inherit/portrait.h"
 #include "os/thread.h"
 
@@ -42,9 +43,10 @@ void corcheck_exit_slowly(exit_state *state, int32_t steps, int32_t milliseconds
 }
 
 /* It counts its pauses and reads no clock, so that a busy machine makes it more patient. */
-static void linger(int status, void *unused)
+void cc_linger_if_wished(void)
 {
-    (void)status, (void)unused;
+    if (wish.process != getpid())
+        return;
     int32_t first = wish.state->steps_taken, last = first;
     wish.state->is_lingering = 1;
     for (int64_t idle = 0; last - first < wish.steps && idle < wish.patience;) {
@@ -53,12 +55,4 @@ static void linger(int status, void *unused)
         idle = now == last ? idle + 1 : 0;
         last = now;
     }
-}
-
-/* A handler that a destructor registers runs when the last destructor has. Unlike atexit, on_exit
- * does not tie it to this library, which would run it at once. */
-__attribute__((destructor)) static void queue_last(void)
-{
-    if (wish.process == getpid())
-        (void)on_exit(linger, NULL);
 }

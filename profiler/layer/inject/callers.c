@@ -15,8 +15,9 @@ enum {
     THE_VENDORS,
 };
 
-static const char systems[] = "libc.so*\nlibpthread.so*\nlibstdc++.so*\nlibc++*\nlib*san.so*\n"
-                              "libclang_rt.*";
+static const char systems[] =
+    "libc.so*\nld-musl-*\nlibpthread.so*\nlibstdc++.so*\nlibc++*\nlib*san.so*\n"
+    "libclang_rt.*";
 
 static bool is_systems(unsigned library)
 {

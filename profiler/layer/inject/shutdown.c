@@ -11,6 +11,7 @@
 #include "layer/inject/injector.h"
 #include "layer/state/hold.h"
 #include "layer/watch/intercept.h"
+#include "os/libc.h"
 #include "os/tasks.h"
 
 enum {
@@ -175,18 +176,17 @@ static void at(cc_point point, cc_call *call)
 }
 
 /* The process lingers, so that the callback has the time to do its harm. */
-static void release(int status, void *unused)
+static void release(void)
 {
-    (void)status, (void)unused;
     cc_advance(&now, HOLDING_AFTER_SHUTDOWN, RELEASED);
     cc_hold_while(&now, RELEASED, FINISH_MILLISECONDS);
 }
 
-/* A handler that is registered now runs after every destructor, in C++ and in C. */
-__attribute__((destructor)) static void queue_release(void)
+/* The last of the layer's destructors. */
+__attribute__((destructor(101))) static void queue_release(void)
 {
     if (now == HOLDING_AFTER_SHUTDOWN)
-        (void)on_exit(release, NULL);
+        cc_after_destructors(release);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

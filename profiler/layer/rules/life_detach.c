@@ -4,6 +4,7 @@
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/core/wrapper.h"
+#include "os/libc.h"
 #include "os/memory.h"
 #include "trace/writer.h"
 
@@ -86,6 +87,8 @@ bool cc_find_running_callback(cc_activity *callback, uintptr_t *site)
 static void check_unloaded(bool still_mapped)
 {
     vtable = NULL;
+    if (!CC_LIBRARIES_UNLOAD)
+        return;
     cc_checked(CC_RULE_life_still_mapped);
     if (still_mapped)
         cc_report((cc_finding){CC_RULE_life_still_mapped, .site = requested_at - 1},

@@ -3,6 +3,7 @@
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/rules/life_detach.h"
+#include "os/libc.h"
 #include "os/loader.h"
 #include "os/tasks.h"
 #include "os/thread.h"
@@ -51,6 +52,8 @@ static cc_buffer threads_inside(cc_code_range code, uintptr_t *site)
 /* Reported beforehand, since such a thread may crash the moment that the code is gone. */
 static void report_before_unload(void *library)
 {
+    if (!CC_LIBRARIES_UNLOAD)
+        return;
     unload.code = cc_library_code(library);
     unload.threads = unload.callback = unload.handler = 0;
     uintptr_t site = 0;

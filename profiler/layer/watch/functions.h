@@ -4,7 +4,8 @@
  *     CC_PROCEDURE(name, (parameters), (arguments))
  *
  * A variadic function's row names the most integers that it takes, which is the same call on x64
- * and arm64. The allocator comes first, since looking up the others may allocate. */
+ * and arm64. The allocator comes first, since looking up the others may allocate. A function that
+ * musl lacks is also named in shim/musl.map. */
 #include "layer/watch/functions/heap.h"
 
 #include "layer/watch/functions/files.h"

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/pattern.h"
+#include "os/libc.h"
 #include "os/thread.h"
 
 enum {
@@ -16,10 +17,11 @@ enum {
 };
 
 static const char runtimes[] = "libcoreclr.so\nlibclrjit.so\nlibclrgc*.so\nlibhostfxr.so\n"
-                               "libhostpolicy.so\nlibSystem.*.so\nld-*\nlibgcc_s.*";
+                               "libhostpolicy.so\nlibSystem.*.so\nld-linux*\nld-2.*\nlibgcc_s.*";
 static const char layers[] = "libcorcheck_layer.so\nlibcorcheck_watch.so\nlibcorcheck_inherit.so";
 /* A profiler may bring its own copy of these. */
-static const char languages[] = "libc.so*\nlibm.so*\nlibstdc++.so*\nlibc++*\nlibunwind.so*";
+static const char languages[] =
+    "libc.so*\nld-musl-*\nlibm.so*\nlibstdc++.so*\nlibc++*\nlibunwind.so*";
 static const char systems[] = "/lib/*\n/lib64/*\n/usr/lib/*\n/usr/lib64/*";
 
 cc_library cc_libraries[CC_MOST_LIBRARIES] = {{.path = ""}};
@@ -31,7 +33,7 @@ static _Atomic uint64_t expected[MOST_EXPECTED]; /* hashes of file names */
 static atomic_bool is_subject_loaded;
 static CC_THREAD_LOCAL bool refreshing;
 
-/* The dynamic loader's lock protects these. */
+/* The lock of cc_each_object protects these. */
 static char paths[ROOM_FOR_PATHS];
 static size_t paths_size;
 
@@ -163,7 +165,7 @@ void cc_libraries_refresh(void)
     census now = {0};
     for (unsigned number = 1; number < count; number++)
         now.loads[number] = cc_libraries[number].loads;
-    dl_iterate_phdr(note_object, &now);
+    cc_each_object(note_object, &now);
     for (unsigned number = 1; number < count; number++) {
         uint8_t loads = now.loads[number];
         if (!now.seen[number] && loads % 2 == 1)

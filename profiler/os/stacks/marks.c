@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "os/libc.h"
 #include "os/thread.h"
 
 enum {
@@ -19,21 +20,16 @@ static CC_THREAD_LOCAL uintptr_t bottom, mapped, top;
 
 void cc_marks_prepare(void)
 {
-    pthread_attr_t attributes;
-    void *start;
-    size_t size, guard, page = (size_t)getpagesize();
     if (bottom)
         return;
     bottom = UINTPTR_MAX;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    cc_stack_bounds stack;
+    if (!cc_thread_stack(&stack))
         return;
-    if (pthread_attr_getstack(&attributes, &start, &size) == 0 &&
-        pthread_attr_getguardsize(&attributes, &guard) == 0) {
-        top = (uintptr_t)start + size;
-        mapped = top & -page;
-        bottom = ((size > FARTHEST ? top - FARTHEST : (uintptr_t)start) + guard + page) & -page;
-    }
-    pthread_attr_destroy(&attributes);
+    size_t page = (size_t)getpagesize();
+    top = stack.top;
+    mapped = top & -page;
+    bottom = (top - (stack.size > FARTHEST ? FARTHEST : stack.size) + stack.guard + page) & -page;
 }
 
 bool cc_is_on_thread_stack(const void *local)

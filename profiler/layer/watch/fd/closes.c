@@ -82,7 +82,7 @@ static bool close_by_system_call(bool by_subject, long number, long a, long b, l
     }
 }
 
-#if __GLIBC_PREREQ(2, 34)
+#if !CC_GLIBC_BEFORE(34)
 #define NEWER_CLOSERS(ROW)                                                                         \
     ROW(close_range, int, (unsigned a, unsigned b, int c), (a, b, c),                              \
         close_all(by_subject, a, b, c, "close_range"))
@@ -124,7 +124,7 @@ static bool close_by_system_call(bool by_subject, long number, long a, long b, l
 // NOLINTEND(bugprone-macro-parentheses)
 CLOSERS(DEFINE_WRAPPERS)
 
-#if __GLIBC_PREREQ(2, 34)
+#if !CC_GLIBC_BEFORE(34)
 static cc_libc_closefrom *after_subjects_closefrom, *after_anyones_closefrom;
 
 static void subjects_closefrom(int first)
@@ -149,7 +149,7 @@ static void start(void)
     if (!cc_are_descriptors_watched())
         return;
     CLOSERS(INTERCEPT)
-#if __GLIBC_PREREQ(2, 34)
+#if !CC_GLIBC_BEFORE(34)
     INTERCEPT(closefrom, )
 #endif
 }

@@ -98,7 +98,7 @@ static fresh of_system_call(long number, long a, long b, long d, long result)
     }
 }
 
-#if __GLIBC_PREREQ(2, 34)
+#if !CC_GLIBC_BEFORE(34)
 #define NEWER_SOURCES(ROW)                                                                         \
     ROW(shm_open, int, (const char *a, int b, mode_t c), (a, b, c), one(result))
 #else

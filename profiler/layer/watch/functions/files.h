@@ -49,7 +49,7 @@ CC_FUNCTION(closedir, int, (DIR * directory), (directory))
 CC_FUNCTION(syscall, long, (long number, long a, long b, long c, long d, long e, long f),
             (number, a, b, c, d, e, f))
 /* Before that, the first is in a library that may not be loaded, and the others do not exist. */
-#if __GLIBC_PREREQ(2, 34)
+#if !CC_GLIBC_BEFORE(34)
 CC_FUNCTION(shm_open, int, (const char *name, int flags, mode_t mode), (name, flags, mode))
 CC_FUNCTION(close_range, int, (unsigned first, unsigned last, int flags), (first, last, flags))
 CC_PROCEDURE(closefrom, (int first), (first))

@@ -20,7 +20,7 @@ CC_FUNCTION(mremap, void *, (void *start, size_t size, size_t new_size, int flag
             (start, size, new_size, flags, at))
 CC_FUNCTION(munmap, int, (void *start, size_t size), (start, size))
 /* An older dlsym would find the oldest version of these, whose timers have another type. */
-#if __GLIBC_PREREQ(2, 36)
+#if !CC_GLIBC_BEFORE(36)
 CC_FUNCTION(timer_create, int, (int clock, void *event, void **timer), (clock, event, timer))
 CC_FUNCTION(timer_delete, int, (void *timer), (timer))
 #endif

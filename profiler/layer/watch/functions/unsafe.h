@@ -1,7 +1,8 @@
 /* What a signal handler must not call. Define CC_UNSAFE(hazard, name), then include this.
  *
  * These need no row in functions.h, though they may have one. Functions that only allocate, such as
- * strdup or operator new, are caught at their call of malloc. List only what every glibc has. */
+ * strdup or operator new, are caught at their call of malloc. List only what every glibc has, and
+ * name what musl lacks in shim/musl.map too. */
 
 CC_UNSAFE(HEAP, malloc)
 CC_UNSAFE(HEAP, calloc)

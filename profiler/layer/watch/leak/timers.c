@@ -81,7 +81,7 @@ static long anyones_syscall(long number, long a, long b, long c, long d, long e,
     return after_anyones_syscall(number, a, b, c, d, e, f);
 }
 
-#if __GLIBC_PREREQ(2, 36)
+#if !CC_GLIBC_BEFORE(36)
 static cc_libc_timer_create *next_create;
 static cc_libc_timer_delete *next_delete;
 
@@ -108,7 +108,7 @@ static void start(void)
         return;
     CC_INTERCEPT(syscall, CC_SUBJECT_TRACK, subjects_syscall, &after_subjects_syscall);
     CC_INTERCEPT(syscall, CC_ANYONE_TRACK, anyones_syscall, &after_anyones_syscall);
-#if __GLIBC_PREREQ(2, 36)
+#if !CC_GLIBC_BEFORE(36)
     CC_INTERCEPT(timer_create, CC_SUBJECT_TRACK, watch_create, &next_create);
     CC_INTERCEPT(timer_delete, CC_ANYONE_TRACK, watch_delete, &next_delete);
 #endif

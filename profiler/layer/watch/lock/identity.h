@@ -1,8 +1,8 @@
 /* Tells a lock from an earlier one at its address. Safe in a signal handler.
  *
  * A std::mutex is neither initialised nor destroyed by any call. But every way to make a lock
- * clears a word in it that glibc does not use, so the lock's number is kept there. That takes no
- * table, however many locks there are. */
+ * clears a word in it that the C library does not use, so the lock's number is kept there. That
+ * takes no table, however many locks there are. */
 #pragma once
 
 #include <pthread.h>

@@ -31,7 +31,6 @@ static cc_libc_posix_memalign *next_posix_memalign;
 static cc_libc_realloc *next_realloc, *next_subjects_realloc;
 static cc_libc_free *next_free, *next_subjects_free;
 static cc_libc_malloc_usable_size *next_usable_size;
-static cc_libc_dlopen *next_dlopen;
 
 /* Null leaves the request to the C library, which also knows how to refuse a bad one. */
 static void *allocate(size_t size, size_t alignment, bool zeroed, cc_stack stack)
@@ -95,15 +94,9 @@ static void *provide_pvalloc(size_t size)
 
 static bool is_on_this_stack(uintptr_t address)
 {
-    pthread_attr_t attributes;
-    if (address - (uintptr_t)&attributes > LARGEST_STACK ||
-        pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return false;
-    void *bottom;
-    size_t size;
-    pthread_attr_getstack(&attributes, &bottom, &size);
-    pthread_attr_destroy(&attributes);
-    return address - (uintptr_t)bottom < size;
+    cc_stack_bounds stack;
+    return address - (uintptr_t)&stack <= LARGEST_STACK && cc_thread_stack(&stack) &&
+           stack.top - address - 1 < stack.size;
 }
 
 /* The subject may free a block of the runtime's or the C library's. These can be nobody's block. */
@@ -203,6 +196,9 @@ static size_t anyones_usable_size(void *pointer)
     return block ? block->size : 0;
 }
 
+#ifdef RTLD_DEEPBIND
+static cc_libc_dlopen *next_dlopen;
+
 /* Such a library calls the C library's free directly, which would choke on a watched block. */
 static void *check_dlopen(const char *path, int flags)
 {
@@ -211,6 +207,7 @@ static void *check_dlopen(const char *path, int flags)
                          0);
     return next_dlopen(path, flags);
 }
+#endif
 
 static void start(void)
 {
@@ -237,7 +234,9 @@ static void start(void)
     CC_INTERCEPT(posix_memalign, CC_SUBJECT_PROVIDE, provide_posix_memalign, &next_posix_memalign);
     CC_INTERCEPT(valloc, CC_SUBJECT_PROVIDE, provide_valloc, &next_valloc);
     CC_INTERCEPT(pvalloc, CC_SUBJECT_PROVIDE, provide_pvalloc, &next_pvalloc);
+#ifdef RTLD_DEEPBIND
     CC_INTERCEPT(dlopen, CC_SUBJECT_CHECK, check_dlopen, &next_dlopen);
+#endif
 }
 
 /* This comes after all exit handlers, and so after the subject's static destructors. */

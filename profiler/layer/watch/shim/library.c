@@ -1,8 +1,8 @@
 /* libcorcheck_watch.so, preloaded into an app. It passes calls of the C library on, until the layer
  * routes them to itself. Each call ends in a jump, because dlopen looks at who called it. */
-#include <dlfcn.h>
 #include <errno.h>
 
+#include "layer/watch/shim/lookup.h"
 #include "layer/watch/shim/unsafe.h"
 #include "os/thread.h"
 
@@ -14,36 +14,6 @@ static const char *const names[] = {
 #include "layer/watch/functions.h"
 };
 
-#if defined(__x86_64__)
-#define FIRST_GLIBC "GLIBC_2.2.5"
-#else
-#define FIRST_GLIBC "GLIBC_2.17"
-#endif
-
-/* This library stands in front of dlsym too. */
-static void *(*real_dlsym)(void *library, const char *name);
-
-/* A sanitizer calls dlsym while it starts, when its own strcmp does not work yet. */
-static bool begins(const char *name, const char *prefix)
-{
-    while (*prefix && *name == *prefix)
-        name++, prefix++;
-    return !*prefix;
-}
-
-static cc_function *real_function(const char *name)
-{
-#if defined(__x86_64__)
-    /* Before glibc 2.36, dlsym gives these for an older layout of the condition. */
-    if (begins(name, "pthread_cond_") && !begins(name, "pthread_cond_clockwait"))
-        return (cc_function *)(uintptr_t)dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-#endif
-    /* The runtime's version, which tells of a thread that has ended. */
-    if (begins(name, "pthread_kill"))
-        return (cc_function *)(uintptr_t)dlvsym(RTLD_NEXT, name, FIRST_GLIBC);
-    return (cc_function *)(uintptr_t)real_dlsym(RTLD_NEXT, name);
-}
-
 /* Other libraries' constructors run before ours, so the first call may come here too. */
 __attribute__((constructor, noinline)) void cc_find_real_functions(void)
 {
@@ -52,13 +22,11 @@ __attribute__((constructor, noinline)) void cc_find_real_functions(void)
         return;
     has_begun = true;
     int saved_errno = errno;
-    real_dlsym =
-        (void *(*)(void *, const char *))(uintptr_t)dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
     for (size_t i = 0; i < CC_LIBC_COUNT; i++) {
         cc_route *route = &corcheck_routes.of[i];
-        route->of_anyone = route->real = real_function(names[i]);
+        route->of_anyone = route->real = cc_look_past_shim(names[i]);
     }
-    cc_find_unsafe_functions(real_function);
+    cc_find_unsafe_functions();
     errno = saved_errno;
 }
 

@@ -5,6 +5,7 @@
  * so that a row of functions.h takes their place. */
 #include "layer/watch/shim/unsafe.h"
 
+#include "layer/watch/shim/lookup.h"
 #include "os/thread.h"
 
 #if defined(__x86_64__)
@@ -31,10 +32,10 @@ static const char *const names[] = {
 
 static any_function *functions[COUNT];
 
-void cc_find_unsafe_functions(cc_function *find(const char *name))
+void cc_find_unsafe_functions(void)
 {
     for (size_t i = 0; i < COUNT; i++)
-        functions[i] = (any_function *)find(names[i]);
+        functions[i] = (any_function *)cc_look_past_shim(names[i]);
 }
 
 static inline any_function *destination(size_t index, cc_caller caller)

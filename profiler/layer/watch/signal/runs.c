@@ -1,8 +1,8 @@
 #include "layer/watch/signal/runs.h"
 
-#include <sys/auxv.h>
 #include <unwind.h>
 
+#include "os/libc.h"
 #include "os/stacks/libraries.h"
 
 CC_THREAD_LOCAL volatile cc_run_hint cc_thread_run;
@@ -38,7 +38,7 @@ static void measure(int number, siginfo_t *details, void *context)
 
 void cc_runs_start(void)
 {
-    loader_base = getauxval(AT_BASE);
+    loader_base = cc_separate_loader();
     cc_run_handler(measure, 0, NULL, NULL);
 }
 

@@ -9,6 +9,7 @@ _NOT_LOGGED = {
     "Name",
     "ThreadBound",
     "CounterMeaning",
+    "FunctionRoles",
     "Reordered",
     "FunctionEnter3",
     "FunctionLeave3",

@@ -1,7 +1,6 @@
 #include "il/wrap_signature.h"
 
 #include "base/token.h"
-#include "il/blob.h"
 #include "il/wrap.h"
 
 static uint32_t plain_type_token(cc_il_blob type)
@@ -12,10 +11,8 @@ static uint32_t plain_type_token(cc_il_blob type)
     return CC_TOKEN_ROW(token) != 0 && CC_TOKEN_TABLE(token) != CC_TABLE_TYPE_SPEC ? token : 0;
 }
 
-bool cc_il_find_result(const uint8_t *signature, size_t size, cc_il_result *result)
+bool cc_il_result_of_type(cc_il_blob blob, cc_il_result *result)
 {
-    cc_il_blob blob = {signature, .left = size};
-    cc_il_take_method_head(&blob);
     cc_il_skip_modifiers(&blob);
     cc_il_blob type = blob;
     cc_il_skip_types(&blob, 1);
@@ -28,6 +25,13 @@ bool cc_il_find_result(const uint8_t *signature, size_t size, cc_il_result *resu
     else if (*type.at == CC_ELEMENT_BYREF || *type.at == CC_ELEMENT_TYPEDREF)
         result->kind = CC_IL_RESULT_REFERENCE;
     return true;
+}
+
+bool cc_il_find_result(const uint8_t *signature, size_t size, cc_il_result *result)
+{
+    cc_il_blob blob = {signature, .left = size};
+    cc_il_take_method_head(&blob);
+    return cc_il_result_of_type(blob, result);
 }
 
 const char *cc_il_add_locals(const uint8_t *original, size_t size, const cc_buffer *added,

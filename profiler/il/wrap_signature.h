@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "il/blob.h"
 
 typedef enum cc_il_result_kind {
     CC_IL_RESULT_NONE,
@@ -22,6 +23,8 @@ typedef struct cc_il_result {
 
 /* Finds what a method returns. False if the signature is malformed. */
 bool cc_il_find_result(const uint8_t *signature, size_t size, cc_il_result *result);
+/* The same for the type that `blob` starts with. */
+bool cc_il_result_of_type(cc_il_blob blob, cc_il_result *result);
 
 /* Appends to `out` a locals signature: the locals of `original`, whose `size` is 0 if there are
  * none, and then `count` more, whose types are in `added`. `first` gets the index of the first of

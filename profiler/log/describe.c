@@ -1,6 +1,7 @@
 #include "log/describe.h"
 
 #include "base/pattern.h"
+#include "log/awaitable.h"
 #include "log/modules.h"
 #include "log/scope.h"
 #include "log/tokens.h"
@@ -85,6 +86,13 @@ static bool append_class(ICorProfilerInfo12 *info, ClassID id, unsigned depth, c
     while (arguments_pending(&arguments))
         result = CC_CALL(info, GetClassIDInfo2, id, &module, &token, NULL, arguments.room,
                          &arguments.count, CC_ITEMS(&arguments.ids, ClassID));
+    if (result == CORPROF_E_DATAINCOMPLETE && cc_has_async_variants(info)) {
+        /* The JIT's class for a suspended call's locals, of which the runtime says nothing. */
+        cc_buffer_puts(&out->name, "<continuation>");
+        out->unload_bits = UINT32_MAX;
+        cc_buffer_free(&arguments.ids);
+        return true;
+    }
     IMetaDataImport2 *metadata = SUCCEEDED(result) ? cc_module_metadata(module) : NULL;
     bool named =
         metadata && defined_in(module, out) && cc_append_type_name(metadata, token, &out->name);

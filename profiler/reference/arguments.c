@@ -1,6 +1,7 @@
 #include "reference/arguments.h"
 
 #include "base/map.h"
+#include "log/awaitable.h"
 #include "log/events.h"
 #include "log/modules.h"
 #include "log/visit.h"
@@ -8,6 +9,7 @@
 #include "os/thread.h"
 #include "reference/callbacks.h"
 #include "reference/calls.h"
+#include "reference/roles.h"
 #include "reference/settings.h"
 #include "reference/values.h"
 
@@ -17,6 +19,9 @@ static cc_info_hook_table plain;
 /* From a FunctionID to its result's type. At a leave the runtime no longer says what shared
  * generic code was instantiated with, and every instantiation gives the same answer. */
 static cc_map result_types;
+/* Likewise to the type of its task's result, if it may be an async variant, which returns that. */
+static cc_map awaited_types;
+static bool has_async_variants;
 static cc_lock writing = CC_LOCK_INITIALIZER;
 
 typedef struct method {
@@ -47,13 +52,45 @@ static bool read_method(FunctionID function, FrameInfo frame, method *out)
     return true;
 }
 
-static void remember_result(FunctionID function, cc_value_type type)
+static void remember(cc_map *types, FunctionID function, cc_value_type type)
 {
-    if (cc_map_get(&result_types, function) == type)
+    if (cc_map_get(types, function) == type)
         return;
     cc_lock_take(&writing);
-    cc_map_put(&result_types, function, type);
+    cc_map_put(types, function, type);
     cc_lock_drop(&writing);
+}
+
+static void remember_result(FunctionID function, cc_value_type declared, cc_value_type awaited)
+{
+    remember(&result_types, function, declared);
+    remember(&awaited_types, function, awaited);
+}
+
+/* A token gives the function that returns the task. For generic code it gives none, and the
+ * result's size must tell; Task<long> and long have one size, so neither is read as such. */
+static void note_result(FunctionID function, const method *called, cc_value_type declared)
+{
+    cc_awaitable task = has_async_variants ? cc_awaitable_of(called->scope.metadata, called->token)
+                                           : (cc_awaitable){0};
+    if (!task.returns_task) {
+        remember_result(function, declared, CC_VALUE_UNKNOWN);
+        return;
+    }
+    cc_value_type awaited =
+        task.result.left > 0 ? cc_value_type_take(&task.result, &called->scope) : CC_ELEMENT_VOID;
+    FunctionID returns_task;
+    if (called->scope.of_class.count == 0 && called->scope.of_method.count == 0 &&
+        called->class != 0 &&
+        SUCCEEDED(CC_CALL(cc_info(), GetFunctionFromToken, called->scope.module, called->token,
+                          &returns_task)))
+        remember_result(function, function == returns_task ? declared : awaited, CC_VALUE_UNKNOWN);
+    else if (awaited == declared)
+        remember_result(function, declared, CC_VALUE_UNKNOWN);
+    else if (awaited == CC_VALUE_UNKNOWN || cc_value_size(awaited) == cc_value_size(declared))
+        remember_result(function, CC_VALUE_UNKNOWN, CC_VALUE_UNKNOWN);
+    else
+        remember_result(function, declared, awaited);
 }
 
 /* A parameter that has no name goes by its position, from 1. */
@@ -94,7 +131,7 @@ static void log_arguments(FunctionID function, method *called,
                           const COR_PRF_FUNCTION_ARGUMENT_INFO *arguments)
 {
     cc_il_method_head head = cc_il_take_method_head(&called->signature);
-    remember_result(function, cc_value_type_take(&called->signature, &called->scope));
+    note_result(function, called, cc_value_type_take(&called->signature, &called->scope));
     uint32_t first = head.flags & CC_SIG_HAS_THIS ? 1 : 0;
     bool matches = arguments->count == first + head.parameters;
 
@@ -130,6 +167,8 @@ static const COR_PRF_FUNCTION_ARGUMENT_INFO *fetch(FunctionID function, HookInfo
 static void enter(FunctionID function, HookInfo hook)
 {
     plain.enter(function, hook);
+    if (cc_is_hidden(function))
+        return;
     cc_visit visit = cc_visit_begin(CC_EVENT_FunctionEnter3WithInfo);
     cc_buffer storage = {0};
     FrameInfo frame = 0;
@@ -138,26 +177,37 @@ static void enter(FunctionID function, HookInfo hook)
     if (arguments && read_method(function, frame, &called))
         log_arguments(function, &called, arguments);
     else
-        remember_result(function, CC_VALUE_UNKNOWN);
+        remember_result(function, CC_VALUE_UNKNOWN, CC_VALUE_UNKNOWN);
     cc_buffer_free(&storage);
     cc_visit_end(visit);
+}
+
+static void log_result(FunctionID function, HookInfo hook, cc_value_type type)
+{
+    FrameInfo frame;
+    COR_PRF_FUNCTION_ARGUMENT_RANGE result = {0};
+    bool is_given =
+        SUCCEEDED(CC_CALL(cc_info(), GetFunctionLeave3Info, function, hook, &frame, &result));
+    cc_value_type awaited = cc_map_get(&awaited_types, function);
+    if (is_given && awaited != CC_VALUE_UNKNOWN && result.length == cc_value_size(awaited))
+        type = awaited;
+    if (type == CC_ELEMENT_VOID)
+        return;
+    cc_value_log log = {.event = cc_log_ReturnValue, .function = function};
+    cc_buffer_puts(&log.name, "result");
+    if (is_given)
+        log_range(&log, type, result);
+    else
+        cc_log_valueless(&log, "unavailable");
+    cc_buffer_free(&log.name);
 }
 
 static void leave(FunctionID function, HookInfo hook)
 {
     cc_visit visit = cc_visit_begin(CC_EVENT_FunctionLeave3WithInfo);
     cc_value_type type = cc_map_get(&result_types, function);
-    FrameInfo frame;
-    COR_PRF_FUNCTION_ARGUMENT_RANGE result = {0};
-    if (type != CC_ELEMENT_VOID && cc_info()) {
-        cc_value_log log = {.event = cc_log_ReturnValue, .function = function};
-        cc_buffer_puts(&log.name, "result");
-        if (SUCCEEDED(CC_CALL(cc_info(), GetFunctionLeave3Info, function, hook, &frame, &result)))
-            log_range(&log, type, result);
-        else
-            cc_log_valueless(&log, "unavailable");
-        cc_buffer_free(&log.name);
-    }
+    if (type != CC_ELEMENT_VOID && !cc_is_hidden(function) && cc_info())
+        log_result(function, hook, type);
     cc_visit_end(visit);
     plain.leave(function, hook);
 }
@@ -178,7 +228,7 @@ COR_PRF_MONITOR cc_arguments_events(void)
                : 0;
 }
 
-bool cc_arguments_start(void)
+bool cc_arguments_start(ICorProfilerInfo12 *info)
 {
     if (!cc_arguments_events() || cc_info_hooks.enter == enter)
         return true;
@@ -187,6 +237,7 @@ bool cc_arguments_start(void)
     if (cc_settings.hooks && strcmp(cc_settings.hooks, "3WithInfo") != 0)
         return cc_refuse("CORCHECK_ARGUMENTS needs the 3WithInfo hooks, not %s", cc_settings.hooks);
     cc_settings.hooks = "3WithInfo";
+    has_async_variants = cc_has_async_variants(info);
     plain = cc_info_hooks;
     cc_info_hooks.enter = enter;
     cc_info_hooks.leave = leave;

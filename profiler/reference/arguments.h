@@ -6,4 +6,4 @@
 /* The mask flags that it needs. */
 COR_PRF_MONITOR cc_arguments_events(void);
 /* Call this before the hooks are registered. */
-bool cc_arguments_start(void);
+bool cc_arguments_start(ICorProfilerInfo12 *info);

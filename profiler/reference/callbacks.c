@@ -73,7 +73,7 @@ HRESULT cc_profiler_start(IUnknown *runtime)
                     "QueryInterface for ICorProfilerInfo12"))
         return E_FAIL;
     /* The hooks come after the mask, which decides which of them the runtime accepts. */
-    if (!set_event_mask(info) || (may_hook && !cc_arguments_start()) || !cc_calls_start(info) ||
+    if (!set_event_mask(info) || (may_hook && !cc_arguments_start(info)) || !cc_calls_start(info) ||
         !listen_to_provider(info) || !cc_sampler_start()) {
         CC_RELEASE((ICorProfilerInfo12 *)info);
         return E_FAIL;

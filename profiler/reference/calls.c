@@ -9,6 +9,7 @@
 #include "log/visit.h"
 #include "os/runtime_data.h"
 #include "reference/callbacks.h"
+#include "reference/roles.h"
 #include "reference/settings.h"
 #include "trace/writer.h"
 
@@ -26,10 +27,11 @@ static uintptr_t map_function(FunctionID function, void *context, BOOL *hook)
 {
     (void)context;
     cc_visit visit = cc_visit_begin(CC_EVENT_FunctionIDMapper2);
-    *hook = is_hooked(function);
+    bool chosen = is_hooked(function);
+    *hook = cc_roles_assign(function, chosen);
     /* Even an event that is left out would put the name in the trace. */
     if (cc_settings.mask & COR_PRF_MONITOR_JIT_COMPILATION)
-        cc_log_FunctionIDMapper2(function, *hook);
+        cc_log_FunctionIDMapper2(function, chosen);
     bool named = hooks_take_symbols && *hook;
     uintptr_t client = named ? cc_symbol(CC_ID_FUNCTION, function, CC_LIVE) : function;
     cc_visit_end(visit);
@@ -319,6 +321,7 @@ bool cc_calls_start(ICorProfilerInfo12 *info)
         cc_handlers.ExceptionUnwindFinallyEnter = mark_finally_start;
         cc_handlers.ExceptionUnwindFinallyLeave = mark_finally_end;
     }
+    cc_roles_start(info);
     return cc_require(CC_CALL(info, SetFunctionIDMapper2, map_function, NULL),
                       "SetFunctionIDMapper2") &&
            register_hooks(info, cc_settings.hooks ? cc_settings.hooks : "3");

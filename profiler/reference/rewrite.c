@@ -7,12 +7,16 @@
 #include <stdlib.h>
 
 #include "base/pattern.h"
+#include "log/awaitable.h"
 #include "log/events.h"
+#include "log/modules.h"
 #include "log/symbols.h"
 #include "log/visit.h"
 #include "reference/methods.h"
 #include "reference/probes.h"
 #include "reference/settings.h"
+#include "trace/roles.h"
+#include "trace/writer.h"
 
 typedef struct rewrite {
     cc_probe_site site;
@@ -89,6 +93,9 @@ static void rewrite_first_time(const cc_definition *method)
 
     cc_probed_body made = {0};
     own->site.method = cc_symbol_for(&method->description);
+    if (cc_awaitable_of(cc_module_metadata(method->module), method->token).is_async)
+        cc_trace_give_roles(own->site.method,
+                            CC_ROLE_AWAITABLE); /* it may leave on another thread */
     if (FAILED(result))
         cc_buffer_printf(&made.problem, "GetILFunctionBody failed with 0x%08x", (unsigned)result);
     else if (cc_make_probed_body(method->module, original, size, &own->site, &made))

@@ -37,7 +37,7 @@ typedef struct layout {
 } layout;
 
 /* 0 if it is not known. */
-static uint32_t size_of(cc_value_type type)
+uint32_t cc_value_size(cc_value_type type)
 {
     if (type <= CC_LAST_ELEMENT)
         return type < CC_LENGTH(elements) ? elements[type].size : 0;
@@ -210,7 +210,7 @@ static void log_fields(cc_value_log *log, const layout *own, const uint8_t *byte
         COR_FIELD_OFFSET field = CC_ITEMS(&own->fields, COR_FIELD_OFFSET)[i];
         cc_buffer name = {0};
         cc_value_type type = read_field(&own->scope, field.field, &name);
-        uint32_t field_size = size_of(type);
+        uint32_t field_size = cc_value_size(type);
         /* An inline array, or a fixed buffer, declares only its first element. */
         if (count == 1 && (field_size == 0 || 2 * field_size <= size)) {
             log_bytes(log, bytes, size);
@@ -240,7 +240,7 @@ void cc_log_value(cc_value_log *log, cc_value_type type, const uint8_t *bytes, u
 {
     if (!bytes || size == 0)
         cc_log_valueless(log, "unavailable");
-    else if (size_of(type) != size)
+    else if (cc_value_size(type) != size)
         log_bytes(log, bytes, size);
     else if (type > CC_LAST_ELEMENT)
         log_struct(log, type, bytes, size);

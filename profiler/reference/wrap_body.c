@@ -8,6 +8,7 @@
 #include "il/print.h"
 #include "il/wrap.h"
 #include "il/wrap_signature.h"
+#include "log/awaitable.h"
 #include "log/modules.h"
 #include "log/visit.h"
 
@@ -53,6 +54,12 @@ static bool succeeded(const maker *m, HRESULT result, const char *method)
 
 static bool find_result(maker *m, mdMethodDef method)
 {
+    /* A runtime-async method's signature has a task, but its IL returns the task's result. */
+    cc_awaitable awaitable = cc_awaitable_of(m->import, method);
+    if (awaitable.is_async && awaitable.returns_task) {
+        m->result.kind = CC_IL_RESULT_NONE;
+        return awaitable.result.left == 0 || cc_il_result_of_type(awaitable.result, &m->result);
+    }
     const uint8_t *signature;
     uint32_t length, flags, size, rva, impl_flags;
     mdToken type;

@@ -23,6 +23,7 @@ enum {
 enum {
     CC_TRACE_FINISHED = 1,   /* the runtime called Shutdown */
     CC_TRACE_INCOMPLETE = 2, /* recording stopped while the process ran on */
+    CC_TRACE_HAS_ROLES = 4,  /* each hooked function has the roles of roles.h that fit it */
 };
 
 enum {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "trace/cursor.h"
+#include "trace/hook_events.h"
 
 /* A cursor gives back the chunks that it has left. These bound the rest: the chunks in which
  * threads wait for their turn, and the names that the visitor reads. */
@@ -70,7 +71,8 @@ bool cc_trace_each_event(const cc_trace *trace, cc_event_visitor *visit, void *c
     for (uint64_t visited = 1; count > 0; visited++) {
         if (visited % EVENTS_BETWEEN_RELEASES == 0)
             cc_trace_release_all(trace);
-        visit(context, &heap[0]->event);
+        if (!cc_is_hidden_event(trace, &heap[0]->event))
+            visit(context, &heap[0]->event);
         if (!advance(heap[0], &sound))
             heap[0] = heap[--count];
         sift_down(heap, count, 0);

@@ -55,7 +55,7 @@ static cc_trace_thread_info *thread_for(cc_trace *trace, uint32_t number)
 static bool belongs_among_names(const cc_event *event)
 {
     return event->id == CC_EVENT_Name || event->id == CC_EVENT_ThreadBound ||
-           event->id == CC_EVENT_CounterMeaning;
+           event->id == CC_EVENT_CounterMeaning || event->id == CC_EVENT_FunctionRoles;
 }
 
 static const char *accept_meaning(cc_trace *trace, cc_name *counter, const cc_field *fields)
@@ -93,6 +93,11 @@ static const char *accept_name(cc_trace *trace, const cc_event *event)
     cc_name *name = &group->names[symbol % CC_NAMES_IN_GROUP];
     if (event->id == CC_EVENT_CounterMeaning)
         return accept_meaning(trace, name, event->fields);
+    if (event->id == CC_EVENT_FunctionRoles) {
+        name->roles = (uint8_t)second;
+        trace->roles |= name->roles;
+        return NULL;
+    }
     if (event->id == CC_EVENT_Name) {
         name->app = second != 0;
         name->text = event->fields[2].value.bytes;
@@ -326,7 +331,8 @@ static bool check_header(cc_trace *trace, const cc_trace_header *header)
                       header->version, CC_TRACE_VERSION);
     if (header->version == 0 || header->first_chunk < sizeof *header ||
         header->first_chunk % sizeof(uint64_t) != 0 || header->length < header->first_chunk ||
-        (header->state & ~(uint32_t)(CC_TRACE_FINISHED | CC_TRACE_INCOMPLETE)) != 0 ||
+        (header->state &
+         ~(uint32_t)(CC_TRACE_FINISHED | CC_TRACE_INCOMPLETE | CC_TRACE_HAS_ROLES)) != 0 ||
         (!trace->file.being_written && header->copying_to > header->length &&
          header->copying_to - header->length > CC_WINDOW_SIZE))
         return refuse(trace, "corrupt trace: a damaged header");
@@ -343,6 +349,7 @@ static bool scan_file(cc_trace *trace)
         return false;
     trace->process = header->process;
     trace->finished = header->state & CC_TRACE_FINISHED;
+    trace->has_roles = header->state & CC_TRACE_HAS_ROLES;
     trace->incomplete = header->state & CC_TRACE_INCOMPLETE;
     trace->stop_cause = (int)header->stop_cause;
     trace->timed = header->ticks_per_second != 0;

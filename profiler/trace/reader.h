@@ -12,6 +12,7 @@ typedef struct cc_name {
     const char *text; /* not terminated; null if the symbol was never named */
     size_t size;
     bool app;
+    uint8_t roles;    /* for a function: bits from roles.h */
     uint32_t thread;  /* for a ThreadID: its number in the trace, or 0 */
     uint32_t meaning; /* for a counter: the place of its last in `meanings`, from 1; or 0 */
 } cc_name;
@@ -63,6 +64,8 @@ typedef struct cc_trace {
     uint32_t process;
     bool finished;
     bool incomplete;
+    bool has_roles; /* its recorder knew of runtime-async methods */
+    uint8_t roles;  /* all that any function has */
     int stop_cause;
     bool borrowed; /* `file` is the caller's memory */
     bool timed;

@@ -448,6 +448,20 @@ void cc_trace_name(uint32_t symbol, bool app, const cc_buffer *text)
     write_name_record(CC_EVENT_Name, &fields);
 }
 
+void cc_trace_promise_roles(void)
+{
+    if (header)
+        header->state |= CC_TRACE_HAS_ROLES;
+}
+
+void cc_trace_give_roles(uint32_t symbol, uint32_t roles)
+{
+    cc_buffer fields = {0};
+    cc_put_number(&fields, symbol);
+    cc_put_number(&fields, roles);
+    write_name_record(CC_EVENT_FunctionRoles, &fields);
+}
+
 void cc_trace_bind_thread(uint32_t symbol)
 {
     cc_buffer fields = {0};

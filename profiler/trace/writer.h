@@ -52,5 +52,9 @@ uint32_t cc_trace_new_symbol(void);
 uint32_t cc_trace_new_symbols(uint32_t count);
 /* `app` says that it is the app's own, not the framework's. The last name given stands. */
 void cc_trace_name(uint32_t symbol, bool app, const cc_buffer *text);
+/* Says that every hooked function will be given its roles, if it has any. */
+void cc_trace_promise_roles(void);
+/* `roles` are bits from trace/roles.h. */
+void cc_trace_give_roles(uint32_t symbol, uint32_t roles);
 /* Says that the ThreadID with this symbol is the calling thread. */
 void cc_trace_bind_thread(uint32_t symbol);

@@ -1,7 +1,8 @@
 #include "trace/render/call_views.h"
 
 #include "trace/cursor.h"
-#include "trace/render/methods.h"
+#include "trace/render/call_stack.h"
+#include "trace/roles.h"
 
 static bool has_calls(const cc_trace *trace)
 {
@@ -10,7 +11,7 @@ static bool has_calls(const cc_trace *trace)
                             .thread = &CC_ITEMS(&trace->threads, cc_trace_thread_info)[i]};
         bool found = false;
         for (cc_event event; !found && cc_cursor_next(&cursor, &event);)
-            found = cc_hook_of(event.id) == CC_WORD_ENTER;
+            found = cc_hook_of(event.id) == CC_WORD_ENTER && !cc_is_hidden_event(trace, &event);
         /* If memory ran out, the view will say so. */
         if (!cc_cursor_close(&cursor) || found)
             return true;
@@ -18,10 +19,16 @@ static bool has_calls(const cc_trace *trace)
     return false;
 }
 
+static bool shows_calls(bool (*view)(const cc_trace *, FILE *))
+{
+    return view == cc_show_counts || view == cc_show_tree || view == cc_show_chrome ||
+           view == cc_show_speedscope;
+}
+
 const char *cc_lacking_for(bool (*view)(const cc_trace *, FILE *), const cc_trace *trace)
 {
     bool needs_time = view == cc_show_chrome || view == cc_show_speedscope;
-    if (!needs_time && view != cc_show_counts && view != cc_show_tree)
+    if (!shows_calls(view))
         return NULL;
     if (needs_time && !trace->timed)
         return "the trace has no times: record with --events calls,time";
@@ -30,4 +37,35 @@ const char *cc_lacking_for(bool (*view)(const cc_trace *, FILE *), const cc_trac
     return trace->incomplete ? "the trace has no calls, and is incomplete: recording stopped early"
                              : "the trace has no calls: record with --events calls, and with "
                                "patterns that match a method that runs";
+}
+
+/* 0 if the trace does not say. Hooks are set at start-up, so its first thread would. */
+static unsigned major_version(const cc_trace *trace)
+{
+    cc_cursor cursor = {.trace = trace, .thread = CC_ITEMS(&trace->threads, cc_trace_thread_info)};
+    cc_text version = {0};
+    for (cc_event event;
+         cc_cursor_next(&cursor, &event) && cc_hook_of(event.id) == CC_WORD_RECORD;) {
+        if (event.id == CC_EVENT_ProfilerReady)
+            version = cc_field_text(&event.fields[0]);
+    }
+    cc_cursor_close(&cursor);
+    unsigned major = 0;
+    for (size_t i = 0; i < version.size && version.start[i] != '.'; i++)
+        major = 10 * major + (unsigned)(version.start[i] - '0');
+    return major;
+}
+
+const char *cc_doubt_about(bool (*view)(const cc_trace *, FILE *), const cc_trace *trace)
+{
+    if (!shows_calls(view))
+        return NULL;
+    if (!trace->has_roles && major_version(trace) >= CC_FIRST_ASYNC_RUNTIME)
+        return "an older corcheck recorded it, so each resumption of a runtime-async method shows "
+               "as a call, and later calls show under a suspended frame; record it again";
+    if (cc_unexplained_frames() > 0)
+        return "frames that return a task ended with no hook, suspension or exception; either the "
+               "mask lacked MONITOR_EXCEPTIONS, or corcheck does not know how this runtime "
+               "suspends";
+    return NULL;
 }

@@ -17,3 +17,5 @@ bool cc_show_speedscope(const cc_trace *trace, FILE *out);
 
 /* If `view` is one of these and the trace lacks what it shows, says what. Otherwise null. */
 const char *cc_lacking_for(bool (*view)(const cc_trace *, FILE *), const cc_trace *trace);
+/* After `view` has shown the trace: why it may be wrong, or null. */
+const char *cc_doubt_about(bool (*view)(const cc_trace *, FILE *), const cc_trace *trace);

@@ -3,15 +3,20 @@
 #include "trace/render/frames.h"
 
 #include "trace/cursor.h"
+#include "trace/render/call_stack.h"
+#include "trace/roles.h"
 
-const char *const cc_ending_names[] = {
-    [CC_TAIL_CALLED] = "tail call", [CC_UNWOUND] = "unwound", [CC_NOT_ENDED] = "not ended"};
+const char *const cc_ending_names[] = {[CC_TAIL_CALLED] = "tail call",
+                                       [CC_UNWOUND] = "unwound",
+                                       [CC_SUSPENDED] = "suspended",
+                                       [CC_NOT_ENDED] = "not ended"};
 
 /* An ExceptionUnwindFunctionEnter that has not been answered. */
 typedef struct unwind {
     bool active;
     bool hooked; /* its frame is the innermost on the stack */
-    uint32_t method;
+    cc_function function;
+    bool has_left; /* its ExceptionUnwindFunctionLeave has come */
 } unwind;
 
 /* A finally block that an exception is running. One that throws is never said to end. */
@@ -40,13 +45,9 @@ typedef struct filter {
 
 typedef struct walk {
     cc_methods *methods;
-    const cc_frame_visitor *visitor;
-    uint32_t thread;
-    bool has_frames;
-    uint64_t now;
+    cc_call_stack stack;
     search searching;
     unwind unwinding;
-    cc_buffer stack; /* uint32_t: methods */
     cc_buffer finallys, filters;
 } walk;
 
@@ -56,50 +57,38 @@ typedef struct walk {
 
 static size_t depth_of(const walk *own)
 {
-    return CC_COUNT(&own->stack, uint32_t);
+    return cc_stack_depth(&own->stack);
 }
 
-static void begin_frame(walk *own, uint32_t method)
+static void drop_ended_finallys(walk *own)
 {
-    const cc_frame_visitor *visitor = own->visitor;
-    cc_frame frame = {own->thread, method, depth_of(own), own->now, CC_NOT_ENDED};
-    cc_buffer_append(&own->stack, &method, sizeof method);
-    if (own->stack.failed)
-        return;
-    if (!own->has_frames)
-        visitor->begin_thread(visitor->context, &frame);
-    own->has_frames = true;
-    cc_method_at(own->methods, method)->calls++;
-    visitor->begin(visitor->context, &frame);
-}
-
-static void end_frames(walk *own, size_t remaining, cc_ending ending)
-{
-    for (size_t depth = depth_of(own); depth > remaining; depth--) {
-        uint32_t method = CC_ITEMS(&own->stack, uint32_t)[depth - 1];
-        cc_frame frame = {own->thread, method, depth - 1, own->now, ending};
-        own->visitor->end(own->visitor->context, &frame);
-        cc_method_at(own->methods, method)->calls--;
-        DROP_LAST(&own->stack, uint32_t);
-    }
-    for (const finally *last; (last = LAST(&own->finallys, finally)) && last->depth > remaining;)
+    for (const finally *last;
+         (last = LAST(&own->finallys, finally)) && last->depth > depth_of(own);)
         DROP_LAST(&own->finallys, finally);
 }
 
-/* Ends the frames above the method's innermost one, which ended without a word. False if it has
- * none that the running code could reach. A method's `calls` counts its open frames, so that one
- * without hooks costs no search. */
-static bool uncover(walk *own, uint32_t method)
+static void unwind_to(walk *own, size_t remaining)
+{
+    cc_stack_end_frames(&own->stack, remaining, CC_UNWOUND);
+    drop_ended_finallys(own);
+}
+
+/* The depth of the function's innermost frame; 0 if it has none that the running code could reach.
+ */
+static size_t find_frame(const walk *own, cc_function function)
 {
     const filter *running = LAST(&own->filters, filter);
-    size_t depth = cc_method_at(own->methods, method)->calls ? depth_of(own) : 0;
-    for (; depth > (running ? running->depth : 0); depth--) {
-        if (CC_ITEMS(&own->stack, uint32_t)[depth - 1] == method) {
-            end_frames(own, depth, CC_UNWOUND);
-            return true;
-        }
-    }
-    return false;
+    return cc_stack_find(&own->stack, function, running ? running->depth : 0);
+}
+
+/* Ends the frames above the function's innermost one, which ended without a word. False if it has
+ * none. */
+static bool uncover(walk *own, cc_function function)
+{
+    size_t depth = find_frame(own, function);
+    if (depth != 0)
+        unwind_to(own, depth);
+    return depth != 0;
 }
 
 /* The last frame before the runtime's native code gets no ExceptionUnwindFunctionLeave, so this is
@@ -110,38 +99,46 @@ static void finish_unwind(walk *own)
     if (!done.active)
         return;
     own->unwinding.active = false;
-    if (done.hooked && uncover(own, done.method))
-        end_frames(own, depth_of(own) - 1, CC_UNWOUND);
-}
-
-static void take_hook(walk *own, cc_word_tag hook, uint32_t method)
-{
-    if (own->unwinding.active && !cc_method_at(own->methods, method)->dispatches)
-        finish_unwind(own);
-    if (hook == CC_WORD_ENTER)
-        begin_frame(own, method);
-    else if (uncover(own, method))
-        end_frames(own, depth_of(own) - 1, hook == CC_WORD_LEAVE ? CC_RETURNED : CC_TAIL_CALLED);
-}
-
-static void search_frame(walk *own, uint32_t method)
-{
-    if (own->searching.begun)
+    /* A thunk catches with no ExceptionCatcherEnter. Neither it nor its body is ever that last
+     * frame. */
+    if (cc_method_at(own->methods, done.function.method)->roles & CC_ROLE_THUNKED && !done.has_left)
         return;
-    const uint32_t *top = LAST(&own->stack, uint32_t);
-    own->searching = (search){true, {true, top && *top == method, method}};
+    if (done.hooked && uncover(own, done.function))
+        unwind_to(own, depth_of(own) - 1);
+}
+
+static void take_hook(walk *own, cc_word_tag hook, cc_function function)
+{
+    if (own->unwinding.active && !cc_method_at(own->methods, function.method)->dispatches)
+        finish_unwind(own);
+    if (hook == CC_WORD_ENTER) {
+        cc_stack_enter(&own->stack, function);
+        return;
+    }
+    size_t depth = find_frame(own, function);
+    if (depth != 0) {
+        cc_stack_leave(&own->stack, depth, hook == CC_WORD_LEAVE ? CC_RETURNED : CC_TAIL_CALLED);
+        drop_ended_finallys(own);
+    }
+}
+
+static void search_frame(walk *own, cc_function function)
+{
+    if (!own->searching.begun)
+        own->searching =
+            (search){true, {true, cc_stack_has_on_top(&own->stack, function), function, false}};
 }
 
 /* An exception that a filter will swallow may skip both callbacks for the frame that threw. */
-static void unwind_frame(walk *own, uint32_t method)
+static void unwind_frame(walk *own, cc_function function)
 {
     finish_unwind(own);
-    if (own->searching.thrower.method != method) {
+    if (own->searching.thrower.function.method != function.method) {
         own->unwinding = own->searching.thrower;
         finish_unwind(own);
     }
     own->searching.thrower.active = false;
-    own->unwinding = (unwind){true, uncover(own, method), method};
+    own->unwinding = (unwind){true, uncover(own, function), function, false};
 }
 
 /* Forgets the blocks that lay below `position`, on a stack that grows down: they threw. */
@@ -179,7 +176,7 @@ static void leave_filter(walk *own)
     const filter *last = LAST(&own->filters, filter);
     if (!last)
         return;
-    end_frames(own, last->depth, CC_UNWOUND);
+    unwind_to(own, last->depth);
     own->searching = last->interrupted;
     if (last->finallys < own->finallys.size)
         cc_buffer_truncate(&own->finallys, last->finallys);
@@ -189,26 +186,29 @@ static void leave_filter(walk *own)
 static void take_event(walk *own, const cc_event *event)
 {
     cc_word_tag hook = cc_hook_of(event->id);
-    uint32_t method = CC_NO_METHOD;
+    cc_function function = {CC_NO_METHOD, 0};
     if (hook != CC_WORD_RECORD || event->id == CC_EVENT_ExceptionUnwindFunctionEnter ||
         event->id == CC_EVENT_ExceptionSearchFunctionEnter) {
-        method = cc_method_for(own->methods, event->fields[0].value.symbol);
+        function.symbol = event->fields[0].value.symbol;
+        function.method = cc_method_for(own->methods, function.symbol);
         if (own->methods->failed)
             return;
     }
     switch (event->id) {
     case CC_EVENT_ExceptionUnwindFunctionEnter:
-        unwind_frame(own, method);
+        unwind_frame(own, function);
         break;
     case CC_EVENT_ExceptionUnwindFunctionLeave:
+        own->unwinding.has_left = true;
         finish_unwind(own);
         break;
     case CC_EVENT_ExceptionThrown:
         finish_unwind(own);
         own->searching = (search){0};
+        own->stack.exceptions++;
         break;
     case CC_EVENT_ExceptionSearchFunctionEnter:
-        search_frame(own, method);
+        search_frame(own, function);
         break;
     case CC_EVENT_ExceptionCatcherEnter: /* the frame stays */
         own->unwinding.active = false;
@@ -237,33 +237,37 @@ static void take_event(walk *own, const cc_event *event)
         break;
     default:
         if (hook != CC_WORD_RECORD)
-            take_hook(own, hook, method);
+            take_hook(own, hook, function);
     }
 }
 
 static void walk_thread(cc_methods *methods, const cc_frame_visitor *visitor,
                         const cc_trace_thread_info *thread)
 {
-    walk own = {.methods = methods, .visitor = visitor, .thread = thread->number};
+    walk own = {.methods = methods, .stack = {methods, visitor, .thread = thread->number}};
     cc_cursor cursor = {.trace = methods->trace, .thread = thread};
     for (cc_event event; !methods->failed && cc_cursor_next(&cursor, &event);) {
-        own.now = event.time;
+        own.stack.now = event.time;
         take_event(&own, &event);
-        methods->failed |= own.stack.failed || own.finallys.failed || own.filters.failed;
+        methods->failed |= own.stack.frames.failed || own.finallys.failed || own.filters.failed;
     }
     methods->failed |= !cc_cursor_close(&cursor);
     finish_unwind(&own);
-    end_frames(&own, 0, CC_NOT_ENDED);
-    if (own.has_frames && visitor->end_thread)
-        visitor->end_thread(visitor->context, own.now);
-    cc_buffer_free(&own.stack);
+    cc_stack_close(&own.stack);
     cc_buffer_free(&own.finallys);
     cc_buffer_free(&own.filters);
 }
 
-void cc_each_frame(cc_methods *methods, const cc_frame_visitor *visitor)
+static void walk_threads(cc_methods *methods, const cc_frame_visitor *visitor)
 {
     const cc_buffer *threads = &methods->trace->threads;
     for (size_t i = 0; i < CC_COUNT(threads, cc_trace_thread_info); i++)
         walk_thread(methods, visitor, &CC_ITEMS(threads, cc_trace_thread_info)[i]);
+}
+
+void cc_each_frame(cc_methods *methods, const cc_frame_visitor *visitor)
+{
+    if (methods->trace->roles & CC_ROLE_AWAITABLE)
+        walk_threads(methods, NULL);
+    walk_threads(methods, visitor);
 }

@@ -8,6 +8,7 @@ typedef enum cc_ending {
     CC_RETURNED,
     CC_TAIL_CALLED,
     CC_UNWOUND,
+    CC_SUSPENDED,
     CC_NOT_ENDED, /* it was still running when the thread's events end */
 } cc_ending;
 
@@ -24,7 +25,7 @@ typedef struct cc_frame {
 
 typedef struct cc_frame_visitor {
     void *context;
-    /* Before the thread's first frame, and after its last. `end_thread` may be null. */
+    /* Before the thread's first frame, and after its last. Either may be null. */
     void (*begin_thread)(void *context, const cc_frame *first);
     void (*end_thread)(void *context, uint64_t time);
     void (*begin)(void *context, const cc_frame *frame);
@@ -32,5 +33,5 @@ typedef struct cc_frame_visitor {
 } cc_frame_visitor;
 
 /* Visits one thread after another. Memory follows the deepest stack, not the number of calls.
- * Sets `methods->failed` if it runs out. */
+ * Sets `methods->failed` if it runs out. A trace with methods that may suspend is read twice. */
 void cc_each_frame(cc_methods *methods, const cc_frame_visitor *visitor);

@@ -62,6 +62,9 @@ static int show(bool (*view)(const cc_trace *, FILE *), cc_trace *trace, const c
         tell("standard output", strerror(errno), "");
         return EXIT_REFUSED;
     }
+    const char *doubt = cc_doubt_about(view, trace);
+    if (doubt)
+        tell(path, "these calls may be wrong: ", doubt);
     tell_how_it_ends(trace, path);
     return EXIT_SHOWN;
 }

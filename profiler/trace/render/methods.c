@@ -12,7 +12,7 @@ static uint64_t hash_of(const cc_name *name)
 }
 
 /* Returns its number from 1, or 0. */
-static uint64_t add(cc_methods *methods, uint32_t symbol)
+static uint64_t add(cc_methods *methods, uint32_t symbol, const char *suffix)
 {
     cc_method *method = cc_buffer_extend(&methods->items, sizeof *method);
     if (!method)
@@ -20,10 +20,13 @@ static uint64_t add(cc_methods *methods, uint32_t symbol)
     const cc_name *name = cc_trace_name_of(methods->trace, symbol);
     method->symbol = symbol;
     cc_print_symbol(&method->name, methods->trace, symbol);
-    if (name->text)
-        cc_print_quoted(&method->quoted, name->text, name->size);
-    else
-        cc_buffer_puts(&method->quoted, "\"?\"");
+    cc_buffer_puts(&method->name, suffix);
+    cc_buffer whole = {0};
+    cc_buffer_append(&whole, name->text ? name->text : "?", name->text ? name->size : 1);
+    cc_buffer_puts(&whole, suffix);
+    cc_print_quoted(&method->quoted, whole.data, whole.size);
+    methods->failed |= whole.failed;
+    cc_buffer_free(&whole);
     const char *text = cc_buffer_text(&method->name);
     method->dispatches = cc_starts_with(text, "System.Runtime.EH::") ||
                          cc_starts_with(text, "System.Runtime.StackFrameIterator::");
@@ -36,14 +39,14 @@ static uint64_t find_by_name(cc_methods *methods, uint32_t symbol)
     const cc_name *name = cc_trace_name_of(methods->trace, symbol);
     /* Two methods that the runtime would not name are still two. */
     if (!name->text)
-        return add(methods, symbol);
+        return add(methods, symbol, "");
     uint64_t key = hash_of(name), place;
     for (; (place = cc_map_get(&methods->by_name, key)) != 0; key++) {
         uint32_t other = cc_method_at(methods, (uint32_t)place - 1)->symbol;
         if (cc_trace_compare_names(methods->trace, symbol, other) == 0)
             return place;
     }
-    place = add(methods, symbol);
+    place = add(methods, symbol, "");
     return cc_map_put(&methods->by_name, key, place) ? place : 0;
 }
 
@@ -54,8 +57,21 @@ uint32_t cc_method_for(cc_methods *methods, uint32_t symbol)
     if (place == 0) {
         place = find_by_name(methods, symbol);
         methods->failed |= place == 0 || !cc_map_put(&methods->by_symbol, key, place);
+        if (place != 0)
+            cc_method_at(methods, (uint32_t)place - 1)->roles |=
+                cc_trace_name_of(methods->trace, symbol)->roles;
     }
     return (uint32_t)place - 1;
+}
+
+uint32_t cc_resumption_of(cc_methods *methods, uint32_t method)
+{
+    if (cc_method_at(methods, method)->resumption == 0) {
+        uint64_t place = add(methods, cc_method_at(methods, method)->symbol, " (resumed)");
+        methods->failed |= place == 0;
+        cc_method_at(methods, method)->resumption = (uint32_t)place - 1;
+    }
+    return cc_method_at(methods, method)->resumption;
 }
 
 bool cc_methods_free(cc_methods *methods)
@@ -67,6 +83,7 @@ bool cc_methods_free(cc_methods *methods)
     cc_buffer_free(&methods->items);
     cc_map_free(&methods->by_symbol);
     cc_map_free(&methods->by_name);
+    cc_map_free(&methods->suspending);
     return !methods->failed;
 }
 
@@ -85,16 +102,4 @@ void cc_put_thread_json(cc_methods *methods, uint32_t thread, FILE *out)
     methods->failed |= text.failed || quoted.failed;
     cc_buffer_free(&text);
     cc_buffer_free(&quoted);
-}
-
-#define HOOKS(version)                                                                             \
-    [CC_EVENT_FunctionEnter##version] = CC_WORD_ENTER,                                             \
-    [CC_EVENT_FunctionLeave##version] = CC_WORD_LEAVE,                                             \
-    [CC_EVENT_FunctionTailcall##version] = CC_WORD_TAILCALL
-
-cc_word_tag cc_hook_of(cc_event_id event)
-{
-    static const cc_word_tag hooks[CC_EVENT_LIMIT] = {HOOKS(), HOOKS(2), HOOKS(3),
-                                                      HOOKS(3WithInfo)};
-    return hooks[event];
 }

@@ -1,6 +1,8 @@
 #include "trace/render/nesting.h"
 
 #include "api/api.h"
+#include "trace/hook_events.h"
+#include "trace/roles.h"
 
 typedef struct span {
     cc_event_id opener;
@@ -106,17 +108,33 @@ static const char *close_span(cc_nesting *nesting, const cc_trace *trace, const 
                                                                      : "it ends what did not begin";
 }
 
+/* A call that suspends leaves its thread with no event, and may end on another. */
+static bool may_suspend(const cc_trace *trace, const cc_event *event)
+{
+    bool is_call = cc_hook_of(event->id) != CC_WORD_RECORD || event->id == CC_EVENT_ProbeEnter ||
+                   event->id == CC_EVENT_ProbeLeave;
+    return trace->roles && is_call &&
+           cc_trace_name_of(trace, subject_of(event))->roles & CC_ROLE_AWAITABLE;
+}
+
 bool cc_nesting_take(cc_nesting *nesting, const cc_trace *trace, const cc_event *event,
                      const char **problem)
 {
+    if (may_suspend(trace, event))
+        return false;
     nesting->exceptions += event->id == CC_EVENT_ExceptionThrown ||
                            event->id == CC_EVENT_ExceptionCatcherEnter ||
                            event->id == CC_EVENT_ExceptionCatcherLeave;
     if (opens[event->id] || is_transition_call(event)) {
         cc_buffer_append(stack_for(nesting, event),
                          &(span){event->id, subject_of(event), nesting->exceptions}, sizeof(span));
+        /* A runtime-async method's thunk catches with no ExceptionCatcherEnter. */
+        nesting->exceptions += event->id == CC_EVENT_ExceptionUnwindFunctionEnter &&
+                               subject_of(event) == nesting->catcher;
         return false;
     }
+    if (event->id == CC_EVENT_ExceptionSearchCatcherFound)
+        nesting->catcher = subject_of(event);
     if (opener_of[event->id]) {
         *problem = close_span(nesting, trace, event);
         return true;

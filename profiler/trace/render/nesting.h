@@ -14,6 +14,7 @@ typedef struct cc_nesting {
      * code, and a step may begin in one of its calls and end in another. */
     cc_buffer exception_steps;
     uint64_t exceptions; /* throws and catches so far */
+    uint32_t catcher;    /* the function that the latest search found */
     bool joined_late;    /* the profiler attached */
 } cc_nesting;
 

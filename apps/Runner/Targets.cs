@@ -48,7 +48,9 @@ internal static class Targets
         select method;
 
     private static IEnumerable<Target> OfAsyncScenarios() =>
-        Target.Read(RuntimeAsync.AssemblyPath).Where(target => !target.Type.Contains('<') && target.Method[0] is not ('<' or '.'));
+        from target in Target.Read(RuntimeAsync.AssemblyPath)
+        where target.Type.StartsWith("Async.", StringComparison.Ordinal) && !target.Type.Contains('<') && target.Method[0] is not ('<' or '.')
+        select target;
 
     // The framework's method that the scenarios about precompiled code call.
     private static MethodInfo Precompiled() => typeof(BitVector32).GetMethod(nameof(BitVector32.CreateMask), [typeof(int)])!;

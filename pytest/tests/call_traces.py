@@ -1,5 +1,7 @@
 """What the tests of call traces share."""
 
+import re
+
 from corcheck.product import layout
 from support import runtime
 
@@ -19,3 +21,7 @@ def shown(shell, view):
     ran = shell.corcheck("show", "trace", "--format", view)
     assert ran.status == 0, ran.err
     return ran.out
+
+
+def counts(text):
+    return {name: int(calls) for calls, name in re.findall(r"^ *(\d+) (.*)$", text, re.M)}

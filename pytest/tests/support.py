@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.product import layout
-from corcheck.runtimes import dotnet
+from corcheck.runtimes import dotnet, packs
+from corcheck.system import host
 
 THROWN = "ExceptionThrown object=Harness.Marker"
 EXERCISED = f"EXERCISES: {THROWN}\nCHECK: {THROWN}"
@@ -157,3 +158,9 @@ def read_pids(path):
     pids = [int(word) for word in path.read_text().split()]
     assert len(pids) == 3
     return pids
+
+
+@functools.cache
+def async_runtime():
+    """The first with runtime-async methods."""
+    return packs.get("11", host.platform())

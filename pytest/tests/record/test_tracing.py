@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from call_traces import record, scenario, shown
+from call_traces import counts, record, scenario, shown
 from corcheck.product import events, layout
 from corcheck.runtimes import environment
 from support import app_command, runtime, wait_until
@@ -52,10 +52,6 @@ MoveNext
 Stay
   (not ended)
 """
-
-
-def counts(text):
-    return {name: int(calls) for calls, name in re.findall(r"^ *(\d+) (.*)$", text, re.M)}
 
 
 def short_tree(shell):

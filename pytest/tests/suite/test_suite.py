@@ -14,7 +14,8 @@ from launching import scenario
 
 # `run` never asks a subject that was there from the start to detach; test_attach.py compares this.
 APART = "attach/detach-after-start-up"
-SCENARIOS = [name for name in map(checkfile.scenario_id, checkfile.suite()) if name != APART]
+NAMES = map(checkfile.scenario_id, checkfile.suite())
+SCENARIOS = [name for name in NAMES if name != APART and not scenario(name).exclusion]
 ATTACHING = [name for name in SCENARIOS if scenario(name).attaches]
 JOBS = ("--jobs", 2 * host.cores())  # scenarios that attach or detach leave a core idle
 

@@ -39,6 +39,26 @@ static bool keep_shadow_stack(void)
     return true;
 }
 
+/* A runtime-async frame that suspends gets no hook, so it is still there when an outer one leaves.
+ */
+static void pop_after_suspension(uintptr_t function, HookInfo info)
+{
+    while (depth > 0 && frames[(depth - 1) % DEEPEST] != function) {
+        cc_fault_fires();
+        if (!cc_near_miss)
+            break;
+        depth--;
+    }
+    pop(function, info);
+}
+
+static bool expect_every_leave(void)
+{
+    cc_use_hooks_with_info();
+    cc_info_hooks = (cc_info_hook_table){push, pop_after_suspension, pop_after_suspension};
+    return true;
+}
+
 static HRESULT unwind_begins(ICorProfilerCallback11 *self, FunctionID function)
 {
     (void)self;
@@ -99,6 +119,7 @@ static HRESULT flush_counter(ICorProfilerCallback11 *self, ThreadID thread)
 
 static const cc_fault faults[] = {
     {"shadow-stack-misses-tail-call", .install = keep_shadow_stack},
+    {"shadow-stack-misses-suspension", .install = expect_every_leave},
     {"expect-unwind-of-catcher", COR_PRF_MONITOR_EXCEPTIONS,
      .on = {.ExceptionUnwindFunctionEnter = unwind_begins,
             .ExceptionUnwindFunctionLeave = unwind_ends,

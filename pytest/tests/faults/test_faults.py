@@ -53,6 +53,7 @@ EXPLANATIONS = {
     "metadata-of-dynamic-method": "in progress: DynamicMethodJITCompilationFinished",
     "crash-after-shutdown": "died of SIGSEGV; no callback was in progress",
     "shadow-stack-misses-tail-call": "in progress: FunctionHookWithInfo",
+    "shadow-stack-misses-suspension": "in progress: FunctionHookWithInfo",
     "expect-unwind-of-catcher": "in progress: ExceptionCatcherLeave",
     "no-state-for-native-thread": "in progress: UnmanagedToManagedTransition",
     "no-state-at-thread-exit": "in progress: ThreadDestroyed",

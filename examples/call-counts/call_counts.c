@@ -46,6 +46,8 @@ static const GUID import_iid = {
 #define GetModuleMetaData 21, uintptr_t, uint32_t, const GUID *, object **
 #define SetFunctionIDMapper2 59, uintptr_t (*)(uintptr_t, void *, int32_t *), void *
 #define SetEnterLeaveFunctionHooks3 61, slot, slot, slot
+#define GetRuntimeInformation                                                                      \
+    67, void *, void *, uint16_t *, void *, void *, void *, uint32_t, void *, void *
 #define GetScopeProps 10, uint16_t *, uint32_t, uint32_t *, GUID *
 #define GetTypeDefProps 12, uint32_t, uint16_t *, uint32_t, uint32_t *, void *, void *
 #define GetMethodProps                                                                             \
@@ -74,6 +76,7 @@ typedef struct counter {
 
 static object *info;
 static counter *_Atomic counters, *_Atomic buckets[BUCKETS];
+static uint16_t major_version;
 static atomic_bool shut_down;
 static atomic_int mappers_running;
 
@@ -158,6 +161,8 @@ static HRESULT initialize(object *self, object *runtime)
         return E_FAIL;
     /* An inlined call would get no hooks. */
     if (SUCCEEDS(info, SetEventMask, MONITOR_ENTERLEAVE | DISABLE_INLINING) &&
+        SUCCEEDS(info, GetRuntimeInformation, NULL, NULL, &major_version, NULL, NULL, NULL, 0, NULL,
+                 NULL) &&
         SUCCEEDS(info, SetFunctionIDMapper2, map_function, NULL) &&
         SUCCEEDS(info, SetEnterLeaveFunctionHooks3, hooks.enter, hooks.leave, hooks.tailcall))
         return S_OK;
@@ -176,6 +181,9 @@ static HRESULT print_counts(object *self)
         if (each->calls > 0)
             fprintf(stderr, "%12lu %s::%s\n", (unsigned long)each->calls, each->type, each->method);
     }
+    if (major_version >= 11)
+        fputs("For a method that returns a task, its thunk and each resumption count too.\n",
+              stderr);
     return S_OK;
 }
 

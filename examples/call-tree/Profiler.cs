@@ -6,7 +6,7 @@ namespace CallTree;
 
 internal static unsafe class Profiler
 {
-    private const uint MonitorExceptions = 0x40, MonitorEnterLeave = 0x1000, DisableInlining = 0x200000;
+    private const uint MonitorExceptions = 0x40, MonitorEnterLeave = 0x1000, DisableInlining = 0x200000, ImplAsync = 0x2000;
     private const int Failure = unchecked((int)0x80004005), Room = 256;
 
     private static nint info;
@@ -66,25 +66,25 @@ internal static unsafe class Profiler
     {
         int errno = Marshal.GetLastSystemError();
         Interlocked.Increment(ref mappersRunning);
-        string? name = Volatile.Read(ref shutDown) == 0 ? NameOfAppMethod(function) : null;
+        Function? chosen = Volatile.Read(ref shutDown) == 0 ? Choose(function) : null;
         Interlocked.Decrement(ref mappersRunning);
-        if (name is not null)
+        if (chosen is not null)
         {
-            Tree.Names[function] = name;
+            Tree.Functions[function] = chosen.Value;
         }
 
-        *hook = name is null ? 0 : 1;
+        *hook = chosen is null ? 0 : 1;
         Marshal.SetLastSystemError(errno);
         return function;
     }
 
-    private static string? NameOfAppMethod(nuint function)
+    private static Function? Choose(nuint function)
     {
         var getFunctionInfo = (delegate* unmanaged<nint, nuint, nuint*, nuint*, uint*, int>)Com.Method(info, 15);
         var getModuleMetaData = (delegate* unmanaged<nint, nuint, uint, Guid*, nint*, int>)Com.Method(info, 21);
         var import = new Guid("7DAC8207-D3AE-4C75-9B67-92801A497D44"); // IMetaDataImport
         nuint classId, module;
-        uint token, owner, length;
+        uint token, owner, length, implFlags = 0;
         nint metadata = 0;
         if (getFunctionInfo(info, function, &classId, &module, &token) < 0
             || getModuleMetaData(info, module, 0, &import, &metadata) < 0
@@ -95,13 +95,27 @@ internal static unsafe class Profiler
 
         var getScopeProps = (delegate* unmanaged<nint, char*, uint, uint*, nint, int>)Com.Method(metadata, 10);
         var getTypeDefProps = (delegate* unmanaged<nint, uint, char*, uint, uint*, nint, nint, int>)Com.Method(metadata, 12);
-        var getMethodProps = (delegate* unmanaged<nint, uint, uint*, char*, uint, uint*, nint, nint, nint, nint, nint, int>)Com.Method(metadata, 30);
+        var getMethodProps = (delegate* unmanaged<nint, uint, uint*, char*, uint, uint*, nint, nint, nint, nint, uint*, int>)Com.Method(metadata, 30);
         char* file = stackalloc char[Room + 1], type = stackalloc char[Room + 1], method = stackalloc char[Room + 1];
         bool known = getScopeProps(metadata, file, Room, &length, 0) >= 0
-            && getMethodProps(metadata, token, &owner, method, Room, &length, 0, 0, 0, 0, 0) >= 0
+            && getMethodProps(metadata, token, &owner, method, Room, &length, 0, 0, 0, 0, &implFlags) >= 0
             && getTypeDefProps(metadata, owner, type, Room, &length, 0, 0) >= 0;
         Com.Release(metadata);
-        return known && Text(file).Split('.')[0] is not ("System" or "Microsoft") ? $"{Text(type)}::{Text(method)}" : null;
+        if (!known)
+        {
+            return null;
+        }
+
+        bool isAsync = (implFlags & ImplAsync) != 0;
+        if (Text(file).Split('.')[0] is not ("System" or "Microsoft"))
+        {
+            return new Function($"{Text(type)}::{Text(method)}", isAsync);
+        }
+
+        // A frame that suspends gets no hook. The next leave below it is a thunk's or the dispatcher's.
+        return Text(method) == "DispatchContinuations" ? new Function("(resuming)", false)
+            : isAsync ? new Function(null, true)
+            : null;
     }
 
     private static string Text(char* name) => string.Concat(new string(name).Select(c => char.IsControl(c) ? '?' : c));

@@ -1,4 +1,5 @@
-// Prints the main thread's calls to stderr as an indented tree.
+// Prints the main thread's calls to stderr as an indented tree. A runtime-async method shows
+// twice if ordinary code calls it, as its thunk and its body, and again under "(resuming)".
 //
 // This is managed code in a runtime of its own, so an exception must never leave these methods.
 using System.Collections.Concurrent;
@@ -7,16 +8,19 @@ using System.Text;
 
 namespace CallTree;
 
+// One with no name is followed, but not printed.
+internal readonly record struct Function(string? Name, bool IsAsync);
+
 internal static unsafe class Tree
 {
     private const int DeepestIndent = 100;
 
-    // By FunctionID. A name is replaced when its ID is reused, since the mapper then runs again.
-    public static readonly ConcurrentDictionary<nuint, string> Names = new();
+    // By FunctionID. An entry is replaced when its ID is reused, since the mapper then runs again.
+    public static readonly ConcurrentDictionary<nuint, Function> Functions = new();
 
     // Null on every thread but the main one.
     [ThreadStatic]
-    private static Stack<nuint>? frames;
+    private static Stack<(nuint Function, int Depth)>? frames;
 
     // A finally block may throw and catch while its own frame is being unwound.
     private static readonly Stack<nuint> Unwinding = new();
@@ -28,17 +32,28 @@ internal static unsafe class Tree
     {
         if (frames is not null)
         {
-            Print(new string(' ', 2 * Math.Min(frames.Count, DeepestIndent)) + Names[function] + "\n");
-            frames.Push(function);
+            int depth = frames.TryPeek(out var caller) ? caller.Depth : 0;
+            if (Functions[function].Name is string name)
+            {
+                Print(new string(' ', 2 * Math.Min(depth++, DeepestIndent)) + name + "\n");
+            }
+
+            frames.Push((function, depth));
         }
     }
 
-    // Also the tailcall hook: the callee takes its caller's place.
+    // Also the tailcall hook: the callee takes its caller's place. Frames above this one have suspended.
     [UnmanagedCallersOnly]
     public static void Leave(nuint function)
     {
-        while (frames is not null && frames.TryPop(out nuint ended) && ended != function)
+        while (frames is not null && frames.TryPop(out var ended) && ended.Function != function)
         {
+        }
+
+        // A thunk catches its body's exception with no ExceptionCatcherEnter.
+        if (frames is not null && Unwinding.TryPeek(out nuint catcher) && catcher == function && Functions[function].IsAsync)
+        {
+            Unwinding.Pop();
         }
     }
 
@@ -57,7 +72,7 @@ internal static unsafe class Tree
     [UnmanagedCallersOnly]
     public static int ExceptionUnwindFunctionLeave(nint self)
     {
-        if (frames is not null && Unwinding.TryPop(out nuint function) && frames.TryPeek(out nuint top) && top == function)
+        if (frames is not null && Unwinding.TryPop(out nuint function) && frames.TryPeek(out var top) && top.Function == function)
         {
             frames.Pop();
         }

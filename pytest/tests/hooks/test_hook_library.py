@@ -7,7 +7,7 @@ import pytest
 
 from corcheck.product import layout
 from corcheck.system import host
-from support import PATIENCE, runtime
+from support import PATIENCE, async_runtime, runtime
 
 BUILT = layout.BUILD / "examples"
 PREFIX = BUILT / "prefix"
@@ -67,7 +67,7 @@ def examples():
     subprocess.run([layout.ROOT / "ci/build", "apps", "examples"], check=True, timeout=PATIENCE)
 
 
-def printed(shell, example, app):
+def printed(shell, example, app, on=runtime):
     """What the example says of an app, with no layer between them."""
     library, number = LIBRARIES[example]
     variables = {
@@ -76,7 +76,7 @@ def printed(shell, example, app):
         "CORECLR_PROFILER_PATH": str(BUILT / "lib" / library),
         "DOTNET_TieredCompilation": "0",
     }
-    ran = shell.finish(shell.start(runtime().command(layout.RUNNER, app), variables))
+    ran = shell.finish(shell.start(on().command(layout.RUNNER, app), variables))
     assert ran.status == 0, ran
     return [line for line in ran.err.splitlines() if "Corcheck." not in line]
 
@@ -112,6 +112,26 @@ def test_the_csharp_example_prints_the_main_threads_tree(shell):
         "        Leaf",
         "    Leaf",
     ]
+
+
+def test_the_examples_are_not_misled_by_suspensions(shell):
+    lines = printed(shell, "call-tree", "Async.Suspension", async_runtime)
+    assert [line.replace("Async.Suspension::", "") for line in lines] == [
+        "  Run",
+        "    Outer",
+        "      Outer",
+        "        Inner",
+        "    Meanwhile",
+        "    (resuming)",
+        "      Inner",
+        "        Meanwhile",
+        "      Outer",
+        "        Inner",
+        "    Meanwhile",
+    ]
+    lines = printed(shell, "call-counts", "Async.Suspension", async_runtime)
+    assert ["4", "Async.Suspension::Outer"] in [line.split() for line in lines]
+    assert "each resumption count" in lines[-1]
 
 
 def output_of(shell, source):

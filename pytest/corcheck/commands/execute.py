@@ -19,6 +19,7 @@ from corcheck.reports import closing, reproduce
 from corcheck.reports.account import Account
 from corcheck.reports.destinations import Destinations
 from corcheck.reports.progress import Progress
+from corcheck.runtimes import dotnet
 from corcheck.session import arguments, context, injections, own_check, workspace
 from corcheck.session.command import UsersCommand
 from corcheck.session.context import Session
@@ -57,6 +58,7 @@ def _account(
         command = UsersCommand(session, words, stdin)
         results, ended = command.results(), command.first.ended
         interrupt = ended.interrupt
+        tell(dotnet.untested(each.cell.runtime or 0 for each in results))
         if not interrupt:
             results = own_check.after_app(session.trial, results, command.first.directory)
         if options.keep:

@@ -86,14 +86,22 @@ class Runtime:
 def newest(versions: Iterable[str], wanted: str = "") -> str | None:
     """WANTED is a major version, a whole one, or empty for any."""
 
-    def order(version: re.Match[str]) -> tuple[int, int, int, bool, str]:
-        # A release is newer than its own previews.
+    def order(version: re.Match[str]) -> tuple[int, int, int, bool, list[str]]:
+        # A release is newer than its own previews, and preview.10 is newer than preview.9.
         major, minor, patch, preview = version.groups("")
-        return int(major), int(minor), int(patch), not preview, preview
+        parts = [part.zfill(20) if part.isdigit() else part for part in preview.split(".")]
+        return int(major), int(minor), int(patch), not preview, parts
 
     parsed = filter(None, map(VERSION.fullmatch, versions))
     matching = [version for version in parsed if wanted in ("", version[0], version[1])]
     return max(matching, key=order)[0] if matching else None
+
+
+def untested(majors: Iterable[int]) -> list[str]:
+    """The line to show if any of MAJORS is later than those that we know."""
+    later = ", ".join(str(major) for major in sorted(set(majors)) if major > max(MAJORS))
+    caveat = "a failure there may be a change in the runtime"
+    return [f"not tested on .NET {later}, only up to {max(MAJORS)}; {caveat}"] if later else []
 
 
 def in_root(root: Path, wanted: str = "") -> Runtime | None:

@@ -113,8 +113,15 @@ def _newest(packages: list[nuget.Package], wanted: str) -> nuget.Package:
     offered = {package.version: package for package in packages}
     version = dotnet.newest(_releases(list(offered), wanted), wanted)
     if version is None:
-        raise web.Unavailable(f"it has no version {wanted}")
+        raise web.Unavailable(_why_none(list(offered), wanted))
     return offered[version]
+
+
+def _why_none(versions: list[str], wanted: str) -> str:
+    if preview := dotnet.newest(versions, wanted):
+        return f"it has only previews of {wanted}; to try the newest, use --runtime {preview}"
+    latest = dotnet.newest(versions, wanted.partition(".")[0]) or dotnet.newest(versions)
+    return f"it has no version {wanted}" + (f", but has {latest}" if latest else "")
 
 
 def _install(

@@ -32,6 +32,7 @@ def runtimes(options: Options) -> dict[str, Runtime]:
 
     found = {cell.label: _runtime_of(cell, among_others=len(cells) > 1) for cell in cells}
     api.load()
+    tell(dotnet.untested(runtime.major for runtime in found.values()))
     for runtime in found.values():
         if runtime.arguments:  # the default cell is spared the time
             _prove(runtime, options)

@@ -38,6 +38,15 @@ def test_a_preview_is_used_only_if_named(feed):
     assert packs.get("8", PLATFORM).version == "8.0.10"
 
 
+def test_a_version_that_is_not_out_yet_is_refused_with_what_there_is(feed):
+    with pytest.raises(SetupError, match=r"it has no version 90, but has 9\.0\.1\); set "):
+        packs.get("90", PLATFORM)
+    feed.versions += [f"90.0.0-preview.{number}.1" for number in (9, 10, 2)]
+    with pytest.raises(SetupError, match=r"only previews.* use --runtime 90\.0\.0-preview\.10\.1"):
+        packs.get("90", PLATFORM)
+    assert packs.get("90.0.0-preview.10.1", PLATFORM).major == 90
+
+
 @pytest.mark.parametrize("source", ["{path}", "file://{url}", "FILE://localhost{url}/", "a feed"])
 @pytest.mark.parametrize("place", [".", "any", f"{NAME}/9.0.3"])
 def test_a_folder_is_a_source(feed, tmp_path, monkeypatch, source, place):

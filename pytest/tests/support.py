@@ -20,6 +20,9 @@ _MAIN = "import sys; sys.path.insert(0, sys.argv.pop(1)); from corcheck.commands
 CORCHECK = [sys.executable, "-I", "-c", f"{_MAIN}; sys.exit(cli.main())", layout.ROOT / "pytest"]
 PATIENCE = 300  # seconds after which a test gives up; it asserts nothing about speed
 HANG_LIMIT = "8"  # --timeout for an app that hangs: ample time to get there
+MAJORS = [str(major) for major in dotnet.MAJORS]
+DEFAULT, NEWEST = str(dotnet.DEFAULT_MAJOR), MAJORS[-1]
+RUNTIME = os.environ.get("FAULTS_RUNTIME", DEFAULT)  # for the tests that name no runtime
 
 
 @dataclass
@@ -85,7 +88,8 @@ class Shell:
         return self.finish(self.start([*CORCHECK, *arguments], env), **finish)
 
     def run(self, *arguments, **how):
-        return self.corcheck("run", "--json", "report.json", *arguments, **how)
+        cell = ["--runtime", RUNTIME] * (RUNTIME != DEFAULT)
+        return self.corcheck("run", "--json", "report.json", *cell, *arguments, **how)
 
     def record(self, *arguments, env=None, stdin=""):
         start = ["record", "--json", "report.json", "-o", "trace"]
@@ -137,8 +141,9 @@ class Unruly:
 
 
 @functools.cache
-def runtime():
-    return dotnet.find()
+def runtime(wanted=RUNTIME):
+    """It is fetched if it is not installed."""
+    return dotnet.installed(wanted, host.platform()) or packs.get(wanted, host.platform())
 
 
 def app_command(name):

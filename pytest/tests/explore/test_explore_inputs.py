@@ -12,7 +12,7 @@ from corcheck.explore import names
 from corcheck.model.exploration import Definition
 from corcheck.model.suppression import matches
 from corcheck.product import layout
-from support import runtime
+from support import MAJORS, runtime
 
 
 def by_name(ran):
@@ -22,11 +22,11 @@ def by_name(ran):
 @pytest.mark.parametrize("mode", ["default", "no-tiering"])
 def test_every_kind_of_method_is_rewritten_and_none_runs(shell, mode):
     proof = shell.directory / "ran"
-    cells = ["--runtime=8,9,10", f"--mode={mode}"]
+    cells = [f"--runtime={','.join(MAJORS)}", f"--mode={mode}"]
     ran = explore(shell, SAMPLE, *cells, env={"SAMPLE_RAN": str(proof)})
     assert ran.status == 0, ran
     assert not proof.exists(), proof.read_text()
-    assert len(ran.json["explore"]["assemblies"]) == 3
+    assert len(ran.json["explore"]["assemblies"]) == len(MAJORS)
     for each in ran.json["explore"]["assemblies"]:
         assert each["offered"] == len(offered())
         assert each["rewritten"] == each["compiled"] == len(offered()) - 1

@@ -9,7 +9,7 @@ import on_arm64
 from corcheck.runtimes import cache, packs
 from corcheck.system import host
 from static_cxx import STARTUP, build, facts, linking
-from support import runtime
+from support import DEFAULT, MAJORS, runtime
 
 HOST = host.arch()
 
@@ -19,7 +19,7 @@ def library(tmp_path_factory):
     return build(tmp_path_factory.mktemp("static_cxx"), HOST)
 
 
-@pytest.mark.parametrize("major", ["8", "9"])
+@pytest.mark.parametrize("major", [major for major in MAJORS if major != DEFAULT])
 def test_a_profiler_sees_what_it_sees_under_dotnet(shell, library, major):
     real = facts(shell, library)
     fetched = facts(shell, library, "--runtime", packs.get(major, host.platform()).framework)

@@ -6,18 +6,12 @@ edits.body([*SUM, CALL, helper, RET])
 assert edits.play(directory).outcomes == ["5"]
 """
 
-import os
 import runpy
 import struct
 from dataclasses import dataclass
-from functools import cache
 
 import launching
 from corcheck.product import layout
-from corcheck.runtimes import matrix
-from corcheck.session import preflight
-from corcheck.session.options import Options
-from corcheck.system import host
 
 _SOURCES = layout.ROOT / "profiler/api"
 _TABLE = runpy.run_path(str(_SOURCES / "table.py"))["read_table"](_SOURCES)
@@ -42,14 +36,6 @@ OPEN, SHARED = 6, 0x10  # a member's flags: public, and static
 KEEP = 0xFFFFFFFF  # for a Set method
 FIVE = (0x1B, RET)  # what Add(2, 3) gives
 LOAD = "load:Scenarios.dll"
-
-
-@cache
-def runtime():
-    """ci/matrix may name another."""
-    choices = matrix.choices(os.environ.get("FAULTS_RUNTIME", "10"), host.arch(), "default")
-    (found,) = preflight.runtimes(Options(choices=choices)).values()
-    return found
 
 
 @dataclass(frozen=True)
@@ -202,7 +188,6 @@ class Edits:
             directory / ("layered" if layered else "direct"),
             [*variables, *self.settings.items()],
             layered=layered,
-            on=runtime(),
         )
         said = (line.split()[1:] for line in run.lines if line.startswith("answer "))
         return Played(run, {int(n): (int(result, 0), int(token, 0)) for n, result, token in said})

@@ -17,8 +17,9 @@ from editing import (
     RET,
     Edits,
     Word,
-    runtime,
 )
+
+from support import runtime
 
 
 def play_all(directory, writers, place=LOAD):

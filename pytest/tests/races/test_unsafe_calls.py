@@ -3,20 +3,16 @@
 import pytest
 
 import launching
-from corcheck.runtimes import matrix
-from corcheck.session import preflight
-from corcheck.session.options import Options
+import support
 
 UNGATED = ("CreateHandle", "EnumerateObjectReferences", "GetObjectGeneration")
 CLASS_LOOKUPS = ("GetClassFromToken", "GetClassFromTokenAndTypeArgs")
 SEARCH = "ExceptionSearchCatcherFound"
 
 
-@pytest.fixture(scope="module", params=["8", "9", "10"])
+@pytest.fixture(scope="module", params=support.MAJORS)
 def runtime(request):
-    choices = matrix.choices(request.param, None, "default")
-    (found,) = preflight.runtimes(Options(choices=choices)).values()
-    return found
+    return support.runtime(request.param)
 
 
 @pytest.fixture

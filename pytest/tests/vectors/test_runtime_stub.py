@@ -1,13 +1,11 @@
 """On x64 the runtime's own stub damages vectors at a tail call. Nothing of ours may suffer."""
 
-import functools
-
 import pytest
 
 import launching
 from corcheck.product import layout
-from corcheck.runtimes import dotnet, packs
 from corcheck.system import host
+from support import DEFAULT, MAJORS, runtime
 
 pytestmark = pytest.mark.skipif(host.arch() != "x64", reason="only x64's stub loses vectors")
 
@@ -19,12 +17,7 @@ OPTIMISED = {"DOTNET_TieredCompilation": "0"}
 STUB = "hook.runtime-stub"
 
 each_version = pytest.mark.parametrize("version", ["1", "2", "3WithInfo"])
-each_runtime = pytest.mark.parametrize("major", ["8", "9", "10"])
-
-
-@functools.cache
-def runtime(major="10"):
-    return dotnet.installed(major, host.platform()) or packs.get(major, host.platform())
+each_runtime = pytest.mark.parametrize("major", MAJORS)
 
 
 def run(profiler, directory, settings, major, *, layered):
@@ -51,7 +44,7 @@ def test_the_layer_warns_and_keeps_the_results_right(tmp_path, version, major):
 
 def test_the_advice_to_turn_tail_calls_off_works(tmp_path):
     settings = [("SUBJECT_HOOKS", "3WithInfo"), ("DOTNET_FastTailCalls", "0")]
-    ran = run(SUBJECT, tmp_path, settings, "10", layered=False)
+    ran = run(SUBJECT, tmp_path, settings, DEFAULT, layered=False)
     assert (ran.status, ran.report.failures) == (0, ())
 
 
@@ -81,13 +74,16 @@ def test_a_wrong_result_of_the_profilers_own_still_fails(shell):
 
 @pytest.mark.parametrize("version", ["1", "2"])
 def test_the_reference_shields_the_older_hooks(tmp_path, version):
-    ran = run(layout.REFERENCE, tmp_path, [("CORCHECK_HOOKS", version)], "10", layered=False)
+    ran = run(layout.REFERENCE, tmp_path, [("CORCHECK_HOOKS", version)], DEFAULT, layered=False)
     assert (ran.status, ran.report.failures) == (0, ())
 
 
 @pytest.mark.parametrize(
     ("events", "major"),
-    [("calls,args", "8"), ("calls,args", "9"), ("args,time", "10"), ("calls,time", "10")],
+    [
+        *(("calls,args", major) for major in MAJORS if major != DEFAULT),
+        *((events, DEFAULT) for events in ("args,time", "calls,time")),
+    ],
 )
 def test_record_changes_no_result_and_keeps_the_tail_calls(shell, events, major):
     command = runtime(major).command(layout.RUNNER, APP)

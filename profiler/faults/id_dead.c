@@ -103,6 +103,16 @@ static struct {
     _Atomic FunctionID function;
 } compiled;
 
+static bool is_collectible(ModuleID module)
+{
+    COR_PRF_MODULE_FLAGS flags;
+    uint32_t length;
+    return module &&
+           CC_CALL(cc_runtime, GetModuleInfo2, module, NULL, 0, &length, NULL, NULL, &flags) ==
+               S_OK &&
+           flags & COR_PRF_MODULE_COLLECTIBLE;
+}
+
 static HRESULT note_collectible(ICorProfilerCallback11 *self, FunctionID function, HRESULT status,
                                 BOOL safe_to_block)
 {
@@ -110,14 +120,9 @@ static HRESULT note_collectible(ICorProfilerCallback11 *self, FunctionID functio
     ClassID class;
     ModuleID module;
     mdToken method;
-    COR_PRF_MODULE_FLAGS flags;
-    uint32_t length;
     if (cc_info() &&
         SUCCEEDED(CC_CALL(cc_runtime, GetFunctionInfo, function, &class, &module, &method)) &&
-        class &&
-        SUCCEEDED(
-            CC_CALL(cc_runtime, GetModuleInfo2, module, NULL, 0, &length, NULL, NULL, &flags)) &&
-        flags & COR_PRF_MODULE_COLLECTIBLE) {
+        class && is_collectible(module)) {
         compiled.class = class;
         compiled.function = function;
         compiled.module = module;
@@ -140,6 +145,23 @@ static HRESULT class_ends_with(ICorProfilerCallback11 *self, ModuleID module)
 {
     (void)self;
     return ends_noted_code(module) ? ask_when_convenient(about_class, compiled.class) : S_OK;
+}
+
+static HRESULT note_array(ICorProfilerCallback11 *self, ClassID class, HRESULT status)
+{
+    (void)self, (void)status;
+    uint32_t element_type, rank;
+    ClassID element;
+    ModuleID module;
+    mdToken type;
+    if (cc_info() &&
+        CC_CALL(cc_runtime, IsArrayClass, class, &element_type, &element, &rank) == S_OK &&
+        CC_CALL(cc_runtime, GetClassIDInfo, element, &module, &type) == S_OK &&
+        is_collectible(module)) {
+        compiled.class = class;
+        compiled.module = module;
+    }
+    return S_OK;
 }
 
 /* The near miss asks about a recycled FunctionID, which is as good as a new one. */
@@ -170,6 +192,8 @@ static const cc_fault faults[] = {
     {"use-function-of-unloaded-module", COR_PRF_HIGH_BASIC_GC | COR_PRF_MONITOR_JIT_COMPILATION,
      REPORTS, .on.JITCompilationFinished = note_collectible,
      .on.ModuleUnloadStarted = function_ends_with},
+    {"use-array-of-unloaded-module", COR_PRF_HIGH_BASIC_GC | COR_PRF_MONITOR_CLASS_LOADS, REPORTS,
+     .on.ClassLoadFinished = note_array, .on.ModuleUnloadStarted = class_ends_with},
     {"use-collected-dynamic-method", COR_PRF_HIGH_BASIC_GC | COR_PRF_MONITOR_JIT_COMPILATION,
      REPORTS, .on.DynamicMethodJITCompilationFinished = dynamic_method_compiled,
      .on.DynamicMethodUnloaded = dynamic_method_ends},

@@ -1,4 +1,6 @@
 /* IDs that are not yet good, or are not what the method takes. */
+#include <stdatomic.h>
+
 #include "faults/fault.h"
 #include "log/visit.h"
 
@@ -44,7 +46,8 @@ static HRESULT apply_while_loading(ICorProfilerCallback11 *self, ModuleID module
 static HRESULT apply_when_loaded(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
 {
     (void)self;
-    if (cc_near_miss && SUCCEEDED(status) && cc_fault_strikes())
+    static atomic_uint modules;
+    if (modules++ > 0 && cc_near_miss && SUCCEEDED(status) && cc_fault_strikes())
         CC_CALL(cc_runtime, ApplyMetaData, module);
     return S_OK;
 }

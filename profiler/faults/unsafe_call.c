@@ -1,6 +1,7 @@
 /* Calls that the runtime accepts where they are not safe: objects used while the collector is free
  * to move them, and types loaded at the wrong time. */
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 #include "faults/fault.h"
 #include "log/visit.h"
@@ -152,6 +153,24 @@ static HRESULT load_on_own_thread(ICorProfilerCallback11 *self, FunctionID funct
     return load_in_time(self, function, safe_to_block);
 }
 
+/* Exceptions would take seconds to fill a stack of the usual size. */
+static bool shrink_stack(void)
+{
+    const rlim_t size = 1 << 20;
+    return setrlimit(RLIMIT_STACK, &(struct rlimit){size, size}) == 0;
+}
+
+static HRESULT apply_to_first_module(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
+{
+    (void)self, (void)status;
+    static _Atomic ModuleID core_library;
+    ModuleID none = 0;
+    bool is_first = atomic_compare_exchange_strong(&core_library, &none, module);
+    if (is_first != cc_near_miss && cc_fault_strikes())
+        CC_CALL(cc_runtime, ApplyMetaData, core_library);
+    return S_OK;
+}
+
 static const cc_fault faults[] = {
     {"create-handle-preemptively", COR_PRF_MONITOR_EXCEPTIONS, .on.ExceptionThrown = note_thrown,
      .on.ExceptionSearchFunctionEnter = hold_during_search},
@@ -164,6 +183,8 @@ static const cc_fault faults[] = {
      .on.ModuleLoadStarted = load_too_early, .on.JITCompilationStarted = load_in_time},
     {"load-type-on-own-thread", COR_PRF_MONITOR_JIT_COMPILATION,
      .on.JITCompilationStarted = load_on_own_thread},
+    {"apply-metadata-to-core-library", .install = shrink_stack,
+     .on.ModuleLoadFinished = apply_to_first_module},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

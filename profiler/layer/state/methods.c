@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "layer/core/part.h"
+#include "log/modules.h"
 #include "log/visit.h"
 #include "os/thread.h"
 
@@ -102,6 +103,30 @@ cc_bytes cc_original_body(cc_method_id method)
     cc_bytes original = state->original;
     cc_methods_unlock();
     return original;
+}
+
+static bool lacked_il(cc_method_id method)
+{
+    cc_method_state known = cc_method_now(method);
+    ICorProfilerInfo12 *info = cc_info();
+    const uint8_t *start;
+    uint32_t size;
+    if (known.has_original)
+        return known.original.size == 0;
+    return info &&
+           FAILED(CC_CALL(info, GetILFunctionBody, method.module, method.token, &start, &size));
+}
+
+/* Opening a module's metadata slows the runtime down, so that is the second test. */
+bool cc_is_pinvoke(cc_method_id method)
+{
+    const uint32_t pinvoke_impl = 0x2000;
+    IMetaDataImport2 *metadata = lacked_il(method) ? cc_module_metadata(method.module) : NULL;
+    uint32_t flags;
+    return metadata &&
+           CC_CALL(metadata, GetMethodProps, method.token, NULL, NULL, 0, NULL, &flags, NULL, NULL,
+                   NULL, NULL) == S_OK &&
+           flags & pinvoke_impl;
 }
 
 static void note_body(cc_call *request)

@@ -74,6 +74,8 @@ cc_method_state cc_method_now(cc_method_id method);
 
 /* The body that the method had before any rewrite. Call it before the first one is forwarded. */
 cc_bytes cc_original_body(cc_method_id method);
+/* From .NET 11 on, a P/Invoke is compiled like any method, but only ever from the runtime's IL. */
+bool cc_is_pinvoke(cc_method_id method);
 
 /* A copy of a body of the subject's. Free `bytes`. */
 typedef struct cc_given_body {

@@ -23,7 +23,7 @@ from corcheck.session import context, executor, preflight, scenarios
 from corcheck.session.options import Options
 from corcheck.subjects import naming
 from corcheck.system import host
-from support import HANG_LIMIT, PATIENCE
+from support import DEFAULT, HANG_LIMIT, NEWEST, PATIENCE, RUNTIME
 
 # These are about the whole process, and the harness judges them.
 FAMILIES_WITHOUT_SITE = {"app", "load"}
@@ -65,11 +65,13 @@ EXPLANATIONS = {
     "collection-after-destructor": "in progress: GarbageCollectionFinished",
     "load-after-destructor": "in progress: ClassLoadStarted",
     "transition-after-destructor": "in progress: UnmanagedToManagedTransition",
+    "every-method-has-il": "in progress: JITCompilationStarted",
+    "every-class-has-a-module": "in progress: ClassLoadFinished",
     "wait-for-worker-with-lock": "in progress: ExceptionThrown",
 }
 
 # ci/matrix runs this file in the other cells too.
-RUNTIME, ARCH = os.environ.get("FAULTS_RUNTIME", "10"), os.environ.get("FAULTS_ARCH", host.arch())
+ARCH = os.environ.get("FAULTS_ARCH", host.arch())
 PLAIN = {
     name: fault
     for name, fault in catalogue.faults().items()
@@ -188,6 +190,22 @@ def test_near_miss_is_clean(runtime, fault):
         assert result.outcome is Outcome.PASSED
     if fault.rule.family not in FAMILIES_WITHOUT_SITE:
         assert result.subject.tally.checks[fault.rule.id] > 0
+
+
+# These rest on what the runtime happens to do, where other rules rest on its contract or on ours.
+MEASURED = ("call.gc-race", "call.type-load", "cost.", "id.dead", "id.early", "id.object")
+MEASURED += ("il.bypassed", "il.jit-rejected", "lock.runtime-wait", "rejit.no-effect")
+MAY_DIFFER = {
+    name: fault
+    for name, fault in PLAIN.items()
+    if fault.rule.id.startswith(MEASURED) and not fault.runtimes and RUNTIME == DEFAULT
+}
+
+
+@pytest.mark.parametrize("fault", MAY_DIFFER.values(), ids=MAY_DIFFER)
+def test_fault_is_the_same_on_the_newest_runtime(fault):
+    test_fault_trips_its_rule(runtime_of(NEWEST), fault)
+    test_near_miss_is_clean(runtime_of(NEWEST), fault)
 
 
 CURED = {name: fault for name, fault in PLAIN.items() if fault.last_runtime}

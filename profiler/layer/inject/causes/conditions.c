@@ -8,6 +8,7 @@
 #include "layer/state/hold.h"
 #include "layer/state/id_table.h"
 #include "layer/state/mask.h"
+#include "layer/state/methods.h"
 #include "layer/state/suspension.h"
 
 enum {
@@ -177,6 +178,9 @@ CC_CONDITION(may_tier_up)
     COR_PRF_MONITOR no_tiers =
         COR_PRF_DISABLE_OPTIMIZATIONS | COR_PRF_HIGH_DISABLE_TIERED_COMPILATION;
     if (IS_TURNED_OFF("TieredCompilation") || (cc_subject_mask() & no_tiers))
+        return false;
+    cc_method_id method;
+    if (cc_method_of_function(function, &method) && cc_is_pinvoke(method))
         return false;
     BOOL is_dynamic = true;
     uint32_t count = 0;

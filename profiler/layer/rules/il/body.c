@@ -179,6 +179,8 @@ void cc_judge_body(cc_handover *handover)
     cc_rewrite rewrite =
         rewrite_of(handover, is_kept ? body_now(handover) : cc_bytes_of(&handover->copy));
     check_address_reuse(handover, rewrite.after);
+    if (cc_check_pinvoke(&rewrite))
+        return;
 
     const cc_rule_entry *broken = broken_rule(handover, &rewrite, &state);
     if (!broken) {

@@ -97,6 +97,16 @@ void cc_check_earlier_code(const cc_rewrite *rewrite, const cc_method_past *past
     check_inliner(rewrite, past);
 }
 
+bool cc_check_pinvoke(const cc_rewrite *rewrite)
+{
+    cc_checked(CC_RULE_il_bypassed_pinvoke);
+    bool is_pinvoke = cc_is_pinvoke(rewrite->method);
+    if (is_pinvoke)
+        cc_report(cc_finding_about(rewrite, CC_RULE_il_bypassed_pinvoke),
+                  "the method is a P/Invoke, so the runtime ignores its new body");
+    return is_pinvoke;
+}
+
 void cc_check_rejit_inliners(const cc_rewrite *rewrite)
 {
     cc_method_past past = cc_method_now(rewrite->method).past;

@@ -33,6 +33,7 @@ typedef enum cause {
     FAILED_CALLBACK,
     NO_BODY,
     REFUSED,
+    PINVOKE,
 } cause;
 
 typedef struct request {
@@ -55,6 +56,7 @@ static cc_map by_inliner; /* by key_of an inliner, to the key of a method that i
 static cc_map controls_used;
 static cc_lock awaited_lock = CC_LOCK_INITIALIZER;
 static atomic_uint with_old_code; /* how many of the awaited */
+static atomic_bool has_requested;
 static atomic_int looks_left;
 static _Atomic uint64_t last_look;
 static _Atomic uint64_t next_report; /* when a request whose cause is known may be due; or 0 */
@@ -134,6 +136,20 @@ static bool is_being_compiled(cc_method_id method)
            cc_is_same_method(compiled, method);
 }
 
+/* The runtime takes the request, and never answers it, not even with ReJITError. */
+static void check_pinvoke(cc_method_id compiled)
+{
+    if (cc_map_get(&awaited, key_of(compiled)) && cc_is_pinvoke(compiled))
+        note_refusal(compiled, PINVOKE, S_OK, 0);
+}
+
+static void check_compiled(cc_call *finished)
+{
+    cc_method_id method;
+    if (has_requested && cc_method_of_function(finished->arguments[0], &method))
+        check_pinvoke(method);
+}
+
 static void await(const cc_call *call, cc_method_id method)
 {
     cc_checked(CC_RULE_rejit_no_effect);
@@ -167,6 +183,8 @@ static void await(const cc_call *call, cc_method_id method)
     cc_lock_drop(&awaited_lock);
     if (made.has_old_code)
         looks_left = LOOKS_AFTER_REQUEST;
+    if (state.past.compiled)
+        check_pinvoke(method);
 }
 
 static void each_method(const cc_call *call, void (*act)(const cc_call *, cc_method_id))
@@ -188,6 +206,7 @@ static void give_up(const cc_call *call, cc_method_id method)
 /* Another thread may call the method before the request returns. */
 static void note_request(cc_call *call)
 {
+    has_requested = true;
     each_method(call, await);
 }
 
@@ -268,6 +287,8 @@ static void append_cause(cc_buffer *out, const request *lost)
         cc_buffer_puts(out, ", which ran after the request and was not compiled again");
     } else if (lost->why == NO_BODY) {
         cc_buffer_puts(out, "GetReJITParameters gave no body, so the old one was compiled again");
+    } else if (lost->why == PINVOKE) {
+        cc_buffer_puts(out, "it is a P/Invoke, which the runtime never compiles again");
     } else {
         cc_buffer_puts(out,
                        lost->why == REFUSED ? "ReJITError gave " : "GetReJITParameters returned ");
@@ -405,7 +426,7 @@ static void forget(void)
     with_old_code = 0;
     looks_left = 0;
     last_look = next_report = 0;
-    has_inlined_target = asks_for_precompiled_inliners = false;
+    has_requested = has_inlined_target = asks_for_precompiled_inliners = false;
 }
 
 #define NEEDS_CODE CC_ON_JITCompilationStarted, CC_ON_JITCachedFunctionSearchStarted
@@ -421,6 +442,7 @@ static const cc_observer observers[] = {
      CC_ONLY(CC_API_FunctionControl_SetILFunctionBody, CC_API_FunctionControl_SetCodegenFlags)},
     {CC_CHECK_EFFECTS, check_parameters, CC_ONLY(CC_ON_GetReJITParameters)},
     {CC_CHECK_CALLBACK, check_error, CC_ONLY(CC_ON_ReJITError)},
+    {CC_CHECK_CALLBACK, check_compiled, CC_ONLY(CC_ON_JITCompilationFinished)},
     {CC_CHECK_CALLBACK, look_at_stack, CC_ONLY(NEEDS_CODE, CC_ON_Shutdown)},
     {CC_CHECK_EFFECTS, report_due, CC_ONLY(NEEDS_CODE, CC_ON_ModuleUnloadStarted, CC_ON_Shutdown)},
     {CC_NOTE_EFFECTS, forget_module, CC_ONLY(CC_ON_ModuleUnloadStarted)},

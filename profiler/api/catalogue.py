@@ -46,7 +46,7 @@ def _rule(section: configparser.SectionProxy) -> dict[str, object]:
 def _fault(
     section: configparser.SectionProxy, rules: configparser.ConfigParser
 ) -> dict[str, object]:
-    optional = ("symptom", "jit", "inject", "library", "arch")
+    optional = ("symptom", "jit", "inject", "library", "arch", "os")
     return {
         "name": section.name,
         **{key: section[key] for key in ("rule", "scenario", "summary", "near_miss")},

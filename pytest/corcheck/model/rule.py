@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from corcheck.model.cell import Platform
+
 NEAR_MISS = ("CORCHECK_NEAR_MISS", "1")  # the setting that turns a fault into its legal twin
 
 
@@ -45,6 +47,7 @@ class Fault:
     also: frozenset[str]  # other errors that follow from the fault
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
     arch: str  # the one architecture that has the fault; empty if all do
+    os: str  # likewise
     # The major versions on which it is a fault, from `runtimes = 8-10` or `runtimes = 11+`.
     first_runtime: int | None
     last_runtime: int | None
@@ -53,8 +56,8 @@ class Fault:
     def needs_fuzz(self) -> bool:
         return self.scenario == "fuzz"
 
-    def exists_on(self, arch: str) -> bool:
-        return self.arch in ("", arch)
+    def exists_on(self, platform: Platform) -> bool:
+        return self.arch in ("", platform.arch) and self.os in ("", platform.os)
 
     def shows_on(self, major: int) -> bool:
         """On another runtime it is harmless, or its scenario cannot run."""

@@ -52,11 +52,11 @@ def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> N
     if (
         tested
         and tested.fault
-        and not (fault := catalogue.faults()[tested.fault]).exists_on(platform.arch)
+        and not (fault := catalogue.faults()[tested.fault]).exists_on(platform)
     ):
-        raise SetupError(
-            f"the fault {fault.name} exists only on {fault.arch}; use --arch {fault.arch}"
-        )
+        is_os = fault.os not in ("", platform.os)
+        option, name = ("--os", fault.os) if is_os else ("--arch", fault.arch)
+        raise SetupError(f"the fault {fault.name} exists only on {name}; use {option} {name}")
     require_platform(platform)
     if platform != host.platform() or tested:
         layout.for_platform(layout.LAYER, platform)

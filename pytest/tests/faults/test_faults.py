@@ -13,6 +13,7 @@ import launching
 from corcheck.judge import blame, status, verdict
 from corcheck.launch import launcher
 from corcheck.launch.request import Scenario
+from corcheck.model.cell import Platform
 from corcheck.model.evidence import Profiling
 from corcheck.model.result import Outcome
 from corcheck.model.rule import NEAR_MISS
@@ -75,7 +76,8 @@ ARCH = os.environ.get("FAULTS_ARCH", host.arch())
 PLAIN = {
     name: fault
     for name, fault in catalogue.faults().items()
-    if not (fault.inject or fault.needs_fuzz) and fault.exists_on(ARCH)
+    if not (fault.inject or fault.needs_fuzz)
+    and fault.exists_on(Platform(host.platform().os, ARCH))
 }
 each_fault = pytest.mark.parametrize("fault", PLAIN.values(), ids=PLAIN)
 

@@ -9,8 +9,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from corcheck.model.cell import Platform
 from corcheck.product import layout
-from corcheck.runtimes import dotnet, packs
+from corcheck.runtimes import dotnet, modes, packs
+from corcheck.runtimes.matrix import Choice
 from corcheck.system import host
 
 THROWN = "ExceptionThrown object=Harness.Marker"
@@ -22,7 +24,12 @@ PATIENCE = 300  # seconds after which a test gives up; it asserts nothing about 
 HANG_LIMIT = "8"  # --timeout for an app that hangs: ample time to get there
 MAJORS = [str(major) for major in dotnet.MAJORS]
 DEFAULT, NEWEST = str(dotnet.DEFAULT_MAJOR), MAJORS[-1]
-RUNTIME = os.environ.get("FAULTS_RUNTIME", DEFAULT)  # for the tests that name no runtime
+# The cell of the tests that name none. ci/matrix moves them to the others.
+RUNTIME = os.environ.get("FAULTS_RUNTIME", DEFAULT)
+PLATFORM = Platform(
+    os.environ.get("FAULTS_OS", host.platform().os), os.environ.get("FAULTS_ARCH", host.arch())
+)
+CELL = Choice(RUNTIME, PLATFORM, modes.DEFAULT)
 
 
 @dataclass
@@ -88,8 +95,7 @@ class Shell:
         return self.finish(self.start([*CORCHECK, *arguments], env), **finish)
 
     def run(self, *arguments, **how):
-        cell = ["--runtime", RUNTIME] * (RUNTIME != DEFAULT)
-        return self.corcheck("run", "--json", "report.json", *cell, *arguments, **how)
+        return self.corcheck("run", "--json", "report.json", *CELL.arguments, *arguments, **how)
 
     def record(self, *arguments, env=None, stdin=""):
         start = ["record", "--json", "report.json", "-o", "trace"]
@@ -141,9 +147,9 @@ class Unruly:
 
 
 @functools.cache
-def runtime(wanted=RUNTIME):
+def runtime(wanted=RUNTIME, platform=PLATFORM):
     """It is fetched if it is not installed."""
-    return dotnet.installed(wanted, host.platform()) or packs.get(wanted, host.platform())
+    return dotnet.installed(wanted, platform) or packs.get(wanted, platform)
 
 
 def app_command(name):

@@ -3,12 +3,16 @@
 from corcheck.inject import kinds
 from corcheck.inject.kinds import shortages
 from corcheck.product import catalogue, layout
-from support import HANG_LIMIT
+from support import HANG_LIMIT, PLATFORM
 
 NEAR_MISS = "CORCHECK_NEAR_MISS=1"
 CATCHES = layout.CHECKS / "exceptions/catch-in-caller.check"
 WRAPPED = layout.library("subject_wrapped")
-HIDDEN = {name: fault for name, fault in catalogue.faults().items() if fault.inject}
+HIDDEN = {
+    name: fault
+    for name, fault in catalogue.faults().items()
+    if fault.inject and fault.exists_on(PLATFORM)
+}
 
 
 def only(*wanted):

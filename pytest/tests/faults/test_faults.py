@@ -4,7 +4,6 @@ They are many, so they run in this process, through the session that `corcheck r
 """
 
 import functools
-import os
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,6 @@ import launching
 from corcheck.judge import blame, status, verdict
 from corcheck.launch import launcher
 from corcheck.launch.request import Scenario
-from corcheck.model.cell import Platform
 from corcheck.model.evidence import Profiling
 from corcheck.model.result import Outcome
 from corcheck.model.rule import NEAR_MISS
@@ -23,8 +21,7 @@ from corcheck.runtimes import matrix
 from corcheck.session import context, executor, preflight, scenarios
 from corcheck.session.options import Options
 from corcheck.subjects import naming
-from corcheck.system import host
-from support import DEFAULT, HANG_LIMIT, NEWEST, PATIENCE, RUNTIME
+from support import DEFAULT, HANG_LIMIT, NEWEST, PATIENCE, PLATFORM, RUNTIME
 
 # These are about the whole process, and the harness judges them.
 FAMILIES_WITHOUT_SITE = {"app", "load"}
@@ -72,12 +69,10 @@ EXPLANATIONS = {
 }
 
 # ci/matrix runs this file in the other cells too.
-ARCH = os.environ.get("FAULTS_ARCH", host.arch())
 PLAIN = {
     name: fault
     for name, fault in catalogue.faults().items()
-    if not (fault.inject or fault.needs_fuzz)
-    and fault.exists_on(Platform(host.platform().os, ARCH))
+    if not (fault.inject or fault.needs_fuzz) and fault.exists_on(PLATFORM)
 }
 each_fault = pytest.mark.parametrize("fault", PLAIN.values(), ids=PLAIN)
 
@@ -89,7 +84,8 @@ def kept_with_the_test(tmp_path, monkeypatch):
 
 @functools.cache
 def runtime_of(wanted):
-    (found,) = preflight.runtimes(Options(choices=matrix.choices(wanted, ARCH, "default"))).values()
+    cells = matrix.choices(wanted, PLATFORM.arch, "default", PLATFORM.os)
+    (found,) = preflight.runtimes(Options(choices=cells)).values()
     return found
 
 

@@ -1,6 +1,5 @@
 """The guarded heap, on C++ profilers that corcheck has not built."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -10,11 +9,10 @@ import tiny
 from corcheck.model.cell import MACHINES
 from corcheck.product import layout
 from corcheck.system import host
-from support import Shell
+from support import PLATFORM, Shell
 
 HERE = Path(__file__).parent
 STARTUP = layout.CHECKS / "loader/startup.check"
-ARCH = os.environ.get("FAULTS_ARCH", host.arch())
 
 # The functions of heap_bugs.cpp at which each rule must report, once.
 BUGS = {
@@ -78,7 +76,7 @@ void *realloc(size_t *old, size_t size)
 
 
 def build(source, library, *flags):
-    compiler = "c++" if host.arch() == ARCH else f"{MACHINES[ARCH]}-linux-gnu-g++"
+    compiler = "c++" if host.arch() == PLATFORM.arch else f"{MACHINES[PLATFORM.arch]}-linux-gnu-g++"
     c_half = library.with_suffix(".o")
     as_c = ["-c", "-w", "-DON_INITIALIZE=elsewhere()", "-x", "c", tiny.SOURCE]
     subprocess.run([compiler, "-fPIC", *as_c, "-o", c_half], check=True)
@@ -88,7 +86,7 @@ def build(source, library, *flags):
 
 
 def run(shell, library, *arguments):
-    subject = ["--profiler", library, "--clsid", tiny.CLSID, f"--arch={ARCH}"]
+    subject = ["--profiler", library, "--clsid", tiny.CLSID]
     return shell.run(STARTUP, *subject, *arguments)
 
 

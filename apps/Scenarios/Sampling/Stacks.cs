@@ -63,6 +63,8 @@ public static unsafe class UnusualFrames
         il.Emit(OpCodes.Neg);
         il.Emit(OpCodes.Ret);
         Expect.Equal(-1, dynamic.CreateDelegate<Func<int>>()());
+
+        MarshalledSort(pair, 2, sizeof(int), &Compare);
     }
 
     [UnmanagedCallersOnly]
@@ -74,6 +76,10 @@ public static unsafe class UnusualFrames
 
     [DllImport("libc")]
     private static extern void qsort(void* items, nint count, nint size, delegate* unmanaged<void*, void*, int> compare);
+
+    // Keeping errno is marshalling, so this one is not inlined into its caller.
+    [DllImport("libc", EntryPoint = "qsort", SetLastError = true)]
+    private static extern void MarshalledSort(void* items, nint count, nint size, delegate* unmanaged<void*, void*, int> compare);
 }
 
 // Threads start, throw, collect and end while they are being sampled.

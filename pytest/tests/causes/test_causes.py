@@ -12,7 +12,7 @@ from corcheck.base.errors import SetupError
 from corcheck.inject import replay_key
 from corcheck.model.plan import Plan
 from corcheck.product import api, layout
-from support import EXERCISED, Unruly
+from support import EXERCISED, NEWEST, Unruly
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -95,6 +95,14 @@ def test_a_list_grows_as_the_runtimes_would(shell, witness, tiering, more):
     ran = shell.run(check, *witness("lists"), "--inject")
     grown = {each["method"] for each in struck(ran, "growth")}
     assert grown == {"GetGenerationBounds", "GetNonGCHeapBounds", *more}
+
+
+def test_a_pinvoke_never_tiers_up(shell, witness):
+    """It is the first frame that the scenario's exception searches."""
+    cell = ["--runtime", NEWEST, "--env=DOTNET_TieredCompilation=1"]
+    check, kinds = layout.CHECKS / "interop/compiled.check", {"CORCHECK_INJECT_KINDS": "growth"}
+    ran = shell.run(check, *cell, *witness("lists"), "--inject", env=kinds)
+    assert "GetNativeCodeStartAddresses" in {each["method"] for each in struck(ran, "growth")}
 
 
 def test_a_rejit_begins_between_two_calls(shell, witness):

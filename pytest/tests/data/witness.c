@@ -235,10 +235,20 @@ static void *check_versions(void *subject)
     return NULL;
 }
 
+/* A P/Invoke has no IL, and never gets to another tier. */
+static bool has_il(FunctionID function)
+{
+    ModuleID module;
+    mdToken method;
+    const uint8_t *body;
+    return CC_CALL(info, GetFunctionInfo, function, NULL, &module, &method) == S_OK &&
+           CC_CALL(info, GetILFunctionBody, module, method, &body, NULL) == S_OK;
+}
+
 static HRESULT searching(ICorProfilerCallback11 *self, FunctionID function)
 {
     if (asks("lists"))
-        check_code(function, true);
+        check_code(function, has_il(function));
     if (asks("versions") && !atomic_exchange(&has_worker, true)) {
         MUST(pthread_create(&worker, NULL, check_versions, (void *)function) == 0);
         while (!has_asked)

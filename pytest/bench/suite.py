@@ -98,7 +98,8 @@ def provoking() -> bool:
 
 def matrix() -> bool:
     met = True
-    for limit, *cells in ((X64_SECONDS, "--runtime=8,9,10"), (ARM64_SECONDS, "--arch=arm64")):
+    each_runtime = f"--runtime={','.join(map(str, dotnet.MAJORS))}"
+    for limit, *cells in ((X64_SECONDS, each_runtime), (ARM64_SECONDS, "--arch=arm64")):
         seconds_of("run", *cells, "-k", "catch-in-caller")  # fetches and builds
         taken = seconds_of("run", *cells)
         met &= judge(

@@ -15,7 +15,7 @@ from corcheck.runtimes import matrix
 from corcheck.session import preflight
 from corcheck.session.options import Options
 from corcheck.system import host, qemu
-from support import EXERCISED, THROWN, runtime
+from support import EXERCISED, MAJORS, THROWN, runtime
 
 CATCH = layout.CHECKS / "exceptions/catch-in-caller.check"
 HOST = host.arch()
@@ -27,15 +27,16 @@ def outcomes(ran):
 
 
 def test_each_cell_runs_on_its_own_runtime(shell):
-    lines = """DIFFERS: The version.
-[net8] DEFINE: major=8
-[net9] DEFINE: major=9
-[net10] DEFINE: major=10
-TEXT: t1 ProfilerReady runtime="%{major}.0.{{[0-9]+}}" mask=MONITOR_EXCEPTIONS"""
-    check = shell.check("Throws", lines)
-    ran = shell.run(check, "--runtime", "8,9,10,9", "--junit", "j.xml", "--keep", "logs")
-    assert outcomes(ran) == {(major, "default"): "passed" for major in (8, 9, 10)}, ran.out
-    labels = [f"net{major}-{HOST}" for major in (8, 9, 10)]
+    lines = [
+        "DIFFERS: The version.",
+        *(f"[net{major}] DEFINE: major={major}" for major in MAJORS),
+        'TEXT: t1 ProfilerReady runtime="%{major}.0.{{[0-9]+}}" mask=MONITOR_EXCEPTIONS',
+    ]
+    check = shell.check("Throws", "\n".join(lines))
+    one_twice = ",".join([*MAJORS, MAJORS[1]])
+    ran = shell.run(check, "--runtime", one_twice, "--junit", "j.xml", "--keep", "logs")
+    assert outcomes(ran) == {(int(major), "default"): "passed" for major in MAJORS}, ran.out
+    labels = [f"net{major}-{HOST}" for major in MAJORS]
     assert [(c["cell"], c["status"]) for c in ran.json["cells"]] == [(n, 0) for n in labels]
     cases = ElementTree.parse(shell.directory / "j.xml").iter("testcase")
     assert {case.get("name") for case in cases} == {f"name[{label}]" for label in labels}
@@ -120,7 +121,7 @@ def test_server_gc_on_one_processor_is_refused(shell):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--runtime", "7"], "unknown runtime '7'; choose from 8, 9, 10"),
+        (["--runtime", "7"], f"unknown runtime '7'; choose from {', '.join(MAJORS)}, a later"),
         (["--runtime", "8,,9"], "--runtime: expected names with commas"),
         (["--runtime", "./missing"], "no such file or directory"),
         (["--runtime", "./"], "no Linux runtime is there"),

@@ -1,5 +1,6 @@
 /* The lists are as measured on .NET 8, 9 and 10, by making each request from one thread while
- * another stood still in each callback. A ReJIT request suspends nothing on those. */
+ * another stood still in each callback. On .NET 11 each callback has the mode that it has on 10.
+ * A ReJIT request suspends nothing on any of them. */
 #include "layer/watch/lock/runtime.h"
 
 #include "api/gc_callbacks.h"

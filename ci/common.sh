@@ -60,7 +60,8 @@ conclude() {
 # Keeps a profiler that the caller has configured out of the SDK's own processes.
 forget_profiler() {
     unset "${!CORECLR_@}" "${!COR_@}" "${!CORCHECK_@}" "${!COMPlus_@}" "${!DOTNET_PROFILER@}" \
-        DOTNET_ENABLE_PROFILING DOTNET_STARTUP_HOOKS DOTNET_DiagnosticPorts
+        DOTNET_ENABLE_PROFILING "${!DOTNET_NOTIFICATION_PROFILERS@}" \
+        DOTNET_ENABLE_NOTIFICATION_PROFILERS DOTNET_STARTUP_HOOKS DOTNET_DiagnosticPorts
 }
 
 # Prints the first dotnet that has a recent enough SDK. dotnet.py searches the same places.

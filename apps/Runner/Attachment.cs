@@ -19,7 +19,7 @@ public static unsafe class Attachment
 
     /// <summary>The profiler's own library, whether or not it is under the layer.</summary>
     public static string? Library =>
-        Setting("CORCHECK_SUBJECT") ?? Setting("CORCHECK_ATTACH") ?? Setting("CORECLR_PROFILER_PATH");
+        Setting("CORCHECK_SUBJECT") ?? Setting("CORCHECK_ATTACH") ?? Activation.Library;
 
     /// <summary>Whether the profiler is corcheck's reference, which promises more than the API demands.</summary>
     public static bool IsReference => Setting("CORCHECK_DETACH_LEAVES_NOTHING") is not null;

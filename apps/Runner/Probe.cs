@@ -11,7 +11,7 @@ internal static class Probe
     {
         foreach (DictionaryEntry variable in Environment.GetEnvironmentVariables())
         {
-            if (variable.Key is string name && name.StartsWith("CORECLR_", StringComparison.Ordinal))
+            if (variable.Key is string name && name.Contains("_PROFILER", StringComparison.Ordinal))
             {
                 Result.Write($"variable {name}={variable.Value}");
             }

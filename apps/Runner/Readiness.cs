@@ -10,7 +10,7 @@ internal static class Readiness
 
     /// <summary>Returns null once the profiler is ready, or else what never happened.</summary>
     public static string? Await() =>
-        Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") is null or "" or "0"
+        !Activation.IsEnabled
         || Environment.GetEnvironmentVariable("CORCHECK_ATTACH") is not null
             ? null
             : AwaitProfiler();

@@ -33,10 +33,10 @@ def activation(library):
     }
 
 
-def really_loads(variables, directory):
+def really_loads(variables, directory, on=None):
     """With nothing of corcheck in the way."""
     app = subprocess.run(
-        runtime().command(layout.RUNNER, "--probe"),
+        (on or runtime()).command(layout.RUNNER, "--probe"),
         env={**os.environ, "TMPDIR": str(directory), **variables},
         cwd=directory,
         capture_output=True,

@@ -49,7 +49,7 @@ internal sealed class Batch(Job job, Module module, Journal journal)
     private static unsafe bool MayRejit() =>
         Environment.GetEnvironmentVariable("CORCHECK_LAYER") is string layer
             ? ((delegate* unmanaged<int>)NativeLibrary.GetExport(NativeLibrary.Load(layer), "corcheck_may_rejit"))() != 0
-            : Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1";
+            : Activation.IsEnabled;
 
     // Since .NET 9, PrepareMethod silently passes over a virtual method that has no entry point yet.
     private static void GiveEntryPoint(Compiled each)

@@ -21,7 +21,7 @@ internal abstract class Comparison
         StartWrapping();
         List<(Sample Sample, Rewritten Rewrite)> waiting = [.. samples.Select(sample => (sample, new Rewritten(ModuleOf(sample), sample.Token)))];
         waiting.RemoveAll(each => IsOutOfTime || IsSettled(each.Sample, each.Rewrite));
-        bool isUnwatched = !Rewritten.HasLayer && Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1";
+        bool isUnwatched = !Rewritten.HasLayer && Activation.IsEnabled;
         if (waiting.Count > 0 && (isUnwatched || waiting[0].Rewrite.MayBeRejitted))
         {
             AwaitRejits(waiting);

@@ -6,7 +6,7 @@ internal sealed class Marker : Exception;
 internal static class Probe
 {
     /// <summary>False in the control run, so that an app can play a profiler's victim.</summary>
-    public static bool IsProfiled => Variable("CORECLR_ENABLE_PROFILING") == "1";
+    public static bool IsProfiled => Activation.IsEnabled;
 
     public static string? Variable(string name) => Environment.GetEnvironmentVariable(name);
 

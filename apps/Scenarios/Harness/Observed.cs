@@ -10,7 +10,7 @@ public static class Observed
         var variables = Environment.GetEnvironmentVariables();
         foreach (string name in variables.Keys.Cast<string>().Order(StringComparer.Ordinal))
         {
-            if (name.StartsWith("CORECLR_", StringComparison.Ordinal))
+            if (name.StartsWith("CORECLR_", StringComparison.Ordinal) || name.StartsWith("DOTNET_PROFILER", StringComparison.Ordinal))
             {
                 Console.WriteLine($"managed {name}={variables[name]}");
             }

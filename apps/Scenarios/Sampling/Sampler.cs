@@ -39,9 +39,9 @@ internal static unsafe class Sampler
     public static bool IsReference => rounds != null;
 
     private static long* Find() =>
-        Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1"
+        Activation.IsEnabled
         && Environment.GetEnvironmentVariable("CORCHECK_SAMPLE_INTERVAL") is not null
-        && NativeLibrary.TryLoad(Environment.GetEnvironmentVariable("CORECLR_PROFILER_PATH") ?? "", out nint library)
+        && NativeLibrary.TryLoad(Activation.Library ?? "", out nint library)
         && NativeLibrary.TryGetExport(library, "corcheck_sample_rounds", out nint export)
             ? (long*)export
             : null;

@@ -17,7 +17,7 @@ public static class Driver
     {
         // Before any shape is loaded, since that is when some profilers rewrite.
         var layer = Layer.Watch();
-        bool MayRejit() => layer?.MayRejit ?? Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1";
+        bool MayRejit() => layer?.MayRejit ?? Activation.IsEnabled;
         using var journal = new Journal();
         var turns = new Turns(journal, Seconds("CORCHECK_SHAPE_STALL"));
         CorpusMethod[] methods = CorpusManifest.Read();

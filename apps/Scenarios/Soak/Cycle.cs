@@ -42,7 +42,7 @@ internal sealed unsafe class Cycle(string thing, uint least, uint bound)
     // It must go as far as the layer might, or a late crash would be blamed on the layer.
     private Func<uint, bool> AsControl()
     {
-        bool hasProfiler = Environment.GetEnvironmentVariable("CORECLR_ENABLE_PROFILING") == "1";
+        bool hasProfiler = Activation.IsEnabled;
         long end = Environment.TickCount64 + (long)(Limit * 1000 * (hasProfiler ? ShareOfLimit : ControlsShareOfLimit));
         return dead => dead < (hasProfiler ? 2 * bound : least) && Environment.TickCount64 < end;
     }

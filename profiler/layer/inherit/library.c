@@ -9,11 +9,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "layer/inherit/birth.h"
 #include "layer/inherit/death.h"
 #include "layer/inherit/family.h"
 #include "layer/inherit/handlers.h"
@@ -23,10 +22,6 @@
 #include "layer/inherit/runtime.h"
 #include "os/environment.h"
 #include "os/thread.h"
-
-enum {
-    LONGEST_COMMAND = 4096
-};
 
 __attribute__((constructor)) static void start(void)
 {
@@ -38,30 +33,12 @@ __attribute__((constructor)) static void start(void)
     errno = saved_errno;
 }
 
-/* Each word in hexadecimal, after a + if it names a file. */
-static void note_command(int file)
-{
-    static char words[LONGEST_COMMAND + 1], line[4 * LONGEST_COMMAND];
-    int source = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    ssize_t size = read(source, words, LONGEST_COMMAND);
-    close(source);
-    char *out = line;
-    for (const char *word = words; word < words + size; word++) {
-        out = stpcpy(out, access(word, F_OK) == 0 ? " +" : " -");
-        for (; *word; word++)
-            out += snprintf(out, sizeof "ff", "%02x", (unsigned char)*word);
-    }
-    cc_note note = cc_note_of("start");
-    cc_note_number(&note, getpgrp());
-    dprintf(file, "%.*s%s\n", (int)note.size, note.text, line);
-}
-
 static void watch_this_process(uintptr_t runtimes_handler)
 {
     int file = cc_notes_open(getpid(), "", O_CREAT | O_APPEND);
     if (file < 0)
         return;
-    note_command(file);
+    cc_birth_note(file, runtimes_handler);
     close(file);
     cc_runtime_locate(runtimes_handler);
     cc_death_watch();

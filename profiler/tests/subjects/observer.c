@@ -25,7 +25,8 @@ static atomic_bool told_of_threads;
 static void see_variables(const char *when)
 {
     for (char **each = environ; *each; each++) {
-        if (strncmp(*each, "CORECLR_", strlen("CORECLR_")) == 0)
+        if (strncmp(*each, "CORECLR_", strlen("CORECLR_")) == 0 ||
+            strstr(*each, "DOTNET_PROFILER") == *each)
             see("%s %s", when, *each);
     }
 }

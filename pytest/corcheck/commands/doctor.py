@@ -16,25 +16,28 @@ from corcheck.doctor.probe import Probe
 from corcheck.launch import start
 from corcheck.model.subject import Settings, Subject
 from corcheck.runtimes import dotnet, environment
-from corcheck.session import arguments, context
+from corcheck.session import arguments, context, preflight
 from corcheck.session.options import Options
 from corcheck.subjects import activation, placeholders
 
 
 def main(values: Mapping[str, Any]) -> Status:
     report, file = (arguments.optional_path(values[name]) for name in ("json", "config"))
-    return examine(arguments.read(values, any_clsid=True), os.environ, report, file, {})
+    options = arguments.read(values, any_clsid=True)
+    runtime = preflight.one_runtime(values["one_runtime"])
+    return examine(options, runtime, os.environ, report, file, {})
 
 
 def examine(
     options: Options,
+    runtime: dotnet.Runtime,
     inherited: Mapping[str, str],
     report: Path | None,
     config: Path | None,
     facts: Mapping[str, object],
 ) -> Status:
     """In a shell that has the INHERITED variables. FACTS are further keys for the REPORT."""
-    runtime, subject = dotnet.find(), options.subject
+    subject = options.subject
     timeout = options.timeout or (subject and subject.timeout) or start.DEFAULT_TIMEOUT
     if subject and (unset := _unset(subject, options.settings)):
         tell([f"the config takes {listed(unset)} from the environment, which has no such variable"])

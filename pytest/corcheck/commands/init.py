@@ -18,7 +18,7 @@ from corcheck.doctor.probe import Probe
 from corcheck.launch import start
 from corcheck.reports import reproduce
 from corcheck.runtimes import dotnet, environment
-from corcheck.session import arguments
+from corcheck.session import arguments, preflight
 from corcheck.session.options import Options
 from corcheck.subjects import config
 
@@ -26,7 +26,7 @@ _USUAL_FILE = "corcheck.toml"
 
 
 def declare(add: arguments.Add) -> None:
-    shells = "the profiler's library (that of this shell's CORECLR_ variables)"
+    shells = "the profiler's library (that of this shell's variables)"
     add("library", nargs="?", metavar="LIB", type=arguments.file, help=shells)
     add("--profiler", metavar="LIB", type=arguments.file, help="the same as LIB")
     add("--clsid", metavar="GUID", help="its CLSID (the shell's, or the one found in the library)")
@@ -37,6 +37,7 @@ def declare(add: arguments.Add) -> None:
     written = f"the file to write ({_USUAL_FILE})"
     add("-o", "--output", metavar="FILE", type=arguments.file, help=written)
     add("--force", action="store_true", help="replace the file if it exists")
+    arguments.declare_one_runtime(add)
     add("--timeout", metavar="S", type=arguments.seconds, help="kill an app after S seconds (20)")
     add("--json", metavar="FILE", type=arguments.path, help="write the result as JSON")
 
@@ -48,7 +49,8 @@ def main(values: Mapping[str, Any]) -> Status:
     file = Path(os.path.abspath(values["output"] or _USUAL_FILE))
     report = arguments.optional_path(values["json"])
     _claim(file, report, library, force=values["force"])
-    draft = _draft(values, library)
+    runtime = preflight.one_runtime(values["one_runtime"])
+    draft = _draft(values, library, runtime)
     _claim(file, report, draft.library, force=values["force"])  # the search has taken a while
     outfile.write(file, draft.text(file.parent))
     print(*map(one_line, _news(draft, file)), sep="\n", flush=True)
@@ -65,10 +67,11 @@ def main(values: Mapping[str, Any]) -> Status:
         "from_environment": draft.referred,
         "left_out": draft.left_out,
     }
-    status = doctor.examine(options, inherited, report, file, facts)
+    status = doctor.examine(options, runtime, inherited, report, file, facts)
     command = "run" if status == Status.PASSED else "doctor"
     step = "next" if status == Status.PASSED else "mend the config or the profiler, then"
-    print(f"{step}: {reproduce.our_command([command, '--config', short_path(file)])}")
+    words = [command, "--config", short_path(file), *runtime.arguments]
+    print(f"{step}: {reproduce.our_command(words)}")
     return status
 
 
@@ -81,7 +84,7 @@ def _claim(file: Path, report: Path | None, library: Path | None, *, force: bool
         raise SetupError(f"{short_path(file)} is no regular file, so doctor could not read it")
 
 
-def _draft(values: Mapping[str, Any], library: Path | None) -> Draft:
+def _draft(values: Mapping[str, Any], library: Path | None, runtime: dotnet.Runtime) -> Draft:
     settings = [environment.parse_setting(each) for each in values["env"] or []]
     if values["launcher"] is not None:
         try:
@@ -93,7 +96,7 @@ def _draft(values: Mapping[str, Any], library: Path | None) -> Draft:
         return survey.of_launcher(words, library, values["clsid"], settings)
     with tempfile.TemporaryDirectory(prefix="corcheck-", ignore_cleanup_errors=True) as scratch:
         timeout = values["timeout"] or start.DEFAULT_TIMEOUT
-        probe = Probe(dotnet.find(), Path(scratch).absolute(), timeout)
+        probe = Probe(runtime, Path(scratch).absolute(), timeout)
         return survey.of_library(library, values["clsid"], settings, probe)
 
 

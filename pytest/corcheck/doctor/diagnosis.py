@@ -15,6 +15,7 @@ from corcheck.doctor import activity, library_file, linking
 from corcheck.doctor.activity import Activity
 from corcheck.doctor.probe import Probe, Run
 from corcheck.model.subject import Subject
+from corcheck.runtimes.lookup import CLSID
 from corcheck.subjects import activation as names
 from corcheck.subjects.cause import Cause
 from corcheck.system import linker
@@ -48,11 +49,11 @@ class Diagnosis:
 
 def diagnose(given: Mapping[str, str], chosen: Subject | None, probe: Probe) -> Diagnosis:
     actual = names.with_subject(given, chosen) if chosen else dict(given)
-    meant = names.respelled(actual)
-    prefixes = [_note(cause) if chosen else cause for cause in names.wrong_prefixes(given)]
-    causes = [*prefixes, *names.obstacles(meant, chosen)]
-    named = meant.get(names.path_variable(meant), "")
-    written = str(chosen.library) if chosen else named
+    lookup = probe.runtime.lookup
+    meant = names.respelled(actual, lookup)
+    prefixes = [_note(cause) if chosen else cause for cause in names.wrong_prefixes(given, lookup)]
+    causes = [*prefixes, *names.obstacles(meant, chosen, lookup)]
+    written = str(chosen.library) if chosen else lookup.path(meant)
     if not written:
         return Diagnosis(causes)
     library = linker.locate(written, actual)
@@ -67,9 +68,9 @@ def diagnose(given: Mapping[str, str], chosen: Subject | None, probe: Probe) -> 
     )
     run = None if diverted or meant != actual else probe.run(actual, library)
     loaded = run is not None and run.loaded
-    identity = names.intended_clsid(chosen.clsid if chosen else meant.get(names.CLSID, ""))
+    identity = names.intended_clsid(chosen.clsid if chosen else lookup.value(meant, CLSID))
     if run is None or (run.summary is None and causes):
-        actual = names.repaired(meant, identity or _NO_CLSID)
+        actual = names.repaired(meant, identity or _NO_CLSID, lookup)
         run = probe.run(actual, library)
     shown = probe.explain(run, actual)
     if identity is None:  # what the library makes of a made-up CLSID means nothing

@@ -25,7 +25,7 @@ def examine(
     if built := build.of(library, runtime.platform, variables):
         for each in built.runtimes:
             variables = {**variables, **linker.preloading(each, variables, scratch)}
-    if (linking := linker.trace(library, runtime.host, variables, scratch)) is None:
+    if (linking := linker.trace(library, runtime.program, variables, scratch)) is None:
         return
     for name in linking.absent:
         yield Cause("load.missing-dependency", f"{library.name} needs {name}, which is not found")

@@ -12,9 +12,9 @@ from corcheck.model.sanitizer import Sanitized
 from corcheck.model.summary import Summary
 from corcheck.product import layout
 from corcheck.runtimes.dotnet import Runtime
+from corcheck.runtimes.lookup import CLSID, ENABLE
 from corcheck.sanitizers import build
 from corcheck.sanitizers import process as sanitizing
-from corcheck.subjects import activation
 from corcheck.subjects.cause import Cause
 from corcheck.system import files, linker, process
 from corcheck.traces import summaries
@@ -60,7 +60,7 @@ class Probe:
         """
         directory = Path(tempfile.mkdtemp(dir=self.scratch))
         result, log, record = directory / "result", directory / "output", directory / "trace"
-        changes = {"CORCHECK_RESULT": str(result)}
+        changes, lookup = {"CORCHECK_RESULT": str(result)}, self.runtime.lookup
         description = directory / "description"
         changes |= {"CORCHECK_DESCRIPTION": str(description)} if work else {}
         if variables.get("CORCHECK_TRACE"):
@@ -68,13 +68,13 @@ class Probe:
         if library:
             layer = str(layout.for_platform(layout.LAYER, self.runtime.platform))
             changes |= {
-                activation.path_variable(variables): layer,
+                lookup.path_name(variables): layer,
                 "CORCHECK_LAYER": layer,
                 "CORCHECK_SUBJECT": str(library),
                 "CORCHECK_LAYER_TRACE": str(record),
             }
         else:
-            changes[activation.ENABLE] = "0"
+            changes[lookup.name(variables, ENABLE)] = "0"
         command = self.runtime.command(layout.built(layout.RUNNER), "--probe")
         variables, platform = {**variables, **changes}, self.runtime.platform
         if built := library and build.of(library, platform, variables):
@@ -106,7 +106,7 @@ class Probe:
         elif not run.survived:
             causes.append(self._death(run, variables))
         elif run.summary is None:
-            causes += _injections(run, variables)
+            causes += _injections(run, variables, self.runtime)
         return causes
 
     def _death(self, run: Run, variables: Mapping[str, str]) -> Cause:
@@ -135,14 +135,15 @@ class Probe:
         return f"ended with {describe_exit(run.ended.status)}"
 
 
-def _injections(run: Run, variables: Mapping[str, str]) -> list[Cause]:
+def _injections(run: Run, variables: Mapping[str, str], runtime: Runtime) -> list[Cause]:
     """Another profiler's variables, set from inside the process before the runtime read them."""
-    given = {**variables, activation.path_variable(variables): str(layout.LAYER)}
+    layer = layout.twin(layout.LAYER, runtime.platform)
+    given = {**variables, runtime.lookup.path_name(variables): str(layer)}
     seen = (rest.partition("=")[::2] for kind, rest in run.facts if kind == "variable")
     changed = [
         f"{name}='{value}'"
         for name, value in sorted(seen)
-        if name.startswith(activation.CLSID) and value != given.get(name, "")
+        if name.startswith(runtime.lookup.names(CLSID)) and value != given.get(name, "")
     ]
     if not changed:
         return []

@@ -8,7 +8,7 @@ from corcheck.base.text import describe_ending, describe_exit
 from corcheck.judge import endings, fates, layered, sanitized
 from corcheck.judge.layered import Verdict
 from corcheck.judge.terms import Terms
-from corcheck.model.evidence import NOT_YET_AVAILABLE, Evidence, Exit, Process, Profiling
+from corcheck.model.evidence import NOT_YET_AVAILABLE, Bypass, Evidence, Exit, Process, Profiling
 from corcheck.model.finding import Finding
 from corcheck.model.result import FromProcess, Outcome, Result, SubjectDetails
 from corcheck.model.summary import Summary
@@ -49,6 +49,8 @@ def judge(evidence: Evidence, terms: Terms) -> list[Result]:
     run = _Run(evidence, terms)
     if evidence.profiling is Profiling.LAYERED:
         results = _without_declines([run.under_layer(each) for each in evidence.processes])
+        # If none had the layer, the load's finding says why.
+        results += [run.around_layer(each) for each in evidence.bypasses if results]
     elif evidence.profiling is Profiling.DIRECT:
         results = [run.without_layer(each) for each in evidence.processes]
         if results and not any(result.subject.loaded for result in results):
@@ -151,6 +153,14 @@ class _Run:
         if not result.reason and not result.injection and not ending:
             result = result.but(reason=_remark(process))
         return self._about(process, result)
+
+    def around_layer(self, bypass: Bypass) -> Result:
+        """No other process's pass may speak for it."""
+        reason = (
+            f"the profiler ran outside the layer, from {bypass.setting}; have the command leave"
+            " that variable unset, or set it to the library under test"
+        )
+        return self._about(Process(bypass.pid, bypass.command), self.terms.blank.but(reason=reason))
 
     def without_layer(self, process: Process) -> Result:
         is_top, own = process.pid == self.ended.pid, process.ending

@@ -16,6 +16,7 @@ from corcheck.launch import (
     sanitizing,
     scenario_evidence,
     start,
+    unloaded,
     vigil,
     witness,
 )
@@ -25,10 +26,8 @@ from corcheck.launch.leftovers import Leftovers
 from corcheck.launch.request import Command, Launch, Scenario
 from corcheck.model.ending import Ending
 from corcheck.model.evidence import Evidence, Exit, Process, Profiling
-from corcheck.model.finding import Finding
 from corcheck.model.summary import Summary
-from corcheck.product import catalogue, layout
-from corcheck.subjects import activation, own_launcher
+from corcheck.subjects import own_launcher
 from corcheck.system import linker, process, procfs
 from corcheck.system.files import last_lines
 from corcheck.traces import room, summaries
@@ -66,7 +65,9 @@ def run(launch: Launch, directory: Path) -> Evidence:
         processes = [Process(life.pid) for life in witness.lives(directory)]
     else:
         processes = [_only_process(launch, ended, 0, directory)]
-    processes = list(_with_endings(launch, processes, ended, leftovers, directory))
+    lives = witness.lives(directory)
+    traceless = [life for life in lives if all(life.pid != each.pid for each in processes)]
+    processes = list(_with_endings(launch, processes, lives, ended, leftovers, directory))
     processes = watcher.with_proof(processes) if watcher else processes
 
     processes = sanitizing.with_reports(launch, processes, directory)
@@ -88,7 +89,8 @@ def run(launch: Launch, directory: Path) -> Evidence:
         launch.stop,
         attached=launch.attaches_subject,
         abort_on_finding=bool(launch.trial and launch.trial.abort_on_finding),
-        obstacles=() if all_loaded else _obstacles(launch, variables),
+        obstacles=() if all_loaded else unloaded.obstacles(launch, variables, traceless),
+        bypasses=tuple(unloaded.bypasses(launch, traceless)),
         refusals=tuple(refusals.items()),
         fault_missed=is_fault and not any(summary.fault_fired for summary in own),
         own_errors=tuple(error for summary in own for error in summary.errors),
@@ -187,9 +189,13 @@ def _processes(
 
 
 def _with_endings(
-    launch: Launch, processes: list[Process], ended: Exit, leftovers: Leftovers, directory: Path
+    launch: Launch,
+    processes: list[Process],
+    lives: list[witness.Life],
+    ended: Exit,
+    leftovers: Leftovers,
+    directory: Path,
 ) -> Iterator[Process]:
-    lives = witness.lives(directory)
     subject = launch.subject.library if launch.subject else None
     ended = dataclasses.replace(ended, overdue=(*ended.overdue, *leftovers.overdue))
     for each in processes:
@@ -223,16 +229,3 @@ def _own_traces(directory: Path) -> list[Summary]:
     """Our own profilers, as subjects, say there whether a fault fired and why they failed."""
     found = map(summaries.read_if_possible, sorted(directory.glob(f"{files.TRACE}*")))
     return [summary for summary in found if summary]
-
-
-def _obstacles(launch: Launch, variables: Mapping[str, str]) -> tuple[Finding, ...]:
-    # The runtime answers an attach, so there nothing has to be guessed.
-    if not (launch.has_subject and launch.subject) or launch.attaches_subject:
-        return ()
-    layer, library = str(layout.twin(layout.LAYER, launch.platform)), str(launch.subject.library)
-    meant = {name: library if value == layer else value for name, value in variables.items()}
-    causes = [
-        *activation.wrong_prefixes(meant),
-        *activation.obstacles(activation.respelled(meant), launch.subject),
-    ]
-    return tuple(catalogue.finding(cause.rule, cause.message) for cause in causes)

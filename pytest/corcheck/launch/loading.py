@@ -11,6 +11,7 @@ from corcheck.base.errors import SetupError
 from corcheck.launch.files import COMPANION_TRACE, NEWS
 from corcheck.model.cell import Platform
 from corcheck.product import layout
+from corcheck.runtimes import lookup
 from corcheck.subjects import detach
 from corcheck.system import host
 
@@ -31,20 +32,18 @@ def attached(variables: Mapping[str, str], directory: Path) -> dict[str, str]:
     """The app starts with no profiler. The CORCHECK_ATTACH variables say what to attach."""
     if complaint := detach.complaint(variables.get("CORCHECK_DETACH", "self")):
         raise SetupError(f"CORCHECK_DETACH: {complaint}")
-    kept = {
-        name: value
-        for name, value in variables.items()
-        if not name.startswith(("CORECLR_PROFILER", "CORECLR_ENABLE_PROFILING"))
-    }
+    kept = {n: value for n, value in variables.items() if not n.startswith(lookup.OF_MAIN)}
     if "CORCHECK_LAYER" in kept:
         kept["CORCHECK_LAYER_NEWS"] = str(directory / NEWS)
-    for name in ("CORECLR_PROFILER", "CORECLR_PROFILER_PATH"):
-        if name not in variables:
-            raise SetupError(f"{name} is unset, so there is nothing to attach")
-    return kept | {
-        "CORCHECK_ATTACH": variables["CORECLR_PROFILER_PATH"],
-        "CORCHECK_ATTACH_CLSID": variables["CORECLR_PROFILER"],
-    }
+    # No runtime reads these for an attach, so either prefix will do.
+    for ours, setting in (
+        ("CORCHECK_ATTACH_CLSID", lookup.CLSID),
+        ("CORCHECK_ATTACH", lookup.PATH),
+    ):
+        if not (value := variables.get(setting) or variables.get(lookup.dotnet_name(setting))):
+            raise SetupError(f"{setting} is unset, so there is nothing to attach")
+        kept[ours] = value
+    return kept
 
 
 def self_attached(variables: Mapping[str, str], directory: Path, *, first: bool) -> dict[str, str]:
@@ -68,9 +67,9 @@ def companion(role: str, mask: int, platform: Platform, directory: Path) -> dict
     copy = directory / host.library_file("corcheck_companion")
     shutil.copyfile(layout.for_platform(layout.REFERENCE.library, platform), copy)
     return {
-        "CORECLR_ENABLE_NOTIFICATION_PROFILERS": "1",
+        lookup.ENABLE_LISTED: "1",
         # Relative, because the list has no way to quote. Some runtimes need its last semicolon.
-        "CORECLR_NOTIFICATION_PROFILERS": f"./{copy.name}={_COMPANION_CLSID};",
+        lookup.LIST: f"./{copy.name}={_COMPANION_CLSID};",
         "CORCHECK_COMPANION_TRACE": str(directory / COMPANION_TRACE),
         "CORCHECK_COMPANION_MASK": f"{mask:#x}",
     } | ({} if role == "main" else {"CORCHECK_COMPANION_NOTIFICATION_ONLY": "1"})

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.product import layout
+from corcheck.runtimes import lookup
+from corcheck.system import host
 
 _FILE = "notes"
-_LIST = "CORECLR_NOTIFICATION_PROFILERS"
-_SWITCH = "CORECLR_ENABLE_NOTIFICATION_PROFILERS"
 
 Span = tuple[float, float]  # a start and an end, in seconds of the monotonic clock
 
@@ -46,12 +46,17 @@ def with_stopwatch(variables: Mapping[str, str], directory: Path) -> dict[str, s
 
 
 def _adding(stem: str, variables: Mapping[str, str], directory: Path) -> dict[str, str]:
-    """After those that the subject's own settings load."""
-    name = f"{_LIST}_64" if variables.get(f"{_LIST}_64") else _LIST
-    earlier = variables.get(name, "").rstrip(";") if variables.get(_SWITCH, "0") != "0" else ""
+    """After those that the subject's own settings load, on whichever runtime."""
     ours = f"{layout.built(layout.library(stem))}={layout.REFERENCE.clsid};"
-    listed = f"{earlier};{ours}" if earlier else ours
-    return {**variables, _SWITCH: "1", name: listed, "CORCHECK_NOTES": str(directory / _FILE)}
+    added = {"CORCHECK_NOTES": str(directory / _FILE)}
+    has_dotnet = any(n.startswith(lookup.OF_LISTED) and n.startswith("DOTNET_") for n in variables)
+    for each in lookup.earlier_and_later(host.arch())[: 1 + has_dotnet]:
+        form = each.form(variables, lookup.LIST)
+        is_on = each.value(variables, lookup.ENABLE_LISTED) not in ("", "0")
+        theirs = each.value(variables, form).rstrip(";") if is_on else ""
+        added[each.names(lookup.ENABLE_LISTED)[0]] = "1"
+        added[each.names(form)[0]] = f"{theirs};{ours}" if theirs else ours
+    return {**variables, **added}
 
 
 def read(directory: Path) -> list[Noted]:

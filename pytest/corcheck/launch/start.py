@@ -9,8 +9,8 @@ from corcheck.launch import files, loading, notes, sanitizing, witness
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.product import events, layout
-from corcheck.runtimes import environment
-from corcheck.subjects import detach
+from corcheck.runtimes import environment, lookup
+from corcheck.subjects import activation, detach
 from corcheck.system import host, linker, musl, qemu
 
 DEFAULT_TIMEOUT = 20.0
@@ -71,7 +71,7 @@ def with_profiler(launch: Launch, base: dict[str, str], directory: Path) -> dict
     """BASE, then the subject's variables, then the launch's own settings."""
     trial, subject = launch.trial, launch.subject
     if launch.profiling is Profiling.BARE:
-        return environment.overridden(base, [*launch.settings, ("CORECLR_ENABLE_PROFILING", "0")])
+        return environment.overridden(base, [*launch.settings, *environment.PROFILING_OFF])
     if launch.profiling is Profiling.REFERENCE:
         return environment.overridden(base, launch.settings)
 
@@ -81,13 +81,17 @@ def with_profiler(launch: Launch, base: dict[str, str], directory: Path) -> dict
         variables["CORCHECK_DETACH"] = detach.OURS
     own = trial.settings(launch.platform, directory)
     variables = environment.overridden(variables, [*own, *launch.settings])
+    # A launcher or a config names one build, and this cell may need another.
+    builds = {os.path.realpath(each) for each in subject.libraries.values()}
+    for name, _ in own:
+        if name in lookup.PATHS and os.path.realpath(variables.get(name, "")) in builds:
+            variables[name] = str(subject.library)
     if launch.profiling is Profiling.DIRECT:
         return variables
 
     layer = str(layout.for_platform(layout.LAYER, launch.platform))
-    for name, value in variables.items():
-        is_path = name.startswith("CORECLR_PROFILER_PATH")
-        if is_path and os.path.realpath(value) == os.path.realpath(subject.library):
+    for name in filter(variables.get, lookup.PATHS):
+        if activation.same_file(variables[name], str(subject.library)):
             variables[name] = layer
     variables["CORCHECK_LAYER"], variables["CORCHECK_SUBJECT"] = layer, str(subject.library)
     variables["CORCHECK_LAYER_TRACE"] = str(directory / files.LAYER_TRACE)
@@ -155,6 +159,7 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
         variables.pop("CORCHECK_DETACH", None)
     if launch.profiling is not Profiling.BARE:
         if check.companion:
+            variables = {n: v for n, v in variables.items() if not n.startswith(lookup.OF_LISTED)}
             variables |= loading.companion(check.companion, check.mask, runtime.platform, directory)
         if launch.attaches_subject or (check.attaches and not launch.has_subject):
             variables = loading.self_attached(variables, directory, first=not check.attaches)

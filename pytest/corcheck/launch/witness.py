@@ -42,6 +42,8 @@ class Life:
     group: int = 0
     words: Sequence[str] = ()
     names_a_file: Sequence[bool] = ()  # for each word
+    runtime: Path | None = None  # the file that has its code
+    variables: dict[str, str] = field(default_factory=dict)  # those that decide a profiler's load
     signals: list[_Event] = field(default_factory=list)
     handled: list[_Event] = field(default_factory=list)  # crashes that went to a handler
     threads: list[Noted] = field(default_factory=list)
@@ -105,12 +107,16 @@ def _read(directory: Path, pid: int) -> list[Life]:
         with contextlib.suppress(ValueError, IndexError):  # a full disk has cut it short
             kind, at_ns, *rest = line.split(" ")
             if kind == "start":
-                words = [os.fsdecode(bytes.fromhex(word[1:])) for word in rest[1:]]
+                words = [_text(word[1:]) for word in rest[1:]]
                 exist = [word[0] == "+" for word in rest[1:]]
                 found.append(Life(pid, int(at_ns), int(rest[0]), words, exist))
             elif not found[-1].reaped:  # after that, the ID is another process's
                 _add(found[-1], kind, int(at_ns), rest)
     return found
+
+
+def _text(hexadecimal: str) -> str:
+    return os.fsdecode(bytes.fromhex(hexadecimal))
 
 
 def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
@@ -128,6 +134,10 @@ def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
         life.sent.append(Sent(int(rest[2]), int(rest[0]), at_ns))
     elif kind == "reaped":
         life.reaped = Reaped(life.pid, int(rest[0]), at_ns)
+    elif kind == "runtime":
+        life.runtime = Path(_text(rest[0]))
+    elif kind == "variable":
+        life.variables.setdefault(*_text(rest[0]).partition("=")[::2])
     elif kind == "called":
         life.has_called_roll = True
     elif kind == "injected":

@@ -148,6 +148,15 @@ class ScenarioEvidence:
 
 
 @dataclass(frozen=True)
+class Bypass:
+    """A process that was given the subject's CLSID, and a library that is not the layer."""
+
+    pid: int
+    command: str | None
+    setting: str  # the variable that names the library, with its value
+
+
+@dataclass(frozen=True)
 class Evidence:
     profiling: Profiling
     directory: Path  # with the run's traces and logs
@@ -164,6 +173,7 @@ class Evidence:
     attached: bool = False
     abort_on_finding: bool = False
     obstacles: tuple[Finding, ...] = ()  # what in the variables keeps it from loading
+    bypasses: tuple[Bypass, ...] = ()
     refusals: tuple[tuple[int, int], ...] = ()  # each process that took a request to attach
     fault_missed: bool = False  # the subject is one of our faults, and that never fired
     own_errors: tuple[str, ...] = ()  # what one of our profilers wrote in its own trace

@@ -12,7 +12,8 @@ from pathlib import Path
 from corcheck.base.errors import SetupError
 from corcheck.model.cell import Cell, Platform
 from corcheck.product import layout
-from corcheck.runtimes import modes, stand_in
+from corcheck.runtimes import lookup, modes, stand_in
+from corcheck.runtimes.lookup import Lookup
 from corcheck.system import elf, host, musl, qemu
 
 # The versions that corcheck is tested on. A later one can be named too, and is tried.
@@ -23,6 +24,7 @@ FRAMEWORKS = "shared/Microsoft.NETCore.App"
 WEB_FRAMEWORKS = "shared/Microsoft.AspNetCore.App"
 VERSION = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,5})(-[0-9A-Za-z.-]{1,60})?")
 
+_STAMP = re.compile(rb"@\(#\)Version (\d{1,3})\.")
 _LISTED_RUNTIME = re.compile(r"^Microsoft\.NETCore\.App \S+ \[(.+)\]$", re.M)
 
 
@@ -52,6 +54,10 @@ class Runtime:
         return Cell(*known, self.label, self.arguments, self.among_others)
 
     @property
+    def lookup(self) -> Lookup:
+        return lookup.of(self.major, self.arch)
+
+    @property
     def framework(self) -> Path:
         return self.host.parent / FRAMEWORKS / self.version
 
@@ -75,6 +81,11 @@ class Runtime:
     def command(self, assembly: Path, *arguments: str) -> list[str]:
         start = [*qemu.prefix(self.arch), *map(str, self._launcher())]
         return [*start, "exec", "--fx-version", self.version, str(assembly), *arguments]
+
+    @property
+    def program(self) -> Path:
+        """The one that starts its apps."""
+        return self._launcher()[0]
 
     def _launcher(self) -> tuple[Path, ...]:
         # An installation's own program would not find the C++ libraries.
@@ -112,6 +123,16 @@ def in_root(root: Path, wanted: str = "") -> Runtime | None:
     return Runtime(root / "dotnet", version, found[version]) if version else None
 
 
+def major_of(binary: Path) -> int | None:
+    """Of the runtime in that library, or in that single-file app."""
+    try:
+        with elf.mapped(binary) as image:
+            stamp = _STAMP.search(image)
+            return int(stamp[1]) if stamp else None
+    except (OSError, ValueError):  # the command may have deleted it
+        return None
+
+
 def installed(wanted: str, platform: Platform) -> Runtime | None:
     """From the first installation that has one."""
     found = (in_root(root, wanted) for program in hosts() for root in _roots(program))
@@ -147,7 +168,7 @@ def ask(program: str, *arguments: str) -> str:
 
 def run(program: str, *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
     quiet = {
-        "CORECLR_ENABLE_PROFILING": "0",
+        **dict.fromkeys(lookup.spellings(lookup.ENABLE, lookup.ENABLE_LISTED), "0"),
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
         "DOTNET_NOLOGO": "1",
         "DOTNET_CLI_TELEMETRY_OPTOUT": "1",

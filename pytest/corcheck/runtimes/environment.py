@@ -5,6 +5,7 @@ from pathlib import Path
 
 from corcheck.model.cell import Platform
 from corcheck.product import layout
+from corcheck.runtimes import lookup
 from corcheck.system import host
 
 # What a canonical log needs in order to repeat. The runtime reads numbers as hexadecimal.
@@ -22,27 +23,15 @@ PATTERN_LISTS = tuple(
 )
 
 _RUNTIME_PREFIXES = ("CORECLR_", "COR_", "CORCHECK_", "COMPlus_", "DOTNET_")
-_DIVERTING_PREFIXES = (
-    "CORCHECK_",
-    *(
-        prefix + name
-        for prefix in ("CORECLR_", "DOTNET_")
-        for name in (
-            "PROFILER",
-            "ENABLE_PROFILING",
-            "NOTIFICATION_PROF",
-            "ENABLE_NOTIFICATION_PROF",
-        )
-    ),
-)
+_DIVERTING_PREFIXES = ("CORCHECK_", *lookup.OF_MAIN, *lookup.OF_LISTED)
+
+# Settings under which no runtime starts a main profiler.
+PROFILING_OFF = ((lookup.ENABLE, "0"), (lookup.dotnet_name(lookup.ENABLE), ""))
 
 
 def activation(library: Path, clsid: str) -> dict[str, str]:
-    return {
-        "CORECLR_ENABLE_PROFILING": "1",
-        "CORECLR_PROFILER": clsid,
-        "CORECLR_PROFILER_PATH": str(library),
-    }
+    """With the names that every runtime reads."""
+    return {lookup.ENABLE: "1", lookup.CLSID: clsid, lookup.PATH: str(library)}
 
 
 def of_our_profiler(

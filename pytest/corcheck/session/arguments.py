@@ -105,6 +105,11 @@ def declare_scenarios(add: Add) -> None:
     add("--keep", metavar="DIR", type=path, help=keep)
 
 
+def declare_one_runtime(add: Add) -> None:
+    one = f"{dotnet.LISTED_MAJORS}, a whole version or a path; a missing one is fetched (10)"
+    add("--runtime", metavar="ONE", dest="one_runtime", help=one)
+
+
 def declare_reports(add: Add) -> None:
     for option, form in REPORTS.items():
         add(option, metavar="FILE", type=path, help=f"write the results as {form}")

@@ -16,7 +16,7 @@ from corcheck.model.check import Check
 from corcheck.model.evidence import Profiling
 from corcheck.model.result import Result
 from corcheck.product import api, catalogue, layout
-from corcheck.runtimes import dotnet, modes
+from corcheck.runtimes import dotnet, matrix, modes
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.runtimes.matrix import Choice
 from corcheck.session.options import Options
@@ -41,6 +41,19 @@ def runtimes(options: Options) -> dict[str, Runtime]:
         if not all(fault.shows_on(runtime.major) for runtime in found.values()):
             tell([f"{fault.name} is a fault only on {fault.runtimes}"])
     return found
+
+
+def one_runtime(wanted: str | None) -> Runtime:
+    """For a command that has no matrix. With none WANTED, nothing is fetched."""
+    if wanted is None:
+        return dotnet.find()
+    cell, *others = matrix.choices(wanted, None, modes.DEFAULT)
+    if others:
+        raise SetupError("this command takes one --runtime; run it once for each")
+    if cell.platform.arch != host.arch():
+        raise SetupError(f"--runtime {wanted} is for {cell.platform.arch}, not for this machine")
+    require_platform(cell.platform)
+    return _runtime_of(cell, among_others=False)
 
 
 def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> None:

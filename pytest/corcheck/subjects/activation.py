@@ -1,4 +1,4 @@
-"""What in an environment stops or diverts the load of a profiler, as the runtime reads it."""
+"""What in an environment stops or diverts the load of a profiler, as one runtime reads it."""
 
 import difflib
 import os
@@ -7,12 +7,9 @@ from collections.abc import Iterator, Mapping
 
 from corcheck.base.text import clipped
 from corcheck.model.subject import Subject
+from corcheck.runtimes.lookup import CLSID, ENABLE, PATH, Lookup
 from corcheck.subjects import clsid
 from corcheck.subjects.cause import Cause
-from corcheck.system import host
-
-ENABLE, CLSID, PATH = "CORECLR_ENABLE_PROFILING", "CORECLR_PROFILER", "CORECLR_PROFILER_PATH"
-PATH_64 = f"{PATH}_64"
 
 _OTHER_PREFIXES = {"DOTNET_": "load.dotnet-prefix", "COR_": "load.cor-prefix"}
 _NUMBER = re.compile(r"\s*[+-]?(?:0[xX])?([0-9A-Fa-f]+)", re.ASCII)
@@ -20,20 +17,17 @@ _NUMBER = re.compile(r"\s*[+-]?(?:0[xX])?([0-9A-Fa-f]+)", re.ASCII)
 Variables = Mapping[str, str]
 
 
-def path_variable(variables: Variables) -> str:
-    """The one that the runtime uses. To it, an empty variable is an unset one."""
-    return PATH_64 if variables.get(PATH_64) else PATH
-
-
-def library_in(variables: Variables) -> str:
+def library_in(variables: Variables, lookup: Lookup) -> str:
     """The path that is meant, if under a wrong prefix. Empty if there is none."""
-    meant = respelled(variables)
-    own = meant.get(f"{PATH}_ARM64", "") if host.arch() == "arm64" else ""
-    return own or meant.get(path_variable(meant), "")
+    return lookup.path(respelled(variables, lookup))
 
 
-def clsid_in(variables: Variables) -> str:
-    return respelled(variables).get(CLSID, "")
+def clsid_in(variables: Variables, lookup: Lookup) -> str:
+    return lookup.value(respelled(variables, lookup), CLSID)
+
+
+def is_enabled(variables: Variables, lookup: Lookup) -> bool:
+    return bool(_number(lookup.value(variables, ENABLE))) and not any(_switched_off(variables))
 
 
 def same_file(one: str, other: str) -> bool:
@@ -46,47 +40,53 @@ def with_subject(variables: Variables, subject: Subject) -> dict[str, str]:
     return {**variables, **{n: v for n, v in activation.items() if not variables.get(n)}}
 
 
-def respelled(variables: Variables) -> dict[str, str]:
+def respelled(variables: Variables, lookup: Lookup) -> dict[str, str]:
     """With the variables that have a wrong prefix put right."""
     result = dict(variables)
     for prefix in _OTHER_PREFIXES:
-        result |= {right: variables[wrong] for wrong, right in _misspelled(result, prefix)}
+        pairs = _misspelled(result, prefix, lookup)
+        result |= {right: variables[wrong] for wrong, right in pairs}
     return result
 
 
-def repaired(variables: Variables, identity: str) -> dict[str, str]:
+def repaired(variables: Variables, identity: str, lookup: Lookup) -> dict[str, str]:
     """With nothing left in the way, so that the library's own problems can show."""
-    result = {**variables, ENABLE: "1", CLSID: identity}
-    return result | {f"DOTNET_{setting}": "1" for setting, _ in _switched_off(variables)}
+    mended = {lookup.name(variables, ENABLE): "1", lookup.name(variables, CLSID): identity}
+    mended |= {f"DOTNET_{setting}": "1" for setting, _ in _switched_off(variables)}
+    return {**variables, **mended}
 
 
 def intended_clsid(text: str) -> str | None:
     return clsid.normalized(text.strip().strip("\"'"))
 
 
-def wrong_prefixes(variables: Variables) -> Iterator[Cause]:
+def wrong_prefixes(variables: Variables, lookup: Lookup) -> Iterator[Cause]:
     for prefix, rule in _OTHER_PREFIXES.items():
-        if pairs := _misspelled(variables, prefix):
+        if pairs := _misspelled(variables, prefix, lookup):
             wrong, right = (", ".join(names) for names in zip(*pairs, strict=True))
-            yield Cause(rule, f"the runtime does not read {wrong}", f"Set {right} instead.")
+            until = " before .NET 11" * (prefix == "DOTNET_")
+            message = f"the runtime does not read {wrong}{until}"
+            yield Cause(rule, message, f"Set {right} instead.")
 
 
-def obstacles(variables: Variables, subject: Subject | None) -> Iterator[Cause]:
+def obstacles(variables: Variables, subject: Subject | None, lookup: Lookup) -> Iterator[Cause]:
     for _, name in _switched_off(variables):
         yield Cause("load.diagnostics-off", f"{_show(variables, name)} turns profilers off")
-    if not any(variables.get(name) for name in (ENABLE, CLSID, PATH, PATH_64)):
+    if not any(lookup.value(variables, each) for each in (ENABLE, CLSID, *lookup.forms(PATH))):
         fix = f"Set {ENABLE}=1, {CLSID} and {PATH}; or give doctor --profiler and --clsid."
         yield Cause("load.not-enabled", "this environment names no main profiler", fix)
         return
-    if not _number(variables.get(ENABLE, "")):
-        problem = f"{_show(variables, ENABLE)} leaves profiling off"
-        yield Cause("load.not-enabled", _unless_unset(variables, ENABLE, problem))
-    yield from _clsid(variables, subject)
-    yield from _paths(variables, subject)
+    if not _number(lookup.value(variables, ENABLE)):
+        name = lookup.name(variables, ENABLE)
+        problem = f"{_show(variables, name)} leaves profiling off{_despite(variables, name)}"
+        fix = f"Set {name}=1." * (name != ENABLE)
+        yield Cause("load.not-enabled", _unless_unset(variables, name, problem, lookup), fix)
+    yield from _clsid(variables, subject, lookup)
+    yield from _paths(variables, subject, lookup)
 
 
-def _clsid(variables: Variables, subject: Subject | None) -> Iterator[Cause]:
-    written = variables.get(CLSID, "")
+def _clsid(variables: Variables, subject: Subject | None, lookup: Lookup) -> Iterator[Cause]:
+    name, written = lookup.name(variables, CLSID), lookup.value(variables, CLSID)
     if subject and not clsid.runtime_accepts(subject.clsid):
         yield Cause("load.malformed-clsid", clsid.complaint(subject.clsid))
     elif not clsid.runtime_accepts(written):
@@ -95,34 +95,45 @@ def _clsid(variables: Variables, subject: Subject | None) -> Iterator[Cause]:
             flaw = "is not a GUID"
         else:
             flaw = "has something outside its braces" if "{" in written else "has no braces"
-        message = _unless_unset(variables, CLSID, f"{_show(variables, CLSID)} {flaw}")
-        yield Cause("load.malformed-clsid", message, f"Set {CLSID}='{meant}'." if meant else "")
+        problem = f"{_show(variables, name)} {flaw}{_despite(variables, name)}"
+        message = _unless_unset(variables, name, problem, lookup)
+        yield Cause("load.malformed-clsid", message, f"Set {name}='{meant}'." if meant else "")
 
 
-def _paths(variables: Variables, subject: Subject | None) -> Iterator[Cause]:
-    general, specific = variables.get(PATH, ""), variables.get(PATH_64, "")
-    wanted = str(subject.library) if subject else general
-    if not general and not specific:
-        yield Cause("load.missing-file", _unless_unset(variables, PATH, ""))
-    if specific and wanted and not same_file(specific, wanted):
-        yield Cause("load.path-overridden", f"{_show(variables, PATH_64)} wins over {wanted}")
+def _paths(variables: Variables, subject: Subject | None, lookup: Lookup) -> Iterator[Cause]:
+    name, path = lookup.path_name(variables), lookup.path(variables)
+    is_general = lookup.form(variables, PATH) == PATH
+    if not path:
+        yield Cause("load.missing-file", _unless_unset(variables, PATH, "", lookup))
+    if subject:
+        beaten = [] if is_general else [str(subject.library)]
+    else:
+        losers = (*lookup.names(lookup.form(variables, PATH)), *lookup.names(PATH))
+        beaten = [variables[each] for each in losers if variables.get(each)]
+    if other := next((each for each in beaten if not same_file(path, each)), None):
+        fix = f"Unset {name}, or set both variables to the same library."
+        yield Cause("load.path-overridden", f"{_show(variables, name)} wins over {other}", fix)
     if subject:
         others = []
-        named, own = intended_clsid(variables.get(CLSID, "")), intended_clsid(subject.clsid)
+        named, own = intended_clsid(lookup.value(variables, CLSID)), intended_clsid(subject.clsid)
         if named and own and named != own:
-            others.append(_show(variables, CLSID))
-        if general and not specific and not same_file(general, wanted):
-            others.append(_show(variables, PATH))
+            others.append(_show(variables, lookup.name(variables, CLSID)))
+        if path and is_general and not same_file(path, str(subject.library)):
+            others.append(_show(variables, name))
         if others:
             message = f"an app started here is given another profiler: {', '.join(others)}"
             yield Cause("load.slot-taken", message)
 
 
-def _misspelled(variables: Variables, prefix: str) -> list[tuple[str, str]]:
+def _despite(variables: Variables, name: str) -> str:
+    usual = name.replace("DOTNET_", "CORECLR_", 1)
+    return f", and wins over {usual}" * bool(usual != name and variables.get(usual))
+
+
+def _misspelled(variables: Variables, prefix: str, lookup: Lookup) -> list[tuple[str, str]]:
     """Agents set several spellings at once, so only one that stands alone counts."""
-    has_path = bool(variables.get(PATH) or variables.get(PATH_64))
-    missing = [name for name in (ENABLE, CLSID) if not variables.get(name)]
-    missing += [] if has_path else [PATH, PATH_64]
+    missing = [each for each in (ENABLE, CLSID) if not lookup.value(variables, each)]
+    missing += [] if lookup.path(variables) else reversed(lookup.forms(PATH))
     pairs = [(name.replace("CORECLR_", prefix), name) for name in missing]
     return [(wrong, right) for wrong, right in pairs if variables.get(wrong)]
 
@@ -141,11 +152,13 @@ def _number(text: str) -> int | None:
     return int(match[1], 16) if match and int(match[1], 16) < 1 << 32 else None
 
 
-def _unless_unset(variables: Variables, name: str, problem: str) -> str:
+def _unless_unset(variables: Variables, name: str, problem: str, lookup: Lookup) -> str:
     if variables.get(name):
         return problem
-    strangers = {n.upper(): n for n in variables if n not in (ENABLE, CLSID, PATH, PATH_64)}
-    near = difflib.get_close_matches(name, strangers, n=1, cutoff=0.85)
+    read = {n for each in (ENABLE, CLSID, *lookup.forms(PATH)) for n in lookup.names(each)}
+    strangers = {n.upper(): n for n in variables if n not in read}
+    likely = (difflib.get_close_matches(n, strangers, 1, 0.85) for n in lookup.names(name))
+    near = next(filter(None, likely), None)
     hint = f"; {strangers[near[0]]} is, but the runtime does not read it here" if near else ""
     return f"{name} is not set{hint}"
 

@@ -20,6 +20,7 @@ from corcheck.model.subject import (
 )
 from corcheck.model.suppression import Suppression
 from corcheck.product import catalogue
+from corcheck.runtimes import lookup
 from corcheck.subjects import (
     activation,
     budgets,
@@ -53,8 +54,10 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
 
     launched = _launched(top, home)
     given = launched.variables if launched else {}
-    written = written or _from_launcher(top, "library", activation.library_in(given))
-    named = named or _from_launcher(top, "clsid", activation.clsid_in(given))
+    # What every runtime reads comes first. A runtime that is given another library then says so.
+    usual, _ = lookup.earlier_and_later(host.arch())
+    written = written or _from_launcher(top, "library", activation.library_in(given, usual))
+    named = named or _from_launcher(top, "clsid", activation.clsid_in(given, usual))
     known = {"config_dir": str(home), **placeholders.of_launcher(launched)}
     places = {each: known | placeholders.of_platform(each) for each in PLATFORMS}
     libraries = {
@@ -70,6 +73,7 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
         if problem := activation_conflict(name, value, library, identity or ""):
             top.table("env").refuse(name, problem)
 
+    given = {**given, **_dotnet_names(top, given, library, identity or text)}
     settings = [*((n, placeholders.escaped(v)) for n, v in given.items()), *described.settings]
     return dataclasses.replace(
         described,
@@ -125,9 +129,24 @@ def _launched(top: Table, home: Path) -> Launched | None:
     return own_launcher.start(command, home, table.seconds("timeout") or LAUNCHER_TIMEOUT)
 
 
+def _dotnet_names(
+    top: Table, given: Mapping[str, str], library: Path, identity: str
+) -> dict[str, str]:
+    """New values for the launcher's. They stay, since the profiler may read them.
+
+    The keys 'library' and 'clsid' override them. Each path is the one that wins, because corcheck
+    drops the CORECLR_ paths that may have beaten it.
+    """
+    _, later = lookup.earlier_and_later(host.arch())
+    path = str(library) if "library" in top.values else later.path(given)
+    values = {lookup.dotnet_name(each): path for each in later.forms(lookup.PATH)}
+    values |= {lookup.dotnet_name(lookup.CLSID): identity} if "clsid" in top.values else {}
+    return {name: value for name, value in values.items() if given.get(name)}
+
+
 def _from_launcher(top: Table, key: str, value: str) -> str:
     if not value:
-        variable = activation.PATH if key == "library" else activation.CLSID
+        variable = lookup.PATH if key == "library" else lookup.CLSID
         top.refuse("launcher", f"it gave its app no {variable}; set the key '{key}'")
     return placeholders.escaped(value)
 

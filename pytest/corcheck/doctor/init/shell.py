@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from corcheck.runtimes.lookup import PATHS, Lookup
 from corcheck.subjects import activation, config
 from corcheck.system import elf, linker
 
@@ -32,7 +33,7 @@ _LOADING = (
 )
 # What agents ask of the runtime. Its other settings would change what the scenarios test.
 _FOR_RUNTIME = re.compile(
-    r"CORECLR_\w+|ASPNETCORE_HOSTINGSTARTUPASSEMBLIES"
+    r"CORECLR_\w+|DOTNET_(ENABLE_)?NOTIFICATION_PROFILERS\w*|ASPNETCORE_HOSTINGSTARTUPASSEMBLIES"
     r"|(DOTNET|COMPlus)_(ReadyToRun|ZapDisable|JitNoInline|PerfMapEnabled|EnableEventLog)"
 )
 _ENCODINGS = ("utf-8", "utf-16-le", "utf-32-le")
@@ -43,14 +44,19 @@ def ordinary(variables: Variables) -> dict[str, str]:
     return {name: value for name, value in variables.items() if _ORDINARY.fullmatch(name)}
 
 
-def candidates(variables: Variables, *, is_agents_shell: bool) -> dict[str, str]:
+def candidates(
+    variables: Variables, library: Path, lookup: Lookup, *, is_agents_shell: bool
+) -> dict[str, str]:
     """Those that a config could set. A shell that names another profiler keeps its loaders."""
-    is_anothers = not is_agents_shell and activation.library_in(variables)
+    is_anothers = not is_agents_shell and activation.library_in(variables, lookup)
+    # An agent may find its files by a DOTNET_ path, which corcheck itself does not set.
+    own = [n for n in PATHS if activation.same_file(variables.get(n, ""), str(library))]
     return {
         name: _anchored(name, value)
         for name, value in sorted(variables.items())
         if value and re.fullmatch(r"[A-Za-z_][\w.-]*", name, re.ASCII)
-        if not (_ORDINARY.fullmatch(name) or _is_activation(name) or config.is_key(name))
+        if not (_ORDINARY.fullmatch(name) or config.is_key(name) or "_EnableDiagnostics" in name)
+        if not is_activation(name) or (name in own and not config.is_activation(name))
         if not (is_anothers and _is_for_runtime(name))
     }
 
@@ -89,9 +95,9 @@ def by_trial(spare: Sequence[str], works: Callable[[Sequence[str]], bool]) -> li
     return needed
 
 
-def _is_activation(name: str) -> bool:
-    spelled = re.sub(r"^(DOTNET|COR)_", "CORECLR_", name)
-    return config.is_activation(spelled) or "_EnableDiagnostics" in name
+def is_activation(name: str) -> bool:
+    """With any prefix."""
+    return config.is_activation(re.sub(r"^(DOTNET|COR)_", "CORECLR_", name))
 
 
 def _is_for_runtime(name: str) -> bool:

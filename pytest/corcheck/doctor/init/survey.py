@@ -10,12 +10,12 @@ from corcheck.doctor.init import secrets, shell
 from corcheck.doctor.init.draft import Draft
 from corcheck.doctor.probe import Probe
 from corcheck.model.subject import Settings
-from corcheck.runtimes import environment
+from corcheck.runtimes import environment, lookup
 from corcheck.subjects import activation, clsid, config
 from corcheck.system import linker
 
 _NOTHING_NAMED = (
-    f"this shell has no {activation.PATH}; name the profiler's library (corcheck init LIB) or its"
+    f"this shell has no {lookup.PATH}; name the profiler's library (corcheck init LIB) or its"
     " launcher (--launcher), or use a shell in which the agent works"
 )
 
@@ -33,7 +33,7 @@ def of_launcher(
 def of_library(named: Path | None, identity: str | None, settings: Settings, probe: Probe) -> Draft:
     """With none NAMED, of the shell's."""
     present = environment.overridden(os.environ, settings)
-    written = activation.library_in(present)
+    written = activation.library_in(present, probe.runtime.lookup)
     shells = linker.locate(written, present) if written else None
     if not (named or written):
         raise SetupError(_NOTHING_NAMED)
@@ -45,7 +45,7 @@ def of_library(named: Path | None, identity: str | None, settings: Settings, pro
 
     is_agents = bool(shells and activation.same_file(str(shells), str(library)))
     own = _own(settings)
-    given = shell.candidates(os.environ, is_agents_shell=is_agents)
+    given = shell.candidates(os.environ, library, probe.runtime.lookup, is_agents_shell=is_agents)
     given = {name: value for name, value in given.items() if name not in own}
 
     def variables(names: Sequence[str]) -> dict[str, str]:
@@ -54,8 +54,8 @@ def of_library(named: Path | None, identity: str | None, settings: Settings, pro
 
     if identity is not None:
         identity = _clsid(identity, "--clsid")
-    elif is_agents and (text := activation.clsid_in(present)):
-        identity = _clsid(text, activation.CLSID)
+    elif is_agents and (text := activation.clsid_in(present, probe.runtime.lookup)):
+        identity = _clsid(text, probe.runtime.lookup.name(present, lookup.CLSID))
     else:
         search = clsids.Search(library, variables(list(given)), probe.scratch, probe.timeout)
         identity = search.find()
@@ -77,7 +77,7 @@ def _own(settings: Settings) -> Mapping[str, str]:
     """Those of --env."""
     if key := next((name for name, _ in settings if config.is_key(name)), None):
         raise SetupError(f"--env: a config cannot set a variable named '{key}'")
-    return {n: shell.anchored(value) for n, value in settings if not config.is_activation(n)}
+    return {n: shell.anchored(value) for n, value in settings if not shell.is_activation(n)}
 
 
 def _tidy(path: Path) -> Path:

@@ -1,0 +1,85 @@
+"""Why a process did not load the subject, or did so around the layer.
+
+A user's command chooses its own runtimes, and may change the variables for each. The witness notes
+both as a runtime starts.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+
+from corcheck.base.text import clipped
+from corcheck.launch.request import Command, Launch
+from corcheck.launch.witness import Life
+from corcheck.model.evidence import Bypass, Profiling
+from corcheck.model.finding import Finding
+from corcheck.product import catalogue, layout
+from corcheck.runtimes import dotnet, lookup
+from corcheck.runtimes.lookup import Lookup
+from corcheck.subjects import activation
+from corcheck.subjects.cause import Cause
+
+
+def obstacles(
+    launch: Launch, variables: Mapping[str, str], lives: Sequence[Life]
+) -> tuple[Finding, ...]:
+    """VARIABLES are those that the app was started with."""
+    # The runtime answers an attach, so there nothing has to be guessed.
+    if not launch.has_subject or launch.attaches_subject:
+        return ()
+    if isinstance(launch.app, Command) and lives:
+        each = (_causes(launch, life.variables, _major(life)) for life in lives)
+        causes: list[Cause] = next(filter(None, each), [])
+    else:
+        runtime = launch.app.runtime
+        causes = _causes(launch, variables, runtime.major if runtime else None)
+    return tuple(catalogue.finding(cause.rule, cause.message) for cause in causes)
+
+
+def bypasses(launch: Launch, lives: Sequence[Life]) -> Iterator[Bypass]:
+    """Of LIVES, which left no trace, those that were given another file for the subject's CLSID."""
+    if launch.profiling is not Profiling.LAYERED or not launch.subject:
+        return
+    own = activation.intended_clsid(launch.subject.clsid)
+    for life in lives:
+        names = {_bypassing(launch, life.variables, own, each) for each in _lookups(launch, None)}
+        if any(names):  # only then is the version worth reading
+            lookups = _lookups(launch, _major(life))
+            if name := _bypassing(launch, life.variables, own, lookups[-1]):
+                setting = f"{name}='{clipped(life.variables[name])}'"
+                yield Bypass(life.pid, life.command, setting)
+
+
+def _bypassing(launch: Launch, variables: Mapping[str, str], own: str | None, how: Lookup) -> str:
+    """The variable that does, if any."""
+    path, identity = how.path(variables), how.value(variables, lookup.CLSID)
+    is_started = activation.is_enabled(variables, how) and identity.upper() == own
+    may_exist = bool(path) and (not os.path.isabs(path) or os.path.exists(path))
+    return how.path_name(variables) if is_started and may_exist and path != _layer(launch) else ""
+
+
+def _causes(launch: Launch, variables: Mapping[str, str], major: int | None) -> list[Cause]:
+    """With no MAJOR, those that hold on every runtime."""
+    assert launch.subject
+    layer, library = _layer(launch), str(launch.subject.library)
+    meant = {name: library if value == layer else value for name, value in variables.items()}
+    first, *others = (
+        [
+            *activation.wrong_prefixes(meant, each),
+            *activation.obstacles(activation.respelled(meant, each), launch.subject, each),
+        ]
+        for each in _lookups(launch, major)
+    )
+    return [cause for cause in first if all(cause in causes for causes in others)]
+
+
+def _lookups(launch: Launch, major: int | None) -> Sequence[Lookup]:
+    arch = launch.platform.arch
+    return [lookup.of(major, arch)] if major else lookup.earlier_and_later(arch)
+
+
+def _major(life: Life) -> int | None:
+    return dotnet.major_of(life.runtime) if life.runtime else None
+
+
+def _layer(launch: Launch) -> str:
+    return str(layout.twin(layout.LAYER, launch.platform))

@@ -124,7 +124,7 @@ static bool prepare_locals(const cc_surveyed *original, const cc_il_body *body,
     cc_il_row method = row_of(original, original->method);
     cc_il_row locals = row_of(original, body->locals_token);
     cc_il_result result;
-    if (!cc_il_find_result(method.signature, method.signature_size, &result))
+    if (!cc_il_result_of_type(cc_il_result_of_body(original->tables, &method), &result))
         return false;
     *wrapper =
         (cc_il_wrapper){probe, probe, NEW_LOCALS, .has_result = result.kind != CC_IL_RESULT_NONE};

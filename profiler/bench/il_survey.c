@@ -13,7 +13,7 @@
 #include "log/il_tables.h"
 
 typedef struct totals {
-    size_t bodies, bytes, errors, warnings, changed, values, typed_values;
+    size_t bodies, async_bodies, bytes, errors, warnings, changed, values, typed_values;
     size_t checks[CC_IL_DEFECT_KIND_COUNT];
     cc_rewrite_totals rewrites;
 } totals;
@@ -92,6 +92,13 @@ static void count_report(const char *assembly, mdMethodDef method, const cc_il_r
     }
 }
 
+static bool is_runtime_async(const cc_assembly_file *file, mdMethodDef method)
+{
+    uint32_t flags = 0;
+    CC_CALL(file->metadata, GetRVA, method, NULL, &flags);
+    return flags & CC_IL_IMPL_ASYNC;
+}
+
 static void survey(const cc_assembly_file *file, cc_map *by_name, options chosen, totals *sum)
 {
     cc_il_source source = {file->metadata, find_assembly, .context = by_name};
@@ -106,6 +113,7 @@ static void survey(const cc_assembly_file *file, cc_map *by_name, options chosen
         cc_il_verify(body, size, method, &tables, &report);
         count_report(file->name, method, &report, sum);
         cc_il_report_free(&report);
+        sum->async_bodies += is_runtime_async(file, method);
         if (chosen.rewrites)
             cc_survey_rewrites(&(cc_surveyed){file->name, method, body, size, &tables},
                                &sum->rewrites);
@@ -149,6 +157,7 @@ int main(int count, char **arguments)
         survey(&CC_ITEMS(&files, cc_assembly_file)[i], &by_name, chosen, &sum);
     printf("bodies %zu\nbytes %zu\nerrors %zu\nwarnings %zu\nchanged %zu\n", sum.bodies, sum.bytes,
            sum.errors, sum.warnings, sum.changed);
+    printf("runtime-async %zu\n", sum.async_bodies);
     printf("values %zu\ntyped-values %zu\n", sum.values, sum.typed_values);
     for (unsigned kind = 0; kind < CC_IL_DEFECT_KIND_COUNT; kind++)
         printf("checked.%s %zu\n", cc_il_defect_name(kind), sum.checks[kind]);

@@ -7,6 +7,7 @@
 #include "il/metadata.h"
 #include "il/wrap.h"
 #include "il/wrap_signature.h"
+#include "log/awaitable.h"
 #include "log/modules.h"
 #include "reference/callbacks.h"
 #include "reference/methods.h"
@@ -251,21 +252,16 @@ static void async_flag_without_task(cc_forgery *f)
     finish(f);
 }
 
-/* The near miss takes the T out of Task<T>, and void out of Task. */
 static cc_il_result result_of(const cc_forgery *f)
 {
     declaration own = declaration_of(f->module, f->method);
-    cc_il_result result = {0};
-    cc_il_find_result(own.signature, own.size, &result);
+    cc_il_blob bare = cc_awaitable_of(cc_module_metadata(f->module), f->method).result;
+    cc_il_result result = {CC_IL_RESULT_NONE};
     if (!cc_near_miss)
-        return result;
-    cc_il_blob type = {result.type, .left = result.size};
-    if (!cc_il_accept(&type, CC_ELEMENT_GENERIC))
-        return (cc_il_result){CC_IL_RESULT_NONE};
-    cc_il_take_byte(&type);
-    cc_il_take_type_token(&type);
-    cc_il_take_number(&type);
-    return (cc_il_result){CC_IL_RESULT_VALUE, type.at, .size = type.left};
+        cc_il_find_result(own.signature, own.size, &result);
+    else if (bare.left > 0)
+        cc_il_result_of_type(bare, &result);
+    return result;
 }
 
 static void hand_over_wrapped(const cc_forgery *f, const cc_buffer *plain)

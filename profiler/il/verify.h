@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "il/blob.h"
 #include "il/defect.h"
 #include "il/metadata.h"
 
@@ -20,6 +21,9 @@ void cc_il_verify(const uint8_t *bytes, size_t size, uint32_t method, const cc_i
 void cc_il_verify_rewrite(const uint8_t *before, size_t before_size, const uint8_t *after,
                           size_t after_size, uint32_t method, const cc_il_tables *tables,
                           cc_il_report *report);
+
+/* Starts with the type that `ret` takes: in a runtime-async method, its task's result. */
+cc_il_blob cc_il_result_of_body(const cc_il_tables *tables, const cc_il_row *method);
 
 /* The `extent` that cc_il_verify would report, without the checks. */
 size_t cc_il_extent(const uint8_t *bytes, size_t size);

@@ -139,7 +139,7 @@ const cc_il_form *cc_il_instance_of(cc_il_pool *pool, uint32_t token, cc_il_form
 bool cc_il_is_task_form(const cc_il_checker *checker, const cc_il_form *form)
 {
     return (form->element == CC_ELEMENT_CLASS || form->element == CC_ELEMENT_VALUETYPE) &&
-           cc_il_is_task(checker, form->token);
+           cc_il_is_task(checker->tables, form->token);
 }
 
 typedef struct reader {

@@ -57,7 +57,7 @@ static bool may_be_task(const cc_il_checker *checker, const cc_il_form *class)
     cc_il_type type;
     return class->element == CC_ELEMENT_OBJECT ||
            (class->element == CC_ELEMENT_CLASS &&
-            (cc_il_is_task(checker, class->token) ||
+            (cc_il_is_task(checker->tables, class->token) ||
              (cc_il_get_type(checker, class->token, &type) && type.interface)));
 }
 

@@ -148,6 +148,10 @@ void cc_il_report_misfit(cc_il_typer *t, cc_il_fit fit, cc_il_slot got, cc_il_ne
                        cc_il_step_name(got.source), got.source->instruction.offset);
     bool is_about_task = checker->hides_task && (cc_il_is_task_form(checker, need.form) ||
                                                  cc_il_is_task_form(checker, got.form));
+    /* No instantiation makes a T its own ValueTask<T>. */
+    if (is_about_task &&
+        (got.form->kind == CC_IL_KIND_VARIABLE || need.form->kind == CC_IL_KIND_VARIABLE))
+        fit = CC_IL_WRONG;
     bool lacks_object = !is_about_task && need.form->kind == CC_IL_KIND_OBJECT &&
                         got.form->kind != CC_IL_KIND_OBJECT;
     cc_il_defect *defect =
@@ -159,7 +163,7 @@ void cc_il_report_misfit(cc_il_typer *t, cc_il_fit fit, cc_il_slot got, cc_il_ne
     identify(defect, got.form->kind, need.form->kind, got.source);
     cc_il_advise(defect, need.advice || need.wording ? need.advice : advice_for(t, got, need.form));
     if (is_about_task || t->step->instruction.opcode == CC_IL_RET)
-        cc_il_explain_result(checker, defect);
+        cc_il_explain_result(checker, defect, is_about_task);
 }
 
 void cc_il_report_mixed(cc_il_typer *t, const cc_il_form *mixed)

@@ -14,21 +14,29 @@ enum {
 
 static const uint8_t nothing[] = {CC_ELEMENT_VOID};
 
-bool cc_il_is_task(const cc_il_checker *checker, uint32_t token)
+bool cc_il_is_task(const cc_il_tables *tables, uint32_t token)
 {
-    const cc_il_tables *tables = checker->tables;
     uint32_t table = CC_TOKEN_TABLE(token);
     return tables && (table == CC_TABLE_TYPE_DEF || table == CC_TABLE_TYPE_REF) &&
            tables->is_task(tables->context, token);
 }
 
-/* The core library's own helpers have the flag and no task. They return what they declare. */
-static cc_il_blob without_task(const cc_il_checker *checker, cc_il_blob declared)
+static cc_il_blob declared_result(const cc_il_row *method)
 {
-    cc_il_blob blob = declared;
+    cc_il_blob blob = {method->signature, .left = method->signature_size};
+    cc_il_take_method_head(&blob);
+    cc_il_skip_modifiers(&blob);
+    return blob;
+}
+
+/* The core library's own helpers have the flag and no task. They return what they declare. */
+cc_il_blob cc_il_result_of_body(const cc_il_tables *tables, const cc_il_row *method)
+{
+    cc_il_blob declared = declared_result(method), blob = declared;
     bool is_generic = cc_il_accept(&blob, CC_ELEMENT_GENERIC);
-    if (!(cc_il_accept(&blob, CC_ELEMENT_CLASS) || cc_il_accept(&blob, CC_ELEMENT_VALUETYPE)) ||
-        !cc_il_is_task(checker, cc_il_take_type_token(&blob)))
+    if (!(method->impl_flags & CC_IL_IMPL_ASYNC) ||
+        !(cc_il_accept(&blob, CC_ELEMENT_CLASS) || cc_il_accept(&blob, CC_ELEMENT_VALUETYPE)) ||
+        !cc_il_is_task(tables, cc_il_take_type_token(&blob)))
         return declared;
     if (!is_generic)
         return (cc_il_blob){nothing, .left = sizeof nothing};
@@ -38,32 +46,30 @@ static cc_il_blob without_task(const cc_il_checker *checker, cc_il_blob declared
 
 void cc_il_read_result(cc_il_checker *checker, const cc_il_row *method)
 {
-    cc_il_blob declared = {method->signature, .left = method->signature_size};
-    cc_il_take_method_head(&declared);
-    cc_il_skip_modifiers(&declared);
     checker->is_async = method->impl_flags & CC_IL_IMPL_ASYNC;
-    checker->result = checker->is_async ? without_task(checker, declared) : declared;
-    checker->hides_task = checker->result.at != declared.at;
+    checker->result = cc_il_result_of_body(checker->tables, method);
+    checker->hides_task = checker->result.at != declared_result(method).at;
 }
 
-void cc_il_explain_result(const cc_il_checker *checker, cc_il_defect *defect)
+void cc_il_explain_result(const cc_il_checker *checker, cc_il_defect *defect, bool expects_task)
 {
     if (!defect || !checker->hides_task)
         return;
-    cc_buffer text = {0};
-    cc_buffer_printf(&text, "%s; the method is runtime-async, so its body returns ",
-                     defect->message);
+    cc_buffer note = {0};
+    cc_buffer_puts(&note, "; the method is runtime-async, so its body returns ");
     if (cc_il_peek(&checker->result) == CC_ELEMENT_VOID)
-        cc_buffer_puts(&text, "nothing");
+        cc_buffer_puts(&note, "nothing");
     else
-        cc_il_print_type(checker->result.at, checker->result.left, cc_il_names_of(checker), &text);
-    cc_buffer_puts(&text, ", not a task");
-    if (!text.failed)
-        cc_il_set_message(defect, text.data);
-    cc_buffer_free(&text);
-    defect->advice = "The runtime makes the task of a method with the implementation flag 0x2000. "
-                     "In its body, treat Task and ValueTask as void, and Task<T> and ValueTask<T> "
-                     "as T.";
+        cc_il_print_type(checker->result.at, checker->result.left, cc_il_names_of(checker), &note);
+    /* By these words the harness takes such defects for one cause, whatever their types. */
+    cc_il_extend_message(defect, cc_il_name_from(cc_buffer_text(&note)).text,
+                         expects_task ? ", not a task" : "");
+    cc_buffer_free(&note);
+    if (expects_task)
+        defect->advice =
+            "The runtime makes the task of a method with the implementation flag 0x2000. "
+            "In its body, treat Task and ValueTask as void, and Task<T> and ValueTask<T> "
+            "as T.";
 }
 
 static bool is_synchronized(const cc_il_checker *checker)

@@ -62,10 +62,13 @@ cc_il_defect *cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind,
     return defect;
 }
 
-void cc_il_set_message(cc_il_defect *defect, const char *message)
+void cc_il_extend_message(cc_il_defect *defect, const char *note, const char *ending)
 {
-    (void)snprintf(defect->message, sizeof defect->message, "%s", message);
-    end_at_character(defect->message, sizeof defect->message);
+    size_t room = sizeof defect->message - strlen(note) - strlen(ending);
+    defect->message[room - 1] = '\0';
+    end_at_character(defect->message, room);
+    size_t used = strlen(defect->message);
+    (void)snprintf(defect->message + used, sizeof defect->message - used, "%s%s", note, ending);
 }
 
 cc_il_step *cc_il_step_at(const cc_il_checker *checker, int64_t offset)

@@ -60,7 +60,8 @@ cc_il_defect *cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind,
                          cc_il_verdict verdict, const cc_il_step *step, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
-void cc_il_set_message(cc_il_defect *defect, const char *message);
+/* Appends both, which are short, and cuts the message before them if it must. */
+void cc_il_extend_message(cc_il_defect *defect, const char *note, const char *ending);
 
 static inline void cc_il_advise(cc_il_defect *defect, const char *advice)
 {

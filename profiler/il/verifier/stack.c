@@ -102,7 +102,7 @@ static void check_leftovers(const walk *w, const cc_il_step *step, int32_t left)
                    cc_il_step_name(step), left + step->pops, values(left + step->pops), step->pops);
     cc_il_advise(defect, advice_on_leftovers(opcode));
     if (opcode == CC_IL_RET)
-        cc_il_explain_result(w->checker, defect);
+        cc_il_explain_result(w->checker, defect, step->pops == 0);
 }
 
 static void flag_underflow(const cc_il_checker *checker, const cc_il_step *step, int32_t depth)
@@ -117,7 +117,7 @@ static void flag_underflow(const cc_il_checker *checker, const cc_il_step *step,
                              : NULL);
     /* What is missing may be the task, which the body has never had. */
     if (is_return || cc_il_peek(&checker->result) == CC_ELEMENT_VOID)
-        cc_il_explain_result(checker, defect);
+        cc_il_explain_result(checker, defect, !is_return);
 }
 
 /* After a defect the depth is not known, so that one mistake makes one finding. */

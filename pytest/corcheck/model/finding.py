@@ -9,6 +9,7 @@ from corcheck.model.rule import Rule
 
 # Addresses, thread numbers, counts and times differ between two sightings of one bug.
 _VARYING = re.compile(r"\b(0x[0-9a-fA-F]{9,}|t?\d+(\.\d+)?)\b")
+_TASK_EXPECTED = re.compile(r"; the method is runtime-async, .*, not a task$", re.M)
 _OPCODE = re.compile(r"^IL_\w+: (?!(an?|the|one) )\S+")
 
 
@@ -19,6 +20,8 @@ def kind_of_report(message: str) -> str:
 
 def kind_of_defect(message: str) -> str:
     """A message about a method's body, without what differs from one method to the next."""
+    if _TASK_EXPECTED.search(message):  # one mistake, which shows in another way for each result
+        return "runtime-async body taken to return its task"
     plain = re.findall(r"(?<!\S)[a-z]+(?=[,;:]?(?!\S))", _OPCODE.sub("", message))
     return " ".join(word.removesuffix("s") for word in plain if word not in ("a", "an"))
 

@@ -12,6 +12,9 @@ public sealed class CorpusMethod(string[] columns)
 
     public int Token => int.Parse(columns[3], CultureInfo.InvariantCulture);
 
+    /// <summary>Whether this runtime can load the shape.</summary>
+    public bool IsSupported => Environment.Version.Major >= int.Parse(columns[6], CultureInfo.InvariantCulture);
+
     public string ModulePath => Path.Join(CorpusManifest.Directory, Module);
 }
 

@@ -17,8 +17,9 @@ internal static class Targets
     {
         using var json = new Utf8JsonWriter(output);
         json.WriteStartArray();
-        MethodBase[] loaded = [.. Find(scenarios), Precompiled(), .. OddTargets.All(), .. CorpusManifest.Read().Select(Resolve), .. Generated()];
-        foreach (Target target in loaded.Select(Target.Of).Concat(OfAsyncScenarios()))
+        MethodBase[] loaded = [.. Find(scenarios), Precompiled(), .. OddTargets.All()];
+        IEnumerable<(string, int)> shapes = CorpusManifest.Read().Select(method => (method.ModulePath, method.Token));
+        foreach (Target target in loaded.Select(Target.Of).Concat(Read([.. shapes, .. Generated()])).Concat(OfAsyncScenarios()))
         {
             json.WriteStartObject();
             json.WriteString("assembly", target.Assembly);
@@ -56,11 +57,13 @@ internal static class Targets
     private static MethodInfo Precompiled() => typeof(BitVector32).GetMethod(nameof(BitVector32.CreateMask), [typeof(int)])!;
 
     // Every program of `corcheck fuzz` has these methods, with other bodies.
-    private static IEnumerable<MethodBase> Generated() =>
-        Fuzzing.Sample.Read(Path.Join(AppContext.BaseDirectory, "fuzz", "plan.tsv")).Select(sample => sample.Module.ResolveMethod(sample.Token)!);
+    private static IEnumerable<(string, int)> Generated() =>
+        Fuzzing.Sample.Read(Path.Join(AppContext.BaseDirectory, "fuzz", "plan.tsv")).Select(sample => (sample.File, sample.Token));
 
-    private static MethodBase Resolve(CorpusMethod method) =>
-        Assembly.LoadFrom(method.ModulePath).ManifestModule.ResolveMethod(method.Token)!;
+    // Some have runtime-async methods, which this runtime may be unable to load.
+    private static IEnumerable<Target> Read((string Path, int Token)[] methods) =>
+        methods.GroupBy(each => each.Path, each => each.Token)
+            .SelectMany(file => file.Join(Target.Read(file.Key), token => token, target => target.Token, (_, target) => target));
 
     private static bool IsGenerated(MemberInfo member) =>
         member.IsDefined(typeof(CompilerGeneratedAttribute)) || member.Name.StartsWith('<');

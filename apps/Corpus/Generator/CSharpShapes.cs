@@ -8,7 +8,7 @@ using Microsoft.CodeAnalysis.Text;
 
 namespace Corpus.Generator;
 
-internal sealed class CSharpShapes(string[] references)
+internal sealed class CSharpShapes(string[] references, CSharpParseOptions language)
 {
     private const string Usings = """
         global using System;
@@ -20,22 +20,24 @@ internal sealed class CSharpShapes(string[] references)
         """;
 
     // Pinned, so that a newer SDK does not change the shapes by choosing newer overloads.
-    private static readonly CSharpParseOptions Language = new(LanguageVersion.CSharp12);
+    public static readonly CSharpParseOptions Ordinary = new(LanguageVersion.CSharp12);
+    public static readonly CSharpParseOptions RuntimeAsync = new CSharpParseOptions(LanguageVersion.CSharp14).WithFeatures([new("runtime-async", "on")]);
 
     private readonly CSharpCompilation empty = CSharpCompilation.Create(
         null,
-        [CSharpSyntaxTree.ParseText(Usings, Language, Shape.Document("Usings", "cs"), Encoding.UTF8)],
+        [CSharpSyntaxTree.ParseText(Usings, language, Shape.Document("Usings", "cs"), Encoding.UTF8)],
         references.Select(path => MetadataReference.CreateFromFile(path)),
         new CSharpCompilationOptions(
             OutputKind.DynamicallyLinkedLibrary,
             optimizationLevel: OptimizationLevel.Release,
             allowUnsafe: true,
             generalDiagnosticOption: ReportDiagnostic.Error,
+            specificDiagnosticOptions: [new("CS1701", ReportDiagnostic.Suppress)], // the runner refers to an older framework
             deterministic: true));
 
     public IEnumerable<Shape> Read(string family, string path)
     {
-        SyntaxNode file = CSharpSyntaxTree.ParseText(File.ReadAllText(path), Language).GetRoot();
+        SyntaxNode file = CSharpSyntaxTree.ParseText(File.ReadAllText(path), language).GetRoot();
         var classes = file.DescendantNodes().OfType<ClassDeclarationSyntax>().Where(each => each.Parent is BaseNamespaceDeclarationSyntax);
         foreach (ClassDeclarationSyntax shape in classes)
         {
@@ -46,7 +48,7 @@ internal sealed class CSharpShapes(string[] references)
             using MemoryStream image = new(), pdb = new();
             EmitResult result = empty
                 .WithAssemblyName("Corpus." + name)
-                .AddSyntaxTrees(CSharpSyntaxTree.ParseText(source, Language, document))
+                .AddSyntaxTrees(CSharpSyntaxTree.ParseText(source, language, document))
                 .Emit(
                     image,
                     pdb,

@@ -11,6 +11,9 @@ namespace Corpus.Generator;
 /// <summary>The assembly Corpus.NAME, which holds the class of the same name, and its portable PDB.</summary>
 internal sealed record Shape(string Family, string Name, byte[] Image, byte[] Pdb)
 {
+    /// <summary>The major version of the first runtime that can load it, or 0 if all can.</summary>
+    public int FirstRuntime { get; init; }
+
     public static string PdbFile(string name) => $"Corpus.{name}.pdb";
 
     /// <summary>The source is embedded, under the root that deterministic builds use.</summary>
@@ -21,23 +24,27 @@ internal static class Program
 {
     private const string Manifest = "methods.tsv";
     private const int ImplFlagsColumn = 4;
+    private const int FirstWithRuntimeAsync = 11;
 
     private static int Main(string[] args)
     {
-        if (args is not [string sources, string references, string output])
+        if (args is not [string sources, string references, string asyncReferences, string output])
         {
-            Console.Error.WriteLine("usage: Corpus.Generator SHAPES-DIRECTORY FILE-OF-REFERENCES OUTPUT-DIRECTORY");
+            Console.Error.WriteLine("usage: Corpus.Generator SHAPES-DIRECTORY FILE-OF-REFERENCES FILE-OF-ASYNC-REFERENCES OUTPUT-DIRECTORY");
             return 2;
         }
 
         try
         {
-            var compiler = new CSharpShapes(File.ReadAllLines(references));
+            var compiler = new CSharpShapes(File.ReadAllLines(references), CSharpShapes.Ordinary);
+            var asyncCompiler = new CSharpShapes(File.ReadAllLines(asyncReferences), CSharpShapes.RuntimeAsync);
             Write(
                 [
                     .. Sweeps.All(),
                     .. Directory.GetFiles(sources, "*.il").SelectMany(path => IlText.Read(FamilyOf(path), File.ReadAllText(path))),
                     .. Directory.GetFiles(sources, "*.cs").SelectMany(path => compiler.Read(FamilyOf(path), path)),
+                    .. Directory.GetFiles(Path.Join(sources, "RuntimeAsync")).SelectMany(path => asyncCompiler.Read(FamilyOf(path), path))
+                        .Select(shape => shape with { FirstRuntime = FirstWithRuntimeAsync }),
                 ],
                 output);
             return 0;
@@ -71,7 +78,7 @@ internal static class Program
         foreach (Shape shape in shapes.OrderBy(shape => shape.Name, StringComparer.Ordinal))
         {
             string file = $"Corpus.{shape.Name}.dll";
-            rows.AddRange(TakeTargets(shape).Select(target => $"{shape.Family}\t{Hyphenated(shape.Name)}\t{file}\t{target}"));
+            rows.AddRange(TakeTargets(shape).Select(target => $"{shape.Family}\t{Hyphenated(shape.Name)}\t{file}\t{target}\t{shape.FirstRuntime}"));
             File.WriteAllBytes(Path.Join(output, file), shape.Image);
             File.WriteAllBytes(Path.Join(output, Shape.PdbFile(shape.Name)), shape.Pdb);
         }

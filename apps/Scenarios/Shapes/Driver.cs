@@ -2,9 +2,9 @@ using System.Globalization;
 
 namespace Shapes;
 
-// Runs the shapes of the corpus that CORCHECK_SHAPES names, or all of them, until the profiler has
-// had its chance to rewrite them. It finishes with one shape before the next where it can, so that
-// a crash leaves few undecided.
+// Runs the shapes of the corpus that CORCHECK_SHAPES names, or all that this runtime can load, until
+// the profiler has had its chance to rewrite them. It finishes with one shape before the next where
+// it can, so that a crash leaves few undecided.
 public static class Driver
 {
     private const int MostPatiences = 5;
@@ -20,7 +20,7 @@ public static class Driver
         bool MayRejit() => layer?.MayRejit ?? Activation.IsEnabled;
         using var journal = new Journal();
         var turns = new Turns(journal, Seconds("CORCHECK_SHAPE_STALL"));
-        CorpusMethod[] methods = CorpusManifest.Read();
+        CorpusMethod[] methods = Array.FindAll(CorpusManifest.Read(), method => method.IsSupported);
         string[]? chosen = Environment.GetEnvironmentVariable("CORCHECK_SHAPES")?.Split(',');
         Sample[] samples = Array.ConvertAll(
             chosen ?? [.. methods.Select(method => method.Owner).Distinct()],

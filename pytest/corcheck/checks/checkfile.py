@@ -94,7 +94,13 @@ def parse(path: Path, flags: Mapping[str, int], runtime: dotnet.Runtime | None =
         if directive.prefix == OTHER and not (parser.check.companion or parser.check.attaches > 1):
             raise MalformedCheck(path, directive.line, "needs COMPANION:, or ATTACHES: above 1")
     only_shape = [("CORCHECK_SHAPES", shape)] if shape else []
-    return dataclasses.replace(parser.check, settings=(*parser.check.settings, *only_shape))
+    return dataclasses.replace(
+        parser.check,
+        settings=(*parser.check.settings, *only_shape),
+        oldest_runtime=max(
+            parser.check.oldest_runtime, corpus.first_runtime(shape) if shape else 0
+        ),
+    )
 
 
 def unmet_requirement(check: Check, runtime: dotnet.Runtime) -> str | None:

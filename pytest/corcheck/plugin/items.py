@@ -13,7 +13,7 @@ from corcheck.plugin import options, state
 from corcheck.reports import reproduce, result_text
 from corcheck.session import suite
 from corcheck.session.executor import Task
-from corcheck.session.work import Work
+from corcheck.session.work import Work, without_later_shapes
 
 _TASKS = pytest.StashKey[dict[Work, Task]]()
 
@@ -33,7 +33,8 @@ class Suite(pytest.Collector):
 def _scenarios(parent: pytest.Collector, files: Sequence[Path]) -> list[pytest.Item]:
     paths = [path for file in files for path in (file, *checkfile.shape_paths(file))]
     choices, items = options.choices(parent.config), list[pytest.Item]()
-    for work in (Work(path, choice.label) for choice in choices for path in paths):
+    works = [Work(path, choice.label) for choice in choices for path in paths]
+    for work in without_later_shapes(works, choices):
         # With no path of its own, or pytest would read each conftest.py above the file.
         item = Scenario.from_parent(parent, name=work.name(among_cells=len(choices) > 1))
         item.work = work

@@ -14,11 +14,23 @@ def _rows() -> list[list[str]]:
 
 
 @functools.cache
-def shapes() -> dict[str, list[Method]]:
+def shapes(major: int | None = None) -> dict[str, list[Method]]:
+    """All of them, or those that the runtime of this MAJOR version can load."""
     found: dict[str, list[Method]] = {}
-    for _, shape, module, token, type_name, name in _rows():
-        found.setdefault(shape, []).append(Method(module, int(token), type_name, name))
+    for _, shape, module, token, type_name, name, first in _rows():
+        if major is None or major >= int(first):
+            found.setdefault(shape, []).append(Method(module, int(token), type_name, name))
     return found
+
+
+def first_runtime(shape: str) -> int:
+    """The major version; 0 if any runtime can load the shape, or there is no such shape."""
+    return _first_runtimes().get(shape, 0)
+
+
+@functools.cache
+def _first_runtimes() -> dict[str, int]:
+    return {shape: int(first) for _, shape, *_, first in _rows()}
 
 
 def modules() -> set[str]:

@@ -27,6 +27,10 @@ class Choice:
     given: Runtime | None = None  # by its path
 
     @property
+    def major(self) -> int:
+        return int(self.wanted.partition(".")[0])
+
+    @property
     def label(self) -> str:
         mode = f"-{self.mode}" * (self.mode != modes.DEFAULT)
         return f"net{self.wanted}-{self.platform}{mode}"

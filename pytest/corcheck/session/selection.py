@@ -9,7 +9,7 @@ from corcheck.checks import checkfile
 from corcheck.product import layout
 from corcheck.session import keywords
 from corcheck.session.options import Options
-from corcheck.session.work import Work
+from corcheck.session.work import Work, without_later_shapes
 
 
 def select(paths: Sequence[str], expression: str, options: Options) -> list[Work]:
@@ -25,6 +25,7 @@ def select(paths: Sequence[str], expression: str, options: Options) -> list[Work
     if expression.strip():
         matches, among_cells = keywords.matcher(expression), len(options.choices) > 1
         works = [work for work in works if matches(work.name(among_cells=among_cells))]
+    works = without_later_shapes(works, options.choices)
     if options.no_layer:  # the whole corpus has its shapes in it, and gives them no results
         chosen = set(works)
         whole = {work: Work(checkfile.split(work.path)[0], work.cell) for work in works}

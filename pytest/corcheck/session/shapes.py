@@ -103,7 +103,7 @@ class _Sweep:
 
     def _round(self) -> _Round:
         state = _Round()
-        self._process(state, list(corpus.shapes()))
+        self._process(state, list(corpus.shapes(self.runs.app.runtime.major)))
         while state.groups:
             self._process(state, state.groups.pop())
         return state

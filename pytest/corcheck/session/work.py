@@ -1,9 +1,12 @@
 """The unit of a run: one scenario in one cell of the matrix."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.checks import checkfile
+from corcheck.product import corpus
+from corcheck.runtimes.matrix import Choice
 
 
 @dataclass(frozen=True)
@@ -18,3 +21,16 @@ class Work:
 
     def name(self, *, among_cells: bool) -> str:
         return checkfile.scenario_id(self.path) + f"[{self.cell}]" * among_cells
+
+
+def without_later_shapes(works: Sequence[Work], choices: Sequence[Choice]) -> list[Work]:
+    """A cell's corpus is the shapes that its runtime can load. Another stays, to be skipped with
+    its reason, only if it was chosen without the corpus."""
+    chosen, majors = set(works), {choice.label: choice.major for choice in choices}
+
+    def is_later(work: Work) -> bool:
+        file, shape = checkfile.split(work.path)
+        is_too_new = shape is not None and corpus.first_runtime(shape) > majors[work.cell]
+        return is_too_new and Work(file, work.cell) in chosen
+
+    return [work for work in works if not is_later(work)]

@@ -21,14 +21,22 @@ def test_the_corpus_has_the_promised_shapes():
     assert len(corpus.shapes()) >= 80
 
 
+@pytest.mark.parametrize("major", [10, 11])
 @pytest.mark.parametrize("when", ["load", "jit", "rejit"])
-def test_every_method_is_followed_until_it_runs(shell, when):
-    ran = run(shell, CORPUS, "--verbose", when=when)
+def test_every_method_is_followed_until_it_runs(shell, when, major):
+    ran = run(shell, CORPUS, "--verbose", f"--runtime={major}", when=when)
     assert (ran.status, set(outcomes(ran).values())) == (0, {"passed"}), ran.out
     methods = [method for each in ran.json["scenarios"] for method in each.get("methods", [])]
-    assert len(methods) == sum(map(len, corpus.shapes().values()))
+    assert len(methods) == sum(map(len, corpus.shapes(major).values()))
     assert all(method[stage] for method in methods for stage in STAGES)
     assert f"{len(methods)} executed" in ran.out
+
+
+def test_a_runtime_async_shape_is_skipped_before_net11(shell):
+    assert len(corpus.shapes(11)) >= len(corpus.shapes(10)) + 30
+    ran = run(shell, f"{CORPUS}::runtime-task", when="jit")
+    assert (ran.status, ran.scenario["outcome"]) == (3, "skipped"), ran.out
+    assert ran.scenario["reason"] == "requires runtime>=11"
 
 
 @pytest.mark.parametrize("when", ["too-late", "refused"])

@@ -75,7 +75,7 @@ def test_a_corpus_of_rejected_bodies_lists_each_in_two_starts(shell):
     ran, starts = counting(shell, CORPUS, when="load", harm="invalid", victim="Corpus.")
     own = [each for each in ran.json["findings"] if each["scenario"] != "shapes/corpus"]
     listed = {each["scenario"] for each in own if "IL after" in (each["history"] or "")}
-    assert len(listed) == len(corpus.shapes())
+    assert len(listed) == len(corpus.shapes(10))
     assert (set(outcomes(ran).values()), starts) == ({"failed"}, 2)
 
 

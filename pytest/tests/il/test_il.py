@@ -6,15 +6,15 @@ import pytest
 
 from corcheck.product import corpus, layout
 from corcheck.traces import summaries, tool
-from support import PATIENCE, runtime
+from support import PATIENCE, async_runtime, runtime
 
 CORPUS = layout.CHECKS / "shapes/corpus.check"
 REFERENCE = ("--profiler", layout.REFERENCE.library, "--clsid", layout.REFERENCE.clsid)
 
 
-def survey(*assemblies, option="--round-trip"):
+def survey(*assemblies, option="--round-trip", on=None):
     program = layout.TRACE_TOOL.with_name("il-survey")
-    command = [program, option, runtime().framework / "libcoreclr.so", *assemblies]
+    command = [program, option, (on or runtime()).framework / "libcoreclr.so", *assemblies]
     done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
     rows = [line.split(" ") for line in done.stdout.splitlines()]
     return {row[0]: int(row[1]) for row in rows if len(row) == 2}, done.stdout + done.stderr
@@ -26,6 +26,16 @@ def test_every_body_of_the_framework_verifies_and_survives_a_round_trip():
     assert totals["bodies"] > 100_000
     assert totals["checked.byref-like-argument"] > 10_000
     assert totals["typed-values"] > 0.999 * totals["values"] > 1_000_000
+
+
+def test_so_do_the_runtime_async_bodies_of_net11_and_their_rewrites():
+    later = async_runtime()
+    totals, said = survey(*later.framework.glob("*.dll"), on=later)
+    assert (totals["errors"], totals["warnings"], totals["changed"]) == (0, 0, 0), said
+    assert totals["runtime-async"] >= totals["checked.lost-at-await"] > 500
+    totals, said = survey(later.framework / "System.Net.Http.dll", option="--rewrites", on=later)
+    assert totals["checked.await"] > 50
+    assert (totals["sound.found"], totals["marks.wrong"]) == (0, 0), said
 
 
 def framework(*names):
@@ -97,16 +107,18 @@ def test_the_instrumented_compiler_gives_the_same_output(shell, settings, proof)
         assert events["ILNotRewritten"] == late
 
 
-def test_wrappers_keep_every_shape_or_say_why_not(shell):
+@pytest.mark.parametrize("major", [10, 11])
+def test_wrappers_keep_every_shape_or_say_why_not(shell, major):
     helper = layout.RUNNER.with_name("Corcheck.Helper.dll")
     settings = ["CORCHECK_REWRITE=", "CORCHECK_WRAP=Corpus.*", f"DOTNET_STARTUP_HOOKS={helper}"]
-    ran = shell.run(CORPUS, *REFERENCE, *(f"--env={each}" for each in settings), "--keep=kept")
+    variables = [f"--env={each}" for each in settings]
+    ran = shell.run(CORPUS, *REFERENCE, *variables, f"--runtime={major}", "--keep=kept")
     assert ran.status == 0, ran.out
     others = {each["id"] for each in ran.json["scenarios"] if each["outcome"] != "passed"}
     log = tool.render("canonical", shell.directory / "kept/shapes/corpus/trace")
     skipped = {
         f"shapes/{shape}"
-        for shape, methods in corpus.shapes().items()
+        for shape, methods in corpus.shapes(major).items()
         if f"ILNotRewritten method={methods[0].type}::{methods[0].name}" in log
     }
     assert others == skipped

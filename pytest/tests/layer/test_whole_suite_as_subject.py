@@ -15,7 +15,7 @@ def test_a_profiler_that_asks_for_no_events_exercises_nothing(shell):
     quiet = launching.subject("quiet")
     ran = whole_suite.run(shell, "--profiler", quiet.library, "--clsid", quiet.clsid)
     outcomes = [each["outcome"] for each in ran.json["scenarios"]]
-    assert len(outcomes) == len(checkfile.suite()) + len(corpus.shapes())
+    assert len(outcomes) == len(checkfile.suite()) + len(corpus.shapes(10))
     others = [each for each in ran.json["scenarios"] if each["outcome"] != "not-exercised"]
     assert [each["id"] for each in others if "need .NET 11" not in each["reason"]] == []
     assert ran.rules == []

@@ -9,7 +9,7 @@ internal static class Program
     private const int CandidatesOnAPage = 100;
 
     private const string Usage = """
-        usage: Corcheck.Fuzz program DIRECTORY SEED                 a whole program
+        usage: Corcheck.Fuzz program DIRECTORY SEED [async]         a whole program, or one with runtime-async methods too
                Corcheck.Fuzz alone DIRECTORY SEED SLOT...           some of its methods, each in an assembly by itself
                Corcheck.Fuzz simpler DIRECTORY CHOICES.json PAGE    simpler versions of one of those, the simplest first
                Corcheck.Fuzz serve                                  each line of input is one of those, as a JSON array
@@ -36,8 +36,8 @@ internal static class Program
         var plan = new Plan(args.ElementAtOrDefault(1) ?? "");
         switch (args)
         {
-            case ["program", _, string seed]:
-                AddAll(plan, Number(seed));
+            case ["program", _, string seed, .. [] or ["async"]]:
+                AddAll(plan, Number(seed), withAsync: args.Length > 3);
                 break;
             case ["alone", _, string seed, .. string[] slots]:
                 AddAlone(plan, Number(seed), slots.Select(slot => (int)Number(slot)));
@@ -58,10 +58,10 @@ internal static class Program
 
     private static Method Generate(Slot slot, long seed) => new(slot, new Dice(SplitMix.Mixed(seed, slot.Number)));
 
-    private static void AddAll(Plan plan, long seed)
+    private static void AddAll(Plan plan, long seed, bool withAsync)
     {
-        plan.Expect(Features.OfBodies);
-        foreach (Unit unit in Enumerable.Range(0, Unit.Count).Select(Unit.Of))
+        plan.Expect(Features.OfBodies.Concat(withAsync ? Features.OfAsyncBodies : []));
+        foreach (Unit unit in Enumerable.Range(0, withAsync ? Unit.Count : Unit.OrdinaryCount).Select(Unit.Of))
         {
             plan.Add(unit, [.. unit.Offered.Select(slot => Generate(slot, seed))]);
         }

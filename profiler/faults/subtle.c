@@ -2,6 +2,9 @@
  * Each tidies the body in one way before it adds the reference's probes. The suite misses them all,
  * and `corcheck fuzz` finds them. */
 #include "faults/fault.h"
+#include "log/modules.h"
+#include "log/tokens.h"
+#include "reference/callbacks.h"
 #include "reference/probes.h"
 
 typedef void tidier(cc_il_body *body, cc_il_ref ref);
@@ -172,6 +175,38 @@ static void mend_entry_to_try(cc_il_body *body, cc_il_ref ref)
     }
 }
 
+static _Thread_local IMetaDataImport2 *being_rewritten;
+static HRESULT (*reference_compiles)(ICorProfilerCallback11 *, FunctionID, BOOL);
+
+static HRESULT note_module(ICorProfilerCallback11 *self, FunctionID function, BOOL safe_to_block)
+{
+    ModuleID module = 0;
+    CC_CALL(cc_runtime, GetFunctionInfo, function, NULL, &module, &(mdToken){0});
+    being_rewritten = cc_module_metadata(module);
+    return reference_compiles(self, function, safe_to_block);
+}
+
+static bool calls(const cc_il_instruction *call, const char *name)
+{
+    cc_il_metadata names = cc_il_metadata_of(being_rewritten);
+    cc_buffer callee = {0};
+    bool does = call->opcode == CC_IL_CALLVIRT && being_rewritten &&
+                names.append_token(names.context, (uint32_t)call->operand, &callee) &&
+                strstr(cc_buffer_text(&callee), name);
+    cc_buffer_free(&callee);
+    return does;
+}
+
+/* The JIT joins a call to its await only if ConfigureAwait is given 0 or 1. */
+static void normalise_configure_await(cc_il_body *body, cc_il_ref ref)
+{
+    cc_il_instruction *flag = at(body, ref);
+    if (flag->opcode >= CC_IL_LDC_I4_1 && flag->opcode <= CC_IL_LDC_I4_8 &&
+        calls(at(body, cc_il_next(body, ref)),
+              cc_near_miss ? "::ConfigureAwait(bool)" : "::ConfigureAwait("))
+        flag->opcode = CC_IL_LDC_I4_1;
+}
+
 #define TIDIES_BY(function)                                                                        \
     static bool by_##function(void)                                                                \
     {                                                                                              \
@@ -192,6 +227,14 @@ TIDIES_BY(drop_prefix)
 TIDIES_BY(choose_header)
 TIDIES_BY(sort_handlers)
 TIDIES_BY(mend_entry_to_try)
+TIDIES_BY(normalise_configure_await)
+
+static bool by_names_too(void)
+{
+    reference_compiles = cc_handlers.JITCompilationStarted;
+    cc_handlers.JITCompilationStarted = note_module;
+    return by_normalise_configure_await();
+}
 
 static const cc_fault faults[] = {
     {"inverted-branch-forgets-nan", .install = by_invert_branch},
@@ -206,6 +249,7 @@ static const cc_fault faults[] = {
     {"init-locals-needs-locals", .install = by_choose_header},
     {"handlers-sorted-by-offset", .install = by_sort_handlers},
     {"resume-moved-to-try-start", .install = by_mend_entry_to_try},
+    {"await-options-taken-for-bool", .install = by_names_too},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

@@ -13,6 +13,7 @@ from measure import ROOT, judge, run_chosen
 from corcheck.fuzz import campaign, generator, trial
 from corcheck.fuzz.runner import Runner
 from corcheck.product import catalogue
+from corcheck.runtimes import dotnet
 from corcheck.session import arguments, context, preflight
 from corcheck.subjects import naming
 from corcheck.subjects.trial import Trial
@@ -46,10 +47,9 @@ def subtle_faults() -> bool:
     for first in range(1, SEEDS + 1):
         hidden = list(faults)
         for number, seed in enumerate(campaign.seeds(first), 1):
-            with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
-                for fault in _found_among(hidden, seed, Path(scratch)):
-                    hidden.remove(fault)
-                    latest[fault] = max(latest[fault], number)
+            for fault in _found_among(hidden, seed):
+                hidden.remove(fault)
+                latest[fault] = max(latest[fault], number)
             if not hidden or number > PROGRAMS_A_MINUTE:
                 latest |= dict.fromkeys(hidden, number)
                 break
@@ -62,12 +62,24 @@ def subtle_faults() -> bool:
     return judge(f"finding each fault from {SEEDS} seeds", figures, ratio, 1)
 
 
-def _found_among(faults: list[str], seed: int, scratch: Path) -> list[str]:
-    values = dict.fromkeys(("profiler", "clsid", "config", "arch", "env"))
-    options = arguments.read_layered(values | {"fault": None, "runtime": "10", "mode": "default"})
+def _found_among(faults: list[str], seed: int) -> list[str]:
+    by_major: dict[int, list[str]] = {}
+    for fault in faults:
+        major = catalogue.faults()[fault].first_runtime or dotnet.DEFAULT_MAJOR
+        by_major.setdefault(major, []).append(fault)
+    found = []
+    for major, its_faults in by_major.items():
+        with tempfile.TemporaryDirectory(prefix="corcheck-") as scratch:
+            found += _found_on(major, its_faults, seed, Path(scratch))
+    return found
+
+
+def _found_on(major: int, faults: list[str], seed: int, scratch: Path) -> list[str]:
+    values = dict.fromkeys(("profiler", "clsid", "config", "fault", "os", "arch", "env"))
+    options = arguments.read_layered(values | {"runtime": str(major), "mode": "default"})
     with context.opened(options, preflight.runtimes(options)) as session:
         (runtime,) = session.runtimes.values()
-        plan = generator.program(seed, scratch / "program")
+        plan = generator.program(seed, scratch / "program", major)
         samples = Runner(session, runtime, scratch).learn(plan.samples, trial.LEAST_INPUTS).samples
 
         def fails(fault: str) -> bool:

@@ -50,9 +50,14 @@ internal sealed class Calls(Method m)
 
     private void NoteResult(Code code)
     {
-        if (m.Returns != Ty.Void)
+        if (m.Slot.Promise is Promise promise)
         {
-            code.Note(m.Returns);
+            m.Awaits.Settle(promise);
+        }
+
+        if ((m.Slot.Promise?.Result ?? m.Returns) is var result && result != Ty.Void)
+        {
+            code.Note(result);
         }
     }
 

@@ -13,6 +13,9 @@ internal sealed class Exits(Method m)
 
     private bool HasResult => m.Returns != Ty.Void;
 
+    // What an ordinary method returns for its caller to await. It may not have completed, and so cannot be noted.
+    private Promise? Pending => m.Slot.IsAsync ? null : m.Slot.Promise;
+
     // A jmp needs the very same signature, and shared generic code has a hidden argument.
     private bool MayJump => m.MayTailCall && m.Owner.Arity + m.Slot.Method.Signature.Arity == 0;
 
@@ -40,7 +43,7 @@ internal sealed class Exits(Method m)
             (2, () => Sometimes(Throw)),
             (isPlain ? 5 : 0, () => Sometimes(Return)),
             (isPlain && isInLine ? 2 : 0, () => Sometimes(ToLastRet)),
-            (isPlain && isInLine ? 2 : 0, StraightToLastRet),
+            (isPlain && isInLine && Pending is null ? 2 : 0, StraightToLastRet),
             (isPlain && m.MayTailCall ? 8 : 0, () => Sometimes(TailCall + (Action)(() => Code.Op("ret")))),
             (isPlain && MayJump ? 4 : 0, () => Sometimes(Jump)),
             (near.Length > 0 ? 6 : 0, () => Branch(Dice.Among(near))),
@@ -122,7 +125,16 @@ internal sealed class Exits(Method m)
 
     private void Result()
     {
-        if (HasResult)
+        if (Pending is Promise promise)
+        {
+            if (promise.HasResult)
+            {
+                m.Values.Write(promise.Result);
+            }
+
+            Code.Call(promise.Start);
+        }
+        else if (HasResult)
         {
             m.Values.Stored(m.Returns);
         }

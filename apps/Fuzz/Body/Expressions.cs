@@ -23,7 +23,8 @@ internal sealed class Expressions(Method m)
             (type.IsOrdinary ? 3 : 0, () => m.Calls.PassThrough(type)),
             (type.IsOrdinary ? 2 : 0, () => Boxed(type)),
             (3, () => BeforeStatements(type)),
-            (1, () => BeforePop(type)));
+            (1, () => BeforePop(type)),
+            (type.IsOrdinary && m.Awaits.AreAllowed ? 14 : 0, () => m.Awaits.PassThrough(type)));
     });
 
     /// <summary>A value that is also noted, because the next instruction may hide a wrong one. Now and then

@@ -15,9 +15,11 @@ internal sealed class Method
     public Method(Slot slot, Dice dice)
     {
         (Slot, Dice, Arguments) = (slot, dice, Variable.ArgumentsOf(slot.Method.Signature));
-        ownTypes = [.. Arguments.Select(each => each.Type).Append(Returns).Where(type => type != Ty.Void && type != Ty.TypedReference)];
+        ownTypes = [.. Arguments.Select(each => each.Type).Append(slot.Promise?.Result ?? Returns)
+            .Where(type => type != Ty.Void && type != Ty.TypedReference)];
         (Values, Numbers, Places, Calls) = (new Expressions(this), new Numbers(this), new Places(this), new Calls(this));
         (Statements, Branches, Exits, Handlers) = (new Statements(this), new Branches(this), new Exits(this), new Handlers(this));
+        Awaits = new Awaits(this);
         Write();
         Layout = new Layout(Code);
         new Survey(Code, Layout).AddFeatures();
@@ -34,9 +36,15 @@ internal sealed class Method
 
     public Variable[] Arguments { get; }
 
-    public Ty Returns => Slot.Method.Signature.Returns.Unmodified;
+    public Ty Returns => Slot.Returns;
 
     public TypeModel Owner => Slot.Method.Owner;
+
+    /// <summary>Whether the body may use `this`. A struct's is null after an await.</summary>
+    public bool HasThis => Slot.Method.Signature.HasThis && !(Slot.IsAsync && Owner.IsValueType);
+
+    /// <summary>Whether it may pass its arguments to itself or its twin.</summary>
+    public bool MayCallOwn => HasThis == Slot.Method.Signature.HasThis;
 
     /// <summary>The innermost one at the place that is being written.</summary>
     public Region Region { get; set; } = new(RegionKind.Body, null);
@@ -66,6 +74,8 @@ internal sealed class Method
 
     public Handlers Handlers { get; }
 
+    public Awaits Awaits { get; }
+
     /// <returns>The number of the first.</returns>
     public int AddWays(int count) => (Ways += count) - count;
 
@@ -80,7 +90,7 @@ internal sealed class Method
             (4, () => type = Dice.Among(Primitive.All).Type),
             (3, () => type = Dice.Among(Conversions.Composites)),
             (ownTypes.Length > 0 ? 4 : 0, () => type = Dice.Among(ownTypes)));
-        return type;
+        return type.SurvivesAwait || !Slot.IsAsync ? type : Ty.Object;
     }
 
     /// <summary>A local or an argument that any statement may read and write.</summary>
@@ -133,12 +143,12 @@ internal sealed class Method
 
         // Only some methods have these, for the JIT then optimises, which is slow, and many rewriters give up.
         allocates = Dice.OneIn(5);
-        MayTailCall = Dice.OneIn(8) && !Slot.Method.ImplFlags.HasFlag(System.Reflection.MethodImplAttributes.Synchronized);
+        MayTailCall = Dice.OneIn(8) && !Slot.IsAsync && !Slot.Method.ImplFlags.HasFlag(System.Reflection.MethodImplAttributes.Synchronized);
 
         List<Instruction> body = InRegion(Region, 0, () =>
         {
             Code.Pad(Region.Start, Region.End, leastSize);
-            Block(0, 12);
+            Block(Slot.IsAsync ? 1 : 0, 12);
             Exits.End();
         });
         WritePrologue();

@@ -11,9 +11,14 @@ internal sealed class Places(Method m)
     public void PassThrough(Ty type)
     {
         Place place = Choose(type);
+        m.Awaits.Unless(place.IsLostByAwait, () => PassThrough(type, place));
+    }
+
+    private void PassThrough(Ty type, Place place)
+    {
         Dice.Choose(
             (6, () => place.Store(() => m.Values.Stored(type))),
-            (place.Address is null ? 0 : 3, () => StoreIndirectly(place, type)),
+            (place.Address is null ? 0 : 3, () => m.Awaits.Unless(true, () => StoreIndirectly(place, type))),
             (place.Address is null ? 0 : 1, () => Clear(place, type)),
             (place.Address is null ? 0 : 1, () => Copy(place, type)));
         if (Dice.OneIn(5))
@@ -36,7 +41,7 @@ internal sealed class Places(Method m)
     {
         Place place = null!;
         int ordinary = type.IsOrdinary ? 1 : 0, primitive = Primitive.Of(type) is null ? 0 : 1;
-        bool hasField = type == Ty.Int64 && m.Slot.Method.Signature.HasThis && m.Owner.Fields.Count > 1;
+        bool hasField = type == Ty.Int64 && m.HasThis && m.Owner.Fields.Count > 1;
         Dice.Choose(
             (14, () => place = InSharedVariable(type)),
             (2 * ordinary, () => place = InStatic(Field.Of(Ty.Generic(typeof(Cell<>), type), Dice.Among(["Shared", "OfThread"])))),
@@ -71,7 +76,8 @@ internal sealed class Places(Method m)
     private Place InStatic(Field field) => new(
         value => Prefixed(Then(value), mayBeUnaligned: false).Op("stsfld", field),
         () => Prefixed(Code, mayBeUnaligned: false).Op("ldsfld", field),
-        () => Code.Op("ldsflda", field));
+        () => Code.Op("ldsflda", field),
+        IsLostByAwait: field.Name == "OfThread");
 
     private Place InField(Field field, Action holder) => new(
         value => Prefixed(Then(holder + value)).Op("stfld", field),
@@ -90,7 +96,7 @@ internal sealed class Places(Method m)
     {
         Ty wrapper = Ty.Generic(typeof(Wrapper<>), type);
         (Variable holder, Field field) = (Code.Local(wrapper), Field.Of(wrapper, "Value"));
-        Place place = InField(field, () => Code.Address(holder));
+        Place place = InField(field, () => Code.Address(holder)) with { IsLostByAwait = true };
         return Dice.OneIn(2) ? place with { Load = () => Code.Load(holder).Op("ldfld", field) } : place;
     }
 
@@ -165,7 +171,8 @@ internal sealed class Places(Method m)
     private Place Behind(Ty type, Action address) => new(
         value => Typed(Prefixed(Then(address + value)), "stind", "stobj", type),
         address + (() => LoadIndirectly(type)),
-        address);
+        address,
+        IsLostByAwait: true);
 
     private void StoreIndirectly(Place place, Ty type) => Behind(type, place.Address!).Store(() => m.Values.Stored(type));
 
@@ -229,5 +236,5 @@ internal sealed class Places(Method m)
     }
 
     /// <summary>`Store` is given the code that pushes the value. `Address` is null if the type has none.</summary>
-    private sealed record Place(Action<Action> Store, Action Load, Action? Address, Action? AddressToRead = null);
+    private sealed record Place(Action<Action> Store, Action Load, Action? Address, Action? AddressToRead = null, bool IsLostByAwait = false);
 }

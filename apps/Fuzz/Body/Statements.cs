@@ -41,17 +41,19 @@ internal sealed class Statements(Method m)
             (4, Token),
             (4, DeepStack),
             (4 * empty, Unreachable),
-            (m.Slot.Method.Signature.HasThis ? 6 : 0, NoteThis),
+            (m.HasThis ? 6 : 0, NoteThis),
             (m.Arguments.Length > 100 ? 100 : m.Arguments.Length > 0 ? 6 : 0, NoteArgument),
-            (3, () => m.Calls.Own(m.Slot.Twin)),
+            (!m.MayCallOwn ? 0 : m.Slot.IsAsync ? 20 : 3, () => m.Calls.Own(m.Slot.Twin)),
             (MayRecurse ? 3 : 0, Recurse),
-            (empty, Rarity));
+            (empty, Rarity),
+            (m.Awaits.AreAllowed ? 60 : 0, m.Awaits.Pause));
     }
 
     // A wrapper that catches and rethrows runs a callee's finally blocks before its caller's filter. Agents
     // accept that, so no generated method can tell.
     private bool MayRecurse =>
-        m.Slot.Kind != MethodKind.Constructor && !m.Region.AndOuter().Any(each => each.IsFiltered || each.Kind == RegionKind.Filter);
+        m.MayCallOwn && m.Slot.Kind != MethodKind.Constructor
+        && !m.Region.AndOuter().Any(each => each.IsFiltered || each.Kind == RegionKind.Filter);
 
     private void Note()
     {

@@ -39,26 +39,35 @@ internal enum Clauses
     ThrowInFilter, ThrowInFinally, ThrowOfNonException,
 }
 
+internal enum Awaiting
+{
+    AwaitOfTask, AwaitOfValueTask, AwaitOfGeneratedMethod, CustomAwaiter, ConfigureAwait, ConfigureAwaitWithOptions,
+    AwaitAfterItsCall, AwaitOfLocal, StatementsBetweenCallAndAwait, CallWithoutAwait,
+    AwaitWithValuesOnTheStack, AwaitInTry, AwaitInNestedTry, AwaitInLoop,
+}
+
 internal static class Features
 {
     /// <summary>Begins a feature that only helps to name a cause, and is not counted as covered.</summary>
     public const string Hint = "hints: ";
 
     private static readonly Dictionary<Enum, string> Names =
-        new[] { typeof(Operands), typeof(Headers), typeof(Flows), typeof(Clauses) }
+        new[] { typeof(Operands), typeof(Headers), typeof(Flows), typeof(Clauses), typeof(Awaiting) }
             .SelectMany(group => Enum.GetValues(group).Cast<Enum>())
             .ToDictionary(each => each, each => $"{InWords(each.GetType().Name)}: {InWords($"{each}")}");
 
-    /// <summary>All that a body can have. The slots' traits are the rest.</summary>
+    /// <summary>All that an ordinary body can have. The slots' traits are the rest.</summary>
     public static IEnumerable<string> OfBodies =>
     [
         .. Instruction.Opcodes.Values.Select(Of),
-        .. Names.Values,
+        .. Names.Values.Except(OfAsyncBodies),
         .. from kind in Enum.GetValues<RegionKind>()
            from outer in Enum.GetValues<RegionKind>()
            where kind > RegionKind.Filter && outer != RegionKind.Filter
            select Of(kind, outer),
     ];
+
+    public static IEnumerable<string> OfAsyncBodies => Enum.GetValues<Awaiting>().Select(each => Of(each));
 
     public static string Of(Enum feature) => Names[feature];
 

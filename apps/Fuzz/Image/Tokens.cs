@@ -24,6 +24,8 @@ internal sealed class Tokens(MetadataBuilder metadata)
     {
         Own own => rows[own.Type],
         Named type => AddTypeReference(type.Type),
+        Foreign(string space, string name) =>
+            metadata.AddTypeReference(RowOf(typeof(object).Assembly), metadata.GetOrAddString(space), metadata.GetOrAddString(name)),
         Ty type => metadata.AddTypeSpecification(Blob(bytes => Write(type, bytes))),
         Field field => Member(field.Owner, field.Name, BlobOf(field)),
         Callee { Arguments.Length: > 0 } callee => Instantiation(RowOf(callee with { Arguments = [] }), callee.Arguments),

@@ -12,13 +12,15 @@ internal enum OwnerKind
 
 internal sealed class Owner
 {
-    private const string Space = "Fuzz";
     private const TypeAttributes StaticClass = TypeAttributes.Abstract | TypeAttributes.Sealed;
     private const TypeAttributes Interface = TypeAttributes.Interface | TypeAttributes.Abstract;
 
+    private static readonly OwnerKind[] AsyncKinds =
+        [OwnerKind.StaticClass, OwnerKind.Class, OwnerKind.Struct, OwnerKind.DerivedClass, OwnerKind.Interface];
+
     private readonly TypeModel? contract, parent;
 
-    public Owner(int number, List<TypeModel> types)
+    public Owner(int number, List<TypeModel> types, bool isAsync)
     {
         TypeModel Added(TypeModel type)
         {
@@ -27,8 +29,8 @@ internal sealed class Owner
         }
 
         // Each kind comes plain, nested, generic, and nested in a generic type.
-        Kind = (OwnerKind)(number % 7);
-        (bool isNested, int outerArity, int arity) = (number / 7 % 5) switch
+        (Kind, IsAsync) = (isAsync ? AsyncKinds[number % AsyncKinds.Length] : (OwnerKind)(number % 7), isAsync);
+        (bool isNested, int outerArity, int arity) = (number / (isAsync ? AsyncKinds.Length : 7) % 5) switch
         {
             1 => (true, 0, 0),
             2 => (false, 0, 1),
@@ -70,9 +72,15 @@ internal sealed class Owner
 
     public OwnerKind Kind { get; }
 
+    /// <summary>Its slots return tasks, and most are runtime-async.</summary>
+    public bool IsAsync { get; }
+
     public TypeModel Type { get; }
 
     public bool IsInterface => Kind == OwnerKind.Interface;
+
+    // By this name, the harness knows which saved failures need .NET 11.
+    private string Space => IsAsync ? "Fuzz.Async" : "Fuzz";
 
     private TypeAttributes Attributes => Kind switch
     {
@@ -88,7 +96,7 @@ internal sealed class Owner
         OwnerKind.StaticClass => MethodKind.Static,
         OwnerKind.Interface => random.Among([MethodKind.DefaultImplementation, MethodKind.Static]),
         OwnerKind.StateMachine when place == 0 => MethodKind.MoveNext,
-        _ when place == 0 => MethodKind.Constructor,
+        _ when place == 0 && !IsAsync => MethodKind.Constructor,
         _ when random.OneIn(2) => random.Among([MethodKind.Instance, MethodKind.Static]),
         OwnerKind.DerivedClass => random.Among([MethodKind.Override, MethodKind.Virtual]),
         OwnerKind.Class or OwnerKind.Struct when random.OneIn(2) =>

@@ -29,6 +29,15 @@ internal static class Signatures
         return new Signature(returns, [.. parameters], hasThis, arity);
     }
 
+    /// <summary>The same, but with a task as its result, and no parameter that an await would lose.</summary>
+    public static (Signature, Promise) ForAsync(Signature signature, SplitMix random)
+    {
+        Ty result = signature.Returns.Unmodified;
+        var promise = new Promise(random.OneIn(3), signature.Pushes == 0 || !result.IsOrdinary ? Ty.Void : result);
+        Ty[] parameters = Array.ConvertAll(signature.Parameters, type => type.SurvivesAwait ? type : Ty.Int64);
+        return (signature with { Returns = promise.Type, Parameters = parameters }, promise);
+    }
+
     private static Ty DrawType(Owner owner, Ty[] variables, SplitMix random)
     {
         if (variables.Length > 0 && random.OneIn(3))

@@ -23,6 +23,15 @@ internal sealed class Slot(int number, MethodKind kind)
     /// <summary>A static method with no parameters that makes one call and notes its result.</summary>
     public MethodModel Caller { get; set; } = null!;
 
+    /// <summary>What it returns, in a unit for runtime-async methods; null in any other.</summary>
+    public Promise? Promise { get; init; }
+
+    /// <summary>Some methods of such a unit are ordinary ones, which the runtime-async caller awaits.</summary>
+    public bool IsAsync => Method.ImplFlags.HasFlag(MethodModel.Async);
+
+    /// <summary>The type of what the body's ret takes.</summary>
+    public Ty Returns => IsAsync ? Promise!.Result : Method.Signature.Returns.Unmodified;
+
     /// <summary>The features that the slot has whatever its body.</summary>
     public List<string> Traits { get; } = [];
 

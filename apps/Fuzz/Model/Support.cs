@@ -51,37 +51,52 @@ internal static class Support
         });
     }
 
-    public static void Twin(Code code, Signature signature)
+    public static void Twin(Code code, Signature signature, Promise? promise)
     {
         foreach (Variable argument in Variable.ArgumentsOf(signature))
         {
             code.Load(argument).Note(argument.Type);
         }
 
-        if (signature.Pushes > 0)
+        if ((promise?.Result ?? signature.Returns.Unmodified) is var result && result != Ty.Void)
         {
-            code.Draw(signature.Returns.Unmodified);
+            code.Draw(result);
         }
 
+        _ = promise is null ? code : code.Call(promise.Start).Call(promise.Await);
         code.Op("ret");
     }
 
+    /// <summary>A slot that has an `awaiter` is called through that or directly, as the input decides.</summary>
+    public static void Caller(Code code, Slot slot, MethodModel? awaiter)
+    {
+        if (awaiter is not null)
+        {
+            var direct = new Label();
+            code.Draw(Ty.Int32);
+            code.Int(1).Op("and").Branch("brtrue", direct);
+            code.Call(awaiter.Callee).Call(new Promise(IsValueTask: false, Ty.Void).Finish).Op("ret").Mark(direct);
+        }
+
+        Instantiate(code, slot, awaits: false);
+    }
+
     /// <summary>A generic slot is called with value types or with reference types, as the input decides.</summary>
-    public static void Caller(Code code, Slot slot)
+    public static void Instantiate(Code code, Slot slot, bool awaits)
     {
         if (slot.Method.Owner.Arity + slot.Method.Signature.Arity > 0)
         {
             var shared = new Label();
             code.Draw(Ty.Int32);
             code.Int(1).Op("and").Branch("brtrue", shared);
-            Call(code, slot, ValueArguments);
+            Call(code, slot, ValueArguments, awaits);
             code.Mark(shared);
         }
 
-        Call(code, slot, ReferenceArguments);
+        Call(code, slot, ReferenceArguments, awaits);
     }
 
-    private static void Call(Code code, Slot slot, Ty[] choices)
+    private static void Call(Code code, Slot slot, Ty[] choices, bool awaits)
     {
         Signature signature = slot.Method.Signature;
         Ty[] Chosen(int count, int start) => [.. Enumerable.Range(start, count).Select(index => choices[index % choices.Length])];
@@ -106,6 +121,12 @@ internal static class Support
         }
 
         _ = slot.Kind == MethodKind.Constructor ? code.New(entry) : code.Call(entry, isVirtual ? "callvirt" : "call");
+        if (slot.Promise is Promise declared)
+        {
+            Promise promise = declared with { Result = returns = declared.Result.Substituted(ofType, ofMethod) };
+            code.Call(awaits ? promise.Await : promise.Finish);
+        }
+
         code.Call(Callee.Of(typeof(Trail), "Returned"));
         if (code.Depth > 0)
         {

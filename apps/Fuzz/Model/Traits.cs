@@ -8,7 +8,7 @@ internal static class Traits
     public static IEnumerable<string> Of(Slot slot, Owner owner, int unusedReferences)
     {
         (MethodModel method, Signature signature) = (slot.Method, slot.Method.Signature);
-        MethodImplAttributes flags = method.ImplFlags & ~MethodImplAttributes.NoInlining;
+        MethodImplAttributes flags = method.ImplFlags & ~(MethodImplAttributes.NoInlining | MethodModel.Async);
         string?[] kinds =
         [
             Features.InWords($"{slot.Kind}") + (slot.Kind <= MethodKind.Override ? " method" : ""),
@@ -19,6 +19,8 @@ internal static class Traits
             owner.Type.Arity == 0 ? null : "member of generic type",
             signature.Arity == 0 ? null : "generic method",
             flags == 0 ? null : Features.InWords($"{flags}"),
+            slot.Promise is null ? null : slot.IsAsync ? "runtime-async method" : "ordinary method that is awaited",
+            slot.IsAsync ? $"runtime-async {(slot.Promise!.IsValueTask ? "Value" : "")}Task{(slot.Promise.HasResult ? "<T>" : "")}" : null,
             System.Text.Ascii.IsValid(method.Name) ? null : "name beyond ASCII",
             signature.Parameters.Length switch
             {
@@ -30,9 +32,9 @@ internal static class Traits
             unusedReferences == 0 ? null : $"module with {unusedReferences} more references",
         ];
         return kinds.OfType<string>().Select(kind => "methods: " + kind)
-            .Concat(NamesOf(signature.Returns).Select(name => $"types: result of {name}"))
+            .Concat(NamesOf(slot.Promise?.Result ?? signature.Returns).Select(name => $"types: result of {name}"))
             .Concat(signature.Parameters.SelectMany(NamesOf).Select(name => $"types: parameter of {name}"))
-            .Concat(signature.Pushes > 0 ? [Features.Hint + "a result"] : []);
+            .Concat(slot.Returns != Ty.Void ? [Features.Hint + "a result"] : []);
     }
 
     private static IEnumerable<string> NamesOf(Ty type) => type switch

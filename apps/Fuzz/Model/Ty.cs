@@ -26,6 +26,9 @@ internal abstract record Ty
         _ => this is Vector or Matrix or Parameter,
     };
 
+    /// <summary>It is not zeroed when a runtime-async method suspends.</summary>
+    public bool SurvivesAwait => Unmodified.IsOrdinary || Unmodified is Pointer or FunctionPointer;
+
     public Ty Unmodified => this is Modified modified ? modified.Inner : this;
 
     public static Ty Of(Type type) => type switch
@@ -58,6 +61,9 @@ internal abstract record Ty
 
 /// <summary>A type of the framework's or the runner's. If it is generic, this is its definition.</summary>
 internal sealed record Named(Type Type) : Ty;
+
+/// <summary>A class of the core library that only a later runtime than the generator's may have.</summary>
+internal sealed record Foreign(string Namespace, string Name) : Ty;
 
 /// <summary>A type that the generated assembly defines.</summary>
 internal sealed record Own(TypeModel Type) : Ty;

@@ -44,6 +44,8 @@ internal sealed class TypeModel(string space, string name, TypeAttributes attrib
 
 internal sealed class MethodModel(TypeModel owner, string name, MethodAttributes attributes, Signature signature, Action<Code>? body)
 {
+    public const MethodImplAttributes Async = (MethodImplAttributes)0x2000;
+
     public TypeModel Owner => owner;
 
     public string Name => name;

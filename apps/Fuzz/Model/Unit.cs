@@ -7,7 +7,10 @@ namespace Fuzz;
 
 internal sealed class Unit
 {
-    public const int Count = 32, Slots = 32;
+    public const int Slots = 32;
+
+    // The units of runtime-async methods come after the others, and only in a program for .NET 11 or later.
+    public const int OrdinaryCount = 32, Count = 40;
     private const int SlotsOfOwner = 16;
 
     private static readonly Unit?[] Made = new Unit?[Count];
@@ -20,7 +23,7 @@ internal sealed class Unit
         (Number, random) = (number, new SplitMix(number));
         for (int first = number * Slots; first < (number + 1) * Slots; first += SlotsOfOwner)
         {
-            var owner = new Owner(first / SlotsOfOwner, Types);
+            var owner = new Owner(first / SlotsOfOwner, Types, isAsync: number >= OrdinaryCount);
             for (int i = 0; i < SlotsOfOwner; i++)
             {
                 Offered.Add(AddSlot(owner, first + i, i));
@@ -50,6 +53,12 @@ internal sealed class Unit
         MethodKind kind = owner.KindAt(place, random);
         bool isStatic = kind is MethodKind.Static or MethodKind.StaticImplementation;
         Signature signature = Signatures.Draw(owner, kind, !isStatic, number, random);
+        Promise? promise = null;
+        if (owner.IsAsync)
+        {
+            (signature, promise) = Signatures.ForAsync(signature, random);
+        }
+
         string name = kind == MethodKind.MoveNext ? "MoveNext" : number % 61 == 60 ? $"Größe形{number}" : $"Method{number}";
         Callee? declared = owner.Declare(kind, name, signature);
         bool isExplicit = kind is MethodKind.ExplicitImplementation or MethodKind.StaticImplementation or MethodKind.MoveNext;
@@ -61,13 +70,28 @@ internal sealed class Unit
         MethodModel method = owner.Type.Add(name, FlagsOf(kind), signature, _ => { });
         method.Implements = isExplicit ? declared : null;
         method.ImplFlags = MethodImplAttributes.NoInlining | ImplFlags(owner, kind);
+        if (promise is not null && !random.OneIn(8))
+        {
+            method.ImplFlags = (method.ImplFlags & ~MethodImplAttributes.Synchronized) | MethodModel.Async;
+        }
+
         MethodAttributes twinFlags = isStatic ? Public | Static : FlagsOf(owner.IsInterface ? MethodKind.Virtual : MethodKind.Instance);
-        MethodModel twin = owner.Type.Add($"Twin{number}", twinFlags, signature, code => Support.Twin(code, signature));
-        var slot = new Slot(number, kind) { Method = method, Twin = twin, Entry = declared ?? method.Callee };
-        slot.Caller = callers.Add($"Call{number}", Public | Static, new Signature(Ty.Void, []), code => Support.Caller(code, slot));
+        MethodModel twin = owner.Type.Add($"Twin{number}", twinFlags, signature, code => Support.Twin(code, signature, promise));
+        twin.ImplFlags = promise is null ? 0 : MethodModel.Async;
+        var slot = new Slot(number, kind) { Method = method, Twin = twin, Entry = declared ?? method.Callee, Promise = promise };
+        MethodModel? awaiter = promise is null ? null : AddAwaiter(slot);
+        slot.Caller = callers.Add($"Call{number}", Public | Static, new Signature(Ty.Void, []), code => Support.Caller(code, slot, awaiter));
         method.Slot = twin.Slot = slot.Caller.Slot = slot;
         slot.Traits.AddRange(Traits.Of(slot, owner, UnusedReferences));
         return slot;
+    }
+
+    private MethodModel AddAwaiter(Slot slot)
+    {
+        var signature = new Signature(Ty.Of(typeof(Task)), []);
+        MethodModel awaiter = callers.Add($"Await{slot.Number}", Public | Static, signature, code => Support.Instantiate(code, slot, awaits: true));
+        (awaiter.ImplFlags, awaiter.Slot) = (MethodModel.Async, slot);
+        return awaiter;
     }
 
     private static MethodAttributes FlagsOf(MethodKind kind) => kind switch

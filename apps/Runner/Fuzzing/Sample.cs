@@ -40,6 +40,7 @@ internal sealed unsafe class Sample(string directory, string[] columns)
     {
         Steer.Begin(input);
         Trail.Begin(inWords);
+        Awaitables.Begin();
         Escaped = null;
         try
         {

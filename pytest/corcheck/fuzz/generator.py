@@ -14,6 +14,7 @@ from corcheck.base.text import describe_exit
 from corcheck.product import layout
 from corcheck.runtimes import dotnet, environment
 
+FIRST_WITH_ASYNC = 11
 _QUICK = {"DOTNET_TieredCompilation": "1", "DOTNET_EnableWriteXorExecute": "0"}
 
 
@@ -28,6 +29,11 @@ class Sample:
     ways: int  # that its branches can go
     name: str
     expected: Sequence[str] = ()  # INPUT=RESULT, with no profiler
+
+    @property
+    def needs_async(self) -> bool:
+        """Its assembly has runtime-async methods."""
+        return self.name.startswith("Fuzz.Async.")
 
     def line(self, file: Path | str) -> str:
         columns = (self.number, file, self.token, self.caller, self.ways, self.name, *self.expected)
@@ -48,8 +54,9 @@ class Plan:
         return Counter({name: (bits & chosen).bit_count() for name, bits in self.having.items()})
 
 
-def program(seed: int, directory: Path) -> Plan:
-    return _generate(directory, "program", str(seed))
+def program(seed: int, directory: Path, major: int = dotnet.DEFAULT_MAJOR) -> Plan:
+    """For the runtime of this MAJOR version. Runtime-async methods come after all the others."""
+    return _generate(directory, "program", str(seed), *["async"] * (major >= FIRST_WITH_ASYNC))
 
 
 def alone(seed: int, slots: Sequence[int], directory: Path) -> Plan:

@@ -10,7 +10,7 @@ from pathlib import Path
 from corcheck.base import outfile
 from corcheck.base.text import indented, printable
 from corcheck.checks import checkfile
-from corcheck.fuzz import runner, shrinker
+from corcheck.fuzz import generator, runner, shrinker
 from corcheck.fuzz.runner import Runner
 from corcheck.fuzz.shrinker import Shrunk
 from corcheck.fuzz.trial import Failure
@@ -29,7 +29,7 @@ _HEADERS = """\
 FORMAT: 1
 APP: Calling.Scenario
 ASSEMBLY: {assembly}
-MASK: NONE
+{requires}MASK: NONE
 {aim}DIFFERS: Tiering is on, as it was for fuzz. In the no-tiering mode the methods are optimised.
 [!no-tiering] ENV: DOTNET_TieredCompilation=1
 ENV: DOTNET_TieredPGO=0
@@ -93,7 +93,9 @@ def _write(shrunk: Shrunk, failure: Failure, listing: str, directory: Path, *, a
         f"#{line}".rstrip() + "\n" for line in indented(printable("\n".join(said)), 1).split("\n")
     )
     aim = f"ENV: CORCHECK_REWRITE={runner.AIM}\n" * aims
-    headers = _HEADERS.format(assembly=f"{folder.name}/{files[0].name}", aim=aim)
+    needs_async = any(each.needs_async for each in shrunk.samples)
+    requires = f"REQUIRES: runtime>={generator.FIRST_WITH_ASYNC}\n" * needs_async
+    headers = _HEADERS.format(assembly=f"{folder.name}/{files[0].name}", requires=requires, aim=aim)
     path = folder.with_name(folder.name + checkfile.SUFFIX)
     outfile.write(path, comment[: checkfile.MAX_BYTES // 8].rstrip("\n") + "\n" + headers)
     return path

@@ -30,7 +30,7 @@ def shrink(runner: Runner, failure: Failure) -> Shrunk | None:
     """None if the failure is not about any of the generated methods."""
     search, whole = _Search(runner, failure.finding), None
     if (slot := failure.slot) is None or failure.finding.is_ending:
-        whole = generator.program(failure.seed, runner.directory())
+        whole = generator.program(failure.seed, runner.directory(), runner.runtime.major)
     if slot is None:
         assert whole
         if all(search.first_failing([each]) for each in (whole.samples[0], whole.samples[-1])):
@@ -48,7 +48,7 @@ def shrink(runner: Runner, failure: Failure) -> Shrunk | None:
     for plan, sample in [*steps[-1:], *steps[:1]]:
         if shrunk := search.described([sample], plan.features_of(sample)):
             return shrunk
-    whole = whole or generator.program(failure.seed, runner.directory())
+    whole = whole or generator.program(failure.seed, runner.directory(), runner.runtime.major)
     return search.in_company(trial.in_order(list(whole.samples), failure.seed), failure)
 
 

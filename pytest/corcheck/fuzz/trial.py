@@ -75,7 +75,7 @@ def run(session: Session, runtime: Runtime, seed: int) -> Tried:
     started = time.monotonic()
     with session.workspace.scratch() as scratch:
         runner = Runner(session, runtime, scratch)
-        plan = generator.program(seed, runner.directory())
+        plan = generator.program(seed, runner.directory(), runtime.major)
         learnt = runner.learn(plan.samples, LEAST_INPUTS)
         if learnt.refused > _MOST_REFUSED * len(plan.samples):
             raise SetupError(f"{learnt.refused} of the program's methods fail with no profiler")

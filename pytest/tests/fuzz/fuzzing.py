@@ -7,22 +7,24 @@ from corcheck.fuzz.runner import Runner
 from corcheck.session import arguments, context, preflight
 from support import PATIENCE
 
-UNNAMED = dict.fromkeys(("profiler", "clsid", "config", "arch"))
+UNNAMED = dict.fromkeys(("profiler", "clsid", "config", "os", "arch"))
 
 
 @contextlib.contextmanager
-def runner_for(fault=None, *settings):
-    values = UNNAMED | {"fault": fault, "env": settings, "runtime": "10", "mode": "default"}
+def runner_for(fault=None, *settings, major=10):
+    values = UNNAMED | {"fault": fault, "env": settings, "runtime": str(major), "mode": "default"}
     options = arguments.read_layered(values | {"watch": "none", "timeout": PATIENCE})
     with context.opened(options, preflight.runtimes(options)) as session:
         (runtime,) = session.runtimes.values()
         yield Runner(session, runtime, session.workspace.for_session())
 
 
-def learnt_program(seed, directory):
-    plan = generator.program(seed, directory)
-    with runner_for() as runner:
-        return plan, runner.learn(plan.samples, trial.LEAST_INPUTS)
+def learnt_program(seed, directory, major=10):
+    """For a runtime that has runtime-async methods, only those are learnt."""
+    plan = generator.program(seed, directory, major)
+    samples = [each for each in plan.samples if each.needs_async] or plan.samples
+    with runner_for(major=major) as runner:
+        return plan, runner.learn(samples, trial.LEAST_INPUTS)
 
 
 def fuzz(shell, *words):

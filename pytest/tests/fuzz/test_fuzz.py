@@ -59,6 +59,20 @@ def test_a_failure_is_shrunk_saved_and_replayed(shell):
     assert shell.run(check).scenario["outcome"] == "passed"
 
 
+def test_a_runtime_async_failure_is_shrunk_and_saved_for_net11_alone(shell):
+    fault = "--fault=await-options-taken-for-bool"
+    ran = fuzz(shell, fault, "--runtime=11", "--env=CORCHECK_REWRITE=Fuzz.Async.*")
+    (failure,) = ran.json["fuzz"]["failures"]
+    assert (ran.status, ran.errors) == (1, ["app.wrong-result"]), ran.out
+    assert failure["instructions"] <= 10
+    assert failure["feature"] == "configure await with options"
+    assert ran.json["fuzz"]["coverage"]["awaiting"]["missing"] == []
+
+    assert shell.run(failure["path"], fault, "--runtime=11").errors == ["app.wrong-result"]
+    cells = shell.run(failure["path"], "--runtime=10,11").json["scenarios"]
+    assert [each["outcome"] for each in cells] == ["skipped", "passed"]
+
+
 def test_a_crash_and_a_rejected_body_are_two_causes_and_lose_no_other_method(shell):
     subject = aimed(shell, "jit", module=f"/{UNIT}", crash=tokens()[2:3], unresolved=tokens()[5:8])
     ran = fuzz(shell, subject)

@@ -1,6 +1,7 @@
 """`explore` with profilers that rewrite at each moment, and that fail in each way."""
 
 import os
+import re
 import shlex
 import signal
 from xml.etree import ElementTree
@@ -16,6 +17,17 @@ from support import CORCHECK, wait_until
 
 def compilable():
     return len(offered()) - 1
+
+
+@pytest.mark.parametrize(("when", "event"), [("jit", "JIT"), ("rejit", "ReJIT")])
+def test_a_runtime_async_method_is_compiled_as_its_thunk_and_as_its_body(shell, when, event):
+    shape = layout.CORPUS.parent / "Corpus.RuntimeVirtual.dll"
+    subject = aimed(shell, when, module=shape.name)
+    options = ["--method=*+Base::Shape", f"--lib={layout.RUNNER.parent}", "--runtime=11"]
+    ran = explore(shell, subject, shape, *options, "--env=CORCHECK_LAYER_LOG=1", "--keep=kept")
+    assert (ran.status, figures(ran, "compiled", "rewritten")) == (0, (1, 1)), ran
+    log = (shell.directory / f"kept/explore/{shape.stem}/1/text.log").read_text()
+    assert len(re.findall(rf" {event}CompilationFinished .*Base::Shape", log)) == 2
 
 
 def again(shell, line):
@@ -162,3 +174,7 @@ def test_a_defects_kind_has_nothing_of_one_method():
     one = kind_of_defect("IL_0004: call takes 2 values, and the stack holds 1")
     assert one == kind_of_defect("IL_00af: stloc.s takes 1 value, and the stack holds 0")
     assert one != kind_of_defect("IL_0004: ret finds 2 values on the stack, and allows 1")
+    note = "; the method is runtime-async, so its body returns "
+    task = kind_of_defect(f"IL_0004: stloc.0 takes the object, and gets it{note}int32, not a task")
+    assert task == kind_of_defect(f"IL_0009: stloc.1 takes the struct{note}!0, not a task\nAdvice.")
+    assert task != kind_of_defect(f"IL_0004: ret takes int32, and gets float64{note}int32")

@@ -40,9 +40,9 @@ def get(wanted: str, platform: Platform) -> Runtime:
 
 
 def add_web_framework(runtime: Runtime) -> None:
-    """Gives a fetched runtime the ASP.NET Core of its version. An installed one is left alone."""
+    """Gives a fetched runtime ASP.NET Core. An installed one is left alone."""
     root = runtime.host.parent
-    place = root / dotnet.WEB_FRAMEWORKS / runtime.version
+    place = root / dotnet.WEB_FRAMEWORKS
     if root.parent.resolve() == directory().resolve() and not place.exists():
         with _explaining(runtime.version, runtime.platform), _exclusive() as scratch:
             if not place.exists():
@@ -93,10 +93,12 @@ def _fetch(wanted: str, platform: Platform, scratch: Path, framework: str) -> Ru
         sources, problems = [], [str(problem)]
     for source in sources:
         try:
-            package = _newest(nuget.packages(source, name), wanted)
-            return _install(
-                package, platform, scratch, framework, verify=config.requires_signatures
-            )
+            offered = nuget.packages(source, name)
+            is_web = framework == dotnet.WEB_FRAMEWORKS
+            package = _newest(offered, _runnable_on(wanted, offered) if is_web else wanted)
+            root = directory() / f"{platform.rid}-{wanted if is_web else package.version}"
+            _install(package, platform, root, scratch, framework, verify=config.requires_signatures)
+            return Runtime(root / "dotnet", package.version, platform)
         except web.Unavailable as problem:
             problems.append(f"{web.shown(source.location)}: {problem}")
     title, distributed = _NAMES[framework]
@@ -117,6 +119,13 @@ def _newest(packages: list[nuget.Package], wanted: str) -> nuget.Package:
     return offered[version]
 
 
+def _runnable_on(version: str, packages: list[nuget.Package]) -> str:
+    """A feed may get ASP.NET Core later than the runtime, and an earlier patch of it will do."""
+    offered = _releases([package.version for package in packages], version)
+    earlier = [each for each in offered if dotnet.newest([each, version]) == version]
+    return dotnet.newest(earlier, version.partition(".")[0]) or version
+
+
 def _why_none(versions: list[str], wanted: str) -> str:
     if preview := dotnet.newest(versions, wanted):
         return f"it has only previews of {wanted}; to try the newest, use --runtime {preview}"
@@ -125,9 +134,14 @@ def _why_none(versions: list[str], wanted: str) -> str:
 
 
 def _install(
-    package: nuget.Package, platform: Platform, scratch: Path, framework: str, *, verify: bool
-) -> Runtime:
-    root = directory() / f"{platform.rid}-{package.version}"
+    package: nuget.Package,
+    platform: Platform,
+    root: Path,
+    scratch: Path,
+    framework: str,
+    *,
+    verify: bool,
+) -> None:
     title = f"fetching {_NAMES[framework][0]} {package.version} for {platform} into {directory()}"
     with tempfile.TemporaryDirectory(dir=scratch) as private:
         archive, unpacked = Path(private, "runtime.nupkg"), Path(private, "root")
@@ -139,7 +153,6 @@ def _install(
         part = "" if framework == dotnet.FRAMEWORKS else framework
         shutil.rmtree(root / part, ignore_errors=True)  # what is there was of no use
         (unpacked / part).rename(root / part)
-    return Runtime(root / "dotnet", package.version, platform)
 
 
 def _copy_with_progress(download: nuget.Download, file: IO[bytes], title: str) -> None:

@@ -174,15 +174,15 @@ def test_a_fetched_runtime_gets_aspnet_core(tmp_path, monkeypatch):
     with pytest.raises(SetupError, match=r"ASP\.NET Core 8\.0\.5 .* cannot be fetched"):
         packs.add_web_framework(fetched)
     name = feeds.ID.replace("NETCore", "AspNetCore")
-    with zipfile.ZipFile(tmp_path / f"feed/{name}.8.0.5.nupkg", "w") as pack:
+    with zipfile.ZipFile(tmp_path / f"feed/{name}.8.0.4.nupkg", "w") as pack:
         manifest = (
-            f"<package><metadata><id>{name}</id><version>8.0.5</version></metadata></package>"
+            f"<package><metadata><id>{name}</id><version>8.0.4</version></metadata></package>"
         )
         pack.writestr(f"{name}.nuspec", manifest)
         pack.writestr(
-            f"runtimes/linux-{feeds.PLATFORM}/lib/net8.0/Microsoft.AspNetCore.App.deps.json", ""
+            f"runtimes/{feeds.PLATFORM.rid}/lib/net8.0/Microsoft.AspNetCore.App.deps.json", ""
         )
     packs.add_web_framework(fetched)
     assert server.command_for(packs.get("8", feeds.PLATFORM), tmp_path)
     chosen = json.loads(next(tmp_path.glob("*.runtimeconfig.json")).read_text())["runtimeOptions"]
-    assert [each["version"] for each in chosen["frameworks"]] == ["8.0.5", "8.0.5"]
+    assert [each["version"] for each in chosen["frameworks"]] == ["8.0.5", "8.0.4"]

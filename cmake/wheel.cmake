@@ -9,7 +9,7 @@ foreach(target IN LISTS targets)
   endif()
 endforeach()
 set_target_properties(${unwanted} PROPERTIES EXCLUDE_FROM_ALL ON)
-if(CORCHECK_WHEEL_PART) # the arm64 build below
+if(CORCHECK_WHEEL_PART) # a build for another platform, below
   return()
 endif()
 
@@ -34,10 +34,33 @@ add_custom_target(apps ALL VERBATIM COMMENT "Building the apps"
     -DSERVER=${CORCHECK_SERVER} -P ${CMAKE_CURRENT_LIST_DIR}/apps.cmake)
 corcheck_pack(. ${managed}/apps ${managed}/server)
 
-find_program(CORCHECK_ARM64_CC aarch64-linux-gnu-gcc)
-find_program(CORCHECK_ARM64_CXX aarch64-linux-gnu-g++)
+# Builds the native parts again, into corcheck/data/NAME. The other arguments are the folders to pack.
+function(corcheck_pack_twin name toolchain)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  include(ExternalProject)
+  set(cross ${PROJECT_BINARY_DIR}/${name})
+  # The flags in the environment are for the machine's own compiler.
+  ExternalProject_Add(${name} SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${cross}
+    CONFIGURE_COMMAND ${CMAKE_COMMAND} -E env
+      --unset=CFLAGS --unset=CXXFLAGS --unset=ASMFLAGS --unset=LDFLAGS --unset=ASM
+      ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${cross} -G ${CMAKE_GENERATOR}
+      -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
+      -DCMAKE_TOOLCHAIN_FILE=${PROJECT_SOURCE_DIR}/cmake/${toolchain}
+      -DPython3_EXECUTABLE=${Python3_EXECUTABLE} -DCORCHECK_WHEEL=ON -DCORCHECK_WHEEL_PART=ON
+    BUILD_COMMAND ${CMAKE_COMMAND} --build ${cross} BUILD_ALWAYS ON INSTALL_COMMAND "")
+  list(TRANSFORM ARGN PREPEND ${cross}/ OUTPUT_VARIABLE folders)
+  corcheck_pack(${name} ${folders})
+endfunction()
+
+# Other platforms' apps run only on such a machine.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT CORCHECK_MUSL)
+  find_program(CORCHECK_ARM64_CC aarch64-linux-gnu-gcc)
+  find_program(CORCHECK_ARM64_CXX aarch64-linux-gnu-g++)
+  find_program(CORCHECK_MUSL_CC musl-gcc)
+endif()
+
 set(can_cross OFF)
-if(CORCHECK_ARM64_CC AND CORCHECK_ARM64_CXX AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+if(CORCHECK_ARM64_CC AND CORCHECK_ARM64_CXX)
   set(can_cross ON)
 endif()
 option(CORCHECK_ARM64 "Include the arm64 libraries, for --arch arm64 under QEMU" ${can_cross})
@@ -45,17 +68,17 @@ if(CORCHECK_ARM64)
   if(NOT can_cross)
     message(FATAL_ERROR "CORCHECK_ARM64 needs aarch64-linux-gnu-gcc and -g++, on an x86_64 machine")
   endif()
-  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-  include(ExternalProject)
-  set(cross ${PROJECT_BINARY_DIR}/arm64)
-  # The flags in the environment are for the machine's own compiler.
-  ExternalProject_Add(arm64 SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${cross}
-    CONFIGURE_COMMAND ${CMAKE_COMMAND} -E env
-      --unset=CFLAGS --unset=CXXFLAGS --unset=ASMFLAGS --unset=LDFLAGS --unset=ASM
-      ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${cross} -G ${CMAKE_GENERATOR}
-      -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
-      -DCMAKE_TOOLCHAIN_FILE=${CMAKE_CURRENT_LIST_DIR}/aarch64.cmake
-      -DPython3_EXECUTABLE=${Python3_EXECUTABLE} -DCORCHECK_WHEEL=ON -DCORCHECK_WHEEL_PART=ON
-    BUILD_COMMAND ${CMAKE_COMMAND} --build ${cross} BUILD_ALWAYS ON INSTALL_COMMAND "")
-  corcheck_pack(arm64 ${cross}/lib ${cross}/bin)
+  corcheck_pack_twin(arm64 aarch64.cmake lib bin)
+endif()
+
+set(has_musl OFF)
+if(CORCHECK_MUSL_CC)
+  set(has_musl ON)
+endif()
+option(CORCHECK_WITH_MUSL "Include the musl libraries, for --os linux-musl on glibc" ${has_musl})
+if(CORCHECK_WITH_MUSL)
+  if(NOT has_musl)
+    message(FATAL_ERROR "CORCHECK_WITH_MUSL needs musl-gcc, from musl-tools, on an x86_64 machine with glibc")
+  endif()
+  corcheck_pack_twin(musl musl.cmake lib bin compat)
 endif()

@@ -12,7 +12,7 @@ import pytest
 
 import static_cxx
 from corcheck.checks import filecheck
-from corcheck.model.cell import LINUX_ARM64
+from corcheck.model.cell import LINUX_ARM64, MUSL_X64
 from corcheck.product import catalogue, layout
 from corcheck.runtimes import packs
 from corcheck.system import elf, host
@@ -84,6 +84,13 @@ def test_the_wheel_has_an_arm64_twin_of_each_library():
             assert elf.arch_of(layout.for_platform(native, LINUX_ARM64)) == "arm64"
     twin = layout.for_platform(layout.HOST, LINUX_ARM64)
     assert elf.read(twin).needed[:6] == elf.read(layout.HOST).needed[:6]
+
+
+@pytest.mark.skipif(host.arch() != "x64", reason="corcheck runs musl on x64 only")
+def test_the_wheel_has_what_musl_needs():
+    for native in (layout.HOST, layout.REFERENCE.library, layout.LAYER, layout.WATCH):
+        assert elf.platform_of(layout.for_platform(native, MUSL_X64)) == MUSL_X64
+    assert layout.shim(MUSL_X64).is_file()
 
 
 def test_a_fetched_runtime_looks_like_an_installed_one(shell):

@@ -1,5 +1,6 @@
 // The scenario's verdict on itself. It goes to the file named by CORCHECK_RESULT, one line a fact,
 // because a profiler may write anything to the app's standard output.
+using System.Runtime.CompilerServices;
 using System.Text;
 
 namespace Corcheck;
@@ -25,10 +26,19 @@ public static class Result
         line = line.Replace('\n', ' ') + "\n";
         lock (Gate)
         {
+            if (Environment.GetEnvironmentVariable("CORCHECK_MAPPINGS") is string copy)
+            {
+                CopyMappings(copy);
+            }
+
             using Stream output = path is null
                 ? Console.OpenStandardOutput()
                 : new FileStream(path, FileMode.Append, FileAccess.Write, FileShare.ReadWrite, bufferSize: 0);
             output.Write(Encoding.UTF8.GetBytes(line));
         }
     }
+
+    // musl's loader keeps no log, so with no layer only this shows that the profiler's library came.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void CopyMappings(string path) => File.WriteAllBytes(path, File.ReadAllBytes("/proc/self/maps"));
 }

@@ -23,6 +23,10 @@ static const cc_fault faults[] = {
     {"cor-prefix", .begin = arrive},
     {"other-agent-in-slot", .begin = arrive},
     {"too-much-thread-storage", .begin = arrive},
+    {"initial-exec-on-musl", .begin = arrive},
+    {"glibc-build-on-musl", .begin = arrive},
+    {"glibc-symbol-on-musl", .begin = arrive},
+    {"musl-build-on-glibc", .begin = arrive},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

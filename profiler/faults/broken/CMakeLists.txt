@@ -20,3 +20,25 @@ add_custom_command(TARGET corcheck_fault_other_architecture POST_BUILD VERBATIM
 
 add_library(corcheck_fault_thread_storage MODULE stub.c)
 target_compile_definitions(corcheck_fault_thread_storage PRIVATE HAS_THREAD_STORAGE)
+
+# corcheck_fault_LIBC_build needs the library SONAME and no other, as a build for that C library does.
+function(add_build_for libc soname)
+  add_library(corcheck_${libc}_name SHARED stub.c)
+  target_compile_definitions(corcheck_${libc}_name PRIVATE IS_DEPENDENCY)
+  target_link_options(corcheck_${libc}_name PRIVATE -nostdlib LINKER:-soname,${soname})
+  set_target_properties(corcheck_${libc}_name PROPERTIES NO_SONAME ON
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+  add_library(corcheck_fault_${libc}_build MODULE stub.c)
+  add_dependencies(corcheck_fault_${libc}_build corcheck_${libc}_name)
+  target_link_options(corcheck_fault_${libc}_build PRIVATE
+    -nostdlib LINKER:-z,now,--no-as-needed $<TARGET_FILE:corcheck_${libc}_name>)
+endfunction()
+
+add_build_for(musl libc.musl-x86_64.so.1)
+add_build_for(glibc libc.so.6)
+target_compile_definitions(corcheck_fault_glibc_build PRIVATE CALLS_GLIBC)
+
+add_library(corcheck_fault_glibc_symbol MODULE stub.c)
+target_compile_definitions(corcheck_fault_glibc_symbol PRIVATE CALLS_GLIBC)
+target_link_options(corcheck_fault_glibc_symbol PRIVATE -Wl,-z,now)

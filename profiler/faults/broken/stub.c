@@ -1,5 +1,6 @@
 /* Libraries that cannot be loaded as a profiler; CMakeLists.txt builds one for each cause. */
 int cc_helper_elsewhere(void);
+const char *gnu_get_libc_version(void);
 
 #if defined(IS_DEPENDENCY)
 __attribute__((visibility("default"))) int cc_helper_elsewhere(void)
@@ -19,6 +20,8 @@ int DllGetClassObject(void)
 #elif defined(HAS_THREAD_STORAGE)
     static _Thread_local volatile char buffer[1 << 16] __attribute__((tls_model("initial-exec")));
     return buffer[0] - 1;
+#elif defined(CALLS_GLIBC)
+    return gnu_get_libc_version() ? -1 : -2;
 #else
     return cc_helper_elsewhere();
 #endif

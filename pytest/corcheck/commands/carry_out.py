@@ -37,6 +37,7 @@ def announce(what: str, runtimes: Sequence[Runtime], options: Options, *, verbos
         where = f"{len(runtimes)} cells of .NET {majors}"
     tested = "the reference profiler"
     if subject := options.subject:
+        subject = subject.on(runtimes[0].platform)
         path = short_path(subject.library)
         if subject.fault:
             tested = f"the fault {subject.fault}"

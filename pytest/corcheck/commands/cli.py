@@ -67,6 +67,7 @@ def _exec(parser: _Parser, words: list[str]) -> int:
     arguments.declare_judging(add)
     arguments.declare_injection(add)
     arguments.declare_ending(add)
+    arguments.declare_lending(add)
     rerun = "rerun the command with no profiler, and if need be with no layer, to assign blame"
     add("--control", action="store_true", help=rerun)
     add("--keep", metavar="DIR", type=arguments.path, help="keep the run's files in DIR/exec/N")
@@ -113,6 +114,7 @@ def _record(parser: _Parser, words: list[str]) -> int:
     for option, effect in (("--include", "only of"), ("--exclude", "not of")):
         description = f"record calls {effect} methods like 'Ns.Type::Method(*)'; may repeat"
         add(option, metavar="PAT", action="append", default=[], help=description)
+    arguments.declare_lending(add)
     add("--max-size", metavar="SIZE", help="stop recording at this size, such as 500M")
     add("--deterministic", action="store_true", help="use the suite's runtime settings")
     add("--timeout", metavar="S", type=arguments.seconds, help="kill the app after S seconds")

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,23 +14,27 @@ from corcheck.doctor import activity
 from corcheck.doctor.diagnosis import Diagnosis, diagnose
 from corcheck.doctor.probe import Probe
 from corcheck.launch import start
+from corcheck.model.cell import LINUX
 from corcheck.model.subject import Settings, Subject
 from corcheck.runtimes import dotnet, environment
 from corcheck.session import arguments, context, preflight
 from corcheck.session.options import Options
 from corcheck.subjects import activation, placeholders
 
+_GRAVEST_FIRST = (Status.ERROR, Status.FAILED, Status.NOTHING_TESTED, Status.PASSED)
+
 
 def main(values: Mapping[str, Any]) -> Status:
     report, file = (arguments.optional_path(values[name]) for name in ("json", "config"))
     options = arguments.read(values, any_clsid=True)
-    runtime = preflight.one_runtime(values["one_runtime"])
-    return examine(options, runtime, os.environ, report, file, {})
+    systems = [None] if values["one_os"] is None else dict.fromkeys(values["one_os"].split(","))
+    runtimes = [preflight.one_runtime(values["one_runtime"], system) for system in systems]
+    return examine(options, runtimes, os.environ, report, file, {})
 
 
 def examine(
     options: Options,
-    runtime: dotnet.Runtime,
+    runtimes: Sequence[dotnet.Runtime],
     inherited: Mapping[str, str],
     report: Path | None,
     config: Path | None,
@@ -38,12 +42,34 @@ def examine(
 ) -> Status:
     """In a shell that has the INHERITED variables. FACTS are further keys for the REPORT."""
     subject = options.subject
-    timeout = options.timeout or (subject and subject.timeout) or start.DEFAULT_TIMEOUT
     if subject and (unset := _unset(subject, options.settings)):
         tell([f"the config takes {listed(unset)} from the environment, which has no such variable"])
-    aimed = bool(subject and subject.setup)
-    with context.opened(options, {}) as session, session.workspace.scratch() as scratch:
+    aimed, documents = bool(subject and subject.setup), list[dict[str, Any]]()
+    with context.opened(options, {}) as session:
         outfile.claim(report, inputs=[config, *session.inputs()])
+        found = [_diagnosed(session, runtime, inherited) for runtime in runtimes]
+    texts = []
+    for runtime, diagnosis in zip(runtimes, found, strict=True):
+        advice = activity.meaning(diagnosis.activity, aimed=aimed) if diagnosis.activity else []
+        documents.append(_as_json(diagnosis, runtime) | {"advice": advice})
+        heading = f"== {runtime}\n" * (len(runtimes) > 1)
+        texts.append(heading + _as_text(diagnosis, runtime, advice))
+    status = min((each.status for each in found), key=_GRAVEST_FIRST.index)
+    if report:
+        outfile.write_json(report, {**_combined(documents, status), **facts})
+    print(printable("\n\n".join(texts)))
+    for unready in filter(None, (each.unready for each in found)):
+        raise SetupError(unready)
+    return status
+
+
+def _diagnosed(
+    session: context.Session, runtime: dotnet.Runtime, inherited: Mapping[str, str]
+) -> Diagnosis:
+    options = session.options
+    subject = options.subject and options.subject.on(runtime.platform)
+    timeout = options.timeout or (subject and subject.timeout) or start.DEFAULT_TIMEOUT
+    with session.workspace.scratch() as scratch:
         settings = list(options.settings)
         if trial := session.trial:
             settings[:0] = trial.settings(runtime.platform, scratch)
@@ -57,14 +83,17 @@ def examine(
                 activation.with_subject(variables, subject), settings
             )
             subject = None
-        diagnosis = diagnose(variables, subject, Probe(runtime, scratch, timeout))
-    advice = activity.meaning(diagnosis.activity, aimed=aimed) if diagnosis.activity else []
-    if report:
-        outfile.write_json(report, {**_as_json(diagnosis, runtime), "advice": advice, **facts})
-    print(printable(_as_text(diagnosis, runtime, advice)))
-    if diagnosis.unready:
-        raise SetupError(diagnosis.unready)
-    return diagnosis.status
+        return diagnose(variables, subject, Probe(runtime, scratch, timeout))
+
+
+def _combined(documents: Sequence[dict[str, Any]], status: Status) -> dict[str, Any]:
+    """The first system's, but for the verdict and the findings, which are those of all."""
+    return documents[0] | {
+        "status": status,
+        "loaded": all(each["loaded"] for each in documents),
+        "findings": [finding for each in documents for finding in each["findings"]],
+        "cells": documents,
+    }
 
 
 def _unset(subject: Subject, overriding: Settings) -> list[str]:
@@ -75,13 +104,15 @@ def _unset(subject: Subject, overriding: Settings) -> list[str]:
 
 
 def _as_json(diagnosis: Diagnosis, runtime: dotnet.Runtime) -> dict[str, object]:
+    where = {"os": runtime.platform.os, "arch": runtime.arch}
     return {
+        **where,
         "status": diagnosis.status,
         "loaded": diagnosis.loaded,
         "library": str(diagnosis.library) if diagnosis.library else None,
         "runtime_version": runtime.version,
         "findings": [
-            {"rule": c.rule, "severity": c.severity, "message": c.message, "fix": c.fix}
+            {"rule": c.rule, "severity": c.severity, "message": c.message, "fix": c.fix} | where
             for c in diagnosis.causes
         ],
         "activity": diagnosis.activity and dataclasses.asdict(diagnosis.activity),
@@ -102,7 +133,8 @@ def _as_text(diagnosis: Diagnosis, runtime: dotnet.Runtime, advice: list[str]) -
             for each in advice
         ]
     if diagnosis.loaded:
-        verdict = f"loaded: .NET {runtime.version} initialised {diagnosis.library}"
+        system = f" on {runtime.platform.os}" * (runtime.platform.os != LINUX)
+        verdict = f"loaded: .NET {runtime.version}{system} initialised {diagnosis.library}"
     elif diagnosis.loads_once_fixed:
         verdict = f"not loaded; {diagnosis.library} does load once the variables are put right"
     else:

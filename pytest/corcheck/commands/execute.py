@@ -20,7 +20,7 @@ from corcheck.reports.account import Account
 from corcheck.reports.destinations import Destinations
 from corcheck.reports.progress import Progress
 from corcheck.runtimes import dotnet
-from corcheck.session import arguments, context, injections, own_check, workspace
+from corcheck.session import arguments, context, injections, lent_runtime, own_check, workspace
 from corcheck.session.command import UsersCommand
 from corcheck.session.context import Session
 from corcheck.session.options import Options
@@ -51,11 +51,11 @@ def _account(
     if options.timeout and options.stop.after and options.stop.after >= options.timeout:
         raise SetupError("--timeout would kill the app before --stop-after stops it")
 
-    swept = None
+    runtime, swept = lent_runtime.of(words, values), None
     repeated = replay.standard_input() if options.control else contextlib.nullcontext()
     with context.opened(options, {}) as session, repeated as stdin:
         files.claim(session.inputs())
-        command = UsersCommand(session, words, stdin)
+        command = UsersCommand(session, words, stdin, runtime)
         results, ended = command.results(), command.first.ended
         interrupt = ended.interrupt
         tell(dotnet.untested(each.cell.runtime or 0 for each in results))

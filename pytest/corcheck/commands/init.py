@@ -49,7 +49,7 @@ def main(values: Mapping[str, Any]) -> Status:
     file = Path(os.path.abspath(values["output"] or _USUAL_FILE))
     report = arguments.optional_path(values["json"])
     _claim(file, report, library, force=values["force"])
-    runtime = preflight.one_runtime(values["one_runtime"])
+    runtime = preflight.one_runtime(values["one_runtime"], values["one_os"])
     draft = _draft(values, library, runtime)
     _claim(file, report, draft.library, force=values["force"])  # the search has taken a while
     outfile.write(file, draft.text(file.parent))
@@ -67,7 +67,7 @@ def main(values: Mapping[str, Any]) -> Status:
         "from_environment": draft.referred,
         "left_out": draft.left_out,
     }
-    status = doctor.examine(options, runtime, inherited, report, file, facts)
+    status = doctor.examine(options, [runtime], inherited, report, file, facts)
     command = "run" if status == Status.PASSED else "doctor"
     step = "next" if status == Status.PASSED else "mend the config or the profiler, then"
     words = [command, "--config", short_path(file), *runtime.arguments]

@@ -42,6 +42,7 @@ def declare(add: Callable[..., object]) -> None:
     add("--timeout", metavar="S", type=arguments.seconds, help=timeout)
     runtime = f"for corcheck's server: {dotnet.LISTED_MAJORS}, a whole version or a path (10)"
     add("--runtime", metavar="ONE", dest="one_runtime", help=runtime)
+    add("--os", metavar="NAME", dest="one_os", help="only this machine's can be measured")
     add("--mode", metavar="ONE", help=f"for corcheck's server: {', '.join(modes.SETTINGS)}")
     add("--no-budget", action="store_true", help="only measure; ignore the config's [budget]")
     add("--json", metavar="FILE", type=arguments.path, help="write the results as JSON")
@@ -50,6 +51,7 @@ def declare(add: Callable[..., object]) -> None:
 
 def main(values: Mapping[str, Any]) -> int:
     _refuse_misplaced(values)
+    _refuse_other_system(values["one_os"])
     options = arguments.read(values)
     if options.subject is None:
         raise SetupError("overhead needs a profiler: --profiler and --clsid, --config or --fault")
@@ -124,6 +126,7 @@ def _workload(values: Mapping[str, Any], options: Options) -> tuple[Workload, ta
 def _runtime(values: Mapping[str, Any], options: Options) -> dotnet.Runtime:
     wanted = values["one_runtime"] or str(dotnet.DEFAULT_MAJOR)
     cell, *others = matrix.choices(wanted, None, values["mode"] or modes.DEFAULT)
+    _refuse_other_system(cell.platform.os)
     if others:
         raise SetupError("overhead measures one --runtime in one --mode; run them one by one")
     if cell.platform.arch != host.arch():
@@ -133,6 +136,15 @@ def _runtime(values: Mapping[str, Any], options: Options) -> dotnet.Runtime:
     runtime = preflight.runtimes(dataclasses.replace(options, choices=[cell]))[cell.label]
     packs.add_web_framework(runtime)
     return runtime
+
+
+def _refuse_other_system(system: str | None) -> None:
+    if system not in (None, host.platform().os):
+        matrix.choices(str(dotnet.DEFAULT_MAJOR), None, modes.DEFAULT, system)  # an unknown name
+        raise SetupError(
+            f"overhead measures only this machine's own system, {host.platform().os}; measure a"
+            " musl build on a musl machine, and a glibc build on a glibc one"
+        )
 
 
 def _measure(

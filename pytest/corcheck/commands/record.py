@@ -14,7 +14,9 @@ from corcheck.model.finding import Finding
 from corcheck.model.summary import Summary
 from corcheck.product import events, layout
 from corcheck.reports import closing, json_report
-from corcheck.runtimes import environment
+from corcheck.runtimes import environment, lending
+from corcheck.runtimes.dotnet import Runtime
+from corcheck.session import lent_runtime
 from corcheck.system import host, process
 from corcheck.traces import summaries
 
@@ -26,7 +28,8 @@ def main(arguments: argparse.Namespace) -> int:
     if not arguments.command:
         raise SetupError("record needs a command: corcheck record -o FILE -- COMMAND...")
     target = TraceFile(arguments.output)
-    variables = _variables(arguments, target.path)
+    runtime = lent_runtime.of(arguments.command, vars(arguments))
+    variables = _variables(arguments, target.path, runtime)
     json_file = Path(arguments.json) if arguments.json else None
     if json_file and outfile.is_same(json_file, target.path):
         raise SetupError(f"{json_file} is named for both the trace and the report")
@@ -35,12 +38,13 @@ def main(arguments: argparse.Namespace) -> int:
         raise target.refusal("it is an input of the command; name another file for the trace")
     outfile.claim(json_file, inputs=inputs)
     with target.reserved():
-        return _record(arguments, variables, target, json_file)
+        return _record(arguments, variables, runtime, target, json_file)
 
 
 def _record(
     arguments: argparse.Namespace,
     variables: dict[str, str],
+    runtime: Runtime | None,
     target: TraceFile,
     json_file: Path | None,
 ) -> int:
@@ -62,6 +66,7 @@ def _record(
     _tell(ended, summary if recorded else None, target.path, children, findings)
     if recorded and "args" in events.parse(arguments.events):
         tell(["with args, calls that the JIT inlined are not recorded; counts may be low"])
+    lending.require_used(runtime, [summary.runtime_major] if summary else [])
     if json_file:
         document = {
             "command": arguments.command,
@@ -101,7 +106,9 @@ def _is_empty(trace: Path) -> bool:
     return trace.stat().st_size == 0
 
 
-def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str]:
+def _variables(
+    arguments: argparse.Namespace, trace_path: Path, runtime: Runtime | None
+) -> dict[str, str]:
     groups = events.parse(arguments.events)
     if (arguments.include or arguments.exclude) and "calls" not in groups:
         raise SetupError("--include and --exclude choose the methods for calls; add it to --events")
@@ -111,6 +118,8 @@ def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str
         raise SetupError("time stamps other events; use --events calls,time")
 
     variables = environment.for_users_app(host.initial_variables())
+    if runtime:
+        variables = lending.variables(runtime, arguments.command, variables)
     if "calls" in groups:
         groups.append("exceptions")  # a frame that one ends gets no hook
         variables["CORCHECK_EVERY_CALL"] = "1"
@@ -119,7 +128,8 @@ def _variables(arguments: argparse.Namespace, trace_path: Path) -> dict[str, str
         variables["CORCHECK_TIME"] = "1"
     if arguments.max_size is not None:
         variables["CORCHECK_MAX_SIZE"] = str(_size(arguments.max_size))
-    variables |= environment.of_our_profiler(layout.REFERENCE, trace_path, events.mask(groups))
+    mask, platform = events.mask(groups), runtime.platform if runtime else None
+    variables |= environment.of_our_profiler(layout.REFERENCE, trace_path, mask, platform)
     if {"heap", "references"} & set(groups):
         variables["CORCHECK_HEAP_MAP"] = "references" if "references" in groups else "1"
     for group in groups:

@@ -5,13 +5,16 @@ import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, describe_ending, listed, short_path
+from corcheck.model.cell import Platform
 from corcheck.product import layout
+from corcheck.runtimes import stand_in
 from corcheck.sanitizers import build
+from corcheck.subjects import libc
 from corcheck.system import files, host, linker, process
 
 ANY = "{C0C4EC00-7A31-4D5E-9B62-5F0D83A1E947}"  # no profiler's own
@@ -38,6 +41,7 @@ class Search:
     variables: Mapping[str, str]
     scratch: Path
     timeout: float
+    platform: Platform = field(default_factory=host.platform)
 
     def find(self) -> str:
         """ANY for a library that takes every CLSID. It is an error to find none, or several."""
@@ -82,16 +86,19 @@ class Search:
         """profiler/host/clsids.c is the other side."""
         library, variables, scratch = self.library, dict(self.variables), self.scratch
         (answers := scratch / "answers").unlink(missing_ok=True)
-        built = build.of(library, host.platform(), variables)
+        built = build.of(library, self.platform, variables)
         for runtime in built.runtimes if built else ():
             variables |= linker.preloading(runtime, variables, scratch)
-        words = [layout.built(layout.CLSID_FINDER), library, candidates, step, answers, *image]
+        finder = stand_in.runnable(layout.CLSID_FINDER, self.platform)
+        words = [finder, library, candidates, step, answers, *image]
         command = [str(word) for word in words]
         ended = process.run_isolated(command, variables, scratch / "finder.log", self.timeout)
 
         facts = [line.partition(" ")[::2] for line in files.tail(answers, 1 << 16).split("\n")]
         said, name = dict(facts), short_path(library)
         if "unusable" in said:
+            for cause in libc.fit(library, self.platform, variables).if_refused:
+                raise SetupError(f"{cause.message}. {cause.fix}")
             raise SetupError(f"cannot use {name}: {clipped(said['unusable'], 400)}")
         if "finished" not in said:
             ending = describe_ending(ended.status)

@@ -14,9 +14,11 @@ from corcheck.base.errors import Status
 from corcheck.doctor import activity, library_file, linking
 from corcheck.doctor.activity import Activity
 from corcheck.doctor.probe import Probe, Run
+from corcheck.model.cell import MUSL
 from corcheck.model.subject import Subject
 from corcheck.runtimes.lookup import CLSID
 from corcheck.subjects import activation as names
+from corcheck.subjects import libc
 from corcheck.subjects.cause import Cause
 from corcheck.system import linker
 
@@ -82,7 +84,11 @@ def diagnose(given: Mapping[str, str], chosen: Subject | None, probe: Probe) -> 
             causes.append(Cause("load.missing-file", message, is_note=True))
 
     suspected = list(linking.examine(library, actual, probe.runtime, probe.scratch))
-    causes += _weigh(suspected, shown, run)
+    if probe.runtime.platform.os == MUSL:
+        fit = libc.fit(library, probe.runtime.platform, actual)
+        causes += _weigh_on_musl(fit, suspected, shown, run)
+    else:
+        causes += _weigh(suspected, shown, run)
     causes += linking.of_sanitizers(library, actual, probe.runtime)
     if not loaded and all(cause.is_note for cause in causes):
         where = "stopped before Initialize returned" if run.summary else "never opened the library"
@@ -110,6 +116,17 @@ def _weigh(suspected: list[Cause], shown: list[Cause], run: Run) -> list[Cause]:
             message = f"{cause.message}; binding is lazy, so only a call would end the app"
             causes.append(Cause(cause.rule, message, is_note=True))
     return causes
+
+
+def _weigh_on_musl(
+    fit: libc.Fit, suspected: list[Cause], shown: list[Cause], run: Run
+) -> list[Cause]:
+    """Some flaws stand even though its loader has opened the library."""
+    refusals = (*_OPENING_RULES, "load.not-loaded")
+    if run.loaded or not any(cause.rule in refusals for cause in shown):
+        others = [cause for cause in suspected if cause not in fit.if_refused]
+        return [*fit.if_opened, *_weigh(others, shown, run)]
+    return [*suspected, *(c for c in shown if not (fit.if_refused and c.rule in refusals))]
 
 
 def _note(cause: Cause) -> Cause:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from corcheck.base.text import listed
+from corcheck.model.cell import MUSL
 from corcheck.model.sanitizer import NAMES
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.sanitizers import build
+from corcheck.subjects import libc
 from corcheck.subjects.cause import Cause
 from corcheck.system import elf, linker
 
@@ -18,9 +20,11 @@ def examine(
     library: Path, variables: Mapping[str, str], runtime: Runtime, scratch: Path
 ) -> Iterator[Cause]:
     """Suspicions, which a real run may overrule."""
-    if musl := linker.musl_dependency(elf.read(library)):
-        message = f"{library} is built for musl, as on Alpine (it needs {musl}), not for glibc"
-        yield Cause("load.wrong-architecture", message)
+    fit = libc.fit(library, runtime.platform, variables)
+    yield from fit.if_refused
+    if runtime.platform.os == MUSL:
+        yield from _entry_point(library, list(fit.libraries))
+    if runtime.platform.os == MUSL or fit.if_refused:
         return
     if built := build.of(library, runtime.platform, variables):
         for each in built.runtimes:
@@ -34,9 +38,13 @@ def examine(
     if linking.undefined:
         names = listed(linking.undefined, _NAMES_SHOWN)
         yield Cause("load.unresolved-symbol", f"nothing defines {names}, which {library.name} uses")
+    yield from _entry_point(library, linking.libraries)
+
+
+def _entry_point(library: Path, others: list[Path]) -> Iterator[Cause]:
     exported = elf.defined_symbols(library)
     lacks_entry = exported is not None and _ENTRY_POINT not in exported
-    if lacks_entry and _ENTRY_POINT not in linker.exports(linking.libraries):  # as dlsym searches
+    if lacks_entry and _ENTRY_POINT not in linker.exports(others):  # as dlsym searches
         yield _no_entry_point(library)
 
 

@@ -15,6 +15,11 @@ from corcheck.model.summary import Summary
 from corcheck.model.tally import Tally
 from corcheck.product.catalogue import finding
 
+NOT_ON_MUSL = (
+    "did not run on the musl runtime; start an app as `dotnet APP.dll`, with the"
+    " `dotnet` that corcheck puts on PATH, which has no SDK"
+)
+
 _IDLE = "the profiler got no event but Initialize and Shutdown, and made no call worth checking"
 _END_UNKNOWN = "this child ended before Shutdown, and corcheck cannot see why"
 _UNLAYERED = "the profiler loaded; without the layer, only the app's ending was checked"
@@ -167,7 +172,8 @@ class _Run:
         ending = self._fate(process) or ([] if is_top else self._passed_on_crash(process))
         ending = ending or endings.in_crash_handler(own)
         placed = [layered.with_stacks(each, process) for each in _in_program(ending, process)]
-        found = self.terms.weighed(sanitized.with_reports(placed, process))
+        found = layered.with_fit(placed, process, self.evidence)
+        found = self.terms.weighed(sanitized.with_reports(found, process))
         is_unseen = own.status is None and not (is_top or ending or own.stopped_by)
         if any(each.fails for each in found):
             outcome, reason = Outcome.FAILED, ""
@@ -299,6 +305,8 @@ class _Run:
             if refusal in (0, NOT_YET_AVAILABLE):
                 return f"process {pid} ended before it could be attached to"
             return endings.refusal(refusal)
+        if outsiders := self.evidence.outsiders:
+            return f"{outsiders[0]} {NOT_ON_MUSL}"
         return endings.NO_PROCESS_LOADED
 
 

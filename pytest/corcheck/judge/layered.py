@@ -22,6 +22,13 @@ NEVER_STRUCK = "the profiler did not reach the point of injection"
 _DEADLOCKED = "the deadlock really happened, so corcheck ended the app"
 _FAULT_MISSED = "the fault never fired here"
 _NEVER_STARTED = "the runtime never started the layer: there is no trace"
+_ONLY_ON_MUSL = ("load.glibc-build", "load.glibc-symbol", "load.initial-exec-tls")
+_UNOPENED = (
+    "load.wrong-architecture",
+    "load.missing-dependency",
+    "load.unresolved-symbol",
+    "load.not-loaded",
+)
 _STUCK_NS = 500_000_000
 _DETACH_STUCK_NS = 2_000_000_000
 
@@ -43,15 +50,14 @@ class Case:
 
 
 def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
-    summary, found = (
-        case.process.summary,
-        terms.weighed(sanitized.with_reports(case.found, case.process)),
-    )
+    summary, found = case.process.summary, with_fit(case.found, case.process, evidence)
+    found = terms.weighed(sanitized.with_reports(found, case.process))
     outcome, reason = _verdict(case, found, evidence, injected=terms.blank.injection is not None)
     checked = [each.rule.id for each in found]
     if case.process.loaded:
         load = (rule.id for rule in catalogue.rules().values() if rule.family == "load")
-        checked += [*(rule for rule in load if rule != "load.not-attachable"), *case.watched]
+        unchecked = ("load.not-attachable", *(() if evidence.is_musl else _ONLY_ON_MUSL))
+        checked += [*(rule for rule in load if rule not in unchecked), *case.watched]
         checked += sanitized.checked(case.process)
     tally = sanitized.with_notes(summary.tally if summary else Tally(), case.process)
     details = SubjectDetails(
@@ -192,6 +198,18 @@ def with_load_cause(
     else:
         cause = _NEVER_STARTED
     return [*found, catalogue.finding("load.not-loaded", cause)]
+
+
+def with_fit(found: Sequence[Finding], process: Process, evidence: Evidence) -> Sequence[Finding]:
+    """The loader names only its first obstacle, and may take an unsuitable library."""
+    if not (process.summary or process.loaded):
+        return found
+    own = process.summary.findings if process.summary else ()
+    if process.loaded or not any(each.rule.id in _UNOPENED for each in own):
+        return [*evidence.if_opened, *found]
+    if not evidence.if_refused:
+        return found
+    return [*evidence.if_refused, *(each for each in found if each.rule.id not in _UNOPENED)]
 
 
 def unresolved_symbol(message: str, summary: Summary | None) -> Finding:

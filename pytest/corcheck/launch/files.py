@@ -5,6 +5,7 @@ LAYER_TRACE = "layer-trace"
 COMPANION_TRACE = "companion-trace"
 OTHER_TRACE = "other-trace"  # the companion's or a later attach's, once it has been compared
 OUTPUT = "output.log"
+MAPPINGS = "mappings"  # the app's, copied by itself
 RESULT = "result.log"  # what a scenario's app says of itself
 JOURNAL = "shapes.log"  # and the corpus's app, of each shape's turns
 NEWS = "layer-news."  # and a process ID: the layer adds a line to it for each detach

@@ -59,6 +59,8 @@ def run(launch: Launch, directory: Path) -> Evidence:
         scenario = scenario_evidence.gather(
             launch, report, processes[0].summary, ended, output, variables, directory
         )
+    elif launch.profiling is Profiling.DIRECT and launch.is_musl:
+        processes = list(_unlayered_on_musl(launch, directory))
     elif launch.has_subject:
         processes = list(_processes(launch, census.members(), refusals, directory))
     elif launch.profiling is Profiling.BARE and isinstance(launch.app, Command):
@@ -76,6 +78,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
     if launch.has_subject and not all_loaded:
         room.require(directory)  # a layer with no room for its trace cannot say so
     own = _own_traces(directory) if is_fault or (is_layered and not all_loaded) else []
+    if_refused, if_opened = unloaded.misfits(launch, variables, all_loaded=all_loaded)
     return Evidence(
         launch.profiling,
         directory,
@@ -87,10 +90,14 @@ def run(launch: Launch, directory: Path) -> Evidence:
         tuple(processes),
         scenario,
         launch.stop,
+        is_musl=launch.is_musl,
+        outsiders=unloaded.outsiders(launch, traceless),
         attached=launch.attaches_subject,
         abort_on_finding=bool(launch.trial and launch.trial.abort_on_finding),
         obstacles=() if all_loaded else unloaded.obstacles(launch, variables, traceless),
         bypasses=tuple(unloaded.bypasses(launch, traceless)),
+        if_refused=if_refused,
+        if_opened=if_opened,
         refusals=tuple(refusals.items()),
         fault_missed=is_fault and not any(summary.fault_fired for summary in own),
         own_errors=tuple(error for summary in own for error in summary.errors),
@@ -153,6 +160,10 @@ def _execute(
 
 def _only_process(launch: Launch, ended: Exit, refusal: int, directory: Path) -> Process:
     log = directory / f"{linker.LOG_PREFIX}{ended.pid}"
+    if launch.alone and launch.has_subject and launch.subject and launch.is_musl:
+        mapped = {each.file for each in linker.read_mappings(directory / files.MAPPINGS)}
+        kept = str(launch.subject.library.resolve()) in mapped
+        return Process(ended.pid, kept_library=kept, pinned_library=kept)  # musl unloads nothing
     if launch.alone and launch.has_subject and launch.subject and log.exists():
         kept = linker.read_log(log, launch.subject.library)[1]
         pinned = kept and linker.may_be_pinned(log, launch.subject.library)
@@ -186,6 +197,21 @@ def _processes(
                     pinned_library=pinned,
                     may_be_refused=is_unproven and member.pid in has_main,
                 )
+
+
+def _unlayered_on_musl(launch: Launch, directory: Path) -> Iterator[Process]:
+    """Its loader keeps no log and unloads nothing, so only the probe can prove a load."""
+    if not launch.probed:  # a control run
+        yield from (Process(life.pid) for life in witness.lives(directory))
+    for each in (noted for noted in notes.read(directory) if noted.has_library):
+        is_unproven = not each.has_main_profiler
+        yield Process(
+            each.pid,
+            running=procfs.is_running(each.pid),
+            kept_library=True,
+            pinned_library=is_unproven,
+            may_be_refused=is_unproven,
+        )
 
 
 def _with_endings(

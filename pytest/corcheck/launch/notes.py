@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.runtimes import lookup
 from corcheck.system import host
@@ -33,21 +34,27 @@ class Noted:
 
 
 def with_probe(
-    variables: Mapping[str, str], directory: Path, probed: Path | None, losses: int
+    variables: Mapping[str, str],
+    directory: Path,
+    probed: Path | None,
+    losses: int,
+    platform: Platform | None = None,
 ) -> dict[str, str]:
     """LOSSES is how many main profilers may decline, the probe among them: see probe.c."""
     for _ in range(1 + losses):
-        variables = _adding("corcheck_probe", variables, directory)
+        variables = _adding("corcheck_probe", platform or host.platform(), variables, directory)
     return {**variables, **({"CORCHECK_PROBED": str(probed)} if probed else {})}
 
 
 def with_stopwatch(variables: Mapping[str, str], directory: Path) -> dict[str, str]:
-    return _adding("corcheck_stopwatch", variables, directory)
+    return _adding("corcheck_stopwatch", host.platform(), variables, directory)
 
 
-def _adding(stem: str, variables: Mapping[str, str], directory: Path) -> dict[str, str]:
+def _adding(
+    stem: str, platform: Platform, variables: Mapping[str, str], directory: Path
+) -> dict[str, str]:
     """After those that the subject's own settings load, on whichever runtime."""
-    ours = f"{layout.built(layout.library(stem))}={layout.REFERENCE.clsid};"
+    ours = f"{layout.for_platform(layout.library(stem), platform)}={layout.REFERENCE.clsid};"
     added = {"CORCHECK_NOTES": str(directory / _FILE)}
     has_dotnet = any(n.startswith(lookup.OF_LISTED) and n.startswith("DOTNET_") for n in variables)
     for each in lookup.earlier_and_later(host.arch())[: 1 + has_dotnet]:

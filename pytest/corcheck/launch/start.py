@@ -9,7 +9,7 @@ from corcheck.launch import files, loading, notes, sanitizing, witness
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.product import events, layout
-from corcheck.runtimes import environment, lookup
+from corcheck.runtimes import environment, lending, lookup
 from corcheck.subjects import activation, detach
 from corcheck.system import host, linker, musl, qemu
 
@@ -50,11 +50,15 @@ def _plain(launch: Launch, directory: Path) -> Start:
     if launch.profiling is Profiling.REFERENCE or (launch.trial and launch.trial.is_ours):
         base |= _recording(launch, events.default_mask(), directory)
     variables = with_profiler(launch, base, directory)
+    if isinstance(app, Command) and app.runtime:
+        variables = lending.variables(app.runtime, app.words, variables)
     variables |= _for_children(launch, variables, directory)
     if launch.attaches_subject:
         variables = loading.attached(variables, directory)
-    elif launch.probed:  # it must not open the subject, which would then seem pinned
-        variables = notes.with_probe(variables, directory, None, losses=1)
+    elif launch.probed:
+        # On glibc it must not open the subject, which the loader's log would then show as pinned.
+        sought = launch.subject.library if launch.subject and launch.is_musl else None
+        variables = notes.with_probe(variables, directory, sought, 1, launch.platform)
     return Start(words, variables, Path.cwd(), time_limit(launch))
 
 
@@ -120,7 +124,8 @@ def _for_children(launch: Launch, variables: dict[str, str], directory: Path) ->
     elif launch.profiling is not Profiling.DIRECT and not isinstance(launch.app, Command):
         return {}
     # With no trace, the dynamic loader's log is the proof of a load.
-    logging = linker.logging_to(directory) if launch.profiling is Profiling.DIRECT else {}
+    is_logged = launch.profiling is Profiling.DIRECT and not launch.is_musl
+    logging = linker.logging_to(directory) if is_logged else {}
     return logging | _witnessing(launch, variables, directory) | sanitizing.for_children(variables)
 
 
@@ -165,7 +170,9 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
             variables = loading.self_attached(variables, directory, first=not check.attaches)
 
     # A control run needs the library too, for a scenario that has it slow the exit down.
-    if launch.alone:
+    if launch.alone and launch.is_musl:
+        variables["CORCHECK_MAPPINGS"] = str(directory / files.MAPPINGS)  # the proof of a load
+    elif launch.alone:
         logging = linker.logging_to(directory)  # the proof of a load
         variables |= qemu.for_guest(logging) if launch.emulated else logging
     elif launch.profiling is not Profiling.REFERENCE:

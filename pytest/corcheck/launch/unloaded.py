@@ -4,6 +4,7 @@ A user's command chooses its own runtimes, and may change the variables for each
 both as a runtime starts.
 """
 
+import dataclasses
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -15,8 +16,9 @@ from corcheck.model.finding import Finding
 from corcheck.product import catalogue, layout
 from corcheck.runtimes import dotnet, lookup
 from corcheck.runtimes.lookup import Lookup
-from corcheck.subjects import activation
+from corcheck.subjects import activation, libc
 from corcheck.subjects.cause import Cause
+from corcheck.system import elf, musl
 
 
 def obstacles(
@@ -32,7 +34,7 @@ def obstacles(
     else:
         runtime = launch.app.runtime
         causes = _causes(launch, variables, runtime.major if runtime else None)
-    return tuple(catalogue.finding(cause.rule, cause.message) for cause in causes)
+    return tuple(map(_finding, causes))
 
 
 def bypasses(launch: Launch, lives: Sequence[Life]) -> Iterator[Bypass]:
@@ -47,6 +49,35 @@ def bypasses(launch: Launch, lives: Sequence[Life]) -> Iterator[Bypass]:
             if name := _bypassing(launch, life.variables, own, lookups[-1]):
                 setting = f"{name}='{clipped(life.variables[name])}'"
                 yield Bypass(life.pid, life.command, setting)
+
+
+def misfits(
+    launch: Launch, variables: Mapping[str, str], *, all_loaded: bool
+) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
+    """Between the subject and the C library: if the loader refuses it, and if that opens it."""
+    if not (launch.has_subject and launch.subject) or (all_loaded and not launch.is_musl):
+        return (), ()
+    fit = libc.fit(launch.subject.library, launch.platform, variables)
+    latent = (
+        dataclasses.replace(_finding(each), harmless=each.is_note, latent=True)
+        for each in fit.if_opened
+    )
+    return tuple(map(_finding, fit.if_refused)), tuple(latent)
+
+
+def outsiders(launch: Launch, lives: Sequence[Life]) -> tuple[str, ...]:
+    """Of LIVES, those that ran on this machine's runtime and not on the musl one."""
+    if not (isinstance(launch.app, Command) and musl.is_guest(launch.platform)):
+        return ()
+    return tuple(
+        f"process {life.pid} ({clipped(life.command or '', 100)})"
+        for life in lives
+        if life.runtime and elf.platform_of(life.runtime) != launch.platform
+    )
+
+
+def _finding(cause: Cause) -> Finding:
+    return catalogue.finding(cause.rule, cause.message)
 
 
 def _bypassing(launch: Launch, variables: Mapping[str, str], own: str | None, how: Lookup) -> str:

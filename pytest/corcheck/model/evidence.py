@@ -168,12 +168,16 @@ class Evidence:
     processes: tuple[Process, ...]  # a scenario has exactly one
     scenario: ScenarioEvidence | None = None  # None for a user's own app
     stop: Stop = field(default_factory=Stop)
+    is_musl: bool = False
+    outsiders: tuple[str, ...] = ()  # a command's .NET processes that were not on our musl runtime
 
     # With a subject.
     attached: bool = False
     abort_on_finding: bool = False
     obstacles: tuple[Finding, ...] = ()  # what in the variables keeps it from loading
     bypasses: tuple[Bypass, ...] = ()
+    if_refused: tuple[Finding, ...] = ()  # why its library does not suit the C library
+    if_opened: tuple[Finding, ...] = ()  # those of them that matter even if the loader took it
     refusals: tuple[tuple[int, int], ...] = ()  # each process that took a request to attach
     fault_missed: bool = False  # the subject is one of our faults, and that never fired
     own_errors: tuple[str, ...] = ()  # what one of our profilers wrote in its own trace

@@ -103,6 +103,7 @@ class Finding:
     related: tuple[Related, ...] = ()
     contained: bool = False
     harmless: bool = False  # only a warning, though the rule's other findings may be errors
+    latent: bool = False  # of the load family, though the library was opened in spite of it
     followed: str = ""  # the rule of an earlier error whose containment may have caused it
     since_ns: int = 0  # for what is wrong only if it lasts: when it began, on the monotonic clock
     kind: str = ""  # if it is set, this tells one bug from another, and the message does not
@@ -131,7 +132,7 @@ class Finding:
 
     @property
     def means_not_loaded(self) -> bool:
-        return self.rule.family == "load" and not self.is_ending
+        return self.rule.family == "load" and not (self.is_ending or self.latent)
 
     @property
     def fails(self) -> bool:

@@ -121,7 +121,7 @@ def twin(product: Path, platform: Platform) -> Path:
 
 def shim(platform: Platform) -> Path:
     """It lets glibc's C++ libraries work under musl."""
-    return built(twin(_NATIVE / "compat" / musl.SHIM, platform), _target(platform))
+    return built(twin(_NATIVE / "compat" / musl.GLIBCS_LOADER, platform), _target(platform))
 
 
 def _target(platform: Platform) -> str:

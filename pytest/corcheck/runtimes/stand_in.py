@@ -9,7 +9,7 @@ import functools
 import hashlib
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
@@ -22,19 +22,27 @@ RESOLVERS = "host/fxr"
 RESOLVER = host.library_file("hostfxr")
 
 
-_BORROWED = "compat"  # the RUNPATH of our musl programs names it
+BORROWED = "compat"  # the RUNPATH of our musl programs names it
 
 
 @functools.cache
 def command(root: Path, version: str, platform: Platform) -> tuple[Path, ...]:
     """The words that take the place of ROOT/dotnet."""
-    resolvers = root / RESOLVERS / version
-    if not resolvers.exists():  # an installation has one for all its versions
-        resolvers = max((root / RESOLVERS).glob("*"), default=resolvers)
-    links = {f"{RESOLVERS}/{resolvers.name}": resolvers, "shared": root / "shared"}
-    if copy := _staged(layout.HOST, "dotnet", platform, links):
+    if copy := with_only(["shared"], root, version, platform):
         return (copy,)
-    return layout.for_platform(layout.HOST, platform), resolvers / RESOLVER, root
+    return layout.for_platform(layout.HOST, platform), _resolvers(root, version) / RESOLVER, root
+
+
+def with_only(parts: Iterable[str], root: Path, version: str, platform: Platform) -> Path | None:
+    """A `dotnet` that sees these PARTS of ROOT. None if the cache cannot take it."""
+    resolvers = str(_resolvers(root, version).relative_to(root))
+    return _staged(layout.HOST, "dotnet", platform, {n: root / n for n in (resolvers, *parts)})
+
+
+def _resolvers(root: Path, version: str) -> Path:
+    """An installation has one for all its versions."""
+    own = root / RESOLVERS / version
+    return own if own.exists() else max((root / RESOLVERS).glob("*"), default=own)
 
 
 def runnable(program: Path, platform: Platform) -> Path:
@@ -51,7 +59,7 @@ def borrowed(platform: Platform) -> list[Path]:
 def _staged(product: Path, name: str, platform: Platform, links: Mapping[str, Path]) -> Path | None:
     """None if the cache cannot take it, and PRODUCT can run where it is."""
     program = layout.for_platform(product, platform).read_bytes()
-    links = {**links, **{f"{_BORROWED}/{each.name}": each for each in borrowed(platform)}}
+    links = {**links, **{f"{BORROWED}/{each.name}": each for each in borrowed(platform)}}
     # Named for its contents, so that no corcheck replaces a program that another is running.
     digest = hashlib.sha256(program + b"".join(map(bytes, links.values()))).hexdigest()[:16]
     copy = cache.directory() / "hosts" / digest / name

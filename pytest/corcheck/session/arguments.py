@@ -15,7 +15,7 @@ from corcheck.base.errors import SetupError, unknown
 from corcheck.inject import replay_key, sweep
 from corcheck.inject.sweep import Request
 from corcheck.model import watch
-from corcheck.model.cell import SYSTEMS
+from corcheck.model.cell import MUSL, SYSTEMS
 from corcheck.model.ending import Stop
 from corcheck.model.subject import Subject
 from corcheck.runtimes import dotnet, environment, matrix, modes
@@ -86,6 +86,14 @@ def declare_platforms(add: Add) -> None:
     add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
 
 
+def declare_lending(add: Add) -> None:
+    """For a user's command."""
+    system = f"with {MUSL}, `dotnet` in the command is the musl runtime (this machine's)"
+    add("--os", dest="one_os", metavar="NAME", help=system)
+    version = "the version or path of the runtime that `dotnet` is in the command (the app's own)"
+    add("--runtime", dest="one_runtime", metavar="ONE", help=version)
+
+
 def declare_scenarios(add: Add) -> None:
     declare_subject(add)
     declare_judging(add)
@@ -108,6 +116,7 @@ def declare_scenarios(add: Add) -> None:
 def declare_one_runtime(add: Add) -> None:
     one = f"{dotnet.LISTED_MAJORS}, a whole version or a path; a missing one is fetched (10)"
     add("--runtime", metavar="ONE", dest="one_runtime", help=one)
+    add("--os", metavar="NAME", dest="one_os", help=f"{', '.join(SYSTEMS)} (this machine's)")
 
 
 def declare_reports(add: Add) -> None:
@@ -189,7 +198,10 @@ def _injection(
         return sweep.request(values["seed"] or 0, values["inject_kinds"], values["inject_budget"])
     if len(chosen) > 1:
         raise SetupError("--replay needs the one runtime, platform and mode of its key")
-    tested = subject.on(chosen[0].platform) if chosen else subject
+    if not chosen:  # a user's command
+        wanted = values["one_runtime"] or str(dotnet.DEFAULT_MAJOR)
+        chosen = matrix.choices(wanted, None, modes.DEFAULT, values["one_os"])
+    tested = subject.on(chosen[0].platform)
     return Request(0, *replay_key.read(key, tested.library))
 
 

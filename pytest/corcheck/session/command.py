@@ -18,6 +18,8 @@ from corcheck.model.cell import Cell
 from corcheck.model.evidence import Evidence, Profiling
 from corcheck.model.plan import SURVEY, Plan
 from corcheck.model.result import EXEC, Result
+from corcheck.runtimes import lending
+from corcheck.runtimes.dotnet import Runtime
 from corcheck.session.context import Session
 from corcheck.system import host, replay
 
@@ -55,14 +57,24 @@ class _Ended:
 
 
 class UsersCommand:
-    def __init__(self, session: Session, words: Sequence[str], stdin: replay.Input | None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        words: Sequence[str],
+        stdin: replay.Input | None,
+        runtime: Runtime | None,
+    ) -> None:
         """Makes the first run. STDIN is needed for control runs."""
         self._session, self._stdin = session, stdin
-        self._command = Command(words, stop=session.options.stop)
-        self._blank = Result(EXEC, Cell(host.platform()))
+        self._command = Command(words, stop=session.options.stop, runtime=runtime)
+        self._blank = Result(EXEC, Cell(runtime.platform if runtime else host.platform()))
         self._control = functools.cache(self._run_control)
         profiling = Profiling.DIRECT if session.options.no_layer else Profiling.LAYERED
         self.first = self._without_refused(self._on_terminal(profiling))
+        summaries = filter(None, (each.summary for each in self.first.processes))
+        lending.require_used(runtime, [each.runtime_major for each in summaries])
+        if self.first.processes:  # or else a finding says it
+            tell(f"{each} {command.NOT_ON_MUSL}" for each in self.first.outsiders)
         self._was_typed = bool(stdin and stdin.is_used_up)
 
     def results(self) -> list[Result]:

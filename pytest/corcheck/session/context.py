@@ -56,7 +56,9 @@ class Session:
         with self.workspace.scratch() as scratch:
             variables = start.of(launch, scratch).variables
             library = launch.subject.library
-            search = clsids.Search(library, variables, scratch, start.DEFAULT_TIMEOUT)
+            search = clsids.Search(
+                library, variables, scratch, start.DEFAULT_TIMEOUT, launch.platform
+            )
             return question(search, launch.subject.clsid)
 
     def terms(

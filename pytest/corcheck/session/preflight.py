@@ -30,7 +30,7 @@ def runtimes(options: Options) -> dict[str, Runtime]:
         _refuse_what_cannot_run(cell, options, alone=len({each.platform for each in cells}) == 1)
     filecheck.find()
 
-    found = {cell.label: _runtime_of(cell, among_others=len(cells) > 1) for cell in cells}
+    found = {cell.label: runtime_of(cell, among_others=len(cells) > 1) for cell in cells}
     api.load()
     tell(dotnet.untested(runtime.major for runtime in found.values()))
     for runtime in found.values():
@@ -43,17 +43,24 @@ def runtimes(options: Options) -> dict[str, Runtime]:
     return found
 
 
-def one_runtime(wanted: str | None) -> Runtime:
-    """For a command that has no matrix. With none WANTED, nothing is fetched."""
-    if wanted is None:
+def one_runtime(wanted: str | None, system: str | None = None) -> Runtime:
+    """For a command that has no matrix. With nothing asked for, nothing is fetched."""
+    if wanted is None and system in (None, host.platform().os):
         return dotnet.find()
-    cell, *others = matrix.choices(wanted, None, modes.DEFAULT)
+    return runtime_of(one_cell(wanted, system))
+
+
+def one_cell(wanted: str | None, system: str | None) -> Choice:
+    """It can run here, once its runtime is found."""
+    version = str(dotnet.DEFAULT_MAJOR) if wanted is None else wanted
+    cell, *others = matrix.choices(version, None, modes.DEFAULT, system)
     if others:
-        raise SetupError("this command takes one --runtime; run it once for each")
+        raise SetupError("this command takes one --runtime and one --os; run it once for each")
     if cell.platform.arch != host.arch():
         raise SetupError(f"--runtime {wanted} is for {cell.platform.arch}, not for this machine")
     require_platform(cell.platform)
-    return _runtime_of(cell, among_others=False)
+    layout.for_platform(layout.HOST, cell.platform)
+    return cell
 
 
 def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> None:
@@ -72,7 +79,7 @@ def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> N
         raise SetupError(f"the fault {fault.name} exists only on {name}; use {option} {name}")
     require_platform(platform)
     if platform != host.platform() or tested:
-        layout.for_platform(layout.LAYER, platform)
+        layout.for_platform(layout.LAYER if tested else layout.HOST, platform)
     settings = [*(tested.settings if tested else []), *options.settings]
     if variable := modes.overridden(cell.mode, settings):
         raise SetupError(f"--mode {cell.mode} sets {variable}, and so do your settings; drop one")
@@ -100,7 +107,7 @@ def _refuse_other_architecture(library: Path, arch: str) -> None:
         )
 
 
-def _runtime_of(cell: Choice, *, among_others: bool) -> Runtime:
+def runtime_of(cell: Choice, *, among_others: bool = False) -> Runtime:
     found = cell.given or dotnet.installed(cell.wanted, cell.platform)
     if found is None:
         from corcheck.runtimes import packs  # its imports are slow

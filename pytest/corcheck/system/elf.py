@@ -3,6 +3,7 @@
 import contextlib
 import mmap
 import re
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ _ARCHES = {"EM_X86_64": "x64", "EM_AARCH64": "arm64"}
 # By the file's class: where its header has e_shoff, and e_shnum with e_shstrndx.
 _SECTION_TABLE_FIELDS = {1: ((32, 36), (48, 52)), 2: ((40, 48), (60, 64))}
 _DF_1_PIE = 0x08000000
+_R_X86_64_TPOFF64 = 18
+_RELOCATION = struct.Struct("<8xII8x")  # its type, and its symbol
 # Alpine's name for musl is libc.musl-x86_64.so.1, and musl's own is libc.so.
 _C_LIBRARIES = {
     MUSL: re.compile(r"libc\.so|(libc\.|ld-)musl-.*"),
@@ -115,6 +118,21 @@ def dynamic_symbols(path: Path) -> tuple[set[str], set[str]]:
         strong = (each for each in symbols if each["st_info"]["bind"] != "STB_WEAK")
         imports = {each.name for each in strong if each["st_shndx"] == "SHN_UNDEF"}
         return imports, {each.name for each in symbols if each["st_shndx"] != "SHN_UNDEF"}
+
+
+def initial_exec_storage(path: Path) -> set[str]:
+    """The imported thread-local variables that x64 code reaches so, and "" for any of its own."""
+    with _opened(path, sections=False) as file:
+        found = set()
+        for table in (each for each in file.iter_segments() if each["p_type"] == "PT_DYNAMIC"):
+            start = table.get_table_offset("DT_RELA")[1] or 0
+            size = sum(tag["d_val"] for tag in table.iter_tags("DT_RELASZ"))
+            # pyelftools would take seconds over the relocations of a large library.
+            for kind, index in _RELOCATION.iter_unpack(file.stream[start : start + size]):
+                if kind == _R_X86_64_TPOFF64:
+                    symbol = table.get_symbol(index)
+                    found.add(symbol.name if symbol["st_shndx"] == "SHN_UNDEF" else "")
+        return found
 
 
 def code_at(path: Path, address: int, size: int) -> bytes:

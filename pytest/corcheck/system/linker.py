@@ -184,10 +184,6 @@ def lookup_failure(output: str) -> LookupFailure | None:
     return LookupFailure(found[1], found[2]) if found else None
 
 
-def musl_dependency(library: elf.Elf) -> str | None:
-    return next((name for name in library.needed if name == "libc.so" or "musl" in name), None)
-
-
 def libc_behind(version: str) -> str | None:
     """This system's C library, if VERSION is one of that library's."""
     return os.confstr("CS_GNU_LIBC_VERSION") if version.startswith("GLIBC_") else None

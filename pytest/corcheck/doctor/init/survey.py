@@ -43,6 +43,7 @@ def of_library(named: Path | None, identity: str | None, settings: Settings, pro
     if cause := library_file.examine(library, str(named or written)):
         raise SetupError(f"{cause.message}. {cause.special_fix}".rstrip(". "))
 
+    platform = probe.runtime.platform
     is_agents = bool(shells and activation.same_file(str(shells), str(library)))
     own = _own(settings)
     given = shell.candidates(os.environ, library, probe.runtime.lookup, is_agents_shell=is_agents)
@@ -57,7 +58,9 @@ def of_library(named: Path | None, identity: str | None, settings: Settings, pro
     elif is_agents and (text := activation.clsid_in(present, probe.runtime.lookup)):
         identity = _clsid(text, probe.runtime.lookup.name(present, lookup.CLSID))
     else:
-        search = clsids.Search(library, variables(list(given)), probe.scratch, probe.timeout)
+        search = clsids.Search(
+            library, variables(list(given)), probe.scratch, probe.timeout, platform
+        )
         identity = search.find()
     enabling = environment.activation(library, identity)
 

@@ -26,7 +26,8 @@ def judge(evidence: Evidence, terms: Terms) -> Result:
     flaws = endings.of_scenario(evidence, scenario) if counts else []
     if not (flaws or process.loaded):
         flaws = list(evidence.obstacles) or [finding("load.not-loaded", _NOT_KEPT)]
-    found = terms.weighed(sanitized.with_reports(flaws, process))
+    found = layered.with_fit(flaws, process, evidence)
+    found = terms.weighed(sanitized.with_reports(found, process))
 
     if any(each.fails for each in found):
         outcome, reason = Outcome.FAILED, "\n".join(endings.quoted_output(evidence))

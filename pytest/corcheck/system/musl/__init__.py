@@ -6,8 +6,8 @@ from corcheck.base.errors import SetupError
 from corcheck.model.cell import MUSL, Platform
 from corcheck.system import host, linker
 
-_CXX_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1")
-SHIM = "ld-linux-x86-64.so.2"  # the name under which those libraries ask for what it has
+CXX_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1")
+GLIBCS_LOADER = "ld-linux-x86-64.so.2"  # glibc's builds of those need it, so our shim has its name
 LOADER = Path("/lib/ld-musl-x86_64.so.1")
 
 _TOKEN = "$PLATFORM"
@@ -22,7 +22,7 @@ def is_guest(platform: Platform) -> bool:
 def cxx_libraries() -> list[Path]:
     """This machine's, which a guest borrows."""
     found = []
-    for name in _CXX_LIBRARIES:
+    for name in CXX_LIBRARIES:
         if (path := linker.locate(name, {})) is None:
             raise SetupError(f"--os {MUSL} needs {name}, which is missing; install libstdc++6")
         found.append(path)

@@ -1,0 +1,111 @@
+"""Has a user's command run on a runtime that we choose, by putting its `dotnet` first on PATH."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.runtimes import cache, dotnet, stand_in
+from corcheck.runtimes.dotnet import Runtime
+from corcheck.runtimes.matrix import Choice
+from corcheck.system import elf, files, linker, musl
+
+_CONFIG = ".runtimeconfig.json"
+_SDK_COMMAND = re.compile(r"(?!exec$)[a-z][a-z-]*")
+_MAX_CONFIG_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class App:
+    """One that a command names, as its assembly or its own executable."""
+
+    file: Path
+    frameworks: Mapping[str, str]  # their least versions, by name; none if it is self-contained
+
+    @property
+    def major(self) -> int | None:
+        found = filter(None, map(dotnet.VERSION.fullmatch, self.frameworks.values()))
+        return max((int(version[1]) for version in found), default=None)
+
+    @property
+    def needs_web(self) -> bool:
+        return Path(dotnet.WEB_FRAMEWORKS).name in self.frameworks
+
+
+def app_in(words: Sequence[str]) -> App | None:
+    """The last, since a launcher may be a .NET program too. None for a script."""
+    for word in reversed(words):
+        config = word.removesuffix(".dll") + _CONFIG
+        if os.path.isfile(word) and os.path.isfile(config):
+            return App(Path(word), _frameworks(Path(config)))
+    return None
+
+
+def _frameworks(config: Path) -> dict[str, str]:
+    """The host takes more than JSON, and has the last word on the file."""
+    with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        options = json.loads(files.read_text(config, _MAX_CONFIG_BYTES))["runtimeOptions"]
+        named = options.get("frameworks") or [options["framework"]]
+        return {str(each["name"]): str(each["version"]) for each in named}
+    return {}
+
+
+def refuse_other_host(words: Sequence[str], cell: Choice) -> None:
+    """For a command that would pass our `dotnet` by."""
+    program, app = Path(words[0]), app_in(words[:1])
+    runtime = f".NET {cell.wanted} for {cell.platform.rid}"
+    if program.name == "dotnet" and words[0] != program.name:
+        raise SetupError(f"{program} would not run on {runtime}; write plain `dotnet` instead")
+    if program.name == "dotnet" and words[1:] and _SDK_COMMAND.fullmatch(words[1]):
+        raise SetupError(
+            f"`dotnet {words[1]}` needs an SDK, and corcheck has only the runtime of {runtime};"
+            " build the app first, and start it as `dotnet APP.dll`"
+        )
+    if app and (own := elf.platform_of(app.file)) and own != cell.platform:
+        raise SetupError(
+            f"{program} is a program for {own.rid}, and cannot run on {runtime}; start it as"
+            f" `dotnet {program}.dll`, or publish it with -r {cell.platform.rid}"
+        )
+
+
+def require_used(runtime: Runtime | None, majors: Collection[int | None]) -> None:
+    """MAJORS are those of the processes that had the profiler, where they are known."""
+    if runtime and any(majors) and runtime.major not in majors:
+        used = next(filter(None, majors))
+        raise SetupError(
+            f"the app ran on .NET {used}, not on {runtime}; start it as `dotnet APP.dll`, with the"
+            " `dotnet` that corcheck puts on PATH"
+        )
+
+
+def variables(runtime: Runtime, words: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:
+    """GIVEN, for a command that is to run on RUNTIME. Other programs are left unharmed."""
+    home, parts = runtime.host.parent, [f"{dotnet.FRAMEWORKS}/{runtime.version}"]
+    webs = [each.name for each in (home / dotnet.WEB_FRAMEWORKS).glob("*")]
+    if web := dotnet.newest(webs, runtime.version) or dotnet.newest(webs, str(runtime.major)):
+        parts.append(f"{dotnet.WEB_FRAMEWORKS}/{web}")
+    program = stand_in.with_only(parts, home, runtime.version, runtime.platform)
+    if program is None or os.pathsep in str(program):
+        raise SetupError(
+            f"cannot put a `dotnet` for {runtime} on PATH; set {cache.VARIABLE} to a directory"
+            " with no colon in its name, where you may write and run programs"
+        )
+    root = str(program.parent)
+    result = {**given, "PATH": os.pathsep.join([root, given.get("PATH", os.defpath)])}
+    result.setdefault("DOTNET_ROLL_FORWARD", "LatestMajor")  # the root has no other version
+    is_guest, app = musl.is_guest(runtime.platform), app_in(words)
+    if is_guest:  # no musl build of ICU is at hand, and without this the runtime aborts
+        result.setdefault("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
+        result.setdefault("DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY", "0")
+    # An app's own executable needs these, and a .NET tool for glibc must not get them.
+    if not is_guest or (app and elf.platform_of(app.file) == runtime.platform):
+        result = {name: value for name, value in result.items() if "DOTNET_ROOT" not in name}
+        result["DOTNET_ROOT"] = root
+        if is_guest:
+            paths = given.get(linker.SEARCH_PATH), f"{root}/{stand_in.BORROWED}"
+            result[linker.SEARCH_PATH] = os.pathsep.join(filter(None, paths))
+    return result

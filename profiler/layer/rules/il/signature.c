@@ -3,7 +3,7 @@
 #include "layer/core/access.h"
 #include "layer/core/part.h"
 #include "layer/rules/il/verify.h"
-#include "layer/state/assemblies.h"
+#include "layer/state/metadata/assemblies.h"
 
 typedef struct emitter {
     cc_il_blob_kind kind;

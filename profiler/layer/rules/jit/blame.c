@@ -3,7 +3,7 @@
 #include "base/pattern.h"
 #include "layer/rules/metadata/members.h"
 #include "layer/rules/metadata/uses.h"
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/definitions.h"
 #include "log/modules.h"
 
 /* These can end any compilation. */

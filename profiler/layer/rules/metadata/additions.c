@@ -6,8 +6,8 @@
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/rules/metadata/members.h"
-#include "layer/state/definitions.h"
 #include "layer/state/mask.h"
+#include "layer/state/metadata/definitions.h"
 #include "layer/state/version.h"
 #include "log/modules.h"
 

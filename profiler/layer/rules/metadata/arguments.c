@@ -7,7 +7,7 @@
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/rules/metadata/rows.h"
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/definitions.h"
 #include "log/modules.h"
 
 #define EMIT(name) CC_API_IMetaDataEmit_##name

@@ -4,9 +4,9 @@
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "layer/state/async_flags.h"
-#include "layer/state/definitions.h"
 #include "layer/state/mask.h"
+#include "layer/state/metadata/async_flags.h"
+#include "layer/state/metadata/definitions.h"
 #include "log/visit.h"
 
 #define EMIT(name) CC_API_IMetaDataEmit_##name

@@ -13,7 +13,7 @@
 #include "layer/rules/metadata/attribute_flaws.h"
 #include "layer/rules/metadata/member_flaws.h"
 #include "layer/rules/metadata/type_flaws.h"
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/definitions.h"
 #include "log/modules.h"
 
 #define EMIT(name) CC_API_IMetaDataEmit_##name

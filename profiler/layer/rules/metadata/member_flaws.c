@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "layer/rules/metadata/wording.h"
-#include "layer/state/async_flags.h"
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/async_flags.h"
+#include "layer/state/metadata/definitions.h"
 #include "layer/state/version.h"
 
 enum {

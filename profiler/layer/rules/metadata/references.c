@@ -8,7 +8,7 @@
 #include "layer/rules/metadata/access.h"
 #include "layer/rules/metadata/uses.h"
 #include "layer/rules/metadata/wording.h"
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/definitions.h"
 #include "log/modules.h"
 
 /* The uses that have passed, by key_of: all that they name is there, and open to their user. */

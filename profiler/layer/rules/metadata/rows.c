@@ -1,7 +1,7 @@
 #include "layer/rules/metadata/rows.h"
 
 #include "base/unicode.h"
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/definitions.h"
 #include "log/tokens.h"
 
 #define INTO(name)                                                                                 \

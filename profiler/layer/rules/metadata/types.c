@@ -1,6 +1,6 @@
 #include "layer/rules/metadata/types.h"
 
-#include "layer/state/assemblies.h"
+#include "layer/state/metadata/assemblies.h"
 
 static IMetaDataImport2 *loaded_assembly(const char *name)
 {

@@ -1,7 +1,7 @@
 #include "layer/rules/metadata/wording.h"
 
 #include "il/signature.h"
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/definitions.h"
 #include "log/tokens.h"
 
 /* A listing drops the "`1" of a generic type, which may be just what is wrong. */

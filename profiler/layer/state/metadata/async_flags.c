@@ -1,4 +1,4 @@
-#include "layer/state/async_flags.h"
+#include "layer/state/metadata/async_flags.h"
 
 #include <stdlib.h>
 
@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "il/metadata.h"
 #include "layer/core/part.h"
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/definitions.h"
 #include "layer/state/version.h"
 #include "log/modules.h"
 #include "os/thread.h"

@@ -1,8 +1,8 @@
-#include "layer/state/assemblies.h"
+#include "layer/state/metadata/assemblies.h"
 
 #include "base/hash.h"
 #include "layer/core/part.h"
-#include "layer/state/async_flags.h"
+#include "layer/state/metadata/async_flags.h"
 #include "log/modules.h"
 #include "os/thread.h"
 

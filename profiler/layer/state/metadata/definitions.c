@@ -1,4 +1,4 @@
-#include "layer/state/definitions.h"
+#include "layer/state/metadata/definitions.h"
 
 #include <stdlib.h>
 

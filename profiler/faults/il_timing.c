@@ -106,6 +106,7 @@ static HRESULT accept_precompiled(ICorProfilerCallback11 *self, FunctionID funct
 static const cc_fault faults[] = {
     {"rewrite-at-tier-up", .on.JITCompilationStarted = rewrite_every_time},
     {"rewrite-each-instantiation", .on.JITCompilationStarted = rewrite_every_time},
+    {"rewrite-thunk-and-body", .on.JITCompilationStarted = rewrite_every_time},
     {"rewrite-in-mid-loop", .on.JITCompilationStarted = rewrite_every_time},
     {"rewrite-for-each-match", .on.JITCompilationStarted = rewrite_two_times},
     {"rewrite-when-hot", .on.JITCompilationStarted = rewrite_second_time},

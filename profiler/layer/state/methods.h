@@ -20,7 +20,8 @@ typedef struct cc_bytes {
 /* The native code that a method has had, and the ReJITs that were requested for it. */
 typedef struct cc_method_past {
     bool compiled;
-    bool precompiled; /* its ReadyToRun code was used */
+    FunctionID only_compiled; /* if just one of its FunctionIDs has been; otherwise 0 */
+    bool precompiled;         /* its ReadyToRun code was used */
     bool rejit_requested;
     bool inliners_requested;
     bool has_inlined;     /* it was allowed to inline another method */

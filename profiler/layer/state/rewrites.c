@@ -10,6 +10,7 @@
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
 #include "layer/state/mask.h"
+#include "layer/state/metadata/thunks.h"
 #include "layer/state/methods.h"
 #include "log/events.h"
 #include "log/modules.h"
@@ -81,14 +82,14 @@ static rewrite *find(ModuleID module, mdMethodDef token)
     return name ? find_by_name(name, token) : NULL;
 }
 
+/* Null for a thunk, whose compilation says nothing of the method's body. */
 static rewrite *find_function(FunctionID function)
 {
-    ICorProfilerInfo12 *info = has_rewrites ? cc_info() : NULL;
-    ModuleID module;
-    mdToken token;
-    return info && SUCCEEDED(CC_CALL(info, GetFunctionInfo, function, NULL, &module, &token))
-               ? find(module, token)
-               : NULL;
+    cc_method_id method;
+    rewrite *found = has_rewrites && cc_method_of_function(function, &method)
+                         ? find(method.module, method.token)
+                         : NULL;
+    return found && cc_is_thunk(method, function) != CC_IL_ANSWER_YES ? found : NULL;
 }
 
 static uint32_t new_symbol(ModuleID module, mdMethodDef token)

@@ -39,6 +39,22 @@ def test_a_runtime_async_shape_is_skipped_before_net11(shell):
     assert ran.scenario["reason"] == "requires runtime>=11"
 
 
+@pytest.mark.parametrize(
+    ("shape", "outcome", "rules"),
+    [
+        ("runtime-task", "passed", []),
+        ("runtime-generic-type", "passed", []),
+        ("runtime-awaited-first", "not-exercised", ["il.rewritten-late"]),
+    ],
+)
+def test_a_thunk_is_no_compilation_of_the_body(shell, shape, outcome, rules):
+    """The fault passes over the first function that is compiled, and rewrites at the second."""
+    aim = "--env=CORCHECK_REWRITE=Corpus.*::Shape(*"
+    ran = shell.run(f"{CORPUS}::{shape}", "--fault=rewrite-when-hot", aim, "--runtime=11")
+    found = [rule for rule in ran.rules if rule.startswith("il.")]
+    assert (ran.scenario["outcome"], found) == (outcome, rules), ran.out
+
+
 @pytest.mark.parametrize("when", ["too-late", "refused"])
 def test_a_body_that_never_ran_is_no_pass(shell, when):
     ran = run(shell, f"{CORPUS}::switch", when=when)

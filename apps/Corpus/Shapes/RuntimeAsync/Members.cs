@@ -122,6 +122,20 @@ public static class RuntimeAwaitsOrdinary
     public static Task<int> ShapeOrdinary(Pump pump, bool wait) => wait ? pump.Later(2) : Task.FromResult(1);
 }
 
+// Its body is compiled before its thunk.
+public static class RuntimeAwaitedFirst
+{
+    public static void Run()
+    {
+        var pump = new Pump();
+        Expect.Equal((1, 2), (pump.Finish(Start(pump)), pump.Finish(Shape(pump, 2))));
+    }
+
+    public static async Task<int> Shape(Pump pump, int value) => await pump.Later(value);
+
+    private static async Task<int> Start(Pump pump) => await Shape(pump, 1);
+}
+
 // Only runtime-async methods call the inner one, so its thunk is never compiled.
 public static class RuntimeRecursion
 {

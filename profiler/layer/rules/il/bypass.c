@@ -2,6 +2,7 @@
 
 #include "layer/core/part.h"
 #include "layer/core/thread.h"
+#include "layer/state/metadata/thunks.h"
 
 static void report_precompiled(const cc_rewrite *rewrite, bool came_first)
 {
@@ -13,6 +14,12 @@ static void report_precompiled(const cc_rewrite *rewrite, bool came_first)
                                     "which does not have the rewrite");
 }
 
+static void note_compiled(cc_method_past *past, FunctionID function)
+{
+    past->only_compiled = !past->compiled || past->only_compiled == function ? function : 0;
+    past->compiled = true;
+}
+
 static void note_code(cc_call *callback)
 {
     bool is_search = callback->activity == CC_ON_JITCachedFunctionSearchFinished;
@@ -22,7 +29,10 @@ static void note_code(cc_call *callback)
     if (!has_code || !cc_method_of_function(callback->arguments[0], &rewrite.method))
         return;
     cc_method_state *state = cc_method_lock(rewrite.method);
-    *(is_search ? &state->past.precompiled : &state->past.compiled) = true;
+    if (is_search)
+        state->past.precompiled = true;
+    else
+        note_compiled(&state->past, callback->arguments[0]);
     const cc_handover *standing = state->standing;
     bool is_bypassed =
         is_search && standing && !cc_bytes_equal(cc_bytes_of(&standing->copy), state->original);
@@ -81,11 +91,19 @@ static void check_inliner(const cc_rewrite *rewrite, const cc_method_past *past)
     cc_buffer_free(&name.name);
 }
 
+/* A runtime-async method's thunk is compiled before its body, and not from the method's IL. */
+static bool had_il_compiled(cc_method_id method, const cc_method_past *past)
+{
+    return past->compiled &&
+           (!past->only_compiled || cc_is_thunk(method, past->only_compiled) == CC_IL_ANSWER_NO);
+}
+
 void cc_check_earlier_code(const cc_rewrite *rewrite, const cc_method_past *past, bool is_first)
 {
     /* Rewriting afresh for each compilation is harmless for as long as no offset moves. */
     cc_checked(CC_RULE_il_rewritten_late);
-    if (past->compiled && (is_first || rewrite->before.size != rewrite->after.size))
+    if ((is_first || rewrite->before.size != rewrite->after.size) &&
+        had_il_compiled(rewrite->method, past))
         cc_report(cc_finding_about(rewrite, CC_RULE_il_rewritten_late),
                   "the method was given a different body after it had been compiled; the new body "
                   "takes effect only if the method is compiled again");

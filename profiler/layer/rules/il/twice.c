@@ -4,6 +4,7 @@
 #include "il/defect.h"
 #include "il/repeat.h"
 #include "layer/core/thread.h"
+#include "layer/state/metadata/thunks.h"
 
 static bool repeats(const cc_bytes versions[3], bool same_callees)
 {
@@ -25,6 +26,7 @@ bool cc_check_rewritten_twice(const cc_rewrite *rewrite, const cc_method_state *
         "",
         " when it was compiled again, at tier-up or for on-stack replacement",
         " when another instantiation was compiled",
+        " under another FunctionID; a method that returns a task can have two",
     };
     cc_checked(CC_RULE_il_rewritten_twice);
     const cc_handover *first = state->standing;
@@ -37,6 +39,8 @@ bool cc_check_rewritten_twice(const cc_rewrite *rewrite, const cc_method_state *
     second.before = cc_bytes_of(&first->copy);
     if (!repeats((cc_bytes[]){state->original, second.before, second.after}, occasion == 0))
         return false;
+    if (occasion == 2 && cc_has_two_functions(rewrite->method))
+        occasion = 3;
 
     cc_buffer history = {0};
     cc_append_moment(&history, "first rewritten", first->moment);

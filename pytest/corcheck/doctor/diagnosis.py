@@ -122,7 +122,9 @@ def _weigh_on_musl(
     fit: libc.Fit, suspected: list[Cause], shown: list[Cause], run: Run
 ) -> list[Cause]:
     """Some flaws stand even though its loader has opened the library."""
-    refusals = (*_OPENING_RULES, "load.not-loaded")
+    refusals = [*_OPENING_RULES, "load.not-loaded"]
+    if any(cause.rule == "load.initial-exec-tls" for cause in fit.if_refused):
+        refusals.append("load.initialize-crashed")  # musl may crash as it words that refusal
     if run.loaded or not any(cause.rule in refusals for cause in shown):
         others = [cause for cause in suspected if cause not in fit.if_refused]
         return [*fit.if_opened, *_weigh(others, shown, run)]

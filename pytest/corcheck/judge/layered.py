@@ -29,6 +29,8 @@ _UNOPENED = (
     "load.unresolved-symbol",
     "load.not-loaded",
 )
+# musl may crash as it words this refusal, before any of the library's code has run.
+_FATAL_REFUSAL = "load.initial-exec-tls"
 _STUCK_NS = 500_000_000
 _DETACH_STUCK_NS = 2_000_000_000
 
@@ -205,11 +207,17 @@ def with_fit(found: Sequence[Finding], process: Process, evidence: Evidence) -> 
     if not (process.summary or process.loaded):
         return found
     own = process.summary.findings if process.summary else ()
+    if not process.loaded and any(each.rule.id == _FATAL_REFUSAL for each in evidence.if_refused):
+        return [*evidence.if_refused, *(each for each in found if not _is_of_opening(each))]
     if process.loaded or not any(each.rule.id in _UNOPENED for each in own):
         return [*evidence.if_opened, *found]
     if not evidence.if_refused:
         return found
     return [*evidence.if_refused, *(each for each in found if each.rule.id not in _UNOPENED)]
+
+
+def _is_of_opening(finding: Finding) -> bool:
+    return finding.rule.id in (*_UNOPENED, "load.initialize-crashed")
 
 
 def unresolved_symbol(message: str, summary: Summary | None) -> Finding:

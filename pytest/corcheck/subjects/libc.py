@@ -68,7 +68,7 @@ def _on_musl(library: Path, found: linking.Linking) -> Fit:
     lazy = [
         dataclasses.replace(
             each,
-            message=f"{each.message}; binding is lazy, so the first call would crash the app",
+            message=f"{each.message}; binding is lazy, so its first use would crash the app",
             is_note=each.rule == "load.unresolved-symbol",
         )
         for each in symbols
@@ -92,8 +92,10 @@ def _glibc_build(subject: Path, library: Path, name: str, found: linking.Linking
     """Some vendors ship one build for both systems, so that alone is only a warning."""
     message = f"{_named(subject, library)} is built for glibc (it needs {name}), not for musl"
     if (library, musl.GLIBCS_LOADER) in found.absent:
-        return Cause("load.glibc-build", f"{message}; a musl machine has no {musl.GLIBCS_LOADER}")
-    return Cause("load.glibc-build", f"{message}, which stands in for glibc only in part", "", True)
+        lack = f"it cannot load on a musl machine, which has no {musl.GLIBCS_LOADER}"
+        return Cause("load.glibc-build", f"{message}; {lack}")
+    message += ", which stands in for glibc only in part"
+    return Cause("load.glibc-build", message, is_note=True)
 
 
 def _missing(subject: Path, user: Path, name: str) -> Cause:
@@ -133,7 +135,7 @@ def _thread_storage(subject: Path, libraries: Sequence[Path]) -> Iterator[Cause]
         names = elf.initial_exec_storage(each)
         if "" in names or (names and names & linker.exports(list(libraries))):
             message = f"{_named(subject, each)} uses initial-exec thread-local storage"
-            yield Cause("load.initial-exec-tls", f"{message}, so musl's dlopen refuses it")
+            yield Cause("load.initial-exec-tls", f"{message}, so musl's dlopen fails or crashes")
 
 
 def _listed(names: set[str]) -> str:

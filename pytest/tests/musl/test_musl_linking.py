@@ -82,6 +82,10 @@ def test_only_initial_exec_storage_is_refused(shell, path):
     build_tiny(path, use, before=STORAGE.format("initial-exec"))
     ran = doctor(shell, path, *OS)
     assert (ran.status, ran.rules) == (3, ["load.initial-exec-tls"]), ran
+    # musl crashes over this library's static variable.
+    fault = layout.for_platform(layout.library("corcheck_fault_thread_storage"), MUSL_X64)
+    for ran in (doctor(shell, fault, *OS), shell.run(shell.check("Throws"), *named(fault), *OS)):
+        assert (ran.status, ran.rules) == (3, ["load.initial-exec-tls"]), ran
     dynamic = STORAGE.format("global-dynamic")
     assert (
         flaws(build_tiny(path.with_name("a.so"), use, "-mtls-dialect=gnu2", before=dynamic)) == {}

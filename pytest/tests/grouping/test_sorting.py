@@ -51,6 +51,15 @@ def test_copies_of_one_line_are_one_site_but_not_its_callers():
     assert len(rules([call(100, 20), call(200, 30)])) == 2
 
 
+def test_one_line_is_one_site_wherever_each_cells_build_was_made():
+    def call(library, file):
+        return found("id.dead", stack=(Frame(library, 16, "rewrite", file, 5),))
+
+    on_glibc = call("glibc/agent.so", "/home/ci/agent/agent.c")
+    assert len(rules([on_glibc], [call("musl/agent.so", "/src/agent.c")])) == 1
+    assert len(rules([on_glibc], [call("musl/agent.so", "/src/other.c")])) == 2
+
+
 def test_a_compilers_stub_is_not_the_site():
     stub = Frame("agent.so", 1, "Internal_CompilerGenerated__Module___<Calli>Static<Int32>")
     one, other = (found("id.dead", stack=(stub, at(line))) for line in (20, 30))

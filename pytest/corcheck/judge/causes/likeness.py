@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator
+from pathlib import PurePath
 
 from corcheck.judge.causes.sightings import Sighting
 from corcheck.model.finding import Finding, kind_of_defect, without_numbers
@@ -17,7 +18,8 @@ def site_of(finding: Finding) -> Hashable:
     if not first.line:
         return first.library, first.offset
     inlined = (f for f in finding.place if (f.library, f.offset) == (first.library, first.offset))
-    return tuple((frame.file, frame.line) for frame in inlined)
+    # A build for another system is often made in a container, where the sources have another path.
+    return tuple((PurePath(frame.file or "").name, frame.line) for frame in inlined)
 
 
 def mistake_of(finding: Finding) -> Hashable:

@@ -30,4 +30,5 @@ def of(words: Sequence[str], values: Mapping[str, Any]) -> Runtime | None:
             if app:
                 raise
             tell([f"going on without ASP.NET Core: {error}"])
+    tell([f"`dotnet` in the command is {runtime}"])
     return runtime

@@ -21,6 +21,7 @@ def test_exec_through_glibc_programs_and_past_one_that_escapes(shell):
     found = ran.scenario
     assert (ran.status, found["os"], found["runtime"], found["app_exit"]) == (0, OS[1], 10, 0), ran
     assert "did not run on the musl runtime" in ran.err
+    assert "`dotnet` in the command is .NET 10." in ran.err
     assert "ld.so" not in ran.err
 
 

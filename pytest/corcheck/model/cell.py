@@ -44,6 +44,12 @@ class Cell:
     among_others: bool = False  # the run has several
 
     @property
+    def name(self) -> str:
+        """The label, or for a user's command as much of one as is known."""
+        known = (self.runtime and f"net{self.runtime}", self.platform)
+        return self.label or "-".join(str(each) for each in known if each)
+
+    @property
     def os(self) -> str | None:
         return self.platform.os if self.platform else None
 

@@ -1,7 +1,7 @@
 """What became of a scenario, of a project's own test, or of a process under `exec`."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -202,3 +202,7 @@ def by_cell(results: Sequence[Result]) -> list[list[Result]]:
         return place, mode != "default", mode, cell.runtime or 0, cell.label or ""
 
     return sorted(groups.values(), key=order)
+
+
+def cell_names(results: Iterable[Result]) -> list[str]:
+    return sorted({result.cell.name for result in results} - {""})

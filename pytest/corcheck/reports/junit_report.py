@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from corcheck.base.errors import Status
 from corcheck.base.text import clipped, one_line
-from corcheck.model.result import Outcome, Result
+from corcheck.model.result import Outcome, Result, cell_names
 from corcheck.reports import injection, result_text
 from corcheck.reports.account import Account
 
@@ -44,6 +44,9 @@ def render(account: Account) -> str:
         ElementTree.SubElement(case, "error", message=one_line(clipped(no_pass, _LONGEST_NAME)))
         tags["error"] += 1
     suite.set("tests", str(len(suite)))
+    if cells := cell_names(results):
+        suite.insert(0, properties := ElementTree.Element("properties"))
+        ElementTree.SubElement(properties, "property", name="cells", value=",".join(cells))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(tags[tag]))
     suite.set("time", f"{sum(result.runs.seconds for result in results):.3f}")

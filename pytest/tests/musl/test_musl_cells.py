@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 
@@ -74,6 +75,17 @@ def test_one_config_and_one_check_file_serve_both_systems(shell):
     found = {each["os"]: each["outcome"] for each in ran.json["scenarios"]}
     assert found == {"linux": "failed", "linux-musl": "not-exercised"}, ran
     assert not (shell.directory / "ran-on-${os}").exists()
+
+
+def test_each_report_names_a_lone_cell(shell):
+    reports = ["--junit=junit.xml", "--sarif=report.sarif", "--html=report.html"]
+    ran = shell.run(shell.check("Throws", "CHECK: Never"), *OS, *reports)
+    assert (ran.status, ran.scenario["cell"]) == (1, "net10-musl-x64"), ran
+    named = ElementTree.parse(shell.directory / "junit.xml").find(".//property[@name='cells']")
+    assert named.get("value") == "net10-musl-x64"
+    (result,) = json.loads((shell.directory / "report.sarif").read_text())["runs"][0]["results"]
+    assert result["properties"]["cells"] == ["net10-musl-x64"]
+    assert ".NET 10 musl-x64" in (shell.directory / "report.html").read_text()
 
 
 def test_what_is_missing_has_its_fix(monkeypatch, tmp_path):

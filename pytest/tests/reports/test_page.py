@@ -42,7 +42,7 @@ def assert_verdict(browser, shell, ran, status, words, ground):
     assert shown.each("header", FIELDS)[0]["Exit status"] == str(status)
     suite = ElementTree.parse(shell.directory / "junit.xml").find("testsuite")
     assert (suite.get("failures") == suite.get("errors") == "0") == (status == 0)
-    assert int(suite.get("tests")) == len(suite)
+    assert int(suite.get("tests")) == len(suite.findall("testcase"))
     assert_links_lead_somewhere(shown)
     return shown
 

@@ -12,7 +12,7 @@ from corcheck.checks import checkfile
 from corcheck.judge.causes.grouping import Cause, by_cause
 from corcheck.judge.gate.key import function_name
 from corcheck.model.finding import Finding, Frame, kind_of_defect
-from corcheck.model.result import Outcome, Result
+from corcheck.model.result import Outcome, Result, cell_names
 from corcheck.model.rule import Rule
 from corcheck.reports import finding_text
 from corcheck.reports.account import Account
@@ -108,6 +108,7 @@ def _of_cause(cause: Cause, account: Account, sources: Sources) -> Alert:
         stacks=[_stack(title, stack, sources) for title, stack in stacks[:_MOST_RELATED]],
         facts={
             "scenarios": sorted({one_line(each.id) for each, _ in sightings}),
+            "cells": cell_names(each for each, _ in sightings),
             "injected": all(each.injection for each, _ in sightings),
             **({"library": one_line(finding.library)} if finding.library else {}),
         },
@@ -168,7 +169,11 @@ def _of_failure(group: Sequence[Result], account: Account, sources: Sources) -> 
         _digest(_FAILED.id, first.id),
         (0, 0),
         count=len(group),
-        facts={"scenarios": [one_line(first.id)], "injected": all(r.injection for r in group)},
+        facts={
+            "scenarios": [one_line(first.id)],
+            "cells": cell_names(group),
+            "injected": all(each.injection for each in group),
+        },
     )
 
 

@@ -37,7 +37,8 @@ def run(launch: Launch, directory: Path) -> Evidence:
     """DIRECTORY is made, and takes the run's files."""
     directory.mkdir()
     room.require(directory)
-    _require_launcher(launch)
+    loaded = launch.subject if launch.has_subject else None
+    own_launcher.require_running(loaded)
     begun = start.of(launch, directory)
     is_layered = launch.profiling is Profiling.LAYERED
     census = Census(directory, f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX)
@@ -47,7 +48,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         started = time.monotonic()
         ended = _execute(launch, begun, variables, census, leftovers, watcher, directory)
         seconds = round(time.monotonic() - started, 3)
-    _require_launcher(launch)
+    own_launcher.require_running(loaded)
     if isinstance(launch.app, Scenario):
         room.require(directory)  # its app fails if it cannot write its result
     refusals = attacher.refusals() if attacher else {}
@@ -102,11 +103,6 @@ def run(launch: Launch, directory: Path) -> Evidence:
         fault_missed=is_fault and not any(summary.fault_fired for summary in own),
         own_errors=tuple(error for summary in own for error in summary.errors),
     )
-
-
-def _require_launcher(launch: Launch) -> None:
-    if launch.has_subject and launch.subject and launch.subject.launched:
-        own_launcher.require_running(launch.subject.launched)
 
 
 @contextlib.contextmanager

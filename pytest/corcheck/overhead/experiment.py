@@ -163,16 +163,11 @@ class Experiment:
                     session.trial, session.options.settings, profiling, has_stopwatch, directory
                 )
             except SetupError:
-                self._require_launcher()
+                own_launcher.require_running(session.trial.subject)
                 raise
             finally:
                 orphanage.kill_all()
-        self._require_launcher()
-
-    def _require_launcher(self) -> None:
-        """A profiler that has lost its collector may be cheap, or crash, through no fault."""
-        if self._session.trial and (launched := self._session.trial.subject.launched):
-            own_launcher.require_running(launched)
+        own_launcher.require_running(session.trial.subject)
 
 
 def _prove_absent(processes: Sequence[Noted]) -> None:

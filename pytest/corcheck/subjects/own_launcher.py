@@ -13,7 +13,7 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, tell
-from corcheck.model.subject import Launched
+from corcheck.model.subject import Launched, Subject
 from corcheck.runtimes import environment
 from corcheck.subjects import placeholders
 from corcheck.system import files, host, signals
@@ -43,8 +43,10 @@ def start(command: Sequence[str], config_directory: Path, timeout: float) -> Lau
     return _scopes[-1].enter_context(_running(command, config_directory, timeout))
 
 
-def require_running(launched: Launched) -> None:
-    """An app whose profiler has lost its collector says nothing of the profiler."""
+def require_running(subject: Subject | None) -> None:
+    """Of its launcher, if any. A profiler without its collector may crash, or cost nothing."""
+    if not (subject and (launched := subject.launched)):
+        return
     holder = Holder(launched.files)
     if holder.status() or not holder.is_waiting():
         ending = _ending(holder) if holder.status() is not None else "stopped its app"

@@ -13,8 +13,7 @@ const char *const cc_profiler_path_variables[] = {"CORECLR_PROFILER_PATH",
                                                   "DOTNET_PROFILER_PATH_ARM64",
                                                   NULL};
 
-/* The loader searches for a name with no slash, so that is not the file of the working directory.
- */
+/* A name with no slash is searched for, so it is not the working directory's file. */
 static bool names_file(const char *value, const char *path)
 {
     struct stat named, file;

@@ -1,5 +1,4 @@
-/* The variables that name a profiler's library. The runtime reads the DOTNET_ ones from .NET 11 on.
- */
+/* The variables that name a profiler's library, on any version of the runtime. */
 #pragma once
 
 /* Null ends the list. */

@@ -163,7 +163,7 @@ class _Run:
         """No other process's pass may speak for it."""
         reason = (
             f"the profiler ran outside the layer, from {bypass.setting}; have the command leave"
-            " that variable unset, or set it to the library under test"
+            " that variable unset, or name the library under test as its main profiler"
         )
         return self._about(Process(bypass.pid, bypass.command), self.terms.blank.but(reason=reason))
 

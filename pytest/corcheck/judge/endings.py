@@ -18,8 +18,9 @@ from corcheck.product.catalogue import finding
 
 NO_PROCESS_LOADED = (
     "no process loaded the profiler. Likely causes: the command started no .NET runtime, or only"
-    " a Native AOT, Mono or 32-bit one; it cleared its environment; it handed the work to a"
-    " server that was already running; or it ran as a user who cannot write the trace"
+    " a Native AOT, Mono or 32-bit one; it cleared its environment, or set CORECLR_ or DOTNET_"
+    " profiler variables of its own; it handed the work to a server that was already running; or"
+    " it ran as a user who cannot write the trace"
 )
 
 _CAUGHT = "a crash handler ended it, on"

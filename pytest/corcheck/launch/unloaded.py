@@ -38,15 +38,14 @@ def obstacles(
 
 
 def bypasses(launch: Launch, lives: Sequence[Life]) -> Iterator[Bypass]:
-    """Of LIVES, which left no trace, those that were given another file for the subject's CLSID."""
+    """Of LIVES, which left no trace, those that were told to load the subject without the layer."""
     if launch.profiling is not Profiling.LAYERED or not launch.subject:
         return
-    own = activation.intended_clsid(launch.subject.clsid)
     for life in lives:
-        names = {_bypassing(launch, life.variables, own, each) for each in _lookups(launch, None)}
+        names = {_bypassing(launch, life.variables, each) for each in _lookups(launch, None)}
         if any(names):  # only then is the version worth reading
             lookups = _lookups(launch, _major(life))
-            if name := _bypassing(launch, life.variables, own, lookups[-1]):
+            if name := _bypassing(launch, life.variables, lookups[-1]):
                 setting = f"{name}='{clipped(life.variables[name])}'"
                 yield Bypass(life.pid, life.command, setting)
 
@@ -80,8 +79,12 @@ def _finding(cause: Cause) -> Finding:
     return catalogue.finding(cause.rule, cause.message)
 
 
-def _bypassing(launch: Launch, variables: Mapping[str, str], own: str | None, how: Lookup) -> str:
-    """The variable that does, if any."""
+def _bypassing(launch: Launch, variables: Mapping[str, str], how: Lookup) -> str:
+    """The variable that gives the subject's CLSID another file, or lists the subject's file."""
+    assert launch.subject
+    library, own = str(launch.subject.library), activation.intended_clsid(launch.subject.clsid)
+    if any(activation.same_file(each, library) for each in activation.listed(variables, how)):
+        return how.name(variables, how.form(variables, lookup.LIST))
     path, identity = how.path(variables), how.value(variables, lookup.CLSID)
     is_started = activation.is_enabled(variables, how) and identity.upper() == own
     may_exist = bool(path) and (not os.path.isabs(path) or os.path.exists(path))

@@ -149,7 +149,7 @@ class ScenarioEvidence:
 
 @dataclass(frozen=True)
 class Bypass:
-    """A process that was given the subject's CLSID, and a library that is not the layer."""
+    """A process that was told to load the subject, or a copy of it, without the layer."""
 
     pid: int
     command: str | None

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from corcheck.base.text import clipped
 from corcheck.model.subject import Subject
-from corcheck.runtimes.lookup import CLSID, ENABLE, PATH, Lookup
+from corcheck.runtimes.lookup import CLSID, ENABLE, ENABLE_LISTED, LIST, PATH, Lookup
 from corcheck.subjects import clsid
 from corcheck.subjects.cause import Cause
 
@@ -28,6 +28,14 @@ def clsid_in(variables: Variables, lookup: Lookup) -> str:
 
 def is_enabled(variables: Variables, lookup: Lookup) -> bool:
     return bool(_number(lookup.value(variables, ENABLE))) and not any(_switched_off(variables))
+
+
+def listed(variables: Variables, lookup: Lookup) -> list[str]:
+    """The paths of the notification profilers that the runtime tries."""
+    if not _number(lookup.value(variables, ENABLE_LISTED)) or any(_switched_off(variables)):
+        return []
+    entries = lookup.value(variables, lookup.form(variables, LIST)).split(";")
+    return [entry.partition("=")[0] for entry in entries if "=" in entry]
 
 
 def same_file(one: str, other: str) -> bool:

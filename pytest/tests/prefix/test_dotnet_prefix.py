@@ -169,6 +169,15 @@ def test_child_that_loads_a_copy_outside_the_layer_is_an_error(shell, unruly):
     assert f"{PATH}='./copy.so'" in ran.err
 
 
+def test_child_that_only_lists_the_subject_is_an_error(shell, unruly):
+    name = "DOTNET_NOTIFICATION_PROFILERS"
+    listing = f"DOTNET_ENABLE_NOTIFICATION_PROFILERS=1 {name}='{unruly.library}={braced(unruly)};'"
+    script = f"{app(10)}; export {lookup.ENABLE}=0 {listing}; {app(10)}; {app(11)}"
+    ran = shell.exec(*unruly(), "--", "sh", "-c", script)
+    assert (ran.status, outcomes(ran)) == (2, [(10, "passed"), (None, "error")])
+    assert f"{name}=" in ran.err
+
+
 @pytest.mark.parametrize(("major", "rules"), [(10, ["dotnet-prefix"]), (11, ["not-enabled"])])
 def test_exec_explains_by_the_runtime_that_really_ran(shell, unruly, major, rules):
     script = f"unset {lookup.CLSID}; {ID}=$0 {ENABLE}={int(major < 11)} {app(major)}"

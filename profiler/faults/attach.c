@@ -61,6 +61,17 @@ static HRESULT watch_allocations(void)
     return S_OK;
 }
 
+static HRESULT watch_collections_cheaply(void)
+{
+    uint32_t low, high;
+    cc_fault_fires();
+    CC_CALL(cc_runtime, GetEventMask2, &low, &high);
+    if (!cc_near_miss)
+        high |= (uint32_t)(COR_PRF_HIGH_MONITOR_GC_SKIP_ALLOCATED_BY_CLASS_STATISTIC >> 32);
+    CC_CALL(cc_runtime, SetEventMask2, low | COR_PRF_MONITOR_GC, high);
+    return S_OK;
+}
+
 static HRESULT keep_rejit_in_reserve(void)
 {
     cc_fault_fires();
@@ -256,6 +267,7 @@ static HRESULT set_hooks_as_listener(void)
 static const cc_fault faults[] = {
     {"attach-not-implemented", .begin = refuse_attach},
     {"start-up-flag-after-attach", .finish = watch_allocations},
+    {"skip-flag-after-attach", .finish = watch_collections_cheaply},
     {"detach-with-rejit-flag", .begin = keep_rejit_in_reserve},
     {"thread-left-at-detach", .finish = start_worker, .on.ProfilerDetachSucceeded = leave_worker},
     {"callback-left-at-detach", COR_PRF_MONITOR_SUSPENDS,

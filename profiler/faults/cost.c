@@ -50,6 +50,14 @@ static bool decline_unwanted_reports(void)
                                    : "*References*,ObjectsAllocatedByClass,Handle*");
 }
 
+static bool decline_class_counts(void)
+{
+    cc_fault_fires();
+    if (cc_near_miss)
+        cc_settings.mask |= COR_PRF_HIGH_MONITOR_GC_SKIP_ALLOCATED_BY_CLASS_STATISTIC;
+    return cc_decline("ObjectsAllocatedByClass");
+}
+
 static HRESULT succeed(void)
 {
     return S_OK;
@@ -101,6 +109,7 @@ static const cc_fault faults[] = {
     {"slow-callback", .on.ModuleUnloadStarted = upload_at_unload},
     {"heap-walk-to-count-gcs", .install = count_collections},
     {"decline-gc-reports", COR_PRF_MONITOR_GC, .install = decline_unwanted_reports},
+    {"decline-class-counts", COR_PRF_MONITOR_GC, .install = decline_class_counts},
     {"stub-for-object-references", COR_PRF_MONITOR_GC,
      .on.GarbageCollectionStarted = use_stub_for_objects},
     {"disable-precompiled-code", .install = see_every_method},

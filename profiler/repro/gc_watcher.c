@@ -3,7 +3,8 @@
  * layer would. CORCHECK_GC_VARIANT says how it goes about it:
  *   basic-gc             COR_PRF_HIGH_BASIC_GC
  *   monitor-gc-notimpl   COR_PRF_MONITOR_GC, and E_NOTIMPL from the callbacks it does not want
- *   monitor-gc-ok        COR_PRF_MONITOR_GC, and S_OK from all */
+ *   monitor-gc-ok        COR_PRF_MONITOR_GC, and S_OK from all
+ *   monitor-gc-skip      as monitor-gc-notimpl, with the flag that skips ObjectsAllocatedByClass */
 #include <stdlib.h>
 
 #include "api/gc_callbacks.h"
@@ -55,9 +56,11 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
     const char *variant = getenv("CORCHECK_GC_VARIANT");
     if (!variant || !start_counting())
         return E_FAIL;
-    answer_to_unwanted = strcmp(variant, "monitor-gc-notimpl") == 0 ? E_NOTIMPL : S_OK;
+    answer_to_unwanted = strcmp(variant, "monitor-gc-ok") == 0 ? S_OK : E_NOTIMPL;
     COR_PRF_MONITOR mask =
         strcmp(variant, "basic-gc") == 0 ? COR_PRF_HIGH_BASIC_GC : COR_PRF_MONITOR_GC;
+    if (strcmp(variant, "monitor-gc-skip") == 0)
+        mask |= COR_PRF_HIGH_MONITOR_GC_SKIP_ALLOCATED_BY_CLASS_STATISTIC;
     ICorProfilerInfo5 *info = subject_query(runtime, &IID_ICorProfilerInfo5);
     if (!info)
         return E_NOINTERFACE;

@@ -32,11 +32,21 @@ def overload() -> bool:
     report, seconds = _timed("repro", "gc-overload")
     figures = f"{seconds:.0f} s against the {TARGET_SECONDS} s allowed"
     met = judge("repro gc-overload", figures, seconds / TARGET_SECONDS, 1)
+    return met & _cures("basic-gc", report)
+
+
+def skipped_class_counts() -> bool:
+    report, _ = _timed("repro", "gc-overload", f"--runtime={max(dotnet.MAJORS)}")
+    return _cures("monitor-gc-skip", report)
+
+
+def _cures(variant: str, report: Any) -> bool:
     p99 = {(each["gc"], each["name"]): each["p99_ms"] for each in report["variants"]}
+    met = True
     for gc in ("server", "workstation"):
-        basic, declining = p99[gc, "basic-gc"], p99[gc, "monitor-gc-notimpl"]
-        figures = f"{basic:.1f} ms for basic-gc, {declining:.1f} ms for monitor-gc-notimpl"
-        met &= judge(f"p99 under {gc} GC", figures, basic / declining, 1 / LEAST_RATIO)
+        cured, declining = p99[gc, variant], p99[gc, "monitor-gc-notimpl"]
+        figures = f"{cured:.1f} ms for {variant}, {declining:.1f} ms for monitor-gc-notimpl"
+        met &= judge(f"p99 under {gc} GC", figures, cured / declining, 1 / LEAST_RATIO)
     return met
 
 
@@ -71,4 +81,4 @@ def known_costs() -> bool:
 
 
 if __name__ == "__main__":
-    run_chosen(overload, empty_profiler, known_costs)
+    run_chosen(overload, skipped_class_counts, empty_profiler, known_costs)

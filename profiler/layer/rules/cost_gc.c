@@ -7,12 +7,29 @@
 
 #include "api/gc_callbacks.h"
 #include "asm/constant_function.h"
+#include "layer/core/attachment.h"
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/state/loader/askers.h"
 #include "layer/state/mask.h"
+#include "layer/state/version.h"
 #include "trace/writer.h"
+
+/* This flag skips the census, which is the count of new objects for ObjectsAllocatedByClass. An
+ * earlier runtime accepts the flag, and ignores it. */
+#define SKIP COR_PRF_HIGH_MONITOR_GC_SKIP_ALLOCATED_BY_CLASS_STATISTIC
+#define SKIP_NAME "COR_PRF_HIGH_MONITOR_GC_SKIP_ALLOCATED_BY_CLASS_STATISTIC"
+enum {
+    FIRST_RUNTIME_TO_SKIP = 11
+};
+
+typedef enum census_state {
+    UNAVOIDABLE,
+    SKIP_IGNORED,
+    AVOIDABLE,
+    SKIPPED
+} census_state;
 
 #define PLACE(name) AT_##name,
 enum {
@@ -87,6 +104,17 @@ static uintptr_t function_at(unsigned place)
     return cc_handler_of(activities[place], COR_PRF_MONITOR_GC);
 }
 
+static census_state census(void)
+{
+    bool asked = cc_subject_mask() & SKIP;
+    if (cc_runtime_major() < FIRST_RUNTIME_TO_SKIP)
+        return asked ? SKIP_IGNORED : UNAVOIDABLE;
+    if (asked)
+        return SKIPPED;
+    /* The runtime would refuse an attached profiler's whole mask. */
+    return cc_is_attached() ? UNAVOIDABLE : AVOIDABLE;
+}
+
 /* The callbacks that the subject has used, and those that it seems to be waiting for: if some of
  * its callbacks are stubs, any that has not come yet and is not a stub. */
 static unsigned wanted(void)
@@ -96,6 +124,7 @@ static unsigned wanted(void)
     present |= NOTICES;
     present &= ~ONLY(ConditionalWeakTableElementReferences);
     present &= came & WIDE_RANGES ? ~0U : ~WIDE_RANGES;
+    present &= census() == SKIPPED ? ~ONLY(ObjectsAllocatedByClass) : ~0U;
     unsigned stubs = 0;
     for (unsigned place = 1; place < PLACE_COUNT; place++) {
         if (present >> place & 1 && cc_is_constant_function(function_at(place)))
@@ -120,23 +149,15 @@ static void append_loss(cc_buffer *out, unsigned notices)
     cc_buffer_puts(out, notices ? ", which the profiler uses" : "");
 }
 
-/* A later collection may show that the subject does use a report; the finding is then withdrawn. */
-static void check_use(const cc_call *finished)
+static cc_finding_number report_unused(const cc_call *finished, unsigned needs, census_state state)
 {
-    static CC_LASTING cc_finding_number standing;
-    static CC_LASTING unsigned judged = ~0U;
-    cc_checked(CC_RULE_cost_unused_gc_events);
-    unsigned needs = wanted();
-    if (needs == judged)
-        return;
-    judged = needs;
-    cc_withdraw(standing);
-    standing = 0;
-    if (needs & REPORTS)
-        return;
     cc_buffer loss = {0};
     append_loss(&loss, needs);
-    standing = cc_report_for_now(
+    if (needs && state == AVOIDABLE)
+        cc_buffer_puts(&loss, "\nto keep COR_PRF_MONITOR_GC at less cost, add " SKIP_NAME);
+    else if (state == SKIP_IGNORED)
+        cc_buffer_puts(&loss, "\n" SKIP_NAME " has no effect before .NET 11");
+    cc_finding_number number = cc_report_for_now(
         (cc_finding){CC_RULE_cost_unused_gc_events, finished, .detail = needs,
                      .site = function_at(AT_ObjectReferences)},
         "the profiler ignores the callbacks that report the heap: each is an empty stub or returns "
@@ -146,6 +167,41 @@ static void check_use(const cc_call *finished)
         (double)(spent[CENSUS] + spent[WALK]) / 1e6,
         (double)(finished->started - collection_began) / 1e6, cc_buffer_text(&loss));
     cc_buffer_free(&loss);
+    return number;
+}
+
+static cc_finding_number report_idle_census(const cc_call *finished)
+{
+    return cc_report_for_now(
+        (cc_finding){CC_RULE_cost_idle_class_count, finished,
+                     .site = function_at(AT_ObjectsAllocatedByClass)},
+        "the profiler ignores ObjectsAllocatedByClass, for which every collection walks the newly "
+        "allocated objects\nthat walk took %.2f ms of this collection's %.2f ms",
+        (double)spent[CENSUS] / 1e6, (double)(finished->started - collection_began) / 1e6);
+}
+
+/* A later collection may show that the subject does use a report, or the subject may change its
+ * mask; the finding is then withdrawn. */
+static void check_use(const cc_call *finished)
+{
+    static CC_LASTING cc_finding_number standing;
+    static CC_LASTING unsigned judged = ~0U;
+    census_state state = census();
+    cc_checked(CC_RULE_cost_unused_gc_events);
+    if (state == AVOIDABLE || state == SKIPPED)
+        cc_checked(CC_RULE_cost_idle_class_count);
+    bool wastes_census = (used & REPORTS) && (came & ~used & ONLY(ObjectsAllocatedByClass));
+    unsigned needs = wanted(), situation = needs | (state << 1 | wastes_census) << PLACE_COUNT;
+    if (situation == judged)
+        return;
+    judged = situation;
+    cc_withdraw(standing);
+    standing = 0;
+    /* A profiler that needs the notices and skips the census has no cheaper mask to choose. */
+    if (!(needs & REPORTS) && !(needs && state == SKIPPED))
+        standing = report_unused(finished, needs, state);
+    else if (state == AVOIDABLE && wastes_census)
+        standing = report_idle_census(finished);
 }
 
 /* Once for each collection, at its first object. */

@@ -51,7 +51,7 @@ def declare(add: Callable[..., object]) -> None:
 
 def main(values: Mapping[str, Any]) -> int:
     _refuse_misplaced(values)
-    _refuse_other_system(values["one_os"])
+    preflight.require_own_system("overhead", values["one_os"])
     options = arguments.read(values)
     if options.subject is None:
         raise SetupError("overhead needs a profiler: --profiler and --clsid, --config or --fault")
@@ -126,7 +126,7 @@ def _workload(values: Mapping[str, Any], options: Options) -> tuple[Workload, ta
 def _runtime(values: Mapping[str, Any], options: Options) -> dotnet.Runtime:
     wanted = values["one_runtime"] or str(dotnet.DEFAULT_MAJOR)
     cell, *others = matrix.choices(wanted, None, values["mode"] or modes.DEFAULT)
-    _refuse_other_system(cell.platform.os)
+    preflight.require_own_system("overhead", cell.platform.os)
     if others:
         raise SetupError("overhead measures one --runtime in one --mode; run them one by one")
     if cell.platform.arch != host.arch():
@@ -136,15 +136,6 @@ def _runtime(values: Mapping[str, Any], options: Options) -> dotnet.Runtime:
     runtime = preflight.runtimes(dataclasses.replace(options, choices=[cell]))[cell.label]
     packs.add_web_framework(runtime)
     return runtime
-
-
-def _refuse_other_system(system: str | None) -> None:
-    if system not in (None, host.platform().os):
-        matrix.choices(str(dotnet.DEFAULT_MAJOR), None, modes.DEFAULT, system)  # an unknown name
-        raise SetupError(
-            f"overhead measures only this machine's own system, {host.platform().os}; measure a"
-            " musl build on a musl machine, and a glibc build on a glibc one"
-        )
 
 
 def _measure(

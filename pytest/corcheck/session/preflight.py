@@ -63,6 +63,16 @@ def one_cell(wanted: str | None, system: str | None) -> Choice:
     return cell
 
 
+def require_own_system(command: str, system: str | None) -> None:
+    """For a COMMAND that measures time."""
+    if system not in (None, host.platform().os):
+        matrix.choices(str(dotnet.DEFAULT_MAJOR), None, modes.DEFAULT, system)  # an unknown name
+        raise SetupError(
+            f"{command} measures only this machine's own system, {host.platform().os}; measure a"
+            " musl build on a musl machine, and a glibc build on a glibc one"
+        )
+
+
 def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> None:
     platform = cell.platform
     tested = options.subject.on(platform) if options.subject else None

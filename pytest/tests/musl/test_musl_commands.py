@@ -62,5 +62,6 @@ def test_init_finds_the_clsid_of_a_musl_build(shell):
     assert ran.out.rstrip().endswith("run --config corcheck.toml --os linux-musl")
 
 
-def test_overhead_is_refused(shell):
+def test_measuring_is_refused(shell):
+    shell.corcheck("repro", "gc-overload", *OS).assert_refused("on a musl machine")
     shell.corcheck("overhead", *whole_suite.REFERENCE, *OS).assert_refused("on a musl machine")

@@ -28,6 +28,7 @@ NESTED_SUSPENSION = [
     for name in ("ForceGC", "SuspendRuntime", "SuspendRuntime", "ResumeRuntime")
 ]
 DETACHABLE = "MONITOR_MODULE_LOADS|MONITOR_EXCEPTIONS"
+SKIP = "HIGH_MONITOR_GC_SKIP_ALLOCATED_BY_CLASS_STATISTIC"
 IMMUTABLE = mask("ENABLE_OBJECT_ALLOCATED")
 
 
@@ -92,6 +93,8 @@ REFUSED = [
          "call.mask-refused", ERROR, "does not fit the hooks", flags=HOOKED_FOR["FRAME_INFO"]),
     case("listener's flag", f"Initialize: SetEventMask2({mask('ENABLE_REJIT')})",
          "call.mask-refused", ERROR, "may not set COR_PRF_ENABLE_REJIT,", SCRIPT_LISTENS="1"),
+    case("listener's flag of .NET 11", f"Initialize: SetEventMask2({mask(SKIP)})",
+         "call.mask-refused", ERROR, f"may not set COR_PRF_{SKIP},", SCRIPT_LISTENS="1"),
     case("listener's mapper", "Initialize: SetFunctionIDMapper(go_on)",
          "call.main-only", ERROR, "notification-only", SCRIPT_LISTENS="1"),
     case("no hooks", "Initialize: SetEnterLeaveFunctionHooks2()",

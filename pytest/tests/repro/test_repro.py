@@ -78,9 +78,21 @@ def test_gc_overload_with_a_subject(shell):
     words = " ".join(ran.out.split())
     assert "does not give FinalizeableObjectQueued" in words
     assert "cost.unused-gc-events" in words
+    assert "monitor-gc-skip was left out; to measure it, add --runtime 11" in words
     assert "round 3 of 3" in ran.err
     assert (shell.directory / "page.html").read_text().count("<svg") == 2 * 5 + 1
     assert servers(shell.directory) == []
+
+
+def test_gc_overload_has_the_skipping_variant_on_11(shell):
+    ran = shell.corcheck(*SMALL, "--runtime=11", "--seconds=5", "--json", "report.json")
+    assert ran.status == 0, ran.err
+    by_name = {each["name"]: each["callbacks"] for each in ran.json["variants"]}
+    skipping, declining = by_name["monitor-gc-skip"], by_name["monitor-gc-notimpl"]
+    assert set(declining) - set(skipping) >= {"ObjectsAllocatedByClass"}
+    assert skipping["ObjectReferences"] == skipping["GarbageCollectionStarted"]
+    assert skipping["FinalizeableObjectQueued"] > 0
+    assert "left out" not in " ".join(ran.out.split())
 
 
 def test_a_port_in_use(shell):

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from corcheck.repros.overload.experiment import ACCEPTING, BASIC, DECLINING, SUBJECT
+from corcheck.repros.overload.experiment import (
+    ACCEPTING,
+    BASIC,
+    DECLINING,
+    FIRST_RUNTIME_TO_SKIP,
+    SKIPPING,
+    SUBJECT,
+)
 from corcheck.repros.overload.figures import Measured
 
 Table = tuple[list[str], list[list[str]]]
 
 _CLEAR = 2  # times the latency
+_SKIP = "COR_PRF_HIGH_MONITOR_GC_SKIP_ALLOCATED_BY_CLASS_STATISTIC"
 
 
 def aligned(table: Table) -> Iterator[str]:
@@ -63,14 +71,32 @@ def conclusion(found: Sequence[Measured]) -> list[str]:
         "The cause: with COR_PRF_MONITOR_GC the runtime walks the heap at every collection, while"
         " all the app's threads are stopped and requests queue. E_NOTIMPL does not unsubscribe: the"
         " callbacks come again at the next collection. A failure from ObjectReferences ends that"
-        " one walk of the live heap, but nothing stops the walk of all the newly allocated objects"
-        " for ObjectsAllocatedByClass. The flag also turns background collection off.",
+        " one walk of the live heap, but no answer stops the walk of all the newly allocated"
+        " objects for ObjectsAllocatedByClass. That mask also turns background collection off.",
         "The cure: set COR_PRF_HIGH_BASIC_GC, with SetEventMask2, in place of COR_PRF_MONITOR_GC."
         " It gives GarbageCollectionStarted and GarbageCollectionFinished with no walk. It does not"
         " give FinalizeableObjectQueued, and no other flag does.",
+        _second_cure(by_name.get(SKIPPING), declining),
     ]
     if subject := by_name.get(SUBJECT):
         own = subject.latency_ms(99) / basic.latency_ms(99)
         paragraphs.append(f"Your profiler had {own:.1f} times the p99 latency of {BASIC}.")
         paragraphs += [advice.replace("\n", "; ") for advice in subject.advice]
     return paragraphs
+
+
+def _second_cure(skipping: Measured | None, declining: Measured) -> str:
+    cure = (
+        f"From .NET {FIRST_RUNTIME_TO_SKIP} on, a profiler that needs FinalizeableObjectQueued can"
+        f" keep COR_PRF_MONITOR_GC and add {_SKIP}, which skips the walk of the new objects."
+        " ObjectReferences must still fail, and background collection stays off."
+    )
+    if skipping is None:
+        return (
+            f"{cure} This runtime ignores that flag, so the variant {SKIPPING} was left out; to"
+            f" measure it, add --runtime {FIRST_RUNTIME_TO_SKIP}."
+        )
+    return (
+        f"{cure} With that flag the p99 latency was {skipping.latency_ms(99):.1f} ms, against"
+        f" {declining.latency_ms(99):.1f} ms."
+    )

@@ -24,7 +24,8 @@ from corcheck.subjects.trial import Trial
 from corcheck.traces import summaries
 
 NONE, BASIC, DECLINING, ACCEPTING = "none", "basic-gc", "monitor-gc-notimpl", "monitor-gc-ok"
-SUBJECT = "subject"
+SKIPPING, SUBJECT = "monitor-gc-skip", "subject"
+FIRST_RUNTIME_TO_SKIP = 11
 GC_KINDS = ("server", "workstation")
 
 _ROUNDS = 3
@@ -35,6 +36,7 @@ _WARM_UP_SECONDS = 0.2
 @dataclass(frozen=True)
 class Experiment:
     command: list[str]
+    major: int  # of the command's runtime
     trial: Trial | None
     settings: Settings
     scratch: Path
@@ -44,7 +46,9 @@ class Experiment:
     objects: int
 
     def run(self, gc: str) -> list[Measured]:
-        names = [NONE, BASIC, DECLINING, ACCEPTING, *([SUBJECT] if self.trial else [])]
+        names = [NONE, BASIC, DECLINING, ACCEPTING]
+        names += [SKIPPING] if self.major >= FIRST_RUNTIME_TO_SKIP else []
+        names += [SUBJECT] if self.trial else []
         found = [Measured(name, gc) for name in names]
         with contextlib.ExitStack() as stack:
             _tell(f"{gc} GC: starting {len(names)} servers")

@@ -72,6 +72,10 @@ void cc_death_before_handler(const cc_arrival *signal, bool is_runtimes)
         cc_portrait_begin(&mask);
         note_what_was_caught();
         note_signal("handled", signal, false);
+        if (is_runtimes) { /* it never recovers, but it may hang */
+            cc_note note = cc_note_of("fatal");
+            cc_note_write(&note, cc_portrayed_process());
+        }
         cc_portrait_end(&mask);
         errno = saved_errno;
     }

@@ -14,7 +14,7 @@ from corcheck.model.evidence import (
 )
 from corcheck.model.finding import Finding, Related
 from corcheck.model.summary import Summary, describe_calls
-from corcheck.product.catalogue import finding
+from corcheck.product.catalogue import finding, rules
 
 NO_PROCESS_LOADED = (
     "no process loaded the profiler. Likely causes: the command started no .NET runtime, or only"
@@ -110,6 +110,15 @@ def with_stack(ending: Finding, place: Place) -> Finding:
         related=(*(each for each in related if each.stack), *ending.related),
         history="\n".join(filter(None, (said, ending.history))),
     )
+
+
+def hung_in_crash(hung: Finding, place: Place) -> Finding:
+    """The runtime's handler of a stack overflow takes a lock that the thread may have had then.
+
+    Where the stack runs out is a matter of chance, so both outcomes must be one finding.
+    """
+    message = f"{hung.message}; it had crashed, and hung in the runtime's handler"
+    return with_stack(dataclasses.replace(hung, rule=rules()["app.crash"], message=message), place)
 
 
 def _peculiarities(ending: Finding, place: Place) -> list[str]:

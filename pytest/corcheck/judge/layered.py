@@ -181,6 +181,8 @@ def located(ending: Finding, process: Process) -> Finding:
 def with_stacks(ending: Finding, process: Process) -> Finding:
     """Those that the witness noted. This needs no layer."""
     own, calls = process.ending, process.summary.in_progress if process.summary else ()
+    if ending.rule.id == "app.hang" and own.overdue and own.place:
+        return endings.hung_in_crash(ending, own.place)
     if ending.rule.id == "app.hang":
         return hangs.with_threads(ending, own, calls)
     is_placed = ending.rule.id == "app.crash" or ending.stack or (own.place and own.place.caught)

@@ -209,7 +209,8 @@ def _ending(life: Life, ended: Exit, stacks: Stacks) -> Ending:
         )
     if -status == ended.interrupt or any(-each.number == status for each in sent):
         overdue = life.pid in ended.overdue and status == -signal.SIGKILL
-        return Ending(status, at_ns, stopped_by=-status, overdue=overdue)
+        fatal = (each.noted for each in life.handled if overdue and "fatal" in each.noted.facts)
+        return Ending(status, at_ns, next(map(stacks.place, fatal), None), -status, overdue=overdue)
     # The runtime sends such a signal to itself again once it has handled it.
     if -status in _REQUESTS and not (place and place.in_profiler):
         return Ending(status, at_ns, from_outside=True)

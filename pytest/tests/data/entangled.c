@@ -250,11 +250,25 @@ __attribute__((destructor)) static void unload(void)
         misbehave();
 }
 
+/* The runtime writes to stderr before it aborts. */
+static void clog_stderr(void)
+{
+    int ends[2];
+    if (pipe2(ends, O_NONBLOCK) != 0)
+        abort();
+    while (write(ends[1], "x", 1) == 1)
+        continue;
+    fcntl(ends[1], F_SETFL, 0);
+    dup2(ends[1], STDERR_FILENO);
+}
+
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
     (void)self;
     if (has("handler"))
         install_handler();
+    if (has("clogged"))
+        clog_stderr();
     info = subject_query(runtime, &IID_ICorProfilerInfo3);
     return CC_CALL(info, SetEventMask, COR_PRF_MONITOR_EXCEPTIONS | COR_PRF_MONITOR_THREADS);
 }

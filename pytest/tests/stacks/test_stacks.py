@@ -88,6 +88,15 @@ def test_a_crash_is_placed_and_named(ending, entangled, words, mark, named):
     assert bool(managed(crash["stack"])) == ("callback" in words or "sample" in words)
 
 
+def test_an_overflow_whose_handler_hangs_is_still_a_crash(ending, entangled):
+    crash = ending("recurse callback clogged", f"--timeout={HANG_LIMIT}")
+    assert (crash["rule"], crash["site"]["line"]) == (
+        "app.crash",
+        entangled.line_of("the recursion"),
+    )
+    assert "hung in the runtime's handler; it was a stack overflow" in crash["message"]
+
+
 @pytest.mark.parametrize(
     ("then", "rule", "told"),
     [

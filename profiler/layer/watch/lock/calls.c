@@ -236,6 +236,12 @@ __attribute__((noinline)) static void note_return_with_lock(cc_holder *own, cc_s
     cc_note_edge(own, setting, &hold->claim, &running);
 }
 
+static inline bool is_known(void *lock, cc_lock_kind kind)
+{
+    return lock && (kind == CC_SPIN_LOCK ||
+                    (kind == CC_MUTEX ? cc_is_numbered_mutex(lock) : cc_is_numbered_rwlock(lock)));
+}
+
 /* Before the real call, after which another thread may free the lock. The result's `lock` is 0
  * unless this thread held it, and now does not. */
 static inline cc_release release(void *lock, cc_lock_kind kind)
@@ -246,8 +252,7 @@ static inline cc_release release(void *lock, cc_lock_kind kind)
         cc_wait *wait = cc_own_holder ? &cc_own_holder->wait : NULL;
         if (wait && wait->is_for_condition && wait->claim.address == (uintptr_t)lock)
             *wait = (cc_wait){0};
-        if (lock && (kind == CC_SPIN_LOCK ||
-                     (kind == CC_MUTEX ? cc_is_numbered_mutex(lock) : cc_is_numbered_rwlock(lock))))
+        if (is_known(lock, kind))
             cc_drop_hold_elsewhere((uintptr_t)lock);
         return (cc_release){0};
     }
@@ -263,6 +268,14 @@ static inline cc_release release(void *lock, cc_lock_kind kind)
     cc_drop_hold(own, hold);
     cc_holder_end(own);
     return done;
+}
+
+/* Whether release() has work. Most locks are the runtime's, and their release must take next to no
+ * stack: an overflow while one is still held can hang the runtime's handler, which needs it too. */
+static inline bool may_be_watched(void *lock, cc_lock_kind kind)
+{
+    const cc_holder *own = cc_own_holder;
+    return (own && (own->count > 0 || own->wait.is_for_condition)) || is_known(lock, kind);
 }
 
 static int tell_injector(const cc_release *done, int result)
@@ -305,12 +318,16 @@ static int tell_injector(const cc_release *done, int result)
     WATCH_WITH_LIMIT(name, kind, (type * lock, clockid_t clock, const struct timespec *until),     \
                      (lock, clock, until))
 #define WATCH_RELEASING(name, kind, type)                                                          \
-    static int watch_##name(type *lock)                                                            \
+    __attribute__((noinline)) static int watchfully_##name(type *lock)                             \
     {                                                                                              \
         cc_release done = release((void *)lock, kind);                                             \
         if (done.lock && cc_after_release)                                                         \
             return tell_injector(&done, next_##name(lock));                                        \
         return next_##name(lock);                                                                  \
+    }                                                                                              \
+    static int watch_##name(type *lock)                                                            \
+    {                                                                                              \
+        return may_be_watched((void *)lock, kind) ? watchfully_##name(lock) : next_##name(lock);   \
     }
 /* The thread takes the mutex again whatever the result, and with no limit on that wait. */
 #define WATCH_CONDITION(name, parameters, arguments)                                               \

@@ -12,7 +12,7 @@ from corcheck.base.errors import SetupError
 from corcheck.inject import replay_key
 from corcheck.model.plan import Plan
 from corcheck.product import api, layout
-from support import EXERCISED, NEWEST, Unruly
+from support import EXERCISED, NEWEST, Unruly, runtime
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -105,6 +105,7 @@ def test_a_pinvoke_never_tiers_up(shell, witness):
     assert "GetNativeCodeStartAddresses" in {each["method"] for each in struck(ran, "growth")}
 
 
+@pytest.mark.skipif(runtime().major >= 11, reason="the list is empty until the first ReJIT")
 def test_a_rejit_begins_between_two_calls(shell, witness):
     (shell.directory / "runs").write_text("x")
     plan = Plan("growth", {"method": "GetReJITIDs"})

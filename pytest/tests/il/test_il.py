@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from corcheck.product import corpus, layout
+from corcheck.runtimes import dotnet
 from corcheck.traces import summaries, tool
 from support import PATIENCE, async_runtime, runtime
 
@@ -42,8 +43,12 @@ def framework(*names):
     return [runtime().framework / f"{name}.dll" for name in names]
 
 
+def of_sdk(path):
+    return max(dotnet.find().host.parent.glob(f"sdk/*/{path}"))
+
+
 def test_the_fsharp_library_has_no_misfit():
-    library = max(runtime().host.parent.glob("sdk/*/FSharp/FSharp.Core.dll"))
+    library = of_sdk("FSharp/FSharp.Core.dll")
     totals, said = survey(library, *framework("System.Private.CoreLib"))
     assert (totals["errors"], totals["warnings"]) == (0, 0), said
     # The library refers to netstandard, which is not among these two.
@@ -84,10 +89,17 @@ def test_the_survey_sees_a_damaged_body(tmp_path):
     ids=["probes", "wrappers"],
 )
 def test_the_instrumented_compiler_gives_the_same_output(shell, settings, proof):
-    compiler = max(runtime().host.parent.glob("sdk/*/Roslyn/bincore/csc.dll"))
+    compiler = of_sdk("Roslyn/bincore/csc.dll")
     corelib = runtime().framework / "System.Private.CoreLib.dll"
     (shell.directory / "a.cs").write_text("public class A { public int F<T>(T[] t) => t.Length; }")
-    command = [runtime().host, compiler, "-deterministic", "-t:library", f"-r:{corelib}", "a.cs"]
+    command = [
+        dotnet.find().host,
+        compiler,
+        "-deterministic",
+        "-t:library",
+        f"-r:{corelib}",
+        "a.cs",
+    ]
     env = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
     product, trace = shell.directory / "a.dll", shell.directory / "own-trace"
     shell.finish(shell.start(command, env))

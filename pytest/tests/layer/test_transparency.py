@@ -9,6 +9,7 @@ import pytest
 
 import launching
 from corcheck.product import api
+from support import DEFAULT, NEWEST, runtime
 
 OBSERVER = launching.subject("observer")
 FIRST_CALLBACK_SLOT = 3
@@ -215,8 +216,17 @@ def test_hooks(observe, hooks, mapper, members):
 
 def test_stack_snapshot(observe):
     run = observe("snapshot")
-    assert [line.split()[1] for line in starting(run, "frame")] == ["Visit", "Run", "Main", "Visit"]
+    whole = ["Visit", "Run", "Main", *["CallEntryPoint"] * (runtime().major >= 11)]
+    assert [line.split()[1] for line in starting(run, "frame")] == [*whole, "Visit"]
     assert starting(run, "DoStack") == ["DoStackSnapshot 0", "DoStackSnapshot 0x80131361"]
+
+
+@pytest.mark.parametrize("major", [DEFAULT, NEWEST])
+def test_the_original_code_is_among_the_rejit_ids_only_before_net_11(tmp_path, major):
+    app, settings = launching.app("Harness.Observed"), [("OBSERVE", "rejit")]
+    run = launching.run(OBSERVER, app, tmp_path / "run", settings, layered=True, on=runtime(major))
+    (first, *_) = starting(run, "recompiled")
+    assert f" version=1 of {1 + (int(major) < 11)} " in first
 
 
 def test_objects_and_handles(observe):

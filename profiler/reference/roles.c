@@ -87,10 +87,13 @@ bool cc_roles_assign(FunctionID function, bool chosen)
     uint32_t roles = roles_by_signature(module, token);
     bool is_needed = roles != 0;
     cc_description helper = {0};
-    if (!roles && is_core(module) && cc_describe_method(module, token, &helper)) {
-        is_needed = cc_patterns_match(needed, cc_buffer_text(&helper.name));
-        if (cc_patterns_match(suspending, cc_buffer_text(&helper.name)))
+    if (is_core(module) && cc_describe_method(module, token, &helper)) {
+        /* Some of these return a task, but none awaits. */
+        if (cc_patterns_match(suspending, cc_buffer_text(&helper.name))) {
             roles = CC_ROLE_SUSPENDING;
+            is_needed = false;
+        }
+        is_needed |= cc_patterns_match(needed, cc_buffer_text(&helper.name));
     }
     cc_buffer_free(&helper.name);
 

@@ -116,6 +116,7 @@ static const char *accept_event(scan *pass, cc_trace_thread_info *thread, const 
 {
     if (belongs_among_names(event))
         return "a name among the events";
+    pass->trace->has_arguments |= event->id == CC_EVENT_Argument;
     if (event->sequence == 0)
         return NULL;
     /* Reordered repeats a number, which may be the thread's own if only the time is new. */

@@ -66,6 +66,7 @@ typedef struct cc_trace {
     bool incomplete;
     bool has_roles; /* its recorder knew of runtime-async methods */
     uint8_t roles;  /* all that any function has */
+    bool has_arguments;
     int stop_cause;
     bool borrowed; /* `file` is the caller's memory */
     bool timed;

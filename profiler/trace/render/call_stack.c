@@ -17,11 +17,11 @@ typedef struct open_frame {
     uint8_t outcome; /* a cc_ending: how that call ended */
 } open_frame;
 
-static uint64_t unexplained;
+static cc_doubts doubts;
 
-uint64_t cc_unexplained_frames(void)
+cc_doubts cc_stack_doubts(void)
 {
-    return unexplained;
+    return doubts;
 }
 
 size_t cc_stack_depth(const cc_call_stack *stack)
@@ -148,7 +148,7 @@ static void learn_from(cc_call_stack *stack, const open_frame *silent)
     if (stack->has_suspended)
         methods->failed |= !cc_map_put(&methods->suspending, silent->function.symbol, true);
     else if (silent->exceptions == stack->exceptions)
-        unexplained++;
+        doubts.unexplained_end = true;
 }
 
 void cc_stack_leave(cc_call_stack *stack, size_t depth, cc_ending ending)
@@ -167,10 +167,25 @@ void cc_stack_leave(cc_call_stack *stack, size_t depth, cc_ending ending)
     end_top_frame(stack, ending);
 }
 
+/* A suspension ends the frames that are known to suspend, down to a thunk's or the dispatcher's.
+ * Which of any others suspended would have been learnt only at the next leave. */
+static bool has_unfinished_suspension(const cc_call_stack *stack)
+{
+    for (size_t depth = 1; depth < cc_stack_depth(stack); depth++) {
+        const open_frame *below = frame_at(stack, depth);
+        if (frame_at(stack, depth + 1)->roles & CC_ROLE_SUSPENDING &&
+            below->roles & CC_ROLE_AWAITABLE && below->outcome != CC_SUSPENDED)
+            return true;
+    }
+    return false;
+}
+
 void cc_stack_close(cc_call_stack *stack)
 {
+    const cc_frame_visitor *visitor = stack->visitor;
+    doubts.unfinished_suspension |= visitor && has_unfinished_suspension(stack);
     cc_stack_end_frames(stack, 0, CC_NOT_ENDED);
-    if (stack->has_shown && stack->visitor->end_thread)
-        stack->visitor->end_thread(stack->visitor->context, stack->now);
+    if (visitor && stack->has_shown && visitor->end_thread)
+        visitor->end_thread(visitor->context, stack->now);
     cc_buffer_free(&stack->frames);
 }

@@ -35,5 +35,12 @@ void cc_stack_end_frames(cc_call_stack *stack, size_t remaining, cc_ending endin
 /* Ends what is still open. */
 void cc_stack_close(cc_call_stack *stack);
 
-/* How many frames that may suspend have ended with no hook, no suspension and no exception. */
-uint64_t cc_unexplained_frames(void);
+typedef struct cc_doubts {
+    /* A frame that may suspend ended with no hook, no suspension and no exception. */
+    bool unexplained_end;
+    /* A thread's events end while frames suspend that had not done so before. */
+    bool unfinished_suspension;
+} cc_doubts;
+
+/* Of all the stacks that have been closed. */
+cc_doubts cc_stack_doubts(void);

@@ -37,8 +37,9 @@ Outer (resumed)
 """
 
 
-def record(shell, app, *options):
-    ran = shell.record(*options, "--", *async_runtime().command(layout.RUNNER, f"Async.{app}"))
+def record(shell, app, *options, env=None):
+    command = async_runtime().command(layout.RUNNER, f"Async.{app}")
+    ran = shell.record(*options, "--", *command, env=env)
     assert (ran.status, ran.json["app_exit"], ran.json["errors"]) == (0, 0, []), ran
     return ran
 
@@ -91,6 +92,34 @@ def test_random_calls_give_the_stacks_and_counts_that_the_app_saw(shell, options
         assert not re.search(
             r"Function(Enter|Leave)3 .*(Catching|System\.\S*::)", shown(shell, "text")
         )
+
+
+@pytest.mark.parametrize(
+    ("helpers", "env"),
+    [([], {"DOTNET_JITMinOpts": "1"}), (["--include", "*::CreateRuntimeAsync*"], None)],
+    ids=["as in a debug build", "chosen"],
+)
+def test_a_suspension_is_no_unwind_if_the_task_is_made_out_of_line(shell, helpers, env):
+    record(shell, "Forms", "--events", "calls", "--include", "Async.*", *helpers, env=env)
+    assert re.findall(r"^ *\((?!tail)(.*)\)$", shown(shell, "tree"), re.M) == ["suspended"] * 8
+
+
+@pytest.mark.parametrize(("method", "is_told"), [("Inner", True), ("Run", False)])
+def test_a_log_says_that_a_resumption_has_no_real_arguments(shell, method, is_told):
+    chosen = ["--include", f"Async.Suspension::{method}(*", "--include", "Corcheck.Gate*::Open*"]
+    record(shell, "Suspension", "--events", "calls,args", *chosen)
+    for view in "text", "canonical":
+        ran = shell.corcheck("show", "trace", "--format", view)
+        assert (ran.status, "zero or null in place of each" in ran.err) == (0, is_told)
+    assert " Argument " in shell.corcheck("show", "trace").out
+
+
+@pytest.mark.parametrize(("app", "is_told"), [("ExitInFirst", True), ("ExitInSecond", False)])
+def test_a_trace_that_ends_in_a_first_suspension_says_so(shell, app, is_told):
+    record(shell, app, "--events", "calls", "--include", "Async.*::Wait(*")
+    ran = shell.corcheck("show", "trace", "--format", "tree")
+    assert (ran.status, "during a method's first suspension" in ran.err) == (0, is_told)
+    assert ran.out.endswith("(not ended)\n")
 
 
 def test_a_stored_trace_shows_suspensions_in_each_view(shell):

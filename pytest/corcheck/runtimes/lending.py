@@ -54,6 +54,13 @@ def _frameworks(config: Path) -> dict[str, str]:
     return {}
 
 
+def refuse_guest(words: Sequence[str]) -> None:
+    """For a command that is lent nothing."""
+    app = app_in(words[:1])
+    if app and (own := elf.platform_of(app.file)) and musl.is_guest(own):
+        raise SetupError(f"{app.file} is a program for {own.rid}; add --os {own.os}")
+
+
 def refuse_other_host(words: Sequence[str], cell: Choice) -> None:
     """For a command that would pass our `dotnet` by."""
     program, app = Path(words[0]), app_in(words[:1])

@@ -15,6 +15,7 @@ def of(words: Sequence[str], values: Mapping[str, Any]) -> Runtime | None:
     """None if the command is to find its own."""
     system, wanted = values["one_os"], values["one_runtime"]
     if wanted is None and system in (None, host.platform().os):
+        lending.refuse_guest(words)
         return None
     app = lending.app_in(words)
     major = max(app.major, min(dotnet.MAJORS)) if app and app.major else dotnet.DEFAULT_MAJOR

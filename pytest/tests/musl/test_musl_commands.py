@@ -1,9 +1,12 @@
 """The commands other than a plain `run`, on the musl runtime."""
 
+import shutil
+
 import pytest
 
 import tiny
 import whole_suite
+from corcheck.model.cell import LINUX_X64, MUSL_X64
 from corcheck.product import layout
 from on_musl import OS, build_tiny, named, x64_only
 from support import app_command, runtime
@@ -34,6 +37,16 @@ def test_an_app_that_stays_on_glibc_does_not_pass(shell):
         ran = shell.exec(*native, *layer, *OS, "--runtime=10", "--", "env", *command)
         assert (ran.status, ran.rules) == (3, ["load.not-loaded"]), ran
         assert "did not run on the musl runtime" in ran.err
+
+
+def test_an_apps_own_executable_must_be_for_the_system(shell):
+    for platform, options, cause in (
+        (MUSL_X64, [], "add --os linux-musl"),
+        (LINUX_X64, OS, "publish it with -r linux-musl-x64"),
+    ):
+        shutil.copy(layout.for_platform(layout.HOST, platform), shell.directory / "App")
+        (shell.directory / "App.runtimeconfig.json").write_text("{}")
+        shell.record(*options, "--", "./App").assert_refused(cause)
 
 
 def test_record_gives_a_web_app_its_framework(shell):

@@ -16,7 +16,7 @@ from corcheck.base.text import one_line
 from corcheck.model.cell import Platform
 from corcheck.runtimes import cache, dotnet, nuget, nuget_config, unpacking, web
 from corcheck.runtimes.dotnet import Runtime
-from corcheck.system import files
+from corcheck.system import files, host
 
 _UNFINISHED = ".unfinished"
 _NAMES = {  # of each framework, and of its package in a distribution
@@ -102,12 +102,13 @@ def _fetch(wanted: str, platform: Platform, scratch: Path, framework: str) -> Ru
         except web.Unavailable as problem:
             problems.append(f"{web.shown(source.location)}: {problem}")
     title, distributed = _NAMES[framework]
+    is_own = platform == host.platform()  # a distribution has no package for another
+    install = f" install {distributed}-{wanted.partition('.')[0]}.0," * is_own
     raise SetupError(
         f"{title} {wanted} for {platform} is not installed, and cannot be fetched"
         f" ({'; '.join(problems)});"
-        f" set {nuget_config.SOURCE_VARIABLE} to a feed or a folder that has {name}, install"
-        f" {distributed}-{wanted.partition('.')[0]}.0, or give --runtime the path of an"
-        " installation"
+        f" set {nuget_config.SOURCE_VARIABLE} to a feed or a folder that has {name},{install}"
+        " or give --runtime the path of an installation"
     )
 
 

@@ -90,6 +90,10 @@ def test_each_report_names_a_lone_cell(shell):
 
 def test_what_is_missing_has_its_fix(monkeypatch, tmp_path):
     options = Options(choices=matrix.choices("10", None, "default", "linux-musl"))
+    monkeypatch.setenv("CORCHECK_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("CORCHECK_NUGET_SOURCE", str(tmp_path))
+    with pytest.raises(SetupError, match=r"folder that has \S+linux-musl-x64, or give --runtime"):
+        preflight.runtimes(options)
     monkeypatch.setattr(layout, "twin", lambda product, platform: tmp_path / product.name)
     with pytest.raises(SetupError, match="install musl-tools and run ci/build musl"):
         preflight.runtimes(options)

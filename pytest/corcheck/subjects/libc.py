@@ -20,6 +20,10 @@ from corcheck.system.musl import linking
 
 _NAMES_SHOWN = 10
 _EACH_BUILD = "To test a build for each system, write ${rid} or ${os} in the library's path."
+_LATER_CXX_LIBRARY = (
+    "Link libstdc++ statically, or name a directory that has your Alpine's libstdc++.so.6 and"
+    f" libgcc_s.so.1 in {linker.SEARCH_PATH}."
+)
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,11 @@ def _symbols(
             fix = "Build on the oldest Alpine that you support, or test on a machine that has it."
             yield Cause("load.unresolved-symbol", message, fix)
         # With a dependency missing, all its symbols are too.
-        if has_all_libraries and (others := names - later - only):
+        unknown = names - later - only if has_all_libraries else set()
+        if of_cxx := linking.of_cxx_library(unknown):
+            message = f"{uses} {_listed(of_cxx)}, which this machine's libstdc++ lacks"
+            yield Cause("load.unresolved-symbol", message, _LATER_CXX_LIBRARY)
+        if others := unknown - of_cxx:
             yield Cause(
                 "load.unresolved-symbol", f"{uses} {_listed(others)}, which nothing defines"
             )

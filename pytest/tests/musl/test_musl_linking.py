@@ -77,6 +77,13 @@ def test_the_symbols_that_musl_lacks_are_told_apart(path):
     assert "load.glibc-symbol" not in flaws(compile_text(path.with_name("b.so"), uses % "statx();"))
 
 
+def test_a_later_cxx_library_may_be_supplied(shell, path):
+    library = compile_text(path, "void f() { _ZSt5laterv(); }")
+    assert "this machine's libstdc++ lacks" in flaws(library)["load.unresolved-symbol"]
+    compile_text(shell.directory / "libstdc++.so.6", "void _ZSt5laterv() {}")
+    assert flaws(library, LD_LIBRARY_PATH=str(shell.directory)) == {}
+
+
 def test_only_initial_exec_storage_is_refused(shell, path):
     use = "-DON_INITIALIZE=mine++"
     build_tiny(path, use, before=STORAGE.format("initial-exec"))

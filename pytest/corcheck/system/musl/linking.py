@@ -18,6 +18,7 @@ _FOUND = re.compile(r"^\t.+? => (.+) \(0x[0-9a-f]+\)$", re.M)
 _OF_GLIBC = ("libc.so.6", "libm.so.6", "libgcc_s.so.1", musl.GLIBCS_LOADER)
 # glibc has these, and so has musl from 1.2.5 or 1.2.6 on.
 _IN_LATER_MUSL = {"statx", "preadv2", "pwritev2", "renameat2"}
+_OF_CXX_LIBRARY = re.compile(r"__cxa_|_Z(T[A-Z]|GTt)?(N[KRO]*)?(St|10__cxxabiv1|9__gnu_cxx)")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def trace(library: Path, search_path: str, preloaded: Sequence[str]) -> Linking:
         for each in musl.cxx_libraries() if musl.is_guest(MUSL_X64) else ():
             Path(borrowed, each.name).symlink_to(each)
         variables = {
-            linker.SEARCH_PATH: f"{borrowed}:{search_path}",
+            linker.SEARCH_PATH: f"{search_path}:{borrowed}",
             linker.PRELOAD: ":".join([*preloaded, *musl.CXX_LIBRARIES]),
         }
         command = [str(musl.LOADER), "--list", "--", str(library)]
@@ -64,3 +65,8 @@ def only_in_glibc(undefined: set[str]) -> set[str]:
 
 def in_later_musl(undefined: set[str]) -> set[str]:
     return undefined & _IN_LATER_MUSL
+
+
+def of_cxx_library(undefined: set[str]) -> set[str]:
+    """Those that a later libstdc++ than this machine's may have."""
+    return set(filter(_OF_CXX_LIBRARY.match, undefined))

@@ -17,6 +17,7 @@
 
 #define VALUE(token) 0x11, CODED(token)
 #define TASK 0x12, CODED(T_TASK) | 1
+#define VALUE_TASK_OF(...) 0x15, VALUE(T_TASK) | 1, 1, __VA_ARGS__
 #define CELL_OF(...) 0x15, VALUE(T_CELL), 1, __VA_ARGS__
 
 static const struct {
@@ -32,6 +33,9 @@ static const struct {
      {BLOB(0x20, 0, 0x15, TASK, 1, 0x08), .parent = T_STRUCT, .impl_flags = CC_IL_IMPL_ASYNC}},
     {M_ASYNC_STRING,
      {BLOB(0x00, 0, 0x15, TASK, 1, 0x0e), .parent = T_CLASS, .impl_flags = CC_IL_IMPL_ASYNC}},
+    {M_ASYNC_GENERIC,
+     {BLOB(0x10, 1, 2, VALUE_TASK_OF(0x1e, 0), 0x1e, 0, VALUE_TASK_OF(0x1e, 0)), .parent = T_CLASS,
+      .impl_flags = CC_IL_IMPL_ASYNC}},
     {M_AWAIT, {BLOB(0x00, 1, 0x01, TASK), .parent = T_CLASS, .awaits = true}},
     {M_OF_REF_STRUCT, {BLOB(0x20, 0, 0x01), .parent = T_REF_STRUCT}},
     {M_CONSTRUCTOR, {BLOB(0x20, 0, 0x01), .parent = T_REF_STRUCT, .constructs = true}},

@@ -15,7 +15,7 @@ enum {
     T_HOLDER = 0x02000009, /* a struct that holds a reference */
     T_CELL = 0x0200000a,   /* struct Cell<T>, which holds a T */
     T_UNRESOLVED = 0x01000001,
-    T_TASK = 0x01000002, /* stands for Task<T> too */
+    T_TASK = 0x01000002, /* stands for Task<T> and ValueTask<T> too */
 
     M_VOID = 0x06000001,          /* static void (int32) */
     M_SUM = 0x06000002,           /* static int32 (int32, int32) */
@@ -33,6 +33,7 @@ enum {
     M_AWAIT = 0x0600000e,         /* static void (Task), which awaits */
     M_OF_REF_STRUCT = 0x0600000f, /* instance void (), of T_REF_STRUCT */
     M_CONSTRUCTOR = 0x06000010,   /* the same, but a constructor */
+    M_ASYNC_GENERIC = 0x06000011, /* static ValueTask<!!0> <T>(!!0, ValueTask<!!0>), async */
     F_OF_CLASS = 0x04000001,      /* object */
     F_OF_STRUCT = 0x04000002,     /* int64 */
     F_STATIC = 0x04000003,        /* static int32, of T_CLASS */

@@ -50,6 +50,13 @@ TEST(the_body_returns_the_bare_result)
             TASK, OP(RET));
 }
 
+TEST(no_instantiation_makes_a_generic_result_its_own_task)
+{
+    CODE_OF(M_ASYNC_GENERIC, "", OP(LDARG_0), OP(RET));
+    CODE_OF(M_ASYNC_GENERIC, "stack-type@1", OP(LDARG_1), OP(RET));
+    CODE_OF(M_ASYNC_GENERIC, "stack-type@1", OP(LDARG_0), OP(STARG_S), 1, END);
+}
+
 TEST(a_finding_says_what_the_body_returns)
 {
     cc_il_report report = report_on(M_ASYNC_INT32, NO_CLAUSES, BYTES(START, OP(RET)));
@@ -142,6 +149,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_body_returns_the_bare_result),
+        cmocka_unit_test(no_instantiation_makes_a_generic_result_its_own_task),
         cmocka_unit_test(a_finding_says_what_the_body_returns),
         cmocka_unit_test(an_await_stands_only_in_an_async_method_and_outside_handlers),
         cmocka_unit_test(a_byref_is_lost_on_any_path_through_an_await),

@@ -175,7 +175,8 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
     elif launch.alone:
         logging = linker.logging_to(directory)  # the proof of a load
         variables |= qemu.for_guest(logging) if launch.emulated else logging
-    elif launch.profiling is not Profiling.REFERENCE:
+    elif launch.profiling is not Profiling.REFERENCE or launch.is_musl:
+        # musl unmaps no library, so there only the witness can tell that a detach is over.
         variables |= _witnessing(launch, variables, directory)
 
     timeout = (time_limit(launch) or 0) + (launch.subject.longest_wait if launch.subject else 0)

@@ -126,15 +126,15 @@ static void check_all_blocks(cc_call *last_callback)
 
 cc_bytes cc_readable_body(const uint8_t *address)
 {
-    size_t readable = 0;
-    size_t extent = 1;
-    while (readable < extent && cc_is_readable((uintptr_t)address + readable)) {
+    const size_t longest_header = 60;
+    size_t readable = 0, extent = 0;
+    /* Half of a header gives no extent. */
+    while ((readable < extent || readable < longest_header) &&
+           cc_is_readable((uintptr_t)address + readable)) {
         readable += cc_to_page_end(address + readable);
-        if (readable >= extent)
-            extent = cc_il_extent(address, readable);
+        extent = cc_il_extent(address, readable);
     }
     /* Bytes with no header at all are still shown to the verifier, which says what is wrong. */
-    const size_t longest_header = 60;
     size_t wanted = extent == 0 ? longest_header : extent;
     return (cc_bytes){address, wanted < readable ? wanted : readable};
 }

@@ -114,7 +114,7 @@ public static unsafe class Attachment
         {
             if (news is null)
             {
-                return gone = !IsMapped(library);
+                return gone = !IsOpen(library);
             }
 
             string[] lines = File.Exists(news) ? File.ReadAllLines(news) : [];
@@ -132,9 +132,30 @@ public static unsafe class Attachment
         return gone;
     }
 
+    /// <summary>False on musl, where a library stays mapped after its last handle is closed.</summary>
+    private static bool LibrariesUnload => HandleCounter == 0;
+
+    /// <summary>Whether anything still holds the library.</summary>
+    public static bool IsOpen(string library)
+    {
+        if (LibrariesUnload)
+        {
+            return IsMapped(library);
+        }
+
+        fixed (byte* path = Encoding.UTF8.GetBytes(library + '\0'))
+        {
+            return ((delegate* unmanaged<byte*, int>)HandleCounter)(path) > 0;
+        }
+    }
+
     /// <summary>Whether any file whose path starts so is mapped.</summary>
     public static bool IsMapped(string path) =>
         File.ReadAllText("/proc/self/maps").Contains(" " + RealPath(path), StringComparison.Ordinal);
+
+    // The witness has it on musl alone.
+    private static nint HandleCounter =>
+        NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "corcheck_count_handles", out nint function) ? function : 0;
 
     private static double Patience =>
         double.Parse(Setting("CORCHECK_DETACH_TIMEOUT") ?? "0", CultureInfo.InvariantCulture);
@@ -169,7 +190,7 @@ public static unsafe class Attachment
     // On a thread that the runtime does not know, as a profiler's own would be: there it may call anything.
     private static bool Call(string library, string name)
     {
-        nint handle = dlopen(library, LazyIfLoaded);
+        nint handle = LibrariesUnload || IsOpen(library) ? dlopen(library, LazyIfLoaded) : 0;
         if (handle == 0)
         {
             return true; // it has gone already

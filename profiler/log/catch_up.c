@@ -4,12 +4,13 @@
 #include "log/scope.h"
 #include "log/symbols.h"
 #include "log/visit.h"
+#include "os/fresh_start.h"
 #include "os/monitor.h"
 #include "os/tasks.h"
 #include "trace/writer.h"
 
 _Atomic uint8_t cc_attachment;
-static CC_THREAD_LOCAL uint8_t introduced_in;
+static CC_THREAD_LOCAL unsigned introduced_in;
 
 static cc_monitor monitor = CC_MONITOR_INITIALIZER;
 static atomic_bool catching_up;
@@ -150,9 +151,10 @@ void cc_name_found_thread(ThreadID thread)
 
 void cc_introduce_thread_now(void)
 {
-    if (introduced_in == cc_attachment)
+    unsigned attachment = cc_fresh_starts << 8 | cc_attachment;
+    if (introduced_in == attachment)
         return;
-    introduced_in = cc_attachment;
+    introduced_in = attachment;
     ICorProfilerInfo12 *info = cc_info();
     ThreadID thread;
     if (info && CC_CALL(info, GetCurrentThreadID, &thread) == S_OK)

@@ -4,6 +4,7 @@
 #include "log/events.h"
 #include "log/symbols.h"
 #include "log/visit.h"
+#include "os/fresh_start.h"
 #include "reference/callbacks.h"
 #include "reference/com.h"
 #include "reference/sampler.h"
@@ -55,6 +56,7 @@ HRESULT cc_initialize_for_attach(ICorProfilerCallback11 *self, IUnknown *runtime
     if (FAILED(result)) {
         cc_ignore_thread_exits();
         cc_trace_close();
+        cc_retire();
     }
     return result;
 }
@@ -100,5 +102,6 @@ HRESULT cc_detach_succeeded(ICorProfilerCallback11 *self)
     cc_settings_free();
     cc_trace_finish();
     cc_trace_close();
+    cc_retire();
     return S_OK;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/file.h"
+#include "os/fresh_start.h"
 #include "os/memory.h"
 #include "os/thread.h"
 #include "trace/event.h"
@@ -34,6 +35,17 @@ CC_THREAD_LOCAL cc_stream cc_thread_stream;
 static cc_stream names;
 static cc_lock names_lock = CC_LOCK_INITIALIZER;
 
+/* What a thread has from before a fresh start belongs to a trace that is closed. */
+static inline cc_stream *own_stream(void)
+{
+    static CC_THREAD_LOCAL unsigned fresh_starts;
+    if (!CC_LIBRARIES_UNLOAD && fresh_starts != cc_fresh_starts) {
+        fresh_starts = cc_fresh_starts;
+        cc_thread_stream = (cc_stream){0};
+    }
+    return &cc_thread_stream;
+}
+
 static void leave_chunk(cc_stream *of)
 {
     if (of->chunk)
@@ -44,7 +56,7 @@ static void leave_chunk(cc_stream *of)
 
 static void end_thread(void)
 {
-    leave_chunk(&cc_thread_stream);
+    leave_chunk(own_stream());
     cc_packer_free(cc_thread_stream.packer);
     cc_thread_stream.packer = NULL;
 }
@@ -108,7 +120,11 @@ bool cc_trace_open(const char *path)
         return false;
     }
     begin_header(header, cc_page_size());
-    cc_at_fork_in_child(abandon);
+    static bool awaits_forks; /* a handler goes only when its library does */
+    if (!awaits_forks)
+        cc_at_fork_in_child(abandon);
+    awaits_forks = true;
+    cc_outlast_fresh_starts(&awaits_forks, sizeof awaits_forks);
     recording = true;
     return true;
 }
@@ -171,7 +187,7 @@ void cc_trace_await_main_thread(void)
 
 uint32_t cc_trace_thread(void)
 {
-    if (cc_thread_stream.thread == 0) {
+    if (own_stream()->thread == 0) {
         bool is_main = awaits_main_thread && cc_thread_id() == cc_process_id();
         cc_thread_stream.thread = is_main ? CC_MAIN_THREAD : ++thread_count;
     }
@@ -180,7 +196,7 @@ uint32_t cc_trace_thread(void)
 
 uint32_t cc_trace_set_in_progress(uint32_t event)
 {
-    uint32_t before = cc_thread_stream.in_progress;
+    uint32_t before = own_stream()->in_progress;
     cc_thread_stream.in_progress = event;
     cc_hold_signals();
     if (cc_thread_stream.chunk)
@@ -374,13 +390,13 @@ static void write_record(cc_stream *in, cc_event_id event, uint64_t ticks, const
 void cc_trace_write(cc_event_id event, const cc_buffer *fields)
 {
     cc_hold_signals();
-    write_record(&cc_thread_stream, event, now(), fields);
+    write_record(own_stream(), event, now(), fields);
     cc_release_signals();
 }
 
 void cc_trace_write_call(cc_word_tag tag, uint32_t symbol)
 {
-    cc_stream *own = &cc_thread_stream;
+    cc_stream *own = own_stream();
     uint64_t ticks = now();
     /* A call has no sequence number and half of a time. It takes the rest from the last record. */
     if (atomic_load_explicit(&cc_shared_sequence.newest, memory_order_relaxed) != own->last_seen ||

@@ -20,7 +20,7 @@ public static class Awaited
             WorkUntil(() => !File.Exists(file));
         }
 
-        WorkUntil(() => !Attachment.IsMapped(library));
+        WorkUntil(() => !Attachment.IsOpen(library));
     }
 
     private static void WorkUntil(Func<bool> condition)

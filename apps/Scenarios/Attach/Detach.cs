@@ -22,7 +22,7 @@ public static class Detach
         {
             string trace = Environment.GetEnvironmentVariable("CORCHECK_TRACE")!;
             Expect.True(gone, "that the reference has gone");
-            Expect.True(!Attachment.IsMapped(Attachment.Library!), "that its library is unmapped");
+            Expect.True(!Attachment.IsOpen(Attachment.Library!), "that its library is closed");
             Expect.True(!Attachment.IsMapped(trace), "that its trace is unmapped");
             Expect.True(!IsOpen(Path.GetFileName(trace)), "that its trace is closed");
             Expect.True(!HasThread("corcheck-sample"), "that its thread has ended");

@@ -17,6 +17,17 @@ void *cc_library_open(const char *path, const char **problem)
     return library;
 }
 
+/* glibc starts with the name of the file, and musl with what it was doing. */
+static const char *from_troublesome_file(const char *text)
+{
+    static const char *const openings[] = {"Error loading shared library ", "Error relocating "};
+    for (size_t i = 0; i < CC_LENGTH(openings); i++) {
+        if (cc_starts_with(text, openings[i]))
+            return text + strlen(openings[i]);
+    }
+    return text;
+}
+
 cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words)
 {
     const char *text = cc_buffer_text(words);
@@ -25,13 +36,17 @@ cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words)
         return CC_LOAD_NO_FILE;
     if (strstr(text, "undefined symbol") || strstr(text, "symbol not found"))
         return CC_LOAD_NO_SYMBOL;
-    if (strstr(text, "static TLS"))
-        return CC_LOAD_NO_ROOM;
-    /* The loader starts with the name of the file that it has trouble with. */
-    if (!cc_starts_with(text, path) || strstr(text, "required by"))
+    if (strstr(text, "static TLS") || strstr(text, "initial-exec TLS"))
+        return CC_LOAD_UNSUPPORTED;
+    if (strstr(text, "unsupported relocation type 37")) {
+        cc_buffer_puts(words, "; that is an IFUNC, which musl does not have");
+        return CC_LOAD_UNSUPPORTED;
+    }
+    if (!cc_starts_with(from_troublesome_file(text), path) || strstr(text, "required by"))
         return CC_LOAD_NO_DEPENDENCY;
-    /* glibc passes over a library for another machine, and then says that it found none. */
-    if (strstr(text, "No such file")) {
+    /* glibc passes over a library for another machine, and then says that it found none.
+     * musl never looks at the machine, and stumbles over its relocations. */
+    if (strstr(text, "No such file") || strstr(text, "unsupported relocation")) {
         cc_buffer_truncate(words, 0);
         cc_buffer_printf(words, "%s is built for another architecture", path);
     }

@@ -17,7 +17,7 @@ typedef enum cc_load_problem {
     CC_LOAD_NOT_FOR_THIS_MACHINE,
     CC_LOAD_NO_DEPENDENCY,
     CC_LOAD_NO_SYMBOL,
-    CC_LOAD_NO_ROOM,
+    CC_LOAD_UNSUPPORTED,
 } cc_load_problem;
 
 /* Sorts out why `path` did not open, and corrects the loader's `words` where they mislead. */

@@ -13,7 +13,7 @@ add_library(corcheck_fault_hidden_entry_point MODULE stub.c)
 target_compile_definitions(corcheck_fault_hidden_entry_point PRIVATE HIDES_ENTRY_POINT)
 
 # Bytes 18 and 19 of an ELF file name its machine, and 243 is RISC-V.
-add_library(corcheck_fault_other_architecture MODULE stub.c)
+add_library(corcheck_fault_other_architecture MODULE stub.c $<$<BOOL:${CORCHECK_MUSL}>:relocation_musl.c>)
 add_custom_command(TARGET corcheck_fault_other_architecture POST_BUILD VERBATIM
   COMMAND Python3::Interpreter -c "import sys; f = open(sys.argv[1], 'r+b'); f.seek(18); f.write(bytes([243, 0]))"
     $<TARGET_FILE:corcheck_fault_other_architecture>)

@@ -138,12 +138,9 @@ target_link_libraries(corcheck-trace cc_render)
 add_library(cc_subject OBJECT minimal/subject.c)
 add_dependencies(cc_subject api_table)
 
-if(CORCHECK_MUSL_ON_GLIBC)
-  set(on_demand EXCLUDE_FROM_ALL)
-endif()
 add_subdirectory(host)
 add_subdirectory(repro)
-add_subdirectory(tests/subjects ${on_demand})
+add_subdirectory(tests/subjects)
 
 if(CORCHECK_TESTS)
   add_subdirectory(tests)

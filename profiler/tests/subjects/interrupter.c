@@ -1,5 +1,6 @@
 /* Calls the API from a signal handler, and counts the uses of libc's heap there. Each would
  * deadlock if the signal had come inside malloc. The library must be in LD_PRELOAD too. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -9,10 +10,18 @@
 #include "minimal/subject.h"
 #include "os/thread.h"
 
+#ifdef CC_MUSL /* which has no second name for these, but whose dlsym does not allocate */
+#define NEXT(name) ((__typeof__(name) *)(uintptr_t)dlsym(RTLD_NEXT, #name))
+#define libc_malloc NEXT(malloc)
+#define libc_calloc NEXT(calloc)
+#define libc_realloc NEXT(realloc)
+#define libc_free NEXT(free)
+#else
 void *libc_malloc(size_t size) __asm__("__libc_malloc");
 void *libc_calloc(size_t nmemb, size_t size) __asm__("__libc_calloc");
 void *libc_realloc(void *ptr, size_t size) __asm__("__libc_realloc");
 void libc_free(void *ptr) __asm__("__libc_free");
+#endif
 
 static ICorProfilerInfo13 *info;
 static CC_THREAD_LOCAL volatile unsigned heap_uses;

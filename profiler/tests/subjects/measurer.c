@@ -10,7 +10,7 @@ static uint64_t outputs[4 * ROOM];
 void *const spare = outputs;
 
 static ICorProfilerInfo14 *info;
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock;
 static struct {
     const char *output;
     uint32_t size;
@@ -187,6 +187,10 @@ static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
         COR_PRF_ENABLE_OBJECT_ALLOCATED | COR_PRF_MONITOR_ENTERLEAVE |
         COR_PRF_ENABLE_FUNCTION_ARGS | COR_PRF_HIGH_BASIC_GC |
         COR_PRF_HIGH_IN_MEMORY_SYMBOLS_UPDATED | COR_PRF_HIGH_MONITOR_EVENT_PIPE;
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&lock, &recursive);
     info = subject_query(runtime, &IID_ICorProfilerInfo14);
     CC_CALL(info, SetEventMask2, (uint32_t)mask, (uint32_t)(mask >> 32));
     CC_CALL(info, SetFunctionIDMapper, map_function);

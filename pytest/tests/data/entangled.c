@@ -116,7 +116,9 @@ static void overfill(void)
 {
     char name[8];
     volatile size_t size = 200;
+#ifdef __GLIBC__
     __builtin___memset_chk(name, 'x', size, sizeof name); /* the fortified call */
+#endif
 }
 
 static void free_twice(void)
@@ -213,14 +215,16 @@ static void await_sample(void)
     pselect(0, NULL, NULL, NULL, NULL, &others);
     (void)raise(SIGPROF);
     ppoll(NULL, 0, NULL, &others);
-    (void)raise(SIGPROF);
-    fortified_ppoll(NULL, 0, NULL, &others, 0);
 
     struct epoll_event event;
     int poller = epoll_create1(EPOLL_CLOEXEC);
     (void)raise(SIGPROF);
     epoll_pwait(poller, &event, 1, -1, &others);
-#if __GLIBC_PREREQ(2, 35)
+#ifdef __GLIBC__
+    (void)raise(SIGPROF);
+    fortified_ppoll(NULL, 0, NULL, &others, 0);
+#endif
+#if __GLIBC_MINOR__ >= 35
     (void)raise(SIGPROF);
     epoll_pwait2(poller, &event, 1, NULL, &others);
 #endif

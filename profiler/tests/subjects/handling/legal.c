@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -55,7 +56,12 @@ static void read_back(void)
     HOLDS(signal(SIGUSR1, SIG_IGN) == count);
     HOLDS(signal(SIGUSR1, count) == SIG_IGN);
     HOLDS(raise(SIGUSR1) == 0 && calls == 1);
+#ifdef CC_MUSL
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = count, .sa_flags = (int)SA_RESETHAND},
+              NULL);
+#else
     HOLDS(sysv_signal(SIGUSR1, count) == count);
+#endif
     HOLDS(raise(SIGUSR1) == 0 && calls == 2);
     HOLDS(installed(SIGUSR1).sa_handler == SIG_DFL && !(installed(SIGUSR1).sa_flags & SA_SIGINFO));
     errno = 0;
@@ -71,7 +77,8 @@ static void chain_to_itself(void)
     install(SIGUSR1, note_value, 0);
     inner = install(SIGUSR1, chain, SA_ONSTACK | (int)SA_RESETHAND);
     HOLDS(inner.sa_sigaction == note_value);
-    pthread_sigqueue(pthread_self(), SIGUSR1, (union sigval){.sival_int = 42});
+    siginfo_t queued = {.si_signo = SIGUSR1, .si_code = SI_QUEUE, .si_value.sival_int = 42};
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SIGUSR1, &queued);
     HOLDS(value == 42 && calls == 3);
     HOLDS((uintptr_t)local - (uintptr_t)stack < sizeof stack);
     HOLDS(installed(SIGUSR1).sa_handler == SIG_DFL);

@@ -1,7 +1,6 @@
 /* One handler for each way to be unsafe. The test knows them by name. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <execinfo.h>
 #include <link.h>
 #include <pthread.h>
 #include <setjmp.h>

@@ -60,7 +60,11 @@ void open_every_way(bool closes)
     closedir(directory);
     dup2(files[1], files[0]);
     syscall(SYS_close, files[0]);
+#ifdef CC_MUSL
+    syscall(SYS_close_range, files[1], files[1], 0);
+#else
     close_range((unsigned)files[1], (unsigned)files[1], 0);
+#endif
     for (size_t i = 2; i < sizeof files / sizeof *files; i++)
         close(files[i]);
 }

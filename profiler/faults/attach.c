@@ -167,6 +167,26 @@ static HRESULT report_at_unload(ICorProfilerCallback11 *self)
     return cc_detach_succeeded(self);
 }
 
+static bool releases_at_exit;
+
+/* As a static smart pointer would. */
+__attribute__((destructor)) static void release_info(void)
+{
+    if (!releases_at_exit)
+        return;
+    CC_RELEASE(cc_runtime);
+    cc_runtime = NULL;
+}
+
+static HRESULT leave_release_to_destructor(ICorProfilerCallback11 *self)
+{
+    cc_fault_fires();
+    releases_at_exit = !cc_near_miss;
+    if (cc_near_miss)
+        CC_RELEASE(cc_runtime);
+    return cc_detach_succeeded(self);
+}
+
 static void count_tick(int number)
 {
     (void)number;
@@ -276,6 +296,7 @@ static const cc_fault faults[] = {
     {"callback-blocks-detach", .on.ThreadAssignedToOSThread = detach_and_wait},
     {"call-from-destructor", .on.ProfilerDetachSucceeded = report_at_unload},
     {"handler-left-at-detach", .finish = handle_ticks, .on.ProfilerDetachSucceeded = leave_handler},
+    {"release-in-late-destructor", .on.ProfilerDetachSucceeded = leave_release_to_destructor},
     {"library-pins-itself", .finish = open_own_library},
     {"stale-module-from-catch-up", .on.ProfilerAttachComplete = remember_collectible,
      .on.ModuleUnloadStarted = describe_plugin_in_time,

@@ -2,7 +2,7 @@
  * Elsewhere, the build chooses between files that are named NAME_glibc.c and NAME_musl.c. */
 #pragma once
 
-#include <limits.h> /* either library names itself in any header */
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,6 +34,10 @@ typedef struct cc_stack_bounds {
 
 /* The calling thread's stack, as far as it may grow. */
 bool cc_thread_stack(cc_stack_bounds *bounds);
+
+/* The same attributes, with a guard below the stack that no frame jumps over if it would fit on
+ * glibc. musl's own is 8 KB, and a larger buffer would land in a neighbour's memory unseen. */
+const pthread_attr_t *cc_with_wide_guard(const pthread_attr_t *asked, pthread_attr_t *room);
 
 /* Runs `work` with this memory as its stack. An unwinder stops there. */
 void cc_call_on_stack(void (*work)(void *argument), void *argument, void *stack, size_t size);

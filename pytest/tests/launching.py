@@ -12,13 +12,13 @@ from corcheck.product import api, layout
 from corcheck.subjects import naming
 from corcheck.subjects.trial import Trial
 from corcheck.traces import summaries, tool
-from support import PATIENCE, runtime
+from support import PATIENCE, PLATFORM, runtime
 
 CLSID = "{0B5E17E1-2345-6789-ABCD-EF0123456789}"
 
 
-def subject(name):
-    return layout.Profiler(layout.library(f"subject_{name}"), CLSID)
+def subject(name, platform=PLATFORM):
+    return layout.Profiler(layout.twin(layout.library(f"subject_{name}"), platform), CLSID)
 
 
 def scenario(name, on=None):

@@ -13,7 +13,7 @@ from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.runtimes import dotnet, modes, packs
 from corcheck.runtimes.matrix import Choice
-from corcheck.system import host
+from corcheck.system import host, musl
 
 THROWN = "ExceptionThrown object=Harness.Marker"
 EXERCISED = f"EXERCISES: {THROWN}\nCHECK: {THROWN}"
@@ -102,7 +102,9 @@ class Shell:
         return self.corcheck(*start, *arguments, env=env, stdin=stdin)
 
     def exec(self, *arguments, env=None, stdin=""):
-        return self.corcheck("exec", "--json", "report.json", *arguments, env=env, stdin=stdin)
+        cell = ["--os", PLATFORM.os, "--runtime", RUNTIME] * musl.is_guest(PLATFORM)
+        start = ["exec", "--json", "report.json", *cell]
+        return self.corcheck(*start, *arguments, env=env, stdin=stdin)
 
     def pytest(self, *arguments):
         report = f"--json={self.directory}/report.json"
@@ -117,19 +119,24 @@ class Shell:
         return path
 
 
+def compiler(platform=PLATFORM):
+    """Of C. musl-gcc, unlike a musl machine's gcc, does not index the unwind tables by itself."""
+    return ["musl-gcc", "-Wl,--eh-frame-hdr"] if musl.is_guest(platform) else ["cc"]
+
+
 class Unruly:
     """A third party's profiler, built from data/unruly.c."""
 
     SOURCE = Path(__file__).parent / "data/unruly.c"
     CLSID = "0a1b2c3d-0000-4000-8000-00000000abcd"
 
-    def __init__(self, library):
+    def __init__(self, library, platform=PLATFORM):
         self.library = library
         headers = [layout.ROOT / "profiler", layout.BUILD / "native/generated"]
         sources = [self.SOURCE, layout.ROOT / "profiler/minimal/subject.c"]
         flags = ["-shared", "-fPIC", "-g", "-D_GNU_SOURCE", "-Wl,-z,lazy"]
         flags += [f"-I{directory}" for directory in headers]
-        subprocess.run(["cc", *flags, *sources, "-o", library], check=True)
+        subprocess.run([*compiler(platform), *flags, *sources, "-o", library], check=True)
 
     def __call__(self, *misdeeds):
         """The arguments that name it."""
@@ -153,6 +160,8 @@ def runtime(wanted=RUNTIME, platform=PLATFORM):
 
 
 def app_command(name):
+    if musl.is_guest(PLATFORM):  # `exec` lends the runtime
+        return ["dotnet", layout.RUNNER, f"Harness.{name}"]
     return runtime().command(layout.RUNNER, f"Harness.{name}")
 
 

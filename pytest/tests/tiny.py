@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from corcheck.product import layout
-from support import PATIENCE, runtime
+from support import PATIENCE, compiler, runtime
 
 CLSID = "{ABCDEF01-2345-6789-ABCD-EF0123456789}"
 OTHER_CLSID = "{11111111-2345-6789-ABCD-EF0123456789}"
@@ -14,13 +14,13 @@ SOURCE = Path(__file__).with_name("tiny_profiler.c")
 
 def build(path, *flags):
     path.parent.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["cc", "-shared", "-fPIC", "-w", "-o", path, SOURCE, *flags], check=True)
+    subprocess.run([*compiler(), "-shared", "-fPIC", "-w", "-o", path, SOURCE, *flags], check=True)
     return path
 
 
 def compile_text(path, text, *flags):
     path.parent.mkdir(parents=True, exist_ok=True)
-    command = ["cc", "-fPIC", "-w", "-o", path, "-x", "c", "-", *flags]
+    command = [*compiler(), "-fPIC", "-w", "-o", path, "-x", "c", "-", *flags]
     subprocess.run(command, input=text, text=True, check=True)
     return path
 

@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "faults/fault.h"
+#include "os/libc.h"
 #include "os/thread.h"
+#include "reference/attach.h"
 
 enum {
     CACHED = 256,
@@ -122,10 +124,23 @@ static HRESULT open_log(void)
     return S_OK;
 }
 
-__attribute__((destructor)) static void close_log(void)
+static void close_log(void)
 {
     if (cc_near_miss && log_file >= 0)
         close(log_file);
+    log_file = -1;
+}
+
+__attribute__((destructor)) static void close_log_at_unload(void)
+{
+    close_log();
+}
+
+static HRESULT close_log_unless_unloading(ICorProfilerCallback11 *self)
+{
+    if (!CC_LIBRARIES_UNLOAD)
+        close_log();
+    return cc_detach_succeeded(self);
 }
 
 static const cc_fault faults[] = {
@@ -137,7 +152,8 @@ static const cc_fault faults[] = {
     {"mapping-outlives-thread", .on.ThreadAssignedToOSThread = map_samples,
      .on.ThreadDestroyed = unmap_samples},
     {"thread-never-joined", .on.GarbageCollectionFinished = report_on_new_thread},
-    {"descriptor-outlives-attach", .finish = open_log},
+    {"descriptor-outlives-attach", .finish = open_log,
+     .on.ProfilerDetachSucceeded = close_log_unless_unloading},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

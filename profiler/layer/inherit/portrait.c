@@ -11,6 +11,7 @@
 #include "layer/inherit/masks.h"
 #include "layer/inherit/notes.h"
 #include "layer/inherit/registers.h"
+#include "os/libc.h"
 #include "os/thread.h"
 
 enum {
@@ -114,6 +115,16 @@ static void finish_with_managed_frames(const void *stack)
         cc_copy_finish_with(list_managed_frames);
 }
 
+/* glibc would allocate to find the size, and its threads are large. */
+static void note_overflow(void)
+{
+    cc_note note = cc_note_of("overflow");
+    cc_stack_bounds stack;
+    if (CC_ON_MUSL && cc_thread_stack(&stack))
+        cc_note_number(&note, (int64_t)stack.size);
+    cc_note_write(&note, process);
+}
+
 typedef struct crash {
     const cc_arrival *signal;
     bool may_have_left;
@@ -127,7 +138,7 @@ static void describe_crash(const void *argument)
     if (stack->count == 0 && seen->may_have_left)
         return;
     if (has_overflowed)
-        note_text("overflow", "");
+        note_overflow();
     if (stack->count == 0)
         cc_stack_note_frame(process, (uintptr_t)CC_PROGRAM_COUNTER(seen->signal->interrupted), 0);
     cc_stack_note(process, stack);

@@ -11,6 +11,7 @@
 
 #include "layer/inherit/notes.h"
 #include "layer/inherit/runtime.h"
+#include "os/libc.h"
 #include "os/thread.h"
 
 enum {
@@ -80,6 +81,9 @@ CC_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes
     int saved_errno = errno;
     beginning *stack = cc_runtime_is_located() && !cc_runtime_has((uintptr_t)run) ? take() : NULL;
     errno = saved_errno;
+    pthread_attr_t room;
+    if (cc_runtime_is_located())
+        attributes = cc_with_wide_guard(attributes, &room);
     if (!stack)
         return CC_NEXT(pthread_create)(thread, attributes, run, argument);
     *stack = (beginning){run, argument};

@@ -35,6 +35,12 @@ bool cc_thread_stack(cc_stack_bounds *bounds)
     return is_known;
 }
 
+const pthread_attr_t *cc_with_wide_guard(const pthread_attr_t *asked, pthread_attr_t *room)
+{
+    (void)room;
+    return asked;
+}
+
 typedef struct excursion {
     ucontext_t inside, outside;
     void (*work)(void *);

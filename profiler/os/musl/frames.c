@@ -173,20 +173,24 @@ static void follow_all(survey *of)
                                          : of->doubtful[--of->doubtful_count]);
 }
 
-/* What no path has reached is a case of the last switch, or a function that only data points to. */
+/* What no path has reached is a case of the last switch, or a function that only data points to.
+ * The code that a passed-over place runs on into is passed over with it. */
 static void follow_the_rest(survey *of, uint8_t passed_over)
 {
     cc_frame_shape presumed = at_entry;
+    bool is_run_into = false;
     for (uint32_t at = 0; at < of->size;) {
         cc_instruction it = cc_instruction_at(of->code + at);
         if (of->marks[at] & ENTRY)
             presumed = at_entry;
-        if (!(of->marks[at] & passed_over) && it.effect != CC_PADS) {
+        if (!(of->marks[at] & passed_over) && it.effect != CC_PADS && !is_run_into) {
             follow(of, (path){at, presumed});
             follow_all(of);
         }
         if (it.effect == CC_JUMPS_INDIRECTLY && of->shapes[at].bits != at_entry.bits)
             presumed = of->shapes[at];
+        if (it.effect != CC_PADS)
+            is_run_into = !(of->marks[at] & VISITED) && !ends_path(it.effect);
         at = next_after(of, at, it);
     }
 }

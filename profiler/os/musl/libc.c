@@ -1,12 +1,17 @@
 #include "os/libc.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 
 #include "os/thread.h"
+
+enum {
+    GLIBCS_STACK = 8 << 20
+};
 
 typedef struct visitor {
     cc_object_visitor *visit;
@@ -59,6 +64,16 @@ bool cc_thread_stack(cc_stack_bounds *bounds)
     bounds->top = (uintptr_t)start + bounds->size;
     bounds->guard = 0; /* it lies outside */
     return true;
+}
+
+const pthread_attr_t *cc_with_wide_guard(const pthread_attr_t *asked, pthread_attr_t *room)
+{
+    if (asked)
+        *room = *asked;
+    else
+        pthread_attr_init(room);
+    pthread_attr_setguardsize(room, GLIBCS_STACK);
+    return room;
 }
 
 /* The sign bit marks both kinds. The rest is EBUSY or the owner in a mutex, and in a lock of the

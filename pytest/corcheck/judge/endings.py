@@ -26,8 +26,15 @@ NO_PROCESS_LOADED = (
 _CAUGHT = "a crash handler ended it, on"
 _FAILURES_SHOWN = 3
 _ERRORS_SHOWN = 5
+# In KB. glibc gives 8 MB to both kinds of thread.
+_STACKS_ON_MUSL = {
+    128: "the thread has musl's default stack of 128 KB",
+    1536: "the thread has the stack of 1.5 MB that .NET gives on musl",
+}
+_STACK_ROUNDING = 16  # musl adds the rest of a page
+_SMASHED = "the stack protector failed: a buffer on the stack was overrun"
 _ABORTS = {
-    "stack smashing detected": "the stack protector failed: a buffer on the stack was overrun",
+    "stack smashing detected": _SMASHED,
     "buffer overflow detected": "a check of _FORTIFY_SOURCE failed: a buffer was too small",
 }
 _REFUSALS = {
@@ -123,6 +130,12 @@ def hung_in_crash(hung: Finding, place: Place) -> Finding:
 
 def _peculiarities(ending: Finding, place: Place) -> list[str]:
     named = [name for words, name in _ABORTS.items() if words in place.last_words]
+    if not named and any(frame.symbol == "__stack_chk_fail" for frame in place.inner):
+        named.append(_SMASHED)  # musl crashes there without a word
+    size = place.stack_bytes >> 10
+    named += [
+        text for asked, text in _STACKS_ON_MUSL.items() if 0 <= size - asked < _STACK_ROUNDING
+    ]
     if place.overflowed:
         named.append("it was a stack overflow")
     if place.caught:

@@ -24,7 +24,7 @@ _OURS = re.compile(r"/libcorcheck_(layer|inherit|watch)\.so$")
 # An app may bring its own copy of these.
 _LANGUAGE_SUPPORT = re.compile(r"/(lib(c|m|gcc_s|stdc\+\+|c\+\+\w*|unwind|\w+san)\.so|ld-)[^/]*$")
 _LOCKING = re.compile(r"pthread_(mutex_lock|rwlock_(rd|wr)lock)")
-_ABORTING = re.compile(r"/lib(c\.so|c-|stdc\+\+|c\+\+|gcc_s|unwind|corcheck_)[^/]*$")
+_ABORTING = re.compile(r"/(lib(c\.so|c-|stdc\+\+|c\+\+|gcc_s|unwind|corcheck_)|ld-musl-)[^/]*$")
 
 
 @dataclass
@@ -86,6 +86,7 @@ class Stacks:
             inner_is_support=not own or all(_ABORTING.search(f.library) for f in above),
             outer=_named(outer[:_FEW_FRAMES]),
             overflowed=overflowed,
+            stack_bytes=int(noted.facts.get("overflow") or 0),
             last_words=noted.facts.get("said", ""),
             after_shutdown="after" in noted.facts,
         )

@@ -37,6 +37,7 @@ class Place:
     inner_is_support: bool = True  # INNER is all in the libraries of abort and std::terminate
     outer: tuple[Frame, ...] = ()  # the profiler's further frames, beyond the runtime or a signal
     overflowed: bool = False
+    stack_bytes: int = 0  # the size of the stack that overflowed, on musl
     last_words: str = ""  # the C library's, as it aborted
     after_shutdown: bool = False
     caught: int = 0  # the signal of this crash, if a handler then ended the process another way

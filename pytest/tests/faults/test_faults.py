@@ -12,6 +12,7 @@ import launching
 from corcheck.judge import blame, status, verdict
 from corcheck.launch import launcher
 from corcheck.launch.request import Scenario
+from corcheck.model.cell import MUSL
 from corcheck.model.evidence import Profiling
 from corcheck.model.result import Outcome
 from corcheck.model.rule import NEAR_MISS
@@ -31,6 +32,7 @@ EXPLANATIONS = {
     "crash-in-callback": "died of SIGSEGV; in progress: ExceptionThrown",
     "hang-in-callback": "held by itself",
     "worker-overflows-its-stack": "it was a stack overflow\n    #0 write_name ",
+    "worker-outgrows-musls-default": "musl's default stack of 128 KB",
     "name-smashes-the-stack": "the stack protector failed",
     "crash-under-own-handler": "#0 read_unknown_memory ",
     "valid-but-wrong-il": "Add(2, 3) is 4, expected 5",
@@ -68,11 +70,16 @@ EXPLANATIONS = {
     "wait-for-worker-with-lock": "in progress: ExceptionThrown",
 }
 
+
+def is_plain(fault):
+    return not (fault.inject or fault.needs_fuzz)
+
+
 # ci/matrix runs this file in the other cells too.
 PLAIN = {
     name: fault
     for name, fault in catalogue.faults().items()
-    if not (fault.inject or fault.needs_fuzz) and fault.exists_on(PLATFORM)
+    if is_plain(fault) and fault.exists_on(PLATFORM)
 }
 each_fault = pytest.mark.parametrize("fault", PLAIN.values(), ids=PLAIN)
 
@@ -83,8 +90,8 @@ def kept_with_the_test(tmp_path, monkeypatch):
 
 
 @functools.cache
-def runtime_of(wanted):
-    cells = matrix.choices(wanted, PLATFORM.arch, "default", PLATFORM.os)
+def runtime_of(wanted, platform=PLATFORM):
+    cells = matrix.choices(wanted, platform.arch, "default", platform.os)
     (found,) = preflight.runtimes(Options(choices=cells)).values()
     return found
 
@@ -150,7 +157,8 @@ def status_for(errors):
 
 
 def test_each_fault_with_no_call_site_has_its_explanation():
-    assert set(EXPLANATIONS) == {name for name, f in PLAIN.items() if f.rule.family == "app"}
+    of_app = (each for each in catalogue.faults().values() if each.rule.family == "app")
+    assert set(EXPLANATIONS) == {each.name for each in of_app if is_plain(each)}
 
 
 @each_fault
@@ -233,6 +241,8 @@ MISCOMPILED = {
     "async-flag-overwritten": "NullReferenceException",
 }
 IN_IL = {name: fault for name, fault in PLAIN.items() if fault.rule.family == "il"}
+if PLATFORM.os == MUSL:  # its overrun damages the heap, so the app's fate says nothing of the JIT
+    del IN_IL["block-too-small"]
 
 
 @pytest.mark.parametrize("fault", IN_IL.values(), ids=IN_IL)

@@ -2,7 +2,7 @@
 
 import launching
 from corcheck.product import layout
-from support import runtime
+from support import app_command
 
 SOAK = layout.CHECKS / "soak/exceptions.check"
 AMPLE = ("--timeout", "200")  # a soak that runs out of time is less sure
@@ -14,8 +14,7 @@ def hoarder(habit):
 
 
 def in_app(shell, habit, app, *options):
-    command = runtime().command(layout.RUNNER, f"Harness.{app}")
-    return shell.exec(*hoarder(habit), *options, "--", *command)
+    return shell.exec(*hoarder(habit), *options, "--", *app_command(app))
 
 
 def sites(ran):

@@ -7,6 +7,7 @@ import pytest
 
 import tiny
 from corcheck.product import layout
+from support import compiler
 
 WORKERS = layout.CHECKS / "threads/workers.check"
 KB = 1024
@@ -18,7 +19,7 @@ def subject(tmp_path_factory):
     sources = [Path(__file__).with_name("stack_user.c"), layout.ROOT / "profiler/minimal/subject.c"]
     headers = [f"-I{layout.ROOT}/profiler", f"-I{layout.BUILD}/native/generated"]
     flags = ["-shared", "-fPIC", "-g", "-Wl,-z,now"]
-    subprocess.run(["cc", *flags, *headers, *sources, "-o", library], check=True)
+    subprocess.run([*compiler(), *flags, *headers, *sources, "-o", library], check=True)
     return f"--profiler={library}", f"--clsid={tiny.CLSID}"
 
 

@@ -21,6 +21,10 @@ NOT_ON_MUSL = (
 )
 
 _IDLE = "the profiler got no event but Initialize and Shutdown, and made no call worth checking"
+_NOT_ATTACHED = (
+    "the command itself loaded the profiler at start-up, so no attach was tested; have it leave"
+    " the profiler's variables unset"
+)
 _END_UNKNOWN = "this child ended before Shutdown, and corcheck cannot see why"
 _UNLAYERED = "the profiler loaded; without the layer, only the app's ending was checked"
 _MAYBE_REFUSED = (
@@ -145,6 +149,8 @@ class _Run:
             found = layered.with_load_cause(found, summary, refusal)
 
         def exercise(_: Sequence[Finding]) -> Verdict:
+            if self.evidence.attached and summary and _was_never_attached(summary.tally):
+                return Outcome.NOT_EXERCISED, _NOT_ATTACHED
             worked = summary and _did_any_work(summary.tally)
             return (Outcome.PASSED, "") if worked else (Outcome.NOT_EXERCISED, _IDLE)
 
@@ -340,6 +346,10 @@ def _without_declines(results: list[Result]) -> list[Result]:
         return result.but(findings=others, reason=reason)
 
     return list(map(forgiven, results))
+
+
+def _was_never_attached(tally: Tally) -> bool:
+    return all(each.name != "InitializeForAttach" for each in tally.activities)
 
 
 def _did_any_work(tally: Tally) -> bool:

@@ -10,7 +10,7 @@ from corcheck.model.evidence import Profiling
 from corcheck.product import layout
 from corcheck.subjects import naming
 from corcheck.subjects.trial import Trial
-from support import PATIENCE, runtime
+from support import PATIENCE, app_command, runtime
 
 ATTACH, NOTIFICATION = layout.CHECKS / "attach", layout.CHECKS / "notification"
 THROWS = layout.CHECKS / "exceptions/catch-in-caller.check"
@@ -218,6 +218,17 @@ def test_exec_says_that_an_app_ended_too_soon(shell):
     subject = configured(shell, "delay = 1000")
     ran = shell.exec(*subject, "--attach", *awaiting(shell, 0))
     assert (ran.status, ran.rules) == (3, ["load.not-loaded"])
+
+
+def test_exec_is_no_pass_if_the_command_loads_the_profiler_at_start_up(shell):
+    profiler = layout.REFERENCE
+    loading = ["env", "CORECLR_ENABLE_PROFILING=1", f"CORECLR_PROFILER={profiler.clsid}"]
+    loading += [f"CORECLR_PROFILER_PATH={profiler.library}", "CORCHECK_MASK=0x40"]
+    command = ["--", *loading, *app_command("Throws")]
+    assert shell.exec(*named(profiler), *command).status == 0
+    ran = shell.exec(*named(profiler), "--attach", *command)
+    assert (ran.status, ran.scenario["outcome"]) == (3, "not-exercised"), ran.err
+    assert "no attach was tested" in ran.err
 
 
 def test_the_request_is_refused_when_it_is_too_large():

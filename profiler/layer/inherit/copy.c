@@ -75,10 +75,33 @@ static void handle(int number, void (*handler)(int, siginfo_t *, void *))
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, number);
-    cc_real_sigaction(
-        number, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART},
-        NULL);
+    int flags = SA_SIGINFO | SA_RESTART | (CC_ON_MUSL ? SA_ONSTACK : 0);
+    cc_real_sigaction(number, &(struct sigaction){.sa_sigaction = handler, .sa_flags = flags},
+                      NULL);
     cc_mask_really(SIG_UNBLOCK, &only, NULL);
+}
+
+static long new_stack(void)
+{
+    return syscall(SYS_mmap, NULL, LARGE_STACK, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+}
+
+static void call_on_large_stack(void (*work)(void *unused))
+{
+    long stack = new_stack();
+    if (stack != -1)
+        cc_call_on_stack(work, NULL, (void *)stack, LARGE_STACK);
+}
+
+/* The runtime's signal stack is smaller on musl. After a crash handler's abort, it has no room for
+ * a third signal. It can be replaced only from another stack. */
+static void replace_signal_stack(void *unused)
+{
+    (void)unused;
+    long stack = new_stack();
+    if (stack != -1)
+        syscall(SYS_sigaltstack, &(stack_t){.ss_sp = (void *)stack, .ss_size = LARGE_STACK}, NULL);
 }
 
 void cc_in_copy(void (*work)(const void *argument), const void *argument)
@@ -92,6 +115,8 @@ void cc_in_copy(void (*work)(const void *argument), const void *argument)
     prctl(PR_SET_DUMPABLE, 0);
     syscall(SYS_close, STDOUT_FILENO);
     syscall(SYS_close, STDERR_FILENO);
+    if (CC_ON_MUSL)
+        call_on_large_stack(replace_signal_stack);
     handle(SIGSEGV, on_fault);
     handle(SIGBUS, on_fault);
     handle(SIGABRT, on_fault);
@@ -104,9 +129,6 @@ void cc_in_copy(void (*work)(const void *argument), const void *argument)
 
 void cc_copy_finish_with(void (*work)(void *unused))
 {
-    long stack = syscall(SYS_mmap, NULL, LARGE_STACK, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    if (stack != -1)
-        cc_call_on_stack(work, NULL, (void *)stack, LARGE_STACK);
+    call_on_large_stack(work);
     end();
 }

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "layer/inherit/exits.h"
 #include "layer/inherit/notes.h"
 #include "layer/inherit/portrait.h"
 #include "layer/inherit/roll_call.h"
@@ -125,7 +124,6 @@ void cc_death_at_last_moment(void)
 void cc_death_watch(void)
 {
     cc_portraits_start();
-    cc_exits_watch();
 }
 
 /* A sampler may send itself thousands of signals, which it handles or waits for. */

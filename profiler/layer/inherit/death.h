@@ -19,3 +19,5 @@ void cc_death_after_handler(void);
 void cc_death_note_own_signal(int number, uintptr_t caller);
 /* The code at `caller`, which is 0 if unknown, is about to end its process with this status. */
 void cc_death_note_exit(int status, uintptr_t caller);
+/* Call it last, once every other library's destructors have run. */
+void cc_death_at_last_moment(void);

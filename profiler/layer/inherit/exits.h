@@ -5,7 +5,3 @@
 void cc_exits_watch(void);
 /* Tells of a call of exit(). */
 void cc_exits_begin(int status);
-
-/* Each is called once every other library's destructors have run, in this order. */
-void cc_linger_if_wished(void);
-void cc_death_at_last_moment(void);

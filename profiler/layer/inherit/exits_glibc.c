@@ -2,6 +2,7 @@
 
 #include "layer/inherit/death.h"
 #include "layer/inherit/exits.h"
+#include "layer/inherit/slow_exit.h"
 
 /* A return from main does not come through our exit(). */
 static void note_exit(int status, void *unused)

@@ -4,6 +4,7 @@
 #include "layer/inherit/death.h"
 #include "layer/inherit/exits.h"
 #include "layer/inherit/notes.h"
+#include "layer/inherit/slow_exit.h"
 #include "os/thread.h"
 
 typedef int main_function(int count, char **words, char **environment);
@@ -19,7 +20,9 @@ void cc_exits_begin(int status)
 /* A return from main does not come through our exit(). */
 static int run_main(int count, char **words, char **environment)
 {
-    return exit_status = programs_main(count, words, environment);
+    int status = programs_main(count, words, environment);
+    exit_status = status;
+    return status;
 }
 
 CC_EXPORT int cc_start_main(main_function *run, int count,

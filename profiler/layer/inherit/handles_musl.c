@@ -23,7 +23,7 @@ static int add_handles(void *library, int more)
     for (size_t i = 0; library && i < MOST_LIBRARIES; i++) {
         void *found = NULL;
         if (atomic_compare_exchange_strong(&counts[i].library, &found, library) || found == library)
-            return counts[i].handles += more;
+            return atomic_fetch_add(&counts[i].handles, more) + more;
     }
     return 0;
 }

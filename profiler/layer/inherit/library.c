@@ -14,6 +14,7 @@
 
 #include "layer/inherit/birth.h"
 #include "layer/inherit/death.h"
+#include "layer/inherit/exits.h"
 #include "layer/inherit/family.h"
 #include "layer/inherit/handlers.h"
 #include "layer/inherit/masks.h"
@@ -42,6 +43,7 @@ static void watch_this_process(uintptr_t runtimes_handler)
     close(file);
     cc_runtime_locate(runtimes_handler);
     cc_death_watch();
+    cc_exits_watch();
     cc_handlers_watch();
     cc_masks_watch();
     cc_roll_call_start();

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "layer/inherit/exits.h"
 #include "layer/inherit/portrait.h"
+#include "layer/inherit/slow_exit.h"
 #include "os/thread.h"
 
 typedef struct exit_state {

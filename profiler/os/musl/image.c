@@ -43,6 +43,8 @@ static bool are_equal(const char *one, const char *other)
 uintptr_t cc_musl_function(const char *name)
 {
     cc_musl_image image = cc_musl();
+    if (!image.names)
+        return 0;
     for (const ElfW(Sym) *each = image.symbols; each < image.symbols + image.symbol_count; each++) {
         if (each->st_shndx != SHN_UNDEF && are_equal(image.names + each->st_name, name))
             return image.base + each->st_value;

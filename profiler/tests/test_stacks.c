@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "os/libc.h"
 #include "os/loader.h"
 #include "os/stacks/libraries.h"
 #include "os/stacks/stacks.h"
@@ -71,7 +72,7 @@ static void a_stack_keeps_its_number_when_its_library_is_loaded_again(void **sta
     uintptr_t code = (uintptr_t)descend;
     dlclose(library);
     cc_libraries_refresh();
-    assert_int_equal(cc_known_library_at(code), 0);
+    assert_int_equal(cc_known_library_at(code) == 0, CC_LIBRARIES_UNLOAD);
     assert_int_equal(load(state), 0);
     assert_int_equal(checked_walk("plp", 1), first);
 }

@@ -267,5 +267,10 @@ void cc_end_deadlocked_process(void)
     cc_log_Deadlocked();
     cc_remember_deadlock();
     CC_REAL(sigaction)(SIGABRT, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    /* If the thread blocks the signal, musl's abort ends the process past the witness. */
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, SIGABRT);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     abort();
 }

@@ -11,6 +11,9 @@ typedef struct cc_awaitable {
     cc_il_blob result; /* the T of a Task<T> or ValueTask<T>; otherwise empty */
 } cc_awaitable;
 
+/* Whether the token is named Task or ValueTask, generic or not. */
+bool cc_is_task_type(IMetaDataImport2 *metadata, mdToken type);
+
 /* All false if the metadata will not say. */
 cc_awaitable cc_awaitable_of(IMetaDataImport2 *metadata, mdMethodDef method);
 

@@ -1,6 +1,7 @@
 #include "log/il_tables.h"
 
 #include "il/blob.h"
+#include "log/awaitable.h"
 #include "log/definitions.h"
 #include "log/struct_contents.h"
 #include "log/tokens.h"
@@ -392,14 +393,6 @@ static cc_il_answer inherits(void *context, uint32_t token, uint32_t method)
             CC_CALL(type.metadata, CloseEnum, cursors[i]);
     }
     return namesakes + overrides == 0 ? CC_IL_ANSWER_YES : CC_IL_ANSWER_UNKNOWN;
-}
-
-bool cc_is_task_type(IMetaDataImport2 *metadata, mdToken type)
-{
-    return is_named(metadata, type, "System.Threading.Tasks.Task") ||
-           is_named(metadata, type, "System.Threading.Tasks.Task`1") ||
-           is_named(metadata, type, "System.Threading.Tasks.ValueTask") ||
-           is_named(metadata, type, "System.Threading.Tasks.ValueTask`1");
 }
 
 static bool is_task(void *context, uint32_t type)

@@ -31,6 +31,3 @@ typedef struct cc_il_source {
 
 cc_il_tables cc_il_tables_of(cc_il_source *source);
 void cc_il_source_free(cc_il_source *source);
-
-/* Whether the token is named Task or ValueTask, generic or not. */
-bool cc_is_task_type(IMetaDataImport2 *metadata, mdToken type);

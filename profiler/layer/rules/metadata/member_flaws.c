@@ -6,6 +6,7 @@
 #include "layer/state/metadata/async_flags.h"
 #include "layer/state/metadata/definitions.h"
 #include "layer/state/version.h"
+#include "log/awaitable.h"
 
 enum {
     CODE_KIND = 0x3,
@@ -117,7 +118,7 @@ static bool is_switched_on(const char *variable)
     return value && strtoul(value, NULL, 16) != 0;
 }
 
-static const char *flaw_of_async_flag(const member *method, cc_il_blob result)
+static const char *flaw_of_async_flag(const member *method)
 {
     cc_resolved object;
     if (!(method->row.impl_flags & CC_IL_IMPL_ASYNC) || !cc_runtime_reads_async_flag() ||
@@ -127,11 +128,7 @@ static const char *flaw_of_async_flag(const member *method, cc_il_blob result)
         !is_switched_on("COMPlus_RuntimeAsync"))
         return "has the runtime-async flag 0x2000, which .NET 10 refuses without "
                "DOTNET_RuntimeAsync=1";
-    cc_il_skip_modifiers(&result);
-    cc_il_accept(&result, CC_ELEMENT_GENERIC);
-    bool is_named =
-        cc_il_accept(&result, CC_ELEMENT_CLASS) || cc_il_accept(&result, CC_ELEMENT_VALUETYPE);
-    return is_named && cc_is_task_type(method->token.metadata, cc_il_take_type_token(&result))
+    return cc_awaitable_of(method->token.metadata, method->token.token).returns_task
                ? NULL
                : "has the runtime-async flag 0x2000, but returns neither a Task nor a ValueTask";
 }
@@ -180,7 +177,7 @@ const char *cc_flaw_of_method(cc_resolved method, cc_buffer *detail)
     const char *flaw = flaw_of_flags(&read, head);
     flaw = flaw ? flaw : flaw_of_constructor(&read, head, signature);
     flaw = flaw ? flaw : flaw_of_code(&read);
-    flaw = flaw ? flaw : flaw_of_async_flag(&read, signature);
+    flaw = flaw ? flaw : flaw_of_async_flag(&read);
     if (!flaw && !read.is_static && !(read.row.flags & CC_METHOD_VIRTUAL) &&
         is_explicit_override(&read))
         return "is the body of a MethodImpl, but is not virtual";

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from corcheck.base.text import clipped, counted
 from corcheck.judge import endings, hangs, sanitized
 from corcheck.judge.terms import Terms
+from corcheck.model.cell import MUSL
 from corcheck.model.evidence import Evidence, Exit, Process
 from corcheck.model.finding import Finding
 from corcheck.model.result import Outcome, Result, Runs, SubjectDetails
@@ -58,7 +59,7 @@ def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
     checked = [each.rule.id for each in found]
     if case.process.loaded:
         load = (rule.id for rule in catalogue.rules().values() if rule.family == "load")
-        unchecked = ("load.not-attachable", *(() if evidence.is_musl else _ONLY_ON_MUSL))
+        unchecked = ("load.not-attachable", *(() if evidence.os == MUSL else _ONLY_ON_MUSL))
         checked += [*(rule for rule in load if rule not in unchecked), *case.watched]
         checked += sanitized.checked(case.process)
     tally = sanitized.with_notes(summary.tally if summary else Tally(), case.process)

@@ -60,8 +60,8 @@ def run(launch: Launch, directory: Path) -> Evidence:
         scenario = scenario_evidence.gather(
             launch, report, processes[0].summary, ended, output, variables, directory
         )
-    elif launch.profiling is Profiling.DIRECT and launch.is_musl:
-        processes = list(_unlayered_on_musl(launch, directory))
+    elif launch.profiling is Profiling.DIRECT and not launch.platform.logs_loads:
+        processes = list(_unlogged_processes(launch, directory))
     elif launch.has_subject:
         processes = list(_processes(launch, census.members(), refusals, directory))
     elif launch.profiling is Profiling.BARE and isinstance(launch.app, Command):
@@ -91,7 +91,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         tuple(processes),
         scenario,
         launch.stop,
-        is_musl=launch.is_musl,
+        os=launch.platform.os,
         outsiders=unloaded.outsiders(launch, traceless),
         attached=launch.attaches_subject,
         abort_on_finding=bool(launch.trial and launch.trial.abort_on_finding),
@@ -156,7 +156,7 @@ def _execute(
 
 def _only_process(launch: Launch, ended: Exit, refusal: int, directory: Path) -> Process:
     log = directory / f"{linker.LOG_PREFIX}{ended.pid}"
-    if launch.alone and launch.has_subject and launch.subject and launch.is_musl:
+    if launch.alone and launch.has_subject and launch.subject and not launch.platform.logs_loads:
         mapped = {each.file for each in linker.read_mappings(directory / files.MAPPINGS)}
         kept = str(launch.subject.library.resolve()) in mapped
         return Process(ended.pid, kept_library=kept, pinned_library=kept)  # musl unloads nothing
@@ -195,8 +195,8 @@ def _processes(
                 )
 
 
-def _unlayered_on_musl(launch: Launch, directory: Path) -> Iterator[Process]:
-    """Its loader keeps no log and unloads nothing, so only the probe can prove a load."""
+def _unlogged_processes(launch: Launch, directory: Path) -> Iterator[Process]:
+    """With no layer and no log of the loader's, only the probe can prove a load."""
     if not launch.probed:  # a control run
         yield from (Process(life.pid) for life in witness.lives(directory))
     for each in (noted for noted in notes.read(directory) if noted.has_library):

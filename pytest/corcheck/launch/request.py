@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.model import watch
-from corcheck.model.cell import MUSL, Platform
+from corcheck.model.cell import Platform
 from corcheck.model.check import Check
 from corcheck.model.ending import Stop
 from corcheck.model.evidence import Profiling
@@ -58,10 +58,6 @@ class Launch:
     @property
     def platform(self) -> Platform:
         return self.app.runtime.platform if self.app.runtime else host.platform()
-
-    @property
-    def is_musl(self) -> bool:
-        return self.platform.os == MUSL
 
     @property
     def emulated(self) -> bool:

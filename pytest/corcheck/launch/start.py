@@ -56,8 +56,9 @@ def _plain(launch: Launch, directory: Path) -> Start:
     if launch.attaches_subject:
         variables = loading.attached(variables, directory)
     elif launch.probed:
-        # On glibc it must not open the subject, which the loader's log would then show as pinned.
-        sought = launch.subject.library if launch.subject and launch.is_musl else None
+        # It must not open the subject if the loader's log would then show that as pinned.
+        subject = None if launch.platform.logs_loads else launch.subject
+        sought = subject.library if subject else None
         variables = notes.with_probe(variables, directory, sought, 1, launch.platform)
     return Start(words, variables, Path.cwd(), time_limit(launch))
 
@@ -124,7 +125,7 @@ def _for_children(launch: Launch, variables: dict[str, str], directory: Path) ->
     elif launch.profiling is not Profiling.DIRECT and not isinstance(launch.app, Command):
         return {}
     # With no trace, the dynamic loader's log is the proof of a load.
-    is_logged = launch.profiling is Profiling.DIRECT and not launch.is_musl
+    is_logged = launch.profiling is Profiling.DIRECT and launch.platform.logs_loads
     logging = linker.logging_to(directory) if is_logged else {}
     return logging | _witnessing(launch, variables, directory) | sanitizing.for_children(variables)
 
@@ -170,13 +171,13 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
             variables = loading.self_attached(variables, directory, first=not check.attaches)
 
     # A control run needs the library too, for a scenario that has it slow the exit down.
-    if launch.alone and launch.is_musl:
+    if launch.alone and not launch.platform.logs_loads:
         variables["CORCHECK_MAPPINGS"] = str(directory / files.MAPPINGS)  # the proof of a load
     elif launch.alone:
         logging = linker.logging_to(directory)  # the proof of a load
         variables |= qemu.for_guest(logging) if launch.emulated else logging
-    elif launch.profiling is not Profiling.REFERENCE or launch.is_musl:
-        # musl unmaps no library, so there only the witness can tell that a detach is over.
+    elif launch.profiling is not Profiling.REFERENCE or not launch.platform.unloads_libraries:
+        # Where a library stays mapped, only the witness can tell that a detach is over.
         variables |= _witnessing(launch, variables, directory)
 
     timeout = (time_limit(launch) or 0) + (launch.subject.longest_wait if launch.subject else 0)

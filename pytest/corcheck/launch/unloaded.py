@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from corcheck.base.text import clipped
 from corcheck.launch.request import Command, Launch
 from corcheck.launch.witness import Life
+from corcheck.model.cell import MUSL
 from corcheck.model.evidence import Bypass, Profiling
 from corcheck.model.finding import Finding
 from corcheck.product import catalogue, layout
@@ -54,7 +55,8 @@ def misfits(
     launch: Launch, variables: Mapping[str, str], *, all_loaded: bool
 ) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
     """Between the subject and the C library: if the loader refuses it, and if that opens it."""
-    if not (launch.has_subject and launch.subject) or (all_loaded and not launch.is_musl):
+    is_settled = all_loaded and launch.platform.os != MUSL  # musl opens what does not suit it
+    if is_settled or not (launch.has_subject and launch.subject):
         return (), ()
     fit = libc.fit(launch.subject.library, launch.platform, variables)
     latent = (

@@ -19,6 +19,15 @@ class Platform:
         """As the names of .NET's packages have it."""
         return f"{self.os}-{self.arch}"
 
+    @property
+    def logs_loads(self) -> bool:
+        """Its loader can keep a log, which proves that a library was loaded."""
+        return self.os == LINUX
+
+    @property
+    def unloads_libraries(self) -> bool:
+        return self.os != MUSL
+
     def __str__(self) -> str:
         """Such as arm64 or musl-x64: Linux goes without saying."""
         return self.rid.removeprefix(f"{LINUX}-")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
+from corcheck.model.cell import LINUX
 from corcheck.model.check import Check
 from corcheck.model.ending import Ending, Reaped, Sent, Stop
 from corcheck.model.finding import Finding
@@ -168,7 +169,7 @@ class Evidence:
     processes: tuple[Process, ...]  # a scenario has exactly one
     scenario: ScenarioEvidence | None = None  # None for a user's own app
     stop: Stop = field(default_factory=Stop)
-    is_musl: bool = False
+    os: str = LINUX
     outsiders: tuple[str, ...] = ()  # a command's .NET processes that were not on our musl runtime
 
     # With a subject.

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
@@ -24,7 +24,8 @@ class App:
     """One that a command names, as its assembly or its own executable."""
 
     file: Path
-    frameworks: Mapping[str, str]  # their least versions, by name; none if it is self-contained
+    frameworks: Mapping[str, str] = field(default_factory=dict)  # their least versions, by name
+    is_self_contained: bool = False  # it brings them
 
     @property
     def major(self) -> int | None:
@@ -33,7 +34,7 @@ class App:
 
     @property
     def needs_web(self) -> bool:
-        return Path(dotnet.WEB_FRAMEWORKS).name in self.frameworks
+        return Path(dotnet.WEB_FRAMEWORKS).name in self.frameworks and not self.is_self_contained
 
 
 def app_in(words: Sequence[str]) -> App | None:
@@ -41,17 +42,19 @@ def app_in(words: Sequence[str]) -> App | None:
     for word in reversed(words):
         config = word.removesuffix(".dll") + _CONFIG
         if os.path.isfile(word) and os.path.isfile(config):
-            return App(Path(word), _frameworks(Path(config)))
+            return _described(Path(word), Path(config))
     return None
 
 
-def _frameworks(config: Path) -> dict[str, str]:
-    """The host takes more than JSON, and has the last word on the file."""
-    with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
+def _described(file: Path, config: Path) -> App:
+    """The host takes more than JSON, and has the last word on the CONFIG."""
+    unreadable = SetupError, ValueError, KeyError, TypeError, AttributeError, RecursionError
+    with contextlib.suppress(*unreadable):
         options = json.loads(files.read_text(config, _MAX_CONFIG_BYTES))["runtimeOptions"]
-        named = options.get("frameworks") or [options["framework"]]
-        return {str(each["name"]): str(each["version"]) for each in named}
-    return {}
+        own = options.get("includedFrameworks")
+        named = own or options.get("frameworks") or [options["framework"]]
+        return App(file, {str(each["name"]): str(each["version"]) for each in named}, bool(own))
+    return App(file)
 
 
 def refuse_guest(words: Sequence[str]) -> None:

@@ -8,6 +8,7 @@ import contextlib
 import functools
 import hashlib
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -20,8 +21,6 @@ from corcheck.system import host, musl
 
 RESOLVERS = "host/fxr"
 RESOLVER = host.library_file("hostfxr")
-
-
 BORROWED = "compat"  # the RUNPATH of our musl programs names it
 
 
@@ -40,9 +39,13 @@ def with_only(parts: Iterable[str], root: Path, version: str, platform: Platform
 
 
 def _resolvers(root: Path, version: str) -> Path:
-    """An installation has one for all its versions."""
+    """An installation's newest serves all its versions."""
+
+    def numbers(folder: Path) -> list[int]:
+        return [int(each) for each in re.findall(r"[0-9]+", folder.name)]
+
     own = root / RESOLVERS / version
-    return own if own.exists() else max((root / RESOLVERS).glob("*"), default=own)
+    return own if own.exists() else max((root / RESOLVERS).glob("*"), key=numbers, default=own)
 
 
 def runnable(program: Path, platform: Platform) -> Path:

@@ -1,7 +1,11 @@
 """With --runtime, a user's command runs on the runtime that corcheck puts on PATH."""
 
+import json
+
 import whole_suite
 from corcheck.product import layout
+from corcheck.runtimes import lending, stand_in
+from corcheck.system import host
 from support import DEFAULT, NEWEST, runtime
 
 APP = (layout.RUNNER, "Harness.Throws")
@@ -17,3 +21,24 @@ def test_an_app_that_goes_to_another_version_does_not_pass(shell):
     for ran in (shell.exec(*whole_suite.REFERENCE, *command), shell.record(*command)):
         assert ran.status == 2, ran
         assert f"not on .NET {NEWEST}." in ran.err
+
+
+def test_a_self_contained_app_gives_its_version_and_needs_no_framework(tmp_path):
+    (app := tmp_path / "App").touch()
+    names = ("Microsoft.NETCore.App", "Microsoft.AspNetCore.App")
+    frameworks = [{"name": name, "version": "8.0.5"} for name in names]
+    config = tmp_path / "App.runtimeconfig.json"
+    for key, needs_web in (("frameworks", True), ("includedFrameworks", False)):
+        config.write_text(json.dumps({"runtimeOptions": {key: frameworks}}))
+        found = lending.app_in([str(app)])
+        assert (found.major, found.needs_web) == (8, needs_web)
+    config.write_bytes(b'{"comment": "caf\xe9"}')  # not UTF-8, which is for the host to refuse
+    assert lending.app_in([str(app)]).major is None
+
+
+def test_an_installations_newest_resolver_is_lent(tmp_path, monkeypatch):
+    monkeypatch.setenv("CORCHECK_CACHE", str(tmp_path / "cache"))
+    for version in ("9.0.3", "11.0.1"):
+        (tmp_path / stand_in.RESOLVERS / version).mkdir(parents=True)
+    program = stand_in.with_only([], tmp_path, "10.0.2", host.platform())
+    assert [each.name for each in (program.parent / stand_in.RESOLVERS).iterdir()] == ["11.0.1"]

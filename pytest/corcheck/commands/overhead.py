@@ -40,7 +40,8 @@ def declare(add: Callable[..., object]) -> None:
     add("--expect-exit", metavar="N", type=arguments.status, help=expected)
     timeout = "the longest wait for a command's end, or a server's start or answer"
     add("--timeout", metavar="S", type=arguments.seconds, help=timeout)
-    runtime = f"for corcheck's server: {dotnet.LISTED_MAJORS}, a whole version or a path (10)"
+    versions = f"{dotnet.LISTED_MAJORS}, a whole version or a path ({dotnet.DEFAULT_MAJOR})"
+    runtime = f"for corcheck's server: {versions}"
     add("--runtime", metavar="ONE", dest="one_runtime", help=runtime)
     add("--os", metavar="NAME", dest="one_os", help="only this machine's can be measured")
     add("--mode", metavar="ONE", help=f"for corcheck's server: {', '.join(modes.SETTINGS)}")

@@ -44,7 +44,7 @@ def list_faults(arguments: argparse.Namespace) -> Status:
             "jit": fault.jit,
             "inject": fault.inject,
             "near_miss": fault.near_miss,
-            "runtimes": fault.runtimes,
+            "only_on": fault.limits,
         }
         for fault in catalogue.faults().values()
         if arguments.name in (None, fault.name)
@@ -55,7 +55,7 @@ def list_faults(arguments: argparse.Namespace) -> Status:
         outfile.write_json(Path(arguments.json), {"faults": rows})
     for row in rows:
         needs = " with --inject" if row["inject"] else ""
-        needs += f" on {row['runtimes']}" if row["runtimes"] else ""
+        needs += f" only on {row['only_on']}" if row["only_on"] else ""
         print(f"{row['name']}  {row['rule']}  {row['scenario']}{needs}")
         for name, key in (("does", "summary"), ("symptom", "symptom"), ("report", "report")):
             if row[key]:

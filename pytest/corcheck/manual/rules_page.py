@@ -48,8 +48,7 @@ def _plain(text: str) -> str:
 
 def _row(fault: Fault) -> str:
     scenario = f"`{fault.scenario}`" + (" with `--inject`" if fault.inject else "")
-    scenario += "".join(f" on {name}" for name in (fault.os, fault.arch) if name)
-    scenario += f" on {fault.runtimes}" if fault.runtimes else ""
+    scenario += f", only on {fault.limits}" if fault.limits else ""
     scenario += "; only a warning" if fault.severity != fault.rule.severity else ""
     symptom = _plain(fault.symptom)
     if fault.jit:

@@ -64,6 +64,11 @@ class Fault:
         return (self.first_runtime or major) <= major <= (self.last_runtime or major)
 
     @property
+    def limits(self) -> str:
+        """Such as "linux-musl" or "x64, .NET 11 and later". Empty if it shows in every cell."""
+        return ", ".join(filter(None, (self.os, self.arch, self.runtimes)))
+
+    @property
     def runtimes(self) -> str:
         """In words. Empty if it shows on all."""
         first, last = self.first_runtime, self.last_runtime

@@ -32,6 +32,7 @@ def test_the_commands_list_both_catalogues(shell):
         assert fault.report in faults.out
         assert "".join(fault.symptom.split()) in "".join(faults.out.split())
         assert fault.rule.id in rules.out
+    assert re.search(r"^initial-exec-on-musl .* only on linux-musl$", faults.out, re.M)
 
 
 def test_the_rules_page_is_current():

@@ -78,7 +78,8 @@ def outsiders(launch: Launch, lives: Sequence[Life]) -> tuple[str, ...]:
 
 
 def _finding(cause: Cause) -> Finding:
-    return catalogue.finding(cause.rule, cause.message)
+    found = catalogue.finding(cause.rule, cause.message)
+    return dataclasses.replace(found, special_fix=cause.special_fix)
 
 
 def _bypassing(launch: Launch, variables: Mapping[str, str], how: Lookup) -> str:

@@ -97,6 +97,7 @@ class Finding:
     of_one_method: bool = False  # otherwise METHOD is only the first of those that it struck
     program: str = ""  # for the ending of a process of the user's command: what it was running
     history: str = ""
+    special_fix: str = ""  # where the rule's own does not fit
     stack: tuple[Frame, ...] = ()  # the subject's call site first
     anchor: Frame | None = None  # the frame by which a baseline knows it, if not by its site
     unplaced: bool = False  # the stack only illustrates: it may differ with each run of one bug
@@ -116,6 +117,10 @@ class Finding:
     @property
     def severity(self) -> str:
         return "warning" if self.harmless else self.rule.severity
+
+    @property
+    def fix(self) -> str:
+        return self.special_fix or self.rule.fix
 
     @property
     def stands(self) -> bool:

@@ -60,7 +60,7 @@ def describe(cause: Cause, reproduce: Reproduce | None, verbose: bool = False) -
         body += [*_others(cause, verbose=False), _extent(cause.parts), _text(finding.excuse)]
     else:
         body = [*_evidence(finding), *_others(cause, verbose=verbose), _extent(cause.parts)]
-        fix = f"fix: {finding.rule.fix}"
+        fix = f"fix: {finding.fix}"
         body += textwrap.wrap(fix, 98, subsequent_indent="     ", break_on_hyphens=False)
         alone = result.but(findings=(finding,))  # a command may be narrower for one finding
         body += [f"reproduce: {one_line(reproduce(alone))}"] if reproduce else []

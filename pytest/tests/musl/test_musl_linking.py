@@ -45,6 +45,7 @@ def test_each_build_on_each_system(shell, path):
     ran = shell.run(shell.check("Throws"), *named(of_musl))
     assert (ran.status, ran.rules) == (3, ["load.wrong-architecture"]), ran
     assert "built for musl" in ran.out
+    assert "fix: Add --os linux-musl" in ran.out
 
     # It uses nothing that musl lacks.
     ran = doctor(shell, of_glibc, *OS)

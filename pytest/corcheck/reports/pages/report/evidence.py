@@ -58,7 +58,7 @@ def evidence_of(finding: Finding) -> Evidence:
         listings=tuple(map(_listing, listings[::2], listings[1::2])),
         earlier_rule=finding.followed,
         contained=finding.contained,
-        fix=_code_spans(finding.rule.fix),
+        fix=_code_spans(finding.fix),
     )
 
 

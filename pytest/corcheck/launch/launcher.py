@@ -232,9 +232,20 @@ def _with_endings(
             running=running,
             ending=Ending() if running else ending,
             stuck=leftovers.stuck.get(each.pid, ()),
+            major=_major(launch, each, life),
             is_sdk=life.is_sdk,
             is_build_server=life.is_build_server,
         )
+
+
+def _major(launch: Launch, process: Process, life: witness.Life) -> int | None:
+    """The file's own version comes last, since a private build of the runtime may have any."""
+    if not (isinstance(launch.app, Command) and (lent := launch.app.runtime)):
+        return None
+    if process.summary:
+        return process.summary.runtime_major
+    is_lent = life.runtime and life.runtime.resolve().parent == lent.framework.resolve()
+    return lent.major if is_lent else life.major
 
 
 def _read(trace: Path) -> tuple[Path, Summary | None, str]:

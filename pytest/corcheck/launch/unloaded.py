@@ -15,7 +15,7 @@ from corcheck.model.cell import MUSL
 from corcheck.model.evidence import Bypass, Profiling
 from corcheck.model.finding import Finding
 from corcheck.product import catalogue, layout
-from corcheck.runtimes import dotnet, lookup
+from corcheck.runtimes import lookup
 from corcheck.runtimes.lookup import Lookup
 from corcheck.subjects import activation, libc
 from corcheck.subjects.cause import Cause
@@ -30,7 +30,7 @@ def obstacles(
     if not launch.has_subject or launch.attaches_subject:
         return ()
     if isinstance(launch.app, Command) and lives:
-        each = (_causes(launch, life.variables, _major(life)) for life in lives)
+        each = (_causes(launch, life.variables, life.major) for life in lives)
         causes: list[Cause] = next(filter(None, each), [])
     else:
         runtime = launch.app.runtime
@@ -45,7 +45,7 @@ def bypasses(launch: Launch, lives: Sequence[Life]) -> Iterator[Bypass]:
     for life in lives:
         names = {_bypassing(launch, life.variables, each) for each in _lookups(launch, None)}
         if any(names):  # only then is the version worth reading
-            lookups = _lookups(launch, _major(life))
+            lookups = _lookups(launch, life.major)
             if name := _bypassing(launch, life.variables, lookups[-1]):
                 setting = f"{name}='{clipped(life.variables[name])}'"
                 yield Bypass(life.pid, life.command, setting)
@@ -112,10 +112,6 @@ def _causes(launch: Launch, variables: Mapping[str, str], major: int | None) -> 
 def _lookups(launch: Launch, major: int | None) -> Sequence[Lookup]:
     arch = launch.platform.arch
     return [lookup.of(major, arch)] if major else lookup.earlier_and_later(arch)
-
-
-def _major(life: Life) -> int | None:
-    return dotnet.major_of(life.runtime) if life.runtime else None
 
 
 def _layer(launch: Launch) -> str:

@@ -13,6 +13,7 @@ from corcheck.launch import files
 from corcheck.launch.crash_stack import Noted, Stacks
 from corcheck.model.ending import Ending, Place, Reaped, Sent
 from corcheck.model.evidence import Exit
+from corcheck.runtimes import dotnet
 from corcheck.system import process
 
 _REQUESTS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
@@ -57,6 +58,11 @@ class Life:
     @property
     def command(self) -> str | None:
         return shlex.join(self.words) or None
+
+    @property
+    def major(self) -> int | None:
+        """Of its runtime. This searches the runtime's file."""
+        return dotnet.major_of(self.runtime) if self.runtime else None
 
     @property
     def is_sdk(self) -> bool:

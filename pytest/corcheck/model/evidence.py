@@ -79,6 +79,7 @@ class Process:
     stuck: tuple[
         Call, ...
     ] = ()  # after the command's end, these did not return in the grace period
+    major: int | None = None  # of its runtime, if corcheck lent the command one
     is_sdk: bool = False  # it is the `dotnet` command itself, or one of its build tools
     is_build_server: bool = False
     sanitized: Sanitized | None = None  # if the subject was built with a sanitizer

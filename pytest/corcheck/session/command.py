@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corcheck.base.errors import Interrupted
-from corcheck.base.text import describe_ending, tell
+from corcheck.base.text import clipped, describe_ending, tell
 from corcheck.doctor import clsids
 from corcheck.judge import blame, command, fates, layered, merging, verdict
 from corcheck.judge.terms import Expectation, Terms
@@ -71,8 +71,13 @@ class UsersCommand:
         self._control = functools.cache(self._run_control)
         profiling = Profiling.DIRECT if session.options.no_layer else Profiling.LAYERED
         self.first = self._without_refused(self._on_terminal(profiling))
-        summaries = filter(None, (each.summary for each in self.first.processes))
-        lending.require_used(runtime, [each.runtime_major for each in summaries])
+        lending.require_used(runtime, [each.major for each in self.first.processes])
+        tell(
+            f"process {each.pid} ({clipped(each.command or '', 100)}) ran on .NET {each.major},"
+            f" not on {runtime}"
+            for each in self.first.processes
+            if runtime and each.major not in (None, runtime.major)
+        )
         if self.first.processes:  # or else a finding says it
             tell(f"{each} {command.NOT_ON_MUSL}" for each in self.first.outsiders)
         self._was_typed = bool(stdin and stdin.is_used_up)

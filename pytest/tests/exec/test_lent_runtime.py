@@ -2,6 +2,9 @@
 
 import json
 
+import re
+import shlex
+
 import whole_suite
 from corcheck.product import layout
 from corcheck.runtimes import lending, stand_in
@@ -18,9 +21,25 @@ def test_the_app_runs_on_the_version_that_was_asked_for(shell):
 
 def test_an_app_that_goes_to_another_version_does_not_pass(shell):
     command = ["--runtime", NEWEST, "--", "env", *runtime(DEFAULT).command(*APP)]
-    for ran in (shell.exec(*whole_suite.REFERENCE, *command), shell.record(*command)):
+    for ran in (
+        shell.exec(*whole_suite.REFERENCE, *command),
+        shell.exec(*whole_suite.REFERENCE, "--no-layer", *command),
+        shell.record(*command),
+    ):
         assert ran.status == 2, ran
         assert f"not on .NET {NEWEST}." in ran.err
+
+
+def test_only_the_process_on_another_version_is_named(shell):
+    script = f'dotnet "$@" && {shlex.quote(str(runtime(DEFAULT).host))} "$@"'
+    ran = shell.exec(
+        *whole_suite.REFERENCE, "--runtime", NEWEST, "--", "sh", "-c", script, "-", *APP
+    )
+    (stray,) = (each for each in ran.json["scenarios"] if each["runtime"] == int(DEFAULT))
+    assert ran.status == 0, ran
+    assert re.findall(r"process (\d+) .* ran on \.NET (\d+),", ran.err) == [
+        (str(stray["pid"]), DEFAULT)
+    ]
 
 
 def test_a_self_contained_app_gives_its_version_and_needs_no_framework(tmp_path):

@@ -214,8 +214,7 @@ class _Run:
         if results or self.ended.timed_out:
             found = self.terms.weighed(self.ending)
         else:
-            unloaded = finding("load.not-loaded", self._why_none_loaded())
-            found = self.terms.weighed(self.evidence.obstacles or [unloaded])
+            found = self.terms.weighed(self.evidence.obstacles or [self._none_loaded()])
         outcome = Outcome.FAILED if any(each.fails for each in found) else Outcome.NOT_EXERCISED
         own = self.terms.blank.but(outcome=outcome, findings=found)
         return [*results, self._about(Process(self.ended.pid), own)]
@@ -306,14 +305,19 @@ class _Run:
         signal = describe_exit(self.ended.child_crash or 0)
         return f"the command's status {self.ended.status} means {signal}"
 
+    def _none_loaded(self) -> Finding:
+        cause = self._why_none_loaded()
+        return finding("load.not-loaded", cause) if cause else endings.none_loaded(self.ended)
+
     def _why_none_loaded(self) -> str:
+        """Empty if that is not known."""
         for pid, refusal in self.evidence.refusals:
             if refusal in (0, NOT_YET_AVAILABLE):
                 return f"process {pid} ended before it could be attached to"
             return endings.refusal(refusal)
         if outsiders := self.evidence.outsiders:
             return f"{outsiders[0]} {NOT_ON_MUSL}"
-        return endings.NO_PROCESS_LOADED
+        return ""
 
 
 def _in_program(ending: Sequence[Finding], process: Process) -> list[Finding]:

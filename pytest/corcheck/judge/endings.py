@@ -10,19 +10,20 @@ from corcheck.model.evidence import (
     BACKGROUND_GC_TIMEOUT,
     NOT_YET_AVAILABLE,
     Evidence,
+    Exit,
     ScenarioEvidence,
 )
 from corcheck.model.finding import Finding, Related
 from corcheck.model.summary import Summary, describe_calls
 from corcheck.product.catalogue import finding, rules
 
-NO_PROCESS_LOADED = (
+_NO_PROCESS_LOADED = (
     "no process loaded the profiler. Likely causes: the command started no .NET runtime, or only"
     " a Native AOT, Mono or 32-bit one; it cleared its environment, or set CORECLR_ or DOTNET_"
     " profiler variables of its own; it handed the work to a server that was already running; or"
     " it ran as a user who cannot write the trace"
 )
-
+_NO_FRAMEWORK = 0x96  # the low byte of the host's FrameworkMissingFailure
 _CAUGHT = "a crash handler ended it, on"
 _FAILURES_SHOWN = 3
 _ERRORS_SHOWN = 5
@@ -163,6 +164,15 @@ def with_injected_call(found: Finding, ending: Ending) -> Finding:
 
 def checked_nothing(scenario: ScenarioEvidence) -> str:
     return f"{scenario.check.app} checked none of its own results"
+
+
+def none_loaded(ended: Exit) -> Finding:
+    """For a user's command."""
+    if ended.status != _NO_FRAMEWORK:
+        return finding("load.not-loaded", _NO_PROCESS_LOADED)
+    cause = f"no process loaded the profiler; status {ended.status} means a missing .NET framework"
+    fix = "Give --runtime the version that the app was built for, or install its framework."
+    return dataclasses.replace(finding("load.not-loaded", cause), special_fix=fix)
 
 
 def refusal(result: int) -> str:

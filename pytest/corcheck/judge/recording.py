@@ -4,7 +4,6 @@ from corcheck.judge import endings, reference
 from corcheck.model.evidence import Exit
 from corcheck.model.finding import Finding
 from corcheck.model.summary import Summary
-from corcheck.product import catalogue
 
 
 def findings(ended: Exit, summary: Summary | None, timeout: float | None) -> list[Finding]:
@@ -12,7 +11,7 @@ def findings(ended: Exit, summary: Summary | None, timeout: float | None) -> lis
     if ended.status is None and not ended.interrupt:
         return [endings.with_callbacks(endings.hang(timeout), summary)]
     if summary is None:
-        return [catalogue.finding("load.not-loaded", endings.NO_PROCESS_LOADED)]
+        return [endings.none_loaded(ended)]
     if summary.ready:
         return []
     if ended.status is not None and ended.status < 0 and not ended.interrupt:

@@ -1,9 +1,9 @@
 """With --runtime, a user's command runs on the runtime that corcheck puts on PATH."""
 
 import json
-
 import re
 import shlex
+import shutil
 
 import whole_suite
 from corcheck.product import layout
@@ -61,3 +61,15 @@ def test_an_installations_newest_resolver_is_lent(tmp_path, monkeypatch):
         (tmp_path / stand_in.RESOLVERS / version).mkdir(parents=True)
     program = stand_in.with_only([], tmp_path, "10.0.2", host.platform())
     assert [each.name for each in (program.parent / stand_in.RESOLVERS).iterdir()] == ["11.0.1"]
+
+
+def test_an_app_for_a_version_that_is_not_installed_is_told_so(shell):
+    shutil.copy(layout.RUNNER, shell.directory / "App.dll")
+    options = {"framework": {"name": "Microsoft.NETCore.App", "version": "99.0.0"}}
+    (shell.directory / "App.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    command = ["--", runtime(DEFAULT).host, "App.dll"]
+    ran = shell.exec(*whole_suite.REFERENCE, *command)
+    assert "fix: Give --runtime" in ran.err
+    for each in (ran, shell.record(*command)):
+        assert (each.status, each.rules) == (3, ["load.not-loaded"]), each
+        assert "missing .NET framework" in each.err

@@ -54,6 +54,7 @@ class Case:
 
 def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
     summary, found = case.process.summary, with_fit(case.found, case.process, evidence)
+    found = [_with_variable(each, evidence) for each in found]
     found = terms.weighed(sanitized.with_reports(found, case.process))
     outcome, reason = _verdict(case, found, evidence, injected=terms.blank.injection is not None)
     checked = [each.rule.id for each in found]
@@ -217,6 +218,15 @@ def with_fit(found: Sequence[Finding], process: Process, evidence: Evidence) -> 
     if not evidence.if_refused:
         return found
     return [*evidence.if_refused, *(each for each in found if each.rule.id not in _UNOPENED)]
+
+
+def _with_variable(finding: Finding, evidence: Evidence) -> Finding:
+    """The library may have refused another CLSID than the one that the user named."""
+    taken = next((each for each in evidence.obstacles if each.rule.id == "load.slot-taken"), None)
+    if not taken or finding.rule.id != "load.wrong-clsid":
+        return finding
+    message = f"{finding.message}; {taken.message}"
+    return dataclasses.replace(finding, message=message, special_fix=taken.fix)
 
 
 def _is_of_opening(finding: Finding) -> bool:

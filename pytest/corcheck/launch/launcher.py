@@ -79,6 +79,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
     if launch.has_subject and not all_loaded:
         room.require(directory)  # a layer with no room for its trace cannot say so
     own = _own_traces(directory) if is_fault or (is_layered and not all_loaded) else []
+    without = [life for life in lives if not any(p.loaded and p.pid == life.pid for p in processes)]
     if_refused, if_opened = unloaded.misfits(launch, variables, all_loaded=all_loaded)
     return Evidence(
         launch.profiling,
@@ -95,7 +96,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         outsiders=unloaded.outsiders(launch, traceless),
         attached=launch.attaches_subject,
         abort_on_finding=bool(launch.trial and launch.trial.abort_on_finding),
-        obstacles=() if all_loaded else unloaded.obstacles(launch, variables, traceless),
+        obstacles=() if all_loaded else unloaded.obstacles(launch, variables, without),
         bypasses=tuple(unloaded.bypasses(launch, traceless)),
         if_refused=if_refused,
         if_opened=if_opened,

@@ -129,6 +129,17 @@ def test_another_library_in_a_dotnet_name_is_no_pass_on_11(shell, unruly):
     assert PATH in ran.json["findings"][0]["message"]
 
 
+def test_another_clsid_in_a_dotnet_name_is_named(shell):
+    subject = [f"--profiler={tiny.build(shell.directory / 'libtiny.so')}", f"--clsid={CLSID}"]
+    setting = f"{ID}={OTHER_CLSID}"
+    for ran in (
+        shell.run(shell.check("Throws"), *subject, f"--env={setting}", "--runtime=11"),
+        shell.exec(*subject, "--", "env", setting, *shlex.split(app(11))),
+    ):
+        assert (ran.status, ran.rules) == (3, ["load.wrong-clsid"]), ran
+        assert f"{ID}='{OTHER_CLSID}'" in ran.json["findings"][0]["message"]
+
+
 def test_app_that_awaits_an_attach_starts_with_no_dotnet_names(shell):
     library, clsid = layout.REFERENCE.library, layout.REFERENCE.clsid
     named = [f"--profiler={library}", f"--clsid={clsid}", *options(dotnet_names(library, clsid))]

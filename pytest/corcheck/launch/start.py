@@ -44,7 +44,7 @@ def _plain(launch: Launch, directory: Path) -> Start:
     if isinstance(app, Assembly):
         words = app.runtime.command(app.path, *app.arguments)
         base = environment.for_scenario(os.environ) | app.runtime.variables
-        base["CORCHECK_LAYER_LOG"] = "1"
+        base |= {**app.runtime.globalization, "CORCHECK_LAYER_LOG": "1"}
     else:
         words, base = list(app.words), environment.for_users_app(host.initial_variables())
     if launch.profiling is Profiling.REFERENCE or (launch.trial and launch.trial.is_ours):

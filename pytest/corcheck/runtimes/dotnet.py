@@ -24,6 +24,10 @@ FRAMEWORKS = "shared/Microsoft.NETCore.App"
 WEB_FRAMEWORKS = "shared/Microsoft.AspNetCore.App"
 VERSION = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,5})(-[0-9A-Za-z.-]{1,60})?")
 
+_INVARIANT = {
+    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY": "0",
+}
 _STAMP = re.compile(rb"@\(#\)Version (\d{1,3})\.")
 _LISTED_RUNTIME = re.compile(r"^Microsoft\.NETCore\.App \S+ \[(.+)\]$", re.M)
 
@@ -73,6 +77,11 @@ class Runtime:
     def variables(self) -> dict[str, str]:
         """What an app needs in order to run in this cell."""
         return modes.settings(self.mode) | (qemu.VARIABLES if self.emulated else {})
+
+    @property
+    def globalization(self) -> dict[str, str]:
+        """For a user's app, which aborts with no ICU. The machine's is for its own platform."""
+        return {} if self.platform == host.platform() else dict(_INVARIANT)
 
     def __str__(self) -> str:
         mode = f" with {self.mode}" * (self.mode != modes.DEFAULT)

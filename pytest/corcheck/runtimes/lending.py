@@ -107,10 +107,8 @@ def variables(runtime: Runtime, words: Sequence[str], given: Mapping[str, str]) 
     root = str(program.parent)
     result = {**given, "PATH": os.pathsep.join([root, given.get("PATH", os.defpath)])}
     result.setdefault("DOTNET_ROLL_FORWARD", "LatestMajor")  # the root has no other version
+    result = runtime.globalization | result
     is_guest, app = musl.is_guest(runtime.platform), app_in(words)
-    if is_guest:  # no musl build of ICU is at hand, and without this the runtime aborts
-        result.setdefault("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
-        result.setdefault("DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY", "0")
     # An app's own executable needs these, and a .NET tool for glibc must not get them.
     if not is_guest or (app and elf.platform_of(app.file) == runtime.platform):
         result = {name: value for name, value in result.items() if "DOTNET_ROOT" not in name}

@@ -18,9 +18,14 @@ def kind_of_report(message: str) -> str:
     return " ".join(re.sub(r"'.*'|-?\b\d\w*", "", message.partition(": ")[0]).split())
 
 
+def expects_a_task(message: str) -> bool:
+    """Whether a runtime-async body was taken to return its task."""
+    return bool(_TASK_EXPECTED.search(message))
+
+
 def kind_of_defect(message: str) -> str:
     """A message about a method's body, without what differs from one method to the next."""
-    if _TASK_EXPECTED.search(message):  # one mistake, which shows in another way for each result
+    if expects_a_task(message):  # one mistake, which shows in another way for each result
         return "runtime-async body taken to return its task"
     plain = re.findall(r"(?<!\S)[a-z]+(?=[,;:]?(?!\S))", _OPCODE.sub("", message))
     return " ".join(word.removesuffix("s") for word in plain if word not in ("a", "an"))

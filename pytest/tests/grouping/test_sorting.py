@@ -60,6 +60,17 @@ def test_one_line_is_one_site_wherever_each_cells_build_was_made():
     assert len(rules([on_glibc], [call("musl/agent.so", "/src/other.c")])) == 2
 
 
+def test_trusting_the_declared_task_is_one_cause_under_each_rule():
+    def trusts(rule, method, result, line=1):
+        note = f"the method is runtime-async, so its body returns {result}, not a task"
+        return [body(rule, method, f"IL_0001: a defect; {note}", line=line)]
+
+    typed = trusts("il.stack-type", "A::B()", "int32")
+    assert len(rules(typed, trusts("il.stack-underflow", "C::D()", "nothing"))) == 1
+    assert len(rules(typed, trusts("il.stack-underflow", "C::D()", "nothing", line=2))) == 2
+    assert len(rules(typed, [body("il.stack-underflow", "C::D()")])) == 2
+
+
 def test_a_compilers_stub_is_not_the_site():
     stub = Frame("agent.so", 1, "Internal_CompilerGenerated__Module___<Calli>Static<Int32>")
     one, other = (found("id.dead", stack=(stub, at(line))) for line in (20, 30))

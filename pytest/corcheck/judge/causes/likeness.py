@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from pathlib import PurePath
 
 from corcheck.judge.causes.sightings import Sighting
-from corcheck.model.finding import Finding, kind_of_defect, without_numbers
+from corcheck.model.finding import Finding, expects_a_task, kind_of_defect, without_numbers
 
 _IL_OFFSET = re.compile(r"\bIL_[0-9a-f]+\b")
 _OF_ONE_OWNER = ("mem", "com")  # one early free or Release may hurt several libraries
@@ -72,6 +72,8 @@ def bonds_of(sighting: Sighting) -> Iterator[Hashable]:
     result, finding = sighting
     if shared := SAME_CAUSE[finding.rule.same_cause](finding):
         yield finding.rule.same_cause, shared, finding.library
+    if finding.place and expects_a_task(finding.message):  # the rule depends on the result's type
+        yield kind_of_defect(finding.message), site_of(finding), finding.library
     if finding.clues.culprit:
         # A loader gives one ID or thread to all its libraries, and each must mend its own use.
         is_shared = finding.rule.family in _OF_ONE_OWNER

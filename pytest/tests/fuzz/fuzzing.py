@@ -20,11 +20,11 @@ def runner_for(fault=None, *settings, major=10):
 
 
 def learnt_program(seed, directory, major=10):
-    """For a runtime that has runtime-async methods, only those are learnt."""
+    """The samples, and what was learnt of them; only the runtime-async ones, if there are any."""
     plan = generator.program(seed, directory, major)
     samples = [each for each in plan.samples if each.needs_async] or plan.samples
     with runner_for(major=major) as runner:
-        return plan, runner.learn(samples, trial.LEAST_INPUTS)
+        return samples, runner.learn(samples, trial.LEAST_INPUTS)
 
 
 def fuzz(shell, *words):

@@ -24,9 +24,9 @@ def test_there_are_ten():
 
 @pytest.mark.parametrize("major", [10, 11])
 def test_nearly_every_branch_goes_each_way(program, major):
-    _, learnt = program(1, major)
+    samples, learnt = program(1, major)
     assert learnt.refused <= 2  # the JIT crashes on about one method in 2,000
-    assert sum(learnt.ways_taken.values()) >= 0.98 * sum(each.ways for each in learnt.samples)
+    assert sum(learnt.ways_taken.values()) >= 0.98 * sum(each.ways for each in samples)
 
 
 @pytest.mark.parametrize("fault", SUBTLE)

@@ -154,13 +154,18 @@ void cc_wrap_queue_stop(void)
         cc_own_thread_join(thread, LONGEST_JOIN_SECONDS);
 }
 
+static bool makes_requests(void)
+{
+    return state == RUNNING && !queue.failed;
+}
+
 bool cc_wrap_queue_flush(void)
 {
     cc_lock_take(&monitor.lock);
     size_t awaited = queued_so_far();
     while (state == RUNNING && ended < awaited)
         cc_monitor_wait(&monitor);
-    bool flushed = state == RUNNING && !queue.failed;
+    bool flushed = makes_requests();
     cc_lock_drop(&monitor.lock);
     return flushed;
 }
@@ -169,7 +174,7 @@ int32_t cc_wrap_queue_want(const char *patterns, bool wanted)
 {
     int32_t changed = 0;
     cc_lock_take(&monitor.lock);
-    for (cc_wrap_target *each = every_target; each; each = each->next) {
+    for (cc_wrap_target *each = every_target; each && makes_requests(); each = each->next) {
         if (!each->skipped && each->wanted != wanted && cc_patterns_match(patterns, each->name)) {
             each->wanted = wanted;
             enqueue(each);

@@ -29,5 +29,6 @@ void cc_wrap_queue_stop(void);
 
 /* Waits until all that was queued has been requested. False if the thread is not running. */
 bool cc_wrap_queue_flush(void);
-/* Queues a revert, or a ReJIT again, for the targets that match, and returns how many change. */
+/* Queues a revert, or a ReJIT again, for the targets that match, and returns how many change:
+ * none, if the thread is not running. */
 int32_t cc_wrap_queue_want(const char *patterns, bool wanted);

@@ -78,7 +78,8 @@ def printed(shell, example, app, on=runtime):
     }
     ran = shell.finish(shell.start(on().command(layout.RUNNER, app), variables))
     assert ran.status == 0, ran
-    return [line for line in ran.err.splitlines() if "Corcheck." not in line]
+    # The runner's own methods; its closures are printed without their enclosing type.
+    return [line for line in ran.err.splitlines() if "Corcheck." not in line and "<>c" not in line]
 
 
 @pytest.mark.parametrize("example", LIBRARIES)

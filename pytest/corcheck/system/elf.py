@@ -120,6 +120,14 @@ def dynamic_symbols(path: Path) -> tuple[set[str], set[str]]:
         return imports, {each.name for each in symbols if each["st_shndx"] != "SHN_UNDEF"}
 
 
+def sizeless_exports(path: Path) -> set[str]:
+    """Those whose end is unknown, as is common in assembly."""
+    with contextlib.suppress(Damaged), _opened(path, sections=True) as file:
+        if table := file.get_section_by_name(".dynsym"):
+            return {each.name for each in table.iter_symbols() if not each["st_size"]}
+    return set()
+
+
 def initial_exec_storage(path: Path) -> set[str]:
     """The imported thread-local variables that x64 code reaches so, and "" for any of its own."""
     with _opened(path, sections=False) as file:

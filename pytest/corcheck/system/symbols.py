@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from corcheck.model.finding import Frame
-from corcheck.system import elf, llvm
+from corcheck.system import elf, llvm, musl
 
 _TIME_LIMIT = 60  # seconds for one library
 _LOCATION = re.compile(r"(.+):([1-9]\d*)(?: \(discriminator \d+\))?")
@@ -34,11 +34,20 @@ def resolve(places: Iterable[Frame]) -> dict[Frame, tuple[Frame, ...]]:
         answers = _ask_tool(library, sorted({place.offset for place in batch}))
         for place in batch:
             plain = Frame(library, place.offset, place.symbol and _demangled(place.symbol))
-            _known[place] = tuple(
-                frame if frame.symbol else dataclasses.replace(frame, build=_digest(library))
-                for frame in answers.get(place.offset) or [plain]
-            )
+            _known[place] = tuple(map(_named_or_digested, answers.get(place.offset) or [plain]))
     return {place: _known[place] for place in wanted}
+
+
+def _named_or_digested(frame: Frame) -> Frame:
+    if frame.symbol and (frame.file or frame.symbol not in _misleading_names(frame.library)):
+        return frame
+    return dataclasses.replace(frame, symbol=None, build=_digest(frame.library))
+
+
+@functools.cache
+def _misleading_names(library: str) -> set[str]:
+    """musl's hidden code follows exports that have no size: its waits would be called memset."""
+    return elf.sizeless_exports(Path(library)) if musl.is_c_library(library) else set()
 
 
 @functools.cache

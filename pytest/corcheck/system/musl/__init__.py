@@ -1,5 +1,6 @@
 """musl's dynamic loader, which is its C library too."""
 
+import os
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
@@ -17,6 +18,10 @@ _GLIBCS_VALUES = ("x86_64", "haswell", "xeon_phi")  # all that it has for the to
 def is_guest(platform: Platform) -> bool:
     """Whether it is musl on a glibc machine."""
     return platform.os == MUSL and host.platform().os != MUSL
+
+
+def is_c_library(path: str) -> bool:
+    return os.path.realpath(path) == os.path.realpath(LOADER)
 
 
 def cxx_libraries() -> list[Path]:

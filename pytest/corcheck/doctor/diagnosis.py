@@ -14,6 +14,7 @@ from corcheck.base.errors import Status
 from corcheck.doctor import activity, library_file, linking
 from corcheck.doctor.activity import Activity
 from corcheck.doctor.probe import Probe, Run
+from corcheck.model import opening
 from corcheck.model.cell import MUSL
 from corcheck.model.subject import Subject
 from corcheck.runtimes.lookup import CLSID
@@ -23,8 +24,7 @@ from corcheck.subjects.cause import Cause
 from corcheck.system import linker
 
 _NO_CLSID = "{00000000-0000-0000-0000-000000000000}"
-_OPENING_RULES = ("load.wrong-architecture", "load.missing-dependency", "load.unresolved-symbol")
-_LINKING_RULES = (*_OPENING_RULES, "load.no-entry-point")
+_LINKING_RULES = (*opening.LOADER_RULES, "load.no-entry-point")
 
 
 @dataclass
@@ -103,13 +103,13 @@ def diagnose(given: Mapping[str, str], chosen: Subject | None, probe: Probe) -> 
 def _weigh(suspected: list[Cause], shown: list[Cause], run: Run) -> list[Cause]:
     """The run says what happened; the suspicions are fuller, and go on past the first problem."""
     failures = {cause.rule for cause in shown}
-    if failures.intersection(_OPENING_RULES) and not run.loaded:
+    if failures.intersection(opening.LOADER_RULES) and not run.loaded:
         confirmed = suspected
     else:
         confirmed = [cause for cause in suspected if cause.rule in failures]
     # The loader reports a musl build as whatever it first trips over.
     is_foreign = any(cause.rule == "load.wrong-architecture" for cause in confirmed)
-    covered = _OPENING_RULES if is_foreign else [cause.rule for cause in confirmed]
+    covered = opening.LOADER_RULES if is_foreign else [cause.rule for cause in confirmed]
     causes = [*confirmed, *(cause for cause in shown if cause.rule not in covered)]
     for cause in suspected:
         if cause.rule == "load.unresolved-symbol" and cause not in confirmed:
@@ -122,13 +122,11 @@ def _weigh_on_musl(
     fit: libc.Fit, suspected: list[Cause], shown: list[Cause], run: Run
 ) -> list[Cause]:
     """Some flaws stand even though its loader has opened the library."""
-    refusals = [*_OPENING_RULES, "load.not-loaded"]
-    if any(cause.rule == "load.initial-exec-tls" for cause in fit.if_refused):
-        refusals.append("load.initialize-crashed")  # musl may crash as it words that refusal
-    if run.loaded or not any(cause.rule in refusals for cause in shown):
+    symptoms = opening.symptoms([c.rule for c in fit.if_refused], [c.rule for c in shown])
+    if run.loaded or not symptoms:
         others = [cause for cause in suspected if cause not in fit.if_refused]
         return [*fit.if_opened, *_weigh(others, shown, run)]
-    return [*suspected, *(c for c in shown if not (fit.if_refused and c.rule in refusals))]
+    return [*suspected, *(c for c in shown if not (fit.if_refused and c.rule in symptoms))]
 
 
 def _note(cause: Cause) -> Cause:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from corcheck.base.text import clipped, counted
 from corcheck.judge import endings, hangs, sanitized
 from corcheck.judge.terms import Terms
+from corcheck.model import opening
 from corcheck.model.cell import MUSL
 from corcheck.model.evidence import Evidence, Exit, Process
 from corcheck.model.finding import Finding
@@ -24,14 +25,6 @@ _DEADLOCKED = "the deadlock really happened, so corcheck ended the app"
 _FAULT_MISSED = "the fault never fired here"
 _NEVER_STARTED = "the runtime never started the layer: there is no trace"
 _ONLY_ON_MUSL = ("load.glibc-build", "load.glibc-symbol", "load.initial-exec-tls")
-_UNOPENED = (
-    "load.wrong-architecture",
-    "load.missing-dependency",
-    "load.unresolved-symbol",
-    "load.not-loaded",
-)
-# musl may crash as it words this refusal, before any of the library's code has run.
-_FATAL_REFUSAL = "load.initial-exec-tls"
 _STUCK_NS = 500_000_000
 _DETACH_STUCK_NS = 2_000_000_000
 
@@ -211,13 +204,13 @@ def with_fit(found: Sequence[Finding], process: Process, evidence: Evidence) -> 
     if not (process.summary or process.loaded):
         return found
     own = process.summary.findings if process.summary else ()
-    if not process.loaded and any(each.rule.id == _FATAL_REFUSAL for each in evidence.if_refused):
-        return [*evidence.if_refused, *(each for each in found if not _is_of_opening(each))]
-    if process.loaded or not any(each.rule.id in _UNOPENED for each in own):
+    flaws = [each.rule.id for each in evidence.if_refused]
+    symptoms = opening.symptoms(flaws, [each.rule.id for each in own])
+    if process.loaded or not symptoms:
         return [*evidence.if_opened, *found]
     if not evidence.if_refused:
         return found
-    return [*evidence.if_refused, *(each for each in found if each.rule.id not in _UNOPENED)]
+    return [*evidence.if_refused, *(each for each in found if each.rule.id not in symptoms)]
 
 
 def _with_variable(finding: Finding, evidence: Evidence) -> Finding:
@@ -227,10 +220,6 @@ def _with_variable(finding: Finding, evidence: Evidence) -> Finding:
         return finding
     message = f"{finding.message}; {taken.message}"
     return dataclasses.replace(finding, message=message, special_fix=taken.fix)
-
-
-def _is_of_opening(finding: Finding) -> bool:
-    return finding.rule.id in (*_UNOPENED, "load.initialize-crashed")
 
 
 def unresolved_symbol(message: str, summary: Summary | None) -> Finding:

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import tiny
+from corcheck.model import opening
 from corcheck.model.cell import MUSL_X64
 from corcheck.product import layout
 from corcheck.subjects import libc
@@ -102,6 +103,20 @@ def test_only_initial_exec_storage_is_refused(shell, path):
     of_program = "extern " + STORAGE.format("initial-exec").replace("mine", "_ZSt11__once_call")
     use = "-DON_INITIALIZE=_ZSt11__once_call++"
     assert flaws(build_tiny(path.with_name("b.so"), use, before=of_program)) == {}
+
+
+@pytest.mark.parametrize(
+    ("flaw", "seen", "was_refused"),
+    [
+        ("load.initial-exec-tls", [], True),
+        ("load.initial-exec-tls", ["load.initialize-crashed"], True),
+        ("load.initial-exec-tls", ["load.wrong-clsid"], False),
+        ("load.glibc-symbol", ["load.not-loaded"], True),
+        ("load.glibc-symbol", ["load.initialize-crashed"], False),
+    ],
+)
+def test_a_flaw_explains_only_the_loaders_own_failures(flaw, seen, was_refused):
+    assert bool(opening.symptoms([flaw], seen)) == was_refused
 
 
 def test_dependencies_are_sought_as_musl_seeks_them(shell, path):

@@ -126,7 +126,7 @@ class _Run:
         if process.unreadable and not (ending or was_stopped):
             return self._about(process, self.terms.blank.but(reason=process.unreadable))
 
-        found = layered.findings_of(summary, self._as_exit(process))
+        found = layered.findings_of(process, self._as_exit(process))
         cut_short = not (process.running or was_stopped or (summary and summary.finished))
         died = self.ended.aborted if is_top else cut_short or own.aborted
         aborted = layered.may_have_aborted(self.evidence, found) and died

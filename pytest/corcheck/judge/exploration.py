@@ -56,7 +56,7 @@ def judge(evidence: Evidence, attempt: Attempt, terms: Terms) -> Result:
         runs = layered.one_run(evidence, Outcome.ERROR)
         return terms.blank.but(reason=process.unreadable, runs=runs)
 
-    found, rewrites = layered.findings_of(summary, evidence.ended), attempt.rewrites(summary)
+    found, rewrites = layered.findings_of(process, evidence.ended), attempt.rewrites(summary)
     aborted = layered.may_have_aborted(evidence, found) and evidence.ended.aborted
     if symbol := evidence.scenario.undefined_symbol:
         found.append(layered.unresolved_symbol(symbol, summary))

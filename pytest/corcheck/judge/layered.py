@@ -124,18 +124,23 @@ def with_checks(tally: Tally, checked: Sequence[str]) -> Tally:
     return dataclasses.replace(tally, checks={**dict.fromkeys(checked, 1), **tally.checks})
 
 
-def findings_of(summary: Summary | None, ended: Exit) -> list[Finding]:
+def findings_of(process: Process, ended: Exit) -> list[Finding]:
     """A process may end during any suspension or detach, so those count only if they lasted."""
+    summary, own = process.summary, process.ending
     if summary is None:
         return []
     stopped = ended.status is None or ended.interrupt is not None
+    # A crash dump may take seconds, in which nothing else can finish.
+    crashed = own.at_ns and (own.status or 0) < 0 and not own.stopped_by
+    end_ns = own.at_ns if crashed else ended.at_ns
+    callbacks = [call for call in summary.in_progress if call.activity.kind != "api"]
     found = []
     for each in summary.findings:
-        age_ns = ended.at_ns - each.since_ns
+        age_ns = end_ns - each.since_ns
         if each.rule.id == "life.detach-stuck":
-            # No callback begins after the request, so any that is running is older than it.
-            running = any(call.activity.kind != "api" for call in summary.in_progress)
-            if running and age_ns > (_STUCK_NS if stopped else _DETACH_STUCK_NS):
+            # ProfilerDetachSucceeded may begin long after the request.
+            held_ns = max((min(age_ns, end_ns - call.since_ns) for call in callbacks), default=0)
+            if held_ns > (_STUCK_NS if stopped else _DETACH_STUCK_NS):
                 found.append(endings.with_callbacks(each, summary))
         elif each.rule.id != "call.not-resumed" or (stopped and age_ns > _STUCK_NS):
             found.append(each)

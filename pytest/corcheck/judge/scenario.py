@@ -34,7 +34,7 @@ def under_layer(evidence: Evidence, scenario: ScenarioEvidence, terms: Terms) ->
     if obstacle:
         return terms.blank.but(reason=obstacle, runs=layered.one_run(evidence, Outcome.ERROR))
 
-    found = layered.findings_of(summary, evidence.ended)
+    found = layered.findings_of(process, evidence.ended)
     aborted = layered.may_have_aborted(evidence, found) and evidence.ended.aborted
     if scenario.undefined_symbol:
         found.append(layered.unresolved_symbol(scenario.undefined_symbol, summary))

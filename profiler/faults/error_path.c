@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "faults/fault.h"
+#include "log/modules.h"
 #include "os/thread.h"
 
 static HRESULT ignore_result(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)
@@ -32,6 +33,10 @@ static HRESULT use_unset_output(ICorProfilerCallback11 *self, FunctionID compile
     mdToken token;
     if (FAILED(status) || !cc_fault_strikes() ||
         FAILED(CC_CALL(cc_runtime, GetFunctionInfo, compiled, &class, &module, &token)) || !class)
+        return S_OK;
+    /* .NET 8 compiles parts of its core library so early that the call fails with no injection. */
+    const cc_module *owner = cc_module_of(module);
+    if (!owner || !owner->app)
         return S_OK;
     uint32_t type_arguments = 0;
     CC_CALL(cc_runtime, GetFunctionInfo2, compiled, 0, NULL, NULL, NULL, 0, &type_arguments, NULL);

@@ -1,6 +1,4 @@
 /* Legal ways to make the app slow. */
-#include <stdlib.h>
-
 #include "api/gc_callbacks.h"
 #include "faults/fault.h"
 #include "os/thread.h"
@@ -17,9 +15,7 @@ enum {
 
 static void *upload_report(void *unused)
 {
-    const char *slowdown = getenv("CORCHECK_SLOWDOWN");
-    cc_sleep_milliseconds(UPLOAD_MILLISECONDS *
-                          (slowdown ? (unsigned)strtoul(slowdown, NULL, 10) : 1));
+    cc_sleep_milliseconds(UPLOAD_MILLISECONDS * cc_fault_slowdown());
     return unused;
 }
 

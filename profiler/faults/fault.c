@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 #include "base/buffer.h"
 #include "faults/forgery.h"
@@ -46,6 +47,12 @@ bool cc_fault_strikes(void)
         return false;
     cc_fault_fires();
     return true;
+}
+
+unsigned cc_fault_slowdown(void)
+{
+    const char *factor = getenv("CORCHECK_SLOWDOWN");
+    return factor ? (unsigned)strtoul(factor, NULL, 10) : 1;
 }
 
 HRESULT cc_reference_shutdown(ICorProfilerCallback11 *self)

@@ -51,6 +51,9 @@ HRESULT cc_faulty_class_object(const GUID *clsid, const GUID *iid, void **object
 /* Logs, the first time, that the fault has struck. A run in which it never does tests nothing. */
 void cc_fault_fires(void);
 
+/* How many times slower than a real machine this one is, as under QEMU. */
+unsigned cc_fault_slowdown(void);
+
 /* For `install`: has the reference register hooks of one kind, with a mask that fits. */
 void cc_use_direct_hooks(void);
 void cc_use_hooks_with_info(void);

@@ -32,11 +32,18 @@ static void join_worker(void)
         pthread_join(worker, NULL);
 }
 
-static void *sample_after_sleep(void *unused)
+static void wait_at_most(unsigned milliseconds, const atomic_bool *awaited)
+{
+    uint64_t end = cc_nanoseconds() + milliseconds * UINT64_C(1000000);
+    while (!*awaited && cc_nanoseconds() < end)
+        cc_sleep_milliseconds(1);
+}
+
+static void *sample_after_wait(void *unused)
 {
     static atomic_uint samples;
     atomic_uint *volatile round = NULL; /* begins with a suspension */
-    cc_sleep_milliseconds(SURELY_ENOUGH_MILLISECONDS);
+    wait_at_most(SURELY_ENOUGH_MILLISECONDS * cc_fault_slowdown(), &may_end);
     for (;; cc_sleep_milliseconds(1)) {
         HRESULT result = cc_runtime->vtbl->SuspendRuntime(cc_runtime);
         round = SUCCEEDED(result) ? &samples : NULL;
@@ -50,7 +57,7 @@ static void *sample_after_sleep(void *unused)
 
 static HRESULT start_sampler(void)
 {
-    start_worker(sample_after_sleep);
+    start_worker(sample_after_wait);
     return S_OK;
 }
 
@@ -86,9 +93,7 @@ static HRESULT hand_to_worker(ICorProfilerCallback11 *self, ObjectID thrown)
     if (atomic_exchange(&has_begun, true))
         return S_OK;
     start_worker(count_by_runtime);
-    uint64_t end = cc_nanoseconds() + SURELY_ENOUGH_MILLISECONDS * UINT64_C(1000000);
-    while (!is_done && cc_nanoseconds() < end)
-        cc_sleep_milliseconds(1);
+    wait_at_most(SURELY_ENOUGH_MILLISECONDS, &is_done);
     return S_OK;
 }
 

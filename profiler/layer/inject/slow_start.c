@@ -2,6 +2,7 @@
  *
  * Nothing is made up: the starting thread is held, and the runtime itself refuses the call. A
  * subject whose thread waits for a sign of the start is never struck, and the hold times out. */
+#include "layer/core/settings.h"
 #include "layer/core/thread.h"
 #include "layer/inject/causes/table.h"
 #include "layer/inject/injector.h"
@@ -43,7 +44,7 @@ static cc_activity holding_callback(void)
 static void hold_start(void)
 {
     if (cc_advance(&now, STARTING, HOLDING))
-        cc_hold_while(&now, HOLDING, START_MILLISECONDS);
+        cc_hold_while(&now, HOLDING, START_MILLISECONDS * cc_layer_settings.slowdown);
     if (atomic_exchange(&now, OVER) == STRUCK)
         cc_hold_for(LINGER_MICROSECONDS);
 }
@@ -65,6 +66,7 @@ static bool start(void)
     cc_activity method;
     if (cc_plan_activity("method", true, &method))
         chosen = cc_find_failure("slow-start", method, NULL);
+    cc_scale_hold_allowance(cc_layer_settings.slowdown);
     return chosen;
 }
 

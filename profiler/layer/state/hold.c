@@ -19,6 +19,11 @@ bool cc_was_held_since(uint64_t start)
     return last_held > start;
 }
 
+void cc_scale_hold_allowance(unsigned slowdown)
+{
+    nanoseconds_left = CC_HOLD_ALLOWANCE_SECONDS * INT64_C(1000000000) * slowdown;
+}
+
 bool cc_may_hold(void)
 {
     return nanoseconds_left > 0;

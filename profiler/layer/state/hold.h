@@ -9,9 +9,11 @@
 
 #include "layer/core/call.h"
 
-/* The harness adds the same number of seconds to a run's time limit. */
+/* The harness adds these seconds, times the machine's slowdown, to a run's time limit. */
 #define CC_HOLD_ALLOWANCE_SECONDS 3
 
+/* For an injector whose holds must outlast what QEMU slows down. Call it before any hold. */
+void cc_scale_hold_allowance(unsigned slowdown);
 bool cc_may_hold(void);
 void cc_hold_for(unsigned microseconds);
 /* Says whether the word changed in time. */

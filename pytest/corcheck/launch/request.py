@@ -64,6 +64,12 @@ class Launch:
         return self.platform.arch != host.arch()
 
     @property
+    def held_seconds(self) -> float:
+        """The most that its plan holds the app up."""
+        slowdown = self.app.runtime.slowdown if self.app.runtime else 1
+        return self.plan.held_seconds * slowdown if self.plan else 0.0
+
+    @property
     def stop(self) -> Stop:
         return self.app.stop if isinstance(self.app, Command) else Stop()
 

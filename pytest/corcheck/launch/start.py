@@ -69,7 +69,7 @@ def time_limit(launch: Launch) -> float | None:
     if not isinstance(launch.app, Command):
         usual = (usual or DEFAULT_TIMEOUT) * launch.app.runtime.slowdown
     limit = launch.timeout or usual
-    return limit and limit + (launch.plan.held_seconds if launch.plan else 0.0)
+    return limit and limit + launch.held_seconds
 
 
 def with_profiler(launch: Launch, base: dict[str, str], directory: Path) -> dict[str, str]:

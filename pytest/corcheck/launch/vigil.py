@@ -49,7 +49,7 @@ def of(launch: Launch, limit: float | None, directory: Path, traces: Census) -> 
             return [directory / files.LAYER_TRACE]
         return [each.file for each in traces.members() if procfs.is_running(each.pid)]
 
-    return Vigil(launch.plan, limit, of_processes)
+    return Vigil(replace(launch.plan, held_seconds=launch.held_seconds), limit, of_processes)
 
 
 class Vigil:

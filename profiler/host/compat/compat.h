@@ -3,6 +3,7 @@
 #pragma once
 
 #include <locale.h>
+#include <pthread.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <time.h>
@@ -16,6 +17,9 @@ size_t __strftime_l(char *out, size_t room, const char *format, const struct tm 
                     locale_t locale);
 uint32_t arc4random(void);
 extern char __libc_single_threaded;
+
+/* libgcc_s takes its locks only if this exists, and would otherwise unwind through freed tables. */
+int __pthread_key_create(pthread_key_t *key, void (*destroy)(void *));
 
 /* libgcc_s defines these two for old programs, under versions that musl's loader passes over. */
 extern unsigned __cpu_model[4];

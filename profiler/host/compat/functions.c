@@ -11,6 +11,11 @@ int __cpu_indicator_init(void)
     return 0;
 }
 
+int __pthread_key_create(pthread_key_t *key, void (*destroy)(void *))
+{
+    return pthread_key_create(key, destroy);
+}
+
 size_t __strftime_l(char *out, size_t room, const char *format, const struct tm *time,
                     locale_t locale)
 {

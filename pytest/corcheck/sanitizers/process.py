@@ -25,6 +25,8 @@ _STATUS_AT_DEATH = 1
 _FAILURE = re.compile(r"FATAL|CHECK failed|ERROR|failed to|ABORTING|incompatible")
 _ASAN_ENDS = "==ABORTING"
 _ENDING = re.compile(rf"FATAL: |CHECK failed|{_ASAN_ENDS}")
+# Under QEMU, ASan covers 39 bits of address space. The GC's usual 256 GB would use up the rest.
+_EMULATED_HEAP = {"DOTNET_GCRegionRange": f"{32 << 30:#x}"}
 _ADDRESS_SPACE = (
     "If the sanitizer could not map its memory, lift any `ulimit -v`, and run"
     " `sysctl vm.mmap_rnd_bits=28` or let the container call personality()."
@@ -52,7 +54,8 @@ def variables(
     if platform.arch != host.arch():  # an emulated program cannot start itself again
         result |= {name: f"{given.get(name, '')}:{value}" for name, value in added.items()}
         result |= qemu.for_guest({linker.PRELOAD: ":".join(paths)})
-        return result | {f"{_OURS}APPLIED": "0"}
+        heap = _EMULATED_HEAP if ADDRESS in subject.kinds else {}
+        return heap | result | {f"{_OURS}APPLIED": "0"}
 
     result[f"{_OURS}{linker.PRELOAD}"] = ":".join(paths)
     # A runtime that the user preloads would otherwise be in every program, without our options.

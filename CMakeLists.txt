@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(corcheck VERSION 0.1.0 LANGUAGES C ASM)
-include(cmake/libc.cmake)
+include(cmake/system.cmake)
 
 option(CORCHECK_TESTS "Build the cmocka tests" OFF)
 # A user's compiler may have warnings that ours lacks.
@@ -39,16 +39,16 @@ if(CORCHECK_SANITIZE)
 endif()
 include_directories(profiler ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 
-# The files that match the patterns, less those for the other C library; profiler/os/libc.h says how they are named.
+# The files that match the patterns, less those for other systems: NAME_SYSTEM.c, and all in a folder SYSTEM.
 function(corcheck_sources variable command)
   file(${command} found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
-  list(FILTER found EXCLUDE REGEX "_${CORCHECK_OTHER_LIBC}\\.c$")
+  list(FILTER found EXCLUDE REGEX "(^|/|_)(${CORCHECK_FOREIGN})(/|\\.[a-zA-Z]+$)")
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
 # A static library cc_NAME made of the source files in DIRECTORY, less any entry point.
 function(corcheck_library name directory)
-  file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c ${directory}/*.cpp ${directory}/*.S)
+  corcheck_sources(sources GLOB ${directory}/*.c ${directory}/*.cpp ${directory}/*.S)
   list(FILTER sources EXCLUDE REGEX "/(library|main)\\.c$")
   add_library(cc_${name} STATIC ${sources})
   target_link_libraries(cc_${name} PUBLIC ${ARGN})

@@ -1,7 +1,7 @@
 # What a program links is in the global scope of every library that it loads, the profiler too. So
 # this links what `dotnet` links, in the same order, though it calls little of it. Without
 # libstdc++ there, a profiler that has its own static copy binds to a mixture of the two.
-add_executable(corcheck-host main.c ../os/loader.c ../os/program.c)
+add_executable(corcheck-host main.c ../os/linux/loader.c ../os/linux/program.c)
 target_compile_definitions(corcheck-host PRIVATE _GNU_SOURCE)
 if(CORCHECK_MUSL)
   set(linked stdc++) # which brings libgcc_s

@@ -4,7 +4,7 @@ add_library(corcheck_stopwatch MODULE stopwatch.c entry_point.c notes.c)
 add_library(corcheck_probe MODULE probe.c notes.c)
 foreach(name gc_watcher stopwatch probe)
   target_link_libraries(corcheck_${name} cc_subject cc_trace)
-  target_link_options(corcheck_${name} PRIVATE -Wl,-z,now -Wl,-z,defs)
+  target_link_options(corcheck_${name} PRIVATE ${CORCHECK_BIND_NOW})
 endforeach()
 # The runtime closes the probe at once, and it has a note to make at exit.
 target_link_options(corcheck_probe PRIVATE -Wl,-z,nodelete)

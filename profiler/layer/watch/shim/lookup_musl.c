@@ -1,7 +1,7 @@
 #include <dlfcn.h>
 
 #include "layer/watch/shim/lookup.h"
-#include "os/musl/image.h"
+#include "os/linux/musl/image.h"
 
 enum {
     LONGEST_NAME = 64

@@ -1,11 +1,11 @@
-#include "os/musl/frames.h"
+#include "os/linux/musl/frames.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include "os/musl/image.h"
-#include "os/musl/instruction.h"
+#include "os/linux/musl/image.h"
+#include "os/linux/musl/instruction.h"
 
 /* What is noted of a place in the code. */
 enum {

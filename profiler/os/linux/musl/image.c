@@ -1,4 +1,4 @@
-#include "os/musl/image.h"
+#include "os/linux/musl/image.h"
 
 /* What the loader tells debuggers. */
 extern const volatile struct r_debug *const loader_state __asm__("_dl_debug_addr");

@@ -1,17 +1,33 @@
-# Which C library the compiler builds for. It enables C++, whose compiler may depend on the answer.
+# Which system and C library the compiler builds for. It enables C++, whose compiler may depend on the answer.
 #
-#   CORCHECK_LIBC           glibc or musl; CORCHECK_OTHER_LIBC is the one that it is not
+#   CORCHECK_FOREIGN        the names of the others, as a pattern for corcheck_sources
+#   CORCHECK_ASM            the folder of asm/ for its calling convention
+#   CORCHECK_BIND_NOW       the linker's options for a library that runs inside hooks
 #   CORCHECK_MUSL           the library is musl; C and assembly see CC_MUSL defined
 #   CORCHECK_MUSL_ON_GLIBC  the compiler is glibc's own behind musl-gcc, and so are its libgcc and libstdc++
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ stdio.h CORCHECK_GLIBC)
 
-if(CORCHECK_GLIBC)
-  set(CORCHECK_LIBC glibc)
-  set(CORCHECK_OTHER_LIBC musl)
+set(CORCHECK_ASM ${PROJECT_SOURCE_DIR}/asm/${CMAKE_SYSTEM_PROCESSOR})
+# Lazy binding would run the dynamic loader inside a hook.
+set(CORCHECK_BIND_NOW -Wl,-z,now -Wl,-z,defs)
+
+if(WIN32)
+  set(CORCHECK_FOREIGN "linux|glibc|musl")
+  set(CORCHECK_ASM ${PROJECT_SOURCE_DIR}/asm/windows_x64)
+  set(CORCHECK_BIND_NOW "")
+  set(CMAKE_SHARED_MODULE_PREFIX "")
+  set(CMAKE_SHARED_LIBRARY_PREFIX "")
+  # The first gives printf C's own formats. The second keeps bit-fields as the trace has them.
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-mno-ms-bitfields>)
+  include_directories(SYSTEM ${PROJECT_SOURCE_DIR}/profiler/os/windows/include)
+  # A DLL then needs only Windows' own, and exports only what it marks.
+  add_link_options(-static LINKER:--exclude-all-symbols,--no-insert-timestamp)
+elseif(CORCHECK_GLIBC)
+  set(CORCHECK_FOREIGN "musl|windows")
 else()
-  set(CORCHECK_LIBC musl)
-  set(CORCHECK_OTHER_LIBC glibc)
+  set(CORCHECK_FOREIGN "glibc|windows")
   if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     message(FATAL_ERROR "corcheck supports musl on x86_64 only, and this build is for ${CMAKE_SYSTEM_PROCESSOR}")
   endif()

@@ -1,4 +1,4 @@
-#include "os/musl/instruction.h"
+#include "os/linux/musl/instruction.h"
 
 #include <stdbool.h>
 

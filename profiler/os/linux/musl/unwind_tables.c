@@ -8,8 +8,8 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-#include "os/musl/frames.h"
-#include "os/musl/image.h"
+#include "os/linux/musl/frames.h"
+#include "os/linux/musl/image.h"
 
 enum {
     MOST_OBJECTS = 1024,

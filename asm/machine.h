@@ -1,7 +1,10 @@
-/* What portable code may know of the processor. Assembly includes it too. */
+/* What portable code may know of the processor and its calling convention.
+ * Assembly includes it too. */
 #pragma once
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(_WIN32)
+#include "asm/windows_x64/machine.h"
+#elif defined(__x86_64__)
 #include "asm/x86_64/machine.h"
 #elif defined(__aarch64__)
 #include "asm/aarch64/machine.h"

@@ -32,6 +32,11 @@ corcheck_library(log log cc_trace cc_il)
 corcheck_library(reference reference cc_log cc_asm)
 corcheck_library(faults faults cc_reference m)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  corcheck_sources(shared_asm GLOB ${PROJECT_SOURCE_DIR}/asm/x64_shared/*.[cS])
+  target_sources(cc_asm PRIVATE ${shared_asm})
+  target_include_directories(cc_asm PRIVATE ${CORCHECK_ASM}) # each convention's own function.inc
+endif()
 file(GLOB il_parts CONFIGURE_DEPENDS il/*/*.c)
 target_sources(cc_il PRIVATE ${il_parts})
 corcheck_sources(system_parts GLOB os/*/*.c os/linux/*/*.c os/linux/*/*.S)

@@ -14,6 +14,7 @@
 #define CC_FLOAT_CONTROL_NAME "FPCR"
 #define CC_STACK_POINTER_NAME "sp"
 #define CC_CALLERS_STACK_NAME "the stack above its stack pointer"
+#define CC_ERRNO_NAME "errno"
 
 /* The rules that not every processor has, and the hooks for which each is counted. */
 #define CC_FLOAT_CONTROL_RULE CC_RULE_hook_fpcr

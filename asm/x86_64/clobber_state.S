@@ -119,13 +119,5 @@ END_FUNCTION \name
 ENTER_THEN_CALL cc_enter_then_call, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
 ENTER_THEN_CALL cc_enter_then_call_without_last, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6
 
-        .bss
-.irp pointer, cc_after_enter, cc_after_leave
-        .globl  \pointer
-        .hidden \pointer
-        .type   \pointer, @object
-        .p2align 3
-\pointer:
-        .zero   8
-        .size   \pointer, 8
-.endr
+VARIABLE cc_after_enter, 8
+VARIABLE cc_after_leave, 8

@@ -1,5 +1,7 @@
 /* The directives that every function here needs. */
 
+#include "asm/x64_shared/upper_halves.inc"
+
         .section .note.GNU-stack, "", @progbits
 
 .macro FUNCTION name
@@ -17,12 +19,32 @@
         .size   \name, . - \name
 .endm
 
-/* vzeroupper, on a processor that has it. It changes the flags. */
-.macro CLEAR_UPPER_HALVES
-        cmpl    $16, cc_vector_bytes(%rip)
-        je      .Lno_avx\@
-        vzeroupper
-.Lno_avx\@:
+/* The stack pointer has moved down by `bytes`. */
+.macro STACK_GREW bytes
+        .cfi_adjust_cfa_offset \bytes
+.endm
+
+.macro CONSTANTS_SECTION
+        .section .rodata
+.endm
+
+.macro POINTERS_SECTION
+        .section .data.rel.ro, "aw"
+.endm
+
+.macro DATA_LABEL name
+        .globl  \name
+        .hidden \name
+        .type   \name, @object
+        .p2align 3
+\name:
+.endm
+
+.macro VARIABLE name, size
+        .bss
+DATA_LABEL \name
+        .zero   \size
+        .size   \name, \size
 .endm
 
 /* Leaves the distance from the thread pointer to a CC_THREAD_LOCAL variable in `register`, which
@@ -42,3 +64,9 @@
 .endm
         .set    RED_ZONE_SLOT, -8
 #endif
+
+/* Leaves the variable's address in r11. Here that cannot fail. */
+.macro THREAD_ADDRESS name, otherwise
+        THREAD_OFFSET \name, r11
+        add     %fs:0, %r11
+.endm

@@ -108,11 +108,4 @@ STUB cc_leave_stub, LEAVE_TARGET, rdi, "rax, rdx", "xmm0, xmm1"
  * for example. Most string functions of the C library clear the upper parts. */
 STUB cc_tailcall_stub, TAILCALL_TARGET, rdi, "rax, rdx"
 
-        .bss
-        .globl  cc_hook_targets
-        .hidden cc_hook_targets
-        .type   cc_hook_targets, @object
-        .p2align 3
-cc_hook_targets:
-        .zero   TARGET_TABLE_SIZE
-        .size   cc_hook_targets, TARGET_TABLE_SIZE
+VARIABLE cc_hook_targets, TARGET_TABLE_SIZE

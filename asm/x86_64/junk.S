@@ -1,23 +1,8 @@
-/* hooks.S has the calling convention. The junk is no canonical address, so it cannot be followed. */
+/* hooks.S has the calling convention. */
 
 #include "asm/machine.h"
 #include "function.inc"
-
-        .set    JUNK, 0xbad0bad0bad0bad0
-
-.macro WITH_JUNK hook, integers, vectors
-FUNCTION cc_junk_\hook
-        movabs  $JUNK, %r11
-.irp register, \integers
-        mov     %r11, %\register
-.endr
-.irp n, \vectors
-        movq    %r11, %xmm\n
-        punpcklqdq %xmm\n, %xmm\n
-.endr
-        jmp     cc_checked_\hook
-END_FUNCTION cc_junk_\hook
-.endm
+#include "asm/x64_shared/junk.inc"
 
 WITH_JUNK enter, "rax, r10", "8, 9, 10, 11, 12, 13, 14, 15"
 WITH_JUNK leave, "rcx, r8, r9, r10", "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15"

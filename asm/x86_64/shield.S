@@ -5,8 +5,7 @@
 #include "function.inc"
 
 .macro FIND_VECTORS
-        THREAD_OFFSET cc_shielded, r11
-        add     %fs:0, %r11
+        THREAD_ADDRESS cc_shielded
         add     $CC_SHIELDED_VECTORS, %r11
 .endm
 

@@ -46,7 +46,7 @@ static void compare(inspection *call, cc_rule rule, const char *what, uint64_t b
 
 static void compare_settings(inspection *call, cc_thread_settings before, cc_thread_settings after)
 {
-    compare(call, CC_RULE_hook_errno, "errno", (unsigned)before.error_number,
+    compare(call, CC_RULE_hook_errno, CC_ERRNO_NAME, (unsigned)before.error_number,
             (unsigned)after.error_number);
     compare(call, CC_FLOAT_CONTROL_RULE, CC_FLOAT_CONTROL_NAME,
             before.float_control & CC_FLOAT_CONTROL_BITS,

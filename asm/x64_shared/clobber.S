@@ -6,7 +6,7 @@
         .set    NOISE, 0x0badf00d0badf00d
         .set    STATUS_FLAGS, 0x8d5 /* OF, SF, ZF, AF, PF and CF */
 
-        .section .rodata
+        CONSTANTS_SECTION
         .p2align 4
 .Lnoise_below:
         .quad   NOISE, 0
@@ -33,10 +33,10 @@
 
 .macro CHANGE_FLAGS register
         pushf
-        .cfi_adjust_cfa_offset 8
+        STACK_GREW 8
         xorq    $STATUS_FLAGS, (%rsp)
         popf
-        .cfi_adjust_cfa_offset -8
+        STACK_GREW -8
 .endm
 
 /* Defines the hook, and adds it to the list that is being built. */
@@ -46,18 +46,15 @@ AFTER_STUB cc_\hook\()_clobbering_\symbol, \hook
         ret
 END_FUNCTION cc_\hook\()_clobbering_\symbol
 
-        .section .rodata
+        CONSTANTS_SECTION
 1:      .asciz  "\name"
-        .section .data.rel.ro, "aw"
+        POINTERS_SECTION
         .quad   1b, cc_\hook\()_clobbering_\symbol
 .endm
 
 .macro CLOBBERS hook
-        .section .data.rel.ro, "aw"
-        .globl  cc_\hook\()_clobbers
-        .hidden cc_\hook\()_clobbers
-        .p2align 3
-cc_\hook\()_clobbers:
+        POINTERS_SECTION
+DATA_LABEL cc_\hook\()_clobbers
 .irp register, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9, r10, r11, r12, r13, r14, r15
         CLOBBER \hook, CHANGE_INTEGER, \register, \register, \register
 .endr
@@ -85,11 +82,4 @@ JUMP_TO_NEXT enter, 0
 JUMP_TO_NEXT leave, 1
 JUMP_TO_NEXT tailcall, 2
 
-        .bss
-        .globl  cc_next_hooks
-        .hidden cc_next_hooks
-        .type   cc_next_hooks, @object
-        .p2align 3
-cc_next_hooks:
-        .zero   3 * 8
-        .size   cc_next_hooks, 3 * 8
+VARIABLE cc_next_hooks, 24

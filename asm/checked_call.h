@@ -40,8 +40,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <unwind.h>
 
+#include "os/exceptions.h"
 #include "os/thread.h"
 
 typedef struct cc_register_values {
@@ -92,9 +92,9 @@ typedef struct cc_checked_call_table {
     uintptr_t hooks[3];
     void (*prepare_thread)(void); /* fills in cc_checked_thread, and keeps errno */
     void (*inspect)(const cc_checked_frame *frame);
-    uint64_t inspect_all;               /* even a call that kept everything */
-    _Unwind_Personality_Fn personality; /* is told of an exception that leaves a hook */
-    uint64_t prepare_all;               /* prepare_thread comes before every call */
+    uint64_t inspect_all;              /* even a call that kept everything */
+    cc_exception_watcher *personality; /* is told of an exception that leaves a hook */
+    uint64_t prepare_all;              /* prepare_thread comes before every call */
 } cc_checked_call_table;
 
 /* Fill this in before any of the three is called. */

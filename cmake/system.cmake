@@ -1,5 +1,6 @@
 # Which system and C library the compiler builds for. It enables C++, whose compiler may depend on the answer.
 #
+#   CORCHECK_SYSTEM         linux or windows
 #   CORCHECK_FOREIGN        the names of the others, as a pattern for corcheck_sources
 #   CORCHECK_ASM            the folder of asm/ for its calling convention
 #   CORCHECK_BIND_NOW       the linker's options for a library that runs inside hooks
@@ -8,6 +9,7 @@
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ stdio.h CORCHECK_GLIBC)
 
+string(TOLOWER ${CMAKE_SYSTEM_NAME} CORCHECK_SYSTEM)
 set(CORCHECK_ASM ${PROJECT_SOURCE_DIR}/asm/${CMAKE_SYSTEM_PROCESSOR})
 # Lazy binding would run the dynamic loader inside a hook.
 set(CORCHECK_BIND_NOW -Wl,-z,now -Wl,-z,defs)

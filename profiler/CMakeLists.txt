@@ -20,14 +20,13 @@ add_custom_target(catalogue ALL DEPENDS ${PROJECT_BINARY_DIR}/catalogue.json)
 
 # Each library uses only those above it.
 find_package(Threads REQUIRED)
+include_directories(layer/watch/functions/${CORCHECK_SYSTEM})
 corcheck_library(base base)
 corcheck_library(os os cc_base Threads::Threads ${CMAKE_DL_LIBS})
 corcheck_library(stacks os/stacks cc_os)
 corcheck_library(asm ${CORCHECK_ASM})
 corcheck_library(il il cc_base)
 corcheck_library(trace trace cc_base cc_os)
-corcheck_library(spill trace/spill cc_base cc_os)
-corcheck_library(render trace/render cc_trace cc_spill)
 corcheck_library(log log cc_trace cc_il)
 corcheck_library(reference reference cc_log cc_asm)
 corcheck_library(faults faults cc_reference m)
@@ -50,6 +49,16 @@ corcheck_sources(inside_faults GLOB faults/inside/*.c faults/inside/*.cpp)
 target_sources(cc_faults PRIVATE ${inside_faults})
 set_property(SOURCE ${inside_faults} APPEND PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 set_property(SOURCE faults/inside/stacks.c APPEND PROPERTY COMPILE_OPTIONS -fstack-protector-strong)
+if(WIN32) # NOT PORTED YET
+  get_target_property(fault_sources cc_faults SOURCES)
+  list(FILTER fault_sources EXCLUDE REGEX "faults/(attach|cost|life|overtaken|race|signals|unsafe_call)\\.c$")
+  list(FILTER fault_sources EXCLUDE REGEX "faults/hook\\.c$")
+  list(FILTER fault_sources EXCLUDE REGEX "inside/(exit_race|metadata|sampler|signal_handlers)\\.c$|signal_static")
+  list(FILTER fault_sources EXCLUDE REGEX "inside/(leak|fd)\\.c$")
+  list(FILTER fault_sources EXCLUDE REGEX "inside/lock\\.c$")
+  list(FILTER fault_sources EXCLUDE REGEX "inside/stacks\\.c$")
+  set_target_properties(cc_faults PROPERTIES SOURCES "${fault_sources}")
+endif()
 # Recording is slow unless its loops are vectorised, in any type of build.
 set_property(SOURCE trace/pack.c APPEND PROPERTY COMPILE_OPTIONS -O3)
 target_sources(cc_trace PRIVATE ${generated}/trace/event_types.c)
@@ -59,7 +68,12 @@ add_dependencies(cc_trace api_table)
 
 # The layer has folders, and a new one needs no line here.
 corcheck_sources(layer_sources GLOB_RECURSE layer/*.c)
-list(FILTER layer_sources EXCLUDE REGEX "^layer/(library|allocation|(inherit|watch/shim)/[^/]*)\\.c$")
+list(FILTER layer_sources EXCLUDE REGEX "^layer/(library|allocation|opening_[a-z]+|(inherit|watch/shim)/[^/]*)\\.c$")
+if(WIN32) # NOT PORTED YET
+  list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/(fd|leak|mem)/|^layer/inject/shortage/|^layer/watch/stack_use")
+  list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/lock/([^h]|holder)|^layer/inject/after_unlock")
+  list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/(signal|loader)/|^layer/inject/shutdown")
+endif()
 add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
 target_link_libraries(cc_layer PUBLIC cc_log cc_asm cc_stacks)
 
@@ -75,20 +89,31 @@ foreach(profiler reference faults layer)
   target_link_options(corcheck_${profiler} PRIVATE ${CORCHECK_BIND_NOW})
 endforeach()
 
-add_subdirectory(faults/broken)
-add_subdirectory(hooks)
-if(NOT CORCHECK_MUSL) # gcc has no sanitizers there
-  add_subdirectory(faults/sanitized)
-  add_subdirectory(sanitizing)
-endif()
-
-# A subject's threads may still hold the layer's wrappers when the runtime unloads it.
-target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
+corcheck_sources(opening GLOB layer/opening_*.c)
+target_sources(corcheck_layer PRIVATE ${opening})
 
 # A sanitizer can watch only the blocks of its own malloc.
 if(NOT CORCHECK_SANITIZE)
   target_sources(corcheck_layer PRIVATE layer/allocation.c)
   target_link_options(corcheck_layer PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+endif()
+
+add_library(cc_subject OBJECT minimal/subject.c)
+add_dependencies(cc_subject api_table)
+
+if(WIN32) # NOT PORTED YET
+  return()
+endif()
+add_subdirectory(hooks)
+add_subdirectory(host)
+
+# A subject's threads may still hold the layer's wrappers when the runtime unloads it.
+target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
+
+add_subdirectory(faults/broken)
+if(NOT CORCHECK_MUSL) # gcc has no sanitizers there
+  add_subdirectory(faults/sanitized)
+  add_subdirectory(sanitizing)
 endif()
 
 corcheck_sources(inherit_sources GLOB layer/inherit/*.c)
@@ -138,13 +163,11 @@ target_link_libraries(il-survey cc_log)
 add_executable(il-scaling bench/il_scaling.c)
 target_link_libraries(il-scaling cc_il)
 
+corcheck_library(spill trace/spill cc_base cc_os)
+corcheck_library(render trace/render cc_trace cc_spill)
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
 
-add_library(cc_subject OBJECT minimal/subject.c)
-add_dependencies(cc_subject api_table)
-
-add_subdirectory(host)
 add_subdirectory(repro)
 add_subdirectory(tests/subjects)
 

@@ -7,6 +7,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* For the format attribute. MinGW's gcc takes plain printf to mean Microsoft's. */
+#ifdef __clang__
+#define CC_PRINTF printf
+#else
+#define CC_PRINTF gnu_printf
+#endif
+
 typedef struct cc_buffer {
     char *data;      /* null until the first append, then always followed by a zero byte */
     size_t size;     /* bytes in use */
@@ -24,7 +31,7 @@ void *cc_buffer_extend(cc_buffer *buffer, size_t size);
 void cc_buffer_append(cc_buffer *buffer, const void *bytes, size_t size);
 void cc_buffer_puts(cc_buffer *buffer, const char *text);
 void cc_buffer_printf(cc_buffer *buffer, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+    __attribute__((format(CC_PRINTF, 2, 3)));
 /* Drops everything after the first `size` bytes. */
 void cc_buffer_truncate(cc_buffer *buffer, size_t size);
 

@@ -52,6 +52,11 @@ bool cc_starts_with(const char *text, const char *prefix)
 
 const char *cc_file_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    bool is_windows = *path && (cc_starts_with(path + 1, ":\\") || cc_starts_with(path, "\\\\"));
+    const char *name = path;
+    for (const char *at = path; *at; at++) {
+        if (*at == '/' || (is_windows && *at == '\\'))
+            name = at + 1;
+    }
+    return name;
 }

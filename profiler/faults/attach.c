@@ -134,7 +134,7 @@ static HRESULT hand_sample_over(ICorProfilerCallback11 *self)
 static HRESULT detach_and_wait(ICorProfilerCallback11 *self, ThreadID thread, OSThreadID os_thread)
 {
     (void)self, (void)thread;
-    if (os_thread == cc_process_id() || atomic_exchange(&worker_id, 1) || !cc_fault_strikes())
+    if (os_thread == cc_main_thread_id() || atomic_exchange(&worker_id, 1) || !cc_fault_strikes())
         return S_OK;
     corcheck_detach();
     if (!cc_near_miss)

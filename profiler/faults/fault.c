@@ -9,6 +9,8 @@
 #include "faults/forgery.h"
 #include "log/events.h"
 #include "log/visit.h"
+#include "os/environment.h"
+#include "os/monitor.h"
 #include "reference/callbacks.h"
 #include "reference/com.h"
 #include "reference/settings.h"
@@ -51,7 +53,7 @@ bool cc_fault_strikes(void)
 
 unsigned cc_fault_slowdown(void)
 {
-    const char *factor = getenv("CORCHECK_SLOWDOWN");
+    const char *factor = cc_variable("CORCHECK_SLOWDOWN");
     return factor ? (unsigned)strtoul(factor, NULL, 10) : 1;
 }
 
@@ -83,10 +85,7 @@ void cc_use_hooks_with_info(void)
 
 void cc_on_own_thread(void *(*work)(void *), void *argument)
 {
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, work, argument) == 0)
-        pthread_join(thread, NULL);
-    else
+    if (!cc_call_on_new_thread(work, argument))
         cc_refuse("cannot start a thread");
 }
 

@@ -1,30 +1,22 @@
-/* The entry points of libcorcheck_layer.so. The runtime loads this, and this loads the subject. */
-#include <stdlib.h>
+/* The entry point of the layer's library. The runtime loads this, and this loads the subject. */
 
 #include "layer/core/attachment.h"
 #include "layer/core/callback.h"
 #include "layer/core/dispatch.h"
 #include "layer/core/part.h"
 #include "layer/core/profiler.h"
+#include "layer/opening.h"
 #include "log/process.h"
 #include "os/environment.h"
 #include "os/loader.h"
 #include "os/thread.h"
 #include "trace/writer.h"
 
-enum {
-    DLL_PROCESS_DETACH,
-    DLL_PROCESS_ATTACH
-};
-
-typedef BOOL dll_main(void *module, uint32_t reason, void *reserved);
 typedef HRESULT get_class_object(const GUID *clsid, const GUID *iid, void **object);
 
-CC_EXPORT dll_main DllMain;
 CC_EXPORT get_class_object DllGetClassObject;
 
 static void *subject;
-static dll_main *subject_main;
 static IClassFactory *subject_factory;
 
 static bool start_layer(void)
@@ -32,7 +24,7 @@ static bool start_layer(void)
     static bool started;
     if (started)
         return true;
-    const char *trace = getenv("CORCHECK_LAYER_TRACE");
+    const char *trace = cc_variable("CORCHECK_LAYER_TRACE");
     if ((trace && !cc_trace_open(trace)) || !cc_layer_settings_read() || !cc_dispatch_start())
         return false;
     if (cc_is_being_attached())
@@ -40,26 +32,32 @@ static bool start_layer(void)
     cc_threads_start();
     CC_TELL_PARTS(start, );
     /* Before the subject's constructors run: profilers find their other files by this. */
-    cc_redirect_profiler_path(getenv("CORCHECK_LAYER"), cc_layer_settings.subject);
+    cc_redirect_profiler_path(cc_variable("CORCHECK_LAYER"), cc_layer_settings.subject);
     started = true;
     return true;
 }
 
-static void load_subject(void)
+void *cc_open_subject(void)
 {
+    if (!start_layer())
+        return NULL;
     const char *problem;
     CC_TELL_PARTS(library_opening, );
     cc_step_begin(CC_STEP_OPEN);
     subject = cc_library_open(cc_layer_settings.subject, &problem);
     cc_step_end(CC_STEP_OPEN);
     CC_TELL_PARTS(library_opened, problem);
-    subject_main = subject ? (dll_main *)cc_library_function(subject, "DllMain") : NULL;
+    return subject;
 }
 
-static void unload_subject(void)
+void *cc_subject_handle(void)
+{
+    return subject;
+}
+
+void cc_close_subject(void)
 {
     CC_TELL_PARTS(library_closing, subject);
-    subject_main = NULL;
     cc_step_begin(CC_STEP_CLOSE);
     cc_library_close(subject);
     cc_step_end(CC_STEP_CLOSE);
@@ -67,27 +65,6 @@ static void unload_subject(void)
     bool still_mapped = cc_library_is_loaded(cc_layer_settings.subject);
     CC_TELL_PARTS(library_closed, still_mapped);
     cc_attachment_ended(still_mapped);
-}
-
-/* The runtime calls this on Linux too: at the load, for some threads, and at the unload. */
-BOOL DllMain(void *module, uint32_t reason, void *reserved)
-{
-    CC_WATCH_FOR_EXCEPTIONS();
-    if (reason == DLL_PROCESS_ATTACH && !subject && start_layer())
-        load_subject();
-    BOOL answer = true;
-    if (subject_main) {
-        cc_step_begin(CC_STEP_DLL_MAIN);
-        answer = subject_main(module, reason, reserved);
-        cc_step_end(CC_STEP_DLL_MAIN);
-    }
-    if (subject && reason == DLL_PROCESS_ATTACH)
-        CC_TELL_PARTS(dll_main_returned, answer);
-    bool refused = subject && reason == DLL_PROCESS_ATTACH && !answer;
-    /* At exit the runtime still holds the profiler, and other threads may be inside it. */
-    if (refused || (subject && reason == DLL_PROCESS_DETACH && !cc_profiler_in_use()))
-        unload_subject();
-    return answer;
 }
 
 static HRESULT factory_query_interface(IClassFactory *self, const GUID *iid, void **object)
@@ -138,6 +115,7 @@ HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object)
                                              factory_release, create_instance, lock_server};
     static IClassFactory factory = {&vtable};
     *object = NULL;
+    cc_before_class_object();
     if (!subject)
         return E_FAIL;
     if (cc_profiler_in_use()) /* the layer has room for one */

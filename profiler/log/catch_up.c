@@ -137,8 +137,8 @@ void cc_name_found_thread(ThreadID thread)
         return;
     cc_buffer name = {0};
     cc_buffer inherited = {0};
-    cc_append_thread_name(&inherited, cc_process_id());
-    if (os_thread == cc_process_id())
+    cc_append_thread_name(&inherited, cc_main_thread_id());
+    if (os_thread == cc_main_thread_id())
         cc_buffer_puts(&name, "main");
     else
         cc_append_thread_name(&name, os_thread);

@@ -1,18 +1,17 @@
 #include "log/process.h"
 
-#include <stdlib.h>
-
 #include "base/unicode.h"
 #include "log/events.h"
 #include "log/scope.h"
 #include "log/symbols.h"
 #include "log/visit.h"
+#include "os/environment.h"
 #include "os/thread.h"
 #include "trace/writer.h"
 
 bool cc_is_being_attached(void)
 {
-    return getenv("CORCHECK_ATTACH") && cc_thread_id() != cc_process_id();
+    return cc_variable("CORCHECK_ATTACH") && cc_thread_id() != cc_main_thread_id();
 }
 
 void cc_log_ready(COR_PRF_MONITOR mask)

@@ -1,7 +1,5 @@
 #include "os/clock.h"
 
-#include <time.h>
-
 #include "asm/machine.h"
 #include "os/thread.h"
 
@@ -47,11 +45,4 @@ cc_clock cc_clock_choose(void)
 uint64_t cc_clock_read(const cc_clock *clock)
 {
     return clock->is_counter ? cc_read_counter() : cc_nanoseconds();
-}
-
-uint64_t cc_coarse_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
 }

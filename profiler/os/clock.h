@@ -12,6 +12,3 @@ typedef struct cc_clock {
 /* Takes a few milliseconds, to measure the counter against the system's clock. */
 cc_clock cc_clock_choose(void);
 uint64_t cc_clock_read(const cc_clock *clock);
-
-/* The system's monotonic clock as of its last tick, a few milliseconds ago. Cheaper still. */
-uint64_t cc_coarse_nanoseconds(void);

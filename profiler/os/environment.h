@@ -1,7 +1,11 @@
-/* The variables that name a profiler's library, on any version of the runtime. */
+/* The process's environment variables. */
 #pragma once
 
-/* Null ends the list. */
+/* In UTF-8, or null if it is not set. The text lasts as long as the library that asks. */
+const char *cc_variable(const char *name);
+void cc_set_variable(const char *name, const char *value);
+
+/* Those that name a profiler's library, on any version of the runtime. Null ends the list. */
 extern const char *const cc_profiler_path_variables[];
 
 /* Changes to `to` each of them that names the file `from`. Does nothing if either is null. */

@@ -27,6 +27,9 @@ void cc_unmap(const void *start, size_t size);
 /* Unmaps every part of the file of which `start` is one. */
 void cc_unmap_file(const void *start);
 
+/* False if either is not there. */
+bool cc_is_same_file(const char *path, const char *other);
+
 /* Adds a line to a file, which it creates if need be. */
 void cc_file_append_line(const char *path, const char *line);
 

@@ -1,5 +1,5 @@
-/* On glibc a profiler that attaches again has been unloaded, and so has fresh variables. These give
- * our own profilers the same on musl. On glibc they do nothing. */
+/* A profiler that attaches again has usually been unloaded, and so has fresh variables. These give
+ * our own profilers the same on musl. Elsewhere they do nothing. */
 #pragma once
 
 #include "os/libc.h"

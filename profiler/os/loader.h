@@ -18,13 +18,14 @@ typedef enum cc_load_problem {
     CC_LOAD_NO_DEPENDENCY,
     CC_LOAD_NO_SYMBOL,
     CC_LOAD_UNSUPPORTED,
+    CC_LOAD_REFUSED, /* by its DllMain, which Windows calls as a part of the load */
 } cc_load_problem;
 
 /* Sorts out why `path` did not open, and corrects the loader's `words` where they mislead. */
 cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words);
 
 cc_function *cc_library_function(void *library, const char *name);
-void cc_library_close(void *library);
+bool cc_library_close(void *library);
 bool cc_library_is_loaded(const char *path);
 
 typedef struct cc_code_range {

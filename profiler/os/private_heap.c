@@ -4,7 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
+
+#include "os/file.h"
+#include "os/memory.h"
 
 enum {
     SMALLEST = 16,
@@ -23,7 +25,7 @@ typedef struct region {
     /* The low half is a link. The high half counts changes, so that a thread notices if the first
      * block was taken and came back while it looked. */
     _Atomic uint64_t free_list;
-    atomic_size_t used;
+    atomic_size_t used, committed;
 } region;
 
 /* Another is reserved only when one of the last one's regions is full. */
@@ -41,33 +43,35 @@ typedef struct large_header {
 static arena arenas[MOST_ARENAS];
 static atomic_bool is_space_limited;
 
-static void *map(size_t size)
-{
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
 static char *start_of(arena *of)
 {
     char *start = of->start;
     if (start || is_space_limited)
         return start;
-    char *pages = map(WHOLE);
+    char *pages = cc_pages_reserve(WHOLE);
     if (!pages) {
         is_space_limited = true;
         return NULL;
     }
-    /* A region's first block would otherwise cost a huge page. */
-    madvise(pages, WHOLE, MADV_NOHUGEPAGE);
     if (!atomic_compare_exchange_strong(&of->start, &start, pages))
-        munmap(pages, WHOLE);
+        cc_unmap(pages, WHOLE);
     return of->start;
 }
 
 static uint64_t changed(uint64_t list, uint32_t first)
 {
     return ((list >> 32) + 1) << 32 | first;
+}
+
+static bool commit(region *in, char *base, size_t end)
+{
+    size_t done = in->committed, wanted = (end + LARGEST - 1) / LARGEST * LARGEST;
+    if (end <= done)
+        return true;
+    if (!cc_pages_commit(base + done, wanted - done))
+        return false;
+    atomic_compare_exchange_strong(&in->committed, &done, wanted);
+    return true;
 }
 
 static void *take_from(region *from, char *base, size_t size)
@@ -79,7 +83,7 @@ static void *take_from(region *from, char *base, size_t size)
             return block;
     }
     size_t offset = atomic_fetch_add(&from->used, size);
-    return offset < REGION ? base + offset : NULL;
+    return offset < REGION && commit(from, base, offset + size) ? base + offset : NULL;
 }
 
 static uintptr_t mark_for(const large_header *header)
@@ -94,7 +98,7 @@ static void *take_large(size_t size)
     size_t room = LARGEST;
     while (room < size)
         room *= 2;
-    large_header *header = map(sizeof *header + room);
+    large_header *header = cc_pages_take(sizeof *header + room);
     if (!header)
         return NULL;
     *header = (large_header){mark_for(header), .size = room};
@@ -155,7 +159,7 @@ void cc_private_give_back(void *block)
 {
     arena *home = arena_of(block);
     if (!home) {
-        munmap((large_header *)block - 1, sizeof(large_header) + large_size(block));
+        cc_unmap((large_header *)block - 1, sizeof(large_header) + large_size(block));
         return;
     }
     size_t offset = (size_t)((char *)block - home->start);

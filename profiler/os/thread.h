@@ -1,23 +1,33 @@
 /* Threads and the process. */
 #pragma once
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 /* A thread's first access may be inside a hook or a signal handler, and must not allocate. With the
  * default model it would on glibc. musl allocates for every thread in dlopen, and refuses to load
- * a library that has the other model. */
-#ifdef CC_MUSL
+ * a library that has the other model. For Windows, see os/windows/thread_local.h. */
+#if defined(CC_MUSL) || defined(_WIN32)
 #define CC_THREAD_LOCAL _Thread_local
 #else
 #define CC_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #endif
-#define CC_EXPORT __attribute__((visibility("default")))
 
+#ifdef _WIN32
+#define CC_EXPORT __declspec(dllexport)
+typedef void *cc_lock; /* an SRWLOCK */
+#define CC_LOCK_INITIALIZER 0
+typedef void *cc_once; /* an INIT_ONCE */
+#define CC_ONCE_INITIALIZER 0
+#else
+#include <pthread.h>
+#define CC_EXPORT __attribute__((visibility("default")))
 typedef pthread_mutex_t cc_lock;
 #define CC_LOCK_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+typedef pthread_once_t cc_once;
+#define CC_ONCE_INITIALIZER PTHREAD_ONCE_INIT
+#endif
 
 typedef struct cc_signal_hold {
     unsigned depth;
@@ -55,8 +65,13 @@ bool cc_defer_signal(int number, void *details, void *context);
 void cc_lock_take(cc_lock *lock);
 void cc_lock_drop(cc_lock *lock);
 
+/* Only the first call does the work, and the others wait for that. */
+void cc_call_once(cc_once *once, void (*work)(void));
+
 uint32_t cc_process_id(void);
 uint32_t cc_thread_id(void);
+/* Of the thread that the process began with. */
+uint32_t cc_main_thread_id(void);
 /* The system's monotonic clock. */
 uint64_t cc_nanoseconds(void);
 /* The same clock, some milliseconds behind, and several times cheaper to read. */

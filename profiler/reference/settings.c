@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "log/events.h"
+#include "os/environment.h"
 
 cc_setting_values cc_settings;
 
@@ -45,10 +46,10 @@ static const char *look_up(const char *name)
             return given.data + at + length + 1;
     }
     if (!is_companion)
-        return getenv(name);
+        return cc_variable(name);
     char own[64];
     (void)snprintf(own, sizeof own, PREFIX "COMPANION_%s", name + strlen(PREFIX));
-    return getenv(own);
+    return cc_variable(own);
 }
 
 const char *cc_setting(const char *name)

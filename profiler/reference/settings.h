@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/api.h"
+#include "base/buffer.h"
 
 /* Patterns are as in base/pattern.h, and null when not set. */
 typedef struct cc_setting_values {
@@ -36,6 +37,6 @@ bool cc_settings_read(void);
 const char *cc_setting(const char *name);
 
 /* Logs why the profiler cannot start, and returns false. */
-bool cc_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+bool cc_refuse(const char *format, ...) __attribute__((format(CC_PRINTF, 1, 2)));
 /* Refuses unless `result`, which the runtime returned from `method`, is a success. */
 bool cc_require(HRESULT result, const char *method);

@@ -1,7 +1,6 @@
 #include "reference/values.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -134,7 +133,7 @@ static void log_object(cc_value_log *log, const uint8_t *reference)
 /* With the fewest digits that read back as the same number. */
 static void print_float(char *text, size_t room, double number, bool is_single)
 {
-    if (isnan(number)) {
+    if (__builtin_isnan(number)) {
         (void)snprintf(text, room, "nan");
         return;
     }

@@ -5,10 +5,10 @@
  *   monitor-gc-notimpl   COR_PRF_MONITOR_GC, and E_NOTIMPL from the callbacks it does not want
  *   monitor-gc-ok        COR_PRF_MONITOR_GC, and S_OK from all
  *   monitor-gc-skip      as monitor-gc-notimpl, with the flag that skips ObjectsAllocatedByClass */
-#include <stdlib.h>
 
 #include "api/gc_callbacks.h"
 #include "minimal/subject.h"
+#include "os/environment.h"
 #include "trace/writer.h"
 
 #define CALLBACKS(X)                                                                               \
@@ -39,7 +39,7 @@ static bool start_counting(void)
 {
 #define NAME(name) #name,
     static const char *const names[] = {CALLBACKS(NAME)};
-    const char *path = getenv("CORCHECK_TRACE");
+    const char *path = cc_variable("CORCHECK_TRACE");
     if (path && !cc_trace_open(path))
         return false;
     uint32_t first_symbol = cc_trace_new_symbols(CALLBACK_COUNT);
@@ -53,7 +53,7 @@ static bool start_counting(void)
 static HRESULT initialize(ICorProfilerCallback11 *self, IUnknown *runtime)
 {
     (void)self;
-    const char *variant = getenv("CORCHECK_GC_VARIANT");
+    const char *variant = cc_variable("CORCHECK_GC_VARIANT");
     if (!variant || !start_counting())
         return E_FAIL;
     answer_to_unwanted = strcmp(variant, "monitor-gc-ok") == 0 ? S_OK : E_NOTIMPL;

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
+#include "os/environment.h"
 #include "os/file.h"
 #include "os/thread.h"
 
@@ -13,7 +13,7 @@ static char path[4096];
 
 bool notes_open(void)
 {
-    const char *named = getenv("CORCHECK_NOTES");
+    const char *named = cc_variable("CORCHECK_NOTES");
     return named && (size_t)snprintf(path, sizeof path, "%s", named) < sizeof path;
 }
 

@@ -12,9 +12,11 @@
  *   start   the time, and whether the library CORCHECK_PROBED, if set, is in the process
  *   free    no main profiler is active
  *   exit    the time, and the most bytes that were ever resident */
+
 #include <stdlib.h>
 
 #include "minimal/subject.h"
+#include "os/environment.h"
 #include "os/loader.h"
 #include "os/program.h"
 #include "os/thread.h"
@@ -53,7 +55,7 @@ void subject_define(subject_definition *subject, const GUID *clsid)
     (void)clsid;
     subject->callbacks.LoadAsNotificationOnly = choose_role;
     subject->callbacks.Initialize = initialize;
-    const char *probed = getenv("CORCHECK_PROBED");
+    const char *probed = cc_variable("CORCHECK_PROBED");
     if (!has_started && notes_open() && atexit(note_exit) == 0)
         notes_add("start", cc_nanoseconds(), probed && cc_library_is_loaded(probed));
     has_started = true;

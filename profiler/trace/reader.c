@@ -16,7 +16,8 @@ typedef struct scan {
     uint64_t newest_sequence;
 } scan;
 
-__attribute__((format(printf, 2, 3))) static bool refuse(cc_trace *trace, const char *format, ...)
+__attribute__((format(CC_PRINTF, 2, 3))) static bool refuse(cc_trace *trace, const char *format,
+                                                            ...)
 {
     va_list arguments;
     va_start(arguments, format);

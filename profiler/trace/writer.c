@@ -188,7 +188,7 @@ void cc_trace_await_main_thread(void)
 uint32_t cc_trace_thread(void)
 {
     if (own_stream()->thread == 0) {
-        bool is_main = awaits_main_thread && cc_thread_id() == cc_process_id();
+        bool is_main = awaits_main_thread && cc_thread_id() == cc_main_thread_id();
         cc_thread_stream.thread = is_main ? CC_MAIN_THREAD : ++thread_count;
     }
     return cc_thread_stream.thread;

@@ -3,7 +3,7 @@ using System.Runtime.InteropServices;
 
 namespace Sampling;
 
-// Where the layer can stop a sampler; profiler/layer/inject/sampler/trap.h explains each.
+// Where the layer can stop a sampler; profiler/layer/inject/linux/sampler/trap.h explains each.
 internal enum Trap
 {
     Nothing,

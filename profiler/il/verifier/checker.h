@@ -58,7 +58,7 @@ typedef enum cc_il_verdict {
  * has no room for it. */
 cc_il_defect *cc_il_flag(const cc_il_checker *checker, cc_il_defect_kind kind,
                          cc_il_verdict verdict, const cc_il_step *step, const char *format, ...)
-    __attribute__((format(printf, 5, 6)));
+    __attribute__((format(CC_PRINTF, 5, 6)));
 
 /* Appends both, which are short, and cuts the message before them if it must. */
 void cc_il_extend_message(cc_il_defect *defect, const char *note, const char *ending);

@@ -53,20 +53,15 @@ void cc_callback_end(cc_call *callback)
     cc_inject(CC_CALLBACK_LEAVES, callback);
 }
 
-_Unwind_Reason_Code cc_exception_passes(int version, _Unwind_Action actions,
-                                        _Unwind_Exception_Class kind,
-                                        struct _Unwind_Exception *exception,
-                                        struct _Unwind_Context *frame)
+void cc_exception_passes(bool is_unwinding)
 {
-    (void)version, (void)kind, (void)exception, (void)frame;
     cc_thread *thread = cc_this_thread();
-    if (actions & _UA_SEARCH_PHASE) {
+    if (!is_unwinding) {
         CC_TELL_PARTS(exception_escaping, );
-        return _URC_CONTINUE_UNWIND;
+        return;
     }
     /* The runtime will catch it, so the calls down to this frame's will never return. */
     const cc_call *callback = cc_current_callback();
     while (callback && thread->innermost != callback->outer)
         cc_call_pop(thread->innermost);
-    return _URC_CONTINUE_UNWIND;
 }

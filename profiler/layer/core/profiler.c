@@ -1,7 +1,5 @@
 #include "layer/core/profiler.h"
 
-#include <stdlib.h>
-
 #include "base/unicode.h"
 #include "layer/core/part.h"
 #include "layer/core/settings.h"
@@ -81,7 +79,7 @@ uint32_t cc_layer_release(ICorProfilerCallback11 *self)
 static void show_subjects_path_to_managed_code(ICorProfilerInfo12 *info)
 {
     for (const char *const *name = cc_profiler_path_variables; *name; name++) {
-        const char *value = getenv(*name);
+        const char *value = cc_variable(*name);
         if (!value || strcmp(value, cc_layer_settings.subject) != 0)
             continue;
         cc_buffer wide_name = {0};

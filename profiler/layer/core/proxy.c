@@ -1,9 +1,8 @@
 #include "layer/core/proxy.h"
 
-#include <unwind.h>
-
 #include "layer/core/access.h"
 #include "layer/core/turn.h"
+#include "os/frames.h"
 #include "os/stacks/libraries.h"
 
 enum {
@@ -44,7 +43,7 @@ __attribute__((noinline)) uintptr_t cc_inner_caller(void)
 /* Whether the inner library called some other method of the proxy than the one now requested. */
 static bool is_for_another_method(const cc_call *request, cc_frame entered)
 {
-    uintptr_t function = (uintptr_t)_Unwind_FindEnclosingFunction((void *)address_of(entered));
+    uintptr_t function = cc_function_around(address_of(entered));
     bool is_a_method = false;
     for (cc_activity each = 0; function && each < CC_METHOD_COUNT; each++) {
         const cc_method *method = &cc_methods[each];

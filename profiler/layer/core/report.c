@@ -259,7 +259,7 @@ static void write_draft(void *argument)
     cc_buffer_free(&method.name);
 }
 
-__attribute__((format(printf, 4, 0), noinline)) static void
+__attribute__((format(CC_PRINTF, 4, 0), noinline)) static void
 write_finding(const cc_finding *finding, cc_finding_number number, concern about,
               const char *format, va_list arguments)
 {
@@ -277,7 +277,7 @@ write_finding(const cc_finding *finding, cc_finding_number number, concern about
     va_end(made.arguments);
 }
 
-__attribute__((format(printf, 2, 0))) static cc_finding_number
+__attribute__((format(CC_PRINTF, 2, 0))) static cc_finding_number
 record(cc_finding finding, const char *format, va_list arguments)
 {
     if (finding.call && finding.site == 0) {

@@ -40,11 +40,12 @@ typedef struct cc_finding {
 typedef uint32_t cc_finding_number;
 
 /* Call these inside cc_work_begin; or anywhere but under a lock, with `of_no_callback`. */
-void cc_report(cc_finding finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void cc_report(cc_finding finding, const char *format, ...)
+    __attribute__((format(CC_PRINTF, 2, 3)));
 /* Reports something that is wrong only if it lasts, such as a suspension that is never resumed. The
  * process may not live to report it later, so the finding stands until it is withdrawn. */
 cc_finding_number cc_report_for_now(cc_finding finding, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+    __attribute__((format(CC_PRINTF, 2, 3)));
 void cc_withdraw(cc_finding_number number);
 /* Says that a later success made up for so many of the finding's repeats. It is only a warning
  * while that holds for all of them. */
@@ -53,7 +54,7 @@ void cc_overcome(cc_finding_number number, uint64_t repeats);
 /* Reports, and keeps the call from the runtime, which would crash or corrupt memory. The subject
  * gets E_INVALIDARG. */
 void cc_refuse_call(cc_call *call, cc_finding finding, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    __attribute__((format(CC_PRINTF, 3, 4)));
 
 /* A `culprit` for a value. Two kinds of callback that misuse one value are taken for two bugs. */
 uint64_t cc_misused_here(uint64_t value);

@@ -4,18 +4,19 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "os/environment.h"
 
 cc_layer_setting_values cc_layer_settings;
 
 static bool is_set(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = cc_variable(name);
     return value && strcmp(value, "1") == 0;
 }
 
 static const char *kept(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = cc_variable(name);
     cc_buffer copy = {0};
     if (value)
         cc_buffer_puts(&copy, value);
@@ -24,7 +25,7 @@ static const char *kept(const char *name)
 
 static unsigned factor(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = cc_variable(name);
     unsigned long number = value ? strtoul(value, NULL, 10) : 0;
     return number >= 1 && number <= 1000 ? (unsigned)number : 1;
 }

@@ -10,6 +10,7 @@
 #include "layer/core/call.h"
 #include "os/clock.h"
 #include "os/schedule.h"
+#include "os/thread.h"
 
 typedef struct cc_stopwatch {
     bool running;
@@ -22,7 +23,7 @@ void cc_stopwatch_ticked(cc_stopwatch *watch, cc_call *callback, uint64_t tick);
 
 static inline void cc_stopwatch_set(cc_stopwatch *watch, cc_call *callback, bool running)
 {
-    uint64_t tick = cc_coarse_nanoseconds();
+    uint64_t tick = cc_rough_nanoseconds();
     if (tick != watch->tick)
         cc_stopwatch_ticked(watch, callback, tick);
     watch->running = running;

@@ -14,7 +14,7 @@
 #include "layer/inherit/notes.h"
 #include "layer/inherit/registers.h"
 #include "layer/inherit/stack.h"
-#include "os/libc.h"
+#include "os/linux/libc.h"
 
 enum {
     TICK_MICROSECONDS = 20000,

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "layer/inherit/notes.h"
-#include "os/libc.h"
+#include "os/linux/libc.h"
 #include "os/thread.h"
 
 typedef int mask_function(int how, const sigset_t *set, sigset_t *earlier);

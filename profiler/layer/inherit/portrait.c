@@ -11,7 +11,7 @@
 #include "layer/inherit/masks.h"
 #include "layer/inherit/notes.h"
 #include "layer/inherit/registers.h"
-#include "os/libc.h"
+#include "os/linux/libc.h"
 #include "os/thread.h"
 
 enum {

@@ -1,6 +1,5 @@
 /* What a callback's pointers point to lasts only until it returns. The subject gets copies, each on
  * pages of its own that are never used again, and that trap once the callback has returned. */
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "layer/core/inner.h"
@@ -148,11 +147,11 @@ static void lend_copy(cc_call *callback, int index, size_t size)
 
 static void lend_copies(cc_call *callback)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static cc_once once = CC_ONCE_INITIALIZER;
     static atomic_uint calls[CC_METHOD_COUNT];
     if (!lends_any(callback))
         return;
-    pthread_once(&once, reserve);
+    cc_call_once(&once, reserve);
     unsigned number = calls[callback->activity]++;
     if (!arena || (number >= ALWAYS_COPIED && number % THEN_ONE_IN != 0))
         return;

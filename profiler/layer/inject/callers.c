@@ -1,11 +1,11 @@
 #include "layer/inject/callers.h"
 
 #include <inttypes.h>
-#include <unwind.h>
 
 #include "base/hash.h"
 #include "base/pattern.h"
 #include "layer/inject/sites.h"
+#include "os/frames.h"
 #include "os/loader.h"
 #include "os/stacks/libraries.h"
 
@@ -83,7 +83,7 @@ void cc_callers_of(const cc_call *request, cc_callers *callers)
     if (count == 0 || frames[0] != frame_at(site))
         count = walk_slowly(request, frames, &callers->is_cut);
     if (count <= 1) {
-        callers->is_cut = !_Unwind_FindEnclosingFunction((void *)request->site);
+        callers->is_cut = !cc_function_around(request->site);
         return;
     }
     count = fold(frames + 1, count - 1);

@@ -12,7 +12,7 @@ void cc_inject_counters_start(void);
 /* Counts one injection, with a line that tells the user what was done; keep to a few distinct
  * lines. Call it before doing the harm: the count outlasts a crash, and a run with none proves
  * nothing. */
-void cc_inject_fired(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void cc_inject_fired(const char *format, ...) __attribute__((format(CC_PRINTF, 1, 2)));
 
 /* Counts one call that the plan was for, but at which its cause could not hold. Call it inside
  * cc_work_begin. */

@@ -40,7 +40,7 @@ static _Atomic uint32_t latest_callers[ROLE_COUNT][CC_METHOD_COUNT];
 
 static role role_of_this_thread(void)
 {
-    if (cc_this_thread()->os_thread == cc_process_id())
+    if (cc_this_thread()->os_thread == cc_main_thread_id())
         return MAIN;
     return cc_this_thread()->is_runtimes ? OTHER : OWN;
 }

@@ -5,6 +5,7 @@
 
 #include "layer/core/part.h"
 #include "log/events.h"
+#include "os/environment.h"
 
 enum {
     LONGEST_VARIABLE = 512
@@ -25,7 +26,7 @@ const char *cc_plan_text(const char *name)
 {
     char variable[LONGEST_VARIABLE];
     (void)snprintf(variable, sizeof variable, "CORCHECK_INJECT_%s", name);
-    const char *value = getenv(variable);
+    const char *value = cc_variable(variable);
     return value ? value : "";
 }
 
@@ -48,7 +49,7 @@ bool cc_plan_activity(const char *argument, bool is_api, cc_activity *found)
 
 static void follow_plan(void)
 {
-    const char *kind = getenv("CORCHECK_INJECT");
+    const char *kind = cc_variable("CORCHECK_INJECT");
     if (!kind)
         return;
     cc_inject_counters_start();

@@ -11,7 +11,7 @@
 #include "layer/inject/injector.h"
 #include "layer/state/hold.h"
 #include "layer/watch/intercept.h"
-#include "os/libc.h"
+#include "os/linux/libc.h"
 #include "os/tasks.h"
 
 enum {

@@ -204,7 +204,7 @@ static void set_up_checked_calls(cc_call *registration)
                   cc_subjects_direct_hook(CC_HOOK_TAILCALL)},
         .prepare_thread = prepare_thread,
         .inspect = inspect_direct_hook,
-        .personality = cc_exception_passes,
+        .personality = cc_watch_exception,
         .inspect_all = cc_layer_settings.log || cc_has_thread_sanitizer(),
         .prepare_all = cc_has_thread_sanitizer(),
     };

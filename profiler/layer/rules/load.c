@@ -29,6 +29,7 @@ static void check_opened(const char *problem)
         [CC_LOAD_NOT_FOR_THIS_MACHINE] = CC_RULE_load_wrong_architecture,
         [CC_LOAD_NO_DEPENDENCY] = CC_RULE_load_missing_dependency,
         [CC_LOAD_UNSUPPORTED] = CC_RULE_load_not_loaded,
+        [CC_LOAD_REFUSED] = CC_RULE_load_creation_failed,
         [CC_LOAD_NO_SYMBOL] = CC_RULE_load_unresolved_symbol,
     };
     /* A copy, since the loader's text lasts only until it is next used. */

@@ -1,15 +1,15 @@
 /* Tells `corcheck doctor` what no trace holds, in the file that CORCHECK_DESCRIPTION names. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "layer/core/part.h"
 #include "layer/core/profiler.h"
+#include "os/environment.h"
 #include "os/file.h"
 
 static void describe_subject(cc_call *initialize)
 {
     (void)initialize;
-    const char *path = getenv("CORCHECK_DESCRIPTION");
+    const char *path = cc_variable("CORCHECK_DESCRIPTION");
     if (!path)
         return;
     char line[40];

@@ -1,11 +1,11 @@
 #include "layer/watch/intercept.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "layer/core/part.h"
 #include "layer/core/settings.h"
+#include "os/environment.h"
 #include "os/stacks/libraries.h"
 
 typedef struct stop {
@@ -28,12 +28,12 @@ static void start_once(void)
     if (has_started)
         return;
     has_started = true;
-    routes = dlsym(RTLD_DEFAULT, "corcheck_routes");
     cc_libraries_start(cc_layer_settings.subject);
+    routes = cc_find_routes();
     if (!routes)
         return;
     routes->is_subjects_call = cc_is_subjects_call;
-    const char *asked = getenv("CORCHECK_WATCH");
+    const char *asked = cc_variable("CORCHECK_WATCH");
     for (size_t i = 0; i < CC_WATCH_FAMILIES; i++)
         watched[i] = asked && strstr(asked, family_names[i]);
 }

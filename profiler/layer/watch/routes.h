@@ -1,37 +1,11 @@
-/* What the preloaded libcorcheck_watch.so shares with the layer: where each call goes. */
+/* Where each watched call goes. On Linux, the preloaded libcorcheck_watch.so shares this. */
 #pragma once
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
-#include <sys/types.h>
-#include <threads.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "os/libc.h"
 #include "os/loader.h"
 #include "os/stacks/unwinder.h"
-
-/* Before 1.2.4, musl has these as macros, which would give two rows one name. */
-#undef creat64
-#undef fopen64
-#undef mkostemp64
-#undef mkstemp64
-#undef mmap64
-#undef open64
-#undef openat64
-#undef pread64
-#undef pwrite64
-#undef tmpfile64
-
-typedef void cc_plain_handler(int number);
+#include "watched_types.h"
 
 /* The type of each function, such as cc_libc_malloc. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -61,3 +35,6 @@ typedef struct cc_routes {
     bool (*is_subjects_call)(cc_caller caller);
     cc_route of[CC_LIBC_COUNT];
 } cc_routes;
+
+/* Null if calls cannot be intercepted. Call it once. */
+cc_routes *cc_find_routes(void);

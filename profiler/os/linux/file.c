@@ -38,6 +38,13 @@ void cc_file_close(cc_file file)
     close(file);
 }
 
+bool cc_is_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 /* Growing past the limit would end the app with SIGXFSZ. */
 static bool may_grow_to(uint64_t size)
 {
@@ -90,9 +97,17 @@ void cc_unmap(const void *start, size_t size)
         munmap((char *)start - before, before + size);
 }
 
+/* Wine turns a Windows writer's lock into the other kind. */
+static bool is_being_written(int file)
+{
+    struct flock range = {.l_type = F_RDLCK};
+    return (flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+           (fcntl(file, F_GETLK, &range) == 0 && range.l_type != F_UNLCK);
+}
+
 static const char *map_for_reading(cc_file_view *view, int file)
 {
-    view->being_written = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    view->being_written = is_being_written(file);
     struct stat status;
     if (fstat(file, &status) != 0)
         return strerror(errno);

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include "base/pattern.h"
 
@@ -58,9 +57,9 @@ cc_function *cc_library_function(void *library, const char *name)
     return (cc_function *)(uintptr_t)dlsym(library, name);
 }
 
-void cc_library_close(void *library)
+bool cc_library_close(void *library)
 {
-    dlclose(library);
+    return dlclose(library) == 0;
 }
 
 bool cc_library_is_loaded(const char *path)
@@ -125,50 +124,4 @@ bool cc_locate(uintptr_t address, cc_place *place)
         return false;
     *place = (cc_place){found.dli_fname, found.dli_sname, (uintptr_t)found.dli_fbase};
     return true;
-}
-
-typedef struct backtrace_state {
-    uintptr_t *addresses;
-    size_t count, room;
-} backtrace_state;
-
-static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *context)
-{
-    backtrace_state *state = context;
-    if (state->count == state->room)
-        return _URC_END_OF_STACK;
-    state->addresses[state->count++] = _Unwind_GetIP(frame);
-    return _URC_NO_REASON;
-}
-
-size_t cc_backtrace(uintptr_t *addresses, size_t room)
-{
-    backtrace_state state = {addresses, 0, room};
-    _Unwind_Backtrace(note_frame, &state);
-    return state.count;
-}
-
-typedef struct signal_search {
-    uintptr_t local, last_frame;
-    bool found;
-} signal_search;
-
-static _Unwind_Reason_Code look_for_signal(struct _Unwind_Context *frame, void *context)
-{
-    signal_search *search = context;
-    int was_interrupted = 0;
-    _Unwind_GetIPInfo(frame, &was_interrupted);
-    search->found = was_interrupted;
-    /* A handler may have a stack of its own, at any address. */
-    uintptr_t here = _Unwind_GetCFA(frame);
-    bool has_passed = search->last_frame <= search->local && search->local < here;
-    search->last_frame = here;
-    return search->found || has_passed ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
-
-bool cc_is_interrupted_since(const void *local)
-{
-    signal_search search = {(uintptr_t)local, UINTPTR_MAX, false};
-    _Unwind_Backtrace(look_for_signal, &search);
-    return search.found;
 }

@@ -39,6 +39,21 @@ void *cc_pages_take_backed(size_t size)
     return take(size, MAP_POPULATE);
 }
 
+void *cc_pages_reserve(size_t size)
+{
+    void *start = take(size, MAP_NORESERVE);
+    /* A first touch would otherwise cost a huge page. */
+    if (start)
+        madvise(start, size, MADV_NOHUGEPAGE);
+    return start;
+}
+
+bool cc_pages_commit(void *start, size_t size)
+{
+    (void)start, (void)size;
+    return true;
+}
+
 static uintptr_t word_at(uintptr_t address)
 {
     return address & ~(sizeof(uint32_t) - 1);

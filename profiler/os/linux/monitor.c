@@ -39,3 +39,9 @@ bool cc_own_thread_join(cc_own_thread thread, unsigned seconds)
     deadline.tv_sec += seconds;
     return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
 }
+
+bool cc_call_on_new_thread(void *(*work)(void *), void *argument)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, work, argument) == 0 && pthread_join(thread, NULL) == 0;
+}

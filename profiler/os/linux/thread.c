@@ -56,6 +56,11 @@ void cc_lock_drop(cc_lock *lock)
     cc_release_signals();
 }
 
+void cc_call_once(cc_once *once, void (*work)(void))
+{
+    pthread_once(once, work);
+}
+
 uint32_t cc_process_id(void)
 {
     return (uint32_t)getpid();
@@ -64,6 +69,11 @@ uint32_t cc_process_id(void)
 uint32_t cc_thread_id(void)
 {
     return (uint32_t)syscall(SYS_gettid);
+}
+
+uint32_t cc_main_thread_id(void)
+{
+    return cc_process_id();
 }
 
 static uint64_t nanoseconds_on(clockid_t clock)

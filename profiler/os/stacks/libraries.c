@@ -1,14 +1,14 @@
 #include "os/stacks/libraries.h"
 
+#include <ctype.h>
 #include <errno.h>
-#include <link.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unwind.h>
 
 #include "base/hash.h"
 #include "base/pattern.h"
-#include "os/libc.h"
+#include "os/file.h"
+#include "os/frames.h"
+#include "os/stacks/listing.h"
 #include "os/thread.h"
 
 enum {
@@ -16,24 +16,16 @@ enum {
     ROOM_FOR_PATHS = 1 << 18
 };
 
-static const char runtimes[] = "libcoreclr.so\nlibclrjit.so\nlibclrgc*.so\nlibhostfxr.so\n"
-                               "libhostpolicy.so\nlibSystem.*.so\nld-linux*\nld-2.*\nlibgcc_s.*";
-static const char layers[] = "libcorcheck_layer.so\nlibcorcheck_watch.so\nlibcorcheck_inherit.so";
-/* A profiler may bring its own copy of these. */
-static const char languages[] =
-    "libc.so*\nld-musl-*\nlibm.so*\nlibstdc++.so*\nlibc++*\nlibunwind.so*";
-static const char systems[] = "/lib/*\n/lib64/*\n/usr/lib/*\n/usr/lib64/*";
-
 cc_library cc_libraries[CC_MOST_LIBRARIES] = {{.path = ""}};
 unsigned cc_subject_library;
 
 static _Atomic unsigned count = 1;
-static struct stat subject_file;
+static const char *subject_file = "";
 static _Atomic uint64_t expected[MOST_EXPECTED]; /* hashes of file names */
 static atomic_bool is_subject_loaded;
 static CC_THREAD_LOCAL bool refreshing;
 
-/* The lock of cc_each_object protects these. */
+/* cc_each_library lets one thread at a time at these. */
 static char paths[ROOM_FOR_PATHS];
 static size_t paths_size;
 
@@ -42,9 +34,13 @@ typedef struct census {
     uint8_t loads[CC_MOST_LIBRARIES]; /* as they were when the census began */
 } census;
 
+/* On Windows, the case of a name does not matter. */
 static uint64_t key_of(const char *path)
 {
-    return cc_hash_text(CC_HASH_START, cc_file_name(path)) | 1;
+    uint64_t key = CC_HASH_START;
+    for (const char *at = cc_file_name(path); *at; at++)
+        key = cc_mix(key, (uint64_t)tolower((unsigned char)*at));
+    return key | 1;
 }
 
 void cc_libraries_expect(const char *name)
@@ -67,65 +63,28 @@ static bool is_expected(const char *path)
     return false;
 }
 
-static bool is_subject(const char *path)
-{
-    struct stat file;
-    return stat(path, &file) == 0 && file.st_dev == subject_file.st_dev &&
-           file.st_ino == subject_file.st_ino;
-}
-
-static bool is_shared(const char *path)
-{
-    return cc_patterns_match(languages, cc_file_name(path)) || cc_patterns_match(systems, path);
-}
-
 static cc_owner owner_of(const char *path)
 {
-    const char *name = cc_file_name(path);
-    if (!*path || cc_patterns_match(runtimes, name))
+    if (!*path || cc_is_runtimes_library(path))
         return CC_OWNER_RUNTIME;
-    if (cc_patterns_match(layers, name))
+    if (cc_is_layers_library(path))
         return CC_OWNER_LAYER;
-    if (is_subject(path)) {
+    if (cc_is_same_file(path, subject_file)) {
         is_subject_loaded = true;
         cc_subject_library = count;
         return CC_OWNER_SUBJECT;
     }
-    return !is_shared(path) && is_expected(path) ? CC_OWNER_SUBJECT : CC_OWNER_CALLER;
+    return !cc_is_shared_library(path) && is_expected(path) ? CC_OWNER_SUBJECT : CC_OWNER_CALLER;
 }
 
-/* The loader lists a library before those that it needs. */
-static void expect_dependencies(const struct dl_phdr_info *object, const ElfW(Phdr) * segment)
-{
-    const ElfW(Dyn) *entries = (const ElfW(Dyn) *)(object->dlpi_addr + segment->p_vaddr);
-    uintptr_t names = 0;
-    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
-        names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
-    /* The loader relocates this entry only if it can write to it. */
-    names += names < object->dlpi_addr ? object->dlpi_addr : 0;
-    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_NEEDED)
-            cc_libraries_expect((const char *)names + entry->d_un.d_val);
-    }
-}
-
-static void note_load(cc_library *library, const struct dl_phdr_info *object)
+static void note_load(cc_library *library, const cc_listed_library *listed)
 {
     library->loads += library->loads % 2;
-    library->base = object->dlpi_addr;
-    uintptr_t start = UINTPTR_MAX, end = 0;
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        uintptr_t from = object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD) {
-            start = from < start ? from : start;
-            end = from + segment->p_memsz;
-        }
-        if (segment->p_type == PT_DYNAMIC && library->owner == CC_OWNER_SUBJECT)
-            expect_dependencies(object, segment);
-    }
-    library->start = start;
-    library->end = end;
+    library->base = listed->base;
+    library->start = listed->start;
+    library->end = listed->end;
+    if (library->owner == CC_OWNER_SUBJECT)
+        cc_expect_dependencies(listed);
     library->loads++;
 }
 
@@ -140,20 +99,18 @@ static unsigned number_for(const char *path)
         return 0;
     cc_libraries[count].path = memcpy(paths + paths_size, path, size);
     cc_libraries[count].owner = owner_of(path);
-    cc_libraries[count].is_shared = is_shared(path);
+    cc_libraries[count].is_shared = cc_is_shared_library(path);
     paths_size += size;
     return count++;
 }
 
-static int note_object(struct dl_phdr_info *object, size_t size, void *context)
+static void note_library(const cc_listed_library *listed, void *context)
 {
-    (void)size;
-    unsigned number = number_for(object->dlpi_name);
+    unsigned number = number_for(listed->path);
     cc_library *library = &cc_libraries[number];
-    if (number != 0 && (library->loads % 2 == 0 || library->base != object->dlpi_addr))
-        note_load(library, object);
+    if (number != 0 && (library->loads % 2 == 0 || library->base != listed->base))
+        note_load(library, listed);
     ((census *)context)->seen[number] = true;
-    return 0;
 }
 
 void cc_libraries_refresh(void)
@@ -165,7 +122,7 @@ void cc_libraries_refresh(void)
     census now = {0};
     for (unsigned number = 1; number < count; number++)
         now.loads[number] = cc_libraries[number].loads;
-    cc_each_object(note_object, &now);
+    cc_each_library(note_library, &now);
     for (unsigned number = 1; number < count; number++) {
         uint8_t loads = now.loads[number];
         if (!now.seen[number] && loads % 2 == 1)
@@ -177,7 +134,7 @@ void cc_libraries_refresh(void)
 
 void cc_libraries_start(const char *subject)
 {
-    stat(subject, &subject_file);
+    subject_file = subject;
     cc_libraries_refresh();
 }
 
@@ -200,7 +157,7 @@ unsigned cc_library_at(uintptr_t address)
 {
     unsigned number = cc_known_library_at(address);
     /* Compiled managed code has no unwind table here, and the subject may have none either. */
-    if (number != 0 || (is_subject_loaded && !_Unwind_FindEnclosingFunction((void *)address)))
+    if (number != 0 || (is_subject_loaded && !cc_function_around(address)))
         return number;
     cc_libraries_refresh();
     return cc_known_library_at(address);

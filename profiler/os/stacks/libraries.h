@@ -31,7 +31,7 @@ extern cc_library cc_libraries[CC_MOST_LIBRARIES];
 /* The number of the subject's own library; 0 until that is listed. */
 extern unsigned cc_subject_library;
 
-/* Call it before all else here, and before the subject is loaded. */
+/* Call it before all else here, and before the subject is loaded. The text must last. */
 void cc_libraries_start(const char *subject);
 /* The subject is about to open this file, which is its own unless it is the system's. */
 void cc_libraries_expect(const char *name);

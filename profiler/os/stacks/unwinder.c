@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <unwind.h>
 
 #include "base/hash.h"
+#include "os/frames.h"
 #include "os/stacks/libraries.h"
 
 enum {
@@ -15,11 +15,6 @@ enum {
      * be inside the stack. */
     LARGEST_VARYING_FRAME = 2048,
     LARGEST_FRAME = UINT16_MAX * sizeof(uintptr_t),
-#if defined(__x86_64__)
-    FRAME_POINTER = 6,
-#else
-    FRAME_POINTER = 29,
-#endif
 };
 
 typedef enum shape {
@@ -51,14 +46,14 @@ typedef struct walk {
     cc_frame *frames;
     size_t room, count, passed;
     cc_trail *trail;
-    /* For libgcc's walk. */
+    /* For the walk with unwind tables. */
     bool has_begun, is_done;
     cc_caller last;
     uintptr_t last_frame_pointer;
 } walk;
 
 static entry memo[MEMO_SIZE];
-/* Hashes of return addresses that libgcc has seen to follow each other. */
+/* Hashes of return addresses that the unwinder has seen to follow each other. */
 static _Atomic uint64_t pairs[MEMO_SIZE];
 
 static inline bool claims(_Atomic uint64_t *place, uint64_t key)
@@ -188,11 +183,10 @@ static void remember(uintptr_t address, facts known)
         place->facts = known.word;
 }
 
-static _Unwind_Reason_Code learn(struct _Unwind_Context *frame, void *context)
+static bool learn(const cc_native_frame *frame, void *context)
 {
     walk *state = context;
-    int was_interrupted;
-    cc_caller at = {_Unwind_GetIPInfo(frame, &was_interrupted), _Unwind_GetCFA(frame)};
+    cc_caller at = {frame->return_address, frame->stack_pointer};
     if (state->has_begun) {
         facts inner = measured(facts_of(state->last.return_address), state, at);
         inner.shape = at.return_address == 0 ? OUTERMOST : inner.shape;
@@ -200,22 +194,22 @@ static _Unwind_Reason_Code learn(struct _Unwind_Context *frame, void *context)
         find_pair(state->last.return_address, at.return_address, true);
     } else if (at.return_address != state->from.return_address ||
                at.stack_pointer != state->from.stack_pointer) {
-        return _URC_NO_REASON;
+        return true;
     }
     state->has_begun = true;
     state->last = at;
-    state->last_frame_pointer = _Unwind_GetGR(frame, FRAME_POINTER);
+    state->last_frame_pointer = frame->frame_pointer;
     /* What a signal has interrupted has nothing to do with its handler. */
-    state->is_done = at.return_address == 0 || was_interrupted ||
+    state->is_done = at.return_address == 0 || frame->was_interrupted ||
                      !visit(state, at.return_address, facts_of(at.return_address));
-    return state->is_done ? _URC_END_OF_STACK : _URC_NO_REASON;
+    return !state->is_done;
 }
 
-/* `known_count` stands if libgcc cannot find the first frame. */
-static size_t walk_with_libgcc(walk state, size_t known_count)
+/* `known_count` stands if the unwinder cannot find the first frame. */
+static size_t walk_with_tables(walk state, size_t known_count)
 {
     int saved_errno = errno;
-    _Unwind_Backtrace(learn, &state);
+    cc_each_native_frame(learn, &state);
     errno = saved_errno;
     if (!state.has_begun)
         return known_count;
@@ -230,7 +224,7 @@ static size_t walk_with_libgcc(walk state, size_t known_count)
 __attribute__((always_inline)) static inline size_t carry_out(walk state)
 {
     walk quick = state;
-    return walk_known_frames(&quick) ? quick.count : walk_with_libgcc(state, quick.count);
+    return walk_known_frames(&quick) ? quick.count : walk_with_tables(state, quick.count);
 }
 
 bool cc_is_subjects_call(cc_caller caller)

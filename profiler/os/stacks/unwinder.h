@@ -1,4 +1,4 @@
-/* Walks the calling thread's stack with libgcc's unwinder, and remembers the size of each frame.
+/* Walks the calling thread's stack with its unwind tables, and remembers the size of each frame.
  * A walk over known frames then takes a few loads for each. Safe in a signal handler. */
 #pragma once
 

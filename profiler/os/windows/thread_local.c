@@ -52,7 +52,8 @@ void *cc_thread_local_address(variable *wanted)
 
 void *cc_thread_local_of(const void *environment_block, const volatile void *own)
 {
-    char *const *blocks = *(char *const *const *)((const char *)environment_block + CC_THREAD_BLOCKS);
+    char *const *blocks =
+        *(char *const *const *)((const char *)environment_block + CC_THREAD_BLOCKS);
     char *block = blocks ? blocks[block_index] : NULL;
     return block ? block + ((uintptr_t)own - (uintptr_t)own_block()) : NULL;
 }

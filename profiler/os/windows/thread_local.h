@@ -11,7 +11,8 @@
 
 #ifndef __ASSEMBLER__
 
-/* Where another thread has the variable that the calling thread has at `own`; null if it has no storage yet. */
+/* Where another thread has the variable that the calling thread has at `own`; null if it has no
+ * storage yet. */
 void *cc_thread_local_of(const void *environment_block, const volatile void *own);
 
 #endif

@@ -10,6 +10,7 @@
 #include "layer/state/mask.h"
 #include "layer/state/methods.h"
 #include "layer/state/suspension.h"
+#include "os/environment.h"
 
 enum {
     BLOCK_INLINING = 1,   /* which RequestReJITWithInliners demands */
@@ -28,7 +29,7 @@ static bool is_in(cc_activity activity)
 
 static bool is_turned_off(const char *variable, const char *older_name)
 {
-    const char *value = getenv(variable) ? getenv(variable) : getenv(older_name);
+    const char *value = cc_variable(variable) ? cc_variable(variable) : cc_variable(older_name);
     return value && *value && strtoul(value, NULL, 16) == 0;
 }
 

@@ -7,6 +7,7 @@
 #include "layer/state/metadata/definitions.h"
 #include "layer/state/version.h"
 #include "log/awaitable.h"
+#include "os/environment.h"
 
 enum {
     CODE_KIND = 0x3,
@@ -114,7 +115,7 @@ static const char *flaw_of_code(const member *method)
 
 static bool is_switched_on(const char *variable)
 {
-    const char *value = getenv(variable);
+    const char *value = cc_variable(variable);
     return value && strtoul(value, NULL, 16) != 0;
 }
 

@@ -8,6 +8,7 @@
 #include "layer/watch/fd/rules.h"
 #include "layer/watch/fd/table.h"
 #include "layer/watch/intercept.h"
+#include "os/linux/libc.h"
 
 enum {
     ONLY_ON_EXEC = 4 /* CLOSE_RANGE_CLOEXEC */

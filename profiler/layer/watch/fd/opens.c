@@ -5,6 +5,7 @@
 #include "layer/core/part.h"
 #include "layer/watch/fd/table.h"
 #include "layer/watch/intercept.h"
+#include "os/linux/libc.h"
 
 typedef struct fresh {
     int files[2]; /* negative where there is none */

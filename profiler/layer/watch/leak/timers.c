@@ -7,6 +7,7 @@
 #include "layer/watch/fd/table.h"
 #include "layer/watch/intercept.h"
 #include "layer/watch/leak/holdings.h"
+#include "os/linux/libc.h"
 
 enum {
     SLOTS = 1 << 15,

@@ -2,6 +2,8 @@
 
 #include "layer/watch/lock/holder.h"
 
+CC_THREAD_LOCAL cc_holder *cc_own_holder;
+
 static cc_held_lock shown(const cc_claim *claim)
 {
     return (cc_held_lock){claim->address, claim->kind, claim->stack};

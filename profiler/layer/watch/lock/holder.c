@@ -12,7 +12,6 @@ enum {
 /* Only the pages in use take memory. */
 cc_holder cc_holders[CC_MOST_HOLDERS];
 _Atomic size_t cc_holders_used;
-CC_THREAD_LOCAL cc_holder *cc_own_holder;
 
 /* Made early, so that it is one of the keys that glibc sets without allocating. */
 static pthread_key_t exit_key;

@@ -13,6 +13,7 @@
 #include "layer/watch/mem/ration.h"
 #include "layer/watch/mem/statics.h"
 #include "layer/watch/mem/trap.h"
+#include "os/linux/libc.h"
 #include "os/memory.h"
 #include "os/stacks/libraries.h"
 

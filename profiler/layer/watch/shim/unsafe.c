@@ -21,13 +21,13 @@ typedef void any_function(uintptr_t first, ...);
 
 enum {
 #define CC_UNSAFE(hazard, name) INDEX_##name,
-#include "layer/watch/functions/unsafe.h"
+#include "layer/watch/functions/linux/unsafe.h"
     COUNT
 };
 
 static const char *const names[] = {
 #define CC_UNSAFE(hazard, name) #name,
-#include "layer/watch/functions/unsafe.h"
+#include "layer/watch/functions/linux/unsafe.h"
 };
 
 static any_function *functions[COUNT];
@@ -53,4 +53,4 @@ static inline any_function *destination(size_t index, cc_caller caller)
     {                                                                                              \
         destination(INDEX_##name, CC_CALLER)(WORDS(), REALS());                                    \
     }
-#include "layer/watch/functions/unsafe.h"
+#include "layer/watch/functions/linux/unsafe.h"

@@ -2,7 +2,7 @@
 
 #include <unwind.h>
 
-#include "os/libc.h"
+#include "os/linux/libc.h"
 #include "os/stacks/libraries.h"
 
 CC_THREAD_LOCAL volatile cc_run_hint cc_thread_run;

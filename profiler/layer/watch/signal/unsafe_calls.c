@@ -46,7 +46,7 @@ static const struct {
     {"__cxa_guard_acquire", GUARD},
     {"_Unwind_Backtrace", UNWINDER},
 #define CC_UNSAFE(hazard, name) {#name, hazard},
-#include "layer/watch/functions/unsafe.h"
+#include "layer/watch/functions/linux/unsafe.h"
 };
 
 static hazard hazard_of(const char *function)

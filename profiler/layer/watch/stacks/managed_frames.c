@@ -3,7 +3,7 @@
 #include "layer/core/part.h"
 #include "log/describe.h"
 #include "log/visit.h"
-#include "os/thread.h"
+#include "os/monitor.h"
 
 enum {
     MOST_FRAMES = 32
@@ -106,9 +106,8 @@ void cc_list_managed_frames(const cc_last_frame *last, cc_name_listener *listene
     while (frames.named < frames.count && name_next(&frames)) {
     }
     /* Outside a callback, the runtime gives metadata only to a thread that it does not know. */
-    pthread_t stranger;
-    if (frames.named < frames.count && pthread_create(&stranger, NULL, name_the_rest, &frames) == 0)
-        pthread_join(stranger, NULL);
+    if (frames.named < frames.count)
+        cc_call_on_new_thread(name_the_rest, &frames);
 }
 
 static void keep_runtime(cc_call *callback)

@@ -1,4 +1,4 @@
-#include "os/libc.h"
+#include "os/linux/libc.h"
 
 #include <link.h>
 #include <pthread.h>

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "os/libc.h"
+#include "os/linux/libc.h"
 #include "os/thread.h"
 
 enum {

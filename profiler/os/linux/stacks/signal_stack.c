@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "os/file.h"
-#include "os/libc.h"
+#include "os/linux/libc.h"
 #include "os/memory.h"
 #include "os/thread.h"
 

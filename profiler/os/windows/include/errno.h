@@ -2,10 +2,10 @@
  * has an errno of its own, and the app never sees ours. So in our code, errno is the last error. */
 #pragma once
 
-#include <stddef.h>
-#include <stdlib.h> /* these two define errno too */
-
 #include_next <errno.h>
+
+#include <stddef.h>
+#include <stdlib.h> /* these two would define errno again */
 
 static inline int *cc_last_error(void)
 {

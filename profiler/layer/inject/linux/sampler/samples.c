@@ -1,7 +1,7 @@
 /* Counts the subject's samples. Each kind of sampler gives itself away differently: it walks
  * threads while the runtime is suspended, interrupts them with a signal, or looks up the addresses
  * that a handler or the runtime's own sampler has collected. */
-#include "layer/inject/sampler/samples.h"
+#include "layer/inject/linux/sampler/samples.h"
 
 #include "asm/checked_call.h"
 #include "layer/core/part.h"

@@ -1,5 +1,7 @@
 #include "os/fresh_start.h"
 
+#if CC_LIBRARIES_UNLOAD
+
 void cc_start_afresh(void)
 {
 }
@@ -12,3 +14,5 @@ void cc_outlast_fresh_starts(const void *variable, size_t size)
 {
     (void)variable, (void)size;
 }
+
+#endif

@@ -1,0 +1,5 @@
+/* What the rows need. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>

@@ -1,0 +1,50 @@
+#include "os/imports.h"
+
+#include <errno.h>
+
+#include "os/memory.h"
+#include "os/windows/image.h"
+#include "os/windows/modules.h"
+
+void cc_overwrite(uintptr_t *slot, uintptr_t value)
+{
+    if (*slot == value)
+        return;
+    int saved_errno = errno;
+    DWORD before = 0;
+    bool is_sealed = !cc_is_writable((uintptr_t)slot);
+    /* A linker may put the table on a page that has code too. */
+    if (!is_sealed || VirtualProtect(slot, sizeof *slot, PAGE_EXECUTE_READWRITE, &before))
+        *(_Atomic uintptr_t *)slot = value;
+    if (before)
+        VirtualProtect(slot, sizeof *slot, before, &before);
+    errno = saved_errno;
+}
+
+static void replace_in(uintptr_t base, uintptr_t (*replacement_for)(const char *name))
+{
+    const IMAGE_IMPORT_DESCRIPTOR *from = cc_image_directory(base, IMAGE_DIRECTORY_ENTRY_IMPORT);
+    for (; from && from->Name; from++) {
+        const uintptr_t *names = (const uintptr_t *)(base + from->OriginalFirstThunk);
+        uintptr_t *slots = (uintptr_t *)(base + from->FirstThunk);
+        for (size_t i = 0; from->OriginalFirstThunk && names[i]; i++) {
+            if (IMAGE_SNAP_BY_ORDINAL(names[i]))
+                continue;
+            uintptr_t replacement =
+                replacement_for(((const IMAGE_IMPORT_BY_NAME *)(base + names[i]))->Name);
+            if (replacement)
+                cc_overwrite(&slots[i], replacement);
+        }
+    }
+}
+
+void cc_replace_imports(bool (*is_wanted)(uintptr_t address),
+                        uintptr_t (*replacement_for)(const char *name))
+{
+    const cc_module *modules;
+    for (size_t i = 0, count = cc_modules(&modules); i < count; i++) {
+        uintptr_t base = modules[i].base;
+        if (base && is_wanted(base))
+            replace_in(base, replacement_for);
+    }
+}

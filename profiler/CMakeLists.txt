@@ -101,11 +101,11 @@ endif()
 add_library(cc_subject OBJECT minimal/subject.c)
 add_dependencies(cc_subject api_table)
 
+add_subdirectory(host)
 if(WIN32) # NOT PORTED YET
   return()
 endif()
 add_subdirectory(hooks)
-add_subdirectory(host)
 
 # A subject's threads may still hold the layer's wrappers when the runtime unloads it.
 target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)

@@ -1,5 +1,6 @@
 // The scenario's verdict on itself. It goes to the file named by CORCHECK_RESULT, one line a fact,
 // because a profiler may write anything to the app's standard output.
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Text;
 
@@ -38,7 +39,15 @@ public static class Result
         }
     }
 
-    // musl's loader keeps no log, so with no layer only this shows that the profiler's library came.
+    // Only glibc's loader keeps a log. Elsewhere, with no layer, only this shows that the profiler's library came.
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static void CopyMappings(string path) => File.WriteAllBytes(path, File.ReadAllBytes("/proc/self/maps"));
+    private static void CopyMappings(string path) =>
+        File.WriteAllBytes(path, OperatingSystem.IsWindows() ? ListModules() : File.ReadAllBytes("/proc/self/maps"));
+
+    // One path to a line.
+    private static byte[] ListModules()
+    {
+        using Process own = Process.GetCurrentProcess();
+        return Encoding.UTF8.GetBytes(string.Join('\n', own.Modules.Cast<ProcessModule>().Select(each => each.FileName)));
+    }
 }

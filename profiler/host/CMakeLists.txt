@@ -1,7 +1,14 @@
+if(WIN32)
+  add_executable(corcheck-host main.c)
+  target_link_libraries(corcheck-host cc_os)
+  target_link_options(corcheck-host PRIVATE LINKER:--stack,0x180000) # as Microsoft's: each thread gets it
+  return()
+endif()
+
 # What a program links is in the global scope of every library that it loads, the profiler too. So
 # this links what `dotnet` links, in the same order, though it calls little of it. Without
 # libstdc++ there, a profiler that has its own static copy binds to a mixture of the two.
-add_executable(corcheck-host main.c ../os/linux/loader.c ../os/linux/program.c)
+add_executable(corcheck-host main.c ../os/linux/hosting.c ../os/linux/loader.c ../os/linux/program.c)
 target_compile_definitions(corcheck-host PRIVATE _GNU_SOURCE)
 if(CORCHECK_MUSL)
   set(linked stdc++) # which brings libgcc_s

@@ -13,7 +13,7 @@ from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.runtimes import dotnet, modes, packs
 from corcheck.runtimes.matrix import Choice
-from corcheck.system import host, musl
+from corcheck.system import host, musl, wine
 
 THROWN = "ExceptionThrown object=Harness.Marker"
 EXERCISED = f"EXERCISES: {THROWN}\nCHECK: {THROWN}"
@@ -30,6 +30,7 @@ PLATFORM = Platform(
     os.environ.get("FAULTS_OS", host.platform().os), os.environ.get("FAULTS_ARCH", host.arch())
 )
 CELL = Choice(RUNTIME, PLATFORM, modes.DEFAULT)
+IS_LENT = PLATFORM.os != host.platform().os  # `exec` lends the runtime
 
 
 @dataclass
@@ -102,7 +103,7 @@ class Shell:
         return self.corcheck(*start, *arguments, env=env, stdin=stdin)
 
     def exec(self, *arguments, env=None, stdin=""):
-        cell = ["--os", PLATFORM.os, "--runtime", RUNTIME] * musl.is_guest(PLATFORM)
+        cell = ["--os", PLATFORM.os, "--runtime", RUNTIME] * IS_LENT
         start = ["exec", "--json", "report.json", *cell]
         return self.corcheck(*start, *arguments, env=env, stdin=stdin)
 
@@ -121,6 +122,8 @@ class Shell:
 
 def compiler(platform=PLATFORM):
     """Of C. musl-gcc, unlike a musl machine's gcc, does not index the unwind tables by itself."""
+    if wine.is_needed(platform):
+        return ["x86_64-w64-mingw32-gcc"]
     return ["musl-gcc", "-Wl,--eh-frame-hdr"] if musl.is_guest(platform) else ["cc"]
 
 
@@ -160,7 +163,7 @@ def runtime(wanted=RUNTIME, platform=PLATFORM):
 
 
 def app_command(name):
-    if musl.is_guest(PLATFORM):  # `exec` lends the runtime
+    if IS_LENT:
         return ["dotnet", layout.RUNNER, f"Harness.{name}"]
     return runtime().command(layout.RUNNER, f"Harness.{name}")
 

@@ -110,7 +110,7 @@ def unmet_requirement(check: Check, runtime: dotnet.Runtime) -> str | None:
         return f"requires runtime>={check.oldest_runtime}"
     if host.cores() < check.fewest_cores:
         return f"requires cores>={check.fewest_cores}"
-    if variable := modes.overridden(runtime.mode, check.settings):
+    if variable := modes.overridden(runtime.mode, check.settings, runtime.platform):
         return f"needs its own {variable}, which is not that of the mode"
     return check.exclusion
 

@@ -1,6 +1,7 @@
 """`corcheck record`: any app under the reference profiler. Our own lines go to stderr."""
 
 import argparse
+import os
 import re
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from corcheck.model.finding import Finding
 from corcheck.model.summary import Summary
 from corcheck.product import events, layout
 from corcheck.reports import closing, json_report
-from corcheck.runtimes import environment, lending
+from corcheck.runtimes import environment, lending, windows
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import lent_runtime
 from corcheck.system import host, process
@@ -51,7 +52,8 @@ def _record(
     summary, worthless = None, False
     target.make_way()
     try:
-        ended = process.run_on_terminal(arguments.command, variables, arguments.timeout)
+        words = lending.command(runtime, arguments.command)
+        ended = process.run_on_terminal(words, variables, arguments.timeout)
         summary = _read(target, ended)
         worthless = not (summary and (summary.ready or _was_killed(ended)))
     except SetupError:
@@ -128,7 +130,7 @@ def _variables(
         variables["CORCHECK_TIME"] = "1"
     if arguments.max_size is not None:
         variables["CORCHECK_MAX_SIZE"] = str(_size(arguments.max_size))
-    mask, platform = events.mask(groups), runtime.platform if runtime else None
+    mask, platform = events.mask(groups), runtime.platform if runtime else host.platform()
     variables |= environment.of_our_profiler(layout.REFERENCE, trace_path, mask, platform)
     if {"heap", "references"} & set(groups):
         variables["CORCHECK_HEAP_MAP"] = "references" if "references" in groups else "1"
@@ -137,7 +139,8 @@ def _variables(
     if arguments.deterministic:
         variables |= environment.DETERMINISTIC
     patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}
-    return variables | {name: "\n".join(lines) for name, lines in patterns.items() if lines}
+    variables |= {name: "\n".join(lines) for name, lines in patterns.items() if lines}
+    return windows.variables(platform, variables, os.environ)
 
 
 def _size(text: str) -> int:

@@ -207,7 +207,7 @@ def usual_settings(session: Session, runtime: Runtime) -> list[tuple[str, str]]:
     quick["DOTNET_EnableWriteXorExecute"] = "0"  # it maps the pages of each new method twice
     wraps = dict(session.options.settings).get("CORCHECK_WRAP")
     aim = {} if wraps else {"CORCHECK_REWRITE": AIM}
-    return list((quick | modes.settings(runtime.mode) | aim).items())
+    return list((quick | modes.settings(runtime.mode, runtime.platform) | aim).items())
 
 
 def _being_called(journal: Sequence[Sequence[str]]) -> int | None:

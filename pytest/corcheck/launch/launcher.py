@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import os
 import shlex
 import time
 from collections.abc import Iterator, Mapping
@@ -24,12 +25,15 @@ from corcheck.launch.attacher import Attacher
 from corcheck.launch.census import Census, Member
 from corcheck.launch.leftovers import Leftovers
 from corcheck.launch.request import Command, Launch, Scenario
+from corcheck.model.cell import WINDOWS
 from corcheck.model.ending import Ending
 from corcheck.model.evidence import Evidence, Exit, Process, Profiling
 from corcheck.model.summary import Summary
+from corcheck.runtimes import windows
 from corcheck.subjects import own_launcher
-from corcheck.system import linker, process, procfs
+from corcheck.system import linker, process, procfs, wine
 from corcheck.system.files import last_lines
+from corcheck.system.wine import paths
 from corcheck.traces import room, summaries
 
 
@@ -41,12 +45,14 @@ def run(launch: Launch, directory: Path) -> Evidence:
     own_launcher.require_running(loaded)
     begun = start.of(launch, directory)
     is_layered = launch.profiling is Profiling.LAYERED
-    census = Census(directory, f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX)
+    named = f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX
+    census = Census(directory, named, launch.platform)
     leftovers = Leftovers(directory, census if is_layered else None, launch.stop.grace)
     watcher = vigil.of(launch, begun.timeout, directory, census)
     with _attaching(launch, begun.variables, directory) as (variables, attacher):
         started = time.monotonic()
-        ended = _execute(launch, begun, variables, census, leftovers, watcher, directory)
+        given = windows.variables(launch.platform, variables, os.environ)
+        ended = _execute(launch, begun, given, census, leftovers, watcher, directory)
         seconds = round(time.monotonic() - started, 3)
     own_launcher.require_running(loaded)
     if isinstance(launch.app, Scenario):
@@ -158,9 +164,9 @@ def _execute(
 def _only_process(launch: Launch, ended: Exit, refusal: int, directory: Path) -> Process:
     log = directory / f"{linker.LOG_PREFIX}{ended.pid}"
     if launch.alone and launch.has_subject and launch.subject and not launch.platform.logs_loads:
-        mapped = {each.file for each in linker.read_mappings(directory / files.MAPPINGS)}
-        kept = str(launch.subject.library.resolve()) in mapped
-        return Process(ended.pid, kept_library=kept, pinned_library=kept)  # musl unloads nothing
+        kept = launch.subject.library.resolve() in _mapped(launch, directory / files.MAPPINGS)
+        # musl unloads nothing, and a DLL can pin itself.
+        return Process(ended.pid, kept_library=kept, pinned_library=kept)
     if launch.alone and launch.has_subject and launch.subject and log.exists():
         kept = linker.read_log(log, launch.subject.library)[1]
         pinned = kept and linker.may_be_pinned(log, launch.subject.library)
@@ -171,12 +177,20 @@ def _only_process(launch: Launch, ended: Exit, refusal: int, directory: Path) ->
     return Process(ended.pid, None, *_read(trace), refusal=refusal)
 
 
+def _mapped(launch: Launch, copy: Path) -> set[Path]:
+    """apps/Runner/Result.cs is the other side."""
+    if launch.platform.os != WINDOWS:
+        return {Path(each.file) for each in linker.read_mappings(copy)}
+    listed = copy.read_text("utf-8").split("\n") if copy.exists() else []
+    return {Path(paths.on_host(each)).resolve() for each in listed}
+
+
 def _processes(
     launch: Launch, members: list[Member], refusals: Mapping[int, int], directory: Path
 ) -> Iterator[Process]:
     assert launch.subject
     has_main = {each.pid: each.has_main_profiler for each in notes.read(directory)}
-    survivors = {member.pid for member in members if procfs.is_running(member.pid)}
+    survivors = {member.pid for member in members if member.is_running}
     for member in members:
         running, refusal = member.pid in survivors, refusals.get(member.pid, 0)
         if launch.profiling is Profiling.LAYERED:
@@ -204,7 +218,7 @@ def _unlogged_processes(launch: Launch, directory: Path) -> Iterator[Process]:
         is_unproven = not each.has_main_profiler
         yield Process(
             each.pid,
-            running=procfs.is_running(each.pid),
+            running=not wine.is_needed(launch.platform) and procfs.is_running(each.pid),
             kept_library=True,
             pinned_library=is_unproven,
             may_be_refused=is_unproven,

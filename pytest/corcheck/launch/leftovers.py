@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from corcheck.launch import roll_call, witness
-from corcheck.launch.census import Census
+from corcheck.launch.census import Census, Member
 from corcheck.model.summary import Call
 from corcheck.system.keeper import Tree
 from corcheck.traces import summaries
@@ -47,18 +47,26 @@ class Leftovers:
 
         self.stuck = busy
         self.overdue = [life.pid for life in lives if life.must_end or life.is_build_server]
-        doomed = members & {*busy, *self.overdue}
+        stuck = [each.host_pid for each in self._traced() if each.pid in busy]
+        doomed = members & {*stuck, *self.overdue}
         roll_call.take(self._directory, doomed)
         tree.send(signal.SIGKILL, doomed - {s.pid for s in tree.sent if s.number == signal.SIGKILL})
         return False
 
+    def _traced(self) -> list[Member]:
+        return self._traces.members() if self._traces else []
+
     def _busy(self, pids: set[int]) -> dict[int, tuple[Call, ...]]:
         busy = {}
-        for member in self._traces.members() if self._traces else []:
-            if member.pid in pids and self._unreturned.get(member.pid, True):
+        for member in self._traced():
+            if (
+                member.host_pid
+                and member.host_pid in pids
+                and self._unreturned.get(member.pid, True)
+            ):
                 summary = summaries.read_if_possible(member.file)
                 if summary and summary.finished:
-                    self._past_shutdown.add(member.pid)
+                    self._past_shutdown.add(member.host_pid)
                 calls = (
                     [c for c in summary.in_progress if c.activity.kind != "api"] if summary else []
                 )

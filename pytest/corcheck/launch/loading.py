@@ -13,7 +13,6 @@ from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.runtimes import lookup
 from corcheck.subjects import detach
-from corcheck.system import host
 
 _COMPANION_CLSID = "{8D3C5E71-4B2A-4F96-A1C7-C0C4EC000101}"
 _PORT = "diagnostics-port"  # relative, since a socket's path has at most 107 bytes
@@ -64,7 +63,7 @@ def companion(role: str, mask: int, platform: Platform, directory: Path) -> dict
 
     It is loaded second. The answer to LoadAsNotificationOnly decides a role, and not the variable.
     """
-    copy = directory / host.library_file("corcheck_companion")
+    copy = directory / platform.library_file("corcheck_companion")
     shutil.copyfile(layout.for_platform(layout.REFERENCE.library, platform), copy)
     return {
         lookup.ENABLE_LISTED: "1",

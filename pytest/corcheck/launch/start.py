@@ -46,7 +46,8 @@ def _plain(launch: Launch, directory: Path) -> Start:
         base = environment.for_scenario(os.environ) | app.runtime.variables
         base |= {**app.runtime.globalization, "CORCHECK_LAYER_LOG": "1"}
     else:
-        words, base = list(app.words), environment.for_users_app(host.initial_variables())
+        words = lending.command(app.runtime, app.words)
+        base = environment.for_users_app(host.initial_variables())
     if launch.profiling is Profiling.REFERENCE or (launch.trial and launch.trial.is_ours):
         base |= _recording(launch, events.default_mask(), directory)
     variables = with_profiler(launch, base, directory)
@@ -131,6 +132,8 @@ def _for_children(launch: Launch, variables: dict[str, str], directory: Path) ->
 
 
 def _witnessing(launch: Launch, variables: dict[str, str], directory: Path) -> dict[str, str]:
+    if not launch.platform.preloads:
+        return {}
     is_native = not launch.emulated
     preload = variables if is_native else {}
     # The watch comes first, so that the witness sees the signal handlers that are really installed.

@@ -47,7 +47,7 @@ def of(launch: Launch, limit: float | None, directory: Path, traces: Census) -> 
     def of_processes() -> list[Path]:
         if isinstance(launch.app, Scenario):
             return [directory / files.LAYER_TRACE]
-        return [each.file for each in traces.members() if procfs.is_running(each.pid)]
+        return [each.file for each in traces.members() if each.is_running]
 
     return Vigil(replace(launch.plan, held_seconds=launch.held_seconds), limit, of_processes)
 

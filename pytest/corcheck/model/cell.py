@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 MACHINES = {"x64": "x86_64", "arm64": "aarch64"}  # by the names that .NET gives them
 ARCHES = tuple(MACHINES)
-LINUX, MUSL = "linux", "linux-musl"
+LINUX, MUSL, WINDOWS = "linux", "linux-musl", "windows"
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Platform:
     @property
     def rid(self) -> str:
         """As the names of .NET's packages have it."""
-        return f"{self.os}-{self.arch}"
+        return f"{'win' if self.os == WINDOWS else self.os}-{self.arch}"
 
     @property
     def logs_loads(self) -> bool:
@@ -28,15 +28,27 @@ class Platform:
     def unloads_libraries(self) -> bool:
         return self.os != MUSL
 
+    @property
+    def preloads(self) -> bool:
+        """Its loader can put a library of ours into every process, ahead of the program's own."""
+        return self.os != WINDOWS
+
+    def library_file(self, stem: str) -> str:
+        return f"{stem}.dll" if self.os == WINDOWS else f"lib{stem}.so"
+
+    def program_file(self, stem: str) -> str:
+        return f"{stem}.exe" if self.os == WINDOWS else stem
+
     def __str__(self) -> str:
-        """Such as arm64 or musl-x64: Linux goes without saying."""
-        return self.rid.removeprefix(f"{LINUX}-")
+        """Such as arm64, musl-x64 or windows-x64: Linux goes without saying."""
+        return f"{self.os}-{self.arch}".removeprefix(f"{LINUX}-")
 
 
 LINUX_X64 = Platform(LINUX, "x64")
 LINUX_ARM64 = Platform(LINUX, "arm64")
 MUSL_X64 = Platform(MUSL, "x64")
-PLATFORMS = (LINUX_X64, LINUX_ARM64, MUSL_X64)  # the plainest first
+WINDOWS_X64 = Platform(WINDOWS, "x64")
+PLATFORMS = (LINUX_X64, LINUX_ARM64, MUSL_X64, WINDOWS_X64)  # the plainest first
 SYSTEMS = tuple(dict.fromkeys(each.os for each in PLATFORMS))
 
 

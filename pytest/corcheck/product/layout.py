@@ -9,7 +9,7 @@ from typing import Any
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import short_path
-from corcheck.model.cell import MUSL, Platform
+from corcheck.model.cell import MUSL, WINDOWS, Platform
 from corcheck.system import host, musl
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -20,7 +20,11 @@ CHECKS = ROOT / "checks"
 LAUNCHER = ROOT / "ci/corcheck"  # in a checkout
 
 _NATIVE = BUILD / "native"
-_COMPILERS = {"arm64": "g++-aarch64-linux-gnu", "musl": "musl-tools"}  # Debian's, by target
+_COMPILERS = {  # Debian's, by target
+    "arm64": "g++-aarch64-linux-gnu",
+    "musl": "musl-tools",
+    "windows": "g++-mingw-w64-x86-64-win32",
+}
 
 
 def library(stem: str) -> Path:
@@ -42,6 +46,7 @@ GENERATOR = BUILD / "apps/Corcheck.Fuzz.dll"
 SERVER = BUILD / "server/Corcheck.Overload.dll"
 CORPUS = BUILD / "apps/corpus/methods.tsv"
 PRIVATE_DOTNET = BUILD / "tools/dotnet/lib/dotnet/dotnet"
+PRIVATE_WINE = BUILD / "tools/wine"
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,13 @@ def twin(product: Path, platform: Platform) -> Path:
     """Where for_platform() looks."""
     if platform == host.platform():
         return product
-    return BUILD / _target(platform) / product.relative_to(_NATIVE)
+    place = BUILD / _target(platform) / product.relative_to(_NATIVE)
+    if place.parent.name == "bin":
+        return place.with_name(platform.program_file(place.name))
+    before, after = host.library_file("*").split("*")
+    if place.name.startswith(before) and place.name.endswith(after):
+        return place.with_name(platform.library_file(place.name[len(before) : -len(after)]))
+    return place
 
 
 def shim(platform: Platform) -> Path:
@@ -126,4 +137,4 @@ def shim(platform: Platform) -> Path:
 
 def _target(platform: Platform) -> str:
     """Of ci/build, for a platform that is not this machine's."""
-    return "musl" if platform.os == MUSL else platform.arch
+    return {MUSL: "musl", WINDOWS: "windows"}.get(platform.os, platform.arch)

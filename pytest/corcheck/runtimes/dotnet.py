@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.model.cell import Cell, Platform
+from corcheck.model.cell import PLATFORMS, Cell, Platform
 from corcheck.product import layout
-from corcheck.runtimes import lookup, modes, stand_in
+from corcheck.runtimes import lookup, modes, stand_in, windows
 from corcheck.runtimes.lookup import Lookup
-from corcheck.system import elf, host, musl, qemu
+from corcheck.system import binaries, elf, host, musl, qemu, wine
 
 # The versions that corcheck is tested on. A later one can be named too, and is tried.
 MAJORS = (8, 9, 10, 11)
@@ -70,26 +70,36 @@ class Runtime:
         return self.arch != host.arch()
 
     @property
+    def under_wine(self) -> bool:
+        return wine.is_needed(self.platform)
+
+    @property
     def slowdown(self) -> int:
         return qemu.SLOWDOWN if self.emulated else 1
 
     @property
     def variables(self) -> dict[str, str]:
         """What an app needs in order to run in this cell."""
-        return modes.settings(self.mode) | (qemu.VARIABLES if self.emulated else {})
+        return modes.settings(self.mode, self.platform) | (qemu.VARIABLES if self.emulated else {})
 
     @property
     def globalization(self) -> dict[str, str]:
-        """For a user's app, which aborts with no ICU. The machine's is for its own platform."""
-        return {} if self.platform == host.platform() else dict(_INVARIANT)
+        """For a user's app, which aborts with no ICU. The machine's is for its own platform.
+
+        On Windows, the runtime makes do with the system's own tables.
+        """
+        return {} if self.platform == host.platform() or self.under_wine else dict(_INVARIANT)
 
     def __str__(self) -> str:
         mode = f" with {self.mode}" * (self.mode != modes.DEFAULT)
-        return f".NET {self.version} {self.platform}{' under QEMU' * self.emulated}{mode}"
+        under = " under QEMU" * self.emulated + " under Wine" * self.under_wine
+        return f".NET {self.version} {self.platform}{under}{mode}"
 
-    def command(self, assembly: Path, *arguments: str) -> list[str]:
-        start = [*qemu.prefix(self.arch), *map(str, self._launcher())]
-        return [*start, "exec", "--fx-version", self.version, str(assembly), *arguments]
+    def command(self, assembly: Path, *arguments: Path | str) -> list[str]:
+        """ARGUMENTS that are Paths are given as the app would write them."""
+        start: list[Path | str] = [*self._launcher(), "exec", "--fx-version", self.version]
+        words = windows.command(self.platform, *start, assembly, *arguments)
+        return [*qemu.prefix(self.arch), *words]
 
     @property
     def program(self) -> Path:
@@ -126,10 +136,15 @@ def untested(majors: Iterable[int]) -> list[str]:
 
 def in_root(root: Path, wanted: str = "") -> Runtime | None:
     """The newest such runtime of the installation at ROOT."""
-    libraries = (root / FRAMEWORKS).glob(f"*/{host.library_file('coreclr')}")
-    found = {each.parent.name: built for each in libraries if (built := elf.platform_of(each))}
+    names = {each.library_file("coreclr") for each in PLATFORMS}
+    libraries = (each for name in names for each in (root / FRAMEWORKS).glob(f"*/{name}"))
+    found = {each.parent.name: built for each in libraries if (built := binaries.platform_of(each))}
     version = newest(found, wanted)
-    return Runtime(root / "dotnet", version, found[version]) if version else None
+    return at(root, version, found[version]) if version else None
+
+
+def at(root: Path, version: str, platform: Platform) -> Runtime:
+    return Runtime(root / platform.program_file("dotnet"), version, platform)
 
 
 def major_of(binary: Path) -> int | None:
@@ -144,6 +159,8 @@ def major_of(binary: Path) -> int | None:
 
 def installed(wanted: str, platform: Platform) -> Runtime | None:
     """From the first installation that has one."""
+    if wine.is_needed(platform):
+        return None  # no `dotnet` that runs here lists such a one
     found = (in_root(root, wanted) for program in hosts() for root in _roots(program))
     return next((each for each in found if each and each.platform == platform), None)
 

@@ -7,14 +7,14 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError, unknown
-from corcheck.model.cell import ARCHES, LINUX, MACHINES, MUSL, PLATFORMS, SYSTEMS, Platform
+from corcheck.model.cell import ARCHES, LINUX, MACHINES, MUSL, PLATFORMS, SYSTEMS, WINDOWS, Platform
 from corcheck.runtimes import dotnet, modes
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.system import host
 
 _MAJOR = re.compile(r"[1-9][0-9]?")
-_PLANNED_SYSTEMS = ("windows",)
 _USUAL_NAMES = {"musl": MUSL, "alpine": MUSL, "glibc": LINUX}
+_WINDOWS_NAMES = ("win", "win-x64", "win32", "win64", "wine")
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,8 @@ def _items(option: str, text: str) -> list[str]:
 
 
 def _unknown_system(name: str) -> str:
-    if name in _PLANNED_SYSTEMS:
-        return f"--os {name} is not supported yet; choose from {', '.join(SYSTEMS)}"
+    if name in _WINDOWS_NAMES:
+        return f"unknown operating system '{name}'; corcheck calls it {WINDOWS}"
     if name in _USUAL_NAMES:
         return f"unknown operating system '{name}'; .NET calls it {_USUAL_NAMES[name]}"
     return unknown("operating system", name, SYSTEMS)
@@ -135,10 +135,10 @@ def _at_path(item: str, systems: Sequence[str], arches: Sequence[str]) -> Runtim
     if path.parent.match(dotnet.FRAMEWORKS):
         found = dotnet.in_root(path.parents[2], path.name)
     else:
-        found = dotnet.in_root(path.parent if path.name == "dotnet" and path.is_file() else path)
+        found = dotnet.in_root(path.parent if path.stem == "dotnet" and path.is_file() else path)
     if found is None:
         raise SetupError(
-            f"--runtime {item}: no Linux runtime is there; name the directory that holds"
+            f"--runtime {item}: no runtime is there; name the directory that holds"
             f" {dotnet.FRAMEWORKS}, or one version in that"
         )
     if found.major < min(dotnet.MAJORS):

@@ -61,7 +61,8 @@ def _explaining(wanted: str, platform: Platform) -> Iterator[None]:
 
 
 def _cached(wanted: str, platform: Platform) -> Runtime | None:
-    found = (dotnet.in_root(root, wanted) for root in directory().glob(f"{platform.rid}-*"))
+    roots = directory().glob(f"{platform.rid}-{wanted}*")
+    found = (dotnet.in_root(root, wanted) for root in roots)
     by_version = {runtime.version: runtime for runtime in found if runtime}
     return by_version.get(dotnet.newest(_releases(list(by_version), wanted), wanted) or "")
 
@@ -98,7 +99,7 @@ def _fetch(wanted: str, platform: Platform, scratch: Path, framework: str) -> Ru
             package = _newest(offered, _runnable_on(wanted, offered) if is_web else wanted)
             root = directory() / f"{platform.rid}-{wanted if is_web else package.version}"
             _install(package, platform, root, scratch, framework, verify=config.requires_signatures)
-            return Runtime(root / "dotnet", package.version, platform)
+            return dotnet.at(root, package.version, platform)
         except web.Unavailable as problem:
             problems.append(f"{web.shown(source.location)}: {problem}")
     title, distributed = _NAMES[framework]

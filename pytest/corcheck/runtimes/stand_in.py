@@ -17,11 +17,14 @@ from corcheck.base.errors import SetupError
 from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.runtimes import cache
-from corcheck.system import host, musl
+from corcheck.system import musl
 
 RESOLVERS = "host/fxr"
-RESOLVER = host.library_file("hostfxr")
 BORROWED = "compat"  # the RUNPATH of our musl programs names it
+
+
+def resolver(platform: Platform) -> str:
+    return platform.library_file("hostfxr")
 
 
 @functools.cache
@@ -29,13 +32,15 @@ def command(root: Path, version: str, platform: Platform) -> tuple[Path, ...]:
     """The words that take the place of ROOT/dotnet."""
     if copy := with_only(["shared"], root, version, platform):
         return (copy,)
-    return layout.for_platform(layout.HOST, platform), _resolvers(root, version) / RESOLVER, root
+    library = _resolvers(root, version) / resolver(platform)
+    return layout.for_platform(layout.HOST, platform), library, root
 
 
 def with_only(parts: Iterable[str], root: Path, version: str, platform: Platform) -> Path | None:
     """A `dotnet` that sees these PARTS of ROOT. None if the cache cannot take it."""
     resolvers = str(_resolvers(root, version).relative_to(root))
-    return _staged(layout.HOST, "dotnet", platform, {n: root / n for n in (resolvers, *parts)})
+    links = {name: root / name for name in (resolvers, *parts)}
+    return _staged(layout.HOST, platform.program_file("dotnet"), platform, links)
 
 
 def _resolvers(root: Path, version: str) -> Path:

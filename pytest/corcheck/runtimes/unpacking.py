@@ -42,7 +42,7 @@ def unpack(
         raise Unavailable(f"the package is damaged: {clipped(str(error))}") from None
     if framework == dotnet.FRAMEWORKS:
         found = dotnet.in_root(root)
-        resolver = root / stand_in.RESOLVERS / version / stand_in.RESOLVER
+        resolver = root / stand_in.RESOLVERS / version / stand_in.resolver(platform)
         is_whole = found and found.platform == platform and resolver.exists()
     else:
         is_whole = (root / framework / version / f"{Path(framework).name}.deps.json").exists()
@@ -75,7 +75,7 @@ def _write_files(
     if sum(member.file_size for member in members.values()) > _MAX_BYTES:
         raise Unavailable(f"the package unpacks to more than {_MAX_BYTES >> 30} GiB")
     for name, member in members.items():
-        home = root / (stand_in.RESOLVERS if name == stand_in.RESOLVER else framework)
+        home = root / (stand_in.RESOLVERS if name == stand_in.resolver(platform) else framework)
         (home / version).mkdir(parents=True, exist_ok=True)
         contents = _contents(archive, member)
         cache.keep(contents, home / version / name, executable=name == "createdump")

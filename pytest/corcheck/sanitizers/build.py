@@ -32,6 +32,8 @@ class Build:
 def of(library: Path, platform: Platform, variables: Mapping[str, str]) -> Build | None:
     """None unless LIBRARY, or one that it needs, has a sanitizer; or the user preloads one."""
     given = tuple(filter(runtimes.kind_of, linker.preloaded(variables)))
+    if not platform.preloads:  # its runtime could not come first
+        return None
     if platform.os == MUSL:
         if given or any(_symbols(library) if mentions_sanitizer(library) else ()):
             raise SetupError(

@@ -11,16 +11,16 @@ from corcheck.judge import verdict
 from corcheck.judge.terms import Terms
 from corcheck.launch import launcher
 from corcheck.launch.request import Launch, Scenario
-from corcheck.model.cell import MUSL, Platform
+from corcheck.model.cell import LINUX, Platform
 from corcheck.model.check import Check
 from corcheck.model.evidence import Profiling
 from corcheck.model.result import Result
 from corcheck.product import api, catalogue, layout
-from corcheck.runtimes import dotnet, matrix, modes
+from corcheck.runtimes import dotnet, matrix, modes, windows
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.runtimes.matrix import Choice
 from corcheck.session.options import Options
-from corcheck.system import elf, host, musl, qemu
+from corcheck.system import elf, host, musl, qemu, wine
 
 
 def runtimes(options: Options) -> dict[str, Runtime]:
@@ -91,7 +91,7 @@ def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> N
     if platform != host.platform() or tested:
         layout.for_platform(layout.LAYER if tested else layout.HOST, platform)
     settings = [*(tested.settings if tested else []), *options.settings]
-    if variable := modes.overridden(cell.mode, settings):
+    if variable := modes.overridden(cell.mode, settings, platform):
         raise SetupError(f"--mode {cell.mode} sets {variable}, and so do your settings; drop one")
 
 
@@ -99,10 +99,12 @@ def require_platform(platform: Platform) -> None:
     """That this machine can run its programs."""
     if platform.os == host.platform().os:
         qemu.prefix(platform.arch)
-    elif platform.os != MUSL:
+    elif platform.os == LINUX:
         raise SetupError(f"--os {platform.os} needs a glibc machine, and this one has musl")
     elif platform.arch != host.arch():
-        raise SetupError(f"--os {MUSL} needs an {platform.arch} machine")
+        raise SetupError(f"--os {platform.os} needs an {platform.arch} machine")
+    elif wine.is_needed(platform):
+        windows.find_wine()
     else:
         musl.require_loader()
 
@@ -123,6 +125,8 @@ def runtime_of(cell: Choice, *, among_others: bool = False) -> Runtime:
         from corcheck.runtimes import packs  # its imports are slow
 
         found = packs.get(cell.wanted, cell.platform)
+    if found.under_wine:
+        windows.running_wine()  # before there are workers
     return dataclasses.replace(
         found, mode=cell.mode, label=cell.label, arguments=cell.arguments, among_others=among_others
     )

@@ -44,7 +44,7 @@ def fit(library: Path, platform: Platform, variables: Mapping[str, str]) -> Fit:
 
 @functools.cache
 def _fit(library: Path, platform: Platform, search_path: str, preloaded: tuple[str, ...]) -> Fit:
-    if elf.arch_of(library) != platform.arch:
+    if platform.os not in (LINUX, MUSL) or elf.arch_of(library) != platform.arch:
         return Fit()  # that is the news
     try:
         if platform.os == MUSL:

@@ -36,12 +36,12 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def tail(path: Path, size: int) -> str:
-    """Empty if there is no such file."""
+    """With Windows' line ends as line feeds. Empty if there is no such file."""
     if not path.exists():
         return ""
     with path.open("rb") as stream:
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - size))
-        return stream.read().decode(errors="replace")
+        return stream.read().decode(errors="replace").replace("\r\n", "\n")
 
 
 def last_lines(path: Path) -> str:

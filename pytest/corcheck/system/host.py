@@ -35,7 +35,7 @@ def cores() -> int:
 
 
 def library_file(stem: str) -> str:
-    return f"lib{stem}.so"
+    return platform().library_file(stem)
 
 
 def caches() -> Path:

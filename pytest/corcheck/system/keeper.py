@@ -81,7 +81,7 @@ class Tree:
         for pid in pids:
             self.sent.append(Sent(pid, number, time.monotonic_ns()))
             with contextlib.suppress(OSError):  # it has ended, or belongs to another user
-                os.kill(pid, number)
+                os.kill(pid, _as_understood(number, pid))
 
     def kill(self) -> list[int]:
         """Returns those that were still there, once they have all gone."""
@@ -93,6 +93,16 @@ class Tree:
         while not self.is_empty:
             self.listen(None)
         return victims
+
+
+def _as_understood(number: int, pid: int) -> int:
+    """A Windows program can be asked to stop only by Ctrl-C, which Wine makes of SIGINT.
+
+    The other requests would end it on the spot. Its console must stay until it has gone.
+    """
+    if number not in (*STOP_SIGNALS, signal.SIGQUIT) or not procfs.is_under_wine(pid):
+        return number
+    return 0 if "\\conhost.exe" in (procfs.command_of(pid) or "") else signal.SIGINT
 
 
 @contextlib.contextmanager

@@ -52,13 +52,13 @@ def is_running(pid: int) -> bool:
 
 
 def children_of(parent: int) -> set[int]:
-    return {pid for pid in _everyone() if _status(pid)[1:2] == [b"%d" % parent]}
+    return {pid for pid in everyone() if _status(pid)[1:2] == [b"%d" % parent]}
 
 
 def descendants_of(ancestor: int) -> list[int]:
     """Each comes after its parent. Those that have ended are left out."""
     by_parent: dict[int, list[int]] = {}
-    for pid in _everyone():
+    for pid in everyone():
         if status := _status(pid):
             by_parent.setdefault(int(status[1]), []).append(pid)
     found = [ancestor]
@@ -90,6 +90,20 @@ def command_of(pid: int) -> str | None:
 
 def has_mapped(pid: int, file: Path) -> bool:
     return os.fsencode(os.path.realpath(file)) in Path(f"/proc/{pid}/maps").read_bytes()
+
+
+def is_under_wine(pid: int) -> bool:
+    with contextlib.suppress(OSError):
+        return b"/ntdll.so\n" in Path(f"/proc/{pid}/maps").read_bytes()
+    return False
+
+
+def has_open(pid: int, file: Path) -> bool:
+    """Or mapped. False if it has gone."""
+    with contextlib.suppress(OSError):
+        opened = (os.path.realpath(each) for each in glob.glob(f"/proc/{pid}/fd/*"))
+        return has_mapped(pid, file) or os.path.realpath(file) in opened
+    return False
 
 
 def cpu_seconds(pid: int) -> float:
@@ -177,7 +191,7 @@ def _seconds_at(task: Path, address: int) -> float:
     return float(seconds + nanoseconds / 1e9)
 
 
-def _everyone() -> list[int]:
+def everyone() -> list[int]:
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 

@@ -36,7 +36,7 @@ class Harness:
 
     @property
     def os(self) -> str:
-        """Either "linux" or "linux-musl"."""
+        """One of "linux", "linux-musl" and "windows"."""
         return self._ledger.runtime.platform.os
 
     @property
@@ -66,7 +66,7 @@ class Harness:
         """
         __tracebackhide__ = True
         ledger, settings = self._ledger, list((env or {}).items())
-        if variable := modes.overridden(self.mode, settings):
+        if variable := modes.overridden(self.mode, settings, self._ledger.runtime.platform):
             pytest.skip(f"needs its own {variable}, which is not that of the mode")
         try:
             plan = None if inject is None else _plan(inject)

@@ -11,6 +11,7 @@ from corcheck.model.finding import Clues, Finding, Frame, Related
 from corcheck.model.summary import Call, Rewrite, Summary
 from corcheck.model.tally import Activity, Opening, Site, Tally, Unwatched, Usage, summed
 from corcheck.product import catalogue
+from corcheck.system.wine import paths
 from corcheck.traces import stacks, tool
 from corcheck.traces.libraries import Libraries
 
@@ -18,7 +19,7 @@ Record = Mapping[str, Any]
 
 
 def read(trace: Path) -> Summary:
-    said = json.loads(tool.render("summary", trace))
+    said = json.loads(tool.render("summary", trace), object_hook=_with_our_paths)
     clues = {each["number"]: each for each in said["clues"]}
     libraries = Libraries(said)
     plain = ("ready", "finished", "complete", "fault_fired", "runtime", "mask", "events")
@@ -35,6 +36,14 @@ def read(trace: Path) -> Summary:
         ),
         rewrites=frozenset(Rewrite(**each) for each in said["rewrites"]),
     )
+
+
+def _with_our_paths(record: dict[str, Any]) -> dict[str, Any]:
+    """A process under Wine writes Windows' paths."""
+    for key in ("library", "path", "method"):  # an opening's method may be a library
+        if isinstance(record.get(key), str):
+            record[key] = paths.on_host(record[key])
+    return record
 
 
 def read_if_possible(trace: Path) -> Summary | None:

@@ -29,7 +29,7 @@ def test_lists_give_the_pairs_that_exist():
     for systems, arches, cause in (
         ("linux-musl", "arm64", "linux-musl on x64 only"),
         ("linux-musl", "x64,arm64", "linux-musl on x64 only"),
-        ("windows", None, "not supported yet"),
+        ("win", None, "corcheck calls it windows"),
         ("alpine", None, ".NET calls it linux-musl"),
         ("linux,", None, "commas"),
     ):

@@ -41,7 +41,7 @@ ORDER = [
 MOST_FILES = 20
 PURE_LIBRARIES = {"collections", "dataclasses", "enum", "pathlib", "re", "typing"}
 SYSTEM_LIBRARIES = {"ctypes", "elftools", "fcntl", "mmap", "multiprocessing", "platform", "pty"}
-SYSTEM_LIBRARIES |= {"pwd", "resource", "termios"}
+SYSTEM_LIBRARIES |= {"pefile", "pwd", "resource", "termios"}
 SYSTEM_FACTS = re.compile(
     r"/proc\b|/usr/|/bin/|\bLD_[A-Z]|\w\.so\b\"|preexec_fn|AF_UNIX|select\.e?poll|signal\.(signal|pthread)"
     r"|os\.(fork|kill|exec|wait|setsid|sched_|dup2|confstr)"

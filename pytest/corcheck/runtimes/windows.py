@@ -1,0 +1,82 @@
+"""What differs for an app that runs under Wine: its command, and the paths that it is given.
+
+The harness keeps this machine's paths throughout, and turns them into Windows' as an app starts.
+For any other platform, each function leaves things as they are.
+"""
+
+import functools
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from corcheck.base.errors import SetupError
+from corcheck.model.cell import Platform
+from corcheck.product import layout
+from corcheck.runtimes import cache, lookup
+from corcheck.system import wine
+from corcheck.system.wine import paths, prefix, program, server
+
+_LISTED = re.compile(r"(?<![^;])/[^;=]*(?==)")  # a path in a list of notification profilers
+_LISTS = lookup.spellings(lookup.LIST)
+# If Windows cannot name one of these, nothing can be tested.
+_PATHS = (*lookup.PATHS, *(f"CORCHECK_{n}" for n in ("SUBJECT", "TRACE", "LAYER_TRACE", "RESULT")))
+
+
+@functools.cache
+def find_wine() -> program.Wine:
+    own = f"install Wine {program.LEAST_MAJOR}" if layout.INSTALLED else "run ci/setup wine"
+    return program.find(layout.PRIVATE_WINE, f"{own}, or set {program.VARIABLE} to another Wine")
+
+
+def running_wine() -> server.Server:
+    """The first call starts it."""
+    if running := server.current():
+        return running
+    found, place = find_wine(), cache.directory() / "wine"
+    try:
+        template = prefix.template(found, place)
+    except OSError as error:
+        raise SetupError(
+            f"cannot keep Wine's files in {place}: {error.strerror};"
+            f" set {cache.VARIABLE} to a directory with room that you may write to"
+        ) from None
+    return server.start(found, template)
+
+
+def command(
+    platform: Platform, *words: Path | str, variables: Mapping[str, str] | None = None
+) -> list[str]:
+    """Starts a program for PLATFORM. The WORDS that are Paths are given as it would write them.
+
+    Under Wine it gets the VARIABLES, which are thus kept from this machine's own programs.
+    """
+    start = running_wine().command(variables) if wine.is_needed(platform) else ()
+    return [*start, *(path(platform, each) if isinstance(each, Path) else each for each in words)]
+
+
+def path(platform: Platform, file: Path | str) -> str:
+    """As an app for PLATFORM would write it."""
+    return paths.of_host(file) if wine.is_needed(platform) else str(file)
+
+
+def variables(
+    platform: Platform, given: Mapping[str, str], inherited: Mapping[str, str]
+) -> dict[str, str]:
+    """With the paths in them as Windows has them. What is merely INHERITED stays as it is."""
+    if not wine.is_needed(platform):
+        return dict(given)
+    return {n: v if v == inherited.get(n) else _value(n, v) for n, v in given.items()}
+
+
+def _value(name: str, value: str) -> str:
+    if name.startswith(_LISTS):
+        return _LISTED.sub(lambda entry: paths.of_host(entry[0]), value)
+    if not value.startswith("/") or name == "PATH":  # Wine keeps that from its programs
+        return value
+    if name in _PATHS:
+        return paths.of_host(value)
+    # A profiler's setting may also be a switch or a route, such as /verbose or /health/live.
+    top, slash, _ = value[1:].partition("/")
+    is_path = bool(top and slash) and os.path.isdir(f"/{top}") and paths.can_name(value)
+    return paths.of_host(value) if is_path else value

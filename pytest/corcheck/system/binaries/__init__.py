@@ -1,0 +1,12 @@
+"""Programs and libraries, whichever system's format they have."""
+
+from pathlib import Path
+
+from corcheck.model.cell import Platform
+from corcheck.system import elf
+from corcheck.system.binaries import pe
+
+
+def platform_of(path: Path) -> Platform | None:
+    """None for all that is not native code for a known architecture."""
+    return elf.platform_of(path) or pe.platform_of(path)

@@ -8,8 +8,6 @@ tools=$build/tools
 # The distribution's Python: the python3 on PATH may not see the distribution's pytest.
 python=/usr/bin/python3
 sdk_major=10
-# The options that make the reference a subject, under the layer.
-reference=(--profiler "$build/native/lib/libcorcheck_reference.so" --clsid 8D3C5E71-4B2A-4F96-A1C7-C0C4EC000001)
 
 say() { printf 'corcheck: %s\n' "$*" >&2 || true; }
 die() { say "$*"; exit 2; }

@@ -36,6 +36,14 @@ def test_dependencies_run_one_way():
             assert used <= allowed | {directory}, file
 
 
+def test_only_os_and_asm_know_windows():
+    knowing = re.compile(r"^ *# *(include <(windows|winternl)\.h>|(el)?if.*_WIN(32|64))", re.M)
+    top = layout.ROOT / "profiler"
+    sources = [file for file in top.rglob("*") if file.suffix in (".c", ".cpp", ".h")]
+    found = {file.relative_to(top).parts[0] for file in sources if knowing.search(file.read_text())}
+    assert found - {"tests"} == {"os"}
+
+
 def anchors(page):
     titles = re.findall(r"^#+ (.+)$", page.read_text(), re.M)
     return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}

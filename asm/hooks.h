@@ -1,8 +1,8 @@
 /* Hooks that compiled code may call directly, as SetEnterLeaveFunctionHooks3 has it do.
  *
  * A plain C function cannot be such a hook: the method's arguments or result are still in the
- * registers, and at a tail call on x64 so may be whole vectors. Each stub saves those and errno,
- * calls its target, and puts them back. */
+ * registers, and at a tail call on x64 so may be whole vectors. Each stub saves those and errno
+ * (on Windows, the last error), calls its target, and puts them back. */
 #pragma once
 
 #include <stdint.h>

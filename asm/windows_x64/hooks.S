@@ -33,7 +33,8 @@ FUNCTION \name, FRAME_SIZE
         mov     %gs:LAST_ERROR, %edx
         mov     %edx, SAVED_ERROR(%rsp)
 
-        call    *cc_hook_targets + \target(%rip)
+        mov     cc_hook_targets + \target(%rip), %rdx
+        call    *%rdx
 
         mov     SAVED_ERROR(%rsp), %edx
         mov     %edx, %gs:LAST_ERROR
@@ -48,7 +49,8 @@ END_FUNCTION \name
 STUB cc_enter_stub, ENTER_TARGET, 0
 STUB cc_leave_stub, LEAVE_TARGET, 1
 
-/* The JIT counts on the same two at a tail call, and keeps outgoing arguments in them. */
+/* The JIT counts on the same two at a tail call, and keeps any value in them: a whole
+ * Vector128, for example. It saves the rest of a wider vector itself. */
 STUB cc_tailcall_stub, TAILCALL_TARGET, 1
 
 VARIABLE cc_hook_targets, TARGET_TABLE_SIZE

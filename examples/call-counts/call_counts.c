@@ -3,13 +3,13 @@
  * To need no headers of the runtime's, it calls COM methods by their places in corprof.idl and
  * cor.h. Its two objects are static, so their references need no counting. */
 #include <corcheck_hooks.h>
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <threads.h>
+
+#include "system.h"
 
 typedef int32_t HRESULT;
 typedef void (*slot)(void);
@@ -67,7 +67,7 @@ enum {
 };
 
 typedef struct counter {
-    atomic_ulong calls;
+    atomic_ullong calls;
     struct counter *next, *next_in_bucket;
     GUID module; /* the same each time that the module is loaded */
     uint32_t token;
@@ -142,13 +142,13 @@ static counter *counter_for(const counter *named)
 static uintptr_t map_function(uintptr_t function, void *context, int32_t *hook)
 {
     (void)context;
-    int saved_errno = errno;
+    int saved_error = last_error();
     counter named = {0};
     mappers_running++;
     counter *own = !shut_down && name_app_method(function, &named) ? counter_for(&named) : NULL;
     mappers_running--;
     *hook = own != NULL;
-    errno = saved_errno;
+    set_last_error(saved_error);
     return own ? (uintptr_t)own : function;
 }
 
@@ -176,10 +176,10 @@ static HRESULT print_counts(object *self)
     (void)self;
     shut_down = true;
     for (int waited = 0; mappers_running > 0 && waited < 2000; waited++)
-        thrd_sleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        sleep_a_millisecond();
     for (const counter *each = counters; each; each = each->next) {
         if (each->calls > 0)
-            fprintf(stderr, "%12lu %s::%s\n", (unsigned long)each->calls, each->type, each->method);
+            fprintf(stderr, "%12llu %s::%s\n", (unsigned long long)each->calls, each->type, each->method);
     }
     if (major_version >= 11)
         fputs("For a method that returns a task, its thunk and each resumption count too.\n",
@@ -223,7 +223,7 @@ static HRESULT create_instance(object *self, object *outer, const GUID *iid, obj
     return query(&profiler, iid, result);
 }
 
-HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, object **result)
+EXPORT HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, object **result)
 {
     static const slot vtable[] = {(slot)query, (slot)count_reference, (slot)count_reference,
                                   (slot)create_instance, (slot)ignore};

@@ -13,7 +13,7 @@ internal readonly record struct Function(string? Name, bool IsAsync);
 
 internal static unsafe class Tree
 {
-    private const int DeepestIndent = 100;
+    private const int DeepestIndent = 100, StdErrorHandle = -12;
 
     // By FunctionID. An entry is replaced when its ID is reused, since the mapper then runs again.
     public static readonly ConcurrentDictionary<nuint, Function> Functions = new();
@@ -98,10 +98,24 @@ internal static unsafe class Tree
         byte[] bytes = Encoding.UTF8.GetBytes(line);
         fixed (byte* start = bytes)
         {
-            write(2, start, bytes.Length);
+            if (OperatingSystem.IsWindows())
+            {
+                int written;
+                WriteFile(GetStdHandle(StdErrorHandle), start, bytes.Length, &written, 0);
+            }
+            else
+            {
+                write(2, start, bytes.Length);
+            }
         }
     }
 
     [DllImport("libc")]
     private static extern nint write(int file, byte* bytes, nint count);
+
+    [DllImport("kernel32")]
+    private static extern nint GetStdHandle(int which);
+
+    [DllImport("kernel32")]
+    private static extern int WriteFile(nint file, byte* bytes, int count, int* written, nint overlapped);
 }

@@ -1,6 +1,6 @@
 # The hook stubs, for other profilers. This directory also builds alone, with only a C compiler.
 cmake_minimum_required(VERSION 3.18)
-project(corcheck_hooks VERSION 0.1.0 LANGUAGES C ASM)
+project(corcheck_hooks VERSION 0.1.0 LANGUAGES C)
 
 get_filename_component(checkout ../.. ABSOLUTE)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
@@ -13,7 +13,19 @@ if(NOT EXISTS ${stubs})
   message(FATAL_ERROR "There are no hook stubs for ${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
+if(MSVC)
+  enable_language(ASM_MASM)
+  set(stubs ${checkout}/asm/${convention}/hooks.asm)
+else()
+  enable_language(ASM)
+endif()
+
 add_library(corcheck_hooks STATIC register.c ${stubs})
+if(MSVC) # It names no C runtime, so it links with any.
+  target_compile_options(corcheck_hooks PRIVATE $<$<COMPILE_LANGUAGE:C>:/Zl>)
+elseif(MINGW) # The default model has sections that only MinGW's linker needs.
+  target_compile_options(corcheck_hooks PRIVATE $<$<COMPILE_LANGUAGE:C>:-mcmodel=small>)
+endif()
 if(convention STREQUAL x86_64)
   target_sources(corcheck_hooks PRIVATE ${checkout}/asm/x86_64/wide.S ${checkout}/asm/x64_shared/vector_bytes.c)
 endif()

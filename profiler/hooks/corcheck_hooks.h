@@ -1,8 +1,8 @@
 /* Enter, leave and tailcall hooks that are safe to give to SetEnterLeaveFunctionHooks3.
  *
  * Compiled code calls such a hook with the method's arguments or result still in the registers,
- * so a plain function cannot be one. These hooks save those registers and errno, call your plain
- * function, and put them back. */
+ * so a plain function cannot be one. These hooks save those registers and errno (on Windows,
+ * the value of GetLastError), call your plain function, and put them back. */
 #ifndef CORCHECK_HOOKS_H
 #define CORCHECK_HOOKS_H
 

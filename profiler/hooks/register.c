@@ -1,7 +1,7 @@
 #include <errno.h>
-#include <stdatomic.h>
 
 #include "asm/hooks.h"
+#include "asm/test_and_set.h"
 #include "corcheck_hooks.h"
 
 static void ignore(uintptr_t client)
@@ -12,10 +12,10 @@ static void ignore(uintptr_t client)
 int corcheck_hooks_register(corcheck_hook_function *enter, corcheck_hook_function *leave,
                             corcheck_hook_function *tailcall, corcheck_hooks *hooks)
 {
-    static atomic_flag taken = ATOMIC_FLAG_INIT;
+    static long taken;
     if (!hooks)
         return EINVAL;
-    if (atomic_flag_test_and_set(&taken))
+    if (CC_TEST_AND_SET(&taken))
         return EBUSY;
     cc_hook_targets = (cc_hook_target_table){enter ? enter : ignore, leave ? leave : ignore,
                                              tailcall ? tailcall : ignore};

@@ -21,8 +21,6 @@ extern void (*cc_next_hooks[3])(void);
 void cc_leave_saving_what_it_uses(void);
 void cc_leave_popping_an_argument(void);
 void cc_leave_with_balanced_stack(void);
-void cc_leave_spilling_to_home_area(void);
-void cc_leave_spilling_below(void);
 /* These two only on x64. */
 void cc_leave_setting_direction(void);
 void cc_leave_restoring_direction(void);
@@ -31,9 +29,25 @@ void cc_leave_restoring_direction(void);
 void cc_leave_then_call(void);
 extern void (*cc_after_leave)(void);
 
-/* Only on x64, where a tailcall hook must keep the whole width of xmm0 and xmm1. The first two call
- * cc_after_leave and keep 64 or 128 bits of each round that call. The rest run vzeroupper. */
+/* Only on x64, where a tailcall hook must keep whole vectors. It is as the one above. */
 void cc_tailcall_then_call_keeping_doubles(void);
+
+/* Only on Windows. */
+
+void cc_leave_overrunning_home_area(void);
+void cc_leave_filling_home_area(void);
+void cc_leave_then_call_parking_result(void); /* in a scratch register */
+/* These two have no unwind data. */
+void cc_leave_calling_undescribed(void);
+void cc_leave_jumping_undescribed(void);
+
+/* Only on Linux. */
+
+void cc_leave_spilling_to_home_area(void);
+void cc_leave_spilling_below(void);
+
+/* On x64, where a tailcall hook must keep the whole width of xmm0 and xmm1. The first calls
+ * cc_after_leave and keeps 128 bits of each round that call. The rest run vzeroupper. */
 void cc_tailcall_then_call_keeping_xmm(void);
 void cc_enter_clearing_upper_halves(void);
 void cc_leave_clearing_upper_halves(void);

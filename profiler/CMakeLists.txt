@@ -52,7 +52,6 @@ set_property(SOURCE faults/inside/stacks.c APPEND PROPERTY COMPILE_OPTIONS -fsta
 if(WIN32) # NOT PORTED YET
   get_target_property(fault_sources cc_faults SOURCES)
   list(FILTER fault_sources EXCLUDE REGEX "faults/(attach|cost|life|overtaken|race|signals|unsafe_call)\\.c$")
-  list(FILTER fault_sources EXCLUDE REGEX "faults/hook\\.c$")
   list(FILTER fault_sources EXCLUDE REGEX "inside/(exit_race|metadata|sampler|signal_handlers)\\.c$|signal_static")
   list(FILTER fault_sources EXCLUDE REGEX "inside/(leak|fd)\\.c$")
   list(FILTER fault_sources EXCLUDE REGEX "inside/lock\\.c$")
@@ -101,11 +100,14 @@ endif()
 add_library(cc_subject OBJECT minimal/subject.c)
 add_dependencies(cc_subject api_table)
 
+add_subdirectory(hooks)
+add_library(corcheck_empty_hooks MODULE bench/library.c)
+target_link_libraries(corcheck_empty_hooks cc_reference)
+
 add_subdirectory(host)
 if(WIN32) # NOT PORTED YET
   return()
 endif()
-add_subdirectory(hooks)
 
 # A subject's threads may still hold the layer's wrappers when the runtime unloads it.
 target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
@@ -141,9 +143,6 @@ if(CORCHECK_MUSL)
   target_link_libraries(corcheck_layer cc_unwinder)
   target_link_libraries(corcheck_inherit cc_unwinder)
 endif()
-
-add_library(corcheck_empty_hooks MODULE bench/library.c)
-target_link_libraries(corcheck_empty_hooks cc_reference)
 
 add_library(corcheck_many_sites MODULE bench/many_sites.c)
 target_link_libraries(corcheck_many_sites cc_subject)

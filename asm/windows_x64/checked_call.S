@@ -77,9 +77,17 @@
         .set    TAILCALL, 2
 
 .macro CHECKED name, kind
-FUNCTION \name, STACK_SIZE
+ENTRY \name
+        .seh_proc \name
         .seh_handler pass_to_watcher, @except, @unwind
-        STORE   mov, BEFORE, r10, r11, rax, SAVED_INTEGERS
+        sub     $STACK_SIZE, %rsp
+        .seh_stackalloc STACK_SIZE
+.irp register, SAVED_INTEGERS
+        STORE   mov, BEFORE, \register
+        .seh_savereg %\register, BEFORE + SLOT_\register
+.endr
+        .seh_endprologue
+        STORE   mov, BEFORE, r10, r11, rax
         STORE   movaps, BEFORE, xmm0, SAVED_VECTORS
         stmxcsr FRAME + CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp)
         cmpq    $0, cc_checked_calls + CC_TABLE_PREPARE_ALL(%rip)

@@ -34,8 +34,8 @@ END_FUNCTION \name
 .endm
 
 /* The home area holds four registers. */
-SPILL cc_leave_spilling_to_home_area, rcx, rdx, r8, r9, rax
-SPILL cc_leave_spilling_below, rcx, rdx, r8, r9
+SPILL cc_leave_overrunning_home_area, rcx, rdx, r8, r9, rax
+SPILL cc_leave_filling_home_area, rcx, rdx, r8, r9
 
 AFTER_STUB cc_leave_setting_direction, leave
         std
@@ -52,34 +52,30 @@ END_FUNCTION cc_leave_restoring_direction
         .set    SAVED_RAX, SAVED_XMM0 + 16
         .set    FRAME_SIZE, SAVED_RAX + 8 /* with the return address, a multiple of 16 */
 
-/* `move` saves and restores xmm0. */
-.macro THEN_CALL name, hook, work, move
+/* It keeps 64 bits of xmm0, at `place`. */
+.macro THEN_CALL name, hook, place
 AFTER_STUB \name, \hook, FRAME_SIZE
         mov     %rax, SAVED_RAX(%rsp)
-.ifnb \move
-        \move   %xmm0, SAVED_XMM0(%rsp)
-.endif
-        call    *\work(%rip)
-.ifnb \move
-        \move   SAVED_XMM0(%rsp), %xmm0
-.endif
+        movq    %xmm0, \place
+        call    *cc_after_leave(%rip)
+        movq    \place, %xmm0
         mov     SAVED_RAX(%rsp), %rax
         RETURN  FRAME_SIZE
 END_FUNCTION \name
 .endm
 
-THEN_CALL cc_leave_then_call, leave, cc_after_leave, movq
-THEN_CALL cc_tailcall_then_call_keeping_doubles, tailcall, cc_after_leave, movq
-THEN_CALL cc_tailcall_then_call_keeping_xmm, tailcall, cc_after_leave, movups
-THEN_CALL cc_enter_then_call, enter, cc_after_enter, movq
-THEN_CALL cc_enter_then_call_without_last, enter, cc_after_enter
+THEN_CALL cc_leave_then_call, leave, SAVED_XMM0(%rsp)
+THEN_CALL cc_leave_then_call_parking_result, leave, %xmm5
+THEN_CALL cc_tailcall_then_call_keeping_doubles, tailcall, SAVED_XMM0(%rsp)
 
-.irp hook, enter, leave, tailcall
-AFTER_STUB cc_\hook\()_clearing_upper_halves, \hook
-        CLEAR_UPPER_HALVES
-        ret
-END_FUNCTION cc_\hook\()_clearing_upper_halves
-.endr
+/* Neither has unwind data, and only the first needs any. */
+ENTRY cc_leave_calling_undescribed
+        sub     $CALLING_FRAME, %rsp
+        call    cc_leave_stub
+        RETURN  CALLING_FRAME
 
-VARIABLE cc_after_enter, 8
+ENTRY cc_leave_jumping_undescribed
+        mov     %rcx, HOME_AREA(%rsp)
+        jmp     cc_leave_stub
+
 VARIABLE cc_after_leave, 8

@@ -5,14 +5,18 @@
         .set    HOME_AREA_SIZE, 32 /* above a return address; it belongs to the function called */
         .set    LAST_ERROR, 0x68   /* in the thread's environment block, at gs */
 
-/* Windows unwinds a function by the description of its prolog, so rsp moves only there, by `frame`
- * bytes, and in RETURN. Nothing below rsp is safe: there is no red zone. */
-.macro FUNCTION name, frame=0
+.macro ENTRY name
         .text
         .globl  \name
         .def    \name; .scl 2; .type 32; .endef
         .p2align 4
 \name:
+.endm
+
+/* Windows unwinds a function by the description of its prolog, so rsp moves only there, by `frame`
+ * bytes, and in RETURN. Nothing below rsp is safe: there is no red zone. */
+.macro FUNCTION name, frame=0
+ENTRY \name
         PROLOG  \name, \frame
 .endm
 

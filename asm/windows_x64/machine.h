@@ -12,7 +12,3 @@
 /* What findings call things. */
 #define CC_CALLERS_STACK_NAME "the stack above its home area"
 #define CC_ERRNO_NAME "GetLastError"
-
-/* For the faults: a register that must survive, and one like it that need not. */
-#define CC_AN_ARGUMENT "xmm0"
-#define CC_NO_ARGUMENT "xmm1"

@@ -1,12 +1,10 @@
 /* Habits that today's runtime happens to forgive, and that a legal but awkward one does not. */
 #include <stdatomic.h>
 
-#include "asm/clobber.h"
 #include "base/buffer.h"
 #include "faults/fault.h"
 #include "log/modules.h"
 #include "log/visit.h"
-#include "reference/calls.h"
 
 static void count_frozen_ranges(ICorProfilerInfo14 *info)
 {
@@ -89,24 +87,6 @@ static HRESULT count_if_full(ICorProfilerCallback11 *self)
     return S_OK;
 }
 
-static void ask_for_thread(void)
-{
-    cc_visit visit = cc_visit_begin(0);
-    ThreadID thread;
-    if (cc_fault_strikes())
-        CC_CALL(cc_runtime, GetCurrentThreadID, &thread);
-    cc_visit_end(visit);
-}
-
-static bool install_forgetful_hook(void)
-{
-    cc_fault_fires(); /* now, since logging it would use the register */
-    cc_use_direct_hooks();
-    cc_after_enter = ask_for_thread;
-    cc_direct_hooks.enter = cc_near_miss ? cc_enter_then_call : cc_enter_then_call_without_last;
-    return true;
-}
-
 static const cc_fault faults[] = {
     {"assume-newest-info", COR_PRF_MONITOR_EXCEPTIONS,
      .on.ExceptionSearchCatcherFound = assume_query_succeeds},
@@ -116,7 +96,6 @@ static const cc_fault faults[] = {
      .on.ModuleLoadFinished = read_last_type},
     {"keep-callback-buffer", COR_PRF_HIGH_BASIC_GC, .on.GarbageCollectionStarted = note_generations,
      .on.GarbageCollectionFinished = count_if_full},
-    {"hook-saves-too-little", .install = install_forgetful_hook},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

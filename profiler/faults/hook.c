@@ -1,13 +1,10 @@
-/* Hooks that do not leave the thread as they found it. */
+#include "faults/hook.h"
+
 #include <errno.h>
 #include <fenv.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
-#include "asm/clobber.h"
-#include "asm/hooks.h"
-#include "asm/machine.h"
-#include "faults/fault.h"
-#include "reference/calls.h"
+#include "log/visit.h"
 #include "reference/settings.h"
 
 static cc_hook_target_table reference_targets;
@@ -49,7 +46,7 @@ static void tailcall(uintptr_t client)
     reference_targets.tailcall(client);
 }
 
-static void use_direct_hooks(void)
+void cc_use_firing_hooks(void)
 {
     cc_use_direct_hooks();
     reference_targets = cc_direct_hooks.targets;
@@ -94,8 +91,7 @@ static bool replace(DirectHook **hook, CC_HOOK_KIND kind, const char *names)
     return true;
 }
 
-/* The arguments are what to use unless the settings name other hooks or another register. */
-static bool clobber(const char *hooks, const char *name)
+bool cc_clobber_register(const char *hooks, const char *name)
 {
     hooks = setting_or("CORCHECK_FAULT_HOOKS", hooks);
     name = setting_or("CORCHECK_FAULT_REGISTER", name);
@@ -103,67 +99,40 @@ static bool clobber(const char *hooks, const char *name)
          at_tailcall = strstr(hooks, "tailcall");
     if (!at_enter && !at_leave && !at_tailcall)
         return cc_refuse("CORCHECK_FAULT_HOOKS names none of enter, leave and tailcall: %s", hooks);
-    use_direct_hooks();
+    cc_use_firing_hooks();
     return (!at_enter || replace(&cc_direct_hooks.enter, CC_HOOK_ENTER, name)) &&
            (!at_leave || replace(&cc_direct_hooks.leave, CC_HOOK_LEAVE, name)) &&
            (!at_tailcall || replace(&cc_direct_hooks.tailcall, CC_HOOK_TAILCALL, name));
 }
 
-static bool leave_with(DirectHook *broken, DirectHook *legal)
+bool cc_leave_with(DirectHook *broken, DirectHook *legal)
 {
-    use_direct_hooks();
+    cc_use_firing_hooks();
     cc_direct_hooks.leave = cc_near_miss ? legal : broken;
     return true;
 }
 
-static bool clobber_argument(void)
-{
-    return clobber("enter", cc_near_miss ? CC_NO_ARGUMENT : CC_AN_ARGUMENT);
-}
-
 static bool clobber_result(void)
 {
-    return clobber("leave,tailcall", cc_near_miss ? CC_NO_RESULT : CC_A_RESULT);
+    return cc_clobber_register("leave,tailcall", cc_near_miss ? CC_NO_RESULT : CC_A_RESULT);
 }
 
 static bool clobber_callee_saved(void)
 {
-    return cc_near_miss ? leave_with(NULL, cc_leave_saving_what_it_uses)
-                        : clobber("leave", CC_A_CALLEE_SAVED);
+    return cc_near_miss ? cc_leave_with(NULL, cc_leave_saving_what_it_uses)
+                        : cc_clobber_register("leave", CC_A_CALLEE_SAVED);
 }
 
 static bool pop_argument(void)
 {
-    return leave_with(cc_leave_popping_an_argument, cc_leave_with_balanced_stack);
+    return cc_leave_with(cc_leave_popping_an_argument, cc_leave_with_balanced_stack);
 }
 
-static bool spill_result(void)
-{
-    return leave_with(cc_leave_spilling_to_home_area, cc_leave_spilling_below);
-}
-
-static void plain_c_hook(uintptr_t client)
-{
-    (void)client;
-    cc_fault_fires();
-    cc_dirty_scratch_registers();
-}
-
-static bool register_plain_c(void)
-{
-    cc_use_direct_hooks();
-    if (cc_near_miss)
-        cc_direct_hooks.targets.enter = plain_c_hook;
-    else
-        cc_direct_hooks.enter = (DirectHook *)plain_c_hook;
-    return true;
-}
-
-/* Makes sure of the directory for a log. It is there already, so this sets errno. */
-static void make_log_directory(void)
+/* The file is not there, so this sets errno. */
+static void look_for_settings(void)
 {
     int saved_errno = errno;
-    (void)mkdir(".", S_IRWXU);
+    (void)access("no such file.ini", R_OK);
     if (cc_near_miss)
         errno = saved_errno;
 }
@@ -183,7 +152,7 @@ static void round_timing_down(void)
 static bool after_direct_leave(void (*work)(void))
 {
     cc_after_leave = work;
-    return leave_with(cc_leave_then_call, cc_leave_then_call);
+    return cc_leave_with(cc_leave_then_call, cc_leave_then_call);
 }
 
 static void leave_with_info(uintptr_t client, HookInfo hook)
@@ -204,12 +173,12 @@ static bool after_stub_leave(void (*work)(void))
 
 static bool errno_direct(void)
 {
-    return after_direct_leave(make_log_directory);
+    return after_direct_leave(look_for_settings);
 }
 
 static bool errno_through_stub(void)
 {
-    return after_stub_leave(make_log_directory);
+    return after_stub_leave(look_for_settings);
 }
 
 static bool rounding_direct(void)
@@ -222,112 +191,49 @@ static bool rounding_through_stub(void)
     return after_stub_leave(round_timing_down);
 }
 
-/* The faults that have an `arch` in hook.ini. */
-#if defined(__x86_64__)
-static bool clobber_id(void)
+void cc_plain_c_hook(uintptr_t client)
 {
-    return clobber("enter", cc_near_miss ? "r11" : "r14");
+    (void)client;
+    cc_fault_fires();
+    cc_dirty_scratch_registers();
 }
 
+void cc_ask_for_thread(void)
+{
+    cc_visit visit = cc_visit_begin(0);
+    ThreadID thread;
+    if (cc_fault_strikes())
+        CC_CALL(cc_runtime, GetCurrentThreadID, &thread);
+    cc_visit_end(visit);
+}
+
+/* The faults that have an `arch` in hook.ini. */
+#ifdef __x86_64__
 static bool set_direction(void)
 {
-    return leave_with(cc_leave_setting_direction, cc_leave_restoring_direction);
-}
-
-static bool clear_upper_halves(void)
-{
-    use_direct_hooks();
-    cc_direct_hooks.enter = cc_enter_clearing_upper_halves;
-    cc_direct_hooks.leave = cc_leave_clearing_upper_halves;
-    if (!cc_near_miss)
-        cc_direct_hooks.tailcall = cc_tailcall_clearing_upper_halves;
-    return true;
-}
-
-static void measure_name(void)
-{
-    static const char *volatile name = "the name of a method";
-    volatile size_t length = strlen(name);
-    (void)length;
-}
-
-static void measuring_tailcall(uintptr_t client)
-{
-    tailcall(client);
-    measure_name();
-}
-
-static bool save_only_xmm(void)
-{
-    use_direct_hooks();
-    cc_after_leave = measure_name;
-    if (cc_near_miss)
-        cc_direct_hooks.targets.tailcall = measuring_tailcall;
-    else
-        cc_direct_hooks.tailcall = cc_tailcall_then_call_keeping_xmm;
-    return true;
+    return cc_leave_with(cc_leave_setting_direction, cc_leave_restoring_direction);
 }
 
 static bool save_only_doubles(void)
 {
     cc_after_leave = cc_dirty_scratch_registers;
-    leave_with(cc_leave_then_call, cc_leave_then_call);
+    cc_leave_with(cc_leave_then_call, cc_leave_then_call);
     if (!cc_near_miss)
         cc_direct_hooks.tailcall = cc_tailcall_then_call_keeping_doubles;
-    return true;
-}
-
-static bool choose_path(void)
-{
-    if (cc_near_miss)
-        use_direct_hooks();
-    else
-        cc_use_hooks_with_info();
-    return true;
-}
-
-/* As any other profiler would, which takes the reference's shield away. */
-static HRESULT register_unshielded(void)
-{
-    cc_fault_fires();
-    return cc_near_miss ? S_OK
-                        : CC_CALL(cc_runtime, SetEnterLeaveFunctionHooks3WithInfo,
-                                  cc_info_hooks.enter, cc_info_hooks.leave, cc_info_hooks.tailcall);
-}
-#elif defined(__aarch64__)
-static bool clobber_spare(void)
-{
-    return clobber("leave", cc_near_miss ? "x9" : "x2");
-}
-
-static bool save_half_vectors(void)
-{
-    use_direct_hooks();
-    cc_after_enter = cc_dirty_scratch_registers;
-    cc_direct_hooks.enter = cc_near_miss ? cc_enter_then_call : cc_enter_then_call_keeping_halves;
     return true;
 }
 #endif
 
 static const cc_fault faults[] = {
-    {"clobber-argument-register", .install = clobber_argument},
     {"clobber-return-register", .install = clobber_result},
-    {"c-function-as-direct-hook", .install = register_plain_c},
     {"clobber-callee-saved-register", .install = clobber_callee_saved},
     {"hook-pops-argument", .install = pop_argument},
-    {"hook-uses-home-area", .install = spill_result},
 #if defined(__x86_64__)
-    {"clobber-id-register", .install = clobber_id},
-    {"tailcall-hook-runs-vzeroupper", .install = clear_upper_halves},
-    {"tailcall-hook-calls-strlen", .install = save_only_xmm},
     {"tailcall-hook-saves-doubles", .install = save_only_doubles},
-    {"tailcall-hook-through-stub", .install = choose_path, .finish = register_unshielded},
     {"hook-sets-direction-flag", .install = set_direction},
     {"direct-hook-changes-rounding", .install = rounding_direct},
     {"stub-hook-changes-rounding", .install = rounding_through_stub},
 #elif defined(__aarch64__)
-    {"clobber-spare-register", .install = clobber_spare},
-    {"hook-saves-half-vectors", .install = save_half_vectors},
     {"direct-hook-changes-fpcr", .install = rounding_direct},
     {"stub-hook-changes-fpcr", .install = rounding_through_stub},
 #endif

@@ -15,8 +15,6 @@
 #include "log/events.h"
 #include "log/modules.h"
 
-static const char *const hook_names[] = {"enter", "leave", "tailcall"};
-
 /* One call of a hook, under inspection. */
 typedef struct inspection {
     CC_HOOK_KIND kind;
@@ -38,7 +36,7 @@ static void compare(inspection *call, cc_rule rule, const char *what, uint64_t b
     cc_buffer_printf(&history, "before: 0x%" PRIx64 "\nafter:  0x%" PRIx64, before, after);
     cc_report((cc_finding){rule, .site = call->hook, .detail = detail, .function = call->function,
                            .history = history.data, .contained = true},
-              "the %s hook changed %s", hook_names[call->kind], what);
+              "the %s hook changed %s", cc_hook_names[call->kind], what);
     cc_buffer_free(&history);
     if (cc_rules[rule].is_error)
         cc_buffer_printf(&call->changed, "%s%s", call->changed.size ? " " : "", what);

@@ -25,6 +25,8 @@ enum {
     SEVERAL_FUNCTIONS = 1
 };
 
+const char *const cc_hook_names[HOOK_KINDS] = {"enter", "leave", "tailcall"};
+
 static uintptr_t subject_hooks[REGISTRATIONS][HOOK_KINDS];
 static registration in_force;
 static uintptr_t *tailcall_helper; /* the JIT's, if the shield is in it */

@@ -27,6 +27,8 @@ typedef struct cc_stub_hook_call {
     const cc_shielded_call *shield;   /* of a tailcall hook */
 } cc_stub_hook_call;
 
+extern const char *const cc_hook_names[3]; /* by CC_HOOK_KIND */
+
 bool cc_subject_has_hooks(void);
 /* What the subject gave to SetEnterLeaveFunctionHooks3; 0 for a hook that it left out. */
 uintptr_t cc_subjects_direct_hook(CC_HOOK_KIND kind);

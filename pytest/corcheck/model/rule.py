@@ -47,7 +47,7 @@ class Fault:
     also: frozenset[str]  # other errors that follow from the fault
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
     arch: str  # the one architecture that has the fault; empty if all do
-    os: str  # likewise
+    os: str  # the systems that have it, with spaces between; empty if all do
     # The major versions on which it is a fault, from `runtimes = 8-10` or `runtimes = 11+`.
     first_runtime: int | None
     last_runtime: int | None
@@ -57,7 +57,10 @@ class Fault:
         return self.scenario == "fuzz"
 
     def exists_on(self, platform: Platform) -> bool:
-        return self.arch in ("", platform.arch) and self.os in ("", platform.os)
+        return self.arch in ("", platform.arch) and self.exists_under(platform.os)
+
+    def exists_under(self, system: str) -> bool:
+        return not self.os or system in self.os.split()
 
     def shows_on(self, major: int) -> bool:
         """On another runtime it is harmless, or its scenario cannot run."""
@@ -66,7 +69,8 @@ class Fault:
     @property
     def limits(self) -> str:
         """Such as "linux-musl" or "x64, .NET 11 and later". Empty if it shows in every cell."""
-        return ", ".join(filter(None, (self.os, self.arch, self.runtimes)))
+        systems = " and ".join(self.os.split())
+        return ", ".join(filter(None, (systems, self.arch, self.runtimes)))
 
     @property
     def runtimes(self) -> str:

@@ -84,9 +84,10 @@ def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> N
         and tested.fault
         and not (fault := catalogue.faults()[tested.fault]).exists_on(platform)
     ):
-        is_os = fault.os not in ("", platform.os)
-        option, name = ("--os", fault.os) if is_os else ("--arch", fault.arch)
-        raise SetupError(f"the fault {fault.name} exists only on {name}; use {option} {name}")
+        is_arch = fault.exists_under(platform.os)
+        option, names = ("--arch", [fault.arch]) if is_arch else ("--os", fault.os.split())
+        where = " and ".join(names)
+        raise SetupError(f"the fault {fault.name} exists only on {where}; use {option} {names[0]}")
     require_platform(platform)
     if platform != host.platform() or tested:
         layout.for_platform(layout.LAYER if tested else layout.HOST, platform)

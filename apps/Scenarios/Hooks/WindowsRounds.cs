@@ -31,20 +31,23 @@ public static unsafe class WindowsRounds
         Expect.Equal(Count, round);
     }
 
-    // As many values as there are callee-saved registers, apart from rbp. The JIT gives a vector one of those
-    // only if it is used often.
+    // As many values as there are callee-saved registers. The JIT gives a vector one of those only if it is used
+    // in a loop, and would add up beforehand whatever the loop does not change.
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static void Round()
     {
-        long x0 = X(0), x1 = X(1), x2 = X(2), x3 = X(3), x4 = X(4), x5 = X(5), x6 = X(6);
+        long x0 = X(0), x1 = X(1), x2 = X(2), x3 = X(3), x4 = X(4), x5 = X(5), x6 = X(6), x7 = X(7);
         Lanes v0 = V(0), v1 = V(1), v2 = V(2), v3 = V(3), v4 = V(4);
         Lanes v5 = V(5), v6 = V(6), v7 = V(7), v8 = V(8), v9 = V(9);
         do
         {
             CallHookedMethods();
-            Check(x0 + x1 + x2 + x3 + x4 + x5 + x6 == 7 * X(3));
+            (x0, x1, x2, x3, x4, x5, x6, x7) = (-x0, -x1, -x2, -x3, -x4, -x5, -x6, -x7);
+            (v0, v1, v2, v3, v4) = (-v0, -v1, -v2, -v3, -v4);
+            (v5, v6, v7, v8, v9) = (-v5, -v6, -v7, -v8, -v9);
+            Check(x0 + x1 + x2 + x3 + x4 + x5 + x6 + x7 == -4 * (X(3) + X(4)));
             Lanes sum = v0 + v1 + v2 + v3 + v4 + v5 + v6 + v7 + v8 + v9;
-            Check(sum == Vector128.Create(5 * (X(4) + X(5)), -5 * (X(4) + X(5))));
+            Check(-sum == Vector128.Create(5 * (X(4) + X(5)), -5 * (X(4) + X(5))));
         }
         while (round < 0);
     }
@@ -63,10 +66,10 @@ public static unsafe class WindowsRounds
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static double HookedDouble(double xmm0, double xmm1, double xmm2, double xmm3) => xmm0 + xmm1 + xmm2 + xmm3;
 
-    private static void HookedPass(long integer, double real) => Take(integer + 1, real + 1);
+    private static void HookedPass(long integer, double real) => Take(real + 1, integer);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static void Take(long integer, double real) => Check(integer == 8 && real == 2.5);
+    private static void Take(double real, long integer) => Check(integer == 7 && real == 2.5);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static long X(int number) => (round << 32) + number;

@@ -22,6 +22,20 @@ static cc_routes *routes;
 static bool has_started, watched[CC_WATCH_FAMILIES];
 static stop *innermost[CC_LIBC_COUNT];
 
+/* From the inside out, since other threads are making calls meanwhile. */
+static void link_stops(cc_libc_function function)
+{
+    cc_route *route = &routes->of[function];
+    cc_function *first = route->real, *of_anyone = route->real;
+    for (const stop *each = innermost[function]; each; each = each->outer) {
+        atomic_store((cc_function * _Atomic *)each->next, first);
+        first = each->wrapper;
+        of_anyone = each->station >= CC_ANYONE_CHECK ? first : of_anyone;
+    }
+    route->of_anyone = of_anyone;
+    route->of_subject = first == of_anyone ? NULL : first;
+}
+
 /* Parts start in no fixed order, so the first that asks does this. */
 static void start_once(void)
 {
@@ -33,6 +47,7 @@ static void start_once(void)
     if (!routes)
         return;
     routes->is_subjects_call = cc_is_subjects_call;
+    routes->found_late = link_stops;
     const char *asked = cc_variable("CORCHECK_WATCH");
     for (size_t i = 0; i < CC_WATCH_FAMILIES; i++)
         watched[i] = asked && strstr(asked, family_names[i]);
@@ -60,20 +75,6 @@ cc_function *cc_real_function(cc_libc_function function)
     return routes->of[function].real;
 }
 
-/* From the inside out, since other threads are making calls meanwhile. */
-static void link_stops(cc_libc_function function)
-{
-    cc_route *route = &routes->of[function];
-    cc_function *first = route->real, *of_anyone = route->real;
-    for (const stop *each = innermost[function]; each; each = each->outer) {
-        atomic_store((cc_function * _Atomic *)each->next, first);
-        first = each->wrapper;
-        of_anyone = each->station >= CC_ANYONE_CHECK ? first : of_anyone;
-    }
-    route->of_anyone = of_anyone;
-    route->of_subject = first == of_anyone ? NULL : first;
-}
-
 void cc_intercept(cc_libc_function function, cc_station station, cc_function *wrapper, void *next)
 {
     if (!cc_can_intercept())
@@ -88,4 +89,10 @@ void cc_intercept(cc_libc_function function, cc_station station, cc_function *wr
     *added = (stop){station, wrapper, next, *place};
     *place = added;
     link_stops(function);
+}
+
+void cc_widen_interception(cc_libc_function function)
+{
+    if (cc_can_intercept())
+        routes->of[function].is_everywhere = true;
 }

@@ -45,6 +45,12 @@ bool cc_can_intercept(void);
                  (cc_libc_##name **){next})
 void cc_intercept(cc_libc_function function, cc_station station, cc_function *wrapper, void *next);
 
+/* On Windows, CC_INTERCEPT reaches only the calls that the subject's DLLs make themselves. This one
+ * changes the imports of every DLL but the layer's. What a DLL calls within itself stays unseen. */
+#define CC_INTERCEPT_EVERYWHERE(name, station, wrapper, next)                                      \
+    (CC_INTERCEPT(name, station, wrapper, next), cc_widen_interception(CC_LIBC_##name))
+void cc_widen_interception(cc_libc_function function);
+
 /* There is room for one. Only if calls can be intercepted. */
 void cc_look_on(cc_onlooker *onlooker);
 

@@ -24,7 +24,8 @@ typedef enum cc_libc_function {
 typedef struct cc_route {
     cc_function *_Atomic of_subject; /* null if the subject's calls go where all others do */
     cc_function *_Atomic of_anyone;
-    cc_function *real;
+    cc_function *real;  /* on Windows, null until its DLL has loaded */
+    bool is_everywhere; /* on Windows, other DLLs than the subject's have their imports changed */
 } cc_route;
 
 /* Sees each call, whoever makes it, before it is routed. It keeps errno. */
@@ -33,6 +34,7 @@ typedef void cc_onlooker(const char *function, cc_caller caller);
 typedef struct cc_routes {
     cc_onlooker *_Atomic onlooker;
     bool (*is_subjects_call)(cc_caller caller);
+    void (*found_late)(cc_libc_function function); /* is called once `real` is set */
     cc_route of[CC_LIBC_COUNT];
 } cc_routes;
 

@@ -46,6 +46,7 @@ typedef struct walk {
     cc_frame *frames;
     size_t room, count, passed;
     cc_trail *trail;
+    cc_approach *approach; /* if that is what is wanted, in place of frames */
     /* For the walk with unwind tables. */
     bool has_begun, is_done;
     cc_caller last;
@@ -120,10 +121,22 @@ static inline bool has_been_called_from(entry *place, uintptr_t address, uintptr
     return true;
 }
 
+static inline bool approach(walk *state, uintptr_t address, cc_owner owner)
+{
+    if (owner == CC_OWNER_LAYER && state->passed == 0)
+        return true;
+    if (state->passed++ == 0)
+        state->approach->asker = address;
+    *(owner == CC_OWNER_CALLER ? &state->approach->go_between : &state->approach->origin) = address;
+    return owner == CC_OWNER_CALLER && state->passed < DEEPEST_SEARCH;
+}
+
 /* Returns whether the walk goes on. */
 static inline bool visit(walk *state, uintptr_t address, facts known)
 {
     const cc_library *library = &cc_libraries[known.library];
+    if (state->approach)
+        return approach(state, address - 1, library->owner);
     bool is_before_subject = state->count == 0 && library->owner != CC_OWNER_SUBJECT;
     if (library->owner == CC_OWNER_RUNTIME ||
         (library->owner == CC_OWNER_LAYER && !(is_before_subject && state->passes_layer)))
@@ -238,6 +251,13 @@ bool cc_is_subjects_call(cc_caller caller)
 size_t cc_subjects_frames(cc_caller caller, cc_frame *frames, size_t room)
 {
     return carry_out((walk){caller, .passes_layer = true, .frames = frames, .room = room});
+}
+
+__attribute__((noinline)) cc_approach cc_approach_here(void)
+{
+    cc_approach found = {0};
+    carry_out((walk){CC_CALLER, .approach = &found});
+    return found;
 }
 
 size_t cc_subjects_frames_with_trail(cc_caller caller, cc_frame *frames, size_t room,

@@ -39,6 +39,15 @@ bool cc_is_subjects_call(cc_caller caller);
  * layer and of libraries such as libc are passed over until then. */
 size_t cc_subjects_frames(cc_caller caller, cc_frame *frames, size_t room);
 
+/* How a call has come to the layer. Each address is 0 if there is no such frame. */
+typedef struct cc_approach {
+    uintptr_t asker;      /* in the code that has made the call */
+    uintptr_t go_between; /* in the outermost frame of the libraries such as libc on the way */
+    uintptr_t origin;     /* in the frame that has called those: the one that they work for */
+} cc_approach;
+
+cc_approach cc_approach_here(void);
+
 enum {
     CC_LONGEST_TRAIL = 12
 };

@@ -1,4 +1,4 @@
-#include "os/imports.h"
+#include "os/windows/imports.h"
 
 #include <errno.h>
 
@@ -21,21 +21,28 @@ void cc_overwrite(uintptr_t *slot, uintptr_t value)
     errno = saved_errno;
 }
 
-static void replace_in(uintptr_t base, uintptr_t (*replacement_for)(const char *name))
+void cc_each_import(uintptr_t base, cc_import_visitor *visit, void *context)
 {
+    /* A load that fails takes DLLs away again with no notice. */
+    if (cc_image_at(base) != base)
+        return;
     const IMAGE_IMPORT_DESCRIPTOR *from = cc_image_directory(base, IMAGE_DIRECTORY_ENTRY_IMPORT);
     for (; from && from->Name; from++) {
         const uintptr_t *names = (const uintptr_t *)(base + from->OriginalFirstThunk);
         uintptr_t *slots = (uintptr_t *)(base + from->FirstThunk);
-        for (size_t i = 0; from->OriginalFirstThunk && names[i]; i++) {
-            if (IMAGE_SNAP_BY_ORDINAL(names[i]))
-                continue;
-            uintptr_t replacement =
-                replacement_for(((const IMAGE_IMPORT_BY_NAME *)(base + names[i]))->Name);
-            if (replacement)
-                cc_overwrite(&slots[i], replacement);
+        for (size_t i = 0; slots[i]; i++) {
+            bool has_name = from->OriginalFirstThunk && !IMAGE_SNAP_BY_ORDINAL(names[i]);
+            visit(has_name ? ((const IMAGE_IMPORT_BY_NAME *)(base + names[i]))->Name : NULL,
+                  &slots[i], context);
         }
     }
+}
+
+static void replace_by_name(const char *name, uintptr_t *slot, void *replacement_for)
+{
+    uintptr_t replacement = name ? (*(uintptr_t(**)(const char *))replacement_for)(name) : 0;
+    if (replacement)
+        cc_overwrite(slot, replacement);
 }
 
 void cc_replace_imports(bool (*is_wanted)(uintptr_t address),
@@ -45,6 +52,6 @@ void cc_replace_imports(bool (*is_wanted)(uintptr_t address),
     for (size_t i = 0, count = cc_modules(&modules); i < count; i++) {
         uintptr_t base = modules[i].base;
         if (base && is_wanted(base))
-            replace_in(base, replacement_for);
+            cc_each_import(base, replace_by_name, &replacement_for);
     }
 }

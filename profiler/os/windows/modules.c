@@ -125,8 +125,8 @@ void cc_on_module_change(void (*changed)(void))
     on_change = changed;
 }
 
-cc_function *cc_system_function(const char *name)
+void *cc_pinned_module(const wchar_t *name)
 {
-    cc_function *found = cc_function_of(L"kernel32.dll", name);
-    return found ? found : cc_function_of(L"ntdll.dll", name);
+    HMODULE module;
+    return GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, name, &module) ? module : NULL;
 }

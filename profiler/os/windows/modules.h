@@ -16,8 +16,8 @@ typedef struct cc_module {
  * and from then on the calling library stays loaded. */
 size_t cc_modules(const cc_module **modules);
 
-/* Windows' own function of that name, or null. */
-void (*cc_system_function(const char *name))(void);
+/* The DLL of that name, which from now on stays loaded; null if it is not loaded. */
+void *cc_pinned_module(const wchar_t *name);
 
 /* `changed` runs under the loader lock: after a load, before the DllMain of what has loaded; and at
  * an unload. There is room for one. */

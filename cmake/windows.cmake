@@ -1,4 +1,4 @@
-# Cross-compiles for Windows x64 with MinGW, which `ci/setup windows` installs.
+# Cross-compiles for Windows x64 with MinGW, which `ci/setup mingw` installs.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc)

@@ -12,10 +12,10 @@ import pytest
 
 import static_cxx
 from corcheck.checks import filecheck
-from corcheck.model.cell import LINUX_ARM64, MUSL_X64
+from corcheck.model.cell import LINUX_ARM64, MUSL_X64, WINDOWS_X64
 from corcheck.product import catalogue, layout
 from corcheck.runtimes import packs
-from corcheck.system import elf, host
+from corcheck.system import binaries, elf, host
 
 WORK = Path(os.environ["INSTALLED_IN"])
 EXAMPLE = WORK / "home/vendor-tests"
@@ -91,6 +91,17 @@ def test_the_wheel_has_what_musl_needs():
     for native in (layout.HOST, layout.REFERENCE.library, layout.LAYER, layout.WATCH):
         assert elf.platform_of(layout.for_platform(native, MUSL_X64)) == MUSL_X64
     assert layout.shim(MUSL_X64).is_file()
+
+
+@pytest.mark.skipif(host.arch() != "x64", reason="Wine needs an x64 machine")
+def test_windows_runs_under_the_wine_on_path(shell):
+    for native in (layout.HOST, layout.STAND_IN, layout.REFERENCE.library, layout.LAYER):
+        assert binaries.platform_of(layout.for_platform(native, WINDOWS_X64)) == WINDOWS_X64
+    assert not layout.PRIVATE_WINE.exists()
+    ran = run(shell, "checks/threads/life.check", "--os=windows", "--fault=use-destroyed-thread")
+    assert (ran.status, ran.rules, ran.scenario["os"]) == (1, ["id.dead"], "windows"), ran
+    assert not (Path.home() / ".wine").exists()
+    assert not list(shell.temporary.glob("corcheck-wine-*"))
 
 
 def test_a_fetched_runtime_looks_like_an_installed_one(shell):
@@ -169,6 +180,9 @@ def test_overhead_on_the_server(shell):
 def test_what_was_left_out_says_how_to_get_it(shell):
     ran = start(shell, "corcheck", "repro", "gc-overload")
     ran.assert_refused("is not in this installation; install corcheck again, built where NuGet")
+    if host.arch() == "x64":
+        ran = run(shell, "--os=windows")
+        ran.assert_refused("install corcheck again, built where g++-mingw-w64-x86-64-win32 is")
 
 
 def test_the_example_project_with_the_suite(shell):

@@ -105,6 +105,7 @@ add_library(corcheck_empty_hooks MODULE bench/library.c)
 target_link_libraries(corcheck_empty_hooks cc_reference)
 
 add_subdirectory(host)
+add_subdirectory(repro)
 if(WIN32) # NOT PORTED YET
   return()
 endif()
@@ -167,7 +168,6 @@ corcheck_library(render trace/render cc_trace cc_spill)
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
 
-add_subdirectory(repro)
 add_subdirectory(tests/subjects)
 
 if(CORCHECK_TESTS)

@@ -1,12 +1,14 @@
 // The web server of `repro gc-overload` and `overhead`: `dotnet Corcheck.Overload.dll PORT`, on loopback.
 // A profiler may write to stdout, so the outcome of the start goes to the file CORCHECK_RESULT:
-// "listening PORT NANOSECONDS", "unbound CAUSE" or "unready CAUSE". The server ends when its stdin does.
+// "listening PORT NANOSECONDS", "unbound CAUSE" or "unready CAUSE". The server ends when its stdin does,
+// or when it is asked to stop.
 using System.Diagnostics;
 using System.Net;
 using System.Runtime;
 using Microsoft.AspNetCore.Builder;
 using Microsoft.AspNetCore.Hosting;
 using Microsoft.AspNetCore.Http;
+using Microsoft.Extensions.Hosting;
 
 namespace Corcheck;
 
@@ -47,7 +49,7 @@ public static class Program
             closed.SetResult();
         })
         { IsBackground = true }.Start();
-        await closed.Task;
+        await Task.WhenAny(closed.Task, app.WaitForShutdownAsync());
         return 0;
     }
 

@@ -101,7 +101,7 @@ internal sealed class Resolver(string[] directories, string copies)
         File.WriteAllBytes(copy, bytes);
         if (File.Exists(symbols))
         {
-            File.CreateSymbolicLink(Path.ChangeExtension(copy, ".pdb"), symbols);
+            File.Copy(symbols, Path.ChangeExtension(copy, ".pdb"));
         }
 
         return copy;

@@ -170,6 +170,8 @@ def _repro(parser: _Parser, words: list[str]) -> int:
         repros.load(name).declare(add)
         parser.prog += f" {name}"
         parser.description = repros.REPROS[name][1]
+    if name != "gc-overload" and "--os" in (word.partition("=")[0] for word in words):
+        raise SetupError("the repros run only on this machine's own system; drop --os")
     parsed = parser.parse_intermixed_args(words)
     if parsed.name is None:
         return repros.list_all(parsed.json)

@@ -51,7 +51,7 @@ def _account(
     if options.timeout and options.stop.after and options.stop.after >= options.timeout:
         raise SetupError("--timeout would kill the app before --stop-after stops it")
 
-    runtime, swept = lent_runtime.of(words, values), None
+    runtime, swept = lent_runtime.of(words, values, options.subject), None
     repeated = replay.standard_input() if options.control else contextlib.nullcontext()
     with context.opened(options, {}) as session, repeated as stdin:
         files.claim(session.inputs())

@@ -13,6 +13,7 @@ from corcheck.model.check import Check
 from corcheck.model.evidence import Profiling
 from corcheck.model.exploration import Definition, Failure, Journal, Listed
 from corcheck.product import events, layout
+from corcheck.runtimes import windows
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session.context import Session
 
@@ -32,7 +33,7 @@ def launch(
 ) -> Launch:
     """Writes the job to FILE. The session's time limit is for one method."""
     assert session.trial
-    check = Check(file, str(file), entry=layout.EXPLORER)
+    check = Check(file, windows.path(runtime.platform, file), entry=layout.EXPLORER)
     trial = session.trial
     trial = dataclasses.replace(trial, watch=watch.CHEAP) if trial.watch is None else trial
     asked = dataclasses.replace(session.launch(Scenario(check, runtime), profiling), trial=trial)

@@ -11,8 +11,9 @@ from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, describe_exit
 from corcheck.model.exploration import Definition, Listed
 from corcheck.product import layout
-from corcheck.runtimes import environment
+from corcheck.runtimes import environment, windows
 from corcheck.runtimes.dotnet import Runtime
+from corcheck.system.wine import paths
 
 
 def read(
@@ -38,13 +39,17 @@ def _ask(
 ) -> tuple[list[dict[str, Any]], str]:
     """The answers, and how the explorer failed if it did."""
     request = {
-        "files": list(map(_text, files)),
-        "directories": list(map(_text, directories)),
-        "copies": copies and _text(copies),
+        "files": [_text(each, runtime) for each in files],
+        "directories": [_text(each, runtime) for each in directories],
+        "copies": copies and _text(copies, runtime),
     }
+    variables = environment.for_scenario(os.environ) | runtime.variables
+    if runtime.under_wine:  # its home is not the user's
+        packages = os.environ.get("NUGET_PACKAGES") or os.path.expanduser("~/.nuget/packages")
+        variables["NUGET_PACKAGES"] = _text(Path(packages), runtime)
     ran = subprocess.run(
         runtime.command(layout.built(layout.EXPLORER), "--list"),
-        env=environment.for_scenario(os.environ) | runtime.variables,
+        env=variables,
         input=json.dumps(request).encode(),
         capture_output=True,
         check=False,
@@ -54,14 +59,16 @@ def _ask(
     return [json.loads(line) for line in ran.stdout.split(b"\n")[:-1]], ending
 
 
-def _text(path: Path) -> str:
-    """.NET cannot name a file whose path is not UTF-8, and so will not find it."""
-    return os.fsencode(path).decode(errors="replace")
+def _text(path: Path, runtime: Runtime) -> str:
+    """.NET cannot name a file whose path is not UTF-8, or not for Windows. It will not find it."""
+    theirs = windows.path(runtime.platform, path) if paths.can_name(path) else str(path)
+    return os.fsencode(theirs).decode(errors="replace")
 
 
 def _listed(path: Path, answer: dict[str, Any]) -> Listed:
     methods = list(map(Definition._make, answer.pop("methods", ())))
-    return Listed(path, methods=methods, **answer)
+    needed = [(n, paths.on_host(file), load) for n, file, load in answer.pop("dependencies", ())]
+    return Listed(path, methods=methods, dependencies=needed, **answer)
 
 
 def target(assembly: Listed, method: Definition) -> dict[str, object]:
@@ -76,5 +83,5 @@ def target(assembly: Listed, method: Definition) -> dict[str, object]:
         "static": method.static,
         "generic_arity": method.generic_arity,
         "token": method.token,
-        "path": assembly.load or str(assembly.path),
+        "path": paths.on_host(assembly.load) or str(assembly.path),
     }

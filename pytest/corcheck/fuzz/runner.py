@@ -19,7 +19,7 @@ from corcheck.model.finding import Finding
 from corcheck.model.result import REJECTED, REPLACED, Result
 from corcheck.model.subject import Settings
 from corcheck.product import catalogue, layout
-from corcheck.runtimes import modes
+from corcheck.runtimes import modes, windows
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session.context import Session
 from corcheck.subjects import naming
@@ -184,7 +184,8 @@ class Runner:
     ) -> tuple[Result, list[list[str]]]:
         directory = self.directory()
         plan = directory.with_suffix(".tsv")
-        plan.write_text("".join(each.line(each.file) for each in samples), "utf-8")
+        lines = (each.line(windows.path(self.runtime.platform, each.file)) for each in samples)
+        plan.write_text("".join(lines), "utf-8")
         own = {"CORCHECK_ASSEMBLY": str(layout.RUNNER), "CORCHECK_PLAN": str(plan)}
         own |= {"CORCHECK_IN_WORDS": "1" * self.in_words, "CORCHECK_NO_LISTINGS": "1"}
         usual = [*usual_settings(self.session, self.runtime), *own.items()]

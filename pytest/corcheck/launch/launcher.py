@@ -33,7 +33,7 @@ from corcheck.runtimes import windows
 from corcheck.subjects import own_launcher
 from corcheck.system import linker, process, procfs, wine
 from corcheck.system.files import last_lines
-from corcheck.system.wine import paths
+from corcheck.system.wine import paths, server
 from corcheck.traces import room, summaries
 
 
@@ -54,6 +54,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         given = windows.variables(launch.platform, variables, os.environ)
         ended = _execute(launch, begun, given, census, leftovers, watcher, directory)
         seconds = round(time.monotonic() - started, 3)
+    server.require_running()
     own_launcher.require_running(loaded)
     if isinstance(launch.app, Scenario):
         room.require(directory)  # its app fails if it cannot write its result

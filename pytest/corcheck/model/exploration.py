@@ -43,7 +43,8 @@ class Listed:
     obstacle: str = ""  # why it cannot be; then nothing else is known
     name: str = ""
     methods: Sequence[Definition] = ()
-    load: str = ""  # the file to load, which may be a copy; empty if the runtime has it already
+    # The file to load, as the app writes it. It may be a copy. Empty if the runtime has it already.
+    load: str = ""
     missing: Sequence[str] = ()  # the assemblies that it refers to, and that were not found
     dependencies: Sequence[Sequence[str]] = ()  # each one's name, its path, and the file to load
 

@@ -55,11 +55,18 @@ class Subject:
     check_timeout: float = CHECK_TIMEOUT
     arguments: Sequence[str] = ()  # the words that name it, without --env
     libraries: Mapping[Platform, Path] = field(default_factory=dict)  # if they differ
+    by_system: Mapping[str, Settings] = field(default_factory=dict)  # they come after `settings`
     budgets: Sequence[Budget] = ()  # for `overhead`
     launched: Launched | None = None
 
     def on(self, platform: Platform) -> "Subject":
-        return dataclasses.replace(self, library=self.libraries.get(platform, self.library))
+        library = self.libraries.get(platform, self.library)
+        settings = [*self.settings, *self.by_system.get(platform.os, ())]
+        return dataclasses.replace(self, library=library, settings=settings, by_system={})
+
+    def has_build_for(self, platform: Platform) -> bool:
+        """Only a config that lists its builds can lack one."""
+        return not self.libraries or platform in self.libraries
 
     @property
     def longest_wait(self) -> float:

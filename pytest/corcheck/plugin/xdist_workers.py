@@ -14,11 +14,16 @@ from corcheck.plugin import options
 from corcheck.session import arguments, context, preflight
 from corcheck.session.context import Session
 from corcheck.system import host
+from corcheck.system.wine import server
 
 
 def briefing(session: Session, is_child: bool | None) -> dict[str, object]:
     """For a worker, which IS_CHILD if the controller started it on its own machine."""
-    return {"corcheck_session": pickle.dumps(session), "corcheck_is_child": bool(is_child)}
+    return {
+        "corcheck_session": pickle.dumps(session),
+        "corcheck_wine": pickle.dumps(server.current()),
+        "corcheck_is_child": bool(is_child),
+    }
 
 
 def join(
@@ -28,6 +33,8 @@ def join(
     theirs: Session = pickle.loads(briefed["corcheck_session"])
     is_beside = theirs.workspace.root.parent == Path(tempfile.gettempdir()).absolute()
     if briefed["corcheck_is_child"] and is_beside:
+        if running := pickle.loads(briefed["corcheck_wine"]):
+            server.join(running)
         return theirs
     try:
         chosen = arguments.read(options.values(config))

@@ -36,6 +36,7 @@ CATALOGUE = _NATIVE / "catalogue.json"
 TRACE_TOOL = _NATIVE / "bin/corcheck-trace"
 HOST = _NATIVE / "bin/corcheck-host"
 CLSID_FINDER = _NATIVE / "bin/corcheck-clsids"
+STAND_IN = _NATIVE / "bin/corcheck-stand-in"  # built for Windows only
 LAYER = library("corcheck_layer")
 INHERIT = library("corcheck_inherit")
 SANITIZING = library("corcheck_sanitizing")

@@ -18,6 +18,7 @@ from corcheck.runtimes.matrix import Choice
 from corcheck.system import binaries, elf, files, linker, musl, wine
 
 _CONFIG = ".runtimeconfig.json"
+_CONFIG_START = re.compile(rb'\{\s*"runtimeOptions"\s*:')
 _SDK_COMMAND = re.compile(r"(?!exec$)[a-z][a-z-]*")
 _OF_WINDOWS = (".exe", ".bat", ".cmd")
 _MAX_CONFIG_BYTES = 1 << 20
@@ -37,6 +38,11 @@ class App:
         return max((int(version[1]) for version in found), default=None)
 
     @property
+    def suited_major(self) -> int:
+        """Of those that corcheck has."""
+        return max(self.major, min(dotnet.MAJORS)) if self.major else dotnet.DEFAULT_MAJOR
+
+    @property
     def needs_web(self) -> bool:
         return Path(dotnet.WEB_FRAMEWORKS).name in self.frameworks and not self.is_self_contained
 
@@ -46,15 +52,34 @@ def app_in(words: Sequence[str]) -> App | None:
     for word in reversed(words):
         config = re.sub(r"\.(dll|exe)$", "", word) + _CONFIG
         if os.path.isfile(word) and os.path.isfile(config):
-            return _described(Path(word), Path(config))
+            return _described(Path(word), _text_of(Path(config)))
+        if word.lower().endswith(".exe") and (bundled := _bundled_config(Path(word))):
+            return _described(Path(word), bundled)
     return None
 
 
-def _described(file: Path, config: Path) -> App:
+def _text_of(config: Path) -> str:
+    with contextlib.suppress(SetupError):
+        return files.read_text(config, _MAX_CONFIG_BYTES)
+    return ""
+
+
+def _bundled_config(program: Path) -> str:
+    """A single-file app holds it as plain text, with other files after it."""
+    with contextlib.suppress(OSError, ValueError):
+        if program.is_file():
+            with elf.mapped(program) as image:
+                if start := _CONFIG_START.search(image):
+                    return image[start.start() : start.start() + _MAX_CONFIG_BYTES].decode(
+                        errors="replace"
+                    )
+    return ""
+
+
+def _described(file: Path, config: str) -> App:
     """The host takes more than JSON, and has the last word on the CONFIG."""
-    unreadable = SetupError, ValueError, KeyError, TypeError, AttributeError, RecursionError
-    with contextlib.suppress(*unreadable):
-        options = json.loads(files.read_text(config, _MAX_CONFIG_BYTES))["runtimeOptions"]
+    with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        options = json.JSONDecoder().raw_decode(config.lstrip())[0]["runtimeOptions"]
         own = options.get("includedFrameworks")
         named = own or options.get("frameworks") or [options["framework"]]
         return App(file, {str(each["name"]): str(each["version"]) for each in named}, bool(own))
@@ -118,31 +143,37 @@ def require_used(runtime: Runtime | None, majors: Collection[int | None]) -> Non
         )
 
 
+def is_of_windows(program: str) -> bool:
+    return program.lower().endswith(_OF_WINDOWS)
+
+
 def command(runtime: Runtime | None, words: Sequence[str]) -> list[str]:
     """Only Wine can start a Windows program. Any other is this machine's, such as a script."""
     if not (runtime and runtime.under_wine):
         return list(words)
     if words[0] in ("dotnet", "dotnet.exe"):
-        return _under_wine(runtime, _program(runtime), *words[1:])
-    if words[0].lower().endswith(_OF_WINDOWS):
+        return under_wine(runtime, _program(runtime), *words[1:])
+    if is_of_windows(words[0]):
         file = _located(words[0])  # or else it is Windows' own, such as cmd.exe
-        return _under_wine(runtime, file.absolute() if file.exists() else words[0], *words[1:])
+        return under_wine(runtime, file.absolute() if file.exists() else words[0], *words[1:])
     return list(words)
 
 
-def _under_wine(runtime: Runtime, *words: Path | str) -> list[str]:
-    """Windows' programs find the runtime as an app's own .exe does, or on their PATH."""
-    root = windows.path(runtime.platform, _program(runtime).parent)
-    roots = dict.fromkeys(("DOTNET_ROOT", "DOTNET_ROOT_X64"), root)
-    search = ";".join(filter(None, (root, os.environ.get("WINEPATH"))))
-    return windows.command(runtime.platform, *words, variables=roots | {"WINEPATH": search})
+def under_wine(runtime: Runtime, *words: Path | str) -> list[str]:
+    """An app's own .exe needs these variables, and a .NET tool for Linux must not get them."""
+    roots = dict.fromkeys(("DOTNET_ROOT", "DOTNET_ROOT_X64"), _windows_root(runtime))
+    return windows.command(runtime.platform, *words, variables=roots)
+
+
+def _windows_root(runtime: Runtime) -> str:
+    return windows.path(runtime.platform, _program(runtime).parent)
 
 
 @functools.cache
 def _scripts(runtime: Runtime) -> Path:
     """With which a script starts Windows' programs."""
-    own = _under_wine(runtime, _program(runtime))
-    commands = {"dotnet": own, "dotnet.exe": own, "wine": _under_wine(runtime)}
+    own = under_wine(runtime, _program(runtime))
+    commands = {"dotnet": own, "dotnet.exe": own, "wine": under_wine(runtime)}
     return windows.running_wine().scripts(commands)
 
 
@@ -153,7 +184,7 @@ def _program(runtime: Runtime) -> Path:
     if web := dotnet.newest(webs, runtime.version) or dotnet.newest(webs, str(runtime.major)):
         parts.append(f"{dotnet.WEB_FRAMEWORKS}/{web}")
     program = stand_in.with_only(parts, home, runtime.version, runtime.platform)
-    if program is None or os.pathsep in str(program):
+    if program is None or (os.pathsep in str(program) and not runtime.under_wine):
         raise SetupError(
             f"cannot put a `dotnet` for {runtime} on PATH; set {cache.VARIABLE} to a directory"
             " with no colon in its name, where you may write and run programs"
@@ -167,7 +198,8 @@ def variables(runtime: Runtime, words: Sequence[str], given: Mapping[str, str]) 
     result = {**given, "PATH": os.pathsep.join([root, given.get("PATH", os.defpath)])}
     result.setdefault("DOTNET_ROLL_FORWARD", "LatestMajor")  # the root has no other version
     if runtime.under_wine:
-        return result
+        searched = _windows_root(runtime), given.get(windows.SEARCH_PATH)
+        return result | {windows.SEARCH_PATH: ";".join(filter(None, searched))}
     result = runtime.globalization | result
     is_guest, app = musl.is_guest(runtime.platform), app_in(words)
     # An app's own executable needs these, and a .NET tool for glibc must not get them.

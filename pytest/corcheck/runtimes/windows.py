@@ -17,6 +17,8 @@ from corcheck.runtimes import cache, lookup
 from corcheck.system import wine
 from corcheck.system.wine import paths, prefix, program, server
 
+SEARCH_PATH = "WINEPATH"  # Wine puts it first in the PATH of its programs
+
 _LISTED = re.compile(r"(?<![^;])/[^;=]*(?==)")  # a path in a list of notification profilers
 _LISTS = lookup.spellings(lookup.LIST)
 # If Windows cannot name one of these, nothing can be tested.
@@ -69,10 +71,37 @@ def variables(
     return {n: v if v == inherited.get(n) else _value(n, v) for n, v in given.items()}
 
 
+def variables_on_host(theirs: Mapping[str, str]) -> dict[str, str]:
+    """Those of a Windows program, fit to be given to another by way of this machine."""
+    result = {}
+    for name, value in theirs.items():
+        if name.upper() == "PATH":
+            result[SEARCH_PATH] = value
+        else:
+            result[name] = paths.on_host(value) if name in lookup.PATHS else value
+    return result
+
+
+def with_wine(given: Mapping[str, str]) -> dict[str, str]:
+    """For a script of this machine's. If our Wine is running, `wine` then leads to it."""
+    if not (running := server.current()):
+        return dict(given)
+    return {**given, "PATH": os.pathsep.join([_script(running), given.get("PATH", os.defpath)])}
+
+
+@functools.cache
+def _script(running: server.Server) -> str:
+    return str(running.scripts({"wine": running.command()}))
+
+
 def _value(name: str, value: str) -> str:
     if name.startswith(_LISTS):
         return _LISTED.sub(lambda entry: paths.of_host(entry[0]), value)
-    if not value.startswith("/") or name == "PATH":  # Wine keeps that from its programs
+    if not value.startswith("/") or name in (
+        "PATH",
+        "HOME",
+        "TMPDIR",
+    ):  # Wine passes none of them on
         return value
     if name in _PATHS:
         return paths.of_host(value)

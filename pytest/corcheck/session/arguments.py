@@ -15,7 +15,7 @@ from corcheck.base.errors import SetupError, unknown
 from corcheck.inject import replay_key, sweep
 from corcheck.inject.sweep import Request
 from corcheck.model import watch
-from corcheck.model.cell import MUSL, SYSTEMS
+from corcheck.model.cell import MUSL, SYSTEMS, WINDOWS
 from corcheck.model.ending import Stop
 from corcheck.model.subject import Subject
 from corcheck.runtimes import dotnet, environment, matrix, modes
@@ -82,13 +82,13 @@ def declare_ending(add: Add) -> None:
 
 
 def declare_platforms(add: Add) -> None:
-    add("--os", metavar="LIST", help=f"{', '.join(SYSTEMS)}; musl is x64 only (this machine's)")
+    add("--os", metavar="LIST", help=f"{', '.join(SYSTEMS)}; the last two on x64 (this machine's)")
     add("--arch", metavar="LIST", help="x64, arm64; the latter needs QEMU on x64 (this machine's)")
 
 
 def declare_lending(add: Add) -> None:
     """For a user's command."""
-    system = f"with {MUSL}, `dotnet` in the command is the musl runtime (this machine's)"
+    system = f"with {MUSL} or {WINDOWS}, `dotnet` in the command is that runtime (this machine's)"
     add("--os", dest="one_os", metavar="NAME", help=system)
     version = "the version or path of the runtime that `dotnet` is in the command (the app's own)"
     add("--runtime", dest="one_runtime", metavar="ONE", help=version)

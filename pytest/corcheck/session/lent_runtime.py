@@ -5,22 +5,27 @@ from typing import Any
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import tell
+from corcheck.model.subject import Subject
 from corcheck.runtimes import dotnet, lending
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import preflight
 from corcheck.system import host
 
 
-def of(words: Sequence[str], values: Mapping[str, Any]) -> Runtime | None:
+def of(
+    words: Sequence[str], values: Mapping[str, Any], subject: Subject | None = None
+) -> Runtime | None:
     """None if the command is to find its own."""
     system, wanted = values["one_os"], values["one_runtime"]
     if wanted is None and system in (None, host.platform().os):
         lending.refuse_guest(words)
+        preflight.require_build(subject, host.platform())
         return None
     app = lending.app_in(words)
-    major = max(app.major, min(dotnet.MAJORS)) if app and app.major else dotnet.DEFAULT_MAJOR
+    major = app.suited_major if app else dotnet.DEFAULT_MAJOR
     cell = preflight.one_cell(str(major) if wanted is None else wanted, system)
     lending.refuse_other_host(words, cell)  # before any download
+    preflight.require_build(subject, cell.platform)
     runtime = preflight.runtime_of(cell)
     if app is None or app.needs_web:
         from corcheck.runtimes import packs  # its imports are slow

@@ -1,6 +1,5 @@
 """Runs the config's [check] command, with which a vendor examines what its agent wrote."""
 
-import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from corcheck.base.text import clipped
 from corcheck.judge.gate import own_check
 from corcheck.launch import files
 from corcheck.model.result import Outcome, Result
-from corcheck.subjects import placeholders, setup_command
+from corcheck.subjects import own_command, setup_command
 from corcheck.subjects.trial import Trial
 from corcheck.system import host, process
 from corcheck.system.files import last_lines
@@ -22,10 +21,9 @@ def after_app(trial: Trial | None, results: Sequence[Result], directory: Path) -
     if not (trial and trial.subject.check and own_check.is_due(results)):
         return list(results)
     subject, first = trial.subject, results[0]
-    assert subject.check
+    home = subject.setup_directory
+    assert subject.check and home
     places = trial.places(first.cell.platform or host.platform(), directory)
-    words = [placeholders.expand(word, places) for word in subject.check]
-    words[0] = os.path.expanduser(words[0])
     variables = setup_command.variables_for(subject) | {
         "CORCHECK_SCENARIO": first.id,
         "CORCHECK_SCENARIO_DIR": str(directory),
@@ -34,8 +32,8 @@ def after_app(trial: Trial | None, results: Sequence[Result], directory: Path) -
         "CORCHECK_EXERCISED": str(int(any(_is_exercised(result) for result in results))),
     }
     log, timeout = directory / LOG, subject.check_timeout
-    started = process.through_shell(words)
-    ended = process.run_isolated(started, variables, log, timeout, subject.setup_directory)
+    begun = own_command.start(subject.check, places, variables, home)
+    ended = process.run_isolated(begun.words, begun.variables, log, timeout, home)
     shown = clipped(shlex.join(subject.check), 100)
     return own_check.heeded(
         results, own_check.Answer(shown, ended.status, timeout, last_lines(log))

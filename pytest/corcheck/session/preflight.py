@@ -11,16 +11,17 @@ from corcheck.judge import verdict
 from corcheck.judge.terms import Terms
 from corcheck.launch import launcher
 from corcheck.launch.request import Launch, Scenario
-from corcheck.model.cell import LINUX, Platform
+from corcheck.model.cell import LINUX, PLATFORMS, WINDOWS, Platform
 from corcheck.model.check import Check
 from corcheck.model.evidence import Profiling
 from corcheck.model.result import Result
+from corcheck.model.subject import Subject
 from corcheck.product import api, catalogue, layout
 from corcheck.runtimes import dotnet, matrix, modes, windows
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.runtimes.matrix import Choice
 from corcheck.session.options import Options
-from corcheck.system import elf, host, musl, qemu, wine
+from corcheck.system import binaries, elf, host, musl, qemu, wine
 
 
 def runtimes(options: Options) -> dict[str, Runtime]:
@@ -67,6 +68,8 @@ def require_own_system(command: str, system: str | None) -> None:
     """For a COMMAND that measures time."""
     if system not in (None, host.platform().os):
         matrix.choices(str(dotnet.DEFAULT_MAJOR), None, modes.DEFAULT, system)  # an unknown name
+        if system == WINDOWS:
+            raise SetupError(f"{command} cannot measure {WINDOWS}: times under Wine are Wine's")
         raise SetupError(
             f"{command} measures only this machine's own system, {host.platform().os}; measure a"
             " musl build on a musl machine, and a glibc build on a glibc one"
@@ -75,9 +78,11 @@ def require_own_system(command: str, system: str | None) -> None:
 
 def _refuse_what_cannot_run(cell: Choice, options: Options, *, alone: bool) -> None:
     platform = cell.platform
+    require_build(options.subject, platform)
     tested = options.subject.on(platform) if options.subject else None
     # On this machine's architecture alone, the runtime gets to refuse it, with a finding.
     if tested and not tested.fault and not (alone and platform.arch == host.arch()):
+        _refuse_other_system(tested.library, platform)
         _refuse_other_architecture(tested.library, platform.arch)
     if (
         tested
@@ -108,6 +113,25 @@ def require_platform(platform: Platform) -> None:
         windows.find_wine()
     else:
         musl.require_loader()
+
+
+def require_build(subject: Subject | None, platform: Platform) -> None:
+    if subject and not subject.has_build_for(platform):
+        named = ",".join(dict.fromkeys(each.os for each in subject.libraries))
+        raise SetupError(
+            f"the config's [library] has no path for {platform.os}; add one, or use --os {named}"
+        )
+
+
+def _refuse_other_system(library: Path, platform: Platform) -> None:
+    built = binaries.platform_of(library)
+    if not built or built not in PLATFORMS or (built.os == WINDOWS) == (platform.os == WINDOWS):
+        return
+    kind = "a Windows DLL" if built.os == WINDOWS else "an ELF library, for Linux"
+    raise SetupError(
+        f"{short_path(library)} is {kind}, which the {platform.rid} runtime cannot load; use --os"
+        f" {built.os}, or name a build for each system in a config's [library]"
+    )
 
 
 def _refuse_other_architecture(library: Path, arch: str) -> None:

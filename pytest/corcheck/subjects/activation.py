@@ -10,6 +10,7 @@ from corcheck.model.subject import Subject
 from corcheck.runtimes.lookup import CLSID, ENABLE, ENABLE_LISTED, LIST, PATH, Lookup
 from corcheck.subjects import clsid
 from corcheck.subjects.cause import Cause
+from corcheck.system.wine import paths
 
 _OTHER_PREFIXES = {"DOTNET_": "load.dotnet-prefix", "COR_": "load.cor-prefix"}
 _NUMBER = re.compile(r"\s*[+-]?(?:0[xX])?([0-9A-Fa-f]+)", re.ASCII)
@@ -39,7 +40,7 @@ def listed(variables: Variables, lookup: Lookup) -> list[str]:
 
 
 def same_file(one: str, other: str) -> bool:
-    return os.path.realpath(one) == os.path.realpath(other)
+    return os.path.realpath(paths.on_host(one)) == os.path.realpath(paths.on_host(other))
 
 
 def with_subject(variables: Variables, subject: Subject) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corcheck.base.errors import unknown
 from corcheck.model import suppression
-from corcheck.model.cell import PLATFORMS
+from corcheck.model.cell import PLATFORMS, SYSTEMS, Platform
 from corcheck.model.subject import (
     CHECK_TIMEOUT,
     LAUNCHER_TIMEOUT,
@@ -16,6 +16,7 @@ from corcheck.model.subject import (
     SETUP_TIMEOUT,
     Launched,
     Requirements,
+    Settings,
     Subject,
 )
 from corcheck.model.suppression import Suppression
@@ -32,6 +33,7 @@ from corcheck.subjects import (
 )
 from corcheck.subjects.tomlfile import Table
 from corcheck.system import host
+from corcheck.system.wine import paths
 
 FORMAT = 1
 
@@ -46,32 +48,36 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
     top = tomlfile.load(path)
     described, home = _described(top, path), path.parent
     default = None if "launcher" not in top.values else ""
-    location = ["config_dir", *placeholders.PLATFORM]
-    written = _template(top, "library", top.text("library", default), location)
+    written = _builds(top, home, default)
     named = _template(top, "clsid", top.text("clsid", default), ())
-    if "\\" in written and not os.path.exists(home / written):
-        top.refuse("library", "write the path with / for \\")
 
     launched = _launched(top, home)
     given = launched.variables if launched else {}
     # What every runtime reads comes first. A runtime that is given another library then says so.
     usual, _ = lookup.earlier_and_later(host.arch())
-    written = written or _from_launcher(top, "library", activation.library_in(given, usual))
+    if not any(written.values()):
+        theirs = paths.on_host(activation.library_in(given, usual))
+        written = dict.fromkeys(PLATFORMS, _from_launcher(top, "library", theirs))
     named = named or _from_launcher(top, "clsid", activation.clsid_in(given, usual))
     known = {"config_dir": str(home), **placeholders.of_launcher(launched)}
     places = {each: known | placeholders.of_platform(each) for each in PLATFORMS}
     libraries = {
-        platform: home / os.path.expanduser(_filled(top, "library", written, values))
-        for platform, values in places.items()
+        platform: home / os.path.expanduser(_filled(top, "library", template, places[platform]))
+        for platform, template in written.items()
     }
-    library, text = libraries[host.platform()], _filled(top, "clsid", named, known)
+    library = libraries.get(host.platform()) or next(iter(libraries.values()))
+    text = _filled(top, "clsid", named, known)
     identity = clsid.normalized(text)
     if identity is None and not any_clsid:
         top.refuse("clsid", clsid.complaint(text))
-    for name, value in described.settings:
-        value = placeholders.expand(value, places[host.platform()])
-        if problem := activation_conflict(name, value, library, identity or ""):
-            top.table("env").refuse(name, problem)
+    env, own = top.table("env"), {name: Platform(name, "x64") for name in described.by_system}
+    groups = [(env, described.settings, host.platform())]
+    groups += [(env.table(name), each, own[name]) for name, each in described.by_system.items()]
+    for table, group, platform in groups:
+        for name, value in group:
+            value = placeholders.expand(value, places[platform])
+            if problem := activation_conflict(name, value, libraries.values(), identity or ""):
+                table.refuse(name, problem)
 
     given = {**given, **_dotnet_names(top, given, library, identity or text)}
     settings = [*((n, placeholders.escaped(v)) for n, v in given.items()), *described.settings]
@@ -80,9 +86,32 @@ def load(path: Path, *, any_clsid: bool = False) -> Subject:
         library=library,
         libraries=libraries,
         clsid=identity or text,
-        settings=[(name, value) for name, value in settings if not is_activation(name)],
+        settings=_without_activation(settings),
+        by_system={name: _without_activation(each) for name, each in described.by_system.items()},
         launched=launched,
     )
+
+
+def _without_activation(settings: Settings) -> Settings:
+    return [(name, value) for name, value in settings if not is_activation(name)]
+
+
+def _builds(top: Table, home: Path, default: str | None) -> dict[Platform, str]:
+    """The key 'library' is one path for all platforms, or a table with one for each system."""
+
+    def written(table: Table, key: str) -> str:
+        path = table.text(key, default)
+        path = _template(table, key, path, ["config_dir", *placeholders.PLATFORM])
+        if "\\" in path and not os.path.exists(home / path):
+            table.refuse(key, "write the path with / for \\")
+        return path
+
+    if not isinstance(top.values.get("library"), dict):
+        return dict.fromkeys(PLATFORMS, written(top, "library"))
+    _allow(table := top.table("library"), SYSTEMS)
+    if not table.values:
+        top.refuse("library", f"expected a path for one of {', '.join(SYSTEMS)}")
+    return {each: written(table, each.os) for each in PLATFORMS if each.os in table.values}
 
 
 def _described(top: Table, path: Path) -> Subject:
@@ -96,7 +125,12 @@ def _described(top: Table, path: Path) -> Subject:
     _allow(ready, ("file", "delay", "timeout"))
     if "timeout" in ready.values and "file" not in ready.values:
         ready.refuse("timeout", "limits the wait for ready.file, which is not set")
-    settings = _settings(top.table("env")) + _attach_settings(top.table("attach"), path.parent)
+    env = top.table("env")
+    systems = [name for name in SYSTEMS if isinstance(env.values.get(name), dict)]
+    common = dataclasses.replace(
+        env, values={k: v for k, v in env.values.items() if k not in systems}
+    )
+    settings = _settings(common) + _attach_settings(top.table("attach"), path.parent)
     suppressions = [_suppression(row) for row in top.tables("suppress")]
     file = _template(ready, "file", ready.text("file", ""), (*placeholders.SCENARIO, "pid"))
     return Subject(
@@ -106,6 +140,7 @@ def _described(top: Table, path: Path) -> Subject:
         setup_directory=path.parent,
         timeout=top.seconds("timeout"),
         settings=settings,
+        by_system={name: _settings(env.table(name)) for name in systems},
         setup=_command(setup, (*placeholders.SESSION, "targets"))
         if "setup" in top.values
         else None,
@@ -173,14 +208,14 @@ def is_activation(name: str) -> bool:
     )
 
 
-def activation_conflict(name: str, value: str, library: Path, identity: str) -> str | None:
+def activation_conflict(name: str, value: str, builds: Iterable[Path], identity: str) -> str | None:
     """An agent's usual variables may be pasted in, as long as they name this subject."""
     if name == "CORECLR_ENABLE_PROFILING" and value != "1":
         return "must be 1, or left out"
     if name == "CORECLR_PROFILER" and clsid.normalized(value) != identity:
         return "differs from clsid; leave it out"
     is_path = name in ("CORECLR_PROFILER_PATH", "CORECLR_PROFILER_PATH_64")
-    if is_path and value and os.path.realpath(value) != os.path.realpath(library):
+    if is_path and value and not any(activation.same_file(value, str(each)) for each in builds):
         return "differs from library; leave it out"
     return None
 
@@ -202,7 +237,7 @@ def _refuse_misplaced(table: Table, keys: Iterable[str]) -> None:
     """In TOML, a key that is added at the end of a file joins the last table."""
     for key in keys:
         # An agent may have a variable of these names, and configs with one are in use.
-        if is_key(key) if table.keys == ("env",) else key in _KEYS:
+        if is_key(key) if table.keys[:1] == ("env",) else key in _KEYS:
             table.refuse(key, "this key belongs above the first [table]")
 
 

@@ -5,21 +5,23 @@ its own, whatever the launcher does with those of its app.
 """
 
 import contextlib
-import os
 import shlex
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, tell
+from corcheck.model.cell import WINDOWS_X64
 from corcheck.model.subject import Launched, Subject
-from corcheck.runtimes import environment
-from corcheck.subjects import placeholders
+from corcheck.product import layout
+from corcheck.runtimes import environment, windows
+from corcheck.subjects import own_command, placeholders
 from corcheck.system import files, host, signals
 from corcheck.system.keeper import Tree
 from corcheck.system.launchers import holding
 from corcheck.system.launchers.holding import Holder
+from corcheck.system.launchers.windows import WindowsHolder, holder_in
 
 PLACEHOLDERS = (*placeholders.SESSION, "app")
 
@@ -47,7 +49,7 @@ def require_running(subject: Subject | None) -> None:
     """Of its launcher, if any. A profiler without its collector may crash, or cost nothing."""
     if not (subject and (launched := subject.launched)):
         return
-    holder = Holder(launched.files)
+    holder = holder_in(launched.files)
     if holder.status() or not holder.is_waiting():
         ending = _ending(holder) if holder.status() is not None else "stopped its app"
         raise SetupError(_about(launched.command, f"{ending} while corcheck needed it", holder))
@@ -58,18 +60,18 @@ def _running(command: Sequence[str], home: Path, timeout: float) -> Iterator[Lau
     inherited = environment.for_users_app(host.initial_variables())
     given = {n: value for n, value in inherited.items() if not n.startswith(_OF_OTHER_AGENTS)}
     with tempfile.TemporaryDirectory(prefix="corcheck-", ignore_cleanup_errors=True) as scratch:
-        holder, session = Holder(Path(scratch).absolute()), Path(scratch, "session").absolute()
+        kind = WindowsHolder if own_command.is_for_wine(command) else Holder
+        holder, session = kind(Path(scratch).absolute()), Path(scratch, "session").absolute()
         session.mkdir()
         places = {"config_dir": home, "session_dir": session, "app": holder.program}
-        words = [placeholders.expand(word, places) for word in command]
-        words[0] = os.path.expanduser(words[0])
-        if not any(str(holder.program) in word for word in words):
-            words.append(str(holder.program))
+        whole = command if _places_app(command) else [*command, "${app}"]
+        begun = own_command.start(whole, places, given, home)
+        usual = _install(holder, begun)
 
-        with holding.launching(holder, words, given, home) as tree:
+        with holding.launching(holder, begun.words, begun.variables, home) as tree:
             with signals.on_stop_signal():
                 seen = _await_app(command, holder, tree, timeout)
-            changed = {n: v for n, v in seen.items() if v != given.get(n) and n not in _OF_A_SHELL}
+            changed = _changes(seen, usual, holder)
             try:
                 yield Launched(command, changed, holder.directory, session)
             except KeyboardInterrupt:
@@ -77,6 +79,25 @@ def _running(command: Sequence[str], home: Path, timeout: float) -> Iterator[Lau
                 raise
             finally:
                 _finish(command, holder, tree, timeout)
+
+
+def _places_app(command: Sequence[str]) -> bool:
+    return any("app" in placeholders.names_in(word) for word in command)
+
+
+def _install(holder: Holder, begun: own_command.Start) -> dict[str, str]:
+    """Returns the variables that the stand-in would have with no launcher."""
+    if not isinstance(holder, WindowsHolder):
+        holder.install_script()
+        return begun.variables
+    holder.install_copy(layout.for_platform(layout.STAND_IN, WINDOWS_X64))
+    alone = [*begun.before_program, windows.path(WINDOWS_X64, holder.program)]
+    return holder.usual_variables(alone, begun.variables)
+
+
+def _changes(seen: Mapping[str, str], usual: Mapping[str, str], holder: Holder) -> dict[str, str]:
+    changed = {n: v for n, v in seen.items() if v != usual.get(n) and n not in _OF_A_SHELL}
+    return windows.variables_on_host(changed) if isinstance(holder, WindowsHolder) else changed
 
 
 def _await_app(
@@ -91,7 +112,7 @@ def _await_app(
         problem = f"{_ending(holder)} without starting an app"
     else:
         problem = f"had started no app after {timeout:g} s (launcher.timeout)"
-    if not (holder.status() or any("${app}" in word for word in command)):
+    if not (holder.status() or _places_app(command)):
         problem += "; the app is its last argument, unless the command has ${app}"
     raise SetupError(_about(command, problem, holder))
 

@@ -52,10 +52,13 @@ def of_variable(name: str) -> str:
     return f"${{{_INHERITED}{name}}}"
 
 
+def names_in(text: str) -> list[str]:
+    return _PLACEHOLDER.findall(text)
+
+
 def variables_in(text: str) -> list[str]:
     """The names of those that TEXT refers to."""
-    names = _PLACEHOLDER.findall(text)
-    return [name.removeprefix(_INHERITED) for name in names if name.startswith(_INHERITED)]
+    return [name.removeprefix(_INHERITED) for name in names_in(text) if name.startswith(_INHERITED)]
 
 
 def of_launcher(launched: Launched | None) -> dict[str, str]:

@@ -9,7 +9,7 @@ from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, describe_exit
 from corcheck.model.subject import Subject
 from corcheck.runtimes import environment
-from corcheck.subjects import placeholders, targets
+from corcheck.subjects import own_command, placeholders, targets
 from corcheck.system import files, process
 
 _MAX_VARIABLES_BYTES = 1 << 20
@@ -25,7 +25,7 @@ def variables_for(subject: Subject) -> dict[str, str]:
 
 def run(subject: Subject, session: Path, offered: targets.Offer) -> list[tuple[str, str]]:
     """Returns the variables that the command hands back."""
-    assert subject.setup
+    assert subject.setup and subject.setup_directory
     command, config_directory = subject.setup, subject.setup_directory
     timeout = subject.setup_timeout
     targets_file, variables_file = session / "targets.json", session / "variables"
@@ -33,8 +33,6 @@ def run(subject: Subject, session: Path, offered: targets.Offer) -> list[tuple[s
     outfile.write(variables_file, "")
     places = {"config_dir": config_directory, "session_dir": session, "targets": targets_file}
     known: dict[str, object] = {**places, **placeholders.of_launcher(subject.launched)}
-    words = [placeholders.expand(word, known) for word in command]
-    words[0] = os.path.expanduser(words[0])
     variables = variables_for(subject) | {
         "CORCHECK_TARGETS": str(targets_file),
         "CORCHECK_VARIABLES": str(variables_file),
@@ -42,8 +40,9 @@ def run(subject: Subject, session: Path, offered: targets.Offer) -> list[tuple[s
     }
 
     log = session / "setup.log"
-    started = process.through_shell(words)
-    status = process.run_isolated(started, variables, log, timeout, config_directory).status
+    begun = own_command.start(command, known, variables, config_directory)
+    ended = process.run_isolated(begun.words, begun.variables, log, timeout, config_directory)
+    status = ended.status
     if status == 0:
         return _read_variables(variables_file)
     if status is None:

@@ -11,6 +11,7 @@ from corcheck.model.subject import Settings, Subject
 from corcheck.model.watch import Families
 from corcheck.product import layout
 from corcheck.subjects import config, placeholders, setup_command, targets
+from corcheck.system.wine import paths
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,10 @@ class Trial:
 
     def places(self, platform: Platform, directory: Path) -> dict[str, object]:
         """The placeholders' values, for the app whose scratch directory is DIRECTORY."""
+        session = dict(self.prepared).get("CORCHECK_SESSION_DIR")
         return {
             "config_dir": self.subject.setup_directory,
-            "session_dir": dict(self.prepared).get("CORCHECK_SESSION_DIR"),
+            "session_dir": session and Path(session),
             "scenario_dir": directory,
             **placeholders.of_platform(platform),
             **placeholders.of_launcher(self.subject.launched),
@@ -45,11 +47,11 @@ class Trial:
 
     def settings(self, platform: Platform, directory: Path) -> Settings:
         """The subject's own, for the app whose scratch directory is DIRECTORY."""
-        settings = dict([*self.subject.settings, *self.prepared])
+        settings = dict([*self.subject.on(platform).settings, *self.prepared])
         places = self.places(platform, directory)
         settings = {name: placeholders.expand(value, places) for name, value in settings.items()}
         if file := settings.get("CORCHECK_READY_FILE"):
-            path = directory / os.path.expanduser(file)
+            path = directory / os.path.expanduser(paths.on_host(file))
             settings["CORCHECK_READY_FILE"] = str(path)
             # A file that an earlier app left says nothing of this one, until it is written again.
             with contextlib.suppress(OSError):
@@ -68,7 +70,8 @@ def prepare(
     prepared = [("CORCHECK_SESSION_DIR", str(session))]
     if subject.setup:
         for name, value in setup_command.run(subject, session, offered):
-            if problem := config.activation_conflict(name, value, subject.library, subject.clsid):
+            builds = [subject.library, *subject.libraries.values()]
+            if problem := config.activation_conflict(name, value, builds, subject.clsid):
                 raise SetupError(f"the set-up command handed back {name}, which {problem}")
             if not config.is_activation(name):
                 prepared.append((name, value))

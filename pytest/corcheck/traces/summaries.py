@@ -40,7 +40,7 @@ def read(trace: Path) -> Summary:
 
 def _with_our_paths(record: dict[str, Any]) -> dict[str, Any]:
     """A process under Wine writes Windows' paths."""
-    for key in ("library", "path", "method"):  # an opening's method may be a library
+    for key in ("library", "path", "module", "method"):  # an opening's method may be a library
         if isinstance(record.get(key), str):
             record[key] = paths.on_host(record[key])
     return record

@@ -9,4 +9,4 @@ from corcheck.system.binaries import pe
 
 def platform_of(path: Path) -> Platform | None:
     """None for all that is not native code for a known architecture."""
-    return elf.platform_of(path) or pe.platform_of(path)
+    return pe.platform_of(path) if pe.has_magic(path) else elf.platform_of(path)

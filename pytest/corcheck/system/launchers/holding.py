@@ -44,6 +44,12 @@ class Holder:
         """The launcher's."""
         return self.directory / "output"
 
+    def install_script(self) -> None:
+        os.mkfifo(self.directory / "release")
+        script = _STAND_IN.format(directory=shlex.quote(str(self.directory)))
+        self.program.write_bytes(os.fsencode(script))
+        self.program.chmod(0o700)
+
     def variables(self) -> dict[str, str] | None:
         """None until the launcher has started the program."""
         if not (self.directory / "ready").exists():
@@ -78,10 +84,6 @@ def launching(
     holder: Holder, command: Sequence[str], variables: Mapping[str, str], directory: Path
 ) -> Iterator[Tree]:
     """Runs COMMAND away from our terminal. Nothing that it starts outlives the block, or us."""
-    os.mkfifo(holder.directory / "release")
-    script = _STAND_IN.format(directory=shlex.quote(str(holder.directory)))
-    holder.program.write_bytes(os.fsencode(script))
-    holder.program.chmod(0o700)
 
     def spawn() -> "subprocess.Popen[bytes]":
         with holder.output.open("ab") as log:

@@ -1,5 +1,6 @@
 """Between this machine's paths and those of a program under Wine, whose drive Z: is our root."""
 
+import contextlib
 import os
 import re
 from pathlib import Path
@@ -31,7 +32,19 @@ def on_host(text: str) -> str:
         return text
     letter, rest = parts[1].lower(), parts[2].replace("\\", "/")
     if letter == "z":
-        return rest
+        return _as_spelled(rest)
     if running := server.current():
-        return os.path.realpath(f"{running.prefix}/dosdevices/{letter}:{rest}")
+        return os.path.realpath(_as_spelled(f"{running.prefix}/dosdevices/{letter}:{rest}"))
     return f"{parts[1]}:{rest}"
+
+
+def _as_spelled(path: str) -> str:
+    """Windows ignores case, and names a DLL as whoever loaded it has written it."""
+    parent, name = os.path.split(path)
+    if not name or os.path.lexists(path):
+        return path
+    parent = _as_spelled(parent)
+    with contextlib.suppress(OSError, ValueError):
+        if not os.path.lexists(os.path.join(parent, name)):
+            name = next((each for each in os.listdir(parent) if each.lower() == name.lower()), name)
+    return os.path.join(parent, name)

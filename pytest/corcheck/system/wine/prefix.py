@@ -1,6 +1,7 @@
 """Wine's prefixes. Making one takes seconds, so the cache keeps a template, and each run a copy."""
 
 import contextlib
+import errno
 import getpass
 import hashlib
 import os
@@ -15,11 +16,13 @@ from corcheck.base.text import clipped, tell
 from corcheck.system import files, keeper
 from corcheck.system.launchers import holding
 from corcheck.system.signals import on_stop_signal, take_defaults
-from corcheck.system.wine.program import Wine
+from corcheck.system.wine.program import FONTS, Wine
 
 LOG = "wine.log"
 
-_FORMAT = 1  # of a template
+_FORMAT = 2  # of a template
+_ANSWER = "answer"
+_BOOT_BYTES = 1 << 30
 _BOOT_SECONDS = 600.0
 _REGISTRY = ("system.reg", "user.reg", "userdef.reg")
 # Services for hardware and the event log, which would double the time of each start.
@@ -28,6 +31,8 @@ _NEEDLESS_KEYS = re.compile(
     rb"|^\[Software\\\\Microsoft\\\\Windows\\\\CurrentVersion\\\\RunServices\].*?\n\n",
     re.M | re.S,
 )
+# It writes where Wine has its own DLLs, in UTF-16.
+_FIRST_PROGRAM = ("cmd.exe", "/u", "/c", "set", f"WINEDLLDIR0>C:\\{_ANSWER}")
 _WRITABLE = ("users", "ProgramData")
 
 
@@ -88,11 +93,12 @@ def _user() -> str:
 
 
 def _make_private(prefix: Path) -> None:
-    """Gives it a home directory, and a place for the server's socket.
+    """Gives it a home directory, no fonts, and a place for the server's socket.
 
     Debian's Wine takes that place from a file, as a path from /tmp. It would leave one there.
     """
     (prefix / "home").mkdir()
+    (prefix / FONTS).write_text("<fontconfig><cachedir>~</cachedir></fontconfig>\n")
     (prefix / "socket").mkdir(0o700)
     way = os.path.relpath(os.path.realpath(prefix / "socket"), os.path.realpath("/tmp"))
     (prefix / "wineserver").write_bytes(os.fsencode(way))
@@ -119,13 +125,16 @@ def _emptied(prefix: Path) -> Iterator[Path]:
 
 
 def _boot(wine: Wine, prefix: Path) -> None:
+    if (free := shutil.disk_usage(prefix).free) < _BOOT_BYTES:
+        needed = f"it needs {_BOOT_BYTES >> 20} MiB for a moment, and {free >> 20} MiB are free"
+        raise OSError(errno.ENOSPC, needed)
     _make_private(prefix)
 
     def spawn() -> "subprocess.Popen[bytes]":
         with (prefix / LOG).open("ab") as log:
             return subprocess.Popen(
                 # With mscoree, Wine would offer to download Mono.
-                [*wine.command(prefix, without=("mscoree",)), "cmd.exe", "/c", "exit"],
+                [*wine.command(prefix, without=("mscoree",)), *_FIRST_PROGRAM],
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -143,10 +152,25 @@ def _boot(wine: Wine, prefix: Path) -> None:
         raise complaint(wine, prefix, f"could not make a prefix in {prefix.parent}")
     registry = prefix / _REGISTRY[0]
     registry.write_bytes(_NEEDLESS_KEYS.sub(b"", registry.read_bytes()))
+    _share_files(prefix)
+
+
+def _share_files(prefix: Path) -> None:
+    """Wine has copied its DLLs into the PREFIX, 700 MB of them. Links serve as well."""
+    answer = prefix / "drive_c" / _ANSWER
+    said = answer.read_bytes().decode("utf-16-le", "replace").strip()
+    answer.unlink()
+    folder = Path(said.partition("Z:")[2].replace("\\", "/"), "x86_64-windows")
+    originals = {each.name: each for each in folder.glob("*")}
+    for copy in (prefix / "drive_c").rglob("*"):
+        original = originals.get(copy.name)
+        if original and copy.is_file() and copy.stat().st_size == original.stat().st_size:
+            copy.unlink()
+            copy.symlink_to(original.resolve())
 
 
 def _is_whole(prefix: Path) -> bool:
     """A full disk does not make Wine fail."""
-    return all((prefix / name).exists() for name in _REGISTRY) and (
-        b"#arch=win64" in (prefix / _REGISTRY[0]).read_bytes()
-    )
+    names = *_REGISTRY, f"drive_c/{_ANSWER}"
+    has_all = all((prefix / name).is_file() and (prefix / name).stat().st_size for name in names)
+    return has_all and b"#arch=win64" in (prefix / _REGISTRY[0]).read_bytes()

@@ -13,6 +13,7 @@ from corcheck.base.text import clipped
 
 VARIABLE = "CORCHECK_WINE"
 LEAST_MAJOR = 10
+FONTS = "fonts.conf"  # in a prefix
 
 _OF_DEBIAN = "usr/lib/wine/wine64"  # its package alone puts nothing on PATH
 _NAMES = ("wine", "wine64", f"/{_OF_DEBIAN}")
@@ -47,6 +48,7 @@ class Wine:
             "WINEPREFIX": prefix,
             "HOME": prefix / "home",  # Wine would link Documents and the like to the user's own
             "LC_ALL": "C.UTF-8",  # it decides how Wine reads the names of files
+            "FONTCONFIG_FILE": prefix / FONTS,  # each process would read all the machine's fonts
             "WINEDEBUG": os.environ.get("WINEDEBUG", "-all"),
             "WINEDLLOVERRIDES": f"{','.join((_DISABLED, *without))}=d",
             **(more or {}),

@@ -6,6 +6,7 @@ pipe from corcheck to close. So even after a SIGKILL, Wine is ended and its pref
 
 import atexit
 import contextlib
+import dataclasses
 import gc
 import os
 import select
@@ -34,6 +35,7 @@ _HOLDER = ("cmd.exe", "/d", "/q", "/k", "echo", "ready")
 class Server:
     wine: Wine
     prefix: Path
+    daemon: tuple[int, ...] = ()  # wineserver's process ID, once that has started
 
     def command(self, variables: Mapping[str, str] | None = None) -> tuple[str, ...]:
         """The words to put before a program, which gets the VARIABLES."""
@@ -73,6 +75,17 @@ def current() -> Server | None:
     return _running[0] if _running else None
 
 
+def join(running: Server) -> None:
+    """Shares the Wine of another process, which outlasts this one."""
+    _running[:] = [running]
+
+
+def require_running() -> None:
+    """If it was ever started. Were its server to die, every app would fail through no fault."""
+    if (running := current()) and not all(map(procfs.is_running, running.daemon)):
+        raise prefixes.complaint(running.wine, running.prefix, "ended while corcheck needed it")
+
+
 def holder_of(file: Path) -> int | None:
     """Linux's ID for the Windows process that has FILE open. A process knows only Wine's."""
     running = current()
@@ -98,8 +111,17 @@ def start(wine: Wine, template: Path) -> Server:
     # It stays open, since the holder goes on to write its prompt.
     if not (select.select([said[0]], [], [], _START_SECONDS)[0] and os.read(said[0], 1)):
         raise prefixes.complaint(wine, server.prefix, "did not start")
-    _running.append(server)
-    return server
+    daemon = (pid for pid in procfs.children_of(janitor) if _is_daemon(pid))
+    join(dataclasses.replace(server, daemon=tuple(daemon)))
+    return _running[0]
+
+
+def _is_daemon(pid: int) -> bool:
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/comm").read_bytes().startswith(
+            b"wineserver"
+        ) and procfs.is_running(pid)
+    return False
 
 
 def _stop(janitor: int, lifeline: int) -> None:

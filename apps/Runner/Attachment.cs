@@ -1,7 +1,6 @@
 // Attaches the profiler under test to this process, and has it detach, at the points that a scenario
 // chooses. With no profiler to attach, both do nothing and return false.
 using System.Globalization;
-using System.Runtime.InteropServices;
 using System.Text;
 
 namespace Corcheck;
@@ -10,7 +9,6 @@ public static unsafe class Attachment
 {
     private const int AlreadyActive = unchecked((int)0x8013136A);
     private const int PollMilliseconds = 10;
-    private const int LazyIfLoaded = 0x5;
 
     private static int detaches;
     private static bool isAttached;
@@ -39,21 +37,21 @@ public static unsafe class Attachment
             return isAttached;
         }
 
-        if (DetachFile is string file)
-        {
-            _ = unlink(file);
-        }
-
         var clsid = Guid.Parse(Setting("CORCHECK_ATTACH_CLSID")!);
         int result = 0;
         try
         {
+            if (DetachFile is string file && File.Exists(file))
+            {
+                File.Delete(file);
+            }
+
             byte[] data = Setting("CORCHECK_ATTACH_DATA_FILE") is string path
                 ? File.ReadAllBytes(path)
                 : Encoding.UTF8.GetBytes(Setting("CORCHECK_ATTACH_DATA") ?? "");
 
             // The runtime frees the profiler's slot a moment after it has closed the library.
-            Await(() => (result = DiagnosticsPort.AttachProfiler(Setting("CORCHECK_PORT")!, clsid, library, data))
+            Await(() => (result = DiagnosticsPort.AttachProfiler(clsid, library, data))
                 != AlreadyActive || detaches == 0);
         }
         catch (Exception problem) when (problem is IOException or UnauthorizedAccessException)
@@ -114,10 +112,10 @@ public static unsafe class Attachment
         {
             if (news is null)
             {
-                return gone = !IsOpen(library);
+                return gone = !Host.Current.HoldsLibrary(library);
             }
 
-            string[] lines = File.Exists(news) ? File.ReadAllLines(news) : [];
+            string[] lines = File.Exists(news) ? ReadNews(news) : [];
             gone = Array.FindAll(lines, line => line == "unloaded").Length > detaches;
             return gone || Array.IndexOf(lines, "refused") >= 0;
         });
@@ -132,30 +130,12 @@ public static unsafe class Attachment
         return gone;
     }
 
-    /// <summary>False on musl, where a library stays mapped after its last handle is closed.</summary>
-    private static bool LibrariesUnload => HandleCounter == 0;
-
-    /// <summary>Whether anything still holds the library.</summary>
-    public static bool IsOpen(string library)
+    // Windows refuses a reader that does not let the layer write meanwhile.
+    private static string[] ReadNews(string path)
     {
-        if (LibrariesUnload)
-        {
-            return IsMapped(library);
-        }
-
-        fixed (byte* path = Encoding.UTF8.GetBytes(library + '\0'))
-        {
-            return ((delegate* unmanaged<byte*, int>)HandleCounter)(path) > 0;
-        }
+        using var reader = new StreamReader(new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite));
+        return reader.ReadToEnd().Split('\n');
     }
-
-    /// <summary>Whether any file whose path starts so is mapped.</summary>
-    public static bool IsMapped(string path) =>
-        File.ReadAllText("/proc/self/maps").Contains(" " + RealPath(path), StringComparison.Ordinal);
-
-    // The witness has it on musl alone.
-    private static nint HandleCounter =>
-        NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "corcheck_count_handles", out nint function) ? function : 0;
 
     private static double Patience =>
         double.Parse(Setting("CORCHECK_DETACH_TIMEOUT") ?? "0", CultureInfo.InvariantCulture);
@@ -190,54 +170,23 @@ public static unsafe class Attachment
     // On a thread that the runtime does not know, as a profiler's own would be: there it may call anything.
     private static bool Call(string library, string name)
     {
-        nint handle = LibrariesUnload || IsOpen(library) ? dlopen(library, LazyIfLoaded) : 0;
-        if (handle == 0)
+        if (!Host.Current.FindExport(library, name, out nint function))
         {
             return true; // it has gone already
         }
 
-        // Closed first, so that nothing of ours can keep the library in the process.
-        bool found = NativeLibrary.TryGetExport(handle, name, out nint function);
-        _ = dlclose(handle);
-        nint thread;
-        if (!found)
+        if (function == 0)
         {
             Result.Write($"unready the profiler does not export {name}, which is to detach it");
         }
-        else if (pthread_create(&thread, 0, function, 0) == 0)
+        else if (Host.Current.StartThread((delegate* unmanaged<nint, nint>)function, 0) is not 0 and nint thread)
         {
-            _ = pthread_join(thread, 0);
+            _ = Host.Current.JoinThread(thread);
         }
 
-        return found;
-    }
-
-    private static string RealPath(string path)
-    {
-        nint real = realpath(path, 0);
-        string? text = Marshal.PtrToStringUTF8(real);
-        NativeMemory.Free((void*)real);
-        return text ?? path;
+        return function != 0;
     }
 
     private static string? Setting(string name) =>
         Environment.GetEnvironmentVariable(name) is { Length: > 0 } value ? value : null;
-
-    [DllImport("libdl.so.2")]
-    private static extern nint dlopen(string path, int flags);
-
-    [DllImport("libdl.so.2")]
-    private static extern int dlclose(nint handle);
-
-    [DllImport("libpthread.so.0")]
-    private static extern int pthread_create(nint* thread, nint attributes, nint start, nint argument);
-
-    [DllImport("libpthread.so.0")]
-    private static extern int pthread_join(nint thread, nint result);
-
-    [DllImport("libc")]
-    private static extern int unlink(string path);
-
-    [DllImport("libc")]
-    private static extern nint realpath(string path, nint buffer);
 }

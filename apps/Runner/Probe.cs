@@ -20,7 +20,7 @@ internal static class Probe
         if (Environment.GetEnvironmentVariable("CORCHECK_DESCRIPTION") is not null)
         {
             Work();
-            ListThreads();
+            Host.Current.ThreadNames().ForEach(name => Result.Write("thread " + name));
         }
     }
 
@@ -36,24 +36,6 @@ internal static class Probe
         catch (InvalidOperationException)
         {
             GC.Collect();
-        }
-    }
-
-    private static void ListThreads()
-    {
-        foreach (string task in Directory.GetDirectories("/proc/self/task"))
-        {
-            try
-            {
-                if (Path.GetFileName(task) != $"{Environment.ProcessId}")
-                {
-                    Result.Write($"thread {File.ReadAllText(Path.Join(task, "comm")).TrimEnd('\n')}");
-                }
-            }
-            catch (IOException)
-            {
-                // The thread has ended since.
-            }
         }
     }
 }

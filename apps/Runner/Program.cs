@@ -31,6 +31,11 @@ public static class Program
         }
 
         Assembly scenarios = Assembly.LoadFrom(named ?? Path.Join(AppContext.BaseDirectory, "Scenarios.dll"));
+        if (OperatingSystem.IsWindows() && named is null)
+        {
+            WindowsHost.LendLibc(scenarios);
+        }
+
         if (args[0] == "--targets")
         {
             return ListTargets(scenarios);

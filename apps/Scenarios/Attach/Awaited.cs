@@ -20,7 +20,7 @@ public static class Awaited
             WorkUntil(() => !File.Exists(file));
         }
 
-        WorkUntil(() => !Attachment.IsOpen(library));
+        WorkUntil(() => !Host.Current.HoldsLibrary(library));
     }
 
     private static void WorkUntil(Func<bool> condition)

@@ -1,4 +1,7 @@
 // Apps for the tests of the harness itself. They are no part of the conformance suite.
+using System.Collections;
+using System.Text;
+
 namespace Harness;
 
 internal sealed class Marker : Exception;
@@ -50,7 +53,13 @@ public static class WritesEnvironment
 {
     public static void Run()
     {
-        File.WriteAllBytes(Probe.Variable("HARNESS_FILE")!, File.ReadAllBytes("/proc/self/environ"));
+        File.WriteAllBytes(Probe.Variable("HARNESS_FILE")!, OperatingSystem.IsWindows() ? Listed() : File.ReadAllBytes("/proc/self/environ"));
         Probe.ThrowAndCatch();
+    }
+
+    private static byte[] Listed()
+    {
+        IDictionary variables = Environment.GetEnvironmentVariables();
+        return Encoding.UTF8.GetBytes(string.Concat(variables.Keys.Cast<string>().Select(name => $"{name}={variables[name]}\0")));
     }
 }

@@ -22,7 +22,7 @@ public static unsafe class Descriptors
             _ = close(taken);
         }
 
-        SafeFileHandle given = File.OpenHandle("/dev/null");
+        SafeFileHandle given = File.OpenHandle(OperatingSystem.IsWindows() ? "NUL" : "/dev/null");
         int closed = close((int)given.DangerousGetHandle());
         if (!bothClose)
         {

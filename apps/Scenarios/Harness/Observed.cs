@@ -16,7 +16,7 @@ public static class Observed
             }
         }
 
-        bool loaded = File.ReadAllText("/proc/self/maps").Contains("libsubject_observer");
+        bool loaded = Attachment.Library is string library && library.Contains("subject_observer") && Host.Current.CountMappings(library) > 0;
         Console.WriteLine($"managed loaded={loaded}");
         Console.WriteLine($"managed answer={Answer()}");
         Expect.Equal(42, Forward(21));

@@ -3,6 +3,7 @@ using System.Runtime.InteropServices;
 namespace Interop;
 
 // A signal with a handler makes poll and nanosleep fail with EINTR, even under SA_RESTART.
+// On Windows, an APC ends an alertable wait early.
 public static unsafe class BlockingCalls
 {
     private const int Collections = 10;
@@ -10,6 +11,7 @@ public static unsafe class BlockingCalls
     private const short POLLIN = 1;
     private const int SIG_BLOCK = 0;
     private const int SIG_UNBLOCK = 1;
+    private const int Alertable = 1;
 
     private static volatile bool polling;
     private static volatile bool stop;
@@ -20,17 +22,25 @@ public static unsafe class BlockingCalls
 
     public static void Run()
     {
-        int finished = eventfd(0, 0);
+        nint finished = OperatingSystem.IsWindows() ? CreateEventW(0, 0, 0, 0) : eventfd(0, 0);
         Thread[] workers = [new(Sleep), new(Spin), new(() => CollectThenSignal(finished))];
         Array.ForEach(workers, worker => worker.Start());
 
         // The main thread blocks too, since a signal sent to the whole process goes there first.
-        var request = new PollRequest(finished, POLLIN);
-        MaskRuntimeSignal(SIG_BLOCK);
-        polling = true;
-        int ready = poll(&request, 1, Timeout.Infinite);
-        MaskRuntimeSignal(SIG_UNBLOCK);
-        ExpectResult("poll", 1, ready);
+        if (OperatingSystem.IsWindows())
+        {
+            polling = true;
+            Expect.Equal(0, WaitForSingleObjectEx(finished, Timeout.Infinite, Alertable), "the result of an alertable wait");
+        }
+        else
+        {
+            var request = new PollRequest((int)finished, POLLIN);
+            MaskRuntimeSignal(SIG_BLOCK);
+            polling = true;
+            int ready = poll(&request, 1, Timeout.Infinite);
+            MaskRuntimeSignal(SIG_UNBLOCK);
+            ExpectResult("poll", 1, ready);
+        }
 
         stop = true;
         Array.ForEach(workers, worker => worker.Join());
@@ -39,6 +49,12 @@ public static unsafe class BlockingCalls
     private static void Sleep()
     {
         Thread.CurrentThread.Name = "sleeper";
+        if (OperatingSystem.IsWindows())
+        {
+            Expect.Equal(0, SleepEx(Collections * MillisecondsBetween, Alertable), "the result of an alertable sleep");
+            return;
+        }
+
         var duration = new TimeSpec(0, Collections * MillisecondsBetween * 1_000_000L);
         MaskRuntimeSignal(SIG_BLOCK);
         int result = nanosleep(&duration, null);
@@ -54,7 +70,7 @@ public static unsafe class BlockingCalls
         }
     }
 
-    private static void CollectThenSignal(int finished)
+    private static void CollectThenSignal(nint finished)
     {
         Thread.CurrentThread.Name = "collector";
         SpinWait.SpinUntil(() => polling);
@@ -64,7 +80,7 @@ public static unsafe class BlockingCalls
             GC.Collect(0);
         }
 
-        Expect.Equal(0, eventfd_write(finished, 1));
+        Expect.True(OperatingSystem.IsWindows() ? SetEvent(finished) != 0 : eventfd_write((int)finished, 1) == 0, "that the event is set");
     }
 
     private static void ExpectResult(string call, int expected, int result)
@@ -99,4 +115,16 @@ public static unsafe class BlockingCalls
 
     [DllImport("libc")]
     private static extern int __libc_current_sigrtmin();
+
+    [DllImport("kernel32")]
+    private static extern nint CreateEventW(nint attributes, int isManual, int isSet, nint name);
+
+    [DllImport("kernel32")]
+    private static extern int SetEvent(nint handle);
+
+    [DllImport("kernel32")]
+    private static extern int WaitForSingleObjectEx(nint handle, int milliseconds, int alertable);
+
+    [DllImport("kernel32")]
+    private static extern int SleepEx(int milliseconds, int alertable);
 }

@@ -12,33 +12,12 @@ internal sealed class Tiering
     private int polls;
     private int pollsWithoutWorker;
 
-    // These are optimised from the start, so that the wait itself is never compiled again.
+    // This is optimised from the start, so that the wait itself is never compiled again.
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public bool WaitLonger()
     {
         Thread.Sleep(PollMilliseconds);
-        pollsWithoutWorker = HasWorker() ? 0 : pollsWithoutWorker + 1;
+        pollsWithoutWorker = Host.Current.HasThread(".NET Tiered") ? 0 : pollsWithoutWorker + 1;
         return ++polls < MostPolls && pollsWithoutWorker < MostPollsWithoutWorker;
-    }
-
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private static bool HasWorker()
-    {
-        foreach (string thread in Directory.GetDirectories("/proc/self/task"))
-        {
-            try
-            {
-                if (File.ReadAllText(thread + "/comm").StartsWith(".NET Tiered", StringComparison.Ordinal))
-                {
-                    return true;
-                }
-            }
-            catch (IOException)
-            {
-                // The thread has ended since it was listed.
-            }
-        }
-
-        return false;
     }
 }

@@ -61,18 +61,19 @@ public static class AssemblyNames
 
 public static class Paths
 {
-    private const int Longest = 4095;
+    private const int LongestOnLinux = 4095;
+    private const int LongestOnWindows = 3071; // Wine puts its own directory before it, within Linux's limit
     private const int LongestPart = 255;
-    private const string FileName = "/Plugin.dll";
+    private const string FileName = "Plugin.dll";
 
     public static void Run()
     {
         string root = Directory.CreateDirectory("long-paths").FullName;
-        foreach (int length in Sizes.UpTo(Longest))
+        foreach (int length in Sizes.UpTo(OperatingSystem.IsWindows() ? LongestOnWindows : LongestOnLinux))
         {
             if (length >= LongestPart)
             {
-                Load(Padded(root, length - FileName.Length));
+                Load(Padded(root, length - FileName.Length - 1));
             }
         }
 
@@ -84,7 +85,12 @@ public static class Paths
         }
 
         Load(wide);
-        Directory.Delete(root, recursive: true);
+
+        // Windows does not delete a file that is loaded.
+        if (!OperatingSystem.IsWindows())
+        {
+            Directory.Delete(root, recursive: true);
+        }
     }
 
     private static string Padded(string directory, int length)
@@ -93,7 +99,7 @@ public static class Paths
         {
             // No part may leave room for a separator alone.
             int left = length - directory.Length - 1;
-            directory += "/" + new string('x', left <= LongestPart ? left : LongestPart - 1);
+            directory += Path.DirectorySeparatorChar + new string('x', left <= LongestPart ? left : LongestPart - 1);
         }
 
         return directory;
@@ -101,7 +107,7 @@ public static class Paths
 
     private static void Load(string directory)
     {
-        string path = Directory.CreateDirectory(directory).FullName + FileName;
+        string path = Path.Join(Directory.CreateDirectory(directory).FullName, FileName);
         File.Copy(Plugins.PathOf("Plugin.dll"), path, overwrite: true);
         Assembly plugin = new AssemblyLoadContext(null).LoadFromAssemblyPath(path);
         Expect.Equal(path, plugin.Location);

@@ -6,9 +6,9 @@ public static class ExceptionClauses
 
     public static void Run()
     {
-        Expect.Equal(5, Divide(10, 2));
+        Expect.Equal(5, Divide(11, 2));
         Expect.Equal(-1, Divide(10, 0));
-        Expect.Equal(-2, Divide(int.MinValue, -1));
+        Expect.Equal(-2, Divide(int.MinValue, 1));
         Expect.Equal(3, finallyRuns);
     }
 
@@ -18,7 +18,7 @@ public static class ExceptionClauses
     {
         try
         {
-            return dividend / divisor;
+            return checked(dividend - 1) / divisor;
         }
         catch when (divisor == 0)
         {

@@ -1,12 +1,10 @@
 // The workload of `repro observer-effect`: the same step, made in many small calls and in a few
 // long ones. It prints the calls that it made, and the CPU time that each half took.
-using System.Runtime.InteropServices;
-
 namespace Sampling;
 
-public static unsafe class ObserverEffect
+public static class ObserverEffect
 {
-    private const int Rounds = 100, SmallCalls = 40_000, LargeSteps = 400_000, ThreadCpuClock = 3;
+    private const int Rounds = 100, SmallCalls = 40_000, LargeSteps = 400_000;
 
     public static void Run()
     {
@@ -14,11 +12,11 @@ public static unsafe class ObserverEffect
         ulong bySmall = 1, byLarge = 1, afterAsManySteps = 0;
         for (int round = 0; round < Rounds; round++)
         {
-            long start = CpuTime();
+            long start = Host.Current.ThreadNanoseconds();
             bySmall = CallSmall(bySmall);
-            long middle = CpuTime();
+            long middle = Host.Current.ThreadNanoseconds();
             byLarge = Large(byLarge);
-            large += CpuTime() - middle;
+            large += Host.Current.ThreadNanoseconds() - middle;
             small += middle - start;
             afterAsManySteps = (round + 1) * LargeSteps == Rounds * SmallCalls ? byLarge : afterAsManySteps;
         }
@@ -51,15 +49,4 @@ public static unsafe class ObserverEffect
 
         return value;
     }
-
-    // Unlike the wall clock, it does not count the time that other processes take.
-    private static long CpuTime()
-    {
-        long* time = stackalloc long[2];
-        clock_gettime(ThreadCpuClock, time);
-        return (time[0] * 1_000_000_000) + time[1];
-    }
-
-    [DllImport("libc")]
-    private static extern int clock_gettime(int clock, long* time);
 }

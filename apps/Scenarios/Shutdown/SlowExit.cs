@@ -22,7 +22,7 @@ internal static unsafe class SlowExit
     /// <summary>The process lingers until Step has been called that often, or not at all for that long.</summary>
     public static void Request(int steps, int milliseconds)
     {
-        if (NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "corcheck_exit_slowly", out nint export))
+        if (Host.Current.WitnessExport("corcheck_exit_slowly") is not 0 and nint export)
         {
             ((delegate* unmanaged<State*, int, int, void>)export)(Shared, steps, milliseconds);
         }

@@ -15,7 +15,6 @@ internal static unsafe class Native
     private const int SIG_BLOCK = 0;
     private const int SIG_UNBLOCK = 1;
     private const int SA_RESTART = 0x10000000;
-    private const int CLOCK_THREAD_CPUTIME_ID = 3;
 
     // A constant, since a static constructor could be compiled while a signal ends the process.
     public const int PatienceMilliseconds = 10_000;
@@ -102,12 +101,7 @@ internal static unsafe class Native
         Expect.Equal(1_249_975_000, sum);
     }
 
-    private static long ThreadMilliseconds()
-    {
-        long* time = stackalloc long[2];
-        _ = clock_gettime(CLOCK_THREAD_CPUTIME_ID, time);
-        return (time[0] * 1000) + (time[1] / 1_000_000);
-    }
+    private static long ThreadMilliseconds() => Host.Current.ThreadNanoseconds() / 1_000_000;
 
     private static void Mask(int how, int[] numbers)
     {
@@ -137,9 +131,6 @@ internal static unsafe class Native
 
     [DllImport("libc")]
     private static extern int kill(int process, int number);
-
-    [DllImport("libc")]
-    private static extern int clock_gettime(int clock, long* time);
 
     [DllImport("libc")]
     private static extern int __libc_current_sigrtmin();

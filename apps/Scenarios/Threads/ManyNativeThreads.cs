@@ -16,7 +16,8 @@ public static unsafe class ManyNativeThreads
         {
             for (int i = 0; i < threads.Length; i++)
             {
-                Expect.Equal(0, Pthreads.pthread_create(out threads[i], 0, &CalledIn, i));
+                threads[i] = Host.Current.StartThread(&CalledIn, i);
+                Expect.True(threads[i] != 0);
             }
 
             // The collection finds them all inside, each with an object on its stack.
@@ -25,11 +26,10 @@ public static unsafe class ManyNativeThreads
             Everyone.SignalAndWait();
             for (int i = 0; i < threads.Length; i++)
             {
-                Expect.Equal(0, Pthreads.pthread_join(threads[i], out nint result));
-                Expect.Equal(i + 1, result);
+                Expect.Equal(i + 1, Host.Current.JoinThread(threads[i]));
             }
 
-            Pthreads.AwaitCleanUp();
+            NativeThreads.AwaitCleanUp();
         }
     }
 

@@ -6,10 +6,10 @@ public static unsafe class NativeThread
 {
     public static void Run()
     {
-        Expect.Equal(0, Pthreads.pthread_create(out nint thread, 0, &CalledIn, 41));
-        Expect.Equal(0, Pthreads.pthread_join(thread, out nint result));
-        Expect.Equal(42, result);
-        Pthreads.AwaitCleanUp();
+        nint thread = Host.Current.StartThread(&CalledIn, 41);
+        Expect.True(thread != 0);
+        Expect.Equal(42, Host.Current.JoinThread(thread));
+        NativeThreads.AwaitCleanUp();
     }
 
     [UnmanagedCallersOnly]

@@ -1,7 +1,6 @@
 // TRACING_THREADS threads each make TRACING_ROUNDS times 21,891 calls of a tiny method. Prints the
 // nanoseconds that the slowest took for one call, hooks included: by the clock, then of processor time.
 using System.Diagnostics;
-using System.Runtime.InteropServices;
 
 namespace Tracing;
 
@@ -32,7 +31,7 @@ public static class ManyCalls
     private static (double, double) Time(int rounds, Barrier start)
     {
         start.SignalAndWait();
-        double used = ProcessorNanoseconds();
+        double used = Host.Current.ThreadNanoseconds();
         long began = Stopwatch.GetTimestamp();
         long sum = 0;
         for (int round = 0; round < rounds; round++)
@@ -41,21 +40,10 @@ public static class ManyCalls
         }
 
         double nanoseconds = Stopwatch.GetElapsedTime(began).TotalNanoseconds;
-        used = ProcessorNanoseconds() - used;
+        used = Host.Current.ThreadNanoseconds() - used;
         Expect.Equal((long)rounds * Result, sum);
         return (nanoseconds, used);
     }
-
-    private static unsafe double ProcessorNanoseconds()
-    {
-        const int ThreadProcessorClock = 3;
-        long* time = stackalloc long[2];
-        Expect.Equal(0, ReadClock(ThreadProcessorClock, time));
-        return (time[0] * 1e9) + time[1];
-    }
-
-    [DllImport("libc", EntryPoint = "clock_gettime")]
-    private static extern unsafe int ReadClock(int clock, long* time);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static int Fibonacci(int n) => n < 2 ? n : Fibonacci(n - 1) + Fibonacci(n - 2);

@@ -25,7 +25,7 @@ public static class ShortThreads
 
         Expect.Equal(count, total);
         string trace = Environment.GetEnvironmentVariable("CORCHECK_TRACE") ?? "no trace";
-        Console.WriteLine(File.ReadLines("/proc/self/maps").Count(line => line.EndsWith(trace, StringComparison.Ordinal)));
+        Console.WriteLine(Host.Current.CountMappings(trace));
     }
 
     private static int Work(int calls)

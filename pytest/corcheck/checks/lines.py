@@ -55,7 +55,8 @@ class LineParser:
             "ATTACHES": self._attaches,
             "COMPANION": self._companion,
             "DIFFERS": lambda value: self._append("differs", value),
-            "QEMU-FAILS": self._qemu_fails,
+            "QEMU-FAILS": lambda value: self._set(qemu_failure=value),
+            "WINE-FAILS": lambda value: self._set(wine_failure=value),
             "SKIP": self._skip,
         }
 
@@ -195,9 +196,6 @@ class LineParser:
         if value not in _ROLES:
             raise ValueError(unknown("role", value, _ROLES))
         self._set(companion=value)
-
-    def _qemu_fails(self, value: str) -> None:
-        self._set(qemu_failure=value)
 
     def _skip(self, value: str) -> None:
         self._set(exclusion=value)

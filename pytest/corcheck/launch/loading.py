@@ -16,6 +16,7 @@ from corcheck.subjects import detach
 
 _COMPANION_CLSID = "{8D3C5E71-4B2A-4F96-A1C7-C0C4EC000101}"
 _PORT = "diagnostics-port"  # relative, since a socket's path has at most 107 bytes
+_DIAGNOSTICS_ON = {"DOTNET_EnableDiagnostics_IPC": "1"}
 
 
 def seconds(variables: Mapping[str, str], name: str, default: float) -> float:
@@ -45,9 +46,13 @@ def attached(variables: Mapping[str, str], directory: Path) -> dict[str, str]:
     return kept
 
 
-def self_attached(variables: Mapping[str, str], directory: Path, *, first: bool) -> dict[str, str]:
-    """For a scenario, which attaches through a port of its own: FIRST of all, or where it likes."""
+def self_attached(
+    variables: Mapping[str, str], platform: Platform, directory: Path, *, first: bool
+) -> dict[str, str]:
+    """For a scenario, which attaches through its own port: FIRST of all, or where it likes."""
     port = {"CORCHECK_PORT": _PORT} | with_port(variables, _PORT)
+    if platform.has_named_pipes:  # the runtime's usual port serves, since it is not a file
+        port = _DIAGNOSTICS_ON
     return attached(variables, directory) | port | ({"CORCHECK_ATTACH_FIRST": "1"} if first else {})
 
 
@@ -55,7 +60,7 @@ def with_port(variables: Mapping[str, str], port: str) -> dict[str, str]:
     """The runtime is to connect to PORT, and to run meanwhile."""
     name = "DOTNET_DiagnosticPorts"
     ports = [variables.get(name), f"{port},connect,nosuspend"]
-    return {name: ";".join(filter(None, ports)), "DOTNET_EnableDiagnostics_IPC": "1"}
+    return {name: ";".join(filter(None, ports))} | _DIAGNOSTICS_ON
 
 
 def companion(role: str, mask: int, platform: Platform, directory: Path) -> dict[str, str]:

@@ -171,7 +171,9 @@ def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
             variables = {n: v for n, v in variables.items() if not n.startswith(lookup.OF_LISTED)}
             variables |= loading.companion(check.companion, check.mask, runtime.platform, directory)
         if launch.attaches_subject or (check.attaches and not launch.has_subject):
-            variables = loading.self_attached(variables, directory, first=not check.attaches)
+            variables = loading.self_attached(
+                variables, runtime.platform, directory, first=not check.attaches
+            )
 
     # A control run needs the library too, for a scenario that has it slow the exit down.
     if launch.alone and not launch.platform.logs_loads:

@@ -8,7 +8,7 @@ from corcheck.checks import checkfile, conditions
 _INTRODUCTION = """\
 # Where runtimes differ
 
-The runtime's callbacks differ between .NET versions and between modes. Each entry names the
+The runtime's callbacks differ between .NET versions, systems and modes. Each entry names the
 scenarios that show a difference, explains it, and quotes the check lines that apply only in
 [some cells](scenarios.md#differences-between-cells). This page is generated from the check files.
 """
@@ -18,7 +18,8 @@ _HEADINGS = {
     "arch": "Between architectures",
     "mode": "Between modes",
 }
-_LIMITS = ("SKIP", "REQUIRES", "QEMU-FAILS")
+_FAILS_UNDER = {"QEMU-FAILS": "QEMU", "WINE-FAILS": "Wine"}
+_LIMITS = ("SKIP", "REQUIRES", *_FAILS_UNDER)
 
 
 def page(files: Iterable[Path]) -> str:
@@ -58,7 +59,8 @@ def _entry(said: Iterable[str], by_scenario: dict[str, list[str]]) -> str:
 def _limit(condition: conditions.Condition, key: str, value: str) -> str:
     if key == "REQUIRES":
         return f"without `{value}` | "
-    where = "under QEMU, if it fails with no profiler" if key == "QEMU-FAILS" else f"`{condition}`"
+    under = _FAILS_UNDER.get(key)
+    where = f"under {under}, if it fails with no profiler" if under else f"`{condition}`"
     return f"{where} | {_escaped(value)}"
 
 

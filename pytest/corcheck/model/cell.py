@@ -33,6 +33,11 @@ class Platform:
         """Its loader can put a library of ours into every process, ahead of the program's own."""
         return self.os != WINDOWS
 
+    @property
+    def has_named_pipes(self) -> bool:
+        """Its runtime's diagnostics ports are named pipes, and not Unix sockets."""
+        return self.os == WINDOWS
+
     def library_file(self, stem: str) -> str:
         return f"{stem}.dll" if self.os == WINDOWS else f"lib{stem}.so"
 

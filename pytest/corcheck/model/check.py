@@ -54,4 +54,5 @@ class Check:
     differs: tuple[str, ...] = ()  # what the lines with a prefix are about
     race: str | None = None  # why a subject may exercise it in one run and not in the next
     qemu_failure: str | None = None  # why the app may fail under QEMU with no profiler
+    wine_failure: str | None = None  # the same, under Wine
     exclusion: str | None = None  # why the scenario has no meaning in this cell

@@ -107,7 +107,7 @@ class Runs:
         check, trial = self.app.check, self.session.trial
         if not self.path.is_relative_to(layout.CHECKS):  # a test of ours does that for the suite
             filecheck.validate(check, self.scratch)
-        unmet = checkfile.unmet_requirement(check, self.app.runtime) or self.failure_under_qemu()
+        unmet = checkfile.unmet_requirement(check, self.app.runtime) or self.foreign_failure()
         if unmet:
             return self.terms.blank.but(outcome=Outcome.SKIPPED, reason=unmet)
         if self.session.options.no_layer and (check.attaches or check.companion):
@@ -162,15 +162,16 @@ class Runs:
             (result,) = own_check.after_app(self.session.trial, [result], evidence.directory)
         return result, evidence
 
-    def failure_under_qemu(self) -> str:
-        """The file's word is not enough for a skip: this QEMU may do better."""
-        why = self.app.check.qemu_failure
-        if not (self.app.runtime.emulated and why):
-            return ""
-        failures = self.once(Profiling.BARE)[0].findings
-        if not failures:
-            return ""
-        return f"fails under QEMU with no profiler ({failures[-1].message}): {why}"
+    def foreign_failure(self) -> str:
+        """The file's word is not enough for a skip: this QEMU or Wine may do better."""
+        check, runtime = self.app.check, self.app.runtime
+        for under, applies, why in (
+            ("QEMU", runtime.emulated, check.qemu_failure),
+            ("Wine", runtime.under_wine, check.wine_failure),
+        ):
+            if applies and why and (failures := self.once(Profiling.BARE)[0].findings):
+                return f"fails under {under} with no profiler ({failures[-1].message}): {why}"
+        return ""
 
     def with_subject(self, repeat: int, plan: Plan | None) -> tuple[Result, Path]:
         """A subject may race, so every run is made, and failures are reported as a rate."""

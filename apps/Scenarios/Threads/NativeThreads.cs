@@ -1,8 +1,6 @@
-using System.Runtime.InteropServices;
-
 namespace Threads;
 
-internal static unsafe class Pthreads
+internal static class NativeThreads
 {
     /// <summary>Waits until the runtime has cleaned up after the native threads that were joined.</summary>
     public static void AwaitCleanUp()
@@ -11,11 +9,4 @@ internal static unsafe class Pthreads
         GC.WaitForPendingFinalizers();
         GC.WaitForPendingFinalizers();
     }
-
-    [DllImport("libc")]
-    public static extern int pthread_create(
-        out nint thread, nint attributes, delegate* unmanaged<nint, nint> start, nint argument);
-
-    [DllImport("libc")]
-    public static extern int pthread_join(nint thread, out nint result);
 }

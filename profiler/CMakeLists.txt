@@ -51,8 +51,6 @@ set_property(SOURCE ${inside_faults} APPEND PROPERTY COMPILE_DEFINITIONS _GNU_SO
 set_property(SOURCE faults/inside/stacks.c APPEND PROPERTY COMPILE_OPTIONS -fstack-protector-strong)
 if(WIN32) # NOT PORTED YET
   get_target_property(fault_sources cc_faults SOURCES)
-  list(FILTER fault_sources EXCLUDE REGEX "faults/(attach|cost|life|overtaken|race|signals|unsafe_call)\\.c$")
-  list(FILTER fault_sources EXCLUDE REGEX "inside/(exit_race|metadata|sampler|signal_handlers)\\.c$|signal_static")
   list(FILTER fault_sources EXCLUDE REGEX "inside/(leak|fd)\\.c$")
   list(FILTER fault_sources EXCLUDE REGEX "inside/lock\\.c$")
   list(FILTER fault_sources EXCLUDE REGEX "inside/stacks\\.c$")
@@ -71,7 +69,7 @@ list(FILTER layer_sources EXCLUDE REGEX "^layer/(library|allocation|opening_[a-z
 if(WIN32) # NOT PORTED YET
   list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/(fd|leak|mem)/|^layer/inject/shortage/|^layer/watch/stack_use")
   list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/lock/([^h]|holder)|^layer/inject/after_unlock")
-  list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/(signal|loader)/|^layer/inject/shutdown")
+  list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/loader/|^layer/inject/shutdown")
 endif()
 add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
 target_link_libraries(cc_layer PUBLIC cc_log cc_asm cc_stacks)

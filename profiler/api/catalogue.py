@@ -46,7 +46,7 @@ def _rule(section: configparser.SectionProxy) -> dict[str, object]:
 def _fault(
     section: configparser.SectionProxy, rules: configparser.ConfigParser
 ) -> dict[str, object]:
-    optional = ("symptom", "jit", "inject", "library", "arch", "os")
+    optional = ("symptom", "jit", "inject", "library", "arch")
     return {
         "name": section.name,
         **{key: section[key] for key in ("rule", "scenario", "summary", "near_miss")},
@@ -55,6 +55,7 @@ def _fault(
         **{key: section.get(key, "").split() for key in ("also", "near_miss_also")},
         **_runtimes(section.get("runtimes", "")),
         "severity": section.get("severity", rules[section["rule"]]["severity"]),
+        "os": section.get("os", rules[section["rule"]].get("os", "")),
         "report": _address(section.get("report", "")),
     }
 

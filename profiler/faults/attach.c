@@ -1,11 +1,9 @@
 /* Mistakes in attaching, in detaching and in being notification-only. */
-#include <signal.h>
-
+#include "reference/attach.h"
 #include "faults/fault.h"
 #include "log/catch_up.h"
 #include "os/loader.h"
-#include "os/monitor.h"
-#include "reference/attach.h"
+#include "os/plain_thread.h"
 #include "reference/callbacks.h"
 #include "reference/com.h"
 #include "reference/settings.h"
@@ -13,7 +11,7 @@
 /* A thread that waits here is inside the C library, so unloading this one cannot crash it. */
 static cc_monitor monitor = CC_MONITOR_INITIALIZER;
 static bool has_paused, may_go_on;
-static pthread_t worker;
+static cc_own_thread worker;
 static _Atomic uint32_t worker_id;
 
 static void pause_here(void)
@@ -88,7 +86,7 @@ static void *wait_for_work(void *unused)
 static HRESULT start_worker(void)
 {
     cc_fault_fires();
-    if (pthread_create(&worker, NULL, wait_for_work, NULL) != 0)
+    if (!cc_plain_thread_start(&worker, wait_for_work, NULL))
         return E_FAIL;
     await_pause();
     return S_OK;
@@ -98,7 +96,7 @@ static HRESULT leave_worker(ICorProfilerCallback11 *self)
 {
     if (cc_near_miss) {
         end_pause();
-        pthread_join(worker, NULL);
+        cc_plain_thread_join(worker);
     }
     return cc_detach_succeeded(self);
 }
@@ -117,7 +115,7 @@ static HRESULT start_sampling(ICorProfilerCallback11 *self)
 {
     cc_attach_completed(self);
     cc_fault_fires();
-    if (pthread_create(&worker, NULL, take_sample, NULL) == 0)
+    if (cc_plain_thread_start(&worker, take_sample, NULL))
         await_pause();
     return S_OK;
 }
@@ -184,25 +182,6 @@ static HRESULT leave_release_to_destructor(ICorProfilerCallback11 *self)
     releases_at_exit = !cc_near_miss;
     if (cc_near_miss)
         CC_RELEASE(cc_runtime);
-    return cc_detach_succeeded(self);
-}
-
-static void count_tick(int number)
-{
-    (void)number;
-    worker_id++;
-}
-
-static HRESULT handle_ticks(void)
-{
-    cc_fault_fires();
-    return signal(SIGPROF, count_tick) == SIG_ERR ? E_FAIL : S_OK;
-}
-
-static HRESULT leave_handler(ICorProfilerCallback11 *self)
-{
-    if (cc_near_miss)
-        (void)signal(SIGPROF, SIG_IGN);
     return cc_detach_succeeded(self);
 }
 
@@ -295,7 +274,6 @@ static const cc_fault faults[] = {
      .on.ProfilerDetachSucceeded = leave_worker},
     {"callback-blocks-detach", .on.ThreadAssignedToOSThread = detach_and_wait},
     {"call-from-destructor", .on.ProfilerDetachSucceeded = report_at_unload},
-    {"handler-left-at-detach", .finish = handle_ticks, .on.ProfilerDetachSucceeded = leave_handler},
     {"release-in-late-destructor", .on.ProfilerDetachSucceeded = leave_release_to_destructor},
     {"library-pins-itself", .finish = open_own_library},
     {"stale-module-from-catch-up", .on.ProfilerAttachComplete = remember_collectible,

@@ -1,7 +1,7 @@
 /* Legal ways to make the app slow. */
 #include "api/gc_callbacks.h"
 #include "faults/fault.h"
-#include "os/thread.h"
+#include "os/plain_thread.h"
 #include "reference/decline.h"
 #include "reference/settings.h"
 
@@ -22,12 +22,12 @@ static void *upload_report(void *unused)
 static HRESULT upload_at_unload(ICorProfilerCallback11 *self, ModuleID module)
 {
     (void)self, (void)module;
-    pthread_t uploader;
+    cc_own_thread uploader;
     cc_fault_fires();
     if (!cc_near_miss)
         upload_report(NULL);
-    else if (pthread_create(&uploader, NULL, upload_report, NULL) == 0)
-        pthread_detach(uploader);
+    else if (cc_plain_thread_start(&uploader, upload_report, NULL))
+        cc_plain_thread_release(uploader);
     return S_OK;
 }
 

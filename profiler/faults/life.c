@@ -3,27 +3,26 @@
 
 #include "faults/fault.h"
 #include "faults/throw.h"
-#include "os/thread.h"
+#include "os/plain_thread.h"
 
-static pthread_t worker;
+static cc_own_thread worker;
 static CC_THREAD_LOCAL bool is_worker;
 
 /* Whoever sees that the worker has paused knows that it is inside the C library, so unloading this
  * one cannot crash it by chance. */
-static cc_lock state_lock = CC_LOCK_INITIALIZER;
-static pthread_cond_t state_changed = PTHREAD_COND_INITIALIZER;
+static cc_monitor state = CC_MONITOR_INITIALIZER;
 static bool worker_has_paused, worker_may_go_on;
 
 /* Sets `news`, then waits for `awaited`. Either may be null. */
 static void exchange(bool *news, const bool *awaited)
 {
-    cc_lock_take(&state_lock);
+    cc_lock_take(&state.lock);
     if (news)
         *news = true;
-    pthread_cond_broadcast(&state_changed);
+    cc_monitor_wake_all(&state);
     while (awaited && !*awaited)
-        pthread_cond_wait(&state_changed, &state_lock);
-    cc_lock_drop(&state_lock);
+        cc_monitor_wait(&state);
+    cc_lock_drop(&state.lock);
 }
 
 static void pause_worker(void)
@@ -34,7 +33,7 @@ static void pause_worker(void)
 /* Returns once `work` has paused. */
 static bool start_worker(void *(*work)(void *))
 {
-    if (pthread_create(&worker, NULL, work, NULL) != 0)
+    if (!cc_plain_thread_start(&worker, work, NULL))
         return false;
     exchange(NULL, &worker_has_paused);
     return true;
@@ -43,7 +42,7 @@ static bool start_worker(void *(*work)(void *))
 static void join_worker(void)
 {
     exchange(&worker_may_go_on, NULL);
-    pthread_join(worker, NULL);
+    cc_plain_thread_join(worker);
 }
 
 static void report_mask(void)

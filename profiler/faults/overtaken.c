@@ -4,7 +4,7 @@
 
 #include "faults/fault.h"
 #include "log/modules.h"
-#include "os/thread.h"
+#include "os/plain_thread.h"
 #include "reference/attach.h"
 
 enum {
@@ -14,13 +14,13 @@ enum {
 
 #define SUSPENSION_IN_PROGRESS ((HRESULT)0x80131388)
 
-static pthread_t worker;
+static cc_own_thread worker;
 static atomic_bool has_worker, is_done, may_end;
 
 static void start_worker(void *(*work)(void *))
 {
     cc_fault_fires();
-    has_worker = pthread_create(&worker, NULL, work, NULL) == 0;
+    has_worker = cc_plain_thread_start(&worker, work, NULL);
     if (!has_worker)
         is_done = true;
 }
@@ -29,7 +29,7 @@ static void join_worker(void)
 {
     may_end = true;
     if (atomic_exchange(&has_worker, false))
-        pthread_join(worker, NULL);
+        cc_plain_thread_join(worker);
 }
 
 static void wait_at_most(unsigned milliseconds, const atomic_bool *awaited)

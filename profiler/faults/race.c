@@ -4,7 +4,7 @@
 
 #include "faults/fault.h"
 #include "log/visit.h"
-#include "os/thread.h"
+#include "os/plain_thread.h"
 
 enum {
     SURELY_ENOUGH_MILLISECONDS = 200
@@ -109,15 +109,15 @@ static void *run_job(void *argument)
 static const job *hand_over(void (*work)(job *), uintptr_t id)
 {
     job *made = calloc(1, sizeof *made);
-    pthread_t worker;
+    cc_own_thread worker;
     if (!made)
         abort();
     made->id = id;
     made->work = work;
-    if (pthread_create(&worker, NULL, run_job, made) != 0)
+    if (!cc_plain_thread_start(&worker, run_job, made))
         run_job(made);
     else
-        pthread_detach(worker);
+        cc_plain_thread_release(worker);
     while (!made->started)
         cc_sleep_milliseconds(1);
     uint64_t end = cc_nanoseconds() + SURELY_ENOUGH_MILLISECONDS * UINT64_C(1000000);

@@ -1,11 +1,10 @@
 /* Calls that the runtime accepts where they are not safe: objects used while the collector is free
  * to move them, and types loaded at the wrong time. */
 #include <stdatomic.h>
-#include <sys/resource.h>
 
 #include "faults/fault.h"
 #include "log/visit.h"
-#include "os/thread.h"
+#include "os/plain_thread.h"
 
 enum {
     STRONG_HANDLE = 2,
@@ -156,8 +155,7 @@ static HRESULT load_on_own_thread(ICorProfilerCallback11 *self, FunctionID funct
 /* Exceptions would take seconds to fill a stack of the usual size. */
 static bool shrink_stack(void)
 {
-    const rlim_t size = 1 << 20;
-    return setrlimit(RLIMIT_STACK, &(struct rlimit){size, size}) == 0;
+    return cc_limit_main_stack(1 << 20);
 }
 
 static HRESULT apply_to_first_module(ICorProfilerCallback11 *self, ModuleID module, HRESULT status)

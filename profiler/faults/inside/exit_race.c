@@ -52,17 +52,17 @@ static HRESULT count_transition(ICorProfilerCallback11 *self, FunctionID functio
     return count_id(self, function);
 }
 
-static pthread_mutex_t events_lock = PTHREAD_MUTEX_INITIALIZER;
+static cc_lock events_lock = CC_LOCK_INITIALIZER;
 static atomic_bool closing;
 
 static HRESULT count_search_with_lock(ICorProfilerCallback11 *self, FunctionID function, BOOL *use)
 {
     if (closing)
         return S_OK;
-    pthread_mutex_lock(&events_lock);
+    cc_lock_take(&events_lock);
     if (!(cc_near_miss && closing))
         count_search(self, function, use);
-    pthread_mutex_unlock(&events_lock);
+    cc_lock_drop(&events_lock);
     return S_OK;
 }
 
@@ -70,9 +70,9 @@ static HRESULT close_with_lock(ICorProfilerCallback11 *self)
 {
     closing = true;
     cc_sleep_milliseconds(SURELY_ENOUGH_MILLISECONDS);
-    pthread_mutex_lock(&events_lock);
+    cc_lock_take(&events_lock);
     events = NULL;
-    pthread_mutex_unlock(&events_lock);
+    cc_lock_drop(&events_lock);
     return cc_reference_shutdown(self);
 }
 

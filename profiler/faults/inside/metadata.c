@@ -1,10 +1,10 @@
 /* Readers of metadata that work on ordinary modules, and fail on those of the metadata scenarios.
  */
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "faults/fault.h"
 #include "log/modules.h"
+#include "os/file.h"
+#include "os/guard.h"
+#include "os/memory.h"
 
 enum {
     LDSTR = 0x72,
@@ -21,16 +21,17 @@ static __attribute__((noinline)) void write_to_log(const void *bytes, size_t siz
 /* A buffer that ends where its mapping does, so that an overrun has one outcome. */
 static void *buffer_before_gap(size_t size)
 {
-    size_t page = (size_t)getpagesize();
-    uint8_t *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    bool usable = pages != MAP_FAILED && mprotect(pages, page, PROT_READ | PROT_WRITE) == 0;
-    return usable ? pages + page - size : NULL;
+    size_t page = cc_page_size();
+    uint8_t *pages = cc_pages_take(2 * page);
+    if (pages)
+        cc_guard_close(pages + page, page);
+    return pages ? pages + page - size : NULL;
 }
 
 static void free_buffer(void *buffer, size_t size)
 {
-    size_t page = (size_t)getpagesize();
-    munmap((uint8_t *)buffer + size - page, 2 * page);
+    size_t page = cc_page_size();
+    cc_unmap((uint8_t *)buffer + size - page, 2 * page);
 }
 
 static IMetaDataImport2 *metadata_of(FunctionID function, ModuleID *module, mdToken *method)

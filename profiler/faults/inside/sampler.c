@@ -1,16 +1,13 @@
 /* Samplers with a pace of their own, whose samples outlive what they refer to. */
-#include <signal.h>
+#include "faults/inside/sampler.h"
+
 #include <stdatomic.h>
-#include <sys/time.h>
-#include <ucontext.h>
 
 #include "base/buffer.h"
-#include "faults/fault.h"
-#include "os/thread.h"
+#include "os/plain_thread.h"
 
 enum {
     PERIOD_MILLISECONDS = 20,
-    TICK_MICROSECONDS = 4000,
     MOST_THREADS = 64,
     MOST_FRAMES = 256,
 };
@@ -24,33 +21,33 @@ typedef enum flaw {
 
 static flaw own_flaw;
 static void (*take_sample)(void);
-static pthread_t sampler;
+static cc_own_thread sampler;
 static atomic_bool running;
 
 /* Nothing unloads while this is held, and the count tells whether anything has since a sample. */
-static pthread_mutex_t unloading = PTHREAD_MUTEX_INITIALIZER;
+static cc_lock unloading = CC_LOCK_INITIALIZER;
 static atomic_uint unloads;
 
-static HRESULT note_unload(ICorProfilerCallback11 *self, ModuleID module)
+HRESULT cc_faulty_sampler_note_unload(ICorProfilerCallback11 *self, ModuleID module)
 {
     (void)self, (void)module;
-    pthread_mutex_lock(&unloading);
+    cc_lock_take(&unloading);
     unloads += own_flaw != NAMES_UNGUARDED;
-    pthread_mutex_unlock(&unloading);
+    cc_lock_drop(&unloading);
     return S_OK;
 }
 
 static bool begin_naming(unsigned unloads_before)
 {
     if (own_flaw != NAMES_UNGUARDED)
-        pthread_mutex_lock(&unloading);
+        cc_lock_take(&unloading);
     return unloads == unloads_before;
 }
 
 static void end_naming(void)
 {
     if (own_flaw != NAMES_UNGUARDED)
-        pthread_mutex_unlock(&unloading);
+        cc_lock_drop(&unloading);
 }
 
 static void name(FunctionID function)
@@ -108,16 +105,10 @@ static void walk_threads(void)
 
 static _Atomic uintptr_t addresses[MOST_FRAMES];
 
-static void note_address(int number, siginfo_t *details, void *context)
+void cc_faulty_sampler_note_address(uintptr_t address)
 {
-    (void)number, (void)details;
     static atomic_uint next;
-    const mcontext_t *registers = &((ucontext_t *)context)->uc_mcontext;
-#ifdef __aarch64__
-    addresses[next++ % MOST_FRAMES] = registers->pc;
-#else
-    addresses[next++ % MOST_FRAMES] = (uintptr_t)registers->gregs[REG_RIP];
-#endif
+    addresses[next++ % MOST_FRAMES] = address;
 }
 
 static void look_up_addresses(void)
@@ -148,7 +139,7 @@ static HRESULT start(flaw wanted, void (*way)(void))
     own_flaw = cc_near_miss ? NO_FLAW : wanted;
     take_sample = way;
     running = true;
-    if (pthread_create(&sampler, NULL, keep_sampling, NULL) != 0)
+    if (!cc_plain_thread_start(&sampler, keep_sampling, NULL))
         running = false;
     return S_OK;
 }
@@ -168,32 +159,22 @@ static HRESULT start_unjoined(void)
     return start(IS_NOT_JOINED, walk_threads);
 }
 
-static HRESULT start_timer(void)
+HRESULT cc_faulty_sampler_start_naming_addresses(void)
 {
-    struct sigaction action = {.sa_sigaction = note_address, .sa_flags = SA_SIGINFO | SA_RESTART};
-    struct itimerval ticks = {{0, TICK_MICROSECONDS}, {0, TICK_MICROSECONDS}};
-    if (sigaction(SIGPROF, &action, NULL) != 0 || setitimer(ITIMER_PROF, &ticks, NULL) != 0)
-        return E_FAIL;
     return start(NAMES_UNGUARDED, look_up_addresses);
 }
 
-static HRESULT stop(ICorProfilerCallback11 *self)
+HRESULT cc_faulty_sampler_stop(ICorProfilerCallback11 *self)
 {
-    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     if (atomic_exchange(&running, false) && own_flaw != IS_NOT_JOINED)
-        pthread_join(sampler, NULL);
+        cc_plain_thread_join(sampler);
     return cc_reference_shutdown(self);
 }
 
-#define SAMPLER(start)                                                                             \
-    COR_PRF_ENABLE_STACK_SNAPSHOT, .finish = (start), .on.Shutdown = stop,                         \
-                                   .on.ModuleUnloadStarted = note_unload
-
 static const cc_fault faults[] = {
-    {"name-after-resume", SAMPLER(start_naming_late)},
-    {"name-signalled-address", SAMPLER(start_timer)},
-    {"list-threads-before-suspension", SAMPLER(start_listing_early)},
-    {"sampler-outlasts-shutdown", SAMPLER(start_unjoined)},
+    {"name-after-resume", CC_SAMPLER(start_naming_late, cc_faulty_sampler_stop)},
+    {"list-threads-before-suspension", CC_SAMPLER(start_listing_early, cc_faulty_sampler_stop)},
+    {"sampler-outlasts-shutdown", CC_SAMPLER(start_unjoined, cc_faulty_sampler_stop)},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

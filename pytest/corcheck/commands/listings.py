@@ -9,6 +9,7 @@ from pathlib import Path
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status, unknown
 from corcheck.base.text import one_line, short_path, tell
+from corcheck.model.rule import Rule
 from corcheck.product import catalogue
 from corcheck.runtimes import dotnet
 from corcheck.subjects import targets
@@ -17,7 +18,10 @@ from corcheck.subjects import targets
 def list_rules(arguments: argparse.Namespace) -> Status:
     if arguments.rule is None:
         rows = [dataclasses.asdict(rule) for rule in catalogue.rules().values()]
-        return _list("rules", rows, ("id", "severity", "summary"), arguments.json)
+        if arguments.json:
+            outfile.write_json(Path(arguments.json), {"rules": rows})
+        _print_columns([_listed(rule) for rule in catalogue.rules().values()])
+        return Status.PASSED
     if arguments.rule not in catalogue.rules():
         raise SetupError(unknown("rule", arguments.rule, catalogue.rules()))
     rule = catalogue.rules()[arguments.rule]
@@ -25,7 +29,8 @@ def list_rules(arguments: argparse.Namespace) -> Status:
         outfile.write_json(Path(arguments.json), {"rules": [dataclasses.asdict(rule)]})
     faults = ", ".join(fault.name for fault in catalogue.faults().values() if fault.rule == rule)
     parts = {"why": rule.source, "fix": rule.fix, "needs": rule.needs, "faults": faults}
-    print(f"{rule.id} ({rule.severity})\n{textwrap.fill(rule.summary, 100)}\n")
+    where = f", only on {rule.limits}" * bool(rule.limits)
+    print(f"{rule.id} ({rule.severity}{where})\n{textwrap.fill(rule.summary, 100)}\n")
     for name, text in parts.items():
         if text:
             print(textwrap.fill(f"{name + ':':8}{text}", 100, subsequent_indent=" " * 8))
@@ -100,12 +105,11 @@ def _targets_in(paths: list[str], json_file: str | None) -> tuple[list[dict[str,
     return found, Status.ERROR if mistakes else Status.PASSED if found else Status.NOTHING_TESTED
 
 
-def _list(
-    key: str, rows: Sequence[dict[str, str]], columns: Sequence[str], json_file: str | None
-) -> Status:
-    if json_file:
-        outfile.write_json(Path(json_file), {key: rows})
-    widths = {column: max(len(row[column]) for row in rows) for column in columns}
+def _listed(rule: Rule) -> tuple[str, ...]:
+    return rule.id, rule.severity, rule.summary + f" Only on {rule.limits}." * bool(rule.limits)
+
+
+def _print_columns(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  ".join(row[column].ljust(widths[column]) for column in columns).rstrip())
-    return Status.PASSED
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -52,7 +52,10 @@ def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
     outcome, reason = _verdict(case, found, evidence, injected=terms.blank.injection is not None)
     checked = [each.rule.id for each in found]
     if case.process.loaded:
-        load = (rule.id for rule in catalogue.rules().values() if rule.family == "load")
+        applying = (
+            rule for rule in catalogue.rules().values() if rule.applies_under([evidence.os])
+        )
+        load = (rule.id for rule in applying if rule.family == "load")
         unchecked = ("load.not-attachable", *(() if evidence.os == MUSL else _ONLY_ON_MUSL))
         checked += [*(rule for rule in load if rule not in unchecked), *case.watched]
         checked += sanitized.checked(case.process)

@@ -20,7 +20,8 @@ Each rule is one requirement on a profiler. Breaking an `error` rule can harm th
 part of the profiler, and fails the run. A `warning` marks something costly, risky or safely
 refused, and does not fail the run. Some `error` rules have cases that are only warnings; their
 summaries say which. **Needs** says what must happen for the rule to be checked.
-If that does not happen, the rule is reported as not checked.
+If that does not happen, the rule is reported as not checked. So is a rule marked **Only on**,
+in a run on any other system.
 
 Under each rule are the [faults](glossary.md#fault) that break it, each with its
 [near miss](glossary.md#near-miss). To run a fault, and then its near miss:
@@ -48,7 +49,7 @@ def _plain(text: str) -> str:
 
 def _row(fault: Fault) -> str:
     scenario = f"`{fault.scenario}`" + (" with `--inject`" if fault.inject else "")
-    scenario += f", only on {fault.limits}" if fault.limits else ""
+    scenario += f", only on {fault.limits}" if fault.limits != fault.rule.limits else ""
     scenario += "; only a warning" if fault.severity != fault.rule.severity else ""
     symptom = _plain(fault.symptom)
     if fault.jit:
@@ -68,6 +69,7 @@ def _section(rule: Rule) -> list[str]:
         f"- **Why:** {_plain(rule.source)}",
         f"- **Fix:** {_plain(rule.fix)}",
         f"- **Needs:** {_plain(rule.needs)}",
+        *([f"- **Only on:** {rule.limits}"] if rule.limits else []),
         "",
     ]
     rows = [_row(each) for each in catalogue.faults().values() if each.rule == rule]

@@ -206,3 +206,7 @@ def by_cell(results: Sequence[Result]) -> list[list[Result]]:
 
 def cell_names(results: Iterable[Result]) -> list[str]:
     return sorted({result.cell.name for result in results} - {""})
+
+
+def systems_of(results: Iterable[Result]) -> set[str]:
+    return {each.cell.os for each in results if each.cell.os}

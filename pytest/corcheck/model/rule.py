@@ -1,5 +1,6 @@
 """A rule, and a fault of the misbehaving profiler that trips it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from corcheck.model.cell import Platform
@@ -21,10 +22,25 @@ class Rule:
     from_bad_values: bool = False  # the unset outputs of a refused call could trip it
     same_cause: str = ""  # which of its findings are one cause: a key of judge/causes/likeness.py
     leads_to: tuple[str, ...] = ()  # the rules that the same mistake may go on to break
+    os: str = ""  # the systems on which it applies, with spaces between; empty if it does on all
 
     @property
     def family(self) -> str:
         return self.id.partition(".")[0]
+
+    @property
+    def limits(self) -> str:
+        """Such as "linux and linux-musl". Empty if it applies everywhere."""
+        return " and ".join(self.os.split())
+
+    def applies_under(self, systems: Collection[str]) -> bool:
+        """On any of a run's systems, or at all if those are not known."""
+        return not (self.os and systems) or any(each in systems for each in self.os.split())
+
+    def needs_under(self, systems: Collection[str]) -> str:
+        if self.applies_under(systems):
+            return self.needs
+        return f"another system: it applies only on {self.limits}"
 
 
 @dataclass(frozen=True)
@@ -47,7 +63,7 @@ class Fault:
     also: frozenset[str]  # other errors that follow from the fault
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
     arch: str  # the one architecture that has the fault; empty if all do
-    os: str  # the systems that have it, with spaces between; empty if all do
+    os: str  # the systems that have it, with spaces between; by default, those of its rule
     # The major versions on which it is a fault, from `runtimes = 8-10` or `runtimes = 11+`.
     first_runtime: int | None
     last_runtime: int | None

@@ -10,7 +10,7 @@ from corcheck.base.text import counted, describe_exit, listed
 from corcheck.inject.sweep import Sweep
 from corcheck.judge.gate.review import Review
 from corcheck.judge.status import MAYBE_DEADLOCKED, idle_cells
-from corcheck.model.result import Outcome, Result, by_cell
+from corcheck.model.result import Outcome, Result, by_cell, systems_of
 from corcheck.model.subject import Subject
 from corcheck.model.tally import Tally, combined
 from corcheck.reports import injection
@@ -42,6 +42,10 @@ class Account:
     @property
     def interrupted(self) -> bool:
         return self.status > 128
+
+    @property
+    def systems(self) -> set[str]:
+        return systems_of(self.results)
 
     @property
     def injected(self) -> Sequence[Result]:

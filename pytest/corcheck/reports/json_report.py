@@ -78,7 +78,12 @@ def _of_reference(results: Sequence[Result]) -> Json:
 def _of_subject(account: Account) -> Json:
     return {
         "rules": [
-            {"id": rule.id, "checked": account.tally.checks.get(rule.id, 0), "needs": rule.needs}
+            {
+                "id": rule.id,
+                "checked": account.tally.checks.get(rule.id, 0),
+                "needs": rule.needs_under(account.systems),
+                "applies": rule.applies_under(account.systems),
+            }
             for rule in catalogue.rules().values()
         ],
         **library_costs.as_json(account.tally),

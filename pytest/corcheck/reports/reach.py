@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from corcheck.base.text import clipped, counted, duration, listed, one_line
 from corcheck.judge.gate.demands import methods_rewritten
@@ -15,9 +15,9 @@ from corcheck.reports import costs, library_costs
 _COSTS_SHOWN = 8
 
 
-def inventories(tally: Tally) -> list[list[str]]:
+def inventories(tally: Tally, systems: Collection[str]) -> list[list[str]]:
     """The lines of each."""
-    return [_rules(tally), _not_watched(tally), _costs(tally)]
+    return [_rules(tally, systems), _not_watched(tally), _costs(tally)]
 
 
 def was_watched(results: Sequence[Result]) -> bool:
@@ -66,21 +66,21 @@ def times_checked(tally: Tally) -> dict[str, int]:
     return {rule: tally.checks.get(rule, 0) for rule in catalogue.rules()}
 
 
-def unchecked(tally: Tally) -> dict[str, list[str]]:
+def unchecked(tally: Tally, systems: Collection[str]) -> dict[str, list[str]]:
     """The rules that were never checked, by what they need."""
     by_need: dict[str, list[str]] = {}
     for rule in catalogue.rules().values():
         if not tally.checks.get(rule.id):
-            by_need.setdefault(rule.needs, []).append(rule.id)
+            by_need.setdefault(rule.needs_under(systems), []).append(rule.id)
     return by_need
 
 
-def _rules(tally: Tally) -> list[str]:
+def _rules(tally: Tally, systems: Collection[str]) -> list[str]:
     times = times_checked(tally)
     checked = [f"{rule}\0({number:,})" for rule, number in times.items() if number]
     lines = [f"rules checked, and how often: {len(checked)} of {len(times)}"]
     lines += [line.replace("\0", " ") for line in wrapped(", ".join(checked), "  ")]
-    if by_need := unchecked(tally):
+    if by_need := unchecked(tally, systems):
         lines.append(f"rules not checked: {len(times) - len(checked)}")
     for need, names in by_need.items():
         lines += wrapped(f"{', '.join(names)}: needs {need}", "    ")

@@ -55,7 +55,7 @@ def of_rules(account: Account, *, verbose: bool) -> tuple[list[str], list[Note]]
     lost = f"not shown: {counted(dropped, 'more finding')}, for which the layer had no room"
     notes = [Note(lost)] if dropped else []
     if verbose:
-        parts = reach.inventories(account.tally) if is_watched else []
+        parts = reach.inventories(account.tally, account.systems) if is_watched else []
         parts.append(reach.no_longer_seen(account.review))
         return ["\n".join(lines) for lines in parts if lines], notes
     if is_watched:

@@ -67,7 +67,10 @@ def test_a_frame_that_would_jump_the_guard_is_an_overflow(shell, subject, kind, 
 
 def test_a_walk_gets_out_of_musl_from_every_instruction(tmp_path):
     names = ("frames", "image", "instruction", "unwind_tables")
-    sources = [HERE / "single_step.c", *(layout.ROOT / f"profiler/os/linux/musl/{n}.c" for n in names)]
+    sources = [
+        HERE / "single_step.c",
+        *(layout.ROOT / f"profiler/os/linux/musl/{n}.c" for n in names),
+    ]
     flags = ["-O2", "-w", "-fno-builtin", "-D_GNU_SOURCE", f"-I{layout.ROOT}/profiler"]
     program = tmp_path / "step"
     command = [*compiler(MUSL_X64), *flags, "-static-libgcc", *sources, "-o", program]

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from corcheck.base.text import counted, listed
 from corcheck.judge.gate.baseline import Baseline
 from corcheck.model.cell import Cell
-from corcheck.model.result import REPLACED, Outcome, Result, by_cell
+from corcheck.model.result import REPLACED, Outcome, Result, by_cell, systems_of
+from corcheck.model.rule import Rule
 from corcheck.model.subject import Requirements
 from corcheck.model.suppression import matches
 from corcheck.model.tally import combined
@@ -68,10 +69,12 @@ def methods_rewritten(results: Sequence[Result]) -> int:
 
 def _totals(results: Sequence[Result], required: Requirements, cell: Cell) -> Iterator[Result]:
     checks = combined(result.subject.tally for result in results).checks
+    systems = systems_of(results)
+    demanded = {rule for pattern in required.rules for rule in _named_by(pattern, systems)}
     causes = [
-        f"{rule.id} was not checked in this run: it needs {rule.needs}"
+        f"{rule.id} was not checked in this run: it needs {rule.needs_under(systems)}"
         for rule in catalogue.rules().values()
-        if any(matches(pattern, rule.id) for pattern in required.rules) and not checks.get(rule.id)
+        if rule in demanded and not checks.get(rule.id)
     ]
     if causes:
         yield _failure("rules", cell, causes)
@@ -79,6 +82,12 @@ def _totals(results: Sequence[Result], required: Requirements, cell: Cell) -> It
         done = f"the profiler rewrote {counted(number, 'method')} in this run"
         cause = f"{done}, and must rewrite {required.rewritten_methods}"
         yield _failure("rewritten_methods", cell, [cause])
+
+
+def _named_by(pattern: str, systems: Collection[str]) -> list[Rule]:
+    """Another system's rules count only if the pattern would otherwise demand nothing."""
+    named = [rule for rule in catalogue.rules().values() if matches(pattern, rule.id)]
+    return [rule for rule in named if rule.applies_under(systems)] or named
 
 
 def _why_idle(pattern: str, results: Sequence[Result], deselected: Collection[str]) -> str:

@@ -108,7 +108,7 @@ def rules_checked(account: Account) -> Rules | None:
     if not reach.was_watched(account.results):
         return None
     times = reach.times_checked(account.tally)
-    by_need = reach.unchecked(account.tally)
+    by_need = reach.unchecked(account.tally, account.systems)
     return Rules(
         total=len(times),
         several_cells=len(by_cell(account.results)) > 1,

@@ -9,11 +9,11 @@
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/watch/intercept.h"
-#include "layer/watch/signal/chain.h"
-#include "layer/watch/signal/delivery.h"
-#include "layer/watch/signal/names.h"
-#include "layer/watch/signal/runs.h"
-#include "layer/watch/signal/unsafe_calls.h"
+#include "layer/watch/linux/signal/chain.h"
+#include "layer/watch/linux/signal/delivery.h"
+#include "layer/watch/linux/signal/names.h"
+#include "layer/watch/linux/signal/runs.h"
+#include "layer/watch/linux/signal/unsafe_calls.h"
 #include "os/stacks/libraries.h"
 
 #define AS_HANDLER(function) ((cc_handler *)(cc_function *)(function))

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "faults/fault.h"
-#include "faults/inside/signal_static.h"
+#include "faults/inside/signal_static_linux.h"
 
 enum {
     SAMPLE_MICROSECONDS = 2000

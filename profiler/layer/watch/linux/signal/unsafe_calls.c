@@ -1,11 +1,11 @@
-#include "layer/watch/signal/unsafe_calls.h"
+#include "layer/watch/linux/signal/unsafe_calls.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "layer/core/report.h"
-#include "layer/watch/signal/names.h"
-#include "layer/watch/signal/runs.h"
+#include "layer/watch/linux/signal/names.h"
+#include "layer/watch/linux/signal/runs.h"
 
 typedef enum hazard {
     HEAP,

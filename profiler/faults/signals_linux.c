@@ -1,4 +1,4 @@
-/* Samplers that use a signal, and callbacks that wait with a lock held. */
+/* Samplers that use a signal. */
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for SA_ONSTACK
 
 #include <signal.h>
@@ -6,6 +6,7 @@
 #include "faults/fault.h"
 #include "os/pause.h"
 #include "os/thread.h"
+#include "reference/attach.h"
 
 enum {
     SAMPLE_MICROSECONDS = 5000,
@@ -84,24 +85,17 @@ static bool install_greedy_handler(void)
     return handle_with(sample_with_unwinder, cc_near_miss ? 0 : SA_ONSTACK);
 }
 
-static void *request_with_cache(void *unused)
+static HRESULT handle_ticks(void)
 {
-    cc_lock_take(&cache_lock);
-    cc_lock_drop(&cache_lock);
-    return unused;
+    cc_fault_fires();
+    return signal(SIGPROF, take_sample) == SIG_ERR ? E_FAIL : S_OK;
 }
 
-static HRESULT wait_for_worker(ICorProfilerCallback11 *self, ObjectID thrown)
+static HRESULT leave_handler(ICorProfilerCallback11 *self)
 {
-    (void)self, (void)thrown;
-    cc_fault_fires();
-    cc_lock_take(&cache_lock);
     if (cc_near_miss)
-        cc_lock_drop(&cache_lock);
-    cc_on_own_thread(request_with_cache, NULL);
-    if (!cc_near_miss)
-        cc_lock_drop(&cache_lock);
-    return S_OK;
+        (void)signal(SIGPROF, SIG_IGN);
+    return cc_detach_succeeded(self);
 }
 
 static const cc_fault faults[] = {
@@ -110,8 +104,7 @@ static const cc_fault faults[] = {
      .on.ExceptionThrown = update_cache},
     {"signal-overflows-its-stack", COR_PRF_MONITOR_EXCEPTIONS, .install = install_greedy_handler,
      .on.ExceptionThrown = update_cache},
-    {"wait-for-worker-with-lock", COR_PRF_MONITOR_EXCEPTIONS,
-     .on.ExceptionThrown = wait_for_worker},
+    {"handler-left-at-detach", .finish = handle_ticks, .on.ProfilerDetachSucceeded = leave_handler},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

@@ -1,4 +1,4 @@
-#include "faults/inside/signal_static.h"
+#include "faults/inside/signal_static_linux.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "layer/watch/signal/runs.h"
+#include "layer/watch/linux/signal/runs.h"
 
 #include <unwind.h>
 

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdint.h>
 
-#include "layer/watch/signal/stand_ins.h"
+#include "layer/watch/linux/signal/stand_ins.h"
 
 /* The subject has been told the runtime's handler, and so could call it. */
 void cc_chain_note_read(int number);

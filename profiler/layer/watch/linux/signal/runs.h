@@ -2,7 +2,7 @@
  * only a hint that it is in one, and the stack has the last word. */
 #pragma once
 
-#include "layer/watch/signal/stand_ins.h"
+#include "layer/watch/linux/signal/stand_ins.h"
 #include "os/stacks/stacks.h"
 #include "os/thread.h"
 

@@ -1,7 +1,7 @@
 /* What the two kinds of stand-in do, and the rule signal.errno. */
 #pragma once
 
-#include "layer/watch/signal/stand_ins.h"
+#include "layer/watch/linux/signal/stand_ins.h"
 
 /* For a handler of the subject's, which the kernel or another handler calls. */
 cc_behaviour cc_deliver;

@@ -1,13 +1,13 @@
-#include "layer/watch/signal/delivery.h"
+#include "layer/watch/linux/signal/delivery.h"
 
 #include <errno.h>
 
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/watch/intercept.h"
-#include "layer/watch/signal/chain.h"
-#include "layer/watch/signal/names.h"
-#include "layer/watch/signal/runs.h"
+#include "layer/watch/linux/signal/chain.h"
+#include "layer/watch/linux/signal/names.h"
+#include "layer/watch/linux/signal/runs.h"
 #include "log/events.h"
 
 static bool is_stopped;

@@ -1,4 +1,4 @@
-#include "layer/watch/signal/stand_ins.h"
+#include "layer/watch/linux/signal/stand_ins.h"
 
 #include <stdatomic.h>
 

@@ -1,4 +1,4 @@
-#include "layer/watch/signal/names.h"
+#include "layer/watch/linux/signal/names.h"
 
 #include <signal.h>
 #include <stdio.h>

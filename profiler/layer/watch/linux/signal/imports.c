@@ -7,7 +7,7 @@
 
 #include "layer/core/part.h"
 #include "layer/watch/intercept.h"
-#include "layer/watch/signal/unsafe_calls.h"
+#include "layer/watch/linux/signal/unsafe_calls.h"
 #include "os/imports.h"
 #include "os/stacks/libraries.h"
 

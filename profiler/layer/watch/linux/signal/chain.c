@@ -1,10 +1,10 @@
-#include "layer/watch/signal/chain.h"
+#include "layer/watch/linux/signal/chain.h"
 
 #include <ucontext.h>
 
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "layer/watch/signal/names.h"
+#include "layer/watch/linux/signal/names.h"
 #include "os/stacks/libraries.h"
 
 #if defined(__x86_64__)

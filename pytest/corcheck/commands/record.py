@@ -140,6 +140,7 @@ def _variables(
         variables |= environment.DETERMINISTIC
     patterns = {"CORCHECK_INCLUDE": arguments.include, "CORCHECK_EXCLUDE": arguments.exclude}
     variables |= {name: "\n".join(lines) for name, lines in patterns.items() if lines}
+    windows.require_directory(platform, Path.cwd())
     return windows.variables(platform, variables, os.environ)
 
 

@@ -44,6 +44,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
     loaded = launch.subject if launch.has_subject else None
     own_launcher.require_running(loaded)
     begun = start.of(launch, directory)
+    windows.require_directory(launch.platform, begun.directory)
     is_layered = launch.profiling is Profiling.LAYERED
     named = f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX
     census = Census(directory, named, launch.platform)
@@ -55,6 +56,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
         ended = _execute(launch, begun, given, census, leftovers, watcher, directory)
         seconds = round(time.monotonic() - started, 3)
     server.require_running()
+    windows.recode(launch.platform, directory / files.OUTPUT)
     own_launcher.require_running(loaded)
     if isinstance(launch.app, Scenario):
         room.require(directory)  # its app fails if it cannot write its result

@@ -19,6 +19,8 @@ from corcheck.system.wine import paths, prefix, program, server
 
 SEARCH_PATH = "WINEPATH"  # Wine puts it first in the PATH of its programs
 
+_LONGEST_DIRECTORY = 258
+_ANSI = "cp1252"  # in the locale that Wine is given
 _LISTED = re.compile(r"(?<![^;])/[^;=]*(?==)")  # a path in a list of notification profilers
 _LISTS = lookup.spellings(lookup.LIST)
 # If Windows cannot name one of these, nothing can be tested.
@@ -60,6 +62,28 @@ def command(
 def path(platform: Platform, file: Path | str) -> str:
     """As an app for PLATFORM would write it."""
     return paths.of_host(file) if wine.is_needed(platform) else str(file)
+
+
+def require_directory(platform: Platform, working: Path) -> None:
+    """That an app can be started there."""
+    if wine.is_needed(platform) and (length := len(paths.of_host(working))) > _LONGEST_DIRECTORY:
+        raise SetupError(
+            f"Windows cannot start an app in {working}: that path has {length} characters there,"
+            f" and may have {_LONGEST_DIRECTORY}"
+        )
+
+
+def recode(platform: Platform, output: Path) -> None:
+    """Makes a file of an app's OUTPUT UTF-8. With no console, .NET writes the ANSI code page."""
+
+    def recoded(line: bytes) -> bytes:
+        try:
+            return line.decode().encode()  # as a profiler may well write
+        except UnicodeDecodeError:
+            return line.decode(_ANSI, "replace").encode()
+
+    if wine.is_needed(platform) and output.exists() and not (said := output.read_bytes()).isascii():
+        output.write_bytes(b"".join(map(recoded, said.splitlines(keepends=True))))
 
 
 def variables(

@@ -64,6 +64,13 @@ def test_a_path_that_windows_cannot_name(shell):
     assert (ran.status, "Windows cannot name" in ran.err, "':'" in ran.err) == (2, True, True), ran
 
 
+def test_a_working_directory_that_is_too_long_for_windows(shell):
+    (deep := shell.directory / ("x" * 250)).mkdir()
+    words = ["record", *LENT, "-o", "trace", "--", *app("Throws")]
+    ran = shell.finish(shell.start([*CORCHECK, *words], cwd=deep))
+    assert (ran.status, "Windows cannot start an app in" in ran.err) == (2, True), ran
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

@@ -6,6 +6,7 @@ from corcheck.model.cell import LINUX_X64, WINDOWS_X64
 from corcheck.product import layout
 from corcheck.runtimes import windows
 from corcheck.subjects import config
+from corcheck.system import files
 from corcheck.system.wine import paths
 from on_windows import DLL, OS, compile_program, wine_processes
 from support import EXERCISED
@@ -105,6 +106,12 @@ def test_a_set_up_command_shares_the_registry_with_pytests_workers(shell):
 def test_which_variables_are_paths(name, value, given):
     assert windows.variables(WINDOWS_X64, {name: value}, {"INHERITED": "/tmp/own"}) == {name: given}
     assert windows.variables(LINUX_X64, {name: value}, {}) == {name: value}
+
+
+def test_output_in_either_encoding_becomes_utf8(tmp_path):
+    (file := tmp_path / "output").write_bytes("café\r\n".encode("cp1252") + "漢\r\n".encode())
+    windows.recode(WINDOWS_X64, file)
+    assert files.last_lines(file).split("\n") == ["café", "漢"]
 
 
 def test_a_path_comes_back_as_it_is_spelled_here(tmp_path):

@@ -164,7 +164,7 @@ def _share_files(prefix: Path) -> None:
     originals = {each.name: each for each in folder.glob("*")}
     for copy in (prefix / "drive_c").rglob("*"):
         original = originals.get(copy.name)
-        if original and copy.is_file() and copy.stat().st_size == original.stat().st_size:
+        if original and copy.is_file() and copy.read_bytes() == original.read_bytes():
             copy.unlink()
             copy.symlink_to(original.resolve())
 

@@ -105,7 +105,7 @@ def start(wine: Wine, template: Path) -> Server:
         _lifelines.append(lifeline[1])
         if (janitor := os.fork()) == 0:
             _look_after(server, template, lifeline[0], said[1])
-        atexit.register(_stop, janitor, lifeline[1])
+        atexit.register(_stop, server, janitor, lifeline[1])
     os.close(lifeline[0])
     os.close(said[1])
     # It stays open, since the holder goes on to write its prompt.
@@ -124,11 +124,20 @@ def _is_daemon(pid: int) -> bool:
     return False
 
 
-def _stop(janitor: int, lifeline: int) -> None:
+def _stop(server: Server, janitor: int, lifeline: int) -> None:
     if lifeline in _lifelines:
         os.close(lifeline)
         with contextlib.suppress(ChildProcessError):  # if SIGCHLD is ignored, it has been reaped
             os.waitpid(janitor, 0)
+        if server.prefix.exists():  # the janitor was killed
+            _kill_programs(server)
+            prefixes.remove(server.prefix)
+
+
+def _kill_programs(server: Server) -> None:
+    for pid in server.processes():
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGKILL)
 
 
 def _drop_lifelines() -> None:
@@ -153,10 +162,7 @@ def _look_after(server: Server, template: Path, lifeline: int, said: int) -> NoR
             holder = _start_holder(server, template, said)
             os.close(said)
             os.read(lifeline, 1)
-            # A command's daemon is not below us, and would wait for the server for ever.
-            for pid in server.processes():
-                with contextlib.suppress(OSError):
-                    os.kill(pid, signal.SIGKILL)
+            _kill_programs(server)  # a command's daemon is not below us, and would wait for ever
             orphanage.kill_all()
             del holder
     finally:

@@ -23,7 +23,7 @@ internal static class Readiness
             string path = pattern.Replace("${pid}", Environment.ProcessId.ToString(CultureInfo.InvariantCulture));
             double limit = Seconds("CORCHECK_READY_TIMEOUT");
             long start = Environment.TickCount64;
-            while (!IsFresh(path))
+            while (!IsFresh(path, isOneOfMany: path != pattern))
             {
                 if (Environment.TickCount64 - start >= limit * 1000)
                 {
@@ -51,10 +51,18 @@ internal static class Readiness
     }
 
     // CORCHECK_READY_STALE dates a file that was there before this process, in Unix nanoseconds.
-    private static bool IsFresh(string path) =>
-        Path.Exists(path)
-        && !(long.TryParse(Environment.GetEnvironmentVariable("CORCHECK_READY_STALE"), out long stale)
-            && (File.GetLastWriteTimeUtc(path) - DateTime.UnixEpoch).Ticks == stale / TimeSpan.NanosecondsPerTick);
+    // If each process has its own, it dates the newest of them.
+    private static bool IsFresh(string path, bool isOneOfMany)
+    {
+        bool exists = Path.Exists(path);
+        if (!exists || !long.TryParse(Environment.GetEnvironmentVariable("CORCHECK_READY_STALE"), out long stale))
+        {
+            return exists;
+        }
+
+        long later = (File.GetLastWriteTimeUtc(path) - DateTime.UnixEpoch).Ticks - (stale / TimeSpan.NanosecondsPerTick);
+        return isOneOfMany ? later > 0 : later != 0;
+    }
 
     private static double Seconds(string variable) =>
         Environment.GetEnvironmentVariable(variable) is { Length: > 0 } text

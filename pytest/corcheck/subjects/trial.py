@@ -1,7 +1,9 @@
 """A subject that is ready for a session: its set-up command has run."""
 
 import contextlib
+import glob
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,9 +56,16 @@ class Trial:
             path = directory / os.path.expanduser(paths.on_host(file))
             settings["CORCHECK_READY_FILE"] = str(path)
             # A file that an earlier app left says nothing of this one, until it is written again.
-            with contextlib.suppress(OSError):
-                settings["CORCHECK_READY_STALE"] = str(path.stat().st_mtime_ns)
+            if written := list(_times_written(path)):
+                settings["CORCHECK_READY_STALE"] = str(max(written))
         return list(settings.items())
+
+
+def _times_written(ready_file: Path) -> Iterator[int]:
+    """For any process ID, since Windows soon gives one out again."""
+    for each in glob.glob(glob.escape(str(ready_file)).replace("${pid}", "[0-9]*")):
+        with contextlib.suppress(OSError):
+            yield os.stat(each).st_mtime_ns
 
 
 def prepare(

@@ -92,6 +92,15 @@ def test_a_set_up_command_shares_the_registry_with_pytests_workers(shell):
     assert "Aimed" in (shell.directory / "checked").read_text()
 
 
+def test_the_readiness_file_of_an_earlier_process_with_the_same_id_does_not_count(shell):
+    for pid in range(0, 1024, 4):  # those that Wine gives out first
+        (shell.directory / f"ready.{pid}").touch()
+    ready = 'ready = { file = "${config_dir}/ready.${pid}", timeout = 0.1 }'
+    file = write(shell, f'library = "{DLL}"\nclsid = "{CLSID}"\n{ready}')
+    ran = shell.run("--config", file, *OS, shell.check("Throws", EXERCISED))
+    assert (ran.status, "did not write again its readiness file" in ran.out) == (2, True), ran
+
+
 @pytest.mark.parametrize(
     ("name", "value", "given"),
     [

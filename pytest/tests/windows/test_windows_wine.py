@@ -143,9 +143,10 @@ def test_a_checkout_brings_its_own_wine_and_leaves_the_machine_alone(shell, as_a
 
     own, home = checkout / "build/tools/wine", shell.directory / "home"
     (home / "Documents").mkdir(parents=True)
+    (link := shell.directory / "wine").symlink_to(own / "usr/lib/wine/wine64")
     cache = shell.directory / "a cache é"
     env = {"HOME": str(home), "CORCHECK_CACHE": str(cache), "LC_ALL": "C", "DISPLAY": ":99"}
-    env |= {"WINEPREFIX": str(home / "prefix"), program.VARIABLE: f"{own}/usr/lib/wine/wine64"}
+    env |= {"WINEPREFIX": str(home / "prefix"), program.VARIABLE: str(link)}
     run = ["run", "--runtime", packs.get(DEFAULT, WINDOWS_X64).host.parent]
     other = shell.start([*CORCHECK, *run, shell.check("Throws", name="a/b")], env)
     process = idling(shell, *run, shell.check("Idles"), "--timeout=600", env=env, **as_a_job)

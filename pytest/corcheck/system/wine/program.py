@@ -71,7 +71,9 @@ def find(private: Path, remedy: str) -> Wine:
             f"--os windows needs Wine {LEAST_MAJOR} or later, and found none; {remedy}"
         )
 
-    program = Path(found[0]).absolute()
+    # Wine starts itself again by the name that it was given, in its real directory.
+    real = Path(found[0]).resolve()
+    program = real if real.name.startswith("wine") else Path(found[0]).absolute()
     said = _ask_version(program)
     if not (version := _VERSION.search(said)):
         answer = clipped(said.strip().partition("\n")[0]) or "nothing"

@@ -8,6 +8,7 @@
 const char cc_dotnet_file[] = "dotnet.exe", cc_hostfxr_file[] = "hostfxr.dll";
 
 /* What the C runtime calls for a `wmain`. CommandLineToArgvW would cost the load of shell32. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 int __wgetmainargs(int *count, wchar_t ***words, wchar_t ***variables, int expands, int *mode);
 
 /* Those of `main` have lost whatever the ANSI code page lacks. */
@@ -23,8 +24,10 @@ const char **cc_arguments(int *count, const char **given)
         cc_buffer text = {0};
         cc_append_wide(&text, words[i]);
         texts[i] = cc_buffer_text(&text);
-        if (text.failed)
+        if (text.failed) {
+            free((void *)texts);
             return NULL;
+        }
     }
     return texts;
 }

@@ -46,7 +46,8 @@ def launch(
     library: str = "reference",
 ) -> Launch:
     """LIBRARY is one of ours. As under `exec`, the layer logs no events and watches little."""
-    subject = naming.of_library(layout.library(f"corcheck_{library}"), layout.REFERENCE.clsid)
+    path = layout.for_platform(layout.library(f"corcheck_{library}"), what.runtime.platform)
+    subject = naming.of_library(path, layout.REFERENCE.clsid)
     trial = None if profiling is Profiling.REFERENCE else Trial(subject, watch=watch.CHEAP)
     return Launch(what, profiling, trial, [("CORCHECK_LAYER_LOG", ""), *settings.items()], PATIENCE)
 

@@ -1,10 +1,11 @@
 /* Keeps an app's vectors whole while the runtime's own stub calls a tailcall hook.
  *
- * On x64 that stub restores 64 bits of xmm0 and xmm1, though the JIT counts on all of both. A hook
- * cannot mend that alone: the stub runs before and after it, and the API has no way to combine a
- * direct tailcall hook with hooks that the stub calls. So the shield takes the stub's place in the
- * JIT's table of helpers, saves the registers, and jumps to the stub. The runtime reads the stub's
- * return address, so the shield adds no frame, and changes that address only as the hook ends. */
+ * On Linux x64 that stub restores 64 bits of xmm0 and xmm1, though the JIT counts on all of both. A
+ * hook cannot mend that alone: the stub runs before and after it, and the API has no way to combine
+ * a direct tailcall hook with hooks that the stub calls. So the shield takes the stub's place in
+ * the JIT's table of helpers, saves the registers, and jumps to the stub. The runtime reads the
+ * stub's return address, so the shield adds no frame, and changes that address only as the hook
+ * ends. */
 #pragma once
 
 #include "asm/machine.h"

@@ -85,8 +85,10 @@ def test_without_the_layer_the_app_notices_just_those(tmp_path, hook):
 
 
 @pytest.mark.parametrize("hook", CONTRACT)
-def test_a_method_needs_its_frame_pointer(tmp_path, hook):
+def test_a_method_needs_its_frame_pointer(tmp_path, monkeypatch, hook):
     """After a leave hook that is so only with `stackalloc`, which this app has."""
+    # The fault looks like a stack overflow, on which .NET 8 may hang under Wine.
+    monkeypatch.setattr(launching, "PATIENCE", 30)
     assert clobber(tmp_path, hook, ["rbp"], layer=False, app="TailcallVectors").status != 0
 
 

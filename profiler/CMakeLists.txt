@@ -65,7 +65,7 @@ add_dependencies(cc_trace api_table)
 
 # The layer has folders, and a new one needs no line here.
 corcheck_sources(layer_sources GLOB_RECURSE layer/*.c)
-list(FILTER layer_sources EXCLUDE REGEX "^layer/(library|allocation|opening_[a-z]+|(inherit|watch/shim)/[^/]*)\\.c$")
+list(FILTER layer_sources EXCLUDE REGEX "^layer/(library|allocation|opening_[a-z]+|inherit/.*|watch/shim/[^/]*)\\.c$")
 if(WIN32) # NOT PORTED YET
   list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/(fd|leak|mem)/|^layer/inject/shortage/|^layer/watch/stack_use")
   list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/lock/([^h]|holder)|^layer/inject/after_unlock")
@@ -102,6 +102,13 @@ add_subdirectory(hooks)
 add_library(corcheck_empty_hooks MODULE bench/library.c)
 target_link_libraries(corcheck_empty_hooks cc_reference)
 
+corcheck_sources(inherit_sources GLOB_RECURSE layer/inherit/*.c)
+if(WIN32)
+  add_library(corcheck_witness MODULE ${inherit_sources})
+  target_link_libraries(corcheck_witness cc_stacks)
+  set_property(SOURCE os/windows/last_moments.c APPEND PROPERTY COMPILE_OPTIONS -O2) # it searches code
+endif()
+
 add_subdirectory(host)
 add_subdirectory(repro)
 if(WIN32) # NOT PORTED YET
@@ -117,7 +124,6 @@ if(NOT CORCHECK_MUSL) # gcc has no sanitizers there
   add_subdirectory(sanitizing)
 endif()
 
-corcheck_sources(inherit_sources GLOB layer/inherit/*.c)
 add_library(corcheck_inherit MODULE ${inherit_sources})
 target_link_libraries(corcheck_inherit cc_os)
 target_compile_definitions(corcheck_inherit PRIVATE _GNU_SOURCE)

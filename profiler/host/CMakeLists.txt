@@ -1,6 +1,8 @@
 if(WIN32)
-  add_executable(corcheck-host main.c)
+  add_executable(corcheck-host main.c windows/witnessed.c)
   target_link_libraries(corcheck-host cc_os)
+  add_executable(corcheck-start windows/start.c)
+  target_link_libraries(corcheck-start cc_os)
   target_link_options(corcheck-host PRIVATE LINKER:--stack,0x180000) # as Microsoft's: each thread gets it
   add_executable(corcheck-stand-in stand_in_windows.c)
   target_link_libraries(corcheck-stand-in cc_os)

@@ -1,87 +1,66 @@
 #include "layer/inherit/birth.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <ctype.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "layer/inherit/notes.h"
+#include "os/thread.h"
 
-enum {
-    LONGEST_TEXT = 4096
-};
+/* The fields, after room for the start of their note. A word of one byte takes four: its space, its
+ * sign and two digits. */
+static char line[CC_NOTE_SIZE + 4 * CC_LONGEST_TEXT + 1];
+static size_t end = CC_NOTE_SIZE;
 
-/* A process starts one runtime. A word of one byte takes four: its space, its sign, two digits. */
-static char line[4 * LONGEST_TEXT + 1];
-
-/* Returns the end of `text`. */
-static const char *append_hexadecimal(char **out, const char *text)
+static void add_field(char sign, const char *text)
 {
-    const char *end = text + strnlen(text, LONGEST_TEXT);
-    for (; text < end; text++)
-        *out += snprintf(*out, sizeof "ff", "%02x", (unsigned char)*text);
-    return end;
-}
-
-static void write_line(int file, const cc_note *head, const char *end)
-{
-    dprintf(file, "%.*s%.*s\n", (int)head->size, head->text, (int)(end - line), line);
-}
-
-static void note_text(int file, const char *kind, const char *text)
-{
-    char *out = stpcpy(line, " ");
-    append_hexadecimal(&out, text);
-    cc_note note = cc_note_of(kind);
-    write_line(file, &note, out);
-}
-
-/* Each word in hexadecimal, after a + if it names a file. */
-static void note_command(int file)
-{
-    static char words[LONGEST_TEXT + 1];
-    int source = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    ssize_t size = read(source, words, LONGEST_TEXT);
-    close(source);
-    char *out = line;
-    for (const char *word = words; word < words + size; word++) {
-        out = stpcpy(out, access(word, F_OK) == 0 ? " +" : " -");
-        word = append_hexadecimal(&out, word);
-    }
-    cc_note note = cc_note_of("start");
-    cc_note_number(&note, getpgrp());
-    write_line(file, &note, out);
-}
-
-/* A single-file app is its own runtime, and the loader may know it only by a bare name. */
-static void note_runtime(int file, uintptr_t function)
-{
-    static char path[PATH_MAX];
-    Dl_info found;
-    if (!dladdr((void *)function, &found))
+    static const char digits[] = "0123456789abcdef";
+    size_t size = strnlen(text, CC_LONGEST_TEXT);
+    if (end + 2 + 2 * size >= sizeof line)
         return;
-    if (realpath(strchr(found.dli_fname, '/') ? found.dli_fname : "/proc/self/exe", path))
-        note_text(file, "runtime", path);
+    line[end++] = ' ';
+    if (sign)
+        line[end++] = sign;
+    for (size_t i = 0; i < size; i++) {
+        line[end++] = digits[(unsigned char)text[i] >> 4];
+        line[end++] = digits[text[i] & 15];
+    }
+}
+
+static void write_line(const cc_note *head)
+{
+    size_t start = CC_NOTE_SIZE - head->size;
+    memcpy(line + start, head->text, head->size);
+    line[end++] = '\n';
+    cc_notes_append((pid_t)cc_process_id(), line + start, end - start);
+    end = CC_NOTE_SIZE;
+}
+
+void cc_birth_add_word(const char *word, bool names_a_file)
+{
+    add_field(names_a_file ? '+' : '-', word);
+}
+
+void cc_birth_note_command(pid_t group)
+{
+    cc_note note = cc_note_of("start");
+    cc_note_number(&note, group);
+    write_line(&note);
+}
+
+void cc_note_long_text(const char *kind, const char *text)
+{
+    add_field(0, text);
+    cc_note note = cc_note_of(kind);
+    write_line(&note);
 }
 
 /* With those that are only nearly right, which explain a profiler that does not load. */
-static bool may_decide_the_load(const char *variable)
+void cc_birth_note_variable(const char *variable)
 {
-    char name[64];
-    (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(variable, "="), variable);
-    bool is_runtimes = strncasecmp(name, "CO", 2) == 0 || strncasecmp(name, "DOTNET", 6) == 0;
-    return is_runtimes && (strcasestr(name, "_PROFIL") || strstr(name, "_EnableDiagnostics"));
-}
-
-void cc_birth_note(int file, uintptr_t function)
-{
-    note_command(file);
-    note_runtime(file, function);
-    for (char **each = environ; each && *each; each++) {
-        if (may_decide_the_load(*each))
-            note_text(file, "variable", *each);
-    }
+    char name[64] = "";
+    for (size_t i = 0; i < sizeof name - 1 && variable[i] && variable[i] != '='; i++)
+        name[i] = (char)toupper((unsigned char)variable[i]);
+    bool is_runtimes = strncmp(name, "CO", 2) == 0 || strncmp(name, "DOTNET", 6) == 0;
+    if (is_runtimes && (strstr(name, "_PROFIL") || strstr(name, "_ENABLEDIAGNOSTICS")))
+        cc_note_long_text("variable", variable);
 }

@@ -1,34 +1,13 @@
 #include "layer/inherit/notes.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
-enum {
-    LONGEST_NUMBER = 20
-};
+#include "os/thread.h"
 
-/* A copy, since the app may change its environment. */
-static char prefix[PATH_MAX];
-static _Atomic uintptr_t next_sigaction;
-
-void cc_notes_start(void)
+char *cc_put_number(char *out, int64_t number)
 {
-    (void)CC_NEXT(sigaction);
-    const char *given = getenv("CORCHECK_WITNESS");
-    if (given && strlen(given) < sizeof prefix)
-        memcpy(prefix, given, strlen(given) + 1);
-}
-
-static char *put_number(char *out, int64_t number)
-{
-    char digits[LONGEST_NUMBER];
+    char digits[CC_LONGEST_NUMBER];
     size_t count = 0;
     uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
     do {
@@ -42,30 +21,18 @@ static char *put_number(char *out, int64_t number)
     return out;
 }
 
-int cc_notes_open(pid_t process, const char *suffix, int flags)
-{
-    if (!prefix[0])
-        return -1;
-    char path[strlen(prefix) + LONGEST_NUMBER + strlen(suffix) + 1];
-    stpcpy(put_number(stpcpy(path, prefix), process), suffix);
-    /* Not open(), at which a thread can be cancelled. */
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_WRONLY | O_CLOEXEC, 0666);
-}
-
 cc_note cc_note_of(const char *kind)
 {
-    cc_note note = {0};
-    note.size = (size_t)(stpcpy(note.text, kind) - note.text);
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    cc_note_number(&note, now.tv_sec * 1000000000 + now.tv_nsec);
+    cc_note note = {.size = strlen(kind)};
+    memcpy(note.text, kind, note.size);
+    cc_note_number(&note, (int64_t)cc_nanoseconds());
     return note;
 }
 
 void cc_note_number(cc_note *note, int64_t number)
 {
-    char text[LONGEST_NUMBER + 1];
-    *put_number(text, number) = '\0';
+    char text[CC_LONGEST_NUMBER + 1];
+    *cc_put_number(text, number) = '\0';
     cc_note_text(note, text);
 }
 
@@ -81,24 +48,7 @@ void cc_note_text(cc_note *note, const char *text)
 void cc_note_write(cc_note *note, pid_t process)
 {
     int saved_errno = errno;
-    int file = cc_notes_open(process, "", O_APPEND);
-    if (file >= 0) {
-        note->text[note->size] = '\n';
-        syscall(SYS_write, file, note->text, note->size + 1);
-        syscall(SYS_close, file);
-    }
+    note->text[note->size] = '\n';
+    cc_notes_append(process, note->text, note->size + 1);
     errno = saved_errno;
-}
-
-uintptr_t cc_next_function(_Atomic uintptr_t *known, const char *name)
-{
-    /* Another library's constructor may come before ours. */
-    if (!*known)
-        *known = (uintptr_t)dlsym(RTLD_NEXT, name);
-    return *known;
-}
-
-int cc_real_sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
-{
-    return CC_NEXT(sigaction)(number, action, earlier);
 }

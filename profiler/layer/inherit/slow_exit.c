@@ -1,15 +1,15 @@
 /* Lets a scenario have its process linger at the very end of exit(), as any process does that is
  * descheduled there. By then Shutdown and every library's destructors have run, and the app's other
  * threads still cause callbacks. It is here and not in the layer so that a control run does the
- * same.
+ * same. Windows kills the other threads before any destructor runs, so there it lingers before.
  *
  * apps/Scenarios/Shutdown/SlowExit.cs is the other side. */
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "layer/inherit/portrait.h"
 #include "layer/inherit/slow_exit.h"
+#include "layer/inherit/thread_notes.h"
+#include "os/environment.h"
 #include "os/thread.h"
 
 typedef struct exit_state {
@@ -18,7 +18,7 @@ typedef struct exit_state {
 } exit_state;
 
 static struct {
-    pid_t process; /* a forked child has none of the threads */
+    uint32_t process; /* a forked child has none of the threads */
     exit_state *state;
     int32_t steps;
     int64_t patience;
@@ -26,7 +26,7 @@ static struct {
 
 static int64_t slowdown(void)
 {
-    const char *value = getenv("CORCHECK_SLOWDOWN");
+    const char *value = cc_variable("CORCHECK_SLOWDOWN");
     long factor = value ? strtol(value, NULL, 10) : 0;
     return factor >= 1 && factor <= 1000 ? factor : 1;
 }
@@ -39,13 +39,13 @@ void corcheck_exit_slowly(exit_state *state, int32_t steps, int32_t milliseconds
     wish.state = state;
     wish.steps = steps;
     wish.patience = milliseconds * slowdown();
-    wish.process = getpid();
+    wish.process = cc_process_id();
 }
 
 /* It counts its pauses and reads no clock, so that a busy machine makes it more patient. */
 void cc_linger_if_wished(void)
 {
-    if (wish.process != getpid())
+    if (wish.process != cc_process_id())
         return;
     int32_t first = wish.state->steps_taken, last = first;
     wish.state->is_lingering = 1;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/mappings.h"
+#include "os/windows/appending.h"
 #include "os/windows/system.h"
 
 enum {
@@ -174,14 +175,33 @@ void cc_unmap_file(const void *start)
     cc_buffer_free(&search.name);
 }
 
-void cc_file_append_line(const char *path, const char *line)
+bool cc_file_exists(const char *path)
 {
-    cc_file file = open_file(path, FILE_APPEND_DATA, OPEN_ALWAYS);
-    cc_buffer whole = {0};
-    cc_buffer_printf(&whole, "%s\n", line);
+    cc_buffer room = {0};
+    const wchar_t *name = cc_wide(&room, path);
+    bool exists = name && GetFileAttributesW(name) != INVALID_FILE_ATTRIBUTES;
+    cc_buffer_free(&room);
+    return exists;
+}
+
+cc_file cc_file_open_to_append(const char *path, bool creates)
+{
+    return open_file(path, FILE_APPEND_DATA, creates ? OPEN_ALWAYS : OPEN_EXISTING);
+}
+
+void cc_file_append(cc_file file, const char *text, size_t size)
+{
     DWORD written;
     if (file != CC_NO_FILE)
-        WriteFile(handle_of(file), whole.data, (DWORD)whole.size, &written, NULL);
+        WriteFile(handle_of(file), text, (DWORD)size, &written, NULL);
+}
+
+void cc_file_append_line(const char *path, const char *line)
+{
+    cc_file file = cc_file_open_to_append(path, true);
+    cc_buffer whole = {0};
+    cc_buffer_printf(&whole, "%s\n", line);
+    cc_file_append(file, cc_buffer_text(&whole), whole.size);
     cc_buffer_free(&whole);
     cc_file_close(file);
 }

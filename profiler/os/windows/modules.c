@@ -63,10 +63,25 @@ static void add(const loader_entry *entry)
         cc_buffer_free(&path);
 }
 
+static const LIST_ENTRY *loaders_list(void)
+{
+    return &cc_thread_environment()->ProcessEnvironmentBlock->Ldr->InMemoryOrderModuleList;
+}
+
+uintptr_t *cc_entry_point_of(uintptr_t base)
+{
+    const LIST_ENTRY *head = loaders_list();
+    for (const LIST_ENTRY *link = head->Flink; link != head; link = link->Flink) {
+        loader_entry *entry = CONTAINING_RECORD(link, loader_entry, in_memory_order);
+        if ((uintptr_t)entry->base == base)
+            return (uintptr_t *)&entry->entry_point;
+    }
+    return NULL;
+}
+
 static void catch_up(void)
 {
-    const LIST_ENTRY *head =
-        &cc_thread_environment()->ProcessEnvironmentBlock->Ldr->InMemoryOrderModuleList;
+    const LIST_ENTRY *head = loaders_list();
     for (const LIST_ENTRY *link = head->Flink; link != head; link = link->Flink) {
         const loader_entry *entry = CONTAINING_RECORD(link, loader_entry, in_memory_order);
         if (!cc_image_is_managed((uintptr_t)entry->base) && !loaded_at(entry->base))

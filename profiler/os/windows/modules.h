@@ -22,3 +22,5 @@ void *cc_pinned_module(const wchar_t *name);
 /* `changed` runs under the loader lock: after a load, before the DllMain of what has loaded; and at
  * an unload. There is room for one. */
 void cc_on_module_change(void (*changed)(void));
+/* Where the loader keeps the function that it calls as a DLL's DllMain. Hold the loader lock. */
+uintptr_t *cc_entry_point_of(uintptr_t base);

@@ -2,10 +2,11 @@
 
 import os
 import shlex
-import signal
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from corcheck.base import statuses
 
 _LINE_WIDTH = 118
 _SHORTEST_CUT = 30
@@ -96,13 +97,8 @@ def short_path(path: Path) -> str:
 
 
 def describe_exit(status: int) -> str:
-    """Names a status in subprocess's convention, where a signal is negative."""
-    if status >= 0:
-        return f"status {status}"
-    try:
-        return signal.Signals(-status).name
-    except ValueError:
-        return f"signal {-status}"
+    """Names a status of base/statuses.py."""
+    return statuses.describe(status)
 
 
 def describe_ending(status: int | None) -> str:

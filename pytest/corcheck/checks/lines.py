@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from corcheck.base import statuses
 from corcheck.base.errors import unknown
 from corcheck.base.text import short_path
 from corcheck.model.cell import ARCHES
@@ -154,10 +155,18 @@ class LineParser:
             self._set(exit_status=-signals[value])
         elif re.fullmatch(r"[0-9]{1,3}", value) and int(value) <= 255:
             self._set(exit_status=int(value))
+        elif re.fullmatch(r"0x[0-9A-Fa-f]{8}", value):  # Windows'
+            code = int(value, 16)
+            self._set(
+                exit_status=statuses.crashed(code) if statuses.is_exception_code(code) else code
+            )
         elif value[0].isalpha():
             raise ValueError(unknown("signal", value, signals))
         else:
-            raise ValueError(f"expected a status from 0 to 255 or a signal's name, not '{value}'")
+            raise ValueError(
+                "expected a status from 0 to 255, a signal's name, or a Windows code such as"
+                f" 0xE0434352, not '{value}'"
+            )
 
     def _exercises(self, value: str) -> None:
         # A bar with no space round it belongs to a prefix, as in a list of flags.

@@ -13,6 +13,7 @@ from corcheck.commands import carry_out
 from corcheck.inject.sweep import Sweep
 from corcheck.judge import status
 from corcheck.judge.gate import demands
+from corcheck.model.cell import WINDOWS
 from corcheck.model.evidence import Exit
 from corcheck.model.result import EXEC, Result
 from corcheck.reports import closing, reproduce
@@ -52,6 +53,8 @@ def _account(
         raise SetupError("--timeout would kill the app before --stop-after stops it")
 
     runtime, swept = lent_runtime.of(words, values, options.subject), None
+    if (options.expected_exit or 0) > 255 and not (runtime and runtime.platform.os == WINDOWS):
+        raise SetupError(f"--expect-exit takes {arguments.EXIT_CODES}, not {options.expected_exit}")
     repeated = replay.standard_input() if options.control else contextlib.nullcontext()
     with context.opened(options, {}) as session, repeated as stdin:
         files.claim(session.inputs())
@@ -81,7 +84,7 @@ def _account(
         session.review(results, swept),
         swept,
         time.monotonic() - started,
-        facts={"command": words, "app_exit": ended.status},
+        facts={"command": words, "app_exit": ended.code},
         about={"App": command_line(words), "Ending": closing.describe_command(ended)},
     )
     return account, ended

@@ -10,6 +10,7 @@ from corcheck.base.errors import SetupError, Status
 from corcheck.base.text import counted, short_path, tell
 from corcheck.commands.record_file import NO_ROOM, TraceFile
 from corcheck.judge import recording
+from corcheck.launch import identities
 from corcheck.model.evidence import Exit
 from corcheck.model.finding import Finding
 from corcheck.model.summary import Summary
@@ -52,8 +53,7 @@ def _record(
     summary, worthless = None, False
     target.make_way()
     try:
-        words = lending.command(runtime, arguments.command)
-        ended = process.run_on_terminal(words, variables, arguments.timeout)
+        ended = _run(arguments, variables, runtime)
         summary = _read(target, ended)
         worthless = not (summary and (summary.ready or _was_killed(ended)))
     except SetupError:
@@ -72,7 +72,7 @@ def _record(
     if json_file:
         document = {
             "command": arguments.command,
-            "app_exit": ended.status,
+            "app_exit": ended.code,
             "trace": str(target.path) if recorded else None,
             "finished": bool(summary and summary.finished),
             "complete": bool(summary and summary.complete),
@@ -88,6 +88,12 @@ def _record(
     if any(finding.fails for finding in findings):
         return Status.FAILED
     return Status.NOTHING_TESTED if findings else Status.PASSED
+
+
+def _run(arguments: argparse.Namespace, variables: dict[str, str], runtime: Runtime | None) -> Exit:
+    words = lending.command(runtime, arguments.command, witnessed=True)
+    with identities.witnessed(runtime.platform if runtime else host.platform()) as (added, known):
+        return known(process.run_on_terminal(words, variables | added, arguments.timeout))
 
 
 def _read(target: TraceFile, ended: Exit) -> Summary | None:

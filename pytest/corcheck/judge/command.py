@@ -269,6 +269,8 @@ class _Run:
         status, place = process.ending.status, process.ending.place
         if status is None or status < 0 or not place:
             return fates.deadlock(process, self.evidence.stop.grace)
+        if place.swallowed:
+            return endings.in_crash_handler(process.ending)
         cause = f"the app ended with {describe_exit(status)} inside the profiler, which called exit"
         wrong = finding("app.wrong-result", cause)
         return [dataclasses.replace(wrong, during=place.during, stack=place.stack)]

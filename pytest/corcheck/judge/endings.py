@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
+from corcheck.base import statuses
 from corcheck.base.text import clipped, describe_exit, indented
 from corcheck.model.ending import Ending, Place
 from corcheck.model.evidence import (
@@ -23,8 +24,9 @@ _NO_PROCESS_LOADED = (
     " profiler variables of its own; it handed the work to a server that was already running; or"
     " it ran as a user who cannot write the trace"
 )
-_NO_FRAMEWORK = 0x96  # the low byte of the host's FrameworkMissingFailure
+_NO_FRAMEWORK = (0x80008096, 0x96)  # the host's FrameworkMissingFailure; Linux has its low byte
 _CAUGHT = "a crash handler ended it, on"
+_SWALLOWED = "it was in a DllMain, so Windows' loader hid it and went on"
 _FAILURES_SHOWN = 3
 _ERRORS_SHOWN = 5
 # In KB. glibc gives 8 MB to both kinds of thread.
@@ -37,6 +39,14 @@ _SMASHED = "the stack protector failed: a buffer on the stack was overrun"
 _ABORTS = {
     "stack smashing detected": _SMASHED,
     "buffer overflow detected": "a check of _FORTIFY_SOURCE failed: a buffer was too small",
+}
+_FAST_FAILS = {  # by the reason that __fastfail is given
+    2: _SMASHED,
+    3: "a linked list was found damaged",
+    5: "the C runtime was given an invalid parameter",
+    7: "the C runtime's abort was called",
+    8: "a range check failed: a buffer was too small",
+    10: "Control Flow Guard refused a call",
 }
 _REFUSALS = {
     ALREADY_ACTIVE: "another profiler is loaded",
@@ -110,6 +120,8 @@ def with_stack(ending: Finding, place: Place) -> Finding:
         Related("further out, the profiler's frames go on", place.outer),
     ]
     said = f"the C library said: {place.last_words}" if place.last_words else ""
+    if place.exception == statuses.ACCESS_VIOLATION:
+        said = f"the address that it could not access was {place.detail:#x}"
     return dataclasses.replace(
         ending,
         message="; ".join([ending.message, *_peculiarities(ending, place)]),
@@ -137,9 +149,16 @@ def _peculiarities(ending: Finding, place: Place) -> list[str]:
     named += [
         text for asked, text in _STACKS_ON_MUSL.items() if 0 <= size - asked < _STACK_ROUNDING
     ]
+    if place.exception == statuses.FAST_FAIL:
+        named.append(_FAST_FAILS.get(place.detail, f"its reason was {place.detail}"))
+    raised = statuses.describe_code(place.exception)
+    if place.exception and not (place.caught or place.overflowed or raised in ending.message):
+        named.append(f"it began with the exception {raised}")
     if place.overflowed:
         named.append("it was a stack overflow")
-    if place.caught:
+    if place.swallowed:
+        named.append(_SWALLOWED)
+    elif place.caught:
         named.append(f"{_CAUGHT} {describe_exit(-place.caught)}")
     if place.after_shutdown and (ending.rule.id == "app.crash" or place.caught):
         named.append("the crash came after Shutdown")
@@ -154,7 +173,8 @@ def in_crash_handler(ending: Ending) -> list[Finding]:
 
 def was_hidden_by_handler(found: Finding) -> bool:
     """A control run sees only the exit status, and so would pass."""
-    return found.is_ending and bool(found.place) and _CAUGHT in found.message
+    is_hidden = _CAUGHT in found.message or _SWALLOWED in found.message
+    return found.is_ending and bool(found.place) and is_hidden
 
 
 def with_injected_call(found: Finding, ending: Ending) -> Finding:
@@ -168,7 +188,7 @@ def checked_nothing(scenario: ScenarioEvidence) -> str:
 
 def none_loaded(ended: Exit) -> Finding:
     """For a user's command."""
-    if ended.status != _NO_FRAMEWORK:
+    if ended.status not in _NO_FRAMEWORK:
         return finding("load.not-loaded", _NO_PROCESS_LOADED)
     cause = f"no process loaded the profiler; status {ended.status} means a missing .NET framework"
     fix = "Give --runtime the version that the app was built for, or install its framework."

@@ -119,7 +119,7 @@ def took_part(summary: Summary | None) -> bool:
 
 
 def one_run(evidence: Evidence, outcome: Outcome) -> Runs:
-    return Runs(1, int(outcome is Outcome.FAILED), evidence.seconds, evidence.ended.status)
+    return Runs(1, int(outcome is Outcome.FAILED), evidence.seconds, evidence.ended.code)
 
 
 def with_checks(tally: Tally, checked: Sequence[str]) -> Tally:

@@ -12,6 +12,7 @@ from pathlib import Path
 from corcheck.model.ending import Lock, Place, Thread
 from corcheck.model.finding import Frame
 from corcheck.system import linker, symbols
+from corcheck.system.binaries import pe_code
 from corcheck.traces.stacks import Stack, from_own_code
 
 _FRAMES_SHOWN = 20  # unoptimised C++ may have a dozen of its library's before any that tells
@@ -19,12 +20,23 @@ _FEW_FRAMES = 8
 _MANAGED_FRAMES_SHOWN = 24
 _OVERFLOW_BYTES = 1 << 20  # of stack in use; a recursion that is meant to end takes less
 _REPEATS = 3
-_RUNTIME = re.compile(r"/lib(coreclr|clrjit|clrgc\w*|hostfxr|hostpolicy|System\.[\w.]+)\.so$")
-_OURS = re.compile(r"/libcorcheck_(layer|inherit|watch)\.so$")
+_RUNTIME = re.compile(
+    r"/(lib)?(coreclr|clrjit|clrgc\w*|hostfxr|hostpolicy|System\.[\w.]+)\.(so|dll)$"
+)
+_OURS = re.compile(r"/(lib)?corcheck_(layer|inherit|watch|witness)\.(so|dll)$")
+_WITNESS = "/corcheck_witness.dll"
 # An app may bring its own copy of these.
-_LANGUAGE_SUPPORT = re.compile(r"/(lib(c|m|gcc_s|stdc\+\+|c\+\+\w*|unwind|\w+san)\.so|ld-)[^/]*$")
-_LOCKING = re.compile(r"pthread_(mutex_lock|rwlock_(rd|wr)lock)")
-_ABORTING = re.compile(r"/(lib(c\.so|c-|stdc\+\+|c\+\+|gcc_s|unwind|corcheck_)|ld-musl-)[^/]*$")
+_LANGUAGE_SUPPORT = re.compile(
+    r"/(lib(c|m|gcc_s|stdc\+\+|c\+\+\w*|unwind|\w+san)\.so|ld-)[^/]*$"
+    r"|(?i:/(ucrtbase|vcruntime|msvc[pr]|concrt|lib(stdc\+\+|c\+\+|gcc_s|winpthread))[^/]*\.dll$)"
+)
+_LOCKING = re.compile(
+    r"pthread_(mutex_lock|rwlock_(rd|wr)lock)|Rtl(EnterCriticalSection|AcquireSRWLock)"
+)
+_ABORTING = re.compile(
+    r"/(lib(c\.so|c-|stdc\+\+|c\+\+|gcc_s|unwind|corcheck_)|ld-musl-)[^/]*$"
+    r"|(?i:/(ucrtbase|vcruntime|msvc[pr]|kernel|ntdll|corcheck_)[^/]*\.dll$)"
+)
 
 
 @dataclass
@@ -52,15 +64,19 @@ class Noted:
 
 
 class Stacks:
-    """Of one process. MAPPINGS is the witness's copy of the kernel's list."""
+    """Of one process. MAPPINGS is the witness's copy of the kernel's list, on Linux."""
 
-    def __init__(self, mappings: Path, subject: Path | None) -> None:
-        self._file, self._subject = mappings, str(subject)
+    def __init__(
+        self, mappings: Path, subject: Path | None, modules: Sequence[linker.Mapped] = ()
+    ) -> None:
+        self._file, self._subject, self._modules = mappings, str(subject), modules
         self._real_subject = subject and os.path.realpath(subject)
 
     def place(self, noted: Noted) -> Place:
         """Of the thread that ended the process."""
         stack = [self._located(address) for address, _ in noted.frames]
+        if self._modules:  # on Windows, the witness begins its walk with its own frames
+            stack = list(itertools.dropwhile(lambda f: _WITNESS in f.library, stack))
         overflowed, outer = "overflow" in noted.facts, list[Frame]()
         first = next((at for at, frame in enumerate(stack) if self._is_profilers(frame)), None)
         # Behind a loader, a tail call leaves the loader's frames, and none of the inner library's.
@@ -74,9 +90,13 @@ class Stacks:
             inner = stack[:first]
             own = list(itertools.takewhile(lambda f: not self._is_runtimes(f), stack[first:]))
             outer = list(filter(self._is_profilers, stack[first + len(own) :]))
-            if overflowed or noted.frames[-1][1] - noted.frames[first][1] >= _OVERFLOW_BYTES:
+            if (
+                overflowed
+                or noted.frames[-1][1] - noted.frames[first - len(stack)][1] >= _OVERFLOW_BYTES
+            ):
                 own = _from_recursion(own)[:_FEW_FRAMES]
         above = _foreign(_ends(_telling(inner), _FEW_FRAMES))
+        exception, detail = map(int, noted.facts.get("raised", "0 0").split())
         return Place(
             noted.during,
             noted.thread,
@@ -89,6 +109,8 @@ class Stacks:
             stack_bytes=int(noted.facts.get("overflow") or 0),
             last_words=noted.facts.get("said", ""),
             after_shutdown="after" in noted.facts,
+            exception=exception,
+            detail=detail,
         )
 
     def thread(self, noted: Noted, *, aborted: bool) -> Thread | None:
@@ -133,8 +155,10 @@ class Stacks:
         return any(frame.library == self._subject for frame in stack)
 
     @functools.cached_property
-    def _mappings(self) -> list[linker.Mapped]:
-        return linker.read_mappings(self._file)
+    def _mappings(self) -> Sequence[linker.Mapped]:
+        """Of native code."""
+        found = linker.read_mappings(self._file)
+        return self._modules or [each for each in found if not _has_managed_code(each.file)]
 
     def _located(self, address: int) -> Frame:
         found = next((each for each in self._mappings if each.start <= address < each.end), None)
@@ -145,12 +169,16 @@ class Stacks:
 
     def _is_runtimes(self, frame: Frame) -> bool:
         """Or ours, or no library's."""
-        is_other = not linker.is_shared_library(frame.library) and frame.library != self._subject
+        is_library = linker.is_shared_library(frame.library) or frame.library.lower().endswith(
+            ".dll"
+        )
+        is_other = not is_library and frame.library != self._subject
         return is_other or bool(_RUNTIME.search(frame.library) or _OURS.search(frame.library))
 
     def _is_profilers(self, frame: Frame) -> bool:
         """A profiler may be several libraries."""
-        is_support = linker.is_of_system(frame.library) or _LANGUAGE_SUPPORT.search(frame.library)
+        is_of_system = linker.is_of_system(frame.library) or pe_code.is_of_system(frame.library)
+        is_support = is_of_system or _LANGUAGE_SUPPORT.search(frame.library)
         return frame.library == self._subject or not (is_support or self._is_runtimes(frame))
 
 
@@ -163,12 +191,12 @@ def _telling(stack: Sequence[Frame]) -> list[Frame]:
     return [
         frame
         for at, frame in enumerate(stack)
-        if (at == 0 or not _OURS.search(frame.library)) and not _is_managed(frame)
+        if (at == 0 or not _OURS.search(frame.library)) and frame.library
     ]
 
 
-def _is_managed(frame: Frame) -> bool:
-    return not frame.library or frame.library.endswith(".dll") or "/memfd:" in frame.library
+def _has_managed_code(file: str) -> bool:
+    return file.endswith(".dll") or "/memfd:" in file
 
 
 def _ends(stack: Sequence[Frame], most: int) -> list[Frame]:

@@ -23,6 +23,7 @@ from corcheck.launch import (
 )
 from corcheck.launch.attacher import Attacher
 from corcheck.launch.census import Census, Member
+from corcheck.launch.identities import Identities
 from corcheck.launch.leftovers import Leftovers
 from corcheck.launch.request import Command, Launch, Scenario
 from corcheck.model.cell import WINDOWS
@@ -48,13 +49,15 @@ def run(launch: Launch, directory: Path) -> Evidence:
     is_layered = launch.profiling is Profiling.LAYERED
     named = f"{files.LAYER_TRACE}.pid" if is_layered else linker.LOG_PREFIX
     census = Census(directory, named, launch.platform)
-    leftovers = Leftovers(directory, census if is_layered else None, launch.stop.grace)
+    identities = Identities(directory, launch.platform)
+    leftovers = Leftovers(identities, census if is_layered else None, launch.stop.grace)
     watcher = vigil.of(launch, begun.timeout, directory, census)
     with _attaching(launch, begun.variables, directory) as (variables, attacher):
         started = time.monotonic()
         given = windows.variables(launch.platform, variables, os.environ)
-        ended = _execute(launch, begun, given, census, leftovers, watcher, directory)
+        ended = _execute(launch, begun, given, census, leftovers, watcher, identities)
         seconds = round(time.monotonic() - started, 3)
+    ended = identities.as_app_knows(ended)
     server.require_running()
     windows.recode(launch.platform, directory / files.OUTPUT)
     own_launcher.require_running(loaded)
@@ -135,9 +138,9 @@ def _execute(
     census: Census,
     leftovers: Leftovers,
     watcher: vigil.Vigil | None,
-    directory: Path,
+    identities: Identities,
 ) -> Exit:
-    app, last_look = launch.app, functools.partial(roll_call.take, directory)
+    app, last_look = launch.app, functools.partial(roll_call.take, identities)
     if isinstance(app, Command) and app.on_terminal:
         watch = census.look if launch.has_subject else None
         return process.run_on_terminal(
@@ -153,7 +156,7 @@ def _execute(
     return process.run_isolated(
         begun.words,
         variables,
-        directory / files.OUTPUT,
+        identities.directory / files.OUTPUT,
         None if watcher else begun.timeout or start.DEFAULT_TIMEOUT,
         begun.directory,
         core_dump=bool(launch.trial and launch.trial.abort_on_finding),
@@ -215,9 +218,15 @@ def _processes(
 
 def _unlogged_processes(launch: Launch, directory: Path) -> Iterator[Process]:
     """With no layer and no log of the loader's, only the probe can prove a load."""
+    assert launch.subject
     if not launch.probed:  # a control run
         yield from (Process(life.pid) for life in witness.lives(directory))
-    for each in (noted for noted in notes.read(directory) if noted.has_library):
+    probed = [noted for noted in notes.read(directory) if noted.has_library]
+    for life in witness.lives(directory) if launch.probed else []:
+        # A crash in the subject's start comes before the probe's.
+        if life.crashed_with(launch.subject.library) and all(life.pid != e.pid for e in probed):
+            yield Process(life.pid, kept_library=True)
+    for each in probed:
         is_unproven = not each.has_main_profiler
         yield Process(
             each.pid,

@@ -7,10 +7,10 @@ Any other process is left to run.
 
 import signal
 import time
-from pathlib import Path
 
-from corcheck.launch import roll_call, witness
+from corcheck.launch import roll_call
 from corcheck.launch.census import Census, Member
+from corcheck.launch.identities import Identities
 from corcheck.model.summary import Call
 from corcheck.system.keeper import Tree
 from corcheck.traces import summaries
@@ -19,8 +19,8 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class Leftovers:
-    def __init__(self, directory: Path, traces: Census | None, grace: float) -> None:
-        self._directory, self._traces, self._grace = directory, traces, grace
+    def __init__(self, identities: Identities, traces: Census | None, grace: float) -> None:
+        self._identities, self._traces, self._grace = identities, traces, grace
         self._began = self._last_look = 0.0
         self._unreturned: dict[int, set[Call]] = {}  # in progress at every look so far
         self._stopped: set[int] = set()
@@ -35,21 +35,22 @@ class Leftovers:
             return True
         self._began, self._last_look = self._began or now, now
         members = set(tree.members())
-        lives = [life for life in witness.lives(self._directory) if life.pid in members]
-        servers = {life.pid for life in lives if life.is_build_server}
+        lives = self._identities.among(members)
+        servers = {host_pid for life, host_pid in lives if life.is_build_server}
         tree.send(signal.SIGTERM, servers - self._stopped)
         self._stopped |= servers
         busy = self._busy(members)
         if now - self._began < self._grace:
             return bool(busy or servers or members & self._past_shutdown) or any(
-                life.is_ending for life in lives
+                life.is_ending for life, _ in lives
             )
 
         self.stuck = busy
-        self.overdue = [life.pid for life in lives if life.must_end or life.is_build_server]
+        late = {life.pid: pid for life, pid in lives if life.must_end or life.is_build_server}
+        self.overdue = list(late)
         stuck = [each.host_pid for each in self._traced() if each.pid in busy]
-        doomed = members & {*stuck, *self.overdue}
-        roll_call.take(self._directory, doomed)
+        doomed = members & {*stuck, *late.values()}
+        roll_call.take(self._identities, doomed)
         tree.send(signal.SIGKILL, doomed - {s.pid for s in tree.sent if s.number == signal.SIGKILL})
         return False
 

@@ -30,6 +30,9 @@ class Start:
 
 def of(launch: Launch, directory: Path) -> Start:
     """DIRECTORY is for the run's files. Some that the start needs are made there now."""
+    if not launch.platform.preloads:  # only the witness knows a whole exit code
+        plain, added = _plain(launch, directory), witness.for_windows(directory, launch.platform)
+        return dataclasses.replace(plain, variables=plain.variables | added)
     if not (built := sanitizing.build_of(launch, directory)):
         return _plain(launch, directory)
     plain = _plain(sanitizing.without_watch(launch), directory)
@@ -46,7 +49,7 @@ def _plain(launch: Launch, directory: Path) -> Start:
         base = environment.for_scenario(os.environ) | app.runtime.variables
         base |= {**app.runtime.globalization, "CORCHECK_LAYER_LOG": "1"}
     else:
-        words = lending.command(app.runtime, app.words)
+        words = lending.command(app.runtime, app.words, witnessed=True)
         base = environment.for_users_app(host.initial_variables())
     if launch.profiling is Profiling.REFERENCE or (launch.trial and launch.trial.is_ours):
         base |= _recording(launch, events.default_mask(), directory)

@@ -15,7 +15,7 @@ from corcheck.launch.request import Launch, Scenario
 from corcheck.model.evidence import Process
 from corcheck.model.plan import SURVEY, Plan
 from corcheck.model.summary import Call
-from corcheck.system import procfs
+from corcheck.system import procfs, wine
 from corcheck.system.procfs import Task
 from corcheck.traces import summaries
 
@@ -49,11 +49,16 @@ def of(launch: Launch, limit: float | None, directory: Path, traces: Census) -> 
             return [directory / files.LAYER_TRACE]
         return [each.file for each in traces.members() if each.is_running]
 
-    return Vigil(replace(launch.plan, held_seconds=launch.held_seconds), limit, of_processes)
+    plan = replace(launch.plan, held_seconds=launch.held_seconds)
+    return Vigil(plan, limit, of_processes, wine.clock_lead_ns(launch.platform))
 
 
 class Vigil:
-    def __init__(self, plan: Plan, limit: float, traces: Callable[[], Sequence[Path]]) -> None:
+    def __init__(
+        self, plan: Plan, limit: float, traces: Callable[[], Sequence[Path]], lead_ns: int = 0
+    ) -> None:
+        """The app's clock is LEAD_NS ahead of ours."""
+        self._lead = lead_ns / 1e9
         self._natural, self._limit, self._traces = plan.natural_seconds, limit, traces
         self._held = plan.held_seconds
         self._judges_by_time = bool(plan.natural_seconds) and not plan.is_replay
@@ -117,7 +122,7 @@ class Vigil:
         busy = [task for task in self._tasks.values() if self._is_at_work(task, calls)]
         if self._is_still and not any(map(self._may_wake, busy)):
             return _ASLEEP
-        ages = (now - call.since_ns / 1e9 - self._starved for call in calls if call.since_ns)
+        ages = (now + self._lead - c.since_ns / 1e9 - self._starved for c in calls if c.since_ns)
         if not is_late or max(ages, default=0) < patience:
             self._reprieve = None
             return ""

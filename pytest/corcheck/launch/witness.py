@@ -1,20 +1,26 @@
-"""How each .NET process ended, from the notes of the preloaded witness and from what we saw."""
+"""How each .NET process ended, from the notes of the witness and from what we saw."""
 
 import contextlib
 import os
 import re
 import shlex
 import signal
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from corcheck.base import statuses
 from corcheck.launch import files
 from corcheck.launch.crash_stack import Noted, Stacks
+from corcheck.model.cell import Platform
 from corcheck.model.ending import Ending, Place, Reaped, Sent
 from corcheck.model.evidence import Exit
-from corcheck.runtimes import dotnet
-from corcheck.system import process
+from corcheck.product import layout
+from corcheck.runtimes import dotnet, windows
+from corcheck.system import linker, process
+from corcheck.system.wine import paths, server
+
+THE_COMMAND = 0  # what a process is started as, if corcheck starts it with no script between
 
 _REQUESTS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 _FINAL = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGKILL)  # SIGHUP may mean reload
@@ -54,6 +60,21 @@ class Life:
     latest: Noted | None = None  # the details that follow are its
     injected: Sequence[int] = ()
     reaped: Reaped | None = None
+
+    # On Windows.
+    started_as: int | None = None  # Linux's ID for it, unless a Windows program started it
+    modules: list[linker.Mapped] = field(default_factory=list)
+    module: str = ""  # the one whose place comes next
+    swallowed: list[_Event] = field(default_factory=list)  # crashes that the loader hid
+
+    @property
+    def is_of_windows(self) -> bool:
+        return self.group == 0 and bool(self.began_ns)  # it has no process groups
+
+    def crashed_with(self, library: Path) -> bool:
+        """On Windows: whether it crashed while LIBRARY was loaded."""
+        has_crashed = self.swallowed or any(each.kind == "fault" for each in self.signals)
+        return bool(has_crashed) and os.path.realpath(library) in {m.file for m in self.modules}
 
     @property
     def command(self) -> str | None:
@@ -96,6 +117,23 @@ def variables(directory: Path) -> dict[str, str]:
     return {"CORCHECK_WITNESS": str(directory / files.WITNESS)}
 
 
+def for_windows(directory: Path, platform: Platform) -> dict[str, str]:
+    """With those by which it gets into a process there."""
+    library = layout.for_platform(layout.WITNESS, platform)
+    return variables(directory) | {
+        "CORCHECK_WITNESS": f"{windows.path(platform, directory)}\\{files.WITNESS}",
+        "CORCHECK_WITNESS_LIBRARY": windows.path(platform, library),
+        server.STARTED_AS: str(THE_COMMAND),
+    }
+
+
+def status_of_command(directory: Path, names: Collection[int]) -> int | None:
+    """Of a Windows process that was started as one of NAMES, though it had no runtime."""
+    notes = (directory / f"{files.WITNESS}{_ANY_PROCESS}").read_text()
+    ends = re.findall(r"^ended \d+ (\d+) (-?\d+)\n", notes, re.M)
+    return next((int(status) for name, status in ends if int(name) in names), None)
+
+
 def lives(directory: Path) -> list[Life]:
     """In the order of their starts."""
     pids = [int(match[1]) for match in map(_NAME.fullmatch, os.listdir(directory)) if match]
@@ -114,6 +152,7 @@ def _read(directory: Path, pid: int) -> list[Life]:
             kind, at_ns, *rest = line.split(" ")
             if kind == "start":
                 words = [_text(word[1:]) for word in rest[1:]]
+                words = list(map(paths.on_host, words)) if rest[0] == "0" else words
                 exist = [word[0] == "+" for word in rest[1:]]
                 found.append(Life(pid, int(at_ns), int(rest[0]), words, exist))
             elif not found[-1].reaped:  # after that, the ID is another process's
@@ -126,7 +165,7 @@ def _text(hexadecimal: str) -> str:
 
 
 def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
-    if kind in ("fault", "signal", "exit", "handled", "caught", "thread"):
+    if kind in ("fault", "signal", "exit", "handled", "caught", "swallowed", "thread"):
         number, entry, thread, os_id = map(int, rest[:4])
         life.latest = Noted(" ".join(rest[4:]), entry, thread, os_id)
         event = _Event(number if kind == "exit" else -number, at_ns, kind, life.latest)
@@ -134,6 +173,8 @@ def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
             life.exit = life.exit or event
         elif kind == "thread":
             life.threads.append(life.latest)
+        elif kind == "swallowed":
+            life.swallowed.append(event)
         else:
             (life.signals if kind in ("fault", "signal") else life.handled).append(event)
     elif kind == "sent":
@@ -141,9 +182,19 @@ def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
     elif kind == "reaped":
         life.reaped = Reaped(life.pid, int(rest[0]), at_ns)
     elif kind == "runtime":
-        life.runtime = Path(_text(rest[0]))
+        life.runtime = Path(paths.on_host(_text(rest[0])))
     elif kind == "variable":
-        life.variables.setdefault(*_text(rest[0]).partition("=")[::2])
+        name, _, value = _text(rest[0]).partition("=")
+        life.variables.setdefault(name, paths.on_host(value) if life.is_of_windows else value)
+    elif kind == "host":
+        life.started_as = int(rest[0])
+    elif kind == "module":
+        life.module = os.path.realpath(paths.on_host(_text(rest[0])))
+    elif kind == "at":
+        base, size = map(int, rest)
+        life.modules.insert(0, linker.Mapped(base, base + size, life.module, base))
+    elif kind == "again":
+        life.latest = next((each for each in life.threads if each.os_id == int(rest[0])), None)
     elif kind == "called":
         life.has_called_roll = True
     elif kind == "injected":
@@ -154,8 +205,8 @@ def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
 
 def ending(life: Life, ended: Exit, directory: Path, subject: Path | None) -> Ending:
     """Of a process that has gone. SUBJECT is the library whose frames matter most."""
-    stacks = Stacks(directory / f"{files.WITNESS}{life.pid}.maps", subject)
-    aborted = {each.noted.os_id for each in life.signals if each.status == -signal.SIGABRT}
+    stacks = Stacks(directory / f"{files.WITNESS}{life.pid}.maps", subject, life.modules)
+    aborted = {each.noted.os_id for each in life.signals if statuses.is_abort(each.status)}
     described = (stacks.thread(each, aborted=each.os_id in aborted) for each in life.threads)
     threads = tuple(filter(None, described))
     found = _ending(life, ended, stacks)
@@ -177,6 +228,14 @@ def _crash_behind(life: Life, status: int, last: _Event | None) -> _Event | None
     return next(iter(caught or handled[::-1]), None)
 
 
+def _swallowed(life: Life, stacks: Stacks) -> Place | None:
+    """The first of the subject's crashes in a DllMain. The app's own DLLs are not our concern."""
+    for each in life.swallowed:
+        if (place := stacks.place(each.noted)).during or stacks.has_subject(place.stack):
+            return replace(place, caught=-each.status, swallowed=True)
+    return None
+
+
 def _ending(life: Life, ended: Exit, stacks: Stacks) -> Ending:
     def place_of(status: int, last: _Event | None) -> Place | None:
         if crash := _crash_behind(life, status, last):
@@ -187,7 +246,8 @@ def _ending(life: Life, ended: Exit, stacks: Stacks) -> Ending:
         return stacks.place(last.noted) if last else None
 
     if fault := next((each for each in life.signals if each.kind == "fault"), None):
-        return Ending(fault.status, fault.at_ns, stacks.place(fault.noted))
+        aborted = statuses.is_abort(fault.status)
+        return Ending(fault.status, fault.at_ns, stacks.place(fault.noted), aborted=aborted)
 
     ours = [each for each in ended.reaped if each.pid == life.pid and each.at_ns > life.began_ns]
     sent = [*life.sent, *(each for each in ended.sent if each.pid == life.pid)]
@@ -202,8 +262,9 @@ def _ending(life: Life, ended: Exit, stacks: Stacks) -> Ending:
         place = place_of(0, life.exit) if life.exit else None
         if place and not (place.during or place.caught or stacks.has_subject(place.stack)):
             place = None  # the app's own doing
+        place = _swallowed(life, stacks) or place
         stopped_by = last.number if last else ended.interrupt
-        loader_failed = status == process.LOADER_FAILURE
+        loader_failed = status == process.LOADER_FAILURE and not life.is_of_windows
         return Ending(
             status,
             at_ns,

@@ -42,6 +42,11 @@ class Place:
     after_shutdown: bool = False
     caught: int = 0  # the signal of this crash, if a handler then ended the process another way
 
+    # On Windows.
+    exception: int = 0  # the code of the one that began it
+    detail: int = 0  # the address of a bad access, or the reason for a __fastfail
+    swallowed: bool = False  # by the loader, as it left a DllMain
+
 
 @dataclass(frozen=True)
 class Lock:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
+from corcheck.base import statuses
 from corcheck.model.cell import LINUX
 from corcheck.model.check import Check
 from corcheck.model.ending import Ending, Reaped, Sent, Stop
@@ -30,7 +31,7 @@ class Profiling(Enum):
 class Exit:
     """How the process that we started ended."""
 
-    status: int | None  # negative for a signal; None if it was killed at the time limit
+    status: int | None  # see base/statuses.py; None if it was killed at the time limit
     pid: int
     at_ns: int  # when it ended or was stopped, on the monotonic clock
     interrupt: int | None = None  # a signal that asked corcheck to stop meanwhile
@@ -51,14 +52,21 @@ class Exit:
         return self.status is None and not self.stopped_with
 
     @property
+    def code(self) -> int | None:
+        """The status for a report."""
+        return statuses.reported(self.status)
+
+    @property
     def shell_status(self) -> int | None:
-        return 128 - self.status if self.status and self.status < 0 else self.status
+        return 128 - self.code if self.code and self.code < 0 else self.code
 
     @property
     def was_stopped(self) -> bool:
         """Whether its status only says that it was asked to stop."""
         number = self.stopped_with
-        return number is not None and self.status in (None, -number, 128 + number)
+        if number is None:
+            return False
+        return self.status in (None, -number, 128 + number, statuses.CONTROL_C_EXIT)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def main(arguments: argparse.Namespace) -> Status:
     if json_file:
         found = [json_report.finding_in(result, each) for each in result.findings]
         variants = [
-            {"name": "unchecked", "app_exit": raw.ended.status, "symptom": symptom},
+            {"name": "unchecked", "app_exit": raw.ended.code, "symptom": symptom},
             {"name": "checked", "app_exit": result.runs.app_exit, "findings": found},
         ]
         outfile.write_json(json_file, {"fault": fault.name, "variants": variants})

@@ -107,8 +107,8 @@ class Runtime:
         return self._launcher()[0]
 
     def _launcher(self) -> tuple[Path, ...]:
-        # An installation's own program would not find the C++ libraries.
-        if self.host.exists() and not musl.is_guest(self.platform):
+        # An installation's own program would not find the C++ libraries, or load the witness.
+        if self.host.exists() and self.platform.preloads and not musl.is_guest(self.platform):
             return (self.host,)
         return stand_in.command(self.host.parent, self.version, self.platform)
 

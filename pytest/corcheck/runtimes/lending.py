@@ -12,6 +12,7 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.model.cell import WINDOWS, Platform
+from corcheck.product import layout
 from corcheck.runtimes import cache, dotnet, stand_in, windows
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.runtimes.matrix import Choice
@@ -147,7 +148,7 @@ def is_of_windows(program: str) -> bool:
     return program.lower().endswith(_OF_WINDOWS)
 
 
-def command(runtime: Runtime | None, words: Sequence[str]) -> list[str]:
+def command(runtime: Runtime | None, words: Sequence[str], *, witnessed: bool = False) -> list[str]:
     """Only Wine can start a Windows program. Any other is this machine's, such as a script."""
     if not (runtime and runtime.under_wine):
         return list(words)
@@ -155,7 +156,9 @@ def command(runtime: Runtime | None, words: Sequence[str]) -> list[str]:
         return under_wine(runtime, _program(runtime), *words[1:])
     if is_of_windows(words[0]):
         file = _located(words[0])  # or else it is Windows' own, such as cmd.exe
-        return under_wine(runtime, file.absolute() if file.exists() else words[0], *words[1:])
+        start = [_starter(runtime)] if witnessed else []
+        program: Path | str = file.absolute() if file.exists() else words[0]
+        return under_wine(runtime, *start, program, *words[1:])
     return list(words)
 
 
@@ -163,6 +166,11 @@ def under_wine(runtime: Runtime, *words: Path | str) -> list[str]:
     """An app's own .exe needs these variables, and a .NET tool for Linux must not get them."""
     roots = dict.fromkeys(("DOTNET_ROOT", "DOTNET_ROOT_X64"), _windows_root(runtime))
     return windows.command(runtime.platform, *words, variables=roots)
+
+
+def _starter(runtime: Runtime) -> Path:
+    """It puts the witness into a program that is not ours."""
+    return layout.for_platform(layout.STARTER, runtime.platform)
 
 
 def _windows_root(runtime: Runtime) -> str:
@@ -173,7 +181,7 @@ def _windows_root(runtime: Runtime) -> str:
 def _scripts(runtime: Runtime) -> Path:
     """With which a script starts Windows' programs."""
     own = under_wine(runtime, _program(runtime))
-    commands = {"dotnet": own, "dotnet.exe": own, "wine": under_wine(runtime)}
+    commands = {"dotnet": own, "dotnet.exe": own, "wine": under_wine(runtime, _starter(runtime))}
     return windows.running_wine().scripts(commands)
 
 

@@ -7,6 +7,7 @@ numbers, because xdist sends them to its workers.
 import argparse
 import dataclasses
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from corcheck.subjects import naming
 Add = Callable[..., object]
 Values = Mapping[str, Any]  # by argparse's names; a command lacks those that it does not take
 
+EXIT_CODES = "an exit status from 0 to 255, or with --os windows up to 0xFFFFFFFF"
 REPORTS = {
     "--json": "JSON",
     "--junit": "JUnit XML",
@@ -74,7 +76,7 @@ def declare_injection(add: Add) -> None:
 
 def declare_ending(add: Add) -> None:
     expect = "fail unless the command ends with status N; use 0 to wrap a test step"
-    add("--expect-exit", metavar="N", type=status, help=expect)
+    add("--expect-exit", metavar="N", type=_exit_code, help=expect)
     stop = "for a server: send SIGTERM after S seconds, and judge how it ends"
     add("--stop-after", metavar="S", type=seconds, help=stop)
     grace = f"seconds for the app to end in, after a signal to stop ({Stop.grace:g})"
@@ -239,6 +241,15 @@ def status(text: str) -> int:
     if not text.isascii() or not text.isdecimal() or len(text) > 3 or int(text) > 255:
         raise argparse.ArgumentTypeError(f"expected an exit status from 0 to 255, not '{text}'")
     return int(text)
+
+
+def _exit_code(text: str) -> int:
+    """Windows' have 32 bits. exec refuses those for any other system."""
+    if re.fullmatch(r"[0-9]{1,10}|0x[0-9a-fA-F]{1,8}", text):
+        code = int(text, 16 if "x" in text else 10)
+        if code < 1 << 32:
+            return code
+    raise argparse.ArgumentTypeError(f"expected {EXIT_CODES}, not '{text}'")
 
 
 def seed(text: str) -> int:

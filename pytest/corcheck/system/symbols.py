@@ -13,6 +13,7 @@ from pathlib import Path
 
 from corcheck.model.finding import Frame
 from corcheck.system import elf, llvm, musl
+from corcheck.system.binaries import pe, pe_code
 
 _TIME_LIMIT = 60  # seconds for one library
 _LOCATION = re.compile(r"(.+):([1-9]\d*)(?: \(discriminator \d+\))?")
@@ -70,27 +71,36 @@ def _ask_tool(library: str, offsets: Sequence[int]) -> dict[int, list[Frame]]:
     if not _tool() or not os.path.isfile(library):
         return {}
     try:
+        image = pe_code.read(Path(library)) if pe.has_magic(Path(library)) else None
+        base = image.base if image else 0  # the tools take a DLL's addresses as it was linked
         answer = subprocess.run(
             [*_tool(), "-a", "-f", "-i", "-C", "-e", library],
-            input="".join(f"{offset:#x}\n" for offset in offsets).encode(),
+            input="".join(f"{base + offset:#x}\n" for offset in offsets).encode(),
             env=os.environ | {"DEBUGINFOD_URLS": "", "LLVM_SYMBOLIZER_OPTS": ""},
             capture_output=True,
             timeout=_TIME_LIMIT,
             check=False,
         ).stdout.decode(errors="replace")
         # In a stripped library addr2line names the nearest export, however far away that ends.
-        names_are_exact = "llvm-symbolizer" in _tool()[0] or elf.has_symbol_table(Path(library))
-    except (OSError, subprocess.TimeoutExpired):
+        names_are_exact = "llvm-symbolizer" in _tool()[0] or (
+            not image and elf.has_symbol_table(Path(library))
+        )
+    except (OSError, pe.Damaged, subprocess.TimeoutExpired):
         return {}
 
     frames: dict[int, list[Frame]] = {}
     _, *parts = re.split(r"^0x([0-9a-f]+)\n", answer, flags=re.M)
     for number, block in zip(parts[0::2], parts[1::2], strict=True):
-        offset, lines = int(number, 16), block.split("\n")
+        offset, lines = int(number, 16) - base, block.split("\n")
         for symbol, place in zip(lines[0::2], lines[1::2], strict=False):
-            if location := _LOCATION.fullmatch(place):
+            location = _LOCATION.fullmatch(place)
+            if location and image and pe_code.is_of_system(library):
+                frame = Frame(library, offset, symbol)  # Wine's lines would tell a user nothing
+            elif location:
                 name = None if symbol == "??" else symbol
                 frame = Frame(library, offset, name, location[1], int(location[2]))
+            elif image and image.is_only_nearest(symbol, offset):
+                continue
             elif symbol not in ("", "??") and names_are_exact:
                 frame = Frame(library, offset, symbol)
             else:

@@ -97,7 +97,12 @@ class Harness:
             for each in result.findings
         ]
         output = (ran.evidence.directory / files.OUTPUT).read_text("utf-8", "replace")
-        return Run(status=status, output=output, trace=JudgedTrace(ran.trace), _findings=findings)
+        return Run(
+            status=ran.evidence.ended.code,
+            output=output,
+            trace=JudgedTrace(ran.trace),
+            _findings=findings,
+        )
 
     def _explained(self, ran: Ran, heading: str) -> str:
         details = result_text.details(

@@ -17,7 +17,7 @@ _CLONE = re.compile(
 # xmm0, ymm0 and zmm0 are one register.
 _REGISTER = re.compile(r"\b(?:[xyz](?=mm))?(r[a-d]x|r[sd]i|rbp|r\d+|mm\d+|[xvdq]\d+)\b")
 _API = re.compile(r"\bI(?:CorProfiler|MetaData|MethodMalloc)\w*::(\w+)")
-_SIGNAL = re.compile(r"\b(?:died of|means) (SIG[A-Z0-9]+)\b")
+_SIGNAL = re.compile(r"\b(?:died of|means) (SIG[A-Z0-9]+|0x[0-9A-F]{8}|abort)\b")
 _IN_PROGRESS = re.compile(r"(?:^|, )([^,]+?) on thread ")
 _WHERE = re.compile(r"; (in progress: |no callback was in progress).*", re.DOTALL)
 _NUMBER = re.compile(r"\b\d\w*")
@@ -151,7 +151,7 @@ class Key:
 
 
 def signal_in(message: str) -> str | None:
-    """The signal that the app died of."""
+    """The signal that the app died of, or on Windows the code."""
     named = _SIGNAL.search(message)
     return named[1] if named else None
 

@@ -26,6 +26,8 @@ from corcheck.system.signals import postponed, take_defaults
 from corcheck.system.wine import prefix as prefixes
 from corcheck.system.wine.program import Wine
 
+STARTED_AS = "CORCHECK_STARTED_AS"  # tells the witness what Linux calls its process
+
 _START_SECONDS = 300.0
 # Wine's server stays while it has a program. This one says that it runs, and then waits for input.
 _HOLDER = ("cmd.exe", "/d", "/q", "/k", "echo", "ready")
@@ -46,7 +48,8 @@ class Server:
         directory = Path(tempfile.mkdtemp(prefix="bin-", dir=self.prefix))
         for name, words in commands.items():
             script = directory / name
-            script.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n'))
+            text = f'#!/bin/sh\nexport {STARTED_AS}=$$\nexec {shlex.join(words)} "$@"\n'
+            script.write_bytes(os.fsencode(text))
             script.chmod(0o700)
             if not os.access(script, os.X_OK) or os.pathsep in str(script):
                 raise SetupError(

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "layer/inherit/death.h"
-#include "layer/inherit/exits.h"
+#include "layer/inherit/linux/death.h"
+#include "layer/inherit/linux/exits.h"
 #include "layer/inherit/slow_exit.h"
 
 /* A return from main does not come through our exit(). */

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "layer/inherit/stack.h"
+#include "layer/inherit/linux/stack.h"
 
 void cc_death_watch(void);
 /* False before that, and in a forked child. */

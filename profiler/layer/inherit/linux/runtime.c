@@ -1,4 +1,4 @@
-#include "layer/inherit/runtime.h"
+#include "layer/inherit/linux/runtime.h"
 
 #include <dlfcn.h>
 #include <link.h>

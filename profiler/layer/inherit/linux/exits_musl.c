@@ -1,9 +1,9 @@
 /* musl has no on_exit, and tells an exit handler nothing. */
 #include <stdlib.h>
 
-#include "layer/inherit/death.h"
-#include "layer/inherit/exits.h"
-#include "layer/inherit/notes.h"
+#include "layer/inherit/linux/death.h"
+#include "layer/inherit/linux/exits.h"
+#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/slow_exit.h"
 #include "os/thread.h"
 

@@ -1,4 +1,4 @@
-#include "layer/inherit/family.h"
+#include "layer/inherit/linux/family.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "layer/inherit/death.h"
-#include "layer/inherit/exits.h"
-#include "layer/inherit/notes.h"
+#include "layer/inherit/linux/death.h"
+#include "layer/inherit/linux/exits.h"
+#include "layer/inherit/linux/notes_file.h"
 #include "os/thread.h"
 
 static _Atomic uintptr_t next_wait4, next_waitid, next_kill, next_raise, next_exit, next__exit;

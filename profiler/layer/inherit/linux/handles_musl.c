@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-#include "layer/inherit/notes.h"
+#include "layer/inherit/linux/notes_file.h"
 #include "os/thread.h"
 
 enum {

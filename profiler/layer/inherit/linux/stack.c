@@ -1,4 +1,4 @@
-#include "layer/inherit/stack.h"
+#include "layer/inherit/linux/stack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#include "layer/inherit/masks.h"
-#include "layer/inherit/notes.h"
-#include "layer/inherit/registers.h"
+#include "layer/inherit/linux/masks.h"
+#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/linux/registers.h"
 #include "os/thread.h"
 
 enum {
@@ -47,9 +47,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *context)
     if (address == 0)
         return _URC_END_OF_STACK;
     uintptr_t position = depth ? _Unwind_GetCFA(frame) : (uintptr_t)CC_STACK_POINTER(interrupted);
-    walked.count += walked.count < CC_FRAMES_KEPT;
-    walked.frames[walked.count - 1].address = is_exact ? address : address - 1;
-    walked.frames[walked.count - 1].position = position;
+    cc_stack_add(&walked, is_exact ? address : address - 1, position);
     walked.last = (cc_last_frame){address, position, _Unwind_GetGR(frame, CC_DWARF_FRAME_POINTER),
                                   depth ? address : CC_LINK_REGISTER(interrupted)};
     return ++depth < DEEPEST_WALK ? _URC_NO_REASON : _URC_END_OF_STACK;
@@ -121,18 +119,4 @@ void cc_stack_note_mappings(pid_t process)
     }
     syscall(SYS_close, from);
     syscall(SYS_close, to);
-}
-
-void cc_stack_note_frame(pid_t process, uintptr_t address, uintptr_t position)
-{
-    cc_note note = cc_note_of("frame");
-    cc_note_number(&note, (int64_t)address);
-    cc_note_number(&note, (int64_t)position);
-    cc_note_write(&note, process);
-}
-
-void cc_stack_note(pid_t process, const cc_native_stack *stack)
-{
-    for (size_t i = 0; i < stack->count; i++)
-        cc_stack_note_frame(process, stack->frames[i].address, stack->frames[i].position);
 }

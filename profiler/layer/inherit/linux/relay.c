@@ -1,10 +1,10 @@
-#include "layer/inherit/relay.h"
+#include "layer/inherit/linux/relay.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "layer/inherit/masks.h"
-#include "layer/inherit/registers.h"
+#include "layer/inherit/linux/masks.h"
+#include "layer/inherit/linux/registers.h"
 #include "os/thread.h"
 
 static CC_THREAD_LOCAL struct {

@@ -12,15 +12,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "layer/inherit/birth.h"
-#include "layer/inherit/death.h"
-#include "layer/inherit/exits.h"
-#include "layer/inherit/family.h"
-#include "layer/inherit/handlers.h"
-#include "layer/inherit/masks.h"
-#include "layer/inherit/notes.h"
-#include "layer/inherit/roll_call.h"
-#include "layer/inherit/runtime.h"
+#include "layer/inherit/linux/death.h"
+#include "layer/inherit/linux/exits.h"
+#include "layer/inherit/linux/family.h"
+#include "layer/inherit/linux/handlers.h"
+#include "layer/inherit/linux/masks.h"
+#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/linux/outset.h"
+#include "layer/inherit/linux/roll_call.h"
+#include "layer/inherit/linux/runtime.h"
 #include "os/environment.h"
 #include "os/thread.h"
 
@@ -39,8 +39,8 @@ static void watch_this_process(uintptr_t runtimes_handler)
     int file = cc_notes_open(getpid(), "", O_CREAT | O_APPEND);
     if (file < 0)
         return;
-    cc_birth_note(file, runtimes_handler);
     close(file);
+    cc_birth_note(runtimes_handler);
     cc_runtime_locate(runtimes_handler);
     cc_death_watch();
     cc_exits_watch();

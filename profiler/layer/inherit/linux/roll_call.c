@@ -1,4 +1,4 @@
-#include "layer/inherit/roll_call.h"
+#include "layer/inherit/linux/roll_call.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "layer/inherit/notes.h"
-#include "layer/inherit/portrait.h"
-#include "layer/inherit/relay.h"
+#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/linux/portrait.h"
+#include "layer/inherit/linux/relay.h"
 #include "os/thread.h"
 
 enum {

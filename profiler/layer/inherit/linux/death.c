@@ -1,13 +1,13 @@
-#include "layer/inherit/death.h"
+#include "layer/inherit/linux/death.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "layer/inherit/notes.h"
-#include "layer/inherit/portrait.h"
-#include "layer/inherit/roll_call.h"
+#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/linux/portrait.h"
+#include "layer/inherit/linux/roll_call.h"
 #include "os/thread.h"
 
 enum {
@@ -25,7 +25,7 @@ bool cc_death_is_watched(void)
 
 static void note_signal(const char *kind, const cc_arrival *signal, bool may_have_left)
 {
-    cc_portrait_event(kind, signal->number);
+    cc_note_event(kind, signal->number, cc_thread_id());
     cc_stack_note_mappings(cc_portrayed_process());
     cc_portrait_of_crash(signal, may_have_left);
 }
@@ -41,7 +41,7 @@ static void note_what_was_caught(void)
 static void note_caller(uintptr_t caller)
 {
     cc_stack_note_mappings(cc_portrayed_process());
-    cc_stack_note_frame(cc_portrayed_process(), caller - 1, 0);
+    cc_note_frame(caller - 1, 0);
 }
 
 void cc_death_note_crash(const cc_arrival *signal)
@@ -105,7 +105,7 @@ void cc_death_note_exit(int status, uintptr_t caller)
     sigset_t mask;
     cc_portrait_begin(&mask);
     note_what_was_caught();
-    cc_portrait_event("exit", status & 0xff);
+    cc_note_event("exit", status & 0xff, cc_thread_id());
     if (caller)
         note_caller(caller);
     cc_portrait_end(&mask);
@@ -153,7 +153,7 @@ void cc_death_note_own_signal(int number, uintptr_t caller)
     sigset_t mask;
     cc_portrait_begin(&mask);
     note_what_was_caught();
-    cc_portrait_event("signal", number);
+    cc_note_event("signal", number, cc_thread_id());
     note_caller(caller);
     cc_portrait_end(&mask);
     struct sigaction action;

@@ -1,15 +1,15 @@
-#include "layer/inherit/handlers.h"
+#include "layer/inherit/linux/handlers.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "layer/inherit/death.h"
-#include "layer/inherit/masks.h"
-#include "layer/inherit/notes.h"
-#include "layer/inherit/relay.h"
-#include "layer/inherit/runtime.h"
-#include "layer/inherit/stack.h"
+#include "layer/inherit/linux/death.h"
+#include "layer/inherit/linux/masks.h"
+#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/linux/relay.h"
+#include "layer/inherit/linux/runtime.h"
+#include "layer/inherit/linux/stack.h"
 #include "os/libc.h"
 #include "os/thread.h"
 #include "os/witness.h"

@@ -1,4 +1,4 @@
-#include "layer/inherit/masks.h"
+#include "layer/inherit/linux/masks.h"
 
 #include <poll.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "layer/inherit/notes.h"
+#include "layer/inherit/linux/notes_file.h"
 #include "os/linux/libc.h"
 #include "os/thread.h"
 

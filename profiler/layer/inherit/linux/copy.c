@@ -1,4 +1,4 @@
-#include "layer/inherit/copy.h"
+#include "layer/inherit/linux/copy.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,10 +10,10 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "layer/inherit/masks.h"
-#include "layer/inherit/notes.h"
-#include "layer/inherit/registers.h"
-#include "layer/inherit/stack.h"
+#include "layer/inherit/linux/masks.h"
+#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/linux/registers.h"
+#include "layer/inherit/linux/stack.h"
 #include "os/linux/libc.h"
 
 enum {

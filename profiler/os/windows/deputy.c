@@ -1,0 +1,136 @@
+#include "os/windows/deputy.h"
+
+#include "os/monitor.h"
+#include "os/thread.h"
+#include "os/windows/system.h"
+#include "os/windows/thread_local.h"
+
+enum {
+    ROUND_MILLISECONDS = 200,
+    PATIENCE_MILLISECONDS = 4000,
+};
+
+typedef struct thread_facts {
+    NTSTATUS exit_status;
+    TEB *environment;
+    CLIENT_ID ids;
+    ULONG_PTR affinity;
+    LONG priority, base_priority;
+} thread_facts;
+
+static struct {
+    cc_work *work;
+    void *argument;
+    const TEB *environment;
+    _Atomic uint32_t client;
+} task;
+
+typedef NTSTATUS NTAPI inquirer(HANDLE thread, THREADINFOCLASS topic, void *answer, ULONG size,
+                                ULONG *used);
+
+static inquirer *inquire;
+static HANDLE asked, done;
+static atomic_bool is_available;
+static void (*each_round)(void);
+static CC_THREAD_LOCAL CONTEXT *volatile way_out;
+
+__attribute__((noinline)) void cc_attempt(cc_work *work, void *argument)
+{
+    CONTEXT here, *volatile outer = way_out;
+    volatile bool has_begun = false;
+    RtlCaptureContext(&here);
+    if (!has_begun) {
+        has_begun = true;
+        way_out = &here;
+        work(argument);
+    }
+    way_out = outer;
+}
+
+bool cc_give_up_attempt(CONTEXT *registers)
+{
+    if (way_out)
+        *registers = *way_out;
+    return way_out;
+}
+
+static void *volatile *blocks_of(const TEB *environment)
+{
+    return (void *volatile *)((uintptr_t)environment + CC_THREAD_BLOCKS);
+}
+
+static void attempt_in(const TEB *environment, cc_work *work, void *argument)
+{
+    void *volatile *blocks = blocks_of(cc_thread_environment());
+    void *own = *blocks, *borrowed = *blocks_of(environment);
+    if (!borrowed) /* it has not begun to run, or is ending */
+        return;
+    *blocks = borrowed;
+    cc_attempt(work, argument);
+    *blocks = own;
+}
+
+static void *stand_by(void *unused)
+{
+    for (DWORD news; (news = WaitForSingleObject(asked, ROUND_MILLISECONDS)) != WAIT_FAILED;) {
+        if (news == WAIT_TIMEOUT) {
+            each_round();
+        } else {
+            attempt_in(task.environment, task.work, task.argument);
+            SetEvent(done);
+        }
+    }
+    return unused;
+}
+
+void cc_deputy_start(void (*round)(void))
+{
+    cc_own_thread thread;
+    each_round = round;
+    inquire = (inquirer *)cc_function_of(L"ntdll.dll", "NtQueryInformationThread");
+    asked = CreateEventW(NULL, false, false, NULL);
+    done = CreateEventW(NULL, false, false, NULL);
+    is_available = asked && done && cc_own_thread_start(&thread, "corcheck witness", stand_by);
+}
+
+void cc_deputy_dismiss(void)
+{
+    is_available = false;
+}
+
+bool cc_deputy_do(cc_work *work, void *argument)
+{
+    if (!is_available)
+        return false;
+    task.work = work;
+    task.argument = argument;
+    task.environment = cc_thread_environment();
+    task.client = cc_thread_id();
+    is_available = SignalObjectAndWait(asked, done, PATIENCE_MILLISECONDS, false) == WAIT_OBJECT_0;
+    task.client = 0;
+    return true;
+}
+
+void cc_stop_thread(uint32_t thread)
+{
+    bool is_other = thread != cc_thread_id() && thread != task.client;
+    HANDLE handle = is_other ? OpenThread(THREAD_SUSPEND_RESUME, false, thread) : NULL;
+    if (handle) {
+        SuspendThread(handle);
+        CloseHandle(handle);
+    }
+}
+
+void cc_attempt_as(uint32_t thread, cc_work *work)
+{
+    const DWORD rights = THREAD_GET_CONTEXT | THREAD_QUERY_INFORMATION;
+    HANDLE handle = thread != cc_thread_id() ? OpenThread(rights, false, thread) : NULL;
+    if (!handle)
+        return;
+    thread_facts facts;
+    CONTEXT registers = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    if (GetThreadContext(handle, &registers) &&
+        inquire(handle, ThreadBasicInformation, &facts, sizeof facts, NULL) == 0)
+        attempt_in(facts.environment, work, &registers);
+    CloseHandle(handle);
+}

@@ -16,6 +16,11 @@ _NOT_LOGGED = {
     "FunctionTailcall3",
 }
 
+_FIRST_STATEMENTS = {
+    "RuntimeThreadSuspended": ["if (cc_put_off_suspension(thread))", "    return;"],
+    "RuntimeThreadResumed": ["cc_log_put_off_suspension();"],
+}
+
 
 def _logged_events(table: Table) -> list[Method]:
     return [event for event in table.events if event.name not in _NOT_LOGGED]
@@ -63,9 +68,10 @@ def logger_header(table: Table) -> list[str]:
 
 
 def logger_source(table: Table) -> list[str]:
-    lines = ['#include "log/events.h"', '#include "log/record.h"']
+    lines = [f'#include "log/{name}.h"' for name in ("events", "record", "stopped_thread")]
     for event in _logged_events(table):
-        statements = ["cc_record record;", "cc_record_begin(&record);"]
+        statements = [*_FIRST_STATEMENTS.get(event.name, ())]
+        statements += ["cc_record record;", "cc_record_begin(&record);"]
         # Even a record that nobody asked for is built, since that keeps the names up to date.
         for field in fields_of(table, event):
             statements += _field_statements(event, field)

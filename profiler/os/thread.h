@@ -16,6 +16,7 @@
 
 #ifdef _WIN32
 #define CC_EXPORT __declspec(dllexport)
+#define CC_THREADS_CAN_BE_STOPPED 1 /* by another thread, at any instruction */
 typedef void *cc_lock; /* an SRWLOCK */
 #define CC_LOCK_INITIALIZER 0
 typedef void *cc_once; /* an INIT_ONCE */
@@ -23,6 +24,7 @@ typedef void *cc_once; /* an INIT_ONCE */
 #else
 #include <pthread.h>
 #define CC_EXPORT __attribute__((visibility("default")))
+#define CC_THREADS_CAN_BE_STOPPED 0
 typedef pthread_mutex_t cc_lock;
 #define CC_LOCK_INITIALIZER PTHREAD_MUTEX_INITIALIZER
 typedef pthread_once_t cc_once;

@@ -6,6 +6,8 @@ if(WIN32)
   target_link_options(corcheck-host PRIVATE LINKER:--stack,0x180000) # as Microsoft's: each thread gets it
   add_executable(corcheck-stand-in stand_in_windows.c)
   target_link_libraries(corcheck-stand-in cc_os)
+  add_executable(corcheck-relay relay_windows.c)
+  target_link_libraries(corcheck-relay cc_os)
   return()
 endif()
 

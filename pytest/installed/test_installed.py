@@ -95,7 +95,13 @@ def test_the_wheel_has_what_musl_needs():
 
 @pytest.mark.skipif(host.arch() != "x64", reason="Wine needs an x64 machine")
 def test_windows_runs_under_the_wine_on_path(shell):
-    for native in (layout.HOST, layout.STAND_IN, layout.REFERENCE.library, layout.LAYER):
+    for native in (
+        layout.HOST,
+        layout.STAND_IN,
+        layout.RELAY,
+        layout.REFERENCE.library,
+        layout.LAYER,
+    ):
         assert binaries.platform_of(layout.for_platform(native, WINDOWS_X64)) == WINDOWS_X64
     assert not layout.PRIVATE_WINE.exists()
     ran = run(shell, "checks/threads/life.check", "--os=windows", "--fault=use-destroyed-thread")

@@ -1,7 +1,8 @@
 """Attaches a profiler to each .NET process of a user's command.
 
-DOTNET_DiagnosticPorts has each of them connect to a socket of ours, so no other process is ever
-spoken to. A runtime connects, says who it is, serves one command, and connects again.
+DOTNET_DiagnosticPorts has each of them connect to a socket or a named pipe of ours, so no other
+process is ever spoken to. A runtime connects, says who it is, serves one command, and connects
+again.
 """
 
 import contextlib
@@ -15,8 +16,12 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.launch import files, loading
+from corcheck.model.cell import Platform
 from corcheck.model.evidence import ALREADY_ACTIVE, NOT_YET_AVAILABLE
-from corcheck.system import ports
+from corcheck.product import layout
+from corcheck.runtimes import windows
+from corcheck.system import ports, wine
+from corcheck.system.wine import relay
 
 _GREETING = struct.Struct("<8s16sQH")  # magic, the runtime's cookie, its process ID
 _HEADER = struct.Struct("<14sHBBH")  # magic, the whole size, the command's set and number
@@ -45,23 +50,24 @@ def request(clsid: str, library: str, data: bytes) -> bytes:
 
 
 class Attacher:
-    def __init__(self, variables: Mapping[str, str], directory: Path) -> None:
+    def __init__(self, variables: Mapping[str, str], platform: Platform, directory: Path) -> None:
         """VARIABLES are those of loading.attached()."""
-        library, clsid = variables["CORCHECK_ATTACH"], variables["CORCHECK_ATTACH_CLSID"]
-        self._request = request(clsid, library, _data(variables))
+        for_app = windows.variables(platform, variables, os.environ)
+        library, clsid = for_app["CORCHECK_ATTACH"], variables["CORCHECK_ATTACH_CLSID"]
+        self._request = request(clsid, library, _data(variables, for_app))
         self._delay = loading.seconds(variables, "CORCHECK_ATTACH_DELAY", 0.0)
         times = variables.get("CORCHECK_ATTACH_TIMES", "1")
         if not times.isascii() or not times.isdecimal() or int(times) == 0:
             raise SetupError(f"CORCHECK_ATTACH_TIMES: expected a number above 0, not '{times}'")
         self._times = int(times)
-        self._variables, self._directory = variables, directory
+        self._variables, self._platform, self._directory = variables, platform, directory
         self._stopped = threading.Event()
         self._targets: dict[bytes, Target] = {}
 
     @contextlib.contextmanager
     def serving(self) -> Iterator[dict[str, str]]:
         """Gives the variables to add for the command."""
-        with ports.listening(self._directory, self._serve) as address:
+        with self._port() as address:
             try:
                 yield loading.with_port(self._variables, address)
             finally:
@@ -70,6 +76,12 @@ class Attacher:
     def refusals(self) -> dict[int, int]:
         """For each process that connected, the HRESULT of its last attach if that failed, or 0."""
         return {target.pid: target.refusal for target in list(self._targets.values())}
+
+    def _port(self) -> contextlib.AbstractContextManager[str]:
+        if not wine.is_needed(self._platform):
+            return ports.listening(self._directory, self._serve)
+        program = layout.for_platform(layout.RELAY, self._platform)
+        return relay.listening(windows.command(self._platform, program), self._serve)
 
     def _serve(self, connection: ports.Connection) -> None:
         with contextlib.suppress(struct.error):  # the process has ended
@@ -106,10 +118,10 @@ def _detaches(news: Path) -> int:
     return news.read_text().split().count("unloaded") if news.exists() else 0
 
 
-def _data(variables: Mapping[str, str]) -> bytes:
+def _data(variables: Mapping[str, str], for_app: Mapping[str, str]) -> bytes:
     if name := variables.get("CORCHECK_ATTACH_DATA_FILE"):
         try:
             return Path(name).read_bytes()
         except OSError as error:
             raise SetupError(f"cannot attach: {name}: {error.strerror}") from None
-    return os.fsencode(variables.get("CORCHECK_ATTACH_DATA", ""))
+    return os.fsencode(for_app.get("CORCHECK_ATTACH_DATA", ""))

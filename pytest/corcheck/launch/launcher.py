@@ -126,7 +126,7 @@ def _attaching(
     if isinstance(launch.app, Scenario) or not launch.attaches_subject:
         yield variables, None
         return
-    attacher = Attacher(variables, directory)
+    attacher = Attacher(variables, launch.platform, directory)
     with attacher.serving() as port:
         yield variables | port, attacher
 

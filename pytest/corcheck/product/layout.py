@@ -37,6 +37,7 @@ TRACE_TOOL = _NATIVE / "bin/corcheck-trace"
 HOST = _NATIVE / "bin/corcheck-host"
 CLSID_FINDER = _NATIVE / "bin/corcheck-clsids"
 STAND_IN = _NATIVE / "bin/corcheck-stand-in"  # built for Windows only
+RELAY = _NATIVE / "bin/corcheck-relay"  # the same
 LAYER = library("corcheck_layer")
 INHERIT = library("corcheck_inherit")
 WITNESS = library("corcheck_witness")  # only Windows has this, and STARTER

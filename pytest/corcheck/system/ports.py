@@ -6,13 +6,21 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Protocol
 
 from corcheck.system import signals
 
 _LONGEST_ADDRESS = 100
 
 
-class Connection:
+class Connection(Protocol):
+    def send(self, data: bytes) -> None: ...
+
+    def receive(self, size: int) -> bytes:
+        """Fewer bytes only if the process has ended."""
+
+
+class _Socket:
     def __init__(self, peer: socket.socket) -> None:
         self._peer = peer
 
@@ -20,7 +28,6 @@ class Connection:
         self._peer.sendall(data)
 
     def receive(self, size: int) -> bytes:
-        """Fewer bytes only if the process has ended."""
         return self._peer.recv(size, socket.MSG_WAITALL)
 
 
@@ -30,7 +37,7 @@ def listening(directory: Path, serve: Callable[[Connection], None]) -> Iterator[
 
     def attend(peer: socket.socket) -> None:
         with peer, contextlib.suppress(OSError):  # a process may end at any point
-            serve(Connection(peer))
+            serve(_Socket(peer))
 
     def accept() -> None:
         with contextlib.suppress(OSError):

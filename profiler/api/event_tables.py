@@ -47,6 +47,7 @@ def api_json(table: Table) -> str:
             "interface": callback.owner,
             "arguments": [field.parameter.name for field in fields_of(table, callback)],
             "never_issued": callback.never,
+            "windows_only": callback.windows_only,
         }
         for callback in table.callbacks
     ]

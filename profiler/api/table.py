@@ -16,7 +16,8 @@ A method is NAME(PARAMETERS), then any of:
     when FLAG|FLAG   of interest only to whoever asked for a FLAG, which we may set for ourselves
     does GOAL        it is no query: if it is refused, something does not happen. A later success of
                      any method with this GOAL, for the same IDs and tokens, makes up for that
-    never "REASON"   the runtime does not issue this callback on Linux
+    never "REASON"   the runtime does not issue this callback
+    windows "NOTE"   the runtime issues this callback only on Windows
 
 A parameter is [ROLE] TYPE NAME, or NAME[COUNT] for an array whose length is the parameter COUNT.
 A pointer may be null, and an ID may not be 0, unless a final mark says otherwise:
@@ -38,7 +39,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _METHOD = re.compile(
-    r'(\w+)\((.*?)\)(?: -> (\S+))?(?: when ([\w|]+))?(?: does (\w+))?(?: never "(.+)")?'
+    r"(\w+)\((.*?)\)(?: -> (\S+))?(?: when ([\w|]+))?(?: does (\w+))?"
+    r'(?: never "(.+)"| windows "(.+)")?'
 )
 _PARAMETER = re.compile(
     r"(?:(out|inout|early|born|dead) )?((?:const )?\w+\*?) (\w+)(?:\[(\w+)\])?([!+?])?"
@@ -71,6 +73,7 @@ class Method:
     when: str | None
     goal: str | None
     never: str | None
+    windows_only: str | None
 
     @property
     def has_outputs(self) -> bool:
@@ -138,7 +141,7 @@ def _method(owner: str, number: int, row: str) -> Method:
     if any(parameter.count and parameter.count not in names for parameter in parameters):
         raise ValueError(f"an array's length is not a parameter: {row}")
     result = match[3] or "HRESULT"
-    return Method(owner, number, match[1], parameters, result, match[4], match[5], match[6])
+    return Method(owner, number, match[1], parameters, result, *match.group(4, 5, 6, 7))
 
 
 def _methods(owner: str, first: int, rows: list[str]) -> list[Method]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from corcheck.model.cell import WINDOWS
 from corcheck.model.tally import Tally
 
 
@@ -12,6 +13,7 @@ class Feature:
     events: tuple[str, ...]  # how the names of its callbacks, or of the layer's events, begin
     flags: tuple[str, ...] = ()  # without COR_PRF_; any one of them turns it on
     calls: tuple[str, ...] = ()  # how the names of the API's methods begin that show its use
+    os: str | None = None  # the one system that has it
 
 
 REWRITING = Feature(
@@ -60,6 +62,7 @@ ALL = (
         ("DynamicMethodUnloaded",),
         ("HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS",),
     ),
+    Feature("COM wrappers", ("COMClassicVTable",), ("MONITOR_CCW",), os=WINDOWS),
 )
 
 

@@ -10,7 +10,8 @@ from corcheck.product import layout
 class Callback:
     name: str
     interface: str
-    never_issued: str | None  # why no Linux runtime calls it
+    never_issued: str | None  # why no runtime calls it
+    windows_only: str | None = None  # why only Windows' runtime does
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Api:
 def load() -> Api:
     with layout.generated(layout.API_TABLE) as table:
         callbacks = tuple(
-            Callback(row["name"], row["interface"], row["never_issued"])
+            Callback(row["name"], row["interface"], row["never_issued"], row["windows_only"])
             for row in table["callbacks"]
         )
         failures = tuple(Failure(**row) for row in table["failures"])

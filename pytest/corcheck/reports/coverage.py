@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from corcheck.model.cell import WINDOWS
 from corcheck.model.result import Outcome, Result
 from corcheck.product import api
 from corcheck.product.api import Callback
@@ -11,7 +12,8 @@ from corcheck.product.api import Callback
 CHECKED = "checked"
 PROVOKED = "provoked, not checked"
 NOT_PROVOKED = "not yet provoked"
-NEVER_ISSUED = "never issued on Linux"
+NEVER_ISSUED = "never issued"
+WINDOWS_ONLY = "issued only on Windows"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ def table(callbacks: Sequence[Callback], results: Sequence[Result]) -> list[Row]
         for event in result.reference.checked if result.outcome is Outcome.PASSED else ():
             checked_in.setdefault(event, result.id)
 
+    has_windows = any(result.cell.os == WINDOWS for result in results)
     rows = []
     for callback in callbacks:
         note = callback.never_issued
@@ -43,6 +46,8 @@ def table(callbacks: Sequence[Callback], results: Sequence[Result]) -> list[Row]
             status = CHECKED
         elif scenario := provoked_in.get(callback.name):
             status = PROVOKED
+        elif callback.windows_only and not has_windows:
+            status, note = WINDOWS_ONLY, callback.windows_only
         else:
             status = NEVER_ISSUED if note else NOT_PROVOKED
         if scenario and note:
@@ -54,7 +59,7 @@ def table(callbacks: Sequence[Callback], results: Sequence[Result]) -> list[Row]
 def summary(rows: Sequence[Row]) -> str:
     counts = Counter(row.status for row in rows)
     line = f"{counts[CHECKED]} of {len(rows)} callbacks checked"
-    for status in (PROVOKED, NOT_PROVOKED, NEVER_ISSUED):
+    for status in (PROVOKED, NOT_PROVOKED, WINDOWS_ONLY, NEVER_ISSUED):
         if counts[status]:
             line += f"; {counts[status]} {status}"
     if surprises := [row.callback for row in rows if row.scenario and row.note]:
@@ -72,6 +77,9 @@ def markdown(rows: Sequence[Row]) -> str:
         "`ci/corcheck run --coverage FILE` generates this page.",
         "",
         f"{summary(rows)}.",
+        "",
+        "Windows' runtime issues all of Linux's callbacks too, and Wine keeps none from coming.",
+        "[The page of differences](differences.md) has those that come in another order there.",
         "",
         "| Callback | Interface | Status | Scenario or reason |",
         "|---|---|---|---|",

@@ -95,7 +95,8 @@ def unused_features(account: Account, *, verbose: bool) -> list[Note]:
     used = set(features.seen_in(account.tally))
     if not methods_rewritten(account.results):  # it may have asked, or tried
         used.discard(features.REWRITING)
-    names = [each.name for each in features.ALL if each not in used]
+    here = [each for each in features.ALL if each.os in (None, *account.systems)]
+    names = [each.name for each in here if each not in used]
     is_known = names and reach.was_watched(account.results)
     return [_naming("not seen, so not tested: ", names, verbose)] if is_known else []
 

@@ -56,7 +56,7 @@ def test_other_kinds_of_line():
 
 
 def test_table():
-    reasons = {"A": None, "B": None, "C": None, "D": "COM only", "E": "COM only"}
+    reasons = {"A": None, "B": None, "C": None, "D": "no call", "E": "no call"}
     callbacks = [Callback(name, "I", reason) for name, reason in reasons.items()]
 
     def result(name, outcome, provoked, checked):
@@ -73,11 +73,11 @@ def test_table():
         ("checked", "x/first"),
         ("provoked, not checked", "x/failed"),
         ("not yet provoked", None),
-        ("never issued on Linux", None),
+        ("never issued", None),
         ("provoked, not checked", "x/first"),
     ]
     assert coverage.summary(rows).endswith("issued, though listed as never issued: E")
-    assert "| D | I | never issued on Linux | COM only |" in coverage.markdown(rows)
+    assert "| D | I | never issued | no call |" in coverage.markdown(rows)
 
 
 def test_coverage_of_a_real_run(shell):
@@ -87,6 +87,7 @@ def test_coverage_of_a_real_run(shell):
     assert {name for name in status if status[name] == "checked"} == {"ExceptionThrown", "Shutdown"}
     assert status["ExceptionCatcherEnter"] == "provoked, not checked"
     assert status["GarbageCollectionStarted"] == "not yet provoked"
-    assert status["RemotingClientInvocationStarted"] == "never issued on Linux"
+    assert status["RemotingClientInvocationStarted"] == "never issued"
+    assert status["COMClassicVTableCreated"] == "issued only on Windows"
     assert "coverage: 2 of 95 callbacks checked" in ran.out
     assert "| checked | `area/name` |" in (shell.directory / "page.md").read_text()

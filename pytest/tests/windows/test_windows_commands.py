@@ -14,10 +14,11 @@ import pytest
 import whole_suite
 from corcheck.model.cell import WINDOWS_X64
 from corcheck.product import layout
-from corcheck.runtimes import lending, nuget, nuget_config, packs
+from corcheck.runtimes import cache, lending, nuget, nuget_config, packs
 from on_windows import DLL, LENT, OS, REFERENCE, app
 from support import CORCHECK, DEFAULT, EXERCISED, wait_until
 
+CACHE = cache.directory()  # before pytester moves HOME
 SHOWN = "Harness.Marker"
 
 
@@ -183,3 +184,17 @@ def test_fuzz(shell):
 def test_explore(shell):
     ran = shell.corcheck("explore", *OS, "System.Collections.NonGeneric", layout.RUNNER)
     assert (ran.status, "2 passed" in ran.out, " 0 rewritten" in ran.out) == (0, True, False), ran
+
+
+def test_the_fixture(project, monkeypatch):
+    monkeypatch.setenv(cache.VARIABLE, str(CACHE))
+    project.tests(
+        """
+        def test_app(corcheck):
+            run = corcheck.run(RUNNER, "Harness.Throws")
+            assert (corcheck.os, run.output) == ("windows", "finished 1\\n")
+            assert run.trace.events("ExceptionThrown")
+        """
+    )
+    ran = project.pytest("--corcheck", f"--profiler={DLL}", f"--clsid={REFERENCE[3]}", *OS)
+    assert ran.status == pytest.ExitCode.OK, ran

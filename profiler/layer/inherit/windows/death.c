@@ -1,5 +1,7 @@
 #include "layer/inherit/windows/death.h"
 
+#include <string.h>
+
 #include "layer/inherit/slow_exit.h"
 #include "layer/inherit/windows/notes_file.h"
 #include "layer/inherit/windows/roll_call.h"
@@ -219,7 +221,8 @@ bool cc_death_watch(const char *started_as)
 {
     static const cc_ending_listener listener = {exiting,    terminating, fatal,
                                                 overflowed, swallowed,   killing};
-    harness_name = started_as;
+    /* The last note comes after our destructors, which free the variables' texts. */
+    harness_name = started_as ? _strdup(started_as) : NULL;
     return cc_watch_endings(&listener);
 }
 

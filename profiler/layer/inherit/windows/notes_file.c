@@ -1,5 +1,7 @@
 #include "layer/inherit/windows/notes_file.h"
 
+#include <string.h>
+
 #include "base/buffer.h"
 #include "layer/inherit/birth.h"
 #include "os/environment.h"
@@ -22,7 +24,8 @@ static cc_file open_notes(pid_t process, bool creates)
 
 void cc_notes_start(void)
 {
-    prefix = cc_variable("CORCHECK_WITNESS");
+    const char *named = cc_variable("CORCHECK_WITNESS");
+    prefix = named ? _strdup(named) : NULL; /* it must outlast our destructors */
     of_any = prefix ? open_notes(CC_ANY_PROCESS, false) : CC_NO_FILE;
 }
 

@@ -17,7 +17,7 @@ from corcheck.launch.witness import Life
 from corcheck.model.cell import Platform
 from corcheck.model.ending import Reaped, Sent
 from corcheck.model.evidence import Exit
-from corcheck.system import wine
+from corcheck.system import procfs, wine
 from corcheck.system.wine import server
 
 
@@ -30,6 +30,12 @@ class Identities:
         """The lives of those of this machine's processes, each with its ID there."""
         found = [(life, self._host_pid(life)) for life in witness.lives(self.directory)]
         return [(life, pid) for life, pid in found if pid and pid in host_pids]
+
+    def is_running(self, pid: int) -> bool:
+        """PID is as the app knows it."""
+        if wine.is_needed(self._platform):
+            return server.holder_of(self.directory / f"{files.WITNESS}{pid}") is not None
+        return procfs.is_running(pid)
 
     def _host_pid(self, life: Life) -> int | None:
         if not wine.is_needed(self._platform):

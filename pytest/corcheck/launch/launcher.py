@@ -32,7 +32,7 @@ from corcheck.model.evidence import Evidence, Exit, Process, Profiling
 from corcheck.model.summary import Summary
 from corcheck.runtimes import windows
 from corcheck.subjects import own_launcher
-from corcheck.system import linker, process, procfs, wine
+from corcheck.system import linker, process
 from corcheck.system.files import last_lines
 from corcheck.system.wine import paths, server
 from corcheck.traces import room, summaries
@@ -73,7 +73,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
             launch, report, processes[0].summary, ended, output, variables, directory
         )
     elif launch.profiling is Profiling.DIRECT and not launch.platform.logs_loads:
-        processes = list(_unlogged_processes(launch, directory))
+        processes = list(_unlogged_processes(launch, identities))
     elif launch.has_subject:
         processes = list(_processes(launch, census.members(), refusals, directory))
     elif launch.profiling is Profiling.BARE and isinstance(launch.app, Command):
@@ -216,9 +216,10 @@ def _processes(
                 )
 
 
-def _unlogged_processes(launch: Launch, directory: Path) -> Iterator[Process]:
+def _unlogged_processes(launch: Launch, identities: Identities) -> Iterator[Process]:
     """With no layer and no log of the loader's, only the probe can prove a load."""
     assert launch.subject
+    directory = identities.directory
     if not launch.probed:  # a control run
         yield from (Process(life.pid) for life in witness.lives(directory))
     probed = [noted for noted in notes.read(directory) if noted.has_library]
@@ -230,7 +231,7 @@ def _unlogged_processes(launch: Launch, directory: Path) -> Iterator[Process]:
         is_unproven = not each.has_main_profiler
         yield Process(
             each.pid,
-            running=not wine.is_needed(launch.platform) and procfs.is_running(each.pid),
+            running=identities.is_running(each.pid),
             kept_library=True,
             pinned_library=is_unproven,
             may_be_refused=is_unproven,

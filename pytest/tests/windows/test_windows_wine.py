@@ -60,6 +60,7 @@ def test_nothing_outlives_a_time_out(shell):
 def test_a_daemon_of_the_command_ends_with_wine(shell):
     script = '"$@" >/dev/null 2>&1 & until [ -e ready ]; do sleep 0.05; done'
     ran = shell.exec(*REFERENCE, *LENT, "--", "sh", "-c", script, "-", *app("Idles"))
+    assert "still running" in ran.err, ran
     assert (ran.status, list(shell.temporary.iterdir())) == (0, []), ran
     wait_until(lambda: not leftovers(shell))
 

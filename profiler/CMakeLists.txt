@@ -111,6 +111,7 @@ endif()
 
 add_subdirectory(host)
 add_subdirectory(repro)
+add_subdirectory(faults/broken)
 if(WIN32) # NOT PORTED YET
   return()
 endif()
@@ -118,7 +119,6 @@ endif()
 # A subject's threads may still hold the layer's wrappers when the runtime unloads it.
 target_link_options(corcheck_layer PRIVATE -Wl,-z,nodelete)
 
-add_subdirectory(faults/broken)
 if(NOT CORCHECK_MUSL) # gcc has no sanitizers there
   add_subdirectory(faults/sanitized)
   add_subdirectory(sanitizing)

@@ -16,6 +16,7 @@ static const cc_fault faults[] = {
     {"hidden-entry-point", .begin = arrive},
     {"unknown-clsid", .begin = arrive},
     {"no-clsid", .begin = arrive},
+    {"no-path-and-not-registered", .begin = arrive},
     {"profiling-not-enabled", .begin = arrive},
     {"diagnostics-off", .begin = arrive},
     {"stale-path-64", .begin = arrive},

@@ -12,6 +12,7 @@
 
 #include "api/api.h"
 #include "os/file.h"
+#include "os/hosting.h"
 #include "os/loader.h"
 #include "os/mappings.h"
 
@@ -33,7 +34,7 @@ static _Noreturn void finish(const char *kind, const char *text)
     char line[1024];
     (void)snprintf(line, sizeof line, "%s %s", kind, text);
     cc_file_append_line(answers, line);
-    _Exit(0);
+    cc_end_at_once(0);
 }
 
 /* A library may hold other COM classes too. */
@@ -74,16 +75,20 @@ static void tell(const uint8_t *clsid)
 
 typedef struct image {
     uintptr_t base;
-    FILE *file;
+    cc_file file;
+    uint64_t size;
+    bool has_failed;
 } image;
 
 static void copy_if_inside(void *context, const cc_mapping *mapping)
 {
-    const image *copy = context;
+    image *copy = context;
     cc_place place;
     if (mapping->accessible && cc_locate(mapping->start, &place) && place.base == copy->base) {
         size_t size = mapping->size < LARGEST_MAPPING ? mapping->size : LARGEST_MAPPING;
-        (void)fwrite((const void *)mapping->start, 1, size, copy->file);
+        const void *bytes = (const void *)mapping->start;
+        copy->has_failed |= !cc_file_write(copy->file, copy->size, bytes, 0, bytes, size);
+        copy->size += size;
     }
 }
 
@@ -91,14 +96,16 @@ static void write_image(uintptr_t address_inside, const char *path)
 {
     cc_place place = {0};
     cc_locate(address_inside, &place);
-    image copy = {place.base, fopen(path, "wb")};
-    if (!copy.file || !cc_each_mapping(copy_if_inside, &copy) || fclose(copy.file) != 0)
+    image copy = {.base = place.base, .file = cc_file_create(path)};
+    if (copy.file == CC_NO_FILE || !cc_each_mapping(copy_if_inside, &copy) || copy.has_failed)
         finish("unusable", "its memory could not be copied");
+    cc_file_close(copy.file);
 }
 
-int main(int count, char **words)
+int main(int count, char **given)
 {
-    size_t step = count == 5 || count == 6 ? strtoul(words[3], NULL, 10) : 0;
+    const char **words = cc_arguments(&count, (const char **)given);
+    size_t step = words && (count == 5 || count == 6) ? strtoul(words[3], NULL, 10) : 0;
     if (step == 0)
         return USAGE_STATUS;
     answers = words[4];
@@ -111,7 +118,7 @@ int main(int count, char **words)
     if (!get)
         finish("unusable", "it does not export DllGetClassObject");
     library_main *start = (library_main *)cc_library_function(library, "DllMain");
-    if (start)
+    if (start && !cc_loader_calls_dll_main)
         start(library, PROCESS_ATTACH, NULL);
 
     unsigned found = 0;

@@ -6,6 +6,12 @@
 /* The names of files in an installation. */
 extern const char cc_dotnet_file[], cc_hostfxr_file[];
 
+/* Windows calls a library's DllMain as a part of the load. Elsewhere the runtime does. */
+extern const bool cc_loader_calls_dll_main;
+
+/* Ends the process, and runs no destructor of any library. */
+_Noreturn void cc_end_at_once(int status);
+
 /* The program's arguments in UTF-8, given those of `main`. Null if memory is short. */
 const char **cc_arguments(int *count, const char **given);
 /* Whether `path`, the first of them, names a program that is called `dotnet`. */

@@ -5,22 +5,23 @@ import subprocess
 from pathlib import Path
 
 from corcheck.product import layout
-from support import PATIENCE, compiler, runtime
+from support import PATIENCE, PLATFORM, compiler, runtime
 
 CLSID = "{ABCDEF01-2345-6789-ABCD-EF0123456789}"
 OTHER_CLSID = "{11111111-2345-6789-ABCD-EF0123456789}"
 SOURCE = Path(__file__).with_name("tiny_profiler.c")
 
 
-def build(path, *flags):
+def build(path, *flags, platform=PLATFORM):
     path.parent.mkdir(parents=True, exist_ok=True)
-    subprocess.run([*compiler(), "-shared", "-fPIC", "-w", "-o", path, SOURCE, *flags], check=True)
+    command = [*compiler(platform), "-shared", "-fPIC", "-w", "-o", path, SOURCE, *flags]
+    subprocess.run(command, check=True)
     return path
 
 
-def compile_text(path, text, *flags):
+def compile_text(path, text, *flags, platform=PLATFORM):
     path.parent.mkdir(parents=True, exist_ok=True)
-    command = [*compiler(), "-fPIC", "-w", "-o", path, "-x", "c", "-", *flags]
+    command = [*compiler(platform), "-fPIC", "-w", "-o", path, "-x", "c", "-", *flags]
     subprocess.run(command, input=text, text=True, check=True)
     return path
 

@@ -1,22 +1,42 @@
 add_library(corcheck_absent SHARED stub.c)
 target_compile_definitions(corcheck_absent PRIVATE IS_DEPENDENCY)
-set_target_properties(corcheck_absent PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(corcheck_absent PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(corcheck_fault_missing_dependency MODULE stub.c)
 target_link_libraries(corcheck_fault_missing_dependency corcheck_absent)
 set_target_properties(corcheck_fault_missing_dependency PROPERTIES SKIP_BUILD_RPATH ON)
 
-add_library(corcheck_fault_undefined_symbol MODULE stub.c)
-target_link_options(corcheck_fault_undefined_symbol PRIVATE -Wl,-z,now)
-
 add_library(corcheck_fault_hidden_entry_point MODULE stub.c)
 target_compile_definitions(corcheck_fault_hidden_entry_point PRIVATE HIDES_ENTRY_POINT)
 
-# Bytes 18 and 19 of an ELF file name its machine, and 243 is RISC-V.
+add_library(corcheck_fault_undefined_symbol MODULE stub.c)
 add_library(corcheck_fault_other_architecture MODULE stub.c $<$<BOOL:${CORCHECK_MUSL}>:relocation_musl.c>)
-add_custom_command(TARGET corcheck_fault_other_architecture POST_BUILD VERBATIM
-  COMMAND Python3::Interpreter -c "import sys; f = open(sys.argv[1], 'r+b'); f.seek(18); f.write(bytes([243, 0]))"
-    $<TARGET_FILE:corcheck_fault_other_architecture>)
+
+# OFFSET is where the file's header names its machine.
+function(set_machine offset low high)
+  add_custom_command(TARGET corcheck_fault_other_architecture POST_BUILD VERBATIM
+    COMMAND Python3::Interpreter -c "import sys; f = open(sys.argv[1], 'r+b'); f.seek(${offset}); f.write(bytes([${low}, ${high}]))"
+      $<TARGET_FILE:corcheck_fault_other_architecture>)
+endfunction()
+
+if(WIN32)
+  target_link_libraries(corcheck_fault_other_architecture corcheck_absent)
+  set_machine(0x84 0x64 0xAA) # arm64
+
+  # It is linked against one version of a dependency, and deployed with another that lacks the function.
+  add_library(corcheck_outdated MODULE stub.c)
+  target_compile_definitions(corcheck_outdated PRIVATE HIDES_ENTRY_POINT)
+  add_library(corcheck_current SHARED stub.c)
+  target_compile_definitions(corcheck_current PRIVATE IS_DEPENDENCY)
+  set_target_properties(corcheck_current PROPERTIES OUTPUT_NAME corcheck_outdated
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(corcheck_fault_undefined_symbol corcheck_current)
+  return()
+endif()
+
+target_link_options(corcheck_fault_undefined_symbol PRIVATE -Wl,-z,now)
+set_machine(18 243 0) # RISC-V
 
 add_library(corcheck_fault_thread_storage MODULE stub.c)
 target_compile_definitions(corcheck_fault_thread_storage PRIVATE HAS_THREAD_STORAGE)

@@ -1,15 +1,17 @@
 /* Libraries that cannot be loaded as a profiler; CMakeLists.txt builds one for each cause. */
+#include "os/thread.h"
+
 int cc_helper_elsewhere(void);
 const char *gnu_get_libc_version(void);
 
 #if defined(IS_DEPENDENCY)
-__attribute__((visibility("default"))) int cc_helper_elsewhere(void)
+CC_EXPORT int cc_helper_elsewhere(void)
 {
     return -1;
 }
 #else
 #if !defined(HIDES_ENTRY_POINT)
-__attribute__((visibility("default")))
+CC_EXPORT
 #endif
 int DllGetClassObject(void);
 

@@ -205,3 +205,32 @@ void cc_file_append_line(const char *path, const char *line)
     cc_buffer_free(&whole);
     cc_file_close(file);
 }
+
+static bool map_for_reading(cc_file_view *view, cc_file file)
+{
+    LARGE_INTEGER size;
+    if (!GetFileSizeEx(handle_of(file), &size))
+        return fail();
+    if (size.QuadPart == 0)
+        return true;
+    HANDLE mapping = CreateFileMappingW(handle_of(file), NULL, PAGE_READONLY, 0, 0, NULL);
+    if (!mapping)
+        return fail();
+    view->bytes = MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, 0);
+    view->size = view->bytes ? (size_t)size.QuadPart : 0;
+    CloseHandle(mapping);
+    view->being_written = !LockFile(handle_of(file), 0, FAR_PAST_THE_END, 1, 0);
+    if (!view->being_written)
+        UnlockFile(handle_of(file), 0, FAR_PAST_THE_END, 1, 0);
+    return view->bytes || fail();
+}
+
+const char *cc_file_view_open(cc_file_view *view, const char *path)
+{
+    *view = (cc_file_view){0};
+    cc_file file = open_file(path, GENERIC_READ, OPEN_EXISTING);
+    const char *problem =
+        file != CC_NO_FILE && map_for_reading(view, file) ? NULL : strerror(errno);
+    cc_file_close(file);
+    return problem;
+}

@@ -6,6 +6,14 @@
 #include "os/windows/system.h"
 
 const char cc_dotnet_file[] = "dotnet.exe", cc_hostfxr_file[] = "hostfxr.dll";
+const bool cc_loader_calls_dll_main = true;
+
+/* Even _Exit would call each DllMain. */
+void cc_end_at_once(int status)
+{
+    for (;;)
+        TerminateProcess(GetCurrentProcess(), (UINT)status);
+}
 
 /* What the C runtime calls for a `wmain`. CommandLineToArgvW would cost the load of shell32. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */

@@ -44,7 +44,6 @@ void *cc_library_open(const char *path, const char **problem)
 
 cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words)
 {
-    (void)words;
     cc_buffer room = {0};
     const wchar_t *name = cc_wide(&room, path);
     DWORD attributes = name ? GetFileAttributesW(name) : INVALID_FILE_ATTRIBUTES;
@@ -60,6 +59,7 @@ cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words)
     case ERROR_INVALID_ORDINAL:
         return CC_LOAD_NO_SYMBOL;
     case ERROR_DLL_INIT_FAILED:
+        cc_buffer_puts(words, "; its DllMain, or a dependency's, returned FALSE or crashed");
         return CC_LOAD_REFUSED;
     default:
         return CC_LOAD_NOT_FOR_THIS_MACHINE;

@@ -94,6 +94,7 @@ def _doctor(parser: _Parser, words: list[str]) -> int:
     add = parser.add_argument
     arguments.declare_subject(add)
     arguments.declare_one_runtime(add)
+    arguments.declare_registry(add)
     add("--timeout", metavar="S", type=arguments.seconds, help="kill the app after S seconds (20)")
     add("--json", metavar="FILE", type=arguments.path, help="write the result as JSON")
     parsed = parser.parse_args(words)

@@ -14,9 +14,9 @@ from corcheck.doctor import activity
 from corcheck.doctor.diagnosis import Diagnosis, diagnose
 from corcheck.doctor.probe import Probe
 from corcheck.launch import start
-from corcheck.model.cell import LINUX
+from corcheck.model.cell import LINUX, WINDOWS
 from corcheck.model.subject import Settings, Subject
-from corcheck.runtimes import dotnet, environment
+from corcheck.runtimes import dotnet, environment, registry, windows
 from corcheck.session import arguments, context, preflight
 from corcheck.session.options import Options
 from corcheck.subjects import activation, placeholders
@@ -29,7 +29,17 @@ def main(values: Mapping[str, Any]) -> Status:
     options = arguments.read(values, any_clsid=True)
     systems = [None] if values["one_os"] is None else dict.fromkeys(values["one_os"].split(","))
     runtimes = [preflight.one_runtime(values["one_runtime"], system) for system in systems]
+    register(values, runtimes)
     return examine(options, runtimes, os.environ, report, file, {})
+
+
+def register(values: Mapping[str, Any], runtimes: Sequence[dotnet.Runtime]) -> None:
+    """Carries out --registry."""
+    platform = next((each.platform for each in runtimes if each.platform.has_registry), None)
+    for file in values["registry"] or ():
+        if platform is None:
+            raise SetupError(f"--registry needs --os {WINDOWS}")
+        registry.add(platform, Path(file))
 
 
 def examine(
@@ -76,6 +86,8 @@ def _diagnosed(
             timeout += trial.subject.longest_wait
         if subject and subject.launched:  # which replaces any profiler of the shell's
             inherited = environment.for_users_app(inherited)
+        inherited = windows.in_usual_case(runtime.platform, inherited)
+        settings = list(windows.in_usual_case(runtime.platform, dict(settings)).items())
         variables = environment.overridden(inherited, settings)
         if subject and subject.fault and "" in dict(subject.settings).values():
             # The fault is that a variable is unset, so the subject must not fill it in.

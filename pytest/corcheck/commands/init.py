@@ -38,6 +38,7 @@ def declare(add: arguments.Add) -> None:
     add("-o", "--output", metavar="FILE", type=arguments.file, help=written)
     add("--force", action="store_true", help="replace the file if it exists")
     arguments.declare_one_runtime(add)
+    arguments.declare_registry(add)
     add("--timeout", metavar="S", type=arguments.seconds, help="kill an app after S seconds (20)")
     add("--json", metavar="FILE", type=arguments.path, help="write the result as JSON")
 
@@ -50,6 +51,7 @@ def main(values: Mapping[str, Any]) -> Status:
     report = arguments.optional_path(values["json"])
     _claim(file, report, library, force=values["force"])
     runtime = preflight.one_runtime(values["one_runtime"], values["one_os"])
+    doctor.register(values, [runtime])
     draft = _draft(values, library, runtime)
     _claim(file, report, draft.library, force=values["force"])  # the search has taken a while
     outfile.write(file, draft.text(file.parent))

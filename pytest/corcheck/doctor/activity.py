@@ -11,6 +11,7 @@ from corcheck.model.result import REJECTED, REPLACED
 _SHOWN = 4
 _UNNAMED = "dotnet"  # of the runtime's own threads, only the one for detaching a profiler
 _FINALIZER = ".NET Finalizer"
+_OF_OTHERS = (".NET", "corcheck ")
 _SCENARIOS = "Scenarios.dll"
 _AIM = "Give the config a [setup] command that passes on the methods of `corcheck targets`."
 _REAIM = "Check that the set-up command passes on each target in the profiler's own spelling."
@@ -77,11 +78,11 @@ def of(run: Run) -> Activity | None:
 
 def _own_threads(names: Sequence[str]) -> list[str]:
     """A second finalizer is a NativeAOT profiler's. LTTng's threads end in -ust."""
-    others = Counter(names) - Counter([_UNNAMED, _FINALIZER])
+    others = Counter(name or _UNNAMED for name in names) - Counter([_UNNAMED, _FINALIZER])
     return sorted(
         name
         for name in others.elements()
-        if name == _FINALIZER or not (name.startswith(".NET") or name.endswith("-ust"))
+        if name == _FINALIZER or not (name.startswith(_OF_OTHERS) or name.endswith("-ust"))
     )
 
 

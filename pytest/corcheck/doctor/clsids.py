@@ -12,9 +12,9 @@ from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, describe_ending, listed, short_path
 from corcheck.model.cell import Platform
 from corcheck.product import layout
-from corcheck.runtimes import stand_in
+from corcheck.runtimes import stand_in, windows
 from corcheck.sanitizers import build
-from corcheck.subjects import libc
+from corcheck.subjects import fit
 from corcheck.system import files, host, linker, process
 
 ANY = "{C0C4EC00-7A31-4D5E-9B62-5F0D83A1E947}"  # no profiler's own
@@ -46,6 +46,7 @@ class Search:
     def find(self) -> str:
         """ANY for a library that takes every CLSID. It is an error to find none, or several."""
         name, image = short_path(self.library), self.scratch / "image"
+        image.unlink(missing_ok=True)
         if self._accepted([_as_bytes(ANY)], image):
             return ANY
         data, given = image.read_bytes(), os.fsencode(" ".join(self.variables.values()))
@@ -90,14 +91,16 @@ class Search:
         for runtime in built.runtimes if built else ():
             variables |= linker.preloading(runtime, variables, scratch)
         finder = stand_in.runnable(layout.CLSID_FINDER, self.platform)
-        words = [finder, library, candidates, step, answers, *image]
-        command = [str(word) for word in words]
+        command = windows.command(
+            self.platform, finder, library, candidates, f"{step}", answers, *image
+        )
+        variables = windows.variables(self.platform, variables, {})
         ended = process.run_isolated(command, variables, scratch / "finder.log", self.timeout)
 
         facts = [line.partition(" ")[::2] for line in files.tail(answers, 1 << 16).split("\n")]
         said, name = dict(facts), short_path(library)
         if "unusable" in said:
-            for cause in libc.fit(library, self.platform, variables).if_refused:
+            for cause in fit.of(library, self.platform, variables).if_refused:
                 raise SetupError(f"{cause.message}. {cause.fix}")
             raise SetupError(f"cannot use {name}: {clipped(said['unusable'], 400)}")
         if "finished" not in said:

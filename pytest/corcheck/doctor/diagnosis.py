@@ -5,25 +5,24 @@ in the way, a second run without them shows what else would have gone wrong.
 """
 
 import dataclasses
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import Status
-from corcheck.doctor import activity, library_file, linking
+from corcheck.doctor import activity, linking
 from corcheck.doctor.activity import Activity
 from corcheck.doctor.probe import Probe, Run
 from corcheck.model import opening
-from corcheck.model.cell import MUSL
 from corcheck.model.subject import Subject
 from corcheck.runtimes.lookup import CLSID
 from corcheck.subjects import activation as names
-from corcheck.subjects import libc
-from corcheck.subjects.cause import Cause
-from corcheck.system import linker
+from corcheck.subjects import fit, registration
+from corcheck.subjects.cause import Cause, Fit
+from corcheck.subjects.fit import library_file
 
 _NO_CLSID = "{00000000-0000-0000-0000-000000000000}"
+_DIVERTING_RULES = ("load.slot-taken", "load.path-overridden")
 _LINKING_RULES = (*opening.LOADER_RULES, "load.no-entry-point")
 
 
@@ -50,24 +49,31 @@ class Diagnosis:
 
 
 def diagnose(given: Mapping[str, str], chosen: Subject | None, probe: Probe) -> Diagnosis:
+    lookup, platform = probe.runtime.lookup, probe.runtime.platform
+    given = registration.with_clsid(given, lookup, platform)
     actual = names.with_subject(given, chosen) if chosen else dict(given)
-    lookup = probe.runtime.lookup
     meant = names.respelled(actual, lookup)
-    prefixes = [_note(cause) if chosen else cause for cause in names.wrong_prefixes(given, lookup)]
-    causes = [*prefixes, *names.obstacles(meant, chosen, lookup)]
-    written = str(chosen.library) if chosen else lookup.path(meant)
+    launchers = chosen.launched.variables if chosen and chosen.launched else {}
+    misspelled = names.wrong_prefixes({**launchers, **given}, lookup)
+    prefixes = [_note(cause) if chosen else cause for cause in misspelled]
+    registered = registration.of(meant, lookup, platform)
+    obstacles = list(
+        names.obstacles(meant, chosen, lookup, registered.cause if registered else None)
+    )
+    causes = [*prefixes, *obstacles, *registration.overridden(meant, lookup, platform)]
+    named = registered.library if registered else lookup.path(meant)
+    written = str(chosen.library) if chosen else named
     if not written:
         return Diagnosis(causes)
-    library = linker.locate(written, actual)
+    library = library_file.locate(written, platform, actual)
     if library is None:
         return Diagnosis([*causes, library_file.not_on_search_path(written)])
-    if unusable := library_file.examine(library, written):
+    if unusable := library_file.examine(library, written, platform):
         return Diagnosis([*causes, unusable], library)
 
     # The layer cannot stand in for a library that the runtime would not have chosen.
-    diverted = chosen is not None and any(
-        cause.rule in ("load.slot-taken", "load.path-overridden") for cause in causes
-    )
+    diverted = chosen is not None and any(cause.rule in _DIVERTING_RULES for cause in obstacles)
+    diverted |= registered is not None and not registered.cause.is_note
     run = None if diverted or meant != actual else probe.run(actual, library)
     loaded = run is not None and run.loaded
     identity = names.intended_clsid(chosen.clsid if chosen else lookup.value(meant, CLSID))
@@ -79,14 +85,13 @@ def diagnose(given: Mapping[str, str], chosen: Subject | None, probe: Probe) -> 
         shown = [cause for cause in shown if cause.rule in _LINKING_RULES]
     if loaded:
         causes = [_note(cause) for cause in causes]
-        if not os.path.isabs(written):
+        if not library_file.is_absolute(written):
             message = f"the relative path {written} may not be found by an app started elsewhere"
             causes.append(Cause("load.missing-file", message, is_note=True))
 
     suspected = list(linking.examine(library, actual, probe.runtime, probe.scratch))
-    if probe.runtime.platform.os == MUSL:
-        fit = libc.fit(library, probe.runtime.platform, actual)
-        causes += _weigh_on_musl(fit, suspected, shown, run)
+    if platform.opens_misfits:
+        causes += _weigh_misfit(fit.of(library, platform, actual), suspected, shown, run)
     else:
         causes += _weigh(suspected, shown, run)
     causes += linking.of_sanitizers(library, actual, probe.runtime)
@@ -118,15 +123,13 @@ def _weigh(suspected: list[Cause], shown: list[Cause], run: Run) -> list[Cause]:
     return causes
 
 
-def _weigh_on_musl(
-    fit: libc.Fit, suspected: list[Cause], shown: list[Cause], run: Run
-) -> list[Cause]:
-    """Some flaws stand even though its loader has opened the library."""
-    symptoms = opening.symptoms([c.rule for c in fit.if_refused], [c.rule for c in shown])
+def _weigh_misfit(found: Fit, suspected: list[Cause], shown: list[Cause], run: Run) -> list[Cause]:
+    """Some flaws stand even though the loader has opened the library."""
+    symptoms = opening.symptoms([c.rule for c in found.if_refused], [c.rule for c in shown])
     if run.loaded or not symptoms:
-        others = [cause for cause in suspected if cause not in fit.if_refused]
-        return [*fit.if_opened, *_weigh(others, shown, run)]
-    return [*suspected, *(c for c in shown if not (fit.if_refused and c.rule in symptoms))]
+        others = [cause for cause in suspected if cause not in found.if_refused]
+        return [*found.if_opened, *_weigh(others, shown, run)]
+    return [*suspected, *(c for c in shown if not (found.if_refused and c.rule in symptoms))]
 
 
 def _note(cause: Cause) -> Cause:

@@ -8,11 +8,11 @@ from corcheck.model.cell import MUSL
 from corcheck.model.sanitizer import NAMES
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.sanitizers import build
-from corcheck.subjects import libc
+from corcheck.subjects import fit
 from corcheck.subjects.cause import Cause
+from corcheck.subjects.fit.library_file import ENTRY_POINT
 from corcheck.system import elf, linker
 
-_ENTRY_POINT = "DllGetClassObject"
 _NAMES_SHOWN = 10
 
 
@@ -20,11 +20,11 @@ def examine(
     library: Path, variables: Mapping[str, str], runtime: Runtime, scratch: Path
 ) -> Iterator[Cause]:
     """Suspicions, which a real run may overrule."""
-    fit = libc.fit(library, runtime.platform, variables)
-    yield from fit.if_refused
+    found = fit.of(library, runtime.platform, variables)
+    yield from found.if_refused
     if runtime.platform.os == MUSL:
-        yield from _entry_point(library, list(fit.libraries))
-    if runtime.platform.os == MUSL or fit.if_refused:
+        yield from _entry_point(library, list(found.libraries))
+    if runtime.platform.opens_misfits or found.if_refused:
         return
     if built := build.of(library, runtime.platform, variables):
         for each in built.runtimes:
@@ -43,8 +43,8 @@ def examine(
 
 def _entry_point(library: Path, others: list[Path]) -> Iterator[Cause]:
     exported = elf.defined_symbols(library)
-    lacks_entry = exported is not None and _ENTRY_POINT not in exported
-    if lacks_entry and _ENTRY_POINT not in linker.exports(others):  # as dlsym searches
+    lacks_entry = exported is not None and ENTRY_POINT not in exported
+    if lacks_entry and ENTRY_POINT not in linker.exports(others):  # as dlsym searches
         yield _no_entry_point(library)
 
 
@@ -69,10 +69,10 @@ def _too_new(library: Path, provider: str, version: str) -> Cause:
 
 
 def _no_entry_point(library: Path) -> Cause:
-    message = f"{library.name} does not export {_ENTRY_POINT}"
+    message = f"{library.name} does not export {ENTRY_POINT}"
     names = sorted(elf.defined_symbols(library, hidden_too=True) or ())
-    if mangled := [name for name in names if name.startswith("_Z") and _ENTRY_POINT in name]:
+    if mangled := [name for name in names if name.startswith("_Z") and ENTRY_POINT in name]:
         message += f"; it has a C++-mangled one, {mangled[0]}"
-    elif _ENTRY_POINT in names:
+    elif ENTRY_POINT in names:
         message += "; it defines one, but hidden"
     return Cause("load.no-entry-point", message)

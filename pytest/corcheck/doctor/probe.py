@@ -1,5 +1,6 @@
 """Doctor's evidence: a real run of a tiny app, with the layer standing in for the library."""
 
+import os
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,10 +8,12 @@ from pathlib import Path
 
 from corcheck.base.errors import SetupError
 from corcheck.base.text import clipped, describe_exit
+from corcheck.launch import identities
 from corcheck.model.evidence import Exit
 from corcheck.model.sanitizer import Sanitized
 from corcheck.model.summary import Summary
 from corcheck.product import layout
+from corcheck.runtimes import windows
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.runtimes.lookup import CLSID, ENABLE
 from corcheck.sanitizers import build
@@ -79,7 +82,11 @@ class Probe:
         variables, platform = {**variables, **changes}, self.runtime.platform
         if built := library and build.of(library, platform, variables):
             variables = sanitizing.variables(built, variables, platform, directory)
-        ended = process.run_isolated(command, variables, log, self.timeout, directory=Path.cwd())
+        given = windows.variables(platform, variables, os.environ)
+        with identities.witnessed(platform) as (added, known):
+            ended = known(
+                process.run_isolated(command, given | added, log, self.timeout, Path.cwd())
+            )
         told = files.tail(description, _TAIL_BYTES) + files.tail(result, _TAIL_BYTES)
         facts = [line.partition(" ")[::2] for line in told.split("\n")]
         summary = summaries.read(record) if record.exists() else None
@@ -105,12 +112,12 @@ class Probe:
                 causes.append(Cause(each.rule.id, f"{each.message}\nat {each.stack[0]}"))
         elif not run.survived:
             causes.append(self._death(run, variables))
-        elif run.summary is None:
+        elif run.summary is None and self.runtime.platform.preloads:
             causes += _injections(run, variables, self.runtime)
         return causes
 
     def _death(self, run: Run, variables: Mapping[str, str]) -> Cause:
-        lookup = linker.lookup_failure(run.output) if run.ended.loader_failed else None
+        lookup = linker.lookup_failure(run.output, run.ended)
         if lookup and lookup.symbol:
             message = f"the app ended at the first call of {lookup.symbol}, which nothing defines"
             return Cause("load.unresolved-symbol", message)

@@ -11,7 +11,6 @@ from corcheck.base.text import clipped, counted
 from corcheck.judge import endings, hangs, sanitized
 from corcheck.judge.terms import Terms
 from corcheck.model import opening
-from corcheck.model.cell import MUSL
 from corcheck.model.evidence import Evidence, Exit, Process
 from corcheck.model.finding import Finding
 from corcheck.model.result import Outcome, Result, Runs, SubjectDetails
@@ -24,7 +23,6 @@ NEVER_STRUCK = "the profiler did not reach the point of injection"
 _DEADLOCKED = "the deadlock really happened, so corcheck ended the app"
 _FAULT_MISSED = "the fault never fired here"
 _NEVER_STARTED = "the runtime never started the layer: there is no trace"
-_ONLY_ON_MUSL = ("load.glibc-build", "load.glibc-symbol", "load.initial-exec-tls")
 _STUCK_NS = 500_000_000
 _DETACH_STUCK_NS = 2_000_000_000
 
@@ -56,8 +54,7 @@ def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
             rule for rule in catalogue.rules().values() if rule.applies_under([evidence.os])
         )
         load = (rule.id for rule in applying if rule.family == "load")
-        unchecked = ("load.not-attachable", *(() if evidence.os == MUSL else _ONLY_ON_MUSL))
-        checked += [*(rule for rule in load if rule not in unchecked), *case.watched]
+        checked += [*(rule for rule in load if rule != "load.not-attachable"), *case.watched]
         checked += sanitized.checked(case.process)
     tally = sanitized.with_notes(summary.tally if summary else Tally(), case.process)
     details = SubjectDetails(

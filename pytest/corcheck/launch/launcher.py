@@ -92,7 +92,8 @@ def run(launch: Launch, directory: Path) -> Evidence:
         room.require(directory)  # a layer with no room for its trace cannot say so
     own = _own_traces(directory) if is_fault or (is_layered and not all_loaded) else []
     without = [life for life in lives if not any(p.loaded and p.pid == life.pid for p in processes)]
-    if_refused, if_opened = unloaded.misfits(launch, variables, all_loaded=all_loaded)
+    went_well = all_loaded and ended.status == 0
+    if_refused, if_opened = unloaded.misfits(launch, variables, went_well=went_well)
     return Evidence(
         launch.profiling,
         directory,

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from corcheck.launch import files, loading, notes, sanitizing, witness
 from corcheck.launch.request import Assembly, Command, Launch, Scenario
 from corcheck.model.evidence import Profiling
 from corcheck.product import events, layout
-from corcheck.runtimes import environment, lending, lookup
+from corcheck.runtimes import environment, lending, lookup, windows
 from corcheck.subjects import activation, detach
 from corcheck.system import host, linker, musl, qemu
 
@@ -46,11 +47,11 @@ def _plain(launch: Launch, directory: Path) -> Start:
         return _of_scenario(launch, app, directory)
     if isinstance(app, Assembly):
         words = app.runtime.command(app.path, *app.arguments)
-        base = environment.for_scenario(os.environ) | app.runtime.variables
+        base = environment.for_scenario(_usual(launch, os.environ)) | app.runtime.variables
         base |= {**app.runtime.globalization, "CORCHECK_LAYER_LOG": "1"}
     else:
         words = lending.command(app.runtime, app.words, witnessed=True)
-        base = environment.for_users_app(host.initial_variables())
+        base = environment.for_users_app(_usual(launch, host.initial_variables()))
     if launch.profiling is Profiling.REFERENCE or (launch.trial and launch.trial.is_ours):
         base |= _recording(launch, events.default_mask(), directory)
     variables = with_profiler(launch, base, directory)
@@ -65,6 +66,10 @@ def _plain(launch: Launch, directory: Path) -> Start:
         sought = subject.library if subject else None
         variables = notes.with_probe(variables, directory, sought, 1, launch.platform)
     return Start(words, variables, Path.cwd(), time_limit(launch))
+
+
+def _usual(launch: Launch, variables: Mapping[str, str]) -> dict[str, str]:
+    return windows.in_usual_case(launch.platform, variables)
 
 
 def time_limit(launch: Launch) -> float | None:
@@ -88,11 +93,13 @@ def with_profiler(launch: Launch, base: dict[str, str], directory: Path) -> dict
     variables = base | environment.activation(subject.library, subject.clsid)
     if trial.attach and trial.is_ours:
         variables["CORCHECK_DETACH"] = detach.OURS
-    own = trial.settings(launch.platform, directory)
-    variables = environment.overridden(variables, [*own, *launch.settings])
+    own = _usual(launch, dict(trial.settings(launch.platform, directory)))
+    variables = environment.overridden(
+        variables, _usual(launch, own | dict(launch.settings)).items()
+    )
     # A launcher or a config names one build, and this cell may need another.
     builds = {os.path.realpath(each) for each in subject.libraries.values()}
-    for name, _ in own:
+    for name in own:
         if name in lookup.PATHS and os.path.realpath(variables.get(name, "")) in builds:
             variables[name] = str(subject.library)
     if launch.profiling is Profiling.DIRECT:
@@ -155,7 +162,7 @@ def _preloadable(library: Path, launch: Launch, directory: Path) -> Path:
 
 def _of_scenario(launch: Launch, app: Scenario, directory: Path) -> Start:
     check, runtime = app.check, app.runtime
-    base = environment.for_scenario(os.environ) | runtime.variables
+    base = environment.for_scenario(_usual(launch, os.environ)) | runtime.variables
     base["CORCHECK_RESULT"] = str(directory / files.RESULT)
     base |= _recording(launch, check.mask, directory)
     if launch.profiling is Profiling.REFERENCE:

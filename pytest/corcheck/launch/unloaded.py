@@ -11,13 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from corcheck.base.text import clipped
 from corcheck.launch.request import Command, Launch
 from corcheck.launch.witness import Life
-from corcheck.model.cell import MUSL
 from corcheck.model.evidence import Bypass, Profiling
 from corcheck.model.finding import Finding
 from corcheck.product import catalogue, layout
 from corcheck.runtimes import lookup
 from corcheck.runtimes.lookup import Lookup
-from corcheck.subjects import activation, libc
+from corcheck.subjects import activation, fit, registration
 from corcheck.subjects.cause import Cause
 from corcheck.system import elf, musl
 
@@ -52,18 +51,18 @@ def bypasses(launch: Launch, lives: Sequence[Life]) -> Iterator[Bypass]:
 
 
 def misfits(
-    launch: Launch, variables: Mapping[str, str], *, all_loaded: bool
+    launch: Launch, variables: Mapping[str, str], *, went_well: bool
 ) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
-    """Between the subject and the C library: if the loader refuses it, and if that opens it."""
-    is_settled = all_loaded and launch.platform.os != MUSL  # musl opens what does not suit it
+    """Between the subject and the platform: if the loader refuses it, and if that opens it."""
+    is_settled = went_well and not launch.platform.opens_misfits
     if is_settled or not (launch.has_subject and launch.subject):
         return (), ()
-    fit = libc.fit(launch.subject.library, launch.platform, variables)
+    found = fit.of(launch.subject.library, launch.platform, variables, went_well=went_well)
     latent = (
         dataclasses.replace(_finding(each), harmless=each.is_note, latent=True)
-        for each in fit.if_opened
+        for each in found.if_opened
     )
-    return tuple(map(_finding, fit.if_refused)), tuple(latent)
+    return tuple(map(_finding, found.if_refused)), tuple(latent)
 
 
 def outsiders(launch: Launch, lives: Sequence[Life]) -> tuple[str, ...]:
@@ -99,14 +98,21 @@ def _causes(launch: Launch, variables: Mapping[str, str], major: int | None) -> 
     assert launch.subject
     layer, library = _layer(launch), str(launch.subject.library)
     meant = {name: library if value == layer else value for name, value in variables.items()}
-    first, *others = (
-        [
-            *activation.wrong_prefixes(meant, each),
-            *activation.obstacles(activation.respelled(meant, each), launch.subject, each),
-        ]
-        for each in _lookups(launch, major)
-    )
+    first, *others = (_causes_by(launch, meant, each) for each in _lookups(launch, major))
     return [cause for cause in first if all(cause in causes for causes in others)]
+
+
+def _causes_by(launch: Launch, variables: Mapping[str, str], how: Lookup) -> list[Cause]:
+    meant = activation.respelled(variables, how)
+    registered = registration.of(meant, how, launch.platform)
+    pathless = registered.cause if registered else None
+    if pathless and pathless.is_note:
+        message = f"{pathless.message}, and the layer is not in front of it"
+        pathless = Cause(pathless.rule, message, f"Leave {lookup.PATH} as corcheck sets it.")
+    return [
+        *activation.wrong_prefixes(variables, how),
+        *activation.obstacles(meant, launch.subject, how, pathless),
+    ]
 
 
 def _lookups(launch: Launch, major: int | None) -> Sequence[Lookup]:

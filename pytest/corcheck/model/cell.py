@@ -38,6 +38,16 @@ class Platform:
         """Its runtime's diagnostics ports are named pipes, and not Unix sockets."""
         return self.os == WINDOWS
 
+    @property
+    def opens_misfits(self) -> bool:
+        """Its loader, musl's or Wine's, opens some libraries that do not suit the platform."""
+        return self.os != LINUX
+
+    @property
+    def has_registry(self) -> bool:
+        """Where the runtime finds a profiler that no path variable names."""
+        return self.os == WINDOWS
+
     def library_file(self, stem: str) -> str:
         return f"{stem}.dll" if self.os == WINDOWS else f"lib{stem}.so"
 

@@ -7,6 +7,7 @@ LOADER_RULES = ("load.wrong-architecture", "load.missing-dependency", "load.unre
 _UNOPENED = (*LOADER_RULES, "load.not-loaded")
 # musl may crash as it words this refusal, before any of the library's code has run.
 _FATAL_FLAW = "load.initial-exec-tls"
+_NO_ENTRY = "load.no-entry-point"
 
 
 def symptoms(flaws: Collection[str], seen: Collection[str]) -> tuple[str, ...]:
@@ -16,6 +17,9 @@ def symptoms(flaws: Collection[str], seen: Collection[str]) -> tuple[str, ...]:
     """
     is_fatal = _FATAL_FLAW in flaws
     rules = (*_UNOPENED, "load.initialize-crashed") if is_fatal else _UNOPENED
+    # Wine opens a program or a managed assembly, and the runtime then finds no entry point.
+    if {"load.wrong-architecture", _NO_ENTRY}.intersection(flaws) and _NO_ENTRY in seen:
+        return (*rules, _NO_ENTRY)
     went_further = any(rule.startswith("load.") and rule not in rules for rule in seen)
     was_refused = any(rule in _UNOPENED for rule in seen) or (is_fatal and not went_further)
     return rules if was_refused else ()

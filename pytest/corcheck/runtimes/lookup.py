@@ -2,7 +2,8 @@
 
 A setting is called by its CORECLR_ name. From .NET 11 on, the same name with DOTNET_ wins over it,
 setting by setting. A path or a list has more specific forms, such as _64, and these win whatever
-their prefix. An empty variable is an unset one, case matters, and COMPlus_ is never read here.
+their prefix. An empty variable is an unset one, and COMPlus_ is never read here. Case matters,
+except on Windows.
 """
 
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 
 ENABLE, CLSID, PATH = "CORECLR_ENABLE_PROFILING", "CORECLR_PROFILER", "CORECLR_PROFILER_PATH"
 ENABLE_LISTED, LIST = "CORECLR_ENABLE_NOTIFICATION_PROFILERS", "CORECLR_NOTIFICATION_PROFILERS"
+SWITCHES = ("EnableDiagnostics", "EnableDiagnostics_Profiler")  # after DOTNET_ or COMPlus_
 
 _FIRST_WITH_DOTNET = 11
 _SUFFIXES = {"x64": ("_64", ""), "arm64": ("_ARM64", "_64", "")}  # the first that is set wins
@@ -19,6 +21,17 @@ Variables = Mapping[str, str]
 
 def dotnet_name(setting: str) -> str:
     return setting.replace("CORECLR_", "DOTNET_", 1)
+
+
+def usual_spelling(name: str) -> str:
+    """For a NAME in any case. That of a variable which is not the runtime's stays."""
+    if (upper := name.upper()).startswith(("CORECLR_", "COR_", *OF_MAIN, *OF_LISTED)):
+        return upper
+    prefix, _, setting = name.partition("_")
+    usual = {each.upper(): each for each in ("DOTNET", "COMPlus", *SWITCHES)}
+    if prefix.upper() not in ("DOTNET", "COMPLUS") or not setting:
+        return name
+    return f"{usual[prefix.upper()]}_{usual.get(setting.upper(), setting)}"
 
 
 def spellings(*settings: str) -> tuple[str, ...]:

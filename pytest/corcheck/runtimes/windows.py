@@ -11,10 +11,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.model.cell import Platform
+from corcheck.model.cell import WINDOWS, Platform
 from corcheck.product import layout
 from corcheck.runtimes import cache, lookup
 from corcheck.system import wine
+from corcheck.system.binaries.dll_search import Search
 from corcheck.system.wine import paths, prefix, program, server
 
 SEARCH_PATH = "WINEPATH"  # Wine puts it first in the PATH of its programs
@@ -92,13 +93,35 @@ def variables(
     """With the paths in them as Windows has them. What is merely INHERITED stays as it is."""
     if not wine.is_needed(platform):
         return dict(given)
-    return {n: v if v == inherited.get(n) else _value(n, v) for n, v in given.items()}
+    # To Windows, names that differ only in case are one variable.
+    own = {name.upper() for name, value in given.items() if value != inherited.get(name)}
+    return {
+        name: value if value == inherited.get(name) else _value(name, value)
+        for name, value in given.items()
+        if value != inherited.get(name) or name.upper() not in own
+    }
+
+
+def in_usual_case(platform: Platform, given: Mapping[str, str]) -> dict[str, str]:
+    """Windows ignores the case of a variable's name, so the runtime's get their usual spelling."""
+    return _in_usual_case(given) if platform.os == WINDOWS else dict(given)
+
+
+def _in_usual_case(given: Mapping[str, str]) -> dict[str, str]:
+    return {lookup.usual_spelling(name): value for name, value in given.items()}
+
+
+def dll_search(platform: Platform, given: Mapping[str, str]) -> Search:
+    """For an app that has the GIVEN variables."""
+    listed = filter(None, given.get(SEARCH_PATH, "").split(";"))
+    folders = (Path(paths.on_host(each).replace("\\", "/")) for each in listed)
+    return Search(platform, running_wine().prefix / "drive_c/windows/system32", tuple(folders))
 
 
 def variables_on_host(theirs: Mapping[str, str]) -> dict[str, str]:
     """Those of a Windows program, fit to be given to another by way of this machine."""
     result = {}
-    for name, value in theirs.items():
+    for name, value in _in_usual_case(theirs).items():
         if name.upper() == "PATH":
             result[SEARCH_PATH] = value
         else:

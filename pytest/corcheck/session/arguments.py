@@ -121,6 +121,11 @@ def declare_one_runtime(add: Add) -> None:
     add("--os", metavar="NAME", dest="one_os", help=f"{', '.join(SYSTEMS)} (this machine's)")
 
 
+def declare_registry(add: Add) -> None:
+    added = "with --os windows, first import this .reg file or register this DLL; may repeat"
+    add("--registry", metavar="FILE", type=file, action="append", help=added)
+
+
 def declare_reports(add: Add) -> None:
     for option, form in REPORTS.items():
         add(option, metavar="FILE", type=path, help=f"write the results as {form}")

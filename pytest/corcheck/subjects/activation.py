@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from corcheck.base.text import clipped
 from corcheck.model.subject import Subject
-from corcheck.runtimes.lookup import CLSID, ENABLE, ENABLE_LISTED, LIST, PATH, Lookup
+from corcheck.runtimes.lookup import CLSID, ENABLE, ENABLE_LISTED, LIST, PATH, SWITCHES, Lookup
 from corcheck.subjects import clsid
 from corcheck.subjects.cause import Cause
 from corcheck.system.wine import paths
@@ -78,7 +78,10 @@ def wrong_prefixes(variables: Variables, lookup: Lookup) -> Iterator[Cause]:
             yield Cause(rule, message, f"Set {right} instead.")
 
 
-def obstacles(variables: Variables, subject: Subject | None, lookup: Lookup) -> Iterator[Cause]:
+def obstacles(
+    variables: Variables, subject: Subject | None, lookup: Lookup, pathless: Cause | None = None
+) -> Iterator[Cause]:
+    """PATHLESS is what it means that no path is set, if the runtime then looks elsewhere."""
     for _, name in _switched_off(variables):
         yield Cause("load.diagnostics-off", f"{_show(variables, name)} turns profilers off")
     if not any(lookup.value(variables, each) for each in (ENABLE, CLSID, *lookup.forms(PATH))):
@@ -91,7 +94,16 @@ def obstacles(variables: Variables, subject: Subject | None, lookup: Lookup) -> 
         fix = f"Set {name}=1." * (name != ENABLE)
         yield Cause("load.not-enabled", _unless_unset(variables, name, problem, lookup), fix)
     yield from _clsid(variables, subject, lookup)
+    if not lookup.path(variables):
+        yield pathless or Cause("load.missing-file", unset_path(variables, lookup))
     yield from _paths(variables, subject, lookup)
+
+
+def unset_path(variables: Variables, lookup: Lookup) -> str:
+    unread = [f"{PATH}_{suffix}" for suffix in ("32", "ARM64", "ARM32")]
+    if name := next(filter(variables.get, unread), None):
+        return f"{PATH} is not set; {name} is, but a 64-bit {lookup.arch} app does not read it"
+    return _unless_unset(variables, PATH, "", lookup)
 
 
 def _clsid(variables: Variables, subject: Subject | None, lookup: Lookup) -> Iterator[Cause]:
@@ -112,8 +124,6 @@ def _clsid(variables: Variables, subject: Subject | None, lookup: Lookup) -> Ite
 def _paths(variables: Variables, subject: Subject | None, lookup: Lookup) -> Iterator[Cause]:
     name, path = lookup.path_name(variables), lookup.path(variables)
     is_general = lookup.form(variables, PATH) == PATH
-    if not path:
-        yield Cause("load.missing-file", _unless_unset(variables, PATH, "", lookup))
     if subject:
         beaten = [] if is_general else [str(subject.library)]
     else:
@@ -149,7 +159,7 @@ def _misspelled(variables: Variables, prefix: str, lookup: Lookup) -> list[tuple
 
 def _switched_off(variables: Variables) -> Iterator[tuple[str, str]]:
     """Each setting that is off, with the variable that says so."""
-    for setting in ("EnableDiagnostics", "EnableDiagnostics_Profiler"):
+    for setting in SWITCHES:
         name = f"DOTNET_{setting}" if variables.get(f"DOTNET_{setting}") else f"COMPlus_{setting}"
         if _number(variables.get(name, "")) == 0:
             yield setting, name

@@ -1,6 +1,7 @@
-"""One reason why a profiler does not load."""
+"""The reasons why a profiler does not load."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from corcheck.product import catalogue
 
@@ -19,3 +20,12 @@ class Cause:
     @property
     def severity(self) -> str:
         return "warning" if self.is_note else "error"
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Between a library and a platform."""
+
+    if_refused: tuple[Cause, ...] = ()  # the reasons, should the loader refuse the library
+    if_opened: tuple[Cause, ...] = ()  # what is wrong with it all the same
+    libraries: tuple[Path, ...] = ()  # on musl: itself and its own dependencies

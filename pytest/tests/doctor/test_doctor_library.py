@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import tiny
-from corcheck.doctor import library_file
-from support import HANG_LIMIT
+from corcheck.subjects.fit import library_file
+from support import HANG_LIMIT, PLATFORM
 
 NEVER = 'if (getenv("NEVER_SET")) '
 DEPENDENCY = "int elsewhere(void) { return 0; }"
@@ -54,7 +54,7 @@ def test_missing_files(shell, path):
 
 def test_an_unreadable_file():
     # Nobody may read this one, not even root.
-    cause = library_file.examine(Path("/proc/sys/vm/drop_caches"), "")
+    cause = library_file.examine(Path("/proc/sys/vm/drop_caches"), "", PLATFORM)
     assert cause.rule == "load.missing-file"
 
 

@@ -8,7 +8,7 @@ import tiny
 from corcheck.model import opening
 from corcheck.model.cell import MUSL_X64
 from corcheck.product import layout
-from corcheck.subjects import libc
+from corcheck.subjects.fit import libc
 from on_musl import OS, build_tiny, compile_text, named, x64_only
 from support import EXERCISED
 

@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from corcheck.runtimes import windows
 from corcheck.runtimes.lookup import PATHS, Lookup
 from corcheck.subjects import activation, config
 from corcheck.system import elf, linker
+from corcheck.system.wine import paths
 
 Variables = Mapping[str, str]
 
@@ -30,6 +32,7 @@ _LOADING = (
     "DOTNET_SHARED_STORE",
     linker.PRELOAD,
     linker.SEARCH_PATH,
+    windows.SEARCH_PATH,
 )
 # What agents ask of the runtime. Its other settings would change what the scenarios test.
 _FOR_RUNTIME = re.compile(
@@ -64,7 +67,7 @@ def candidates(
 def by_name(given: Variables, library: Path, *, is_agents_shell: bool) -> list[str]:
     """Those of the candidates that the agent's files mention, and their like."""
     loaders = [name for name in given if _is_for_runtime(name)] if is_agents_shell else []
-    parts = [Path(p) for name in loaders if name in _LOADING for p in given[name].split(":")]
+    parts = [Path(p) for name in loaders if name in _LOADING for p in _paths_in(given[name])]
     images = [_contents(file) for file in (library, *parts)]
     others = [name for name in given if not (_FOREIGN.fullmatch(name) or _is_for_runtime(name))]
     home = f"{library.parent}/"
@@ -74,7 +77,7 @@ def by_name(given: Variables, library: Path, *, is_agents_shell: bool) -> list[s
         for name in others
         if _is_mentioned(name, images)
         or _is_named_after(name, library)
-        or (is_own_home and f"{given[name]}/".startswith(home))
+        or (is_own_home and f"{paths.on_host(given[name])}/".startswith(home))
     ]
     families = {_family(name) for name in certain} - {""}
     families |= {each for each in set(map(_family, others)) if each and _has_family(each, images)}
@@ -106,11 +109,22 @@ def _is_for_runtime(name: str) -> bool:
 
 def _anchored(name: str, value: str) -> str:
     """Each scenario runs in a directory of its own, where a relative path would lead nowhere."""
+    if _is_of_windows(value):  # as this machine's, a path can move with the config
+        is_ours = value[:2].upper() == "Z:" and ";" not in value and name != windows.SEARCH_PATH
+        return paths.on_host(value) if is_ours else value
     if name == linker.PRELOAD:
         return ":".join(map(anchored, linker.preloaded({name: value})))
     if name == linker.SEARCH_PATH:
         return ":".join(os.path.abspath(each) for each in value.split(":") if each)
     return ":".join(map(anchored, value.split(":"))) if name in _LOADING else anchored(value)
+
+
+def _is_of_windows(value: str) -> bool:
+    return bool(re.match(r"[A-Za-z]:\\", value))
+
+
+def _paths_in(value: str) -> list[str]:
+    return [*map(paths.on_host, value.split(";"))] if _is_of_windows(value) else value.split(":")
 
 
 def anchored(value: str) -> str:

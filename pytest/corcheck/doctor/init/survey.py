@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.doctor import clsids, library_file
+from corcheck.doctor import clsids
 from corcheck.doctor.init import secrets, shell
 from corcheck.doctor.init.draft import Draft
 from corcheck.doctor.probe import Probe
 from corcheck.model.subject import Settings
-from corcheck.runtimes import environment, lookup
-from corcheck.subjects import activation, clsid, config
-from corcheck.system import linker
+from corcheck.runtimes import environment, lookup, windows
+from corcheck.subjects import activation, clsid, config, registration
+from corcheck.subjects.fit import library_file
 
 _NOTHING_NAMED = (
     f"this shell has no {lookup.PATH}; name the profiler's library (corcheck init LIB) or its"
@@ -32,21 +32,26 @@ def of_launcher(
 
 def of_library(named: Path | None, identity: str | None, settings: Settings, probe: Probe) -> Draft:
     """With none NAMED, of the shell's."""
-    present = environment.overridden(os.environ, settings)
-    written = activation.library_in(present, probe.runtime.lookup)
-    shells = linker.locate(written, present) if written else None
+    platform, how = probe.runtime.platform, probe.runtime.lookup
+    inherited = windows.in_usual_case(platform, os.environ)
+    settings = list(windows.in_usual_case(platform, dict(settings)).items())
+    present = registration.with_clsid(environment.overridden(inherited, settings), how, platform)
+    registered = registration.of(activation.respelled(present, how), how, platform)
+    if registered and not (named or registered.library):
+        raise SetupError(f"{registered.cause.message}; name the profiler's DLL: corcheck init LIB")
+    written = registered.library if registered else activation.library_in(present, how)
+    shells = library_file.locate(written, platform, present) if written else None
     if not (named or written):
         raise SetupError(_NOTHING_NAMED)
     if not (found := named or shells):
         raise SetupError(library_file.not_on_search_path(written).message)
     library = _tidy(found)
-    if cause := library_file.examine(library, str(named or written)):
+    if cause := library_file.examine(library, str(named or written), platform):
         raise SetupError(f"{cause.message}. {cause.special_fix}".rstrip(". "))
 
-    platform = probe.runtime.platform
     is_agents = bool(shells and activation.same_file(str(shells), str(library)))
     own = _own(settings)
-    given = shell.candidates(os.environ, library, probe.runtime.lookup, is_agents_shell=is_agents)
+    given = shell.candidates(inherited, library, how, is_agents_shell=is_agents)
     given = {name: value for name, value in given.items() if name not in own}
 
     def variables(names: Sequence[str]) -> dict[str, str]:
@@ -55,8 +60,8 @@ def of_library(named: Path | None, identity: str | None, settings: Settings, pro
 
     if identity is not None:
         identity = _clsid(identity, "--clsid")
-    elif is_agents and (text := activation.clsid_in(present, probe.runtime.lookup)):
-        identity = _clsid(text, probe.runtime.lookup.name(present, lookup.CLSID))
+    elif is_agents and (text := activation.clsid_in(present, how)):
+        identity = _clsid(text, how.name(present, lookup.CLSID))
     else:
         search = clsids.Search(
             library, variables(list(given)), probe.scratch, probe.timeout, platform

@@ -7,14 +7,13 @@ unsuitable library may load, and crash at some later call.
 import dataclasses
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.text import listed
 from corcheck.model.cell import LINUX, MUSL, Platform
 from corcheck.product import layout
 from corcheck.runtimes import cache
-from corcheck.subjects.cause import Cause
+from corcheck.subjects.cause import Cause, Fit
 from corcheck.system import elf, linker, musl
 from corcheck.system.musl import linking
 
@@ -24,13 +23,6 @@ _LATER_CXX_LIBRARY = (
     "Link libstdc++ statically, or name a directory that has your Alpine's libstdc++.so.6 and"
     f" libgcc_s.so.1 in {linker.SEARCH_PATH}."
 )
-
-
-@dataclass(frozen=True)
-class Fit:
-    if_refused: tuple[Cause, ...] = ()  # the reasons, should the loader refuse the library
-    if_opened: tuple[Cause, ...] = ()  # what is wrong with it all the same
-    libraries: tuple[Path, ...] = ()  # on musl: itself and its own dependencies
 
 
 def fit(library: Path, platform: Platform, variables: Mapping[str, str]) -> Fit:

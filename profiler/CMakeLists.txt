@@ -52,7 +52,6 @@ set_property(SOURCE faults/inside/stacks.c APPEND PROPERTY COMPILE_OPTIONS -fsta
 if(WIN32) # NOT PORTED YET
   get_target_property(fault_sources cc_faults SOURCES)
   list(FILTER fault_sources EXCLUDE REGEX "inside/(leak|fd)\\.c$")
-  list(FILTER fault_sources EXCLUDE REGEX "inside/lock\\.c$")
   list(FILTER fault_sources EXCLUDE REGEX "inside/stacks\\.c$")
   set_target_properties(cc_faults PROPERTIES SOURCES "${fault_sources}")
 endif()
@@ -68,7 +67,6 @@ corcheck_sources(layer_sources GLOB_RECURSE layer/*.c)
 list(FILTER layer_sources EXCLUDE REGEX "^layer/(library|allocation|opening_[a-z]+|inherit/.*|watch/shim/[^/]*)\\.c$")
 if(WIN32) # NOT PORTED YET
   list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/(fd|leak|mem)/|^layer/inject/shortage/|^layer/watch/stack_use")
-  list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/lock/([^h]|holder)|^layer/inject/after_unlock")
   list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/loader/|^layer/inject/shutdown")
 endif()
 add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)

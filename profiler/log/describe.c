@@ -7,6 +7,7 @@
 #include "log/tokens.h"
 #include "log/visit.h"
 #include "log/wide.h"
+#include "os/suspension.h"
 
 enum {
     /* Generic recursion can make a name that doubles in length at each level. Past these limits
@@ -197,7 +198,8 @@ static bool describe_provider(ICorProfilerInfo12 *info, ProviderID id, cc_descri
 
 bool cc_describe(cc_id_kind kind, uintptr_t id, cc_description *out)
 {
-    ICorProfilerInfo12 *info = cc_info();
+    /* For a name, the runtime allocates, and a thread that is stopped may have the heap's lock. */
+    ICorProfilerInfo12 *info = cc_has_stopped_others() ? NULL : cc_info();
     if (!info)
         return kind == CC_ID_THREAD;
     switch (kind) {
@@ -220,7 +222,7 @@ bool cc_describe(cc_id_kind kind, uintptr_t id, cc_description *out)
 
 bool cc_describe_method(ModuleID module, mdMethodDef method, cc_description *out)
 {
-    IMetaDataImport2 *metadata = cc_module_metadata(module);
+    IMetaDataImport2 *metadata = cc_has_stopped_others() ? NULL : cc_module_metadata(module);
     return metadata && defined_in(module, out) &&
            cc_append_method_name(metadata, method, "", "", &out->name);
 }

@@ -27,6 +27,8 @@ cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words);
 cc_function *cc_library_function(void *library, const char *name);
 bool cc_library_close(void *library);
 bool cc_library_is_loaded(const char *path);
+/* Whether the calling thread has Windows' loader lock, as it has in DllMain. Never on Linux. */
+bool cc_holds_loader_lock(void);
 
 typedef struct cc_code_range {
     uintptr_t start, end;

@@ -6,6 +6,7 @@
 #include "asm/checked_call.h"
 #include "os/loader.h"
 #include "os/memory.h"
+#include "os/suspension.h"
 #include "os/thread.h"
 #include "trace/writer.h"
 
@@ -190,7 +191,7 @@ bool cc_is_in_signal_handler(void)
     const cc_call *call = cc_this_thread()->innermost;
     while (call && (cc_method_of(call)->is_api || !call->self))
         call = call->outer;
-    return cc_is_interrupted_since(call);
+    return cc_has_stopped_others() || cc_is_interrupted_since(call);
 }
 
 void cc_step_begin(cc_step step)

@@ -80,7 +80,8 @@ cc_call *cc_current_callback(void);
 /* Set once the subject is known to handle a signal, with which it may stop threads anywhere. */
 extern atomic_bool cc_subject_has_handlers;
 /* Whether a signal has come since the runtime last called the profiler object on this thread. The
- * runtime must not then be asked for a name, for which it may call malloc. This unwinds. */
+ * runtime must not then be asked for a name, for which it may call malloc. The same holds while
+ * this thread keeps another stopped. This unwinds. */
 bool cc_is_in_signal_handler(void);
 
 /* Has every count of the step count as a check of the rule too. Call it once for each pair. */

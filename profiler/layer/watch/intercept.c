@@ -96,3 +96,9 @@ void cc_widen_interception(cc_libc_function function)
     if (cc_can_intercept())
         routes->of[function].is_everywhere = true;
 }
+
+void cc_intercept_in_languages(cc_libc_function function)
+{
+    if (cc_can_intercept())
+        routes->of[function].is_in_languages = true;
+}

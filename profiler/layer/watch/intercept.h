@@ -50,6 +50,10 @@ void cc_intercept(cc_libc_function function, cc_station station, cc_function *wr
 #define CC_INTERCEPT_EVERYWHERE(name, station, wrapper, next)                                      \
     (CC_INTERCEPT(name, station, wrapper, next), cc_widen_interception(CC_LIBC_##name))
 void cc_widen_interception(cc_libc_function function);
+/* Between the two: the subject's DLLs, and the shared C and C++ libraries. */
+#define CC_INTERCEPT_IN_LANGUAGES(name, station, wrapper, next)                                    \
+    (CC_INTERCEPT(name, station, wrapper, next), cc_intercept_in_languages(CC_LIBC_##name))
+void cc_intercept_in_languages(cc_libc_function function);
 
 /* There is room for one. Only if calls can be intercepted. */
 void cc_look_on(cc_onlooker *onlooker);

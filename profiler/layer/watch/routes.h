@@ -24,8 +24,9 @@ typedef enum cc_libc_function {
 typedef struct cc_route {
     cc_function *_Atomic of_subject; /* null if the subject's calls go where all others do */
     cc_function *_Atomic of_anyone;
-    cc_function *real;  /* on Windows, null until its DLL has loaded */
-    bool is_everywhere; /* on Windows, other DLLs than the subject's have their imports changed */
+    cc_function *real;    /* on Windows, null until its DLL has loaded */
+    bool is_in_languages; /* on Windows, the C and C++ libraries have their imports changed */
+    bool is_everywhere;   /* on Windows, other DLLs than the subject's have their imports changed */
 } cc_route;
 
 /* Sees each call, whoever makes it, before it is routed. It keeps errno. */

@@ -8,6 +8,7 @@
 #include "os/stacks/libraries.h"
 #include "os/windows/imports.h"
 #include "os/windows/modules.h"
+#include "os/windows/stacks/listing.h"
 
 enum {
     MOST_ADDRESSES = 1 << 12
@@ -111,6 +112,7 @@ static bool is_routed_for(const cc_route *route, const cc_library *importer)
     bool is_intercepted = route->of_subject || route->of_anyone != route->real;
     return is_intercepted &&
            (importer->owner == CC_OWNER_SUBJECT ||
+            (route->is_in_languages && cc_is_languages_library(importer->path)) ||
             (route->is_everywhere && importer->owner != CC_OWNER_LAYER && !is_home));
 }
 

@@ -125,3 +125,8 @@ bool cc_locate(uintptr_t address, cc_place *place)
     *place = (cc_place){found.dli_fname, found.dli_sname, (uintptr_t)found.dli_fbase};
     return true;
 }
+
+bool cc_holds_loader_lock(void)
+{
+    return false;
+}

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef void exit_handler(void);
-static exit_handler *_Atomic exit_handlers[4];
+static exit_handler *_Atomic exit_handlers[8];
 static atomic_bool ignores_exits;
 static atomic_uint threads_in_handlers;
 static CC_THREAD_LOCAL bool awaits_exit;
@@ -37,10 +37,12 @@ void cc_lock_drop(cc_lock *lock)
 void cc_call_once(cc_once *once, void (*work)(void))
 {
     BOOL is_first;
+    cc_hold_signals(); /* others wait for it, as for a lock */
     if (InitOnceBeginInitialize((INIT_ONCE *)once, 0, &is_first, NULL) && is_first) {
         work();
         InitOnceComplete((INIT_ONCE *)once, 0, NULL);
     }
+    cc_release_signals();
 }
 
 uint32_t cc_process_id(void)

@@ -12,6 +12,11 @@ enum {
     CC_SUSPENSION_LOCK = 1,
     /* A ReJIT or revert request has this, also during the callbacks that it causes. */
     CC_REJIT_LOCK,
+    /* Windows' loader has this while it calls DllMain. */
+    CC_LOADER_LOCK,
+    /* A thread has this while it keeps another stopped, as SuspendThread does. A thread that may be
+     * stopped needs a share of it in order to go on. */
+    CC_STOP_LOCK,
     CC_FIRST_SUBJECTS_LOCK
 };
 
@@ -29,6 +34,9 @@ typedef enum cc_lock_kind {
     CC_SPIN_LOCK,
     CC_READ_LOCK,
     CC_WRITE_LOCK,
+    CC_CRITICAL_SECTION,
+    CC_SRW_LOCK,
+    CC_SHARED_SRW_LOCK,
 } cc_lock_kind;
 
 typedef enum cc_lock_mode {
@@ -41,6 +49,7 @@ typedef enum cc_lock_mode {
 enum {
     CC_IN_DIRECT_HOOK = CC_METHOD_COUNT,
     CC_ON_OWN_THREAD,
+    CC_IN_DLL_MAIN,
     CC_IN_NO_CALLBACK
 };
 
@@ -53,6 +62,7 @@ typedef struct cc_claim {
     uint8_t mode; /* a cc_lock_mode */
 } cc_claim;
 
+/* The system's count as the runtime's. */
 static inline bool cc_is_runtimes_lock(cc_lock_id id)
 {
     return id < CC_FIRST_SUBJECTS_LOCK;

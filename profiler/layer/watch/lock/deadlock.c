@@ -4,6 +4,7 @@
 #include "layer/watch/lock/findings.h"
 #include "layer/watch/lock/runtime.h"
 #include "layer/watch/lock/turn.h"
+#include "os/suspension.h"
 
 enum {
     /* How long the same threads must be in the same waits. A cycle of the subject's locks is
@@ -48,6 +49,11 @@ static bool find_claim(const cc_holder *holder, cc_lock_id id, cc_claim *claim)
         return true;
     }
     const cc_wait *wait = &holder->wait;
+    /* It may have been stopped between getting the lock and noting that. */
+    if (wait->claim.id == id && cc_stop_of(holder->os_thread)) {
+        *claim = wait->claim;
+        return true;
+    }
     for (size_t i = 0; wait->claim.id && i < wait->setting.count; i++) {
         *claim = wait->setting.held[i];
         if (claim->id == id)
@@ -73,6 +79,10 @@ static bool has_returned(const cc_holder *holder, const cc_hold *hold)
 /* What a thread waits for while it holds `link->held`. */
 static bool find_wish(step *of)
 {
+    if ((of->wait_number = cc_stop_of(of->holder->os_thread))) {
+        of->link.wanted = cc_claim_to_go_on(&of->link.held);
+        return true;
+    }
     const cc_wait *wait = wait_of(of->holder);
     of->wait_number = wait->number;
     of->link.wanted = wait->claim;
@@ -172,7 +182,7 @@ static void look_for_abandonment(const cc_holder *own, cc_vigil *vigil)
     vigil->digest = 0;
 }
 
-void cc_look_for_deadlock(cc_holder *own, cc_vigil *vigil)
+void cc_look_for_deadlock(const cc_holder *own, cc_vigil *vigil)
 {
     if (!cc_graph_enter())
         return;

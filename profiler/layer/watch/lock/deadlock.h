@@ -12,6 +12,6 @@ typedef struct cc_vigil {
     cc_finding_number finding;
 } cc_vigil;
 
-/* Call it every so often while `own->wait` lasts. Safe in a signal handler. */
-void cc_look_for_deadlock(cc_holder *own, cc_vigil *vigil);
+/* Call it every so often while `own->wait` lasts, on any thread. Safe in a signal handler. */
+void cc_look_for_deadlock(const cc_holder *own, cc_vigil *vigil);
 void cc_end_vigil(const cc_vigil *vigil);

@@ -1,15 +1,13 @@
 #include "layer/watch/lock/findings.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/pattern.h"
 #include "layer/core/thread.h"
-#include "layer/watch/intercept.h"
+#include "layer/watch/lock/abort.h"
 #include "layer/watch/lock/held.h"
 #include "layer/watch/stacks/informant.h"
 #include "log/events.h"
@@ -45,14 +43,15 @@ static const char *place_of(const cc_claim *claim)
         return cc_bare_name(claim->place);
     return claim->place == CC_IN_DIRECT_HOOK  ? "a direct hook"
            : claim->place == CC_ON_OWN_THREAD ? "a thread of the profiler's own"
+           : claim->place == CC_IN_DLL_MAIN   ? "DllMain"
                                               : "any callback";
 }
 
 static const char *verb_of(const cc_claim *claim)
 {
-    return claim->kind == CC_READ_LOCK    ? "taken for reading"
-           : claim->kind == CC_WRITE_LOCK ? "taken for writing"
-                                          : "taken";
+    return claim->kind == CC_READ_LOCK || claim->kind == CC_SHARED_SRW_LOCK ? "taken for reading"
+           : claim->kind == CC_WRITE_LOCK                                   ? "taken for writing"
+                                                                            : "taken";
 }
 
 static const char *noun_of(const cc_claim *claim)
@@ -61,11 +60,20 @@ static const char *noun_of(const cc_claim *claim)
     return is_rwlock ? "read-write lock" : cc_lock_kind_name(claim->kind);
 }
 
+static const char *article_of(const cc_claim *claim)
+{
+    return claim->kind == CC_SRW_LOCK || claim->kind == CC_SHARED_SRW_LOCK ? "an" : "a";
+}
+
 static void title_held(char *title, const cc_claim *held, size_t number)
 {
     if (!cc_is_runtimes_lock(held->id))
         (void)snprintf(title, LONGEST_TITLE, "%s %zu was %s %s %s, at", noun_of(held), number,
                        verb_of(held), preposition(held), place_of(held));
+    else if (held->id == CC_STOP_LOCK)
+        (void)snprintf(title, LONGEST_TITLE, "a thread was suspended at");
+    else if (held->id == CC_LOADER_LOCK)
+        (void)snprintf(title, LONGEST_TITLE, "the loader lock is held in %s", place_of(held));
     else if (held->stack)
         (void)snprintf(title, LONGEST_TITLE, "the runtime was suspended at");
     else
@@ -81,6 +89,11 @@ static void title_wanted(char *title, const cc_claim *wanted, size_t number)
     if (!cc_is_runtimes_lock(wanted->id))
         (void)snprintf(title, LONGEST_TITLE, "and then %s %zu was %s %s %s, at", noun_of(wanted),
                        number, verb_of(wanted), preposition(wanted), place_of(wanted));
+    else if (wanted->id == CC_STOP_LOCK)
+        (void)snprintf(title, LONGEST_TITLE, "and that thread can be suspended while it holds it");
+    else if (wanted->id == CC_LOADER_LOCK)
+        (void)snprintf(title, LONGEST_TITLE,
+                       "and then came a call that needs the loader lock, or a join, at");
     else if (wanted->mode == CC_EXCLUSIVE)
         (void)snprintf(title, LONGEST_TITLE, "and then %s was called, at", place_of(wanted));
     else
@@ -141,9 +154,13 @@ static int compare_stacks(cc_stack one, cc_stack other)
  * A request has fewer sites than a lock has, and so does an own thread. */
 static unsigned rank_of(const cc_link *link)
 {
+    if (link->held.id == CC_STOP_LOCK)
+        return 0;
+    if (link->wanted.id == CC_LOADER_LOCK)
+        return 1;
     if (cc_is_runtimes_lock(link->wanted.id))
-        return link->wanted.mode == CC_EXCLUSIVE ? 0 : 1;
-    return link->wanted.place == CC_ON_OWN_THREAD ? 2 : 3;
+        return link->wanted.mode == CC_EXCLUSIVE ? 2 : 3;
+    return link->wanted.place == CC_ON_OWN_THREAD ? 4 : 5;
 }
 
 static size_t first_link(cc_cycle cycle)
@@ -193,7 +210,6 @@ static void report_links(cc_cycle cycle)
     const cc_link *link = link_at(cycle, first);
     cc_buffer history = {0};
     show_links(cycle, first, &history);
-    bool is_request = rank_of(link) == 0;
     cc_finding finding = {
         .stack = site_of(link),
         .detail = site_of(link_at(cycle, first + 1)),
@@ -201,7 +217,17 @@ static void report_links(cc_cycle cycle)
         .history = cc_buffer_text(&history),
         .of_no_callback = true,
     };
-    if (is_request) {
+    if (link->held.id == CC_STOP_LOCK) {
+        finding.rule = CC_RULE_lock_suspended_thread;
+        cc_report(finding,
+                  "between SuspendThread and ResumeThread a thread waits for %s, "
+                  "which may be free only once the suspended thread runs",
+                  link->wanted.id == CC_LOADER_LOCK ? "the loader lock" : "a lock");
+    } else if (link->wanted.id == CC_LOADER_LOCK) {
+        finding.rule = CC_RULE_lock_loader;
+        cc_report(finding, "a lock is held across a wait for the loader lock, and needed by code "
+                           "that runs under the loader lock");
+    } else if (cc_is_runtimes_lock(link->wanted.id) && link->wanted.mode == CC_EXCLUSIVE) {
         finding.rule = CC_RULE_lock_runtime_wait;
         cc_report(finding, "a lock is held across %s, and needed by code that this call waits for",
                   cc_activity_name(link->wanted.place));
@@ -230,19 +256,33 @@ void cc_report_cycle(cc_cycle cycle)
         cc_work_end(visit);
 }
 
-cc_finding_number cc_report_relock(const cc_link *link)
+static cc_finding_number report_stalled_loader(const cc_link *link)
 {
-    cc_visit visit;
-    if (!cc_work_begin(&visit))
-        return 0;
+    cc_finding finding = {CC_RULE_lock_loader, .stack = link->wanted.stack, .of_no_callback = true};
+    return cc_report_for_now(finding,
+                             "a thread has waited for seconds while it holds the loader lock, as "
+                             "in DllMain; no thread can start or end meanwhile");
+}
+
+static cc_finding_number report_relock(const cc_link *link)
+{
     char title[LONGEST_TITLE];
     (void)snprintf(title, sizeof title, "the thread had taken it %s %s, at",
                    preposition(&link->held), place_of(&link->held));
     cc_finding finding = {
         CC_RULE_lock_relock, .stack = site_of(link), .of_no_callback = true,
         CC_RELATED({title, link->held.stack}, {"and waits for it at", link->wanted.stack})};
-    cc_finding_number number = cc_report_for_now(
-        finding, "a thread waits for a %s that it holds itself", noun_of(&link->held));
+    return cc_report_for_now(finding, "a thread waits for %s %s that it holds itself",
+                             article_of(&link->held), noun_of(&link->held));
+}
+
+cc_finding_number cc_report_relock(const cc_link *link)
+{
+    cc_visit visit;
+    if (!cc_work_begin(&visit))
+        return 0;
+    cc_finding_number number =
+        link->held.id == CC_LOADER_LOCK ? report_stalled_loader(link) : report_relock(link);
     cc_work_end(visit);
     return number;
 }
@@ -254,23 +294,17 @@ cc_finding_number cc_report_abandoned(const cc_claim *wanted, const cc_claim *he
         return 0;
     cc_finding finding = {CC_RULE_lock_abandoned, .stack = held->stack, .of_no_callback = true,
                           CC_RELATED({"another thread waits for it at", wanted->stack})};
-    cc_finding_number number = cc_report_for_now(
-        finding, "%s %s and left a %s locked, which another thread waits for",
-        has_ended ? "a thread" : place_of(held), has_ended ? "ended" : "returned", noun_of(held));
+    cc_finding_number number =
+        cc_report_for_now(finding, "%s %s and left %s %s locked, which another thread waits for",
+                          has_ended ? "a thread" : place_of(held), has_ended ? "ended" : "returned",
+                          article_of(held), noun_of(held));
     cc_work_end(visit);
     return number;
 }
 
-/* The subject's own handler for SIGABRT might need one of the locks. */
 void cc_end_deadlocked_process(void)
 {
     cc_log_Deadlocked();
     cc_remember_deadlock();
-    CC_REAL(sigaction)(SIGABRT, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    /* If the thread blocks the signal, musl's abort ends the process past the witness. */
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, SIGABRT);
-    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
-    abort();
+    cc_abort_past_handlers();
 }

@@ -2,8 +2,6 @@
 
 #include "layer/watch/lock/holder.h"
 
-CC_THREAD_LOCAL cc_holder *cc_own_holder;
-
 static cc_held_lock shown(const cc_claim *claim)
 {
     return (cc_held_lock){claim->address, claim->kind, claim->stack};
@@ -23,7 +21,7 @@ size_t cc_held_locks(cc_held_lock *locks, size_t room)
 bool cc_awaited_lock(cc_held_lock *lock)
 {
     const cc_holder *own = cc_own_holder;
-    if (!own || !own->wait.claim.id || own->wait.is_for_condition)
+    if (!own || cc_is_runtimes_lock(own->wait.claim.id) || own->wait.is_for_condition)
         return false;
     *lock = shown(&own->wait.claim);
     return true;
@@ -31,5 +29,8 @@ bool cc_awaited_lock(cc_held_lock *lock)
 
 const char *cc_lock_kind_name(cc_lock_kind kind)
 {
-    return (const char *[]){"mutex", "spin lock", "read lock", "write lock"}[kind];
+    static const char *const names[] = {"mutex",      "spin lock",        "read lock",
+                                        "write lock", "critical section", "SRW lock",
+                                        "SRW lock"};
+    return names[kind];
 }

@@ -15,5 +15,5 @@ size_t cc_held_locks(cc_held_lock *locks, size_t room);
 /* False if the thread waits for none. A wait for a condition is not a wait for its mutex. */
 bool cc_awaited_lock(cc_held_lock *lock);
 
-/* "mutex", "spin lock", "read lock" or "write lock". */
+/* Such as "mutex" or "read lock". */
 const char *cc_lock_kind_name(cc_lock_kind kind);

@@ -1,9 +1,9 @@
 #include "layer/watch/lock/holder.h"
 
 #include <errno.h>
-#include <limits.h>
 
 #include "layer/core/report.h"
+#include "os/thread_end.h"
 
 enum {
     MOST_ENDED = 256
@@ -12,9 +12,8 @@ enum {
 /* Only the pages in use take memory. */
 cc_holder cc_holders[CC_MOST_HOLDERS];
 _Atomic size_t cc_holders_used;
+CC_THREAD_LOCAL cc_holder *cc_own_holder;
 
-/* Made early, so that it is one of the keys that glibc sets without allocating. */
-static pthread_key_t exit_key;
 static void (*tell_of_end)(cc_holder *holder);
 static bool is_forked;
 
@@ -28,21 +27,17 @@ void cc_say_lock_limit(atomic_bool *said, const char *what)
     cc_work_end(visit);
 }
 
-/* It waits for the last round of destructors, since the subject's may still use locks. */
-static void give_up_holder(void *given)
+static void give_up_holder(void)
 {
     static atomic_uint ended;
-    cc_holder *own = given;
-    if (++own->farewells < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
-        pthread_setspecific(exit_key, own);
-        return;
-    }
-    if (is_forked)
+    cc_holder *own = cc_own_holder;
+    if (!own)
         return;
     tell_of_end(own);
     cc_own_holder = NULL;
     own->wait.claim.id = own->request.claim.id = 0;
     own->thread = NULL;
+    own->os_thread = 0;
     own->has_ended = own->count > 0 && ended++ < MOST_ENDED;
     if (!own->has_ended) {
         own->count = 0;
@@ -59,7 +54,7 @@ static void stand_aside(void)
 void cc_holders_start(void (*ended)(cc_holder *holder))
 {
     tell_of_end = ended;
-    pthread_key_create(&exit_key, give_up_holder);
+    cc_watch_thread_ends(give_up_holder);
     cc_at_fork_in_child(stand_aside);
 }
 
@@ -76,18 +71,28 @@ cc_holder *cc_adopt_holder(void)
         for (size_t used = cc_holders_used; used <= i;)
             atomic_compare_exchange_weak(&cc_holders_used, &used, i + 1);
         own->number = ++last_number;
-        own->farewells = 0;
+        own->os_thread = cc_thread_id();
+        own->was_stopped = false;
         /* The last thread's stack may be gone. */
         for (size_t j = 0; j < CC_RECENT_STACKS; j++)
             own->recent[j].trail.from = (cc_caller){0};
         own->request_call = NULL;
         cc_own_holder = own;
         int saved_errno = errno;
-        pthread_setspecific(exit_key, own);
+        cc_await_thread_end();
         errno = saved_errno;
         return own;
     }
     cc_say_lock_limit(&said, "the locks of threads beyond 16,384 at a time");
+    return NULL;
+}
+
+cc_holder *cc_holder_of(uint32_t os_thread)
+{
+    for (size_t i = 0; i < cc_holders_used; i++) {
+        if (cc_holders[i].os_thread == os_thread)
+            return &cc_holders[i];
+    }
     return NULL;
 }
 

@@ -18,7 +18,7 @@ typedef struct cc_setting {
     uint16_t place;
     bool is_once; /* in Initialize or Shutdown */
     uint8_t count;
-    cc_claim held[2]; /* of the runtime's locks */
+    cc_claim held[4]; /* of the runtime's locks, in the order of their IDs */
 } cc_setting;
 
 typedef struct cc_hold {
@@ -48,14 +48,17 @@ typedef struct cc_holder {
     atomic_bool is_taken;
     bool has_ended; /* while it held locks */
     bool is_busy;   /* with its own records, which a signal handler must then leave alone */
-    uint8_t farewells;
     uint32_t count;
+    uint32_t os_thread;
     uint64_t number; /* never that of another thread */
     uint64_t waits;
     const cc_thread *thread;     /* null until the layer has seen it */
-    struct cc_own_thread *life;  /* if the subject started it */
+    struct cc_life_span *life;   /* if the subject started it */
     const cc_call *request_call; /* in which it waits for the runtime */
     cc_wait wait, request;
+    /* On Windows, where one thread can stop another. */
+    atomic_bool was_stopped; /* by the subject, at some time */
+    cc_stack stopping;       /* where it last stopped another */
     cc_hold held[CC_MOST_HELD];
     cc_recent_stack recent[CC_RECENT_STACKS];
 } cc_holder;
@@ -68,6 +71,9 @@ extern CC_THREAD_LOCAL cc_holder *cc_own_holder;
 void cc_holders_start(void (*ended)(cc_holder *holder));
 /* Null if there is no room, and in a forked child. */
 cc_holder *cc_adopt_holder(void);
+
+/* Of a thread that has not ended; or null. */
+cc_holder *cc_holder_of(uint32_t os_thread);
 
 /* The thread's holder, now busy. Null if the call must go unwatched. */
 static inline cc_holder *cc_holder_begin(void)

@@ -1,8 +1,8 @@
 #include "layer/watch/lock/overlap.h"
 
 #include "layer/core/part.h"
-#include "layer/watch/intercept.h"
 #include "layer/watch/lock/turn.h"
+#include "os/thread_end.h"
 
 enum {
     MOST_LIVES = 1 << 12
@@ -11,37 +11,20 @@ enum {
 static const uint32_t still_open = UINT32_MAX;
 
 /* One of the subject's threads, from its start until it is joined, or has ended detached. */
-typedef struct cc_own_thread {
+typedef struct cc_life_span {
     uint64_t number; /* 0 while nobody uses this */
-    pthread_t thread;
-    void *(*run)(void *);
-    void *argument;
+    uintptr_t thread;
+    cc_routine routine;
     uint32_t since;
     bool is_detached, has_ended;
     cc_occasion *open;
 } life;
-
-/* A life, unless its place has gone to another. */
-typedef struct handle {
-    life *life;
-    uint64_t number;
-} handle;
 
 static CC_LASTING life lives[MOST_LIVES];
 static CC_LASTING size_t lives_used;
 static CC_LASTING uint64_t last_number;
 static CC_LASTING _Atomic uint32_t tick;
 static CC_LASTING _Atomic cc_actor stage = CC_BY_START; /* for the runtime's threads */
-
-static CC_LASTING cc_libc_pthread_create *next_create;
-static CC_LASTING cc_libc_pthread_detach *next_detach;
-static CC_LASTING cc_libc_pthread_join *next_join;
-static CC_LASTING cc_libc_pthread_tryjoin_np *next_tryjoin;
-static CC_LASTING cc_libc_pthread_timedjoin_np *next_timedjoin;
-static CC_LASTING cc_libc_pthread_clockjoin_np *next_clockjoin;
-static CC_LASTING cc_libc_thrd_create *next_thrd_create;
-static CC_LASTING cc_libc_thrd_detach *next_thrd_detach;
-static CC_LASTING cc_libc_thrd_join *next_thrd_join;
 
 cc_occasion cc_occasion_now(const cc_holder *own, const cc_setting *setting)
 {
@@ -107,7 +90,7 @@ static void advance(const cc_holder *own)
 
 static cc_holder *enter(void)
 {
-    cc_holder *own = cc_holder_begin();
+    cc_holder *own = cc_were_threads_killed() ? NULL : cc_holder_begin();
     while (own && !cc_graph_enter()) {
     }
     return own;
@@ -119,21 +102,21 @@ static void leave(cc_holder *own)
     cc_holder_end(own);
 }
 
-static handle begin_life(void *(*run)(void *), void *argument, bool is_detached)
+cc_life_mark cc_begin_life(cc_routine routine, bool is_detached)
 {
     static atomic_bool said;
     cc_holder *own = enter();
     if (!own)
-        return (handle){0};
+        return (cc_life_mark){0};
     advance(own);
     size_t i = 0;
     while (i < lives_used && lives[i].number)
         i++;
-    handle made = {0};
+    cc_life_mark made = {0};
     if (i < MOST_LIVES) {
         lives_used += i == lives_used;
-        lives[i] = (life){++last_number, 0, run, argument, tick, .is_detached = is_detached};
-        made = (handle){&lives[i], last_number};
+        lives[i] = (life){++last_number, 0, routine, tick, .is_detached = is_detached};
+        made = (cc_life_mark){&lives[i], last_number};
     }
     leave(own);
     if (!made.life)
@@ -141,9 +124,7 @@ static handle begin_life(void *(*run)(void *), void *argument, bool is_detached)
     return made;
 }
 
-/* `thread` is null if it could not be started. Once the new thread runs it has named itself, and
- * may have freed what `thread` points to. */
-static void name_life(handle made, const pthread_t *thread)
+void cc_name_life(cc_life_mark made, const void *thread)
 {
     cc_holder *own = enter();
     if (!own)
@@ -151,25 +132,21 @@ static void name_life(handle made, const pthread_t *thread)
     if (!thread)
         end_life(made.life);
     else if (made.life->number == made.number && !made.life->thread)
-        made.life->thread = *thread;
+        memcpy(&made.life->thread, thread, sizeof made.life->thread);
     leave(own);
 }
 
-/* It ends in a jump, and so leaves no frame under the subject's. C11's routine returns an int, in
- * the same register. */
-static void *live(void *given)
+cc_routine cc_enter_life(life *own_life, uintptr_t thread)
 {
-    life *own_life = given;
-    void *(*run)(void *) = own_life->run;
-    void *argument = own_life->argument;
+    cc_routine routine = own_life->routine;
     cc_this_thread(); /* for its counters */
     cc_holder *own = enter();
     if (own) {
-        own_life->thread = pthread_self();
+        own_life->thread = thread ? thread : own_life->thread;
         own->life = own_life;
         leave(own);
     }
-    return run(argument);
+    return routine;
 }
 
 void cc_note_thread_end(cc_holder *own)
@@ -183,40 +160,38 @@ void cc_note_thread_end(cc_holder *own)
     leave(own);
 }
 
-static life *life_of(pthread_t thread)
+static life *life_of(uintptr_t thread)
 {
     for (size_t i = 0; i < lives_used; i++) {
-        if (lives[i].number && pthread_equal(lives[i].thread, thread))
+        if (lives[i].number && lives[i].thread == thread && thread && !lives[i].is_detached)
             return &lives[i];
     }
     return NULL;
 }
 
-/* Before the join, since another thread may have the same pthread_t after it. */
-static handle find_life(pthread_t thread)
+cc_life_mark cc_find_life(uintptr_t thread)
 {
     cc_holder *own = lives_used > 0 ? enter() : NULL;
     if (!own)
-        return (handle){0};
+        return (cc_life_mark){0};
     life *found = life_of(thread);
-    handle result = {found, found ? found->number : 0};
+    cc_life_mark result = {found, found ? found->number : 0};
     leave(own);
     return result;
 }
 
-static int note_join(handle joined, int result)
+void cc_note_join(cc_life_mark joined)
 {
-    cc_holder *own = result == 0 && joined.life ? enter() : NULL;
+    cc_holder *own = joined.life ? enter() : NULL;
     if (!own)
-        return result;
+        return;
     if (joined.life->number == joined.number)
         end_life(joined.life);
     advance(own);
     leave(own);
-    return result;
 }
 
-static void note_detach(pthread_t thread)
+void cc_note_detach(uintptr_t thread)
 {
     cc_holder *own = lives_used > 0 ? enter() : NULL;
     if (!own)
@@ -230,72 +205,6 @@ static void note_detach(pthread_t thread)
             end_life(found);
     }
     leave(own);
-}
-
-static int watch_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                        void *argument)
-{
-    int state = PTHREAD_CREATE_JOINABLE;
-    if (attributes)
-        pthread_attr_getdetachstate(attributes, &state);
-    handle made = begin_life(run, argument, state == PTHREAD_CREATE_DETACHED);
-    if (!made.life)
-        return next_create(thread, attributes, run, argument);
-    int result = next_create(thread, attributes, live, made.life);
-    name_life(made, result == 0 ? thread : NULL);
-    return result;
-}
-
-static int watch_thrd_create(thrd_t *thread, thrd_start_t run, void *argument)
-{
-    handle made = begin_life((void *(*)(void *))(cc_function *)run, argument, false);
-    if (!made.life)
-        return next_thrd_create(thread, run, argument);
-    int result = next_thrd_create(thread, (thrd_start_t)(cc_function *)live, made.life);
-    name_life(made, result == thrd_success ? thread : NULL);
-    return result;
-}
-
-#define WATCH_JOIN(name, parameters, arguments)                                                    \
-    static int watch_##name parameters                                                             \
-    {                                                                                              \
-        handle joined = find_life(thread);                                                         \
-        return note_join(joined, next_##name arguments);                                           \
-    }
-WATCH_JOIN(join, (pthread_t thread, void **result), (thread, result))
-WATCH_JOIN(tryjoin, (pthread_t thread, void **result), (thread, result))
-WATCH_JOIN(timedjoin, (pthread_t thread, void **result, const struct timespec *until),
-           (thread, result, until))
-WATCH_JOIN(clockjoin,
-           (pthread_t thread, void **result, clockid_t clock, const struct timespec *until),
-           (thread, result, clock, until))
-WATCH_JOIN(thrd_join, (thrd_t thread, int *result), (thread, result))
-
-static int watch_detach(pthread_t thread)
-{
-    note_detach(thread);
-    return next_detach(thread);
-}
-
-static int watch_thrd_detach(thrd_t thread)
-{
-    note_detach(thread);
-    return next_thrd_detach(thread);
-}
-
-static void start(void)
-{
-    if (!cc_is_watched(CC_WATCH_LOCK))
-        return;
-    CC_INTERCEPT(pthread_create, CC_SUBJECT_TRACK, watch_create, &next_create);
-    CC_INTERCEPT(thrd_create, CC_SUBJECT_TRACK, watch_thrd_create, &next_thrd_create);
-    CC_INTERCEPT(pthread_detach, CC_ANYONE_TRACK, watch_detach, &next_detach);
-    CC_INTERCEPT(thrd_detach, CC_ANYONE_TRACK, watch_thrd_detach, &next_thrd_detach);
-    CC_INTERCEPT(pthread_join, CC_ANYONE_TRACK, watch_join, &next_join);
-    CC_INTERCEPT(pthread_tryjoin_np, CC_ANYONE_TRACK, watch_tryjoin, &next_tryjoin);
-    CC_INTERCEPT(pthread_timedjoin_np, CC_ANYONE_TRACK, watch_timedjoin, &next_timedjoin);
-    CC_INTERCEPT(pthread_clockjoin_np, CC_ANYONE_TRACK, watch_clockjoin, &next_clockjoin);
-    CC_INTERCEPT(thrd_join, CC_ANYONE_TRACK, watch_thrd_join, &next_thrd_join);
 }
 
 static void note_starting(void)
@@ -320,5 +229,4 @@ static const cc_observer observers[] = {
     {CC_NOTE_CALLBACK, note_ending, CC_ONLY(CC_ON_Shutdown, CC_ON_ProfilerDetachSucceeded)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .start = start,
-                 .library_opening = note_starting)
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .library_opening = note_starting)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "layer/watch/lock/holder.h"
+#include "os/loader.h"
 
 typedef enum cc_actor {
     CC_BY_CALLBACK, /* or by a hook, or a P/Invoke */
@@ -34,4 +35,27 @@ void cc_keep_occasion(const cc_holder *own, cc_occasion *occasion);
 void cc_repeat_occasion(cc_occasion *kept, const cc_occasion *now);
 bool cc_may_overlap(const cc_occasion *one, const cc_occasion *other);
 
+/* The life of one of the subject's threads, unless its place has gone to another. `thread` below is
+ * what the subject joins it by: a pthread_t, or a handle. */
+typedef struct cc_life_mark {
+    struct cc_life_span *life; /* null for none */
+    uint64_t number;
+} cc_life_mark;
+
+typedef struct cc_routine {
+    cc_function *run;
+    void *argument;
+} cc_routine;
+
+/* Before the thread is started. */
+cc_life_mark cc_begin_life(cc_routine routine, bool is_detached);
+/* After that. `thread` is null if it could not be started. It is not read if the new thread has
+ * named itself, and so may have freed it. */
+void cc_name_life(cc_life_mark made, const void *thread);
+/* On the new thread, which gives 0 if it cannot name itself. Returns what it is to run. */
+cc_routine cc_enter_life(struct cc_life_span *life, uintptr_t thread);
+/* Before a join, since another thread may have the same name after it. */
+cc_life_mark cc_find_life(uintptr_t thread);
+void cc_note_join(cc_life_mark joined);
+void cc_note_detach(uintptr_t thread);
 void cc_note_thread_end(cc_holder *own);

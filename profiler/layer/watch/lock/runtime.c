@@ -10,6 +10,8 @@
 #include "layer/state/version.h"
 #include "layer/watch/intercept.h"
 #include "layer/watch/lock/graph.h"
+#include "os/loader.h"
+#include "os/suspension.h"
 
 #define ON(name) CC_ON_##name,
 #define SUSPENDING                                                                                 \
@@ -96,12 +98,18 @@ void cc_find_setting(cc_holder *own, cc_setting *setting)
     if (thread && suspender == own)
         suspension =
             (cc_claim){CC_SUSPENSION_LOCK, 0, suspended_at, .place = CC_API_Info_SuspendRuntime};
-    setting->place = (uint16_t)place;
+    bool has_loader_lock = cc_holds_loader_lock();
+    setting->place = (uint16_t)(has_loader_lock && place == none ? CC_IN_DLL_MAIN : place);
     setting->count = 0;
     if (suspension.id)
         setting->held[setting->count++] = suspension;
     if (rejit.id)
         setting->held[setting->count++] = rejit;
+    if (has_loader_lock)
+        setting->held[setting->count++] = (cc_claim){CC_LOADER_LOCK, .place = setting->place};
+    if (cc_has_stopped_native_code())
+        setting->held[setting->count++] =
+            (cc_claim){CC_STOP_LOCK, 0, own->stopping, .place = setting->place};
 }
 
 static void begin_request(cc_call *request)

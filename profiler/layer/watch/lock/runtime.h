@@ -6,6 +6,22 @@
 /* Safe in a signal handler. */
 void cc_find_setting(cc_holder *own, cc_setting *setting);
 
+/* Null if the thread does not hold that lock of the runtime's. */
+static inline const cc_claim *cc_claim_in(const cc_setting *setting, cc_lock_id id)
+{
+    for (size_t i = 0; i < setting->count; i++) {
+        if (setting->held[i].id == id)
+            return &setting->held[i];
+    }
+    return NULL;
+}
+
+/* The claim of a thread that the subject may stop where it is. */
+static inline cc_claim cc_claim_to_go_on(const cc_claim *held)
+{
+    return (cc_claim){CC_STOP_LOCK, .place = held->place, .mode = CC_SHARED};
+}
+
 /* The claim of a thread that the runtime may stop, because it goes back to managed code. */
 static inline cc_claim cc_claim_to_run(const cc_hold *hold)
 {

@@ -2,14 +2,13 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "os/pause.h"
 #include "os/thread.h"
+#include "os/thread_end.h"
 
 enum {
-    PAUSE_NANOSECONDS = 20000,
+    PAUSE_MICROSECONDS = 20,
     PATIENCE_NANOSECONDS = 200000000
 };
 
@@ -19,12 +18,13 @@ bool cc_graph_enter(void)
 {
     if (!atomic_exchange(&is_entered, true))
         return true;
+    if (cc_were_threads_killed())
+        return false;
     int saved_errno = errno;
     uint64_t end = cc_nanoseconds() + PATIENCE_NANOSECONDS;
     bool entered = false;
     while (!entered && cc_nanoseconds() < end) {
-        /* Not nanosleep(), at which a thread can be cancelled: taking a lock is no such point. */
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+        cc_sleep_microseconds(PAUSE_MICROSECONDS);
         entered = !atomic_exchange(&is_entered, true);
     }
     errno = saved_errno;

@@ -1,4 +1,4 @@
-#include "os/stacks/listing.h"
+#include "os/windows/stacks/listing.h"
 
 #include <ctype.h>
 
@@ -15,8 +15,9 @@ static const char runtimes[] = "coreclr.dll\nclrjit.dll\nclrgc*.dll\nhostfxr.dll
                                "system.*.native.dll";
 static const char layers[] = "corcheck_layer.dll\ncorcheck_witness.dll";
 /* A profiler may bring its own copy of these. */
-static const char languages[] = "ucrtbase*.dll\nvcruntime*.dll\nmsvcp*.dll\nconcrt*.dll\n"
-                                "libstdc++*.dll\nlibgcc_s*.dll\nlibwinpthread*.dll\nlibc++*.dll";
+static const char languages[] =
+    "ucrtbase*.dll\nvcruntime*.dll\nmsvcp*.dll\nconcrt*.dll\nmsvcr*.dll\n"
+    "libstdc++*.dll\nlibgcc_s*.dll\nlibwinpthread*.dll\nlibc++*.dll";
 static const char systems[] = "*:\\windows\\system32\\*\n*:\\windows\\winsxs\\*";
 
 void cc_each_library(cc_library_visitor *visit, void *context)
@@ -61,7 +62,12 @@ bool cc_is_layers_library(const char *path)
     return matches_in_any_case(layers, cc_file_name(path));
 }
 
+bool cc_is_languages_library(const char *path)
+{
+    return matches_in_any_case(languages, cc_file_name(path));
+}
+
 bool cc_is_shared_library(const char *path)
 {
-    return matches_in_any_case(languages, cc_file_name(path)) || matches_in_any_case(systems, path);
+    return cc_is_languages_library(path) || matches_in_any_case(systems, path);
 }

@@ -3,4 +3,5 @@
 
 #include "layer/watch/functions/windows/handles.h"
 #include "layer/watch/functions/windows/heap.h"
+#include "layer/watch/functions/windows/locks.h"
 #include "layer/watch/functions/windows/resources.h"

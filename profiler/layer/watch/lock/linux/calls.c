@@ -5,15 +5,11 @@
 #include <errno.h>
 #include <sched.h>
 
-#include "base/hash.h"
 #include "layer/core/part.h"
 #include "layer/watch/intercept.h"
+#include "layer/watch/lock/attempt.h"
 #include "layer/watch/lock/deadlock.h"
-#include "layer/watch/lock/graph.h"
-#include "layer/watch/lock/identity.h"
-#include "layer/watch/lock/overlap.h"
-#include "layer/watch/lock/releases.h"
-#include "layer/watch/lock/runtime.h"
+#include "layer/watch/lock/linux/identity.h"
 
 enum {
     SLICE_NANOSECONDS = 50000000,
@@ -67,16 +63,6 @@ enum {
 OF_THE_SUBJECT(DECLARE)
 OF_ANYONE(DECLARE)
 
-void (*_Atomic cc_after_release)(const cc_release *release);
-
-/* One call that takes a lock. */
-typedef struct attempt {
-    void *lock;
-    cc_holder *own; /* null if the call goes unwatched */
-    cc_setting setting;
-    cc_claim claim;
-} attempt;
-
 static inline bool is_taken(int result)
 {
     return result == 0 || result == EOWNERDEAD;
@@ -89,35 +75,18 @@ static inline cc_lock_id id_of(void *lock, cc_lock_kind kind)
                                   : cc_rwlock_id(lock);
 }
 
-static inline cc_stack stack_of(cc_holder *own, cc_caller caller, cc_lock_id id)
-{
-    uint64_t key = cc_mix(caller.return_address + id, caller.stack_pointer);
-    cc_recent_stack *recent = &own->recent[(key >> 32) % CC_RECENT_STACKS];
-    if (!cc_is_on_trail(&recent->trail, caller))
-        recent->stack = cc_stack_with_trail(caller, CC_FRAMES_OF_A_HOLD, &recent->trail);
-    return recent->stack;
-}
-
 /* Leaves the holder busy. Inlined, so that its caller is the wrapper's. */
-__attribute__((always_inline)) static inline bool begin(attempt *made, void *lock,
+__attribute__((always_inline)) static inline bool begin(cc_attempt *made, void *lock,
                                                         cc_lock_kind kind)
 {
-    made->lock = lock;
-    if (!(made->own = cc_holder_begin()))
+    if (!cc_attempt_begin(made, lock))
         return false;
-    cc_find_setting(made->own, &made->setting);
-    cc_lock_id id = id_of(lock, kind);
     cc_lock_mode mode = kind == CC_READ_LOCK ? cc_reading_mode(lock) : CC_EXCLUSIVE;
-    made->claim = (cc_claim){
-        id, (uintptr_t)lock, stack_of(made->own, CC_CALLER, id), made->setting.place, kind, mode};
-    if (cc_current_thread)
-        cc_checked(CC_RULE_lock_order);
-    if (made->setting.count > 0)
-        cc_checked(CC_RULE_lock_runtime_wait);
+    cc_attempt_claim(made, CC_CALLER, id_of(lock, kind), kind, mode);
     return true;
 }
 
-static inline void finish(const attempt *made, int result)
+static inline void finish(const cc_attempt *made, int result)
 {
     if (is_taken(result)) {
         bool is_robust = made->claim.kind == CC_MUTEX && cc_is_robust(made->lock);
@@ -126,32 +95,16 @@ static inline void finish(const attempt *made, int result)
     cc_holder_end(made->own);
 }
 
-static inline void note_order(const attempt *made)
+static inline void note_order(const cc_attempt *made)
 {
-    if (made->claim.kind == CC_WRITE_LOCK &&
-        cc_occasion_now(made->own, &made->setting).actor != CC_BY_START)
+    if (made->claim.kind == CC_WRITE_LOCK && cc_may_meet_readers(made))
         cc_note_writer(made->lock);
-    const cc_hold *again = cc_hold_at(made->own, made->claim.address);
-    if (!again || again->claim.id != made->claim.id)
-        cc_note_order(made->own, &made->setting, &made->claim);
-    else if (made->claim.mode == CC_QUEUED && again->claim.kind == CC_READ_LOCK)
-        cc_note_edge(made->own, &made->setting, &again->claim, &made->claim);
+    cc_attempt_note_order(made);
 }
 
-/* A signal handler may take locks during the wait, and may itself have interrupted one. */
-static cc_wait begin_wait(const attempt *made, bool is_timed, bool is_for_condition)
+static int end_wait(const cc_attempt *made, const cc_wait *outer, int result)
 {
-    cc_holder *own = made->own;
-    cc_wait outer = own->wait;
-    own->wait = (cc_wait){made->claim, ++own->waits, is_timed, is_for_condition, made->setting};
-    cc_holder_end(own);
-    return outer;
-}
-
-static int end_wait(const attempt *made, const cc_wait *outer, int result)
-{
-    cc_holder_begin();
-    made->own->wait = *outer;
+    cc_end_wait(made, outer);
     finish(made, result);
     return result;
 }
@@ -189,10 +142,10 @@ static int wait_for_a_slice(void *lock, cc_lock_kind kind)
                                   : CC_REAL(pthread_rwlock_timedwrlock)(lock, &until);
 }
 
-__attribute__((noinline)) static int wait_watchfully(const attempt *made)
+__attribute__((noinline)) static int wait_watchfully(const cc_attempt *made)
 {
     cc_holder *own = made->own;
-    cc_wait outer = begin_wait(made, false, false);
+    cc_wait outer = cc_begin_wait(made, false, false);
     cc_vigil vigil = {0};
     int result;
     while ((result = wait_for_a_slice(made->lock, made->claim.kind)) == ETIMEDOUT) {
@@ -212,7 +165,7 @@ __attribute__((noinline)) static int wait_watchfully(const attempt *made)
 __attribute__((always_inline)) static inline int take(void *lock, cc_lock_kind kind)
 {
     int result = try_once(lock, kind);
-    attempt made;
+    cc_attempt made;
     if (!begin(&made, lock, kind))
         return result;
     note_order(&made);
@@ -222,52 +175,24 @@ __attribute__((always_inline)) static inline int take(void *lock, cc_lock_kind k
     return result;
 }
 
-__attribute__((noinline)) static void note_return_with_lock(cc_holder *own, cc_setting *setting,
-                                                            const cc_hold *hold)
-{
-    bool is_cooperative = setting->count > 0 && setting->held[0].mode == CC_SHARED;
-    /* Between two preemptive callbacks, such as those of a compilation, nothing stops a thread. */
-    if (own->life || setting->is_once ||
-        !(is_cooperative || hold->is_cooperative || !setting->visit || !hold->visit))
-        return;
-    cc_claim running = cc_claim_to_run(hold);
-    running.stack = cc_stack_top(CC_FRAMES_OF_A_HOLD);
-    setting->count = 0;
-    cc_note_edge(own, setting, &hold->claim, &running);
-}
-
 static inline bool is_known(void *lock, cc_lock_kind kind)
 {
     return lock && (kind == CC_SPIN_LOCK ||
                     (kind == CC_MUTEX ? cc_is_numbered_mutex(lock) : cc_is_numbered_rwlock(lock)));
 }
 
-/* Before the real call, after which another thread may free the lock. The result's `lock` is 0
- * unless this thread held it, and now does not. */
 static inline cc_release release(void *lock, cc_lock_kind kind)
 {
-    cc_hold *hold = cc_own_holder ? cc_hold_at(cc_own_holder, (uintptr_t)lock) : NULL;
-    if (!hold) {
-        /* A cancelled thread never returns from its condition wait, but has the mutex. */
-        cc_wait *wait = cc_own_holder ? &cc_own_holder->wait : NULL;
-        if (wait && wait->is_for_condition && wait->claim.address == (uintptr_t)lock)
-            *wait = (cc_wait){0};
-        if (is_known(lock, kind))
-            cc_drop_hold_elsewhere((uintptr_t)lock);
-        return (cc_release){0};
-    }
-    cc_holder *own = cc_holder_begin();
-    if (!own)
-        return (cc_release){0};
-    cc_release done = {hold->depth == 1 ? hold->claim.id : 0, hold->claim.stack, own->number,
-                       own->life};
-    cc_setting setting;
-    cc_find_setting(own, &setting);
-    if (setting.visit != hold->visit && hold->depth == 1)
-        note_return_with_lock(own, &setting, hold);
-    cc_drop_hold(own, hold);
-    cc_holder_end(own);
-    return done;
+    cc_hold *hold = cc_own_hold_at(lock);
+    if (hold)
+        return cc_note_release(hold);
+    /* A cancelled thread never returns from its condition wait, but has the mutex. */
+    cc_wait *wait = cc_own_holder ? &cc_own_holder->wait : NULL;
+    if (wait && wait->is_for_condition && wait->claim.address == (uintptr_t)lock)
+        *wait = (cc_wait){0};
+    if (is_known(lock, kind))
+        cc_drop_hold_elsewhere((uintptr_t)lock);
+    return (cc_release){0};
 }
 
 /* Whether release() has work. Most locks are the runtime's, and their release must take next to no
@@ -280,9 +205,7 @@ static inline bool may_be_watched(void *lock, cc_lock_kind kind)
 
 static int tell_injector(const cc_release *done, int result)
 {
-    int saved_errno = errno;
-    cc_after_release(done);
-    errno = saved_errno;
+    cc_tell_of_release(done);
     return result;
 }
 
@@ -298,7 +221,7 @@ static int tell_injector(const cc_release *done, int result)
     static int watch_##name(type *lock)                                                            \
     {                                                                                              \
         int result = next_##name(lock);                                                            \
-        attempt made;                                                                              \
+        cc_attempt made;                                                                           \
         if (is_taken(result) && begin(&made, (void *)lock, kind))                                  \
             finish(&made, result);                                                                 \
         return result;                                                                             \
@@ -306,10 +229,10 @@ static int tell_injector(const cc_release *done, int result)
 #define WATCH_WITH_LIMIT(name, kind, parameters, arguments)                                        \
     static int watch_##name parameters                                                             \
     {                                                                                              \
-        attempt made;                                                                              \
+        cc_attempt made;                                                                           \
         if (!begin(&made, lock, kind))                                                             \
             return next_##name arguments;                                                          \
-        cc_wait outer = begin_wait(&made, true, false);                                            \
+        cc_wait outer = cc_begin_wait(&made, true, false);                                         \
         return end_wait(&made, &outer, next_##name arguments);                                     \
     }
 #define WATCH_TIMED(name, kind, type)                                                              \
@@ -333,12 +256,12 @@ static int tell_injector(const cc_release *done, int result)
 #define WATCH_CONDITION(name, parameters, arguments)                                               \
     static int watch_##name parameters                                                             \
     {                                                                                              \
-        attempt made;                                                                              \
+        cc_attempt made;                                                                           \
         release(mutex, CC_MUTEX);                                                                  \
         if (!begin(&made, mutex, CC_MUTEX))                                                        \
             return next_##name arguments;                                                          \
         note_order(&made);                                                                         \
-        cc_wait outer = begin_wait(&made, false, true);                                            \
+        cc_wait outer = cc_begin_wait(&made, false, true);                                         \
         int result = next_##name arguments;                                                        \
         end_wait(&made, &outer, result == EPERM ? result : 0);                                     \
         return result;                                                                             \
@@ -376,9 +299,6 @@ static void start(void)
 {
     if (!cc_is_watched(CC_WATCH_LOCK))
         return;
-    cc_holders_start(cc_note_thread_end);
-    cc_count_step_as_check(CC_METHOD_COUNT + CC_RULE_lock_order, CC_RULE_lock_relock);
-    cc_count_step_as_check(CC_METHOD_COUNT + CC_RULE_lock_order, CC_RULE_lock_abandoned);
 #define FOR_THE_SUBJECT(name, ...)                                                                 \
     CC_INTERCEPT(name, CC_SUBJECT_PROVIDE, watch_##name, &next_##name);
 #define FOR_ANYONE(name, ...) CC_INTERCEPT(name, CC_ANYONE_TRACK, watch_##name, &next_##name);

@@ -1,4 +1,4 @@
-#include "layer/watch/lock/identity.h"
+#include "layer/watch/lock/linux/identity.h"
 
 #include <stdatomic.h>
 

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/hash.h"
-#include "layer/watch/lock/identity.h"
+#include "layer/watch/lock/linux/identity.h"
 
 enum {
     /* Places in the array. */

@@ -31,10 +31,22 @@ public static class Cycles
 public static class Depth
 {
     private const int Frames = 1100;
+    private const int LinuxStackSize = 8 << 20;
 
     public static void Run()
     {
-        Generated.RunSteps(Generated.Load("Depth"));
+        // .NET 11 itself overflows Windows' usual 1.5 MB when it loads these types.
+        if (OperatingSystem.IsWindows())
+        {
+            var roomy = new Thread(() => Generated.RunSteps(Generated.Load("Depth")), LinuxStackSize) { Name = "roomy" };
+            roomy.Start();
+            roomy.Join();
+        }
+        else
+        {
+            Generated.RunSteps(Generated.Load("Depth"));
+        }
+
         int reached = 0;
         try
         {

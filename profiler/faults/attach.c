@@ -187,12 +187,8 @@ static HRESULT leave_release_to_destructor(ICorProfilerCallback11 *self)
 
 static HRESULT open_own_library(void)
 {
-    cc_place own;
-    const char *problem;
     cc_fault_fires();
-    void *library = cc_locate((uintptr_t)open_own_library, &own)
-                        ? cc_library_open(own.library, &problem)
-                        : NULL;
+    void *library = cc_library_open_at((uintptr_t)open_own_library);
     if (library && cc_near_miss)
         cc_library_close(library);
     return library ? S_OK : E_FAIL;

@@ -104,7 +104,7 @@ static HRESULT shut_down_during_callback(ICorProfilerCallback11 *self)
 {
     if (!start_worker(take_last_sample))
         return cc_reference_shutdown(self);
-    if (cc_near_miss || atexit(join_worker) != 0)
+    if (cc_near_miss || !cc_at_program_exit(join_worker))
         join_worker();
     /* The reference's Shutdown is left out of the fault, since it waits for other callbacks. */
     return cc_near_miss ? cc_reference_shutdown(self) : S_OK;

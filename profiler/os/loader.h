@@ -25,6 +25,8 @@ typedef enum cc_load_problem {
 cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words);
 
 cc_function *cc_library_function(void *library, const char *name);
+/* Opens once more the library that has the address; null if none has. */
+void *cc_library_open_at(uintptr_t address);
 bool cc_library_close(void *library);
 bool cc_library_is_loaded(const char *path);
 /* Whether the calling thread has Windows' loader lock, as it has in DllMain. Never on Linux. */

@@ -17,3 +17,8 @@ void cc_plain_thread_release(cc_own_thread thread);
 /* Where the main thread's stack grows on demand. On Windows the program's file has fixed its size.
  */
 bool cc_limit_main_stack(size_t size);
+
+/* `work` runs when main has returned, while other threads still do. On Windows a DLL's own atexit
+ * comes too late for that, so this needs a program that uses msvcrt.dll, as corcheck's host does.
+ */
+bool cc_at_program_exit(void (*work)(void));

@@ -4,6 +4,13 @@
 #include "base/buffer.h"
 #include "os/loader.h"
 
+/* Whether DoStackSnapshot can walk another thread while the runtime is not suspended. */
+#ifdef _WIN32
+#define CC_RUNTIME_STOPS_SINGLE_THREADS 1
+#else
+#define CC_RUNTIME_STOPS_SINGLE_THREADS 0
+#endif
+
 /* The IDs of all threads, as uint32_t. */
 cc_buffer cc_list_threads(void);
 
@@ -18,6 +25,3 @@ bool cc_thread_is_inside(uint32_t thread, cc_code_range code, uintptr_t *at);
 uintptr_t cc_blocked_threads_stack(uint32_t thread);
 /* Gives a thread that is ending a moment to do so. */
 bool cc_thread_has_ended(uint32_t thread);
-
-/* The first signal whose handler lies in `code`, or 0. */
-int cc_signal_handled_in(cc_code_range code, uintptr_t *handler);

@@ -127,6 +127,17 @@ def compiler(platform=PLATFORM):
     return ["musl-gcc", "-Wl,--eh-frame-hdr"] if musl.is_guest(platform) else ["cc"]
 
 
+def build_subject(library, words, platform=PLATFORM, *, on_linux=()):
+    """WORDS are the sources of a profiler that uses profiler/minimal, and any flags."""
+    headers = [layout.ROOT / "profiler", layout.BUILD / "native/generated"]
+    flags = ["-shared", "-fPIC", "-g", "-D_GNU_SOURCE", *(f"-I{each}" for each in headers)]
+    own = on_linux
+    if wine.is_needed(platform):
+        posix = layout.ROOT / "profiler/tests/subjects/windows"
+        own = [f"-I{posix}", "-include", "posix.h", "-static", "-lpthread"]
+    subprocess.run([*compiler(platform), *flags, *words, *own, "-o", library], check=True)
+
+
 class Unruly:
     """A third party's profiler, built from data/unruly.c."""
 
@@ -135,11 +146,8 @@ class Unruly:
 
     def __init__(self, library, platform=PLATFORM):
         self.library = library
-        headers = [layout.ROOT / "profiler", layout.BUILD / "native/generated"]
         sources = [self.SOURCE, layout.ROOT / "profiler/minimal/subject.c"]
-        flags = ["-shared", "-fPIC", "-g", "-D_GNU_SOURCE", "-Wl,-z,lazy"]
-        flags += [f"-I{directory}" for directory in headers]
-        subprocess.run([*compiler(platform), *flags, *sources, "-o", library], check=True)
+        build_subject(library, sources, platform, on_linux=["-Wl,-z,lazy"])
 
     def __call__(self, *misdeeds):
         """The arguments that name it."""

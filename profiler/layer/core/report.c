@@ -168,7 +168,7 @@ static void append_stack(cc_buffer *out, const uintptr_t *addresses, size_t coun
         bool throwing = cc_patterns_match("libgcc_s.*\nlibstdc++.*\nlibc++*\nlibunwind.*", file);
         if (shown == 0 && (is_ours(&place) || throwing))
             continue;
-        if (is_ours(&place) || cc_starts_with(file, "libcoreclr."))
+        if (is_ours(&place) || cc_patterns_match("libcoreclr.*\ncoreclr.dll", file))
             break;
         append_frame(out, addresses[i] - 1);
         shown++;

@@ -7,10 +7,10 @@ enum {
 };
 
 /* Of the `elapsed` time between two readings, what the thread spent running or blocked. */
-static double busy_share(cc_schedule before, cc_schedule after, uint64_t elapsed)
+static double busy_share(cc_schedule before, cc_schedule after, uint64_t waited, uint64_t elapsed)
 {
     /* Processor time also leaves out what a hypervisor or a container's quota took away. */
-    double busy = (double)after.ran - (double)before.ran;
+    double busy = (double)after.ran - (double)before.ran + (double)waited;
     if (after.blocks != before.blocks)
         busy = (double)elapsed - ((double)after.queued - (double)before.queued);
     double share = busy / (double)elapsed;
@@ -21,8 +21,9 @@ static void settle(cc_stopwatch *watch, cc_call *innermost)
 {
     cc_schedule schedule = cc_read_schedule();
     uint64_t now = cc_nanoseconds();
-    double share = busy_share(watch->schedule, schedule, now - watch->settled_at);
+    double share = busy_share(watch->schedule, schedule, watch->waited, now - watch->settled_at);
     watch->schedule = schedule;
+    watch->waited = 0;
     watch->settled_at = now;
     for (cc_call *each = innermost; each; each = each->outer) {
         each->subjects_time += (uint64_t)(share * (double)each->unsettled_time);

@@ -17,6 +17,7 @@ typedef struct cc_stopwatch {
     uint64_t tick; /* the coarse clock, when it was last started or stopped */
     uint64_t settled_at;
     cc_schedule schedule; /* as it was then */
+    uint64_t waited;      /* since then, where watch/waits_windows.c stands in for the scheduler */
 } cc_stopwatch;
 
 void cc_stopwatch_ticked(cc_stopwatch *watch, cc_call *callback, uint64_t tick);

@@ -23,7 +23,9 @@ static bool is_systems(unsigned library)
 {
     static _Atomic uint8_t whose[CC_MOST_LIBRARIES];
     if (!whose[library]) {
-        bool matches = cc_patterns_match(systems, cc_file_name(cc_libraries[library].path));
+        const char *file = cc_file_name(cc_libraries[library].path);
+        bool matches = cc_patterns_match(systems, file) ||
+                       (cc_libraries[library].is_shared && cc_patterns_match("*.dll\n*.DLL", file));
         whose[library] = matches ? THE_SYSTEMS : THE_VENDORS;
     }
     return whose[library] == THE_SYSTEMS;

@@ -1,17 +1,17 @@
-/* A callback is held open while Shutdown comes and goes, and the subject's destructors run.
+/* A callback is held open while Shutdown comes and goes, and on Linux the subject's destructors
+ * run.
  *
  * The runtime waits for no callback at exit. Here Shutdown waits for another thread to enter the
  * chosen one, and that thread stops at one of four places. At all but the entry it has passed any
  * test of whether the profiler is still alive. An API call may be inside a lock that Shutdown takes
  * too, so the thread also stops just before the callback's first lock, and just after it. */
+#include "layer/inject/shutdown.h"
+
 #include <errno.h>
-#include <stdlib.h>
 
 #include "layer/core/thread.h"
 #include "layer/inject/injector.h"
 #include "layer/state/hold.h"
-#include "layer/watch/intercept.h"
-#include "os/linux/libc.h"
 #include "os/tasks.h"
 
 enum {
@@ -162,19 +162,6 @@ static void hold_if_wanted(place reached)
     errno = saved_errno;
 }
 
-static void at(cc_point point, cc_call *call)
-{
-    if (point == CC_CALLBACK_ARRIVES && call->activity == CC_ON_Shutdown) {
-        catch_a_callback();
-    } else if (point == CC_CALLBACK_RETURNED && call->activity == CC_ON_Shutdown) {
-        cc_advance(&now, HOLDING, HOLDING_AFTER_SHUTDOWN);
-    } else if (point == CC_CALLBACK_LEAVES && call == held) {
-        held = NULL;
-        now = OVER;
-    }
-    pass(point, call);
-}
-
 /* The process lingers, so that the callback has the time to do its harm. */
 static void release(void)
 {
@@ -182,52 +169,38 @@ static void release(void)
     cc_hold_while(&now, RELEASED, FINISH_MILLISECONDS);
 }
 
-/* The last of the layer's destructors. */
-__attribute__((destructor(101))) static void queue_release(void)
+static void at(cc_point point, cc_call *call)
 {
-    if (now == HOLDING_AFTER_SHUTDOWN)
-        cc_after_destructors(release);
+    if (point == CC_CALLBACK_ARRIVES && call->activity == CC_ON_Shutdown) {
+        catch_a_callback();
+    } else if (point == CC_CALLBACK_RETURNED && call->activity == CC_ON_Shutdown) {
+        cc_advance(&now, HOLDING, HOLDING_AFTER_SHUTDOWN);
+    } else if (point == CC_CALLBACK_LEAVES && call->activity == CC_ON_Shutdown) {
+        if (now == HOLDING_AFTER_SHUTDOWN)
+            cc_at_last_moment_of_threads(release);
+    } else if (point == CC_CALLBACK_LEAVES && call == held) {
+        held = NULL;
+        now = OVER;
+    }
+    pass(point, call);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define TAKES(name, type)                                                                          \
-    static cc_libc_##name *next_##name;                                                            \
-    static int before_##name(type *lock)                                                           \
-    {                                                                                              \
-        if (locks_held++ == 0)                                                                     \
-            reach(AT_LOCK);                                                                        \
-        return next_##name(lock);                                                                  \
-    }
-#define RELEASES(name, type)                                                                       \
-    static cc_libc_##name *next_##name;                                                            \
-    static int before_##name(type *lock)                                                           \
-    {                                                                                              \
-        int result = next_##name(lock);                                                            \
-        if (locks_held > 0 && --locks_held == 0)                                                   \
-            reach(AT_UNLOCK);                                                                      \
-        return result;                                                                             \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
-#define LOCK_FUNCTIONS(TAKE, RELEASE)                                                              \
-    TAKE(pthread_mutex_lock, pthread_mutex_t)                                                      \
-    RELEASE(pthread_mutex_unlock, pthread_mutex_t)                                                 \
-    TAKE(pthread_rwlock_rdlock, pthread_rwlock_t)                                                  \
-    TAKE(pthread_rwlock_wrlock, pthread_rwlock_t)                                                  \
-    RELEASE(pthread_rwlock_unlock, pthread_rwlock_t)                                               \
-    TAKE(mtx_lock, mtx_t)                                                                          \
-    RELEASE(mtx_unlock, mtx_t)
-LOCK_FUNCTIONS(TAKES, RELEASES)
-
-static void watch_locks(void)
+void cc_shutdown_sees_lock(void)
 {
-#define INTERCEPT(name, type) CC_INTERCEPT(name, CC_SUBJECT_INJECT, before_##name, &next_##name);
-    LOCK_FUNCTIONS(INTERCEPT, INTERCEPT)
+    if (locks_held++ == 0)
+        reach(AT_LOCK);
+}
+
+void cc_shutdown_sees_unlock(void)
+{
+    if (locks_held > 0 && --locks_held == 0)
+        reach(AT_UNLOCK);
 }
 
 static void start_survey(void)
 {
     reach = note_place;
-    watch_locks();
+    cc_watch_locks_for_shutdown();
 }
 
 static bool start(void)
@@ -237,7 +210,7 @@ static bool start(void)
         stopping_place++;
     reach = hold_if_wanted;
     if (stopping_place == AT_LOCK || stopping_place == AT_UNLOCK)
-        watch_locks();
+        cc_watch_locks_for_shutdown();
     return stopping_place < PLACE_COUNT && cc_plan_activity("callback", false, &chosen);
 }
 

@@ -3,6 +3,7 @@
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
 #include "layer/rules/life_detach.h"
+#include "layer/state/handlers.h"
 #include "os/libc.h"
 #include "os/loader.h"
 #include "os/tasks.h"
@@ -13,7 +14,10 @@ static CC_LASTING cc_buffer earlier_threads; /* uint32_t: those that were there 
 static CC_LASTING struct {
     cc_code_range code;
     cc_buffer inside; /* uint32_t: the threads that were in the code */
-    cc_finding_number threads, callback, handler;
+    cc_finding_number threads, callback;
+    size_t handler_count;
+    cc_handler handlers[CC_MOST_HANDLERS_LISTED];
+    cc_finding_number of_handlers[CC_MOST_HANDLERS_LISTED];
 } unload;
 
 static void note_earlier_threads(void)
@@ -49,13 +53,30 @@ static cc_buffer threads_inside(cc_code_range code, uintptr_t *site)
     return inside;
 }
 
+static void report_handlers(void)
+{
+    cc_checked(CC_RULE_life_handler_at_unload);
+    unload.handler_count = cc_handlers_in(unload.code, unload.handlers);
+    for (size_t i = 0; i < unload.handler_count; i++)
+        unload.of_handlers[i] = cc_report_for_now(
+            (cc_finding){CC_RULE_life_handler_at_unload, .site = unload.handlers[i].function},
+            "the library was unloaded while its %s was still installed", unload.handlers[i].name);
+}
+
+static bool is_installed(uintptr_t handler)
+{
+    cc_handler found[CC_MOST_HANDLERS_LISTED];
+    return cc_handlers_in((cc_code_range){handler, handler + 1}, found) > 0;
+}
+
 /* Reported beforehand, since such a thread may crash the moment that the code is gone. */
 static void report_before_unload(void *library)
 {
     if (!CC_LIBRARIES_UNLOAD)
         return;
     unload.code = cc_library_code(library);
-    unload.threads = unload.callback = unload.handler = 0;
+    unload.threads = unload.callback = 0;
+    unload.handler_count = 0;
     uintptr_t site = 0;
     unload.inside = threads_inside(unload.code, &site);
     cc_visit visit;
@@ -75,13 +96,7 @@ static void report_before_unload(void *library)
         unload.callback = cc_report_for_now(
             (cc_finding){CC_RULE_life_callback_at_unload, .site = site, .scope = scope},
             "the library was unloaded while %s was running", cc_activity_name(callback));
-    int signal_number = cc_signal_handled_in(unload.code, &site);
-    cc_checked(CC_RULE_life_handler_at_unload);
-    if (signal_number != 0)
-        unload.handler = cc_report_for_now(
-            (cc_finding){CC_RULE_life_handler_at_unload, .site = site},
-            "the library was unloaded while its handler for signal %d was still installed",
-            signal_number);
+    report_handlers();
     cc_work_end(visit);
 }
 
@@ -93,13 +108,14 @@ static void withdraw_if_harmless(bool still_mapped)
         all_ended = cc_thread_has_ended(CC_ITEMS(&unload.inside, uint32_t)[i]);
     cc_buffer_free(&unload.inside);
     cc_activity callback;
-    uintptr_t handler;
     if (all_ended)
         cc_withdraw(unload.threads);
     if (still_mapped || !cc_find_callback_elsewhere(&callback))
         cc_withdraw(unload.callback);
-    if (still_mapped || cc_signal_handled_in(unload.code, &handler) == 0)
-        cc_withdraw(unload.handler);
+    for (size_t i = 0; i < unload.handler_count; i++) {
+        if (still_mapped || !is_installed(unload.handlers[i].function))
+            cc_withdraw(unload.of_handlers[i]);
+    }
 }
 
 CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .library_opening = note_earlier_threads,

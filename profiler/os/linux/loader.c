@@ -57,6 +57,12 @@ cc_function *cc_library_function(void *library, const char *name)
     return (cc_function *)(uintptr_t)dlsym(library, name);
 }
 
+void *cc_library_open_at(uintptr_t address)
+{
+    Dl_info found;
+    return dladdr((void *)address, &found) ? dlopen(found.dli_fname, RTLD_LAZY) : NULL;
+}
+
 bool cc_library_close(void *library)
 {
     return dlclose(library) == 0;

@@ -1,5 +1,6 @@
 #include "os/plain_thread.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 
 bool cc_plain_thread_start(cc_own_thread *thread, void *(*run)(void *), void *argument)
@@ -20,4 +21,9 @@ void cc_plain_thread_release(cc_own_thread thread)
 bool cc_limit_main_stack(size_t size)
 {
     return setrlimit(RLIMIT_STACK, &(struct rlimit){size, size}) == 0;
+}
+
+bool cc_at_program_exit(void (*work)(void))
+{
+    return atexit(work) == 0;
 }

@@ -11,6 +11,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "os/linux/signal_handlers.h"
 #include "os/thread.h"
 
 enum {
@@ -194,9 +195,9 @@ bool cc_thread_has_ended(uint32_t thread)
     return !send_signal(thread, 0);
 }
 
-int cc_signal_handled_in(cc_code_range code, uintptr_t *handler)
+int cc_signal_handled_in(cc_code_range code, int after, uintptr_t *handler)
 {
-    for (int number = 1; number < NSIG; number++) {
+    for (int number = after + 1; number < NSIG; number++) {
         struct sigaction action;
         if (sigaction(number, NULL, &action) == 0 && is_in(code, (uintptr_t)action.sa_handler)) {
             *handler = (uintptr_t)action.sa_handler;

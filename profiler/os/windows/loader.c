@@ -71,6 +71,13 @@ cc_function *cc_library_function(void *library, const char *name)
     return (cc_function *)GetProcAddress(library, name);
 }
 
+void *cc_library_open_at(uintptr_t address)
+{
+    HMODULE library = NULL;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, (const wchar_t *)address, &library);
+    return library;
+}
+
 bool cc_library_close(void *library)
 {
     return FreeLibrary(library);

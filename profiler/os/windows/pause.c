@@ -1,13 +1,13 @@
 #include "os/pause.h"
 
-#include "os/thread.h"
+#include <stdint.h>
+
 #include "os/windows/system.h"
 
-/* Windows sleeps for whole milliseconds. */
+NTSTATUS NTAPI NtDelayExecution(BOOLEAN is_alertable, LARGE_INTEGER *duration);
+
+/* Sleep takes only whole milliseconds. This takes units of 100 ns, negative for a time from now. */
 void cc_sleep_microseconds(unsigned microseconds)
 {
-    uint64_t end = cc_nanoseconds() + microseconds * UINT64_C(1000);
-    Sleep(microseconds / 1000);
-    while (cc_nanoseconds() < end)
-        SwitchToThread();
+    NtDelayExecution(false, &(LARGE_INTEGER){.QuadPart = microseconds * INT64_C(-10)});
 }

@@ -24,3 +24,10 @@ bool cc_limit_main_stack(size_t size)
     (void)size;
     return true;
 }
+
+bool cc_at_program_exit(void (*work)(void))
+{
+    typedef int registrar(void (*work)(void));
+    registrar *shared_atexit = (registrar *)cc_function_of(L"msvcrt.dll", "atexit");
+    return shared_atexit && shared_atexit(work) == 0;
+}

@@ -100,10 +100,3 @@ bool cc_thread_has_ended(uint32_t thread)
     CloseHandle(handle);
     return has_ended;
 }
-
-/* Windows has no signals. */
-int cc_signal_handled_in(cc_code_range code, uintptr_t *handler)
-{
-    (void)code, (void)handler;
-    return 0;
-}

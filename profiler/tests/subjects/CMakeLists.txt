@@ -1,10 +1,16 @@
-# Correct profilers to put under the layer. NAME.c, with any NAME/*.c, is libsubject_NAME.so.
-file(GLOB subjects CONFIGURE_DEPENDS *.c)
+# Correct profilers to put under the layer. NAME.c, with any NAME/*.c, is libsubject_NAME.so, or on
+# Windows subject_NAME.dll.
+corcheck_sources(subjects GLOB *.c linux/*.c windows/*.c)
 foreach(source ${subjects})
   get_filename_component(name ${source} NAME_WE)
-  file(GLOB parts CONFIGURE_DEPENDS ${name}/*.c)
+  string(REGEX REPLACE "\\.c$" "" folder ${source})
+  corcheck_sources(parts GLOB ${folder}/*.c)
   add_library(subject_${name} MODULE ${source} ${parts})
-  target_link_libraries(subject_${name} cc_subject cc_asm Threads::Threads)
+  target_link_libraries(subject_${name} cc_subject cc_asm pthread)
   target_compile_definitions(subject_${name} PRIVATE _GNU_SOURCE)
   target_link_options(subject_${name} PRIVATE ${CORCHECK_BIND_NOW})
+  if(WIN32)
+    target_include_directories(subject_${name} PRIVATE windows)
+    target_compile_options(subject_${name} PRIVATE -include posix.h)
+  endif()
 endforeach()

@@ -1,6 +1,5 @@
 /* Spends the app's first ExceptionThrown in the way that SLOW names, and prints how long it was. */
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "minimal/subject.h"
+#include "slow/core.h"
 
 enum {
     SLOW_MILLISECONDS = 300,
@@ -26,16 +26,16 @@ static bool told(const char *word)
     return words && strstr(words, word);
 }
 
-static long milliseconds(clockid_t clock)
+static long long milliseconds(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
 static void spin(clockid_t clock, long duration)
 {
-    for (long end = milliseconds(clock) + duration; milliseconds(clock) < end;) {
+    for (long long end = milliseconds(clock) + duration; milliseconds(clock) < end;) {
     }
 }
 
@@ -53,13 +53,9 @@ static void *jostle(void *unused)
     return unused;
 }
 
-/* The new threads inherit the one core. */
 static void crowd_own_core(void)
 {
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET((size_t)sched_getcpu(), &one);
-    sched_setaffinity(0, sizeof one, &one);
+    keep_to_one_core();
     for (int i = 0; i < CROWD; i++)
         start(jostle);
 }
@@ -125,9 +121,9 @@ static HRESULT exception_thrown(ICorProfilerCallback11 *self, ObjectID exception
     static atomic_bool done;
     if (atomic_exchange(&done, true))
         return S_OK;
-    long began = milliseconds(CLOCK_MONOTONIC);
+    long long began = milliseconds(CLOCK_MONOTONIC);
     spend_time();
-    dprintf(STDOUT_FILENO, "slow for %ld\n", milliseconds(CLOCK_MONOTONIC) - began);
+    dprintf(STDOUT_FILENO, "slow for %lld\n", milliseconds(CLOCK_MONOTONIC) - began);
     return S_OK;
 }
 

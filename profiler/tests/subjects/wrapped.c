@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "minimal/subject.h"
+#include "os/thread.h"
 
 #define FRAME __attribute__((noinline))
 
@@ -101,7 +102,7 @@ BRANCHING(by_256, by_128)
 BRANCHING(by_512, by_256)
 
 typedef void engine(stub *call);
-__attribute__((visibility("default"))) engine run_engine;
+CC_EXPORT engine run_engine;
 
 void run_engine(stub *call)
 {

@@ -50,17 +50,14 @@ def conclude(case: Case, evidence: Evidence, terms: Terms) -> Result:
     outcome, reason = _verdict(case, found, evidence, injected=terms.blank.injection is not None)
     checked = [each.rule.id for each in found]
     if case.process.loaded:
-        applying = (
-            rule for rule in catalogue.rules().values() if rule.applies_under([evidence.os])
-        )
-        load = (rule.id for rule in applying if rule.family == "load")
+        load = (rule.id for rule in catalogue.rules().values() if rule.family == "load")
         checked += [*(rule for rule in load if rule != "load.not-attachable"), *case.watched]
         checked += sanitized.checked(case.process)
     tally = sanitized.with_notes(summary.tally if summary else Tally(), case.process)
     details = SubjectDetails(
         case.process.loaded,
         summary.mask if summary else None,
-        with_checks(tally, checked),
+        _without_other_systems(with_checks(tally, checked), evidence.os),
         aborted=case.aborted,
         rewrites=summary.rewrites if summary else frozenset(),
     )
@@ -122,6 +119,13 @@ def one_run(evidence: Evidence, outcome: Outcome) -> Runs:
 def with_checks(tally: Tally, checked: Sequence[str]) -> Tally:
     """Counts one check of each rule that the harness, and not the layer, has looked into."""
     return dataclasses.replace(tally, checks={**dict.fromkeys(checked, 1), **tally.checks})
+
+
+def _without_other_systems(tally: Tally, system: str) -> Tally:
+    """A rule that cannot be broken here has not been checked, whoever has counted it."""
+    foreign = {rule.id for rule in catalogue.rules().values() if not rule.applies_under([system])}
+    checks = {rule: count for rule, count in tally.checks.items() if rule not in foreign}
+    return dataclasses.replace(tally, checks=checks)
 
 
 def findings_of(process: Process, ended: Exit) -> list[Finding]:

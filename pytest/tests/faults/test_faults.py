@@ -180,7 +180,8 @@ def test_fault_trips_its_rule(runtime, fault):
     if fault.rule.family not in FAMILIES_WITHOUT_SITE:
         assert all(each.stack for each in own), text
         libraries = {Path(each.stack[0].library).name for each in own}
-        assert libraries == {fault.library or layout.MISBEHAVING.library.name}
+        usual = layout.twin(layout.MISBEHAVING.library, runtime.platform)
+        assert libraries == {fault.library or usual.name}
     if fault.rule.id == "call.not-resumed":  # it stands only once the app has hung, and only once
         assert len(own) == 1
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "minimal/subject.h"
+#include "os/thread.h"
 
 HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object);
 void throw_something(void);
@@ -87,7 +88,7 @@ void subject_define(subject_definition *subject, const GUID *clsid)
     subject->callbacks.ExceptionThrown = exception_thrown;
 }
 
-HRESULT get_factory(const GUID *clsid, const GUID *iid, void **object)
+CC_EXPORT HRESULT get_factory(const GUID *clsid, const GUID *iid, void **object)
 {
     return DllGetClassObject(clsid, iid, object);
 }

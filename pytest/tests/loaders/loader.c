@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "minimal/subject.h"
+#include "os/thread.h"
 
 typedef HRESULT get_class_object(const GUID *clsid, const GUID *iid, void **object);
 void call_and_catch(void (*function)(void *), void *argument);
@@ -132,7 +133,7 @@ void subject_define(subject_definition *subject, const GUID *clsid)
 #undef DllGetClassObject
 get_class_object get_own_factory;
 
-HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object)
+CC_EXPORT HRESULT DllGetClassObject(const GUID *clsid, const GUID *iid, void **object)
 {
     if (!told("choose"))
         return get_own_factory(clsid, iid, object);

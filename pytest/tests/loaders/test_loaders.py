@@ -7,26 +7,28 @@ from pathlib import Path
 import pytest
 
 from corcheck.product import layout
-from support import EXERCISED, Unruly
+from support import EXERCISED, PLATFORM, Unruly, build_subject
 
 HERE = Path(__file__).parent
 MILLISECOND = 1_000_000
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """FIRST.so has its symbols, and SECOND.so is a stripped copy."""
-    home = tmp_path_factory.mktemp("loader")
-    flags = ["-shared", "-fPIC", "-g", "-O2", "-w", "-D_GNU_SOURCE", "-Wl,-Bsymbolic"]
-    flags += [f"-I{layout.ROOT}/profiler", f"-I{layout.BUILD}/native/generated"]
+def build(home, platform):
+    """FIRST.so has its symbols, and SECOND.so is a stripped copy. A DLL may have any name."""
     common = [HERE / "exceptions.cpp", layout.ROOT / "profiler/minimal/subject.c", "-lstdc++"]
     for name, source, *own in (
         ("loader.so", "loader.c", "-DDllGetClassObject=get_own_factory"),
         ("FIRST.so", "inner.c"),
     ):
-        subprocess.run(["cc", *flags, *own, HERE / source, *common, "-o", home / name], check=True)
+        words = ["-O2", "-w", *own, HERE / source, *common]
+        build_subject(home / name, words, platform, on_linux=["-Wl,-Bsymbolic"])
     subprocess.run(["strip", shutil.copy(home / "FIRST.so", home / "SECOND.so")], check=True)
     return home
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("loader"), PLATFORM)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import launching
 from corcheck.product import api, layout
+from support import runtime
 
 INFO = "ICorProfilerInfo15"
 PLACES = "MONITOR_MODULE_LOADS|MONITOR_JIT_COMPILATION|MONITOR_EXCEPTIONS|DISABLE_ALL_NGEN_IMAGES"
@@ -47,7 +48,10 @@ def play(directory, steps, flags=(), *, layered=True, base=PLACES, on=None, **se
     """The mask is set first, to FLAGS and the events that lead to the usual places."""
     script = [f"Initialize: SetEventMask2({mask(*flags, base=base)})", *steps]
     variables = [("SCRIPT", "\n".join(map(_line, script))), *settings.items()]
-    subject, app = launching.subject("scripted"), launching.app("Harness.Observed")
+    subject, app = (
+        launching.subject("scripted", (on or runtime()).platform),
+        launching.app("Harness.Observed"),
+    )
     run = launching.run(subject, app, directory, variables, layered=layered, on=on)
     said = (line.split() for line in run.lines if line.startswith("answer "))
     answers = {int(number): int(result, 0) for _, number, result in said}

@@ -11,6 +11,7 @@
 #include "layer/state/methods.h"
 #include "layer/state/suspension.h"
 #include "os/environment.h"
+#include "os/tasks.h"
 
 enum {
     BLOCK_INLINING = 1,   /* which RequestReJITWithInliners demands */
@@ -156,7 +157,8 @@ CC_CONDITION(may_walk)
 CC_CONDITION(walks_stopped_thread)
 {
     ThreadID thread = request->arguments[0];
-    return thread != 0 && thread != current_thread() && cc_subject_holds_suspension();
+    return thread != 0 && thread != current_thread() &&
+           (CC_RUNTIME_STOPS_SINGLE_THREADS || cc_subject_holds_suspension());
 }
 
 CC_CONDITION(app_is_running)

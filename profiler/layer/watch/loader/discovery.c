@@ -1,11 +1,10 @@
 /* Finds a loader's inner libraries. A loader gets each as the runtime would: it looks up
  * DllGetClassObject, calls that for a factory, and has the factory create the profiler. */
-#include <dlfcn.h>
+#include "layer/watch/loader/discovery.h"
 
 #include "layer/core/part.h"
 #include "layer/core/thread.h"
 #include "layer/state/hooks.h"
-#include "layer/watch/intercept.h"
 #include "layer/watch/loader/handing.h"
 #include "layer/watch/loader/thunks.h"
 #include "os/imports.h"
@@ -14,8 +13,6 @@
 enum {
     CREATE_INSTANCE = offsetof(IClassFactoryVtbl, CreateInstance) / sizeof(uintptr_t)
 };
-
-static cc_libc_dlsym *next_dlsym;
 
 /* A library that never starts has no object to follow, but the user should hear of it. */
 static void note_step(cc_inner_step step, const cc_thunk *thunk, HRESULT result)
@@ -52,59 +49,22 @@ static intptr_t get_class_object(const cc_thunk *thunk, const cc_thunk_call *cal
     return result;
 }
 
-static void *watch_dlsym(void *library, const char *name);
-
-static uintptr_t replacement_for(const char *name)
-{
-    return strcmp(name, "dlsym") == 0 ? (uintptr_t)watch_dlsym : 0;
-}
-
-/* With no watch preloaded, as under a sanitizer, the subject's own imports are changed instead. */
-static void watch_imports(void)
-{
-    if (!cc_can_intercept())
-        cc_replace_imports(cc_is_subjects, replacement_for);
-}
-
-__attribute__((noinline)) static void *with_thunk(void *found)
+uintptr_t cc_follow_entry_point(uintptr_t found)
 {
     cc_libraries_refresh();
-    unsigned number = cc_known_library_at((uintptr_t)found);
+    unsigned number = cc_known_library_at(found);
     cc_library *library = &cc_libraries[number];
     if (number == cc_subject_library || library->owner == CC_OWNER_RUNTIME ||
         library->owner == CC_OWNER_LAYER)
         return found;
     library->owner = CC_OWNER_SUBJECT; /* even if it is installed among the system's */
-    watch_imports();
-    return (void *)cc_thunk_for((cc_thunk){get_class_object, (uintptr_t)found, .library = number});
-}
-
-/* These two handles depend on who calls, so they must end in a jump. */
-static void *watch_dlsym(void *library, const char *name)
-{
-    if (library == RTLD_DEFAULT || library == RTLD_NEXT || strcmp(name, "DllGetClassObject") != 0)
-        return next_dlsym(library, name);
-    return with_thunk(next_dlsym(library, name));
-}
-
-static void start(void)
-{
-    next_dlsym = dlsym;
-    CC_INTERCEPT(dlsym, CC_SUBJECT_TRACK, watch_dlsym, &next_dlsym);
+    return cc_thunk_for((cc_thunk){get_class_object, found, .library = number});
 }
 
 static void library_opening(void)
 {
     for (unsigned i = 0; i < cc_inner_count; i++)
         cc_inners[i].start = (cc_inner_start){0};
-}
-
-static void library_opened(const char *problem)
-{
-    if (problem || cc_can_intercept())
-        return;
-    cc_libraries_refresh();
-    watch_imports();
 }
 
 /* A loader that only chooses among libraries gives the runtime the chosen one's object. */
@@ -128,6 +88,5 @@ static const cc_observer observers[] = {
     {CC_SUBJECT_RETURNED, charge_direct_hooks, CC_ONLY(CC_ON_Initialize)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .start = start,
-                 .library_opening = library_opening, .library_opened = library_opened,
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .library_opening = library_opening,
                  .profiler_created = profiler_created)

@@ -1,7 +1,6 @@
 #include "layer/watch/loader/handing.h"
 
 #include <errno.h>
-#include <unwind.h>
 
 #include "asm/constant_function.h"
 #include "layer/core/proxy.h"
@@ -12,6 +11,7 @@
 #include "os/imports.h"
 #include "os/loader.h"
 #include "os/stacks/libraries.h"
+#include "os/unwinding.h"
 
 typedef struct interface {
     const GUID *iid;
@@ -51,21 +51,18 @@ static bool is_layers(uintptr_t address)
     return cc_owner_of_code(address) == CC_OWNER_LAYER;
 }
 
-/* A loader may catch what an inner library throws. callback.h explains the device. */
-_Unwind_Reason_Code cc_exception_ends_turn(int version, _Unwind_Action actions);
-_Unwind_Reason_Code cc_exception_ends_turn(int version, _Unwind_Action actions)
+/* A loader may catch what an inner library throws. */
+void cc_frame_is_unwound(void)
 {
-    (void)version;
     cc_turn *turn = cc_current_turn();
-    if (turn && (actions & _UA_CLEANUP_PHASE))
+    if (turn)
         cc_turn_end(turn);
-    return _URC_CONTINUE_UNWIND;
 }
 
 __attribute__((noinline)) static intptr_t forward_in(cc_turn *turn, const cc_thunk *thunk,
                                                      const cc_thunk_call *call)
 {
-    __asm__(".cfi_personality 0x1b, cc_exception_ends_turn");
+    CC_WATCH_FOR_UNWINDING();
     intptr_t result = cc_thunk_forward(thunk, call);
     turn->callback->handed.was_used |= !thunk->is_empty && (HRESULT)result != E_NOTIMPL;
     cc_turn_end(turn);

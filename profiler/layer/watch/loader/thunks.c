@@ -34,7 +34,8 @@ static uintptr_t offsets[ROOM]; /* of their functions, which stay when a library
 static atomic_uint taken;
 static bool ran_out;
 
-/* The number is a double so that it travels in a register of its own, and each thunk is a jump. */
+/* The number is a double so that it travels in a register of its own, and each thunk is a jump.
+ * Windows passes it on the stack, so there a thunk copies the arguments and calls. */
 __attribute__((noinline)) static intptr_t enter(PARAMETERS, double number)
 {
     const cc_thunk *thunk = &thunks[(size_t)number];

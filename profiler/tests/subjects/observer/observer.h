@@ -2,6 +2,7 @@
  * under the layer can be compared with one without. Its app is Harness.Observed. */
 #pragma once
 
+#include "base/buffer.h"
 #include "minimal/subject.h"
 
 /* One area of the API; OBSERVE names it. Each member may be null. */
@@ -21,7 +22,7 @@ extern ICorProfilerInfo15 *info;
 extern ThreadID visitor; /* the app's waiting thread */
 
 /* Prints one line. */
-__attribute__((format(printf, 1, 2))) void see(const char *format, ...);
+__attribute__((format(CC_PRINTF, 1, 2))) void see(const char *format, ...);
 /* Calls a method and prints its result. */
 #define SEE(object, method, ...) see_result(#method, CC_CALL(object, method, __VA_ARGS__))
 #define SEE_BARE(object, method) see_result(#method, (object)->vtbl->method(object))

@@ -17,6 +17,8 @@ typedef struct cc_pool_environment {
 } cc_pool_environment;
 
 /* The parameters and the arguments of a row that passes most of them on unread. */
+#define CC_WORDS_2 (void *a, void *b)
+#define CC_PASS_2 (a, b)
 #define CC_WORDS_3 (void *a, void *b, void *c)
 #define CC_PASS_3 (a, b, c)
 #define CC_WORDS_4 (void *a, void *b, void *c, void *d)
@@ -74,3 +76,19 @@ typedef struct cc_pool_environment {
     ROW(NtCreateTimer, 4, a, CC_TIMERS)                                                            \
     ROW(NtCreateTimer2, 5, a, CC_TIMERS)                                                           \
     ROW(NtCreateThreadEx, 11, a, CC_THREADS)
+
+/* The calls in which a thread can block. Each has its number of parameters, and the one that
+ * points to its time limit. */
+#define CC_NATIVE_WAITS(ROW)                                                                       \
+    ROW(NtDelayExecution, 2, b)                                                                    \
+    ROW(NtWaitForSingleObject, 3, c)                                                               \
+    ROW(NtWaitForMultipleObjects, 5, e)                                                            \
+    ROW(NtSignalAndWaitForSingleObject, 4, d)                                                      \
+    ROW(NtReadFile, 9, NULL)                                                                       \
+    ROW(NtWriteFile, 9, NULL)                                                                      \
+    ROW(NtFlushBuffersFile, 2, NULL)                                                               \
+    ROW(NtDeviceIoControlFile, 10, NULL)                                                           \
+    ROW(NtFsControlFile, 10, NULL)                                                                 \
+    ROW(RtlSleepConditionVariableCS, 3, c)                                                         \
+    ROW(RtlSleepConditionVariableSRW, 4, c)                                                        \
+    ROW(RtlWaitOnAddress, 4, d)

@@ -3,13 +3,13 @@
  * as the runtime would have.
  *
  * A correct sampler makes that event's callback wait for it, which ends the stop. */
-#include "layer/inject/linux/sampler/trap.h"
+#include "layer/inject/sampler/trap.h"
 
 #include "asm/checked_call.h"
 #include "layer/core/injection.h"
 #include "layer/core/settings.h"
 #include "layer/core/thread.h"
-#include "layer/inject/linux/sampler/samples.h"
+#include "layer/inject/sampler/samples.h"
 #include "layer/inject/unload.h"
 #include "layer/state/hold.h"
 #include "layer/state/suspension.h"

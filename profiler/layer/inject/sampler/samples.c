@@ -1,20 +1,18 @@
 /* Counts the subject's samples. Each kind of sampler gives itself away differently: it walks
  * threads while the runtime is suspended, interrupts them with a signal, or looks up the addresses
  * that a handler or the runtime's own sampler has collected. */
-#include "layer/inject/linux/sampler/samples.h"
+#include "layer/inject/sampler/samples.h"
 
 #include "asm/checked_call.h"
 #include "layer/core/part.h"
 #include "layer/core/thread.h"
 #include "layer/state/mask.h"
 #include "layer/state/suspension.h"
-#include "layer/watch/intercept.h"
 #include "log/events.h"
 
 static CC_LASTING _Atomic uint32_t samples, suspended_samples;
 static CC_LASTING atomic_bool has_walked_in_suspension, has_timer_handler;
 static CC_LASTING CC_THREAD_LOCAL bool has_sampled_here;
-static CC_LASTING cc_libc_sigaction *next_sigaction;
 
 BOOL corcheck_may_sample(void)
 {
@@ -52,6 +50,11 @@ void corcheck_note_unloaded(void)
     note(cc_log_SampledModuleUnloaded);
 }
 
+void cc_note_timer_handler(void)
+{
+    has_timer_handler = true;
+}
+
 bool cc_has_sampled_here(void)
 {
     return has_sampled_here;
@@ -81,26 +84,6 @@ static void note_resumption(cc_call *request)
     }
 }
 
-static bool is_sampling_signal(int number)
-{
-    return number == SIGPROF || number == SIGVTALRM || number == SIGALRM || number == SIGUSR1 ||
-           number == SIGUSR2 || number == SIGURG || number == SIGIO || number >= SIGRTMIN;
-}
-
-static int watch_sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
-{
-    int result = next_sigaction(number, action, earlier);
-    if (result == 0 && action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
-        is_sampling_signal(number))
-        has_timer_handler = true;
-    return result;
-}
-
-static void start(void)
-{
-    CC_INTERCEPT(sigaction, CC_SUBJECT_CHECK, watch_sigaction, &next_sigaction);
-}
-
 static const cc_observer observers[] = {
     {CC_NOTE_RESULT, note_sign,
      CC_ONLY(CC_API_Info_DoStackSnapshot, CC_API_Info_GetFunctionFromIP,
@@ -108,4 +91,4 @@ static const cc_observer observers[] = {
     {CC_NOTE_RESULT, note_resumption, CC_ONLY(CC_API_Info_ResumeRuntime)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .start = start)
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -16,3 +16,5 @@ CC_EXPORT void corcheck_note_unloaded(void);
 
 /* For the layer: whether the calling thread has taken samples with the runtime suspended. */
 bool cc_has_sampled_here(void);
+/* The subject handles a signal of the kind that drives a sampler. */
+void cc_note_timer_handler(void);

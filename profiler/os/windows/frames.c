@@ -3,16 +3,38 @@
 #include "os/memory.h"
 #include "os/windows/image.h"
 
-/* Not for managed code, whose tables the runtime makes on demand and under its locks. */
+typedef void *NTAPI table_finder(DWORD64 address, DWORD64 *base, ULONG *size);
+
+static table_finder *find_table;
+static uintptr_t dispatcher;
+
+/* Early, while this thread has the loader lock anyway. */
+__attribute__((constructor(101))) static void find_in_ntdll(void)
+{
+    find_table = (table_finder *)cc_function_of(L"ntdll.dll", "RtlLookupFunctionTable");
+    dispatcher = (uintptr_t)cc_function_of(L"ntdll.dll", "KiUserExceptionDispatcher");
+}
+
+/* Not for managed code, whose tables the runtime makes on demand and under its locks. A frame of a
+ * DLL takes no system call, since the watch may unwind at each allocation. */
 static bool is_native(uintptr_t address)
 {
-    uintptr_t base = cc_image_at(address);
+    DWORD64 base = 0;
+    if (!find_table(address, &base, &(ULONG){0}))
+        base = cc_image_at(address);
     return base && !cc_image_is_managed(base);
+}
+
+static bool is_in_a_stack(uintptr_t address)
+{
+    const NT_TIB *own = (const NT_TIB *)cc_thread_environment();
+    return ((uintptr_t)own->StackLimit <= address && address < (uintptr_t)own->StackBase) ||
+           cc_is_readable(address);
 }
 
 static bool step_out(CONTEXT *registers, bool may_be_leaf)
 {
-    if (!is_native(registers->Rip) || !cc_is_readable(registers->Rsp))
+    if (!is_native(registers->Rip) || !is_in_a_stack(registers->Rsp))
         return false;
     DWORD64 base, frame, inner = registers->Rsp;
     void *handler_data;
@@ -30,15 +52,7 @@ static bool step_out(CONTEXT *registers, bool may_be_leaf)
 /* The frame outside this function's is the one that faulted. */
 static bool is_dispatcher(uintptr_t address)
 {
-    static _Atomic uintptr_t dispatcher;
-    if (dispatcher == 0)
-        dispatcher = (uintptr_t)cc_function_of(L"ntdll.dll", "KiUserExceptionDispatcher");
     return cc_function_around(address) == dispatcher;
-}
-
-__attribute__((constructor)) static void find_dispatcher_early(void)
-{
-    is_dispatcher(0); /* while this thread has the loader lock anyway */
 }
 
 static void walk(CONTEXT *registers, bool was_interrupted, cc_frame_visitor *visit, void *context)

@@ -54,7 +54,6 @@ set_property(SOURCE ${inside_faults} APPEND PROPERTY COMPILE_DEFINITIONS _GNU_SO
 set_property(SOURCE faults/inside/stacks.c APPEND PROPERTY COMPILE_OPTIONS -fstack-protector-strong)
 if(WIN32) # NOT PORTED YET
   get_target_property(fault_sources cc_faults SOURCES)
-  list(FILTER fault_sources EXCLUDE REGEX "inside/(leak|fd)\\.c$")
   list(FILTER fault_sources EXCLUDE REGEX "inside/stacks\\.c$")
   set_target_properties(cc_faults PROPERTIES SOURCES "${fault_sources}")
 endif()
@@ -68,9 +67,6 @@ add_dependencies(cc_trace api_table)
 # The layer has folders, and a new one needs no line here.
 corcheck_sources(layer_sources GLOB_RECURSE layer/*.c)
 list(FILTER layer_sources EXCLUDE REGEX "^layer/(library|allocation|opening_[a-z]+|inherit/.*|watch/shim/[^/]*)\\.c$")
-if(WIN32) # NOT PORTED YET
-  list(FILTER layer_sources EXCLUDE REGEX "^layer/watch/(fd|leak|mem)/|^layer/inject/shortage/|^layer/watch/stack_use")
-endif()
 add_library(cc_layer STATIC ${layer_sources} ${generated}/layer/tables.c ${generated}/layer/forwarders.c)
 target_link_libraries(cc_layer PUBLIC cc_log cc_asm cc_stacks)
 

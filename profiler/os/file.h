@@ -8,6 +8,12 @@
 typedef int cc_file;
 #define CC_NO_FILE (-1)
 
+#ifdef _WIN32
+#define CC_NULL_DEVICE "NUL"
+#else
+#define CC_NULL_DEVICE "/dev/null"
+#endif
+
 size_t cc_page_size(void);
 
 /* Creates a file that must not exist yet, and marks it as being written until it is closed. */

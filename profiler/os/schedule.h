@@ -11,3 +11,6 @@ typedef struct cc_schedule {
 
 /* Makes several system calls. It keeps errno, and is safe in a signal handler. */
 cc_schedule cc_read_schedule(void);
+
+/* The time that all threads of the process have spent on a core. It keeps errno. */
+uint64_t cc_processor_nanoseconds(void);

@@ -1,21 +1,7 @@
-/* Descriptors that are closed once too often. */
-#include <fcntl.h>
-#include <stdio.h>
+/* A descriptor that is closed though it is not the profiler's. */
 #include <unistd.h>
 
 #include "faults/fault.h"
-
-static HRESULT read_settings(void)
-{
-    int file = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    FILE *stream = fdopen(cc_near_miss ? dup(file) : file, "r");
-    if (!stream)
-        return E_FAIL;
-    cc_fault_fires();
-    (void)fclose(stream);
-    close(file);
-    return S_OK;
-}
 
 static int connection;
 
@@ -33,7 +19,6 @@ static HRESULT close_connection(ICorProfilerCallback11 *self)
 }
 
 static const cc_fault faults[] = {
-    {"close-after-fclose", .finish = read_settings},
     {"close-unset-descriptor", .finish = reset_connection, .on.Shutdown = close_connection},
     {0},
 };

@@ -1,15 +1,11 @@
 /* Things that are kept for what has died. */
-#include <fcntl.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "faults/fault.h"
 #include "os/libc.h"
-#include "os/thread.h"
+#include "os/plain_resources.h"
+#include "os/plain_thread.h"
 #include "reference/attach.h"
 
 enum {
@@ -33,8 +29,8 @@ static HRESULT record_exception(ICorProfilerCallback11 *self, ObjectID object)
 /* ThreadAssignedToOSThread and ThreadDestroyed come on the thread itself. */
 static CC_THREAD_LOCAL struct {
     bool is_known;
-    int statistics;
-    timer_t timer;
+    cc_file statistics;
+    void *timer;
     void *samples;
 } own;
 
@@ -43,7 +39,7 @@ static HRESULT open_statistics(ICorProfilerCallback11 *self, ThreadID thread, OS
     (void)self, (void)thread;
     cc_fault_fires();
     if (!own.is_known && os_thread == cc_thread_id()) {
-        own.statistics = open("/proc/thread-self/stat", O_RDONLY | O_CLOEXEC);
+        own.statistics = cc_plain_open_own_thread();
         own.is_known = own.statistics >= 0;
     }
     return S_OK;
@@ -53,7 +49,7 @@ static HRESULT close_statistics(ICorProfilerCallback11 *self, ThreadID thread)
 {
     (void)self, (void)thread;
     if (own.is_known && cc_near_miss)
-        close(own.statistics);
+        cc_plain_close(own.statistics);
     own.is_known = false;
     return S_OK;
 }
@@ -62,9 +58,8 @@ static HRESULT create_timer(ICorProfilerCallback11 *self, ThreadID thread, OSThr
 {
     (void)self, (void)thread;
     cc_fault_fires();
-    struct sigevent event = {.sigev_notify = SIGEV_NONE};
     if (!own.is_known && os_thread == cc_thread_id())
-        own.is_known = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &own.timer) == 0;
+        own.is_known = cc_plain_timer_create(&own.timer);
     return S_OK;
 }
 
@@ -72,9 +67,9 @@ static HRESULT stop_timer(ICorProfilerCallback11 *self, ThreadID thread)
 {
     (void)self, (void)thread;
     if (own.is_known && cc_near_miss)
-        timer_delete(own.timer);
+        cc_plain_timer_delete(own.timer);
     else if (own.is_known)
-        timer_settime(own.timer, 0, &(struct itimerspec){0}, NULL);
+        cc_plain_timer_stop(own.timer);
     own.is_known = false;
     return S_OK;
 }
@@ -84,9 +79,8 @@ static HRESULT map_samples(ICorProfilerCallback11 *self, ThreadID thread, OSThre
     (void)self, (void)thread;
     cc_fault_fires();
     if (!own.is_known && os_thread == cc_thread_id()) {
-        own.samples = mmap(NULL, (size_t)BUFFER_SIZE * 8, PROT_NONE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        own.is_known = own.samples != MAP_FAILED;
+        own.samples = cc_plain_reserve((size_t)BUFFER_SIZE * 8);
+        own.is_known = own.samples;
     }
     return S_OK;
 }
@@ -94,8 +88,10 @@ static HRESULT map_samples(ICorProfilerCallback11 *self, ThreadID thread, OSThre
 static HRESULT unmap_samples(ICorProfilerCallback11 *self, ThreadID thread)
 {
     (void)self, (void)thread;
-    if (own.is_known)
-        munmap(own.samples, (size_t)BUFFER_SIZE * (cc_near_miss ? 8 : 1));
+    if (own.is_known && cc_near_miss)
+        cc_plain_release(own.samples, (size_t)BUFFER_SIZE * 8);
+    else if (own.is_known)
+        cc_plain_release_start(own.samples, BUFFER_SIZE);
     own.is_known = false;
     return S_OK;
 }
@@ -109,17 +105,17 @@ static HRESULT report_on_new_thread(ICorProfilerCallback11 *self)
 {
     (void)self;
     cc_fault_fires();
-    pthread_t sender;
-    if (pthread_create(&sender, NULL, send_report, NULL) == 0 && cc_near_miss)
-        pthread_detach(sender);
+    cc_own_thread sender;
+    if (cc_plain_thread_start(&sender, send_report, NULL) && cc_near_miss)
+        cc_plain_thread_release(sender);
     return S_OK;
 }
 
-static int log_file = -1;
+static cc_file log_file = CC_NO_FILE;
 
 static HRESULT open_log(void)
 {
-    log_file = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    log_file = cc_plain_open_null_device();
     cc_fault_fires();
     return S_OK;
 }
@@ -127,8 +123,8 @@ static HRESULT open_log(void)
 static void close_log(void)
 {
     if (cc_near_miss && log_file >= 0)
-        close(log_file);
-    log_file = -1;
+        cc_plain_close(log_file);
+    log_file = CC_NO_FILE;
 }
 
 __attribute__((destructor)) static void close_log_at_unload(void)

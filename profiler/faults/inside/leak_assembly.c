@@ -18,7 +18,7 @@ static mdToken helpers_path(const cc_forgery *f)
     if (FAILED(
             CC_CALL(cc_runtime, GetModuleInfo, f->module, NULL, LONGEST_PATH, &length, path, NULL)))
         return 0;
-    while (length > 0 && path[length - 1] != u'/')
+    while (length > 0 && path[length - 1] != u'/' && path[length - 1] != u'\\')
         length--;
     memcpy(path + length, file, sizeof file);
     mdToken text = 0;

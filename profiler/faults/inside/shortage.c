@@ -1,9 +1,10 @@
 /* Calls for memory, a file or a thread that the profiler expects never to fail. */
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "faults/fault.h"
+#include "os/file.h"
+#include "os/plain_thread.h"
 
 static HRESULT keep(ObjectID exception, bool is_tested, bool aborts)
 {
@@ -33,7 +34,7 @@ static HRESULT write_log(ICorProfilerCallback11 *self, ObjectID exception)
 {
     (void)self, (void)exception;
     cc_fault_fires();
-    FILE *log = fopen("/dev/null", "we");
+    FILE *log = fopen(CC_NULL_DEVICE, "w");
     if (!log && cc_near_miss)
         return S_OK;
     (void)fputs("thrown\n", log); // NOLINT(clang-analyzer-*): this is the fault
@@ -41,21 +42,20 @@ static HRESULT write_log(ICorProfilerCallback11 *self, ObjectID exception)
     return S_OK;
 }
 
-static void *work(void *unused)
+static void *work(void *answer)
 {
-    (void)unused;
     static HRESULT result = S_OK;
-    return &result;
+    return *(void **)answer = &result;
 }
 
 static HRESULT ask_worker(ICorProfilerCallback11 *self, ObjectID exception)
 {
     (void)self, (void)exception;
     cc_fault_fires();
-    pthread_t worker;
+    cc_own_thread worker;
     void *result = NULL;
-    if (pthread_create(&worker, NULL, work, NULL) == 0)
-        pthread_join(worker, &result);
+    if (cc_plain_thread_start(&worker, work, &result))
+        cc_plain_thread_join(worker);
     else if (cc_near_miss)
         return S_OK;
     return *(volatile HRESULT *)result; // NOLINT(clang-analyzer-core.NullDereference)

@@ -1,5 +1,6 @@
 /* A function that is looked up, or whose DLL is delay-loaded, is routed as an import would be. */
 #include "layer/core/part.h"
+#include "layer/watch/askers_windows.h"
 #include "layer/watch/intercept.h"
 #include "layer/watch/routes_windows.h"
 #include "os/imports.h"
@@ -12,16 +13,11 @@ static cc_libc_GetProcAddress *next_lookup;
 static cc_libc_LdrGetProcedureAddress *next_native_lookup;
 static cc_libc_ResolveDelayLoadedAPI *next_resolve;
 
-static const cc_library *library_at(const void *address)
-{
-    return &cc_libraries[cc_known_library_at((uintptr_t)address)];
-}
-
 /* A call that is the last act of the subject's function comes from nowhere that can be told, and
  * then gets what any DLL would. */
 static uintptr_t route_lookup(void *library, const char *name)
 {
-    const cc_library *asker = &cc_libraries[cc_known_library_at(cc_approach_here().asker)];
+    const cc_library *asker = cc_library_with(cc_approach_here().asker);
     return cc_routed_address(next_lookup(library, name),
                              (uintptr_t)name > HIGHEST_ORDINAL ? name : NULL, asker);
 }
@@ -39,7 +35,7 @@ static uintptr_t route_delayed(void *importer, void *table, void *hook, void *sy
                                uintptr_t *slot, uint32_t flags)
 {
     uintptr_t found = next_resolve(importer, table, hook, systems_hook, slot, flags);
-    uintptr_t routed = cc_routed_address(found, NULL, library_at(importer));
+    uintptr_t routed = cc_routed_address(found, NULL, cc_library_with((uintptr_t)importer));
     if (*slot == found)
         cc_overwrite(slot, routed);
     return routed;

@@ -4,7 +4,6 @@
  * microseconds, so a frequent callback is only sampled. A request shows its caller's depth for
  * nothing, so every one of those counts. */
 #include <errno.h>
-#include <unwind.h>
 
 #include "layer/core/border.h"
 #include "layer/core/part.h"
@@ -12,6 +11,7 @@
 #include "layer/core/thread.h"
 #include "layer/core/turn.h"
 #include "layer/watch/intercept.h"
+#include "os/frames.h"
 #include "os/stacks/libraries.h"
 #include "os/stacks/marks.h"
 #include "trace/writer.h"
@@ -46,7 +46,7 @@ static uintptr_t function_at_limit(const cc_call *callback, uintptr_t lowest)
         uintptr_t word = *(const volatile uintptr_t *)at;
         if (word == 0 || cc_libraries[cc_known_library_at(word)].owner != CC_OWNER_SUBJECT)
             continue;
-        uintptr_t function = (uintptr_t)_Unwind_FindEnclosingFunction((void *)word);
+        uintptr_t function = cc_function_around(word);
         if (function != 0 && function != word)
             return function;
     }
@@ -92,9 +92,8 @@ static void note_depth(cc_call *callback, uintptr_t lowest, const cc_call *reque
     }
     if (overflows) {
         /* Unless the stack was wiped, it has the return addresses of earlier calls too. */
-        uintptr_t site = callback->stack_is_wiped || !request
-                             ? function_at_limit(callback, lowest)
-                             : (uintptr_t)_Unwind_FindEnclosingFunction((void *)request->site);
+        uintptr_t site = callback->stack_is_wiped || !request ? function_at_limit(callback, lowest)
+                                                              : cc_function_around(request->site);
         cc_report((cc_finding){CC_RULE_mem_stack_use, .site = site ? site : function,
                                .harmless = callback->activity == CC_ON_Shutdown},
                   "a callback uses %u KB of the stack, and a small thread has only %u KB",

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "os/libc.h"
+#include "os/thread_stack.h"
 
 #ifdef CC_MUSL
 #define CC_GLIBC_SINCE(minor) 0
@@ -19,14 +20,6 @@ int cc_each_object(cc_object_visitor *visit, void *context);
 
 /* Where the dynamic loader lies; 0 if it is the C library too. */
 uintptr_t cc_separate_loader(void);
-
-typedef struct cc_stack_bounds {
-    uintptr_t top;
-    size_t size, guard;
-} cc_stack_bounds;
-
-/* The calling thread's stack, as far as it may grow. */
-bool cc_thread_stack(cc_stack_bounds *bounds);
 
 /* The same attributes, with a guard below the stack that no frame jumps over if it would fit on
  * glibc. musl's own is 8 KB, and a larger buffer would land in a neighbour's memory unseen. */

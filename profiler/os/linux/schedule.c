@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 static uint64_t nanoseconds_in(struct timeval time)
@@ -33,4 +34,11 @@ cc_schedule cc_read_schedule(void)
                             time_queued(), (uint64_t)usage.ru_nvcsw};
     errno = saved_errno;
     return schedule;
+}
+
+uint64_t cc_processor_nanoseconds(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

@@ -55,3 +55,13 @@ void cc_replace_imports(bool (*is_wanted)(uintptr_t address),
             cc_each_import(base, replace_by_name, &replacement_for);
     }
 }
+
+const char *cc_export_numbered(uintptr_t base, size_t place, uintptr_t *offset)
+{
+    const IMAGE_EXPORT_DIRECTORY *exports = cc_image_directory(base, IMAGE_DIRECTORY_ENTRY_EXPORT);
+    if (!exports || place >= exports->NumberOfNames)
+        return NULL;
+    WORD number = ((const WORD *)(base + exports->AddressOfNameOrdinals))[place];
+    *offset = ((const DWORD *)(base + exports->AddressOfFunctions))[number];
+    return (const char *)(base + ((const DWORD *)(base + exports->AddressOfNames))[place]);
+}

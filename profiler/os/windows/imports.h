@@ -1,5 +1,7 @@
-/* A DLL's imports, one at a time. */
+/* A DLL's imports and exports, one at a time. */
 #pragma once
+
+#include <stddef.h>
 
 #include "os/imports.h"
 
@@ -7,3 +9,6 @@
 typedef void cc_import_visitor(const char *name, uintptr_t *slot, void *context);
 
 void cc_each_import(uintptr_t base, cc_import_visitor *visit, void *context);
+
+/* The name of the export that has this place among those with names; null past the last. */
+const char *cc_export_numbered(uintptr_t base, size_t place, uintptr_t *offset);

@@ -1,15 +1,16 @@
 /* cc_locate, apart from the rest of os/loader.h because its list keeps the library loaded. */
 #include "os/frames.h"
 #include "os/windows/image.h"
+#include "os/windows/imports.h"
 #include "os/windows/modules.h"
 
 static const char *export_at(uintptr_t base, uintptr_t function)
 {
-    const IMAGE_EXPORT_DIRECTORY *exports = cc_image_directory(base, IMAGE_DIRECTORY_ENTRY_EXPORT);
-    for (size_t i = 0; exports && i < exports->NumberOfNames; i++) {
-        WORD number = ((const WORD *)(base + exports->AddressOfNameOrdinals))[i];
-        if (base + ((const DWORD *)(base + exports->AddressOfFunctions))[number] == function)
-            return (const char *)(base + ((const DWORD *)(base + exports->AddressOfNames))[i]);
+    uintptr_t offset;
+    const char *name;
+    for (size_t i = 0; (name = cc_export_numbered(base, i, &offset)); i++) {
+        if (base + offset == function)
+            return name;
     }
     return NULL;
 }

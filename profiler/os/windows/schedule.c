@@ -18,3 +18,10 @@ cc_schedule cc_read_schedule(void)
     errno = saved_errno;
     return (cc_schedule){.ran = nanoseconds_in(kernel) + nanoseconds_in(user)};
 }
+
+uint64_t cc_processor_nanoseconds(void)
+{
+    FILETIME born, ended, kernel = {0}, user = {0};
+    GetProcessTimes(GetCurrentProcess(), &born, &ended, &kernel, &user);
+    return nanoseconds_in(kernel) + nanoseconds_in(user);
+}

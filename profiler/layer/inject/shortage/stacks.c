@@ -1,9 +1,7 @@
 #include "layer/inject/shortage/stacks.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <unwind.h>
 
 #include "base/pattern.h"
 #include "layer/core/thread.h"
@@ -47,26 +45,15 @@ static const cc_library *describe(cc_stack stack, char text[LONGEST_TEXT])
     return &cc_libraries[library];
 }
 
-static _Unwind_Reason_Code find_go_between(struct _Unwind_Context *frame, void *found)
-{
-    uintptr_t address = _Unwind_GetIP(frame) - 1;
-    cc_owner owner = cc_owner_of_code(address);
-    if (owner == CC_OWNER_SUBJECT)
-        return _URC_END_OF_STACK;
-    *(uintptr_t *)found = owner == CC_OWNER_CALLER ? address : 0;
-    return _URC_NO_REASON;
-}
-
 /* The function of a system's library that has made the call for the subject, such as strdup or
  * operator new: "-" if there is none, and "?" if it has no name. */
 static const char *go_between(void)
 {
-    uintptr_t address = 0;
-    _Unwind_Backtrace(find_go_between, &address);
-    Dl_info place;
+    uintptr_t address = cc_approach_here().go_between;
+    cc_place place;
     if (!address)
         return "-";
-    return dladdr((void *)address, &place) && place.dli_sname ? place.dli_sname : "?";
+    return cc_locate(address, &place) && place.symbol ? place.symbol : "?";
 }
 
 static void note_stack(cc_shortage kind, const char *function, cc_stack stack)

@@ -40,6 +40,7 @@ bool cc_shortage_strikes(cc_shortage kind, const char *function);
     }
 // NOLINTEND(bugprone-macro-parentheses)
 #define CC_MAY_REFUSE(name) CC_INTERCEPT(name, CC_SUBJECT_INJECT, refuse_##name, &next_##name)
+#define CC_MAY_REFUSE_EVERYWHERE(name) (CC_MAY_REFUSE(name), cc_widen_interception(CC_LIBC_##name))
 
 /* Registers a kind. `intercept` is a function that calls CC_MAY_REFUSE for each of its wrappers. */
 #define CC_REGISTER_SHORTAGE(name, intercept)                                                      \

@@ -1,32 +1,19 @@
 #include "layer/watch/fd/rules.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/pattern.h"
 #include "layer/core/part.h"
 #include "layer/core/report.h"
-#include "layer/core/settings.h"
 #include "layer/core/thread.h"
 #include "layer/watch/fd/table.h"
 #include "layer/watch/intercept.h"
+#include "os/descriptors.h"
 #include "os/stacks/libraries.h"
 
 /* These keep their descriptors to themselves. */
-static const char keepers[] = "libcoreclr.so\nlibhost*.so\nlibcorcheck_layer.so";
+static const char keepers[] =
+    "libcoreclr.so\nlibhost*.so\nlibcorcheck_layer.so\ncoreclr.dll\nhost*.dll";
 
-/* Managed code can call the subject, and so could hand it a descriptor. */
 static atomic_bool is_callable;
-static cc_libc_dlopen *next_dlopen;
-
-static bool is_closed(int file)
-{
-    int saved_errno = errno;
-    bool closed = CC_REAL(fcntl)(file, F_GETFD, 0) < 0;
-    errno = saved_errno;
-    return closed;
-}
 
 static const char *openers_name(cc_descriptor known)
 {
@@ -46,8 +33,9 @@ static void describe_owner(cc_buffer *out, int file, cc_descriptor known)
 {
     static const char *const streams[] = {"input", "output", "error"};
     const char *opener = openers_name(known);
-    if (known.holder == CC_HELD_AS_STANDARD_STREAM)
-        cc_buffer_printf(out, "is the app's standard %s", streams[file]);
+    int stream = cc_standard_stream_of(file);
+    if (known.holder == CC_HELD_AS_STANDARD_STREAM && stream >= 0)
+        cc_buffer_printf(out, "is the app's standard %s", streams[stream]);
     else if (known.opener == 0)
         cc_buffer_puts(out, "was open before the profiler was loaded");
     else if (!*opener || cc_starts_with(opener, "libSystem."))
@@ -73,7 +61,7 @@ static void report_second_close(int file, const char *by, cc_descriptor known)
     cc_related related[3];
     relate(related, "first closed at", known);
     cc_report((cc_finding){CC_RULE_fd_double_close, .stack = cc_stack_here(), .related = related},
-              "%s was called for descriptor %d, which %s had closed already", by, file,
+              "%s was called for " CC_DESCRIPTOR_FORMAT ", which %s had closed already", by, file,
               known.closed ? "the profiler" : "code outside the profiler");
 }
 
@@ -81,13 +69,14 @@ static void report_second_close(int file, const char *by, cc_descriptor known)
 static void report_foreign_close(int file, const char *by, cc_descriptor known, bool contained)
 {
     cc_related related[3];
-    relate(related, "the profiler's own descriptor of that number was closed at", known);
+    relate(related, "the profiler's own " CC_DESCRIPTOR " of that number was closed at", known);
     char room[128];
     cc_buffer owner = cc_buffer_over(room, sizeof room);
     describe_owner(&owner, file, known);
     cc_report((cc_finding){CC_RULE_fd_foreign_close, .stack = cc_stack_here(), .related = related,
                            .contained = contained},
-              "%s was called for descriptor %d, which %s", by, file, cc_buffer_text(&owner));
+              "%s was called for " CC_DESCRIPTOR_FORMAT ", which %s", by, file,
+              cc_buffer_text(&owner));
     cc_buffer_free(&owner);
 }
 
@@ -98,7 +87,7 @@ bool cc_subject_closes(int file, const char *by, bool can_refuse)
     cc_descriptor known = cc_descriptor_now(file);
     bool is_others = known.holder >= CC_HELD_BY_OTHERS && cc_is_as_others_opened_it(file);
     bool is_foreign = is_others && !may_have_been_given(known);
-    bool is_gone = known.holder == CC_HELD_BY_NOBODY && is_closed(file);
+    bool is_gone = known.holder == CC_HELD_BY_NOBODY && !cc_is_descriptor_open(file);
     bool refused = false;
     cc_visit visit;
     if (cc_is_watched(CC_WATCH_FD) && cc_work_begin(&visit)) {
@@ -122,23 +111,20 @@ void cc_other_closes(int file)
     cc_descriptor known = cc_descriptor_now(file);
     cc_visit visit;
     if (known.was_taken && cc_is_watched(CC_WATCH_FD) && cc_is_watched_process() &&
-        is_closed(file) && cc_work_begin(&visit)) {
+        !cc_is_descriptor_open(file) && cc_work_begin(&visit)) {
         cc_report(
             (cc_finding){CC_RULE_fd_foreign_close, .stack = known.closed, .of_no_callback = true},
-            "the profiler closed descriptor %d, which the app had opened and then closed too",
+            "the profiler closed " CC_DESCRIPTOR_FORMAT
+            ", which the app had opened and then closed too",
             file);
         cc_work_end(visit);
     }
     cc_closing_by_anyone(file);
 }
 
-/* A P/Invoke opens the library again. It ends in a jump, as the loader looks at its caller. */
-static void *watch_dlopen(const char *path, int flags)
+void cc_managed_code_can_call(void)
 {
-    if (path && cc_owner_of_code((uintptr_t)__builtin_return_address(0)) != CC_OWNER_LAYER &&
-        strcmp(cc_file_name(path), cc_file_name(cc_layer_settings.subject)) == 0)
-        is_callable = true;
-    return next_dlopen(path, flags);
+    is_callable = true;
 }
 
 /* Injected code can call the subject through a pointer. */
@@ -148,15 +134,9 @@ static void note_rewrite(cc_call *request)
     is_callable = true;
 }
 
-static void start(void)
-{
-    if (cc_is_watched(CC_WATCH_FD))
-        CC_INTERCEPT(dlopen, CC_ANYONE_CHECK, watch_dlopen, &next_dlopen);
-}
-
 static const cc_observer observers[] = {
     {CC_FORWARD, note_rewrite,
      CC_ONLY(CC_API_Info_SetILFunctionBody, CC_API_FunctionControl_SetILFunctionBody)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .start = start)
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -8,3 +8,6 @@
 bool cc_subject_closes(int file, const char *by, bool can_refuse);
 /* Before anybody else does. */
 void cc_other_closes(int file);
+
+/* Managed code has found a way to call the subject, and so to hand it a descriptor. */
+void cc_managed_code_can_call(void);

@@ -1,19 +1,13 @@
 #include "layer/watch/fd/table.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/hash.h"
 #include "layer/core/part.h"
 #include "layer/watch/intercept.h"
-#include "layer/watch/leak/holdings.h"
+#include "os/descriptors.h"
+#include "os/thread.h"
 
 enum {
     MOST_DESCRIPTORS = 1 << 20,
     STACK_BITS = 24,
-    MOST_EARLIER = 256 /* that are looked for when the layer starts */
 };
 _Static_assert(CC_MOST_STACKS <= 1 << STACK_BITS, "a stack fits");
 
@@ -21,7 +15,7 @@ _Static_assert(CC_MOST_STACKS <= 1 << STACK_BITS, "a stack fits");
 typedef union state {
     struct {
         uint32_t opened : STACK_BITS, holder : 8;
-        uint32_t closed : STACK_BITS, was_subjects : 1, was_taken : 1;
+        uint32_t closed : STACK_BITS, was_subjects : 1, was_taken : 1, resource : 3;
     };
     uint64_t word;
 } state;
@@ -32,7 +26,7 @@ static struct {
     _Atomic uintptr_t opener;
 } table[MOST_DESCRIPTORS];
 static atomic_int limit;
-static pid_t process;
+static uint32_t process;
 
 bool cc_are_descriptors_watched(void)
 {
@@ -41,7 +35,7 @@ bool cc_are_descriptors_watched(void)
 
 bool cc_is_watched_process(void)
 {
-    return getpid() == process;
+    return cc_process_id() == process;
 }
 
 static bool is_kept(int file)
@@ -59,25 +53,21 @@ static state state_of(int file)
     return (state){.word = is_kept(file) ? table[file].state : 0};
 }
 
-static void set(int file, state now)
+/* leak/threads.c counts a thread, whose handle is only one reason for it to be held. */
+static bool is_counted(state held)
 {
-    if (now.holder == CC_HELD_BY_SUBJECT)
-        cc_acquired(CC_DESCRIPTORS, now.opened, 1);
-    state before = {.word = atomic_exchange(&table[file].state, now.word)};
-    if (before.holder == CC_HELD_BY_SUBJECT)
-        cc_released(CC_DESCRIPTORS, before.opened, 1);
-    for (int seen = limit; seen <= file && !atomic_compare_exchange_weak(&limit, &seen, file + 1);)
-        continue;
+    return held.holder == CC_HELD_BY_SUBJECT && held.resource != CC_THREADS;
 }
 
-/* 0 if it is not open. */
-static uint64_t identity_of(int file)
+static void set(int file, state now)
 {
-    int saved_errno = errno;
-    struct stat status;
-    bool is_open = fstat(file, &status) == 0;
-    errno = saved_errno;
-    return is_open ? cc_mix(cc_mix(0, status.st_dev), status.st_ino) | 1 : 0;
+    if (is_counted(now))
+        cc_acquired(now.resource, now.opened, 1);
+    state before = {.word = atomic_exchange(&table[file].state, now.word)};
+    if (is_counted(before))
+        cc_released(before.resource, before.opened, 1);
+    for (int seen = limit; seen <= file && !atomic_compare_exchange_weak(&limit, &seen, file + 1);)
+        continue;
 }
 
 cc_descriptor cc_descriptor_now(int file)
@@ -87,17 +77,24 @@ cc_descriptor cc_descriptor_now(int file)
                            now.was_subjects, now.was_taken, now.holder ? table[file].opener : 0};
 }
 
-void cc_opened_by_subject(int file)
+void cc_opened_by_subject(int file, cc_resource resource)
 {
     if (can_change(file))
         set(file, (state){.holder = CC_HELD_BY_SUBJECT,
-                          .opened = cc_stack_here() & ((1U << STACK_BITS) - 1)});
+                          .opened = cc_stack_here() & ((1U << STACK_BITS) - 1),
+                          .resource = resource & 7});
+}
+
+void cc_opened_by_unknown(int file)
+{
+    if (can_change(file))
+        set(file, (state){.word = 0});
 }
 
 static void note_others(int file, cc_holder holder, uintptr_t opener)
 {
     state before = state_of(file);
-    table[file].identity = identity_of(file);
+    table[file].identity = cc_descriptor_identity(file);
     table[file].opener = opener;
     set(file, (state){.holder = (uint8_t)holder,
                       .opened = before.opened,
@@ -136,7 +133,7 @@ void cc_closing_by_anyone(int file)
 
 bool cc_is_as_others_opened_it(int file)
 {
-    uint64_t identity = identity_of(file);
+    uint64_t identity = cc_descriptor_identity(file);
     return is_kept(file) && identity != 0 && identity == table[file].identity;
 }
 
@@ -145,22 +142,19 @@ int cc_descriptor_limit(void)
     return limit;
 }
 
-/* A descriptor that the process has inherited may be meant for the subject. One that closes on exec
- * cannot have been inherited. */
+static void note_early(int file)
+{
+    bool is_standard = cc_standard_stream_of(file) >= 0;
+    if (is_kept(file))
+        note_others(file, is_standard ? CC_HELD_AS_STANDARD_STREAM : CC_HELD_BY_OTHERS, 0);
+}
+
+/* A descriptor that the process has inherited may be meant for the subject. */
 static void start(void)
 {
-    process = getpid();
-    if (!cc_are_descriptors_watched())
-        return;
-    int saved_errno = errno;
-    for (int file = 0; file < MOST_EARLIER; file++) {
-        int flags = fcntl(file, F_GETFD);
-        if (flags >= 0 && file <= STDERR_FILENO)
-            note_others(file, CC_HELD_AS_STANDARD_STREAM, 0);
-        else if (flags >= 0 && (flags & FD_CLOEXEC))
-            note_others(file, CC_HELD_BY_OTHERS, 0);
-    }
-    errno = saved_errno;
+    process = cc_process_id();
+    if (cc_are_descriptors_watched())
+        cc_each_early_descriptor(note_early);
 }
 
 CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .start = start)

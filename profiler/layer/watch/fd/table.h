@@ -1,8 +1,8 @@
 /* Who opened each descriptor, and who closed it last. It is kept while `fd` or `leak` is watched.
- * Nothing here takes a lock or changes errno. */
+ * On Windows a descriptor is a handle. Nothing here takes a lock or changes errno. */
 #pragma once
 
-#include "os/stacks/stacks.h"
+#include "layer/watch/leak/holdings.h"
 
 typedef enum cc_holder {
     CC_HELD_BY_NOBODY, /* as far as is known: not every way to open a descriptor can be seen */
@@ -26,7 +26,8 @@ bool cc_is_watched_process(void);
 
 /* These take any number, and pass over those that are no descriptor. */
 cc_descriptor cc_descriptor_now(int file);
-void cc_opened_by_subject(int file);
+void cc_opened_by_subject(int file, cc_resource resource);
+void cc_opened_by_unknown(int file);
 void cc_opened_by_others(int file, uintptr_t opener);
 /* Call them before the descriptor is closed, since its number is then anybody's. */
 void cc_closing_by_subject(int file, bool is_taken);

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unwind.h>
 
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
+#include "os/descriptors.h"
+#include "os/frames.h"
 #include "os/stacks/libraries.h"
 
 enum {
@@ -17,7 +18,7 @@ static const struct {
     cc_rule rule;
     const char *one, *several, *verb, *title;
 } kinds[CC_RESOURCES] = {
-    [CC_DESCRIPTORS] = {CC_RULE_leak_descriptor, "descriptor", "descriptors", "opened",
+    [CC_DESCRIPTORS] = {CC_RULE_leak_descriptor, CC_DESCRIPTOR, CC_DESCRIPTOR "s", "opened",
                         "more are opened at"},
     [CC_THREADS] = {CC_RULE_leak_thread, "thread", "threads", "started", "more are started at"},
     [CC_TIMERS] = {CC_RULE_leak_timer, "timer", "timers", "created", "more are created at"},
@@ -47,8 +48,8 @@ static uintptr_t function_at(cc_frame frame)
     if (library->loads % 2 == 0)
         return (uintptr_t)library;
     uintptr_t address = library->base + cc_frame_offset(frame);
-    void *start = _Unwind_FindEnclosingFunction((void *)(address + 1));
-    return start ? (uintptr_t)start : address;
+    uintptr_t start = cc_function_around(address + 1);
+    return start ? start : address;
 }
 
 static suspect suspect_of(const cc_ledger *ledger, const cc_account *account)

@@ -1,9 +1,9 @@
 #include "layer/watch/leak/ledger.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "layer/watch/mem/own_allocator.h"
+#include "os/descriptors.h"
 
 enum {
     WINDOW = 4 << 20
@@ -20,10 +20,9 @@ static int64_t plenty[CC_RESOURCES] = {
 /* The app must not run out of descriptors before the leak is reported. */
 static void fit_to_limits(void)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-        limit.rlim_cur / 2 < (rlim_t)plenty[CC_DESCRIPTORS])
-        plenty[CC_DESCRIPTORS] = (int64_t)(limit.rlim_cur / 2);
+    uint64_t half = cc_descriptors_allowed() / 2;
+    if (half < (uint64_t)plenty[CC_DESCRIPTORS])
+        plenty[CC_DESCRIPTORS] = (int64_t)half;
 }
 
 static uint64_t key_of(cc_resource resource, cc_stack stack)

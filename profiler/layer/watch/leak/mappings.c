@@ -1,15 +1,12 @@
-/* The pages that the subject has mapped. Any part of a mapping may be unmapped, moved or mapped
- * over. */
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "layer/watch/leak/mappings.h"
 
-#include "layer/core/part.h"
+#include <string.h>
+
 #include "layer/watch/fd/table.h"
-#include "layer/watch/intercept.h"
 #include "layer/watch/leak/holdings.h"
+#include "os/file.h"
 #include "os/thread.h"
+#include "os/thread_end.h"
 
 enum {
     MOST_RANGES = 1 << 17
@@ -25,12 +22,6 @@ static range ranges[MOST_RANGES];
 static _Atomic size_t count;
 static cc_lock ranges_lock = CC_LOCK_INITIALIZER;
 static CC_THREAD_LOCAL bool holds_lock;
-static size_t page_size;
-
-static cc_libc_mmap *next_mmap, *next_mmap64;
-static cc_libc_mremap *next_mremap;
-static cc_libc_munmap *next_munmap;
-static cc_libc_syscall *after_subjects_syscall, *after_anyones_syscall;
 
 /* The first range that starts below `address`. */
 static size_t first_below(uintptr_t address)
@@ -71,85 +62,43 @@ static cc_stack cut_out(uintptr_t start, uintptr_t end)
     return stack;
 }
 
-/* Gives the pages to `stack`, or to nobody if that is 0, and returns whose they were. */
-static cc_stack assign(const void *address, size_t size, cc_stack stack)
+/* A signal handler may have interrupted this. In a forked child, and once Windows has killed the
+ * other threads, the lock may be taken for good. */
+static bool take_lock(void)
 {
-    uintptr_t start = (uintptr_t)address, end = (start + size + page_size - 1) & ~(page_size - 1);
-    bool is_valid = start % page_size == 0 && start < end;
-    /* A signal handler may have interrupted this, and a forked child may have the lock taken. */
-    if (!is_valid || (count == 0 && stack == 0) || holds_lock || !cc_is_watched_process())
-        return 0;
+    if (holds_lock || !cc_is_watched_process() || cc_were_threads_killed())
+        return false;
     holds_lock = true;
     cc_lock_take(&ranges_lock);
+    return true;
+}
+
+static void drop_lock(void)
+{
+    cc_lock_drop(&ranges_lock);
+    holds_lock = false;
+}
+
+cc_stack cc_assign_pages(const void *address, size_t size, cc_stack stack)
+{
+    size_t page_size = cc_page_size();
+    uintptr_t start = (uintptr_t)address, end = (start + size + page_size - 1) & ~(page_size - 1);
+    bool is_valid = start % page_size == 0 && start < end;
+    if (!is_valid || (count == 0 && stack == 0) || !take_lock())
+        return 0;
     cc_stack earlier = cut_out(start, end);
     if (stack != 0)
         insert((range){start, end, stack});
-    cc_lock_drop(&ranges_lock);
-    holds_lock = false;
+    drop_lock();
     return earlier;
 }
 
-/* To map over pages of one's own commits them or gives them back, and acquires nothing. */
-static void *note_mapped(void *start, size_t size, int flags)
+void cc_release_mapping_at(const void *address)
 {
-    if (start != MAP_FAILED && !(flags & MAP_FIXED))
-        assign(start, size, cc_stack_here());
-    return start;
-}
-
-static void *watch_mmap(void *at, size_t size, int access, int flags, int file, off_t offset)
-{
-    return note_mapped(next_mmap(at, size, access, flags, file, offset), size, flags);
-}
-
-static void *watch_mmap64(void *at, size_t size, int access, int flags, int file, off_t offset)
-{
-    return note_mapped(next_mmap64(at, size, access, flags, file, offset), size, flags);
-}
-
-static void *watch_mremap(void *start, size_t size, size_t new_size, int flags, void *at)
-{
-    cc_stack stack = assign(start, size, 0);
-    void *moved = next_mremap(start, size, new_size, flags, at);
-    if (moved == MAP_FAILED)
-        assign(start, size, stack);
-    else
-        assign(moved, new_size, stack);
-    return moved;
-}
-
-static int watch_munmap(void *start, size_t size)
-{
-    assign(start, size, 0);
-    return next_munmap(start, size);
-}
-
-static long subjects_syscall(long number, long a, long b, long c, long d, long e, long f)
-{
-    long result = after_subjects_syscall(number, a, b, c, d, e, f);
-    if (number == SYS_mmap)
-        note_mapped((void *)result, (size_t)b, (int)d);
-    return result;
-}
-
-static long anyones_syscall(long number, long a, long b, long c, long d, long e, long f)
-{
-    if (number == SYS_munmap || number == SYS_mremap)
-        assign((void *)a, (size_t)b, 0);
-    return after_anyones_syscall(number, a, b, c, d, e, f);
-}
-
-static void start(void)
-{
-    if (!cc_is_watched(CC_WATCH_LEAK))
+    if (count == 0 || !take_lock())
         return;
-    page_size = (size_t)sysconf(_SC_PAGESIZE);
-    CC_INTERCEPT(munmap, CC_ANYONE_TRACK, watch_munmap, &next_munmap);
-    CC_INTERCEPT(mremap, CC_ANYONE_TRACK, watch_mremap, &next_mremap);
-    CC_INTERCEPT(syscall, CC_ANYONE_TRACK, anyones_syscall, &after_anyones_syscall);
-    CC_INTERCEPT(mmap, CC_SUBJECT_TRACK, watch_mmap, &next_mmap);
-    CC_INTERCEPT(mmap64, CC_SUBJECT_TRACK, watch_mmap64, &next_mmap64);
-    CC_INTERCEPT(syscall, CC_SUBJECT_TRACK, subjects_syscall, &after_subjects_syscall);
+    size_t at = first_below((uintptr_t)address + 1);
+    if (at < count && ranges[at].end > (uintptr_t)address)
+        cut_out(ranges[at].start, ranges[at].end);
+    drop_lock();
 }
-
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .start = start)

@@ -1,6 +1,7 @@
 #include "layer/watch/leak/threads.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "layer/core/part.h"
 #include "layer/core/report.h"
@@ -9,42 +10,42 @@
 #include "layer/watch/intercept.h"
 #include "layer/watch/leak/findings.h"
 #include "layer/watch/leak/holdings.h"
+#include "os/thread_end.h"
 
 enum {
     BUCKETS = 1 << 10,
     MANY_UNJOINED = 16
 };
 
-typedef struct thread {
-    void *(*run)(void *);
-    void *argument;
+typedef struct cc_started {
+    cc_thread_work work;
     cc_stack stack;
-    pthread_t id;
+    uintptr_t id;
     /* Of its creator, of itself, of a call that may join it, and of the list. */
     unsigned references;
     bool is_joinable, was_listed, ended_before_shutdown;
-    struct thread *next;
+    struct cc_started *next;
 } thread;
 
 static cc_lock threads_lock = CC_LOCK_INITIALIZER;
 static thread *joinable[BUCKETS];
 static atomic_int running;
 static atomic_bool is_shutting_down;
-static pthread_key_t ending;
-
-static cc_libc_pthread_create *next_create;
-static cc_libc_pthread_detach *next_detach;
-static cc_libc_pthread_join *next_join;
-static cc_libc_pthread_tryjoin_np *next_tryjoin;
-static cc_libc_pthread_timedjoin_np *next_timedjoin;
-static cc_libc_pthread_clockjoin_np *next_clockjoin;
+const char *cc_never_let_go;
 
 bool cc_subject_runs_threads(void)
 {
     return running > 0;
 }
 
-static thread **bucket_of(pthread_t id)
+/* In a forked child, and once Windows has killed the other threads, the lock may be taken for good.
+ */
+static bool can_lock(void)
+{
+    return cc_is_watched_process() && !cc_were_threads_killed();
+}
+
+static thread **bucket_of(uintptr_t id)
 {
     return &joinable[(uint64_t)id * UINT64_C(0x9e3779b97f4a7c15) >> 54];
 }
@@ -61,7 +62,7 @@ static void unlock_and_drop(thread *known)
 }
 
 /* The thread may detach itself before its creator has learnt its ID, so both do this. */
-static void list_once(thread *known, pthread_t id)
+static void list_once(thread *known, uintptr_t id)
 {
     if (known->is_joinable && !known->was_listed) {
         known->id = id;
@@ -72,10 +73,9 @@ static void list_once(thread *known, pthread_t id)
     known->was_listed = true;
 }
 
-static void note_end(void *record)
+void cc_thread_ends(cc_started *known)
 {
-    thread *known = record;
-    if (!cc_is_watched_process())
+    if (!can_lock())
         return;
     running--;
     cc_lock_take(&threads_lock);
@@ -83,50 +83,47 @@ static void note_end(void *record)
     unlock_and_drop(known);
 }
 
-/* It ends in a jump, so that the thread's stack is as it would be without it. */
-static void *begin(void *record)
+cc_thread_work cc_thread_begins(cc_started *known, uintptr_t id)
 {
-    thread *known = record;
     cc_lock_take(&threads_lock);
-    list_once(known, pthread_self());
+    if (id != 0)
+        list_once(known, id);
     cc_lock_drop(&threads_lock);
-    pthread_setspecific(ending, known);
-    return known->run(known->argument);
+    return known->work;
 }
 
-static int watch_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *),
-                        void *argument)
+cc_started *cc_thread_starting(cc_thread_work work, bool is_joinable)
 {
-    thread *known = cc_is_watched_process() ? malloc(sizeof *known) : NULL;
+    thread *known = can_lock() ? malloc(sizeof *known) : NULL;
     if (!known)
-        return next_create(id, attributes, run, argument);
-    int state = PTHREAD_CREATE_JOINABLE;
-    if (attributes)
-        pthread_attr_getdetachstate(attributes, &state);
-    *known = (thread){run, argument, cc_stack_here(), .references = 2,
-                      .is_joinable = state == PTHREAD_CREATE_JOINABLE};
+        return NULL;
+    *known = (thread){work, cc_stack_here(), .references = 2, .is_joinable = is_joinable};
     cc_acquired(CC_THREADS, known->stack, 1);
     running++;
-    int error = next_create(id, attributes, begin, known);
+    return known;
+}
+
+void cc_thread_started(cc_started *known, const void *id)
+{
     cc_lock_take(&threads_lock);
-    if (error != 0) {
+    if (!id) {
         running--;
         known->references--;
     } else if (!known->was_listed) { /* otherwise the thread may have freed what `id` is in */
-        list_once(known, *id);
+        uintptr_t number;
+        memcpy(&number, id, sizeof number);
+        list_once(known, number);
     }
     unlock_and_drop(known);
-    return error;
 }
 
-/* Before the call, since afterwards a new thread may have the ID. */
-static thread *find(pthread_t id)
+cc_started *cc_find_joinable(uintptr_t id)
 {
-    if (!cc_is_watched_process())
+    if (!can_lock())
         return NULL;
     cc_lock_take(&threads_lock);
     thread *known = *bucket_of(id);
-    while (known && !pthread_equal(known->id, id))
+    while (known && known->id != id)
         known = known->next;
     if (known)
         known->references++;
@@ -134,7 +131,7 @@ static thread *find(pthread_t id)
     return known;
 }
 
-static int let_go(thread *known, int error)
+int cc_let_go(cc_started *known, int error)
 {
     if (!known)
         return error;
@@ -149,36 +146,6 @@ static int let_go(thread *known, int error)
     }
     unlock_and_drop(known);
     return error;
-}
-
-static int watch_detach(pthread_t id)
-{
-    thread *known = find(id);
-    return let_go(known, next_detach(id));
-}
-
-static int watch_join(pthread_t id, void **result)
-{
-    thread *known = find(id);
-    return let_go(known, next_join(id, result));
-}
-
-static int watch_tryjoin(pthread_t id, void **result)
-{
-    thread *known = find(id);
-    return let_go(known, next_tryjoin(id, result));
-}
-
-static int watch_timedjoin(pthread_t id, void **result, const struct timespec *limit)
-{
-    thread *known = find(id);
-    return let_go(known, next_timedjoin(id, result, limit));
-}
-
-static int watch_clockjoin(pthread_t id, void **result, int clock, const struct timespec *limit)
-{
-    thread *known = find(id);
-    return let_go(known, next_clockjoin(id, result, clock, limit));
 }
 
 static void note_shutdown(cc_call *shutdown)
@@ -207,23 +174,10 @@ static void check_joined(cc_call *shutdown)
         if (unjoined[stack] >= MANY_UNJOINED && !cc_was_reported(CC_THREADS, stack))
             cc_report((cc_finding){CC_RULE_leak_thread, .stack = stack, .harmless = true,
                                    .of_no_callback = true},
-                      "%u threads that were started here had ended before Shutdown, and were never "
-                      "joined or detached",
-                      unjoined[stack]);
+                      "%u threads that were started here had ended before Shutdown, and %s",
+                      unjoined[stack], cc_never_let_go);
     }
     free(unjoined);
-}
-
-static void start(void)
-{
-    if (!cc_is_watched(CC_WATCH_LEAK) || pthread_key_create(&ending, note_end) != 0)
-        return;
-    CC_INTERCEPT(pthread_create, CC_SUBJECT_TRACK, watch_create, &next_create);
-    CC_INTERCEPT(pthread_detach, CC_ANYONE_TRACK, watch_detach, &next_detach);
-    CC_INTERCEPT(pthread_join, CC_ANYONE_TRACK, watch_join, &next_join);
-    CC_INTERCEPT(pthread_tryjoin_np, CC_ANYONE_TRACK, watch_tryjoin, &next_tryjoin);
-    CC_INTERCEPT(pthread_timedjoin_np, CC_ANYONE_TRACK, watch_timedjoin, &next_timedjoin);
-    CC_INTERCEPT(pthread_clockjoin_np, CC_ANYONE_TRACK, watch_clockjoin, &next_clockjoin);
 }
 
 static const cc_observer observers[] = {
@@ -231,4 +185,4 @@ static const cc_observer observers[] = {
     {CC_CONCLUDE, check_joined, CC_ONLY(CC_ON_Shutdown)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .start = start)
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

@@ -1,5 +1,7 @@
 #include "layer/watch/mem/accesses.h"
 
+#include <string.h>
+
 #include "layer/core/part.h"
 #include "layer/core/thread.h"
 #include "layer/watch/intercept.h"
@@ -73,7 +75,6 @@ static cc_libc_memset *next_memset;
 static cc_libc_memcmp *next_memcmp;
 static cc_libc_strlen *next_strlen;
 static cc_libc_strcpy *next_strcpy;
-static cc_libc_pthread_mutex_lock *next_mutex_lock;
 
 static void *check_memcpy(void *to, const void *from, size_t size)
 {
@@ -132,14 +133,7 @@ static char *check_strcpy(char *to, const char *from)
     return to;
 }
 
-static int check_mutex_lock(pthread_mutex_t *mutex)
-{
-    readable(mutex, 1, "pthread_mutex_lock()");
-    return next_mutex_lock(mutex);
-}
-
-/* A buffer may be smaller than was said, as long as what arrives fits. */
-static size_t before_input(void *to, size_t size, const char *function)
+size_t cc_before_input(void *to, size_t size, const char *function)
 {
     if (!cc_is_in_arena(to) || size == 0)
         return size;
@@ -150,83 +144,21 @@ static size_t before_input(void *to, size_t size, const char *function)
     return size <= room ? size : contain(slot, to, size);
 }
 
-static ssize_t after_input(void *to, size_t size, ssize_t result, const char *function)
+size_t cc_before_output(const void *from, size_t size, const char *function)
 {
-    /* With MSG_TRUNC, the result may be more than was stored. */
-    if (result > 0)
-        writable(to, (size_t)result < size ? (size_t)result : size, function);
-    return result;
+    return readable(from, size, function);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define CHECK_INPUT(name, parameters, arguments)                                                   \
-    static cc_libc_##name *next_##name;                                                            \
-    static ssize_t check_##name parameters                                                         \
-    {                                                                                              \
-        size = before_input(to, size, #name "()");                                                 \
-        return after_input(to, size, next_##name arguments, #name "()");                           \
-    }
-#define CHECK_OUTPUT(name, parameters, arguments)                                                  \
-    static cc_libc_##name *next_##name;                                                            \
-    static ssize_t check_##name parameters                                                         \
-    {                                                                                              \
-        size = readable(from, size, #name "()");                                                   \
-        return next_##name arguments;                                                              \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
-CHECK_INPUT(read, (int file, void *to, size_t size), (file, to, size))
-CHECK_INPUT(pread, (int file, void *to, size_t size, off_t at), (file, to, size, at))
-CHECK_INPUT(pread64, (int file, void *to, size_t size, off_t at), (file, to, size, at))
-CHECK_INPUT(recv, (int file, void *to, size_t size, int flags), (file, to, size, flags))
-CHECK_OUTPUT(write, (int file, const void *from, size_t size), (file, from, size))
-CHECK_OUTPUT(pwrite, (int file, const void *from, size_t size, off_t at), (file, from, size, at))
-CHECK_OUTPUT(pwrite64, (int file, const void *from, size_t size, off_t at), (file, from, size, at))
-CHECK_OUTPUT(send, (int file, const void *from, size_t size, int flags), (file, from, size, flags))
-
-static cc_libc_fread *next_fread;
-static cc_libc_fwrite *next_fwrite;
-static cc_libc_open *next_open, *next_open64;
-static cc_libc_fopen *next_fopen, *next_fopen64;
-
-static size_t check_fread(void *to, size_t size, size_t count, FILE *file)
+void cc_after_input(void *to, size_t size, const char *function)
 {
-    size_t allowed = before_input(to, size * count, "fread()");
-    size_t items = next_fread(to, size, allowed < size * count ? allowed / size : count, file);
-    writable(to, items * size, "fread()");
-    return items;
+    writable(to, size, function);
 }
 
-static size_t check_fwrite(const void *from, size_t size, size_t count, FILE *file)
+const char *cc_checked_text(const char *text, const char *function)
 {
-    size_t allowed = readable(from, size * count, "fwrite()");
-    return next_fwrite(from, size, allowed < size * count ? allowed / size : count, file);
-}
-
-static const char *checked_path(const char *path, const char *function)
-{
-    if (needs_check(path))
-        checked_length(path, function);
-    return path;
-}
-
-static int check_open(const char *path, int flags, mode_t mode)
-{
-    return next_open(checked_path(path, "open()"), flags, mode);
-}
-
-static int check_open64(const char *path, int flags, mode_t mode)
-{
-    return next_open64(checked_path(path, "open()"), flags, mode);
-}
-
-static FILE *check_fopen(const char *path, const char *mode)
-{
-    return next_fopen(checked_path(path, "fopen()"), mode);
-}
-
-static FILE *check_fopen64(const char *path, const char *mode)
-{
-    return next_fopen64(checked_path(path, "fopen()"), mode);
+    if (needs_check(text))
+        checked_length(text, function);
+    return text;
 }
 
 /* Anyone's calls are checked, since testing the address is quicker than finding whose they are. */
@@ -234,10 +166,6 @@ void cc_accesses_start(void)
 {
 #define CHECK(name) CC_INTERCEPT(name, CC_ANYONE_CHECK, check_##name, &next_##name)
     CHECK(memcpy), CHECK(memmove), CHECK(memset), CHECK(memcmp), CHECK(strlen), CHECK(strcpy);
-    CHECK(read), CHECK(pread), CHECK(pread64), CHECK(recv), CHECK(fread);
-    CHECK(write), CHECK(pwrite), CHECK(pwrite64), CHECK(send), CHECK(fwrite);
-    CHECK(open), CHECK(open64), CHECK(fopen), CHECK(fopen64);
-    CC_INTERCEPT(pthread_mutex_lock, CC_ANYONE_CHECK, check_mutex_lock, &next_mutex_lock);
 }
 
 static void check_arguments(cc_call *request)

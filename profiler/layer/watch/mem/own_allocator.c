@@ -1,8 +1,6 @@
 #include "layer/watch/mem/own_allocator.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
-#include <sys/mman.h>
 
 #include "base/pattern.h"
 #include "layer/core/part.h"
@@ -38,11 +36,10 @@ static const struct {
 
 static bool is_examined[CC_MOST_LIBRARIES];
 static atomic_bool has_allocator, has_mapped, has_told_of_mapping;
-static cc_libc_mmap *next_mmap, *next_mmap64;
 
-static void note_symbol(void *context, const char *name, const ElfW(Sym) * symbol)
+static void note_symbol(void *context, cc_defined symbol)
 {
-    (void)symbol;
+    const char *name = symbol.name;
     size_t *first = context;
     for (size_t i = 0; i < *first; i++) {
         if (name[0] == signs[i].symbol[0] && strcmp(name, signs[i].symbol) == 0)
@@ -50,7 +47,7 @@ static void note_symbol(void *context, const char *name, const ElfW(Sym) * symbo
     }
 }
 
-static void tell(const char *what)
+void cc_say_heap_unwatched(const char *what)
 {
     if (cc_is_watched(CC_WATCH_MEM))
         cc_say_unwatched("mem", what, 0);
@@ -71,7 +68,7 @@ static void examine_libraries(cc_call *callback)
             continue;
         is_examined[i] = true;
         size_t first = CC_LENGTH(signs);
-        cc_each_symbol(cc_libraries[i].path, note_symbol, &first);
+        cc_each_symbol(&cc_libraries[i], note_symbol, &first);
         if (first == CC_LENGTH(signs) || !signs[first].allocator)
             continue;
         char note[LONGEST_NOTE];
@@ -79,7 +76,7 @@ static void examine_libraries(cc_call *callback)
                        "%s has an allocator of its own (%s); only blocks that come from the C "
                        "library's malloc are watched",
                        cc_file_name(cc_libraries[i].path), signs[first].allocator);
-        tell(note);
+        cc_say_heap_unwatched(note);
         has_allocator = true;
     }
     /* A stripped library gives no other sign. */
@@ -90,27 +87,10 @@ static void examine_libraries(cc_call *callback)
                          0);
 }
 
-static void note_mapping(size_t size, int flags)
+void cc_note_private_mapping(size_t size)
 {
-    if (size >= SMALLEST_HEAP && flags & MAP_ANONYMOUS && !(flags & (MAP_STACK | MAP_SHARED)))
+    if (size >= SMALLEST_HEAP)
         has_mapped = true;
-}
-
-static void *watch_mmap(void *at, size_t size, int access, int flags, int file, off_t offset)
-{
-    note_mapping(size, flags);
-    return next_mmap(at, size, access, flags, file, offset);
-}
-
-static void *watch_mmap64(void *at, size_t size, int access, int flags, int file, off_t offset)
-{
-    note_mapping(size, flags);
-    return next_mmap64(at, size, access, flags, file, offset);
-}
-
-static const cc_library *home_of_malloc(void)
-{
-    return &cc_libraries[cc_known_library_at((uintptr_t)dlsym(RTLD_DEFAULT, "malloc"))];
 }
 
 bool cc_subject_has_allocator(void)
@@ -118,28 +98,8 @@ bool cc_subject_has_allocator(void)
     return has_allocator;
 }
 
-bool cc_is_malloc_replaced(void)
-{
-    return home_of_malloc()->owner != CC_OWNER_LAYER;
-}
-
-static void start(void)
-{
-    if (cc_is_watched(CC_WATCH_MEM)) {
-        CC_INTERCEPT(mmap, CC_SUBJECT_CHECK, watch_mmap, &next_mmap);
-        CC_INTERCEPT(mmap64, CC_SUBJECT_CHECK, watch_mmap64, &next_mmap64);
-    }
-    if (is_on() && cc_is_malloc_replaced()) {
-        const char *path = home_of_malloc()->path;
-        char note[LONGEST_NOTE];
-        (void)snprintf(note, sizeof note, "the heap, since the app's malloc is that of %s",
-                       *path ? cc_file_name(path) : "its own program");
-        tell(note);
-    }
-}
-
 static const cc_observer observers[] = {
     {CC_NOTE_CALLBACK, examine_libraries, CC_ONLY(CC_ON_EITHER_INITIALIZE, CC_ON_Shutdown)},
     {0},
 };
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .start = start)
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers)

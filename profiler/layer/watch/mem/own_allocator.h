@@ -3,8 +3,12 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
-/* Whether the app has put an allocator in front of the watch, by LD_PRELOAD or in its program. */
-bool cc_is_malloc_replaced(void);
 /* Whether the subject has a heap of its own, as far as is known. */
 bool cc_subject_has_allocator(void);
+
+/* The subject maps memory that is neither a file's nor a stack. */
+void cc_note_private_mapping(size_t size);
+/* For whichever of `mem` and `leak` is watched. */
+void cc_say_heap_unwatched(const char *what);

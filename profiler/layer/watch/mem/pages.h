@@ -24,6 +24,8 @@ void cc_prefer_huge_pages(void *start, size_t size);
 cc_closure cc_choose_closure(void);
 /* How many ranges may be open at once. */
 size_t cc_most_open(cc_closure closure);
+/* What goes unwatched past that number, with CC_BY_PROTECTION. */
+extern const char cc_too_many_protected[];
 
 /* Makes reserved pages ready to be opened in that way. */
 bool cc_prepare_pages(cc_closure closure, uint8_t *start, size_t size);

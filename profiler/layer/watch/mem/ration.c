@@ -1,11 +1,11 @@
 #include "layer/watch/mem/ration.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <time.h>
 
 #include "layer/core/report.h"
 #include "layer/watch/mem/census.h"
+#include "os/environment.h"
+#include "os/schedule.h"
 #include "os/thread.h"
 
 enum {
@@ -27,7 +27,7 @@ static bool has_no_time_limit;
 
 void cc_ration_start(void)
 {
-    const char *asked = getenv("CORCHECK_GUARD_ALL");
+    const char *asked = cc_variable("CORCHECK_GUARD_ALL");
     has_no_time_limit = asked && *asked == '1';
 }
 
@@ -36,9 +36,8 @@ static uint64_t processor_time(void)
 {
     static _Atomic uint64_t latest;
     static CC_THREAD_LOCAL unsigned readings;
-    struct timespec now;
-    if (readings++ % READINGS_FOR_A_CALL == 0 && clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now) == 0)
-        latest = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    if (readings++ % READINGS_FOR_A_CALL == 0)
+        latest = cc_processor_nanoseconds();
     return latest;
 }
 
@@ -112,8 +111,6 @@ void cc_ration_tell(void)
          too_fast);
     tell("stray reads of blocks that went unguarded to save memory, since too many were live",
          too_many[CC_BY_REGION]);
-    tell("stray reads of blocks that went unguarded to stay under vm.max_map_count, since too many "
-         "were live; Linux 6.13 can guard more",
-         too_many[CC_BY_PROTECTION]);
+    tell(cc_too_many_protected, too_many[CC_BY_PROTECTION]);
     tell("blocks that were too large for the guarded heap, or came when it was full", unwatched);
 }

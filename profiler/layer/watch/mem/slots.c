@@ -7,8 +7,7 @@
 #define PAGED_AREA ((size_t)8 << 30)
 
 enum {
-    SPAN = 256 << 10, /* holds slots of one class, or a part of one large slot */
-    MOST_BLOCKS = 1 << 23,
+    SPAN = 256 << 10,    /* holds slots of one class, or a part of one large slot */
     PACKED_CLASSES = 24, /* 48, 64, 96, 128, ... */
     PAGED_CLASSES = 17,  /* 16 KiB to 1 GiB */
     CLASSES = PACKED_CLASSES + PAGED_CLASSES,
@@ -51,11 +50,11 @@ bool cc_slots_start(void)
 {
     size_t size = PACKED_AREA + PAGED_AREA + CC_TICKETS * cc_page_size();
     uint8_t *start = cc_reserve_pages(size);
-    blocks = start ? cc_pages_take(MOST_BLOCKS * sizeof *blocks) : NULL;
+    blocks = start ? cc_pages_take(CC_MOST_BLOCKS * sizeof *blocks) : NULL;
     if (!blocks)
         return false;
     cc_prefer_huge_pages(start, PACKED_AREA);
-    cc_prefer_huge_pages(blocks, MOST_BLOCKS * sizeof *blocks);
+    cc_prefer_huge_pages(blocks, CC_MOST_BLOCKS * sizeof *blocks);
     best_closure = cc_choose_closure();
     cc_arena = (struct cc_arena){(uintptr_t)start, size, cc_page_size(),
                                  .traps = start + PACKED_AREA + PAGED_AREA};
@@ -136,7 +135,7 @@ static bool carve(unsigned class)
     size_t size = size_of(class), length = size > SPAN ? size : SPAN, count = length / size;
     size_t offset =
         paged ? claim(&paged_used, length, PAGED_AREA) : claim(&packed_used, length, PACKED_AREA);
-    size_t first = offset == SIZE_MAX ? SIZE_MAX : claim(&blocks_used, count, MOST_BLOCKS);
+    size_t first = offset == SIZE_MAX ? SIZE_MAX : claim(&blocks_used, count, CC_MOST_BLOCKS);
     if (first == SIZE_MAX)
         return false;
     offset += paged ? PACKED_AREA : 0;

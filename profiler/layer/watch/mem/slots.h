@@ -46,6 +46,7 @@ typedef struct cc_slot {
 enum {
     CC_LARGEST_PACKED_SLOT = 128 << 10,
     CC_TICKETS = 1 << 17,
+    CC_MOST_BLOCKS = 1 << 23,
 };
 
 extern struct cc_arena {

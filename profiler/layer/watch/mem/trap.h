@@ -2,6 +2,11 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* False if faults cannot be seen before the runtime's and the subject's handlers see them. */
-bool cc_trap_start(void);
+/* Whether a fault is no finding. */
+typedef bool cc_excuse(const void *address, uintptr_t instruction);
+
+/* False if faults cannot be seen before the runtime's and the subject's handlers see them.
+ * `excuse` may be null. */
+bool cc_trap_start(cc_excuse *excuse);

@@ -29,6 +29,14 @@ _KINDS = {
     ),
     "thread": (("pthread_create",), "EAGAIN", "the process may have no more threads"),
 }
+_ON_WINDOWS = {
+    "malloc": (
+        ("HeapAlloc", "HeapReAlloc", "LocalAlloc", "GlobalAlloc", "CoTaskMemAlloc"),
+        "no block",
+    ),
+    "open": (("CreateFileA", "CreateFileW", "CreateFile2"), "ERROR_TOO_MANY_OPEN_FILES"),
+    "thread": (("CreateThread",), "ERROR_NOT_ENOUGH_MEMORY"),
+}
 NAMES = tuple(_KINDS)
 
 # What the C library allocates for its own ends is left alone: it does not always survive a failure,
@@ -36,6 +44,8 @@ NAMES = tuple(_KINDS)
 _NOTHROW = "nothrow_t"  # in the symbols of `new (std::nothrow)`
 _PASSES_ON = re.compile(
     rf"_*(strn?dup|wcsdup|v?asprintf(_chk)?|realpath|getcwd|getline|getdelim)|_Zn.*{_NOTHROW}"
+    # Windows' C runtimes, whose exports have several names each.
+    r"|_*(o_+)?((aligned_(offset_)?)?(m|c|re|rec)alloc(_base|_crt)?|(str|wcs|mbs)dup)"
 )
 _NONE = "-"
 
@@ -139,6 +149,8 @@ def _is_capped(kind: str, reaches: Sequence[Reach]) -> bool:
 def _describe(plan: Plan) -> str:
     _, error, cause = _KINDS[plan.kind]
     function = plan.arguments["function"]
+    windows_functions, windows_error = _ON_WINDOWS[plan.kind]
+    error = windows_error if function in windows_functions else error
     return f"the profiler's own {function} failed once with {error}, as it does when {cause}"
 
 
@@ -146,7 +158,7 @@ KINDS = [
     Kind(
         name,
         {
-            "function": functions,
+            "function": (*functions, *_ON_WINDOWS[name][0]),
             "site": r".+\+0x[0-9a-f]{1,12}",
             "callers": r"-|[0-9a-f]{1,12}(\.[0-9a-f]{1,12}){0,14}",
         },

@@ -1,5 +1,5 @@
 /* Threads, timers and mappings. layer/watch/functions.h explains the rows. Every way to start a
- * thread leads to NtCreateThreadEx, which is among the handles' rows. */
+ * thread leads to NtCreateThreadEx or RtlCreateUserThread, which are among the handles' rows. */
 CC_FUNCTION(CreateThread, void *,
             (void *security, size_t stack, void *run, void *argument, uint32_t flags, uint32_t *id),
             (security, stack, run, argument, flags, id))

@@ -75,7 +75,8 @@ typedef struct cc_pool_environment {
     ROW(NtOpenTimer, 3, a, CC_DESCRIPTORS)                                                         \
     ROW(NtCreateTimer, 4, a, CC_TIMERS)                                                            \
     ROW(NtCreateTimer2, 5, a, CC_TIMERS)                                                           \
-    ROW(NtCreateThreadEx, 11, a, CC_THREADS)
+    ROW(NtCreateThreadEx, 11, a, CC_THREADS)                                                       \
+    ROW(RtlCreateUserThread, 10, i, CC_THREADS)
 
 /* The calls in which a thread can block. Each has its number of parameters, and the one that
  * points to its time limit. */

@@ -19,6 +19,10 @@ enum {
     SHARE_OF_MAPPINGS = 4,
 };
 
+const char cc_too_many_protected[] =
+    "stray reads of blocks that went unguarded to stay under vm.max_map_count, since too many "
+    "were live; Linux 6.13 can guard more";
+
 static size_t most_by_protection;
 
 uint8_t *cc_reserve_pages(size_t size)

@@ -1,5 +1,7 @@
 #include "layer/watch/mem/symbols.h"
 
+#include <link.h>
+
 #include "os/file.h"
 
 static bool holds(const cc_file_view *file, size_t offset, size_t size)
@@ -31,15 +33,18 @@ static void visit_symbols(const cc_file_view *file, cc_symbol_visitor *visit, vo
         file->bytes[names->sh_offset + names->sh_size - 1] != '\0')
         return;
     for (const ElfW(Sym) *each = symbols; each < symbols + table->sh_size / sizeof *each; each++) {
-        if (each->st_shndx != SHN_UNDEF && each->st_name < names->sh_size)
-            visit(context, (const char *)file->bytes + names->sh_offset + each->st_name, each);
+        if (each->st_shndx == SHN_UNDEF || each->st_name >= names->sh_size)
+            continue;
+        const char *name = (const char *)file->bytes + names->sh_offset + each->st_name;
+        bool is_variable = ELF64_ST_TYPE(each->st_info) == STT_OBJECT;
+        visit(context, (cc_defined){name, each->st_value, is_variable ? each->st_size : 0});
     }
 }
 
-void cc_each_symbol(const char *path, cc_symbol_visitor *visit, void *context)
+void cc_each_symbol(const cc_library *library, cc_symbol_visitor *visit, void *context)
 {
     cc_file_view file;
-    if (cc_file_view_open(&file, path) != NULL || !file.bytes)
+    if (cc_file_view_open(&file, library->path) != NULL || !file.bytes)
         return;
     visit_symbols(&file, visit, context);
     cc_unmap(file.bytes, file.size);

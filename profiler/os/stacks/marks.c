@@ -1,22 +1,22 @@
 #include "os/stacks/marks.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "os/linux/libc.h"
+#include "os/file.h"
+#include "os/stacks/residence.h"
 #include "os/thread.h"
+#include "os/thread_stack.h"
 
 enum {
     LINE = 64,
     ELBOW_ROOM = 256,        /* below our own frame, for memset and the red zone */
     LONG_STRETCH = 32 << 10, /* more than a frame of the runtime's leaves untouched */
     FARTHEST = 16 << 20,     /* a stack may have no limit */
-    PAGES_AT_ONCE = 512,
 };
 
-/* The main thread's stack is mapped only as far as it has grown. */
+/* A stack may be mapped only as far as it has grown. */
 static CC_THREAD_LOCAL uintptr_t bottom, mapped, top;
+static _Atomic size_t page_size;
 
 void cc_marks_prepare(void)
 {
@@ -26,7 +26,7 @@ void cc_marks_prepare(void)
     cc_stack_bounds stack;
     if (!cc_thread_stack(&stack))
         return;
-    size_t page = (size_t)getpagesize();
+    size_t page = page_size = cc_page_size();
     top = stack.top;
     mapped = top & -page;
     bottom = (top - (stack.size > FARTHEST ? FARTHEST : stack.size) + stack.guard + page) & -page;
@@ -37,20 +37,6 @@ bool cc_is_on_thread_stack(const void *local)
     return (uintptr_t)local > bottom && (uintptr_t)local < top;
 }
 
-static void follow_growth(unsigned char *residence, size_t page)
-{
-    size_t pages = 1;
-    while (pages > 0 && mapped > bottom) {
-        size_t size = pages * page;
-        if (size <= mapped - bottom && mincore((void *)(mapped - size), size, residence) == 0) {
-            mapped -= size;
-            pages = pages < PAGES_AT_ONCE ? 2 * pages : pages;
-        } else {
-            pages /= 2;
-        }
-    }
-}
-
 static inline bool is_marked(uintptr_t line)
 {
     const volatile uint64_t *words = (const volatile uint64_t *)line;
@@ -58,17 +44,17 @@ static inline bool is_marked(uintptr_t line)
 }
 
 /* A page that is not resident is passed over, so the cost follows what the thread has used. */
-static inline uintptr_t search_whole(uintptr_t start, bool wipe, unsigned char *residence)
+static inline uintptr_t search_whole(uintptr_t start, bool wipe, cc_residence *residence)
 {
-    size_t page = (size_t)getpagesize(), most = PAGES_AT_ONCE * page;
-    follow_growth(residence, page);
+    size_t page = page_size, most = CC_PAGES_AT_ONCE * page;
+    mapped = cc_lowest_mapped(mapped, bottom, residence);
     for (uintptr_t from = mapped; from < start; from += most) {
         size_t size = start - from < most ? start - from : most;
-        if (mincore((void *)from, size, residence) != 0)
+        if (!cc_read_residence(from, size, residence))
             continue;
         for (size_t i = 0; i * page < size; i++) {
             uintptr_t line = from + i * page, end = line + page < start ? line + page : start;
-            if (!(residence[i] & 1))
+            if (!cc_is_resident(residence[i]))
                 continue;
             while (line < end && !is_marked(line))
                 line += LINE;
@@ -80,12 +66,12 @@ static inline uintptr_t search_whole(uintptr_t start, bool wipe, unsigned char *
     return start;
 }
 
-static inline uintptr_t search_nearby(uintptr_t start, bool wipe, unsigned char *residence)
+static inline uintptr_t search_nearby(uintptr_t start, bool wipe, cc_residence *residence)
 {
     uintptr_t lowest = start;
     for (uintptr_t line = start - LINE; lowest - line <= LONG_STRETCH; line -= LINE) {
         if (line < mapped)
-            follow_growth(residence, (size_t)getpagesize());
+            mapped = cc_lowest_mapped(mapped, bottom, residence);
         if (line < mapped)
             break;
         if (!is_marked(line))
@@ -100,7 +86,7 @@ static inline uintptr_t search_nearby(uintptr_t start, bool wipe, unsigned char 
 /* Nothing that it calls may use more than ELBOW_ROOM. */
 __attribute__((noinline, flatten)) static uintptr_t search(cc_reach reach, bool wipe)
 {
-    unsigned char residence[PAGES_AT_ONCE];
+    cc_residence residence[CC_PAGES_AT_ONCE];
     uintptr_t start = ((uintptr_t)__builtin_alloca(1) - ELBOW_ROOM) & -(uintptr_t)LINE;
     return reach == CC_NEARBY ? search_nearby(start, wipe, residence)
                               : search_whole(start, wipe, residence);

@@ -1,11 +1,16 @@
 /* Notes who opens each descriptor. */
 #include <fcntl.h>
+#include <string.h>
 #include <sys/syscall.h>
 
+#include "base/pattern.h"
 #include "layer/core/part.h"
+#include "layer/core/settings.h"
+#include "layer/watch/fd/rules.h"
 #include "layer/watch/fd/table.h"
 #include "layer/watch/intercept.h"
 #include "os/linux/libc.h"
+#include "os/stacks/libraries.h"
 
 typedef struct fresh {
     int files[2]; /* negative where there is none */
@@ -161,8 +166,8 @@ static fresh of_system_call(long number, long a, long b, long d, long result)
     {                                                                                              \
         type result = after_subjects_##name arguments;                                             \
         fresh made = descriptors;                                                                  \
-        cc_opened_by_subject(made.files[0]);                                                       \
-        cc_opened_by_subject(made.files[1]);                                                       \
+        cc_opened_by_subject(made.files[0], CC_DESCRIPTORS);                                       \
+        cc_opened_by_subject(made.files[1], CC_DESCRIPTORS);                                       \
         return result;                                                                             \
     }                                                                                              \
     static type anyones_##name parameters                                                          \
@@ -180,8 +185,21 @@ SOURCES(DEFINE_WRAPPERS)
     CC_INTERCEPT(name, CC_ANYONE_TRACK, anyones_##name, &after_anyones_##name);                    \
     CC_INTERCEPT(name, CC_SUBJECT_TRACK, subjects_##name, &after_subjects_##name);
 
+static cc_libc_dlopen *next_dlopen;
+
+/* A P/Invoke opens the library again. It ends in a jump, as the loader looks at its caller. */
+static void *watch_dlopen(const char *path, int flags)
+{
+    if (path && cc_owner_of_code((uintptr_t)__builtin_return_address(0)) != CC_OWNER_LAYER &&
+        strcmp(cc_file_name(path), cc_file_name(cc_layer_settings.subject)) == 0)
+        cc_managed_code_can_call();
+    return next_dlopen(path, flags);
+}
+
 static void start(void)
 {
+    if (cc_is_watched(CC_WATCH_FD))
+        CC_INTERCEPT(dlopen, CC_ANYONE_CHECK, watch_dlopen, &next_dlopen);
     if (cc_are_descriptors_watched()) {
         SOURCES(INTERCEPT)
     }

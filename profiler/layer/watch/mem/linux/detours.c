@@ -1,4 +1,4 @@
-#include "layer/watch/mem/detours.h"
+#include "layer/watch/mem/linux/detours.h"
 
 #include <dlfcn.h>
 #include <malloc.h>

@@ -39,11 +39,10 @@ static static_object *objects_end(void)
     return objects + (last_number < CC_MOST_STATICS ? last_number + 1 : CC_MOST_STATICS);
 }
 
-static void note_size(void *map, const char *name, const ElfW(Sym) * symbol)
+static void note_size(void *map, cc_defined symbol)
 {
-    (void)name;
-    if (ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT && symbol->st_value != 0)
-        cc_map_put(map, symbol->st_value, symbol->st_size);
+    if (symbol.variable_size != 0 && symbol.offset != 0)
+        cc_map_put(map, symbol.offset, symbol.variable_size);
 }
 
 static void remember(static_object *it)
@@ -51,7 +50,7 @@ static void remember(static_object *it)
     size_t library = (size_t)(it->library - cc_libraries);
     cc_lock_take(&sizes_lock);
     if (!has_sizes[library])
-        cc_each_symbol(it->library->path, note_size, &sizes[library]);
+        cc_each_symbol(it->library, note_size, &sizes[library]);
     has_sizes[library] = true;
     uintptr_t start = (uintptr_t)it->start;
     size_t size = cc_map_get(&sizes[library], start - it->library->base);

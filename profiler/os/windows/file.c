@@ -163,7 +163,8 @@ static void find_name(void *context, const cc_mapping *mapping)
 
 static void unmap_if_named(void *name, const cc_mapping *mapping)
 {
-    if (*mapping->name && strcmp(mapping->name, cc_buffer_text(name)) == 0)
+    bool is_file = mapping->name[0] == '\\';
+    if (is_file && strcmp(mapping->name, cc_buffer_text(name)) == 0)
         cc_unmap((const void *)mapping->start, mapping->size);
 }
 

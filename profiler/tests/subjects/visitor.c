@@ -96,7 +96,7 @@ static HRESULT catch_up(ICorProfilerCallback11 *self)
         read_old_list();
     char ready[sizeof signal_file + sizeof ".ready"];
     (void)snprintf(ready, sizeof ready, "%s.ready", signal_file);
-    if (signal_file[0] == '/')
+    if (signal_file[0] == '/' || signal_file[1] == ':') /* a whole path, on either system */
         close(creat(ready, 0666));
     has_watcher = pthread_create(&watcher, NULL, watch, NULL) == 0;
     return S_OK;

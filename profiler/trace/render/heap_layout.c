@@ -126,8 +126,8 @@ static unsigned use_of(const cc_name *name)
         const char *prefix;
         unsigned use;
     } known[] = {
-        {"/memfd:", SHARED}, {"/dev/shm/", SHARED}, {"/", FILES},
-        {"[heap]", MALLOC},  {"[stack]", STACK},
+        {"/memfd:", SHARED}, {"/dev/shm/", SHARED}, {"/", FILES},  {"[heap]", MALLOC},
+        {"[stack]", STACK},  {"[shared]", SHARED},  {"\\", FILES}, /* the last two are Windows' */
     };
     for (size_t i = 0; name->text && i < CC_LENGTH(known); i++) {
         size_t size = strlen(known[i].prefix);

@@ -2,7 +2,9 @@
 
 import re
 
+import launching
 import whole_suite
+from corcheck.model.cell import WINDOWS_X64
 from corcheck.product import layout
 from on_windows import LENT, OS, REFERENCE
 
@@ -33,16 +35,31 @@ def test_a_stopped_thread_is_logged_once_it_runs_again(shell):
     assert of_others == [(step, each) for each in stopped for step in ("Suspended", "Resumed")]
 
 
+def test_the_heap_map_knows_each_use_of_the_address_space(shell):
+    app = ("dotnet", layout.RUNNER, "Heap.Kinds")
+    assert shell.corcheck("record", *LENT, "--events=heap", "-o", "a", "--", *app).status == 0
+    shown = shell.corcheck("show", "a", "--format=heap").out
+    table = shown.partition("Address space")[2].partition("\n\n")[0]
+    rows = re.findall(r"^  (\D+?) +([\d,]+) +([\d,]+)$", table, re.M)
+    assert len(rows) == 7
+    assert [use for use, committed, _ in rows if committed == "0"] == []
+    assert {use: reserved for use, _, reserved in rows}["main stack"] == f"{0x180000:,}"
+
+
 def test_wine_fails_is_no_skip_for_an_app_that_passes(shell):
     ran = shell.run(shell.check("Throws", "WINE-FAILS: Untrue.\nCHECK: Shutdown"), *OS)
     assert (ran.status, ran.scenario["outcome"]) == (0, "passed"), ran
 
 
-def test_exec_attaches_through_a_named_pipe(shell):
-    attach = ("--attach", "--env=CORCHECK_TRACE=trace", "--env=CORCHECK_MASK=0x40")
-    app = ("dotnet", layout.RUNNER, "Harness.Serves")
-    ran = shell.exec(*LENT, *REFERENCE, *attach, "--stop-after=3", "--", *app)
-    assert (ran.status, ran.errors) == (0, []), ran
+def test_exec_attaches_to_a_child_again_after_each_detach(shell):
+    visitor, stop = launching.subject("visitor", WINDOWS_X64), shell.directory / "stop"
+    settings = {"CORCHECK_ATTACH_DATA": stop, "CORCHECK_ATTACH_TIMES": 3, "VISITS": 3}
+    settings |= {"VISITOR_LIBRARY": visitor.library, "VISITOR_FILE": stop}
+    options = [f"--env={name}={value}" for name, value in settings.items()]
+    options += ["--profiler", visitor.library, "--clsid", visitor.clsid, "--timeout=120"]
+    command = ["sh", "-c", '"$@"; exit', "sh", "dotnet", layout.RUNNER, "Attach.Awaited"]
+    ran = shell.exec(*LENT, *options, "--attach", "--", *command)
+    assert (ran.status, ran.rules, ran.json["app_exit"]) == (0, [], 0), ran
     calls = {row["name"]: row["calls"] for row in ran.json["cost"]}
-    assert calls["InitializeForAttach"] == calls["ProfilerAttachComplete"] == 1
+    assert calls["InitializeForAttach"] == calls["ProfilerDetachSucceeded"] == 3
     assert "Initialize" not in calls

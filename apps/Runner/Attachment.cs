@@ -130,6 +130,10 @@ public static unsafe class Attachment
         return gone;
     }
 
+    /// <summary>Makes an empty file, which on Windows too a profiler may open or remove as soon as it is there.</summary>
+    public static void MakeFile(string path) =>
+        File.OpenHandle(path, FileMode.Create, FileAccess.Write, FileShare.ReadWrite | FileShare.Delete).Dispose();
+
     // Windows refuses a reader that does not let the layer write meanwhile.
     private static string[] ReadNews(string path)
     {
@@ -157,7 +161,7 @@ public static unsafe class Attachment
     {
         try
         {
-            File.WriteAllBytes(file, []);
+            MakeFile(file);
             return true;
         }
         catch (Exception problem) when (problem is IOException or UnauthorizedAccessException)

@@ -13,10 +13,10 @@ public static class Awaited
         for (int visit = 0; visit < visits; visit++)
         {
             // The visitor makes this twin once it has caught up, and removes the file as it goes.
-            WorkUntil(() => File.Exists(file + ".ready"));
-            File.Delete(file + ".ready");
+            WorkUntil(() => Directory.Exists(file + ".ready"));
+            Directory.Delete(file + ".ready");
             Activity.ThrowAndCatch();
-            File.WriteAllBytes(file, []);
+            Attachment.MakeFile(file);
             WorkUntil(() => !File.Exists(file));
         }
 

@@ -3,7 +3,6 @@
  * asks too. VISITOR=listener makes it notification-only, and VISITOR=old takes
  * ICorProfilerCallback3 away. `lister` reads an old list of functions, `crash` dies as it detaches,
  * and `once` ignores every request but the process's first. */
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,7 +96,7 @@ static HRESULT catch_up(ICorProfilerCallback11 *self)
     char ready[sizeof signal_file + sizeof ".ready"];
     (void)snprintf(ready, sizeof ready, "%s.ready", signal_file);
     if (signal_file[0] == '/' || signal_file[1] == ':') /* a whole path, on either system */
-        close(creat(ready, 0666));
+        mkdir(ready, 0700); /* a file could not be removed on Windows until it was closed */
     has_watcher = pthread_create(&watcher, NULL, watch, NULL) == 0;
     return S_OK;
 }

@@ -52,7 +52,10 @@ def examine(
 ) -> Status:
     """In a shell that has the INHERITED variables. FACTS are further keys for the REPORT."""
     subject = options.subject
-    if subject and (unset := _unset(subject, options.settings)):
+    for runtime in runtimes:
+        preflight.require_build(subject, runtime.platform)
+    builds = [subject.on(runtime.platform) for runtime in runtimes] if subject else []
+    if unset := sorted({name for each in builds for name in _unset(each, options.settings)}):
         tell([f"the config takes {listed(unset)} from the environment, which has no such variable"])
     aimed, documents = bool(subject and subject.setup), list[dict[str, Any]]()
     with context.opened(options, {}) as session:

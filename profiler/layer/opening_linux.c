@@ -3,6 +3,7 @@
 #include "layer/core/part.h"
 #include "layer/core/profiler.h"
 #include "layer/opening.h"
+#include "layer/subject.h"
 #include "os/loader.h"
 
 enum {

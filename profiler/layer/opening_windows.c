@@ -4,6 +4,7 @@
 
 #include "layer/core/profiler.h"
 #include "layer/opening.h"
+#include "layer/subject.h"
 #include "os/imports.h"
 #include "os/loader.h"
 #include "os/stacks/libraries.h"

@@ -36,8 +36,8 @@ def code_of(file):
 
 
 def unit_of(file):
-    """A header, its source file, and its sources for each C library are one unit."""
-    return file.relative_to(LAYER).with_name(re.sub(r"_(glibc|musl)$", "", file.stem))
+    """A header, its source file, and its sources for each system and C library are one unit."""
+    return file.relative_to(LAYER).with_name(re.sub(r"_(glibc|musl|linux|windows)$", "", file.stem))
 
 
 def folder_of(unit):

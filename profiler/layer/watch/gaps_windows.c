@@ -23,6 +23,9 @@ static const struct {
     {CC_WATCH_LEAK, "timeSetEvent\nSetTimer\nCreateTimerQueue\nCreateThreadpoolCleanupGroup",
      "the timers of"},
     {CC_WATCH_LEAK, "NtCreate*\nNtOpen*\nZwCreate*\nZwOpen*", "the handles of"},
+    {CC_WATCH_LOCK, "WaitOnAddress\npthread_mutex_lock\npthread_rwlock_wrlock",
+     "the locks that use"},
+    {CC_WATCH_LOCK, "NtSuspendThread\nZwSuspendThread", "the threads that are suspended by"},
 };
 
 static bool is_examined[CC_MOST_LIBRARIES];
@@ -40,7 +43,7 @@ static void examine_import(const char *name, uintptr_t *slot, void *unused)
             continue;
         char note[LONGEST_NOTE];
         (void)snprintf(note, sizeof note, "%s %s", gaps[i].what, name);
-        cc_say_unwatched(gaps[i].family == CC_WATCH_MEM ? "mem" : "leak", note, 0);
+        cc_say_unwatched(cc_family_names[gaps[i].family], note, 0);
     }
 }
 

@@ -15,8 +15,8 @@ typedef struct stop {
     struct stop *outer; /* the one that a call passes before it */
 } stop;
 
-static const char *const family_names[] = {"mem", "leak", "fd", "lock", "signal"};
-_Static_assert(CC_LENGTH(family_names) == CC_WATCH_FAMILIES, "one for each");
+const char *const cc_family_names[] = {"mem", "leak", "fd", "lock", "signal"};
+_Static_assert(CC_LENGTH(cc_family_names) == CC_WATCH_FAMILIES, "one for each");
 
 static cc_routes *routes;
 static bool has_started, watched[CC_WATCH_FAMILIES];
@@ -50,7 +50,7 @@ static void start_once(void)
     routes->found_late = link_stops;
     const char *asked = cc_variable("CORCHECK_WATCH");
     for (size_t i = 0; i < CC_WATCH_FAMILIES; i++)
-        watched[i] = asked && strstr(asked, family_names[i]);
+        watched[i] = asked && strstr(asked, cc_family_names[i]);
 }
 
 bool cc_can_intercept(void)

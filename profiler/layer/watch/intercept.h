@@ -21,6 +21,8 @@ typedef enum cc_family {
     CC_WATCH_FAMILIES
 } cc_family;
 
+extern const char *const cc_family_names[];
+
 /* A call passes these in order; one that is not the subject's starts at CC_ANYONE_CHECK.
  *
  * The layer's own calls are among anyone's. So is a call that the subject makes as the last act of

@@ -231,6 +231,7 @@ CASE(released_by_a_jump)
     static std::mutex a, b;
     if (in == "ModuleLoadFinished") {
         a.lock();
+        unlock_last = reinterpret_cast<int (*)(void *)>(pthread_mutex_unlock);
         to_unlock_last = &a;
     } else if (in == preemptive) {
         touch(b);

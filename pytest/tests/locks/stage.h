@@ -13,8 +13,13 @@ void resume_runtime(void);
 void force_gc(void);
 /* Asks for a method that exists, or for one that causes a ReJITError. */
 void request_rejit(int of_no_method);
+void ask_about_module(void);
+void ask_about_thread(void);
+/* From another thread, which only Windows allows. */
+void walk_main_thread(void (*each_frame)(void));
 
 /* Called by the stage with nothing after it, so the release is a jump. */
+extern int (*unlock_last)(void *lock);
 extern void *to_unlock_last;
 
 #ifdef __cplusplus

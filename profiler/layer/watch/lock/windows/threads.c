@@ -17,7 +17,6 @@ enum {
 
 static const uint32_t no_limit = UINT32_MAX;
 
-static CC_LASTING cc_libc_NtCreateThreadEx *next_create;
 static CC_LASTING cc_libc_CloseHandle *next_close;
 static CC_LASTING cc_libc_ReleaseMutex *next_release_mutex;
 
@@ -28,20 +27,31 @@ static uint32_t live(void *life)
     return ((uint32_t(*)(void *))entered.run)(entered.argument);
 }
 
-static int32_t watch_create(void *thread, void *access, void *attributes, void *process, void *run,
-                            void *argument, void *flags, void *zeros, void *commit, void *reserve,
-                            void *more)
+/* Puts `live` in the place of the thread's function, unless it is for another process. */
+static cc_life_mark begin_life(const void *process, void **run, void **argument)
 {
-    bool is_here = (intptr_t)process == -1;
-    cc_routine routine = {(cc_function *)(uintptr_t)run, argument};
-    cc_life_mark made = is_here ? cc_begin_life(routine, false) : (cc_life_mark){0};
-    int32_t status =
-        next_create(thread, access, attributes, process, made.life ? (void *)(uintptr_t)live : run,
-                    made.life ? made.life : argument, flags, zeros, commit, reserve, more);
-    if (made.life)
-        cc_name_life(made, status == 0 ? thread : NULL);
-    return status;
+    cc_routine routine = {(cc_function *)(uintptr_t)*run, *argument};
+    cc_life_mark made = (intptr_t)process == -1 ? cc_begin_life(routine, false) : (cc_life_mark){0};
+    if (made.life) {
+        *run = (void *)(uintptr_t)live;
+        *argument = made.life;
+    }
+    return made;
 }
+
+/* CreateThread leads to the first on Windows, and to the second under Wine. */
+#define STARTS(X) X(NtCreateThreadEx, 11, d, e, f, a) X(RtlCreateUserThread, 10, a, g, h, i)
+#define WATCH_START(name, count, process, run, argument, handle)                                   \
+    static CC_LASTING cc_libc_##name *next_##name;                                                 \
+    static int32_t watch_##name CC_WORDS_##count                                                   \
+    {                                                                                              \
+        cc_life_mark made = begin_life(process, &(run), &(argument));                              \
+        int32_t status = next_##name CC_PASS_##count;                                              \
+        if (made.life)                                                                             \
+            cc_name_life(made, status == 0 ? (handle) : NULL);                                     \
+        return status;                                                                             \
+    }
+STARTS(WATCH_START)
 
 static int32_t watch_close(void *handle)
 {
@@ -152,7 +162,9 @@ static void start(void)
 {
     if (!cc_is_watched(CC_WATCH_LOCK))
         return;
-    CC_INTERCEPT_EVERYWHERE(NtCreateThreadEx, CC_SUBJECT_PROVIDE, watch_create, &next_create);
+#define INTERCEPT_START(name, ...)                                                                 \
+    CC_INTERCEPT_EVERYWHERE(name, CC_SUBJECT_PROVIDE, watch_##name, &next_##name);
+    STARTS(INTERCEPT_START)
     CC_INTERCEPT_IN_LANGUAGES(CloseHandle, CC_ANYONE_TRACK, watch_close, &next_close);
     CC_INTERCEPT(ReleaseMutex, CC_ANYONE_TRACK, watch_release_mutex, &next_release_mutex);
 #define INTERCEPT(name, ...)                                                                       \

@@ -11,6 +11,7 @@ from corcheck.model.cell import WINDOWS_X64
 from corcheck.product import layout
 from on_windows import LENT
 from support import HANG_LIMIT, PATIENCE, compiler
+from sweeping import errors, only
 
 CASES = Path(__file__).parents[1] / "locks/windows"
 SCENARIO = layout.CHECKS / "exceptions/catch-in-caller.check"
@@ -115,6 +116,18 @@ def test_any_long_wait_in_dll_main_explains_the_hang(run):
     (finding,) = of_locks(ran)
     assert finding["rule"] == LOADER
     assert "constructor_awaits_its_thread" in functions_in(finding["stack"])
+
+
+def test_waits_that_another_thread_could_yet_end_explain_the_hang(run):
+    ran = run("stuck", "relock_and_a_callback_that_returns_with_a_lock", "--timeout", HANG_LIMIT)
+    assert sorted(ran.errors) == ["app.hang", "lock.abandoned", "lock.relock"], ran.out
+    assert "a thread waits for an SRW lock that it holds itself" in ran.out
+
+
+def test_a_pause_after_a_release_exposes_a_late_use(shell):
+    words = ["--fault=use-after-unlock", "--inject", "--json=report.json"]
+    ran = shell.corcheck("run", SCENARIO, *LENT, *words, env=only("unlock"))
+    assert [each["rule"] for each in errors(ran, injected=True)] == ["mem.use-after-free"], ran.out
 
 
 def test_once_a_sampler_is_known_to_need_a_lock_no_thread_is_stopped_with_it(run):

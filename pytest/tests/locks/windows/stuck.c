@@ -83,25 +83,74 @@ CASE(constructor_awaits_its_thread)
     }
 }
 
+static void relock(void)
+{
+    BOTH(&a, &a);
+}
+
+static void await_b(void)
+{
+    TAKE(&b);
+}
+
+CASE(relock_and_a_callback_that_returns_with_a_lock)
+{
+    if (AT(MIDWAY)) {
+        TAKE(&b);
+        begin_on(&first, relock);
+        begin_on(&second, await_b);
+    } else if (AT("Shutdown")) {
+        await(&is_done);
+    }
+}
+
+static void spin(void)
+{
+    for (volatile int i = 0; i < 1000; i++)
+        continue;
+}
+
+static void use_lock(void)
+{
+    TAKE(&a);
+    spin();
+    DROP(&a);
+    spin();
+}
+
+static void use_heap(void)
+{
+    free(malloc(100000));
+}
+
+static job *shared_work;
+
 static void sample_unluckily(void)
 {
     for (int i = 0; i < SAMPLES; i++) {
-        SUSPENDED((TOUCH(&a), free(malloc(100000))));
+        SUSPENDED(shared_work());
         is_ready = 1;
     }
     is_done = 1;
 }
 
-/* The first sample finds the thread with no lock. Later, it nearly always has one. */
-CASE(unlucky_sampler)
+/* The first sample finds the thread with no lock. Later, it often has the one that is needed. */
+static void be_sampled_in(job *work)
 {
-    if (!AT(MIDWAY))
-        return;
+    shared_work = work;
+    is_ready = is_done = 0;
     begin_on(&first, sample_unluckily);
     await(&is_ready);
-    while (!is_done) {
-        TOUCH(&a);
-        free(malloc(100000));
+    while (!is_done)
+        work();
+    WaitForSingleObject(first.done, INFINITE);
+}
+
+CASE(unlucky_sampler)
+{
+    if (AT(MIDWAY)) {
+        be_sampled_in(use_lock);
+        be_sampled_in(use_heap);
     }
 }
 
@@ -110,6 +159,7 @@ static void use_layer(void)
 {
     ask_about_module();
     BOTH(&a, &b);
+    free(malloc(16));
 }
 
 static void sample_correctly(void)

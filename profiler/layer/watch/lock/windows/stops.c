@@ -20,7 +20,7 @@ enum {
     /* How long a thread may take to leave the layer; and to release a lock of the subject's, which
      * it may keep for as long as it likes. */
     LAYERS_MILLISECONDS = 5000,
-    SUBJECTS_MILLISECONDS = 100,
+    SUBJECTS_MILLISECONDS = 2000,
     FIRST_PAUSE_MICROSECONDS = 20,
     LONGEST_PAUSE_MICROSECONDS = 1000,
     MOST_NEEDED = 256,

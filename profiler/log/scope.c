@@ -8,7 +8,8 @@
 
 static const char framework_names[] = "System.*\nMicrosoft.*\nmscorlib.dll\nnetstandard.dll\n"
                                       "WindowsBase.dll";
-static const char shared_frameworks[] = "*/shared/Microsoft.*.App/*";
+static const char shared_frameworks[] = "*/shared/Microsoft.*.App/*\n"
+                                        "*\\shared\\Microsoft.*.App\\*";
 /* corcheck's own scenario runner counts as framework, wherever it is. */
 static const char never_the_app[] = "System.Private.CoreLib.dll\nCorcheck.Runner.dll";
 

@@ -190,6 +190,7 @@ TEST(the_framework_is_told_from_the_app_by_name_and_place)
     assert_false(cc_is_app_module("/app/System.Private.CoreLib.dll"));
     assert_false(cc_is_app_module("/app/System.Linq.dll"));
     assert_false(cc_is_app_module("/net/shared/Microsoft.AspNetCore.App/10.0.0/Microsoft.Net.dll"));
+    assert_false(cc_is_app_module("C:\\net\\shared\\Microsoft.NETCore.App\\8.0.1\\System.Net.dll"));
     assert_true(cc_is_app_module("/app/Shop.dll"));
     assert_true(cc_is_app_module("/app/plugins/System.Extra.dll"));
     assert_true(cc_is_app_module("/net/sdk/Microsoft.CodeAnalysis.dll"));

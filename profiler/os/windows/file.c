@@ -152,6 +152,7 @@ void cc_unmap(const void *start, size_t size)
 typedef struct file_search {
     uintptr_t inside;
     cc_buffer name;
+    cc_buffer views; /* of uintptr_t */
 } file_search;
 
 static void find_name(void *context, const cc_mapping *mapping)
@@ -161,18 +162,23 @@ static void find_name(void *context, const cc_mapping *mapping)
         cc_buffer_puts(&search->name, mapping->name);
 }
 
-static void unmap_if_named(void *name, const cc_mapping *mapping)
+static void find_views(void *context, const cc_mapping *mapping)
 {
+    file_search *search = context;
     bool is_file = mapping->name[0] == '\\';
-    if (is_file && strcmp(mapping->name, cc_buffer_text(name)) == 0)
-        cc_unmap((const void *)mapping->start, mapping->size);
+    if (is_file && strcmp(mapping->name, cc_buffer_text(&search->name)) == 0)
+        cc_buffer_append(&search->views, &mapping->start, sizeof mapping->start);
 }
 
+/* All are found first, since another thread may at once map something else where one has been. */
 void cc_unmap_file(const void *start)
 {
     file_search search = {.inside = (uintptr_t)start};
     cc_each_mapping(find_name, &search);
-    cc_each_mapping(unmap_if_named, &search.name);
+    cc_each_mapping(find_views, &search);
+    for (size_t i = 0; i < CC_COUNT(&search.views, uintptr_t); i++)
+        UnmapViewOfFile((const void *)CC_ITEMS(&search.views, uintptr_t)[i]);
+    cc_buffer_free(&search.views);
     cc_buffer_free(&search.name);
 }
 

@@ -52,11 +52,7 @@ corcheck_sources(inside_faults GLOB faults/inside/*.c faults/inside/*.cpp)
 target_sources(cc_faults PRIVATE ${inside_faults})
 set_property(SOURCE ${inside_faults} APPEND PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 set_property(SOURCE faults/inside/stacks.c APPEND PROPERTY COMPILE_OPTIONS -fstack-protector-strong)
-if(WIN32) # NOT PORTED YET
-  get_target_property(fault_sources cc_faults SOURCES)
-  list(FILTER fault_sources EXCLUDE REGEX "inside/stacks\\.c$")
-  set_target_properties(cc_faults PROPERTIES SOURCES "${fault_sources}")
-endif()
+target_link_options(cc_faults INTERFACE -fstack-protector-strong) # MinGW has a library for it
 # Recording is slow unless its loops are vectorised, in any type of build.
 set_property(SOURCE trace/pack.c APPEND PROPERTY COMPILE_OPTIONS -O3)
 target_sources(cc_trace PRIVATE ${generated}/trace/event_types.c)

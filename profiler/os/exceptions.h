@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #ifdef _WIN32
 typedef int cc_exception_watcher(void *exception, void *frame, void *registers, void *dispatch);
@@ -19,6 +20,12 @@ typedef _Unwind_Reason_Code cc_exception_watcher(int version, _Unwind_Action act
 /* CC_WATCH_FOR_EXCEPTIONS makes this the handler of the function that it is written in. */
 cc_exception_watcher cc_watch_exception;
 
+/* In the place of a structured exception's code, whichever compiler has thrown it. */
+#define CC_CXX_EXCEPTION 0
+
 /* It calls this, which its user defines: once in the search for a handler, and once more if the
  * frame is then unwound. */
-void cc_exception_passes(bool is_unwinding);
+void cc_exception_passes(uint32_t code, bool is_unwinding);
+
+/* Whether a library of this name has frames above those of code that throws. */
+bool cc_is_throwing_library(const char *file);

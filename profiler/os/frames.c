@@ -13,7 +13,7 @@ static bool note_frame(const cc_native_frame *frame, void *context)
     backtrace_state *state = context;
     if (state->count == state->room)
         return false;
-    state->addresses[state->count++] = frame->return_address;
+    state->addresses[state->count++] = frame->return_address + frame->was_interrupted;
     return true;
 }
 

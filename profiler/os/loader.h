@@ -49,7 +49,8 @@ typedef struct cc_place {
 } cc_place;
 
 bool cc_locate(uintptr_t address, cc_place *place);
-/* The calling thread's return addresses, innermost first, as far as native code goes. */
+/* The calling thread's return addresses, innermost first, as far as native code goes. Each is one
+ * past an address of the call, or of the instruction that was interrupted. */
 size_t cc_backtrace(uintptr_t *addresses, size_t room);
 /* Whether a signal has interrupted this thread since it entered the function that has `local`. */
 bool cc_is_interrupted_since(const void *local);

@@ -1,10 +1,6 @@
 /* Crashes that a plain signal handler would not see, or could not explain. */
-#include <setjmp.h>
-#include <signal.h>
-#include <string.h>
-
 #include "faults/fault.h"
-#include "os/thread.h"
+#include "faults/inside/stacks.h"
 
 typedef struct type {
     const struct type *volatile outer;
@@ -20,9 +16,7 @@ static void write_name(const type *inner, volatile size_t *length)
 
 static void *name_nested_type(void *unused)
 {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    cc_deafen_worker();
     type outer = {0}, inner = {&outer};
     outer.outer = cc_near_miss ? NULL : &inner;
     volatile size_t length = 0;
@@ -56,39 +50,10 @@ static HRESULT copy_long_name(ICorProfilerCallback11 *self, ObjectID exception)
     return S_OK;
 }
 
-static CC_THREAD_LOCAL sigjmp_buf *volatile recovery;
-
-/* It never calls the handler that it replaced, and is in place only for one read. */
-static void recover_or_die(int number)
-{
-    if (recovery)
-        siglongjmp(*recovery, 1);
-    (void)signal(number, SIG_DFL);
-    (void)raise(number);
-}
-
-static HRESULT read_unknown_memory(ICorProfilerCallback11 *self, ObjectID exception)
-{
-    (void)self, (void)exception;
-    static const volatile int *volatile unknown;
-    struct sigaction earlier;
-    sigjmp_buf after_read;
-    cc_fault_fires();
-    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = recover_or_die}, &earlier);
-    recovery = cc_near_miss ? &after_read : NULL;
-    if (sigsetjmp(after_read, true) == 0)
-        (void)*unknown; // NOLINT(clang-analyzer-core.NullDereference): this is the fault
-    recovery = NULL;
-    sigaction(SIGSEGV, &earlier, NULL);
-    return S_OK;
-}
-
 static const cc_fault faults[] = {
     {"worker-overflows-its-stack", COR_PRF_MONITOR_EXCEPTIONS,
      .on.ExceptionThrown = name_on_worker},
     {"name-smashes-the-stack", COR_PRF_MONITOR_EXCEPTIONS, .on.ExceptionThrown = copy_long_name},
-    {"crash-under-own-handler", COR_PRF_MONITOR_EXCEPTIONS,
-     .on.ExceptionThrown = read_unknown_memory},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

@@ -53,11 +53,11 @@ void cc_callback_end(cc_call *callback)
     cc_inject(CC_CALLBACK_LEAVES, callback);
 }
 
-void cc_exception_passes(bool is_unwinding)
+void cc_exception_passes(uint32_t code, bool is_unwinding)
 {
     cc_thread *thread = cc_this_thread();
     if (!is_unwinding) {
-        CC_TELL_PARTS(exception_escaping, );
+        CC_TELL_PARTS(exception_escaping, code);
         return;
     }
     /* The runtime will catch it, so the calls down to this frame's will never return. */

@@ -56,8 +56,8 @@ typedef struct cc_part {
     /* An inner library's function has run for a time that the stopwatch could see; inside
      * cc_work_begin. */
     void (*turn_took)(cc_call *callback, uintptr_t function, uint64_t nanoseconds);
-    /* A C++ exception has reached one of the layer's frames. */
-    void (*exception_escaping)(void);
+    /* An exception has reached one of the layer's frames. os/exceptions.h has the code. */
+    void (*exception_escaping)(uint32_t code);
 
     /* The steps of an unload. The last comes only after a detach, and inside cc_work_begin. */
     void (*library_closing)(void *library);

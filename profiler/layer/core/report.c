@@ -16,6 +16,7 @@
 #include "layer/core/turn.h"
 #include "log/events.h"
 #include "log/scope.h"
+#include "os/exceptions.h"
 #include "os/loader.h"
 #include "os/stacks/libraries.h"
 #include "os/stacks/signal_stack.h"
@@ -165,7 +166,7 @@ static void append_stack(cc_buffer *out, const uintptr_t *addresses, size_t coun
         if (!locate(addresses[i] - 1, &place))
             break;
         const char *file = cc_file_name(place.library);
-        bool throwing = cc_patterns_match("libgcc_s.*\nlibstdc++.*\nlibc++*\nlibunwind.*", file);
+        bool throwing = cc_is_throwing_library(file);
         if (shown == 0 && (is_ours(&place) || throwing))
             continue;
         if (is_ours(&place) || cc_patterns_match("libcoreclr.*\ncoreclr.dll", file))

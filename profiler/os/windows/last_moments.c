@@ -68,18 +68,12 @@ static cc_exception exception_of(const EXCEPTION_RECORD *record, const CONTEXT *
                           is_access && record->NumberParameters > 1 && detail == registers->Rip};
 }
 
-/* An error of the processor's or of Windows', and not one that a program has defined. */
-static bool is_fault(uint32_t code)
-{
-    return code >> 28 == 0xC;
-}
-
 /* Most are the runtime's null references and managed exceptions, so they must cost little. */
 static LONG NTAPI see_exception(EXCEPTION_POINTERS *news)
 {
     CONTEXT *registers = news->ContextRecord;
     cc_exception seen = exception_of(news->ExceptionRecord, registers);
-    if (is_fault(seen.code) && cc_give_up_attempt(registers))
+    if (cc_is_fault(seen.code) && cc_give_up_attempt(registers))
         return EXCEPTION_CONTINUE_EXECUTION;
     latest[raised++ % EXCEPTIONS_KEPT] = seen;
     int saved_errno = errno;

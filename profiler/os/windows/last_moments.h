@@ -10,6 +10,12 @@
 
 #define CC_STACK_OVERFLOW 0xC00000FDU
 
+/* An error of the processor's or of Windows', and not one that a program has defined. */
+static inline bool cc_is_fault(uint32_t code)
+{
+    return code >> 28 == 0xC;
+}
+
 typedef struct cc_exception {
     uint32_t code;    /* 0 for none */
     uintptr_t detail; /* the address of a bad access, or the reason for a __fastfail */

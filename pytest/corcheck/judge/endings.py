@@ -105,7 +105,7 @@ def at_place(ending: Finding, place: Place, summary: Summary | None) -> Finding:
     where = describe_calls(own) + " on the thread that crashed" * (not own)
     placed = dataclasses.replace(
         ending,
-        message=f"{ending.message}; {where}" if summary else ending.message,
+        message=f"{ending.message}; {where}" if summary and not place.swallowed else ending.message,
         thread=own[0].thread if own else "",
         during=place.during,
         history=f"on other threads, {describe_calls(others)}" if others else "",

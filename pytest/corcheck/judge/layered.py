@@ -167,6 +167,8 @@ def with_ending(
     if ending and (place := process.ending.place) and place.overflowed:
         # The overflow is the same bug, and has the better stack.
         found = [f for f in found if (f.rule.id, f.during) != ("mem.stack-use", place.during)]
+    if ending and not process.loaded and process.ending.place and process.ending.place.swallowed:
+        found = [each for each in found if each.rule.family != "load"]  # the crash is why
     if ending and not process.loaded and not _any_about_load(found):
         rule = catalogue.rules()["load.initialize-crashed"]
         ending = [dataclasses.replace(ending[-1], rule=rule)]

@@ -13,7 +13,7 @@ from corcheck.model.ending import Lock, Place, Thread
 from corcheck.model.finding import Frame
 from corcheck.system import linker, symbols
 from corcheck.system.binaries import pe_code
-from corcheck.traces.stacks import Stack, from_own_code
+from corcheck.traces.stacks import Stack, from_own_code, past_failing
 
 _FRAMES_SHOWN = 20  # unoptimised C++ may have a dozen of its library's before any that tells
 _FEW_FRAMES = 8
@@ -96,13 +96,15 @@ class Stacks:
             ):
                 own = _from_recursion(own)[:_FEW_FRAMES]
         above = _foreign(_ends(_telling(inner), _FEW_FRAMES))
+        named = _named(own[:_FRAMES_SHOWN])
+        telling = past_failing(named)
         exception, detail = map(int, noted.facts.get("raised", "0 0").split())
         return Place(
             noted.during,
             noted.thread,
-            (_named(own[:_FRAMES_SHOWN]) or above) + _managed(noted),
+            (telling or above) + _managed(noted),
             in_profiler=bool(own),
-            inner=above if own else (),
+            inner=(*above, *named[: len(named) - len(telling)]) if own else (),
             inner_is_support=not own or all(_ABORTING.search(f.library) for f in above),
             outer=_named(outer[:_FEW_FRAMES]),
             overflowed=overflowed,

@@ -52,7 +52,6 @@ corcheck_sources(inside_faults GLOB faults/inside/*.c faults/inside/*.cpp)
 target_sources(cc_faults PRIVATE ${inside_faults})
 set_property(SOURCE ${inside_faults} APPEND PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 set_property(SOURCE faults/inside/stacks.c APPEND PROPERTY COMPILE_OPTIONS -fstack-protector-strong)
-target_link_options(cc_faults INTERFACE -fstack-protector-strong) # MinGW has a library for it
 # Recording is slow unless its loops are vectorised, in any type of build.
 set_property(SOURCE trace/pack.c APPEND PROPERTY COMPILE_OPTIONS -O3)
 target_sources(cc_trace PRIVATE ${generated}/trace/event_types.c)

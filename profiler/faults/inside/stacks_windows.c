@@ -9,6 +9,15 @@
 
 static bool has_cache;
 
+/* The stack protector, which ends the process as MSVC's /GS does. */
+const uintptr_t cc_canary __asm__("__stack_chk_guard") = 0x2B992DDFA232;
+void cc_canary_is_damaged(void) __asm__("__stack_chk_fail");
+
+void cc_canary_is_damaged(void)
+{
+    __asm__("mov $2, %%ecx; int $0x29" ::: "rcx");
+}
+
 void cc_deafen_worker(void)
 {
 }

@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "os/environment.h"
 #include "os/hosting.h"
@@ -23,7 +24,8 @@ int main(int count, const char **words)
     if (name) /* the witness has taken it, but the program stands for this process */
         cc_set_variable(CC_STARTED_AS, name);
     uint32_t code;
-    if (cc_run_rest_of_command(&code))
+    bool is_of_script = name && strcmp(name, "0") != 0; /* which can signal only this process */
+    if (cc_run_rest_of_command(is_of_script, &code))
         return (int)code;
     int error = errno;
     bool is_missing = error == NO_SUCH_FILE || error == NO_SUCH_FILE + 1;

@@ -159,8 +159,14 @@ static size_t place_of(uintptr_t base)
 static BOOL WINAPI enter_library(void *base, DWORD reason, void *reserved)
 {
     __asm__(".seh_handler see_escape, @except");
-    volatile BOOL result = libraries[place_of((uintptr_t)base)].enter(base, reason, reserved);
-    return result; /* a tail call would take this frame away */
+    library_main *enter = libraries[place_of((uintptr_t)base)].enter;
+    bool is_at_exit = reason == DLL_PROCESS_DETACH && reserved;
+    if (is_at_exit)
+        listener->detaching((uintptr_t)enter);
+    volatile BOOL result = enter(base, reason, reserved); /* a tail call would take this frame */
+    if (is_at_exit)
+        listener->detaching(0);
+    return result;
 }
 
 void cc_watch_library(uintptr_t base)

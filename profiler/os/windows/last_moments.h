@@ -35,6 +35,8 @@ typedef struct cc_ending_listener {
     void (*overflowed)(const cc_exception *exception, const cc_registers *registers);
     /* It has left a DllMain, and the loader is about to swallow it. */
     void (*swallowed)(const cc_exception *exception, const cc_registers *registers);
+    /* ExitProcess is about to call this DllMain; or with 0, that has returned. */
+    void (*detaching)(uintptr_t entry);
     /* This process is about to kill another. */
     void (*killing)(uint32_t process);
 } cc_ending_listener;

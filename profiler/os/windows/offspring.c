@@ -83,13 +83,29 @@ void cc_each_ended_child(void (*visit)(uint32_t process, uint32_t code))
     }
 }
 
-static BOOL WINAPI ignore(DWORD event)
+static _Atomic HANDLE heir; /* of Ctrl-C */
+
+static BOOL WINAPI pass_on(DWORD event)
 {
-    (void)event;
+    cc_function *handle = cc_function_of(L"kernelbase.dll", "CtrlRoutine");
+    if (heir && handle)
+        CloseHandle(CreateRemoteThread(heir, NULL, 0, (LPTHREAD_START_ROUTINE)handle,
+                                       (void *)(uintptr_t)event, 0, NULL));
     return true;
 }
 
-bool cc_run_rest_of_command(uint32_t *code)
+/* Its own children are not bound. */
+static void bind_to_our_life(HANDLE child)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
+        .BasicLimitInformation.LimitFlags =
+            JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK};
+    HANDLE job = CreateJobObjectW(NULL, NULL);
+    if (SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits))
+        AssignProcessToJobObject(job, child);
+}
+
+bool cc_run_rest_of_command(bool passes_ctrl_c, uint32_t *code)
 {
     const wchar_t *rest = GetCommandLineW();
     for (bool is_quoted = false; *rest && (is_quoted || *rest != L' '); rest++)
@@ -98,15 +114,16 @@ bool cc_run_rest_of_command(uint32_t *code)
     STARTUPINFOW start;
     GetStartupInfoW(&start);
     PROCESS_INFORMATION child;
-    SetConsoleCtrlHandler(ignore, true);
-    bool has_run =
+    SetConsoleCtrlHandler(pass_on, true);
+    bool has_started =
         line && CreateProcessW(NULL, line, NULL, NULL, true, 0, NULL, NULL, &start, &child);
-    DWORD ended = 0;
-    has_run = has_run && WaitForSingleObject(child.hProcess, INFINITE) == WAIT_OBJECT_0 &&
-              GetExitCodeProcess(child.hProcess, &ended);
-    *code = ended;
     int saved_errno = errno;
     free(line);
     errno = saved_errno;
-    return has_run;
+    if (!has_started)
+        return false;
+    heir = passes_ctrl_c ? child.hProcess : NULL;
+    bind_to_our_life(child.hProcess);
+    WaitForSingleObject(child.hProcess, INFINITE);
+    return GetExitCodeProcess(child.hProcess, (DWORD *)code);
 }

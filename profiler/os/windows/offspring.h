@@ -10,5 +10,6 @@ void cc_pass_library_to_children(void);
 void cc_each_ended_child(void (*visit)(uint32_t process, uint32_t code));
 
 /* Runs what follows the first word of this process's command line, as it stands, and waits for it.
- * Ctrl-C is the child's to act on. False if it does not start, with the cause in errno. */
-bool cc_run_rest_of_command(uint32_t *code);
+ * It cannot outlive this process, which no Ctrl-C ends. False if it does not start, with the cause
+ * in errno. */
+bool cc_run_rest_of_command(bool passes_ctrl_c, uint32_t *code);

@@ -66,6 +66,7 @@ class Life:
     modules: list[linker.Mapped] = field(default_factory=list)
     module: str = ""  # the one whose place comes next
     swallowed: list[_Event] = field(default_factory=list)  # crashes that the loader hid
+    detaching: Noted | None = None  # the thread, while it is in a DllMain at exit
 
     @property
     def is_of_windows(self) -> bool:
@@ -193,6 +194,9 @@ def _add(life: Life, kind: str, at_ns: int, rest: list[str]) -> None:
     elif kind == "at":
         base, size = map(int, rest)
         life.modules.insert(0, linker.Mapped(base, base + size, life.module, base))
+    elif kind == "detaching":
+        entry, os_id = map(int, rest)
+        life.detaching = Noted("DllMain at exit", 0, 0, os_id, [(entry, 0)]) if entry else None
     elif kind == "again":
         life.latest = next((each for each in life.threads if each.os_id == int(rest[0])), None)
     elif kind == "called":
@@ -209,6 +213,8 @@ def ending(life: Life, ended: Exit, directory: Path, subject: Path | None) -> En
     aborted = {each.noted.os_id for each in life.signals if statuses.is_abort(each.status)}
     described = (stacks.thread(each, aborted=each.os_id in aborted) for each in life.threads)
     threads = tuple(filter(None, described))
+    if life.detaching and not life.reaped:
+        threads = tuple(filter(None, [stacks.thread(life.detaching, aborted=False)]))
     found = _ending(life, ended, stacks)
     is_bad = threads or found.place
     return replace(found, threads=threads, injected=stacks.stored(life.injected) if is_bad else ())

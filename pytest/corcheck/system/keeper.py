@@ -98,11 +98,13 @@ class Tree:
 def _as_understood(number: int, pid: int) -> int:
     """A Windows program can be asked to stop only by Ctrl-C, which Wine makes of SIGINT.
 
-    The other requests would end it on the spot. Its console must stay until it has gone.
+    The other requests would end it on the spot. Its console must stay until it has gone, and
+    our starter would pass on a second Ctrl-C.
     """
     if number not in (*STOP_SIGNALS, signal.SIGQUIT) or not procfs.is_under_wine(pid):
         return number
-    return 0 if "\\conhost.exe" in (procfs.command_of(pid) or "") else signal.SIGINT
+    program = (procfs.command_of(pid) or "").partition(".exe")[0]
+    return 0 if program.endswith(("\\conhost", "corcheck-start")) else signal.SIGINT
 
 
 @contextlib.contextmanager

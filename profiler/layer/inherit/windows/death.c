@@ -6,13 +6,16 @@
 #include "layer/inherit/windows/notes_file.h"
 #include "layer/inherit/windows/roll_call.h"
 #include "layer/inherit/windows/stack.h"
+#include "os/loader.h"
 #include "os/tasks.h"
 #include "os/thread.h"
 #include "os/windows/offspring.h"
 
 enum {
     ABORTED = 3, /* the exit code of abort() */
-    KILLED = 9,  /* the harness knows TerminateProcess as SIGKILL */
+    /* The harness knows Ctrl-C as SIGINT, and TerminateProcess as SIGKILL. */
+    INTERRUPTED = 2,
+    KILLED = 9,
 };
 
 static const char *harness_name;
@@ -47,6 +50,15 @@ static void note_status(uint32_t process, int64_t status)
 static void note_child(uint32_t child, uint32_t code)
 {
     note_status(child, is_exception_code(code) ? -(CC_CRASHED + code) : code);
+}
+
+static void note_request(int number, uint32_t process)
+{
+    cc_note note = cc_note_of("sent");
+    cc_note_number(&note, number);
+    cc_note_number(&note, cc_process_id());
+    cc_note_number(&note, process);
+    cc_note_write(&note, process);
 }
 
 static void note_end(int64_t status)
@@ -127,6 +139,8 @@ static void judge_end(uint32_t code, bool is_orderly)
         note_crash("caught", cause, &scene->exception, scene);
         cc_deputy_do(note_managed_part, NULL);
     }
+    if (scene->is_at_ctrl_c)
+        note_request(INTERRUPTED, cc_process_id());
     cc_note_event("exit", code, cc_thread_id());
     if (scene->has_foreign_frame) {
         cc_note_modules();
@@ -208,19 +222,29 @@ static void overflowed(const cc_exception *exception, const cc_registers *regist
     cc_portrait_end();
 }
 
+/* By now the deputy has been killed, so nobody could describe a hang there. */
+static void detaching(uintptr_t entry)
+{
+    cc_place place;
+    if (!cc_portrayed_process())
+        return;
+    if (entry && cc_locate(entry, &place))
+        cc_note_module_at(place.base);
+    cc_note note = cc_note_of("detaching");
+    cc_note_number(&note, (int64_t)entry);
+    cc_note_number(&note, cc_thread_id());
+    cc_note_write(&note, cc_portrayed_process());
+}
+
 static void killing(uint32_t process)
 {
-    cc_note note = cc_note_of("sent");
-    cc_note_number(&note, KILLED);
-    cc_note_number(&note, cc_process_id());
-    cc_note_number(&note, process);
-    cc_note_write(&note, process);
+    note_request(KILLED, process);
 }
 
 bool cc_death_watch(const char *started_as)
 {
     static const cc_ending_listener listener = {exiting,    terminating, fatal,
-                                                overflowed, swallowed,   killing};
+                                                overflowed, swallowed, detaching,   killing};
     /* The last note comes after our destructors, which free the variables' texts. */
     harness_name = started_as ? _strdup(started_as) : NULL;
     return cc_watch_endings(&listener);

@@ -57,11 +57,12 @@ bool cc_is_roll_call_asked(void)
     return cc_file_exists(cc_buffer_text(&request));
 }
 
-void cc_note_modules(void)
+/* All of them if `base` is 0. */
+void cc_note_module_at(uintptr_t base)
 {
     const cc_module *modules;
     for (size_t i = 0, count = cc_modules(&modules); i < count; i++) {
-        if (!modules[i].base)
+        if (!modules[i].base || (base && modules[i].base != base))
             continue;
         cc_note_long_text("module", modules[i].path);
         cc_note note = cc_note_of("at");
@@ -69,4 +70,9 @@ void cc_note_modules(void)
         cc_note_number(&note, (int64_t)modules[i].size);
         cc_note_write(&note, cc_process_id());
     }
+}
+
+void cc_note_modules(void)
+{
+    cc_note_module_at(0);
 }

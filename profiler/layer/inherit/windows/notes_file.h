@@ -14,3 +14,4 @@ bool cc_notes_create(void);
 bool cc_is_roll_call_asked(void);
 /* Lists the native modules, by which the harness finds each address's library. */
 void cc_note_modules(void);
+void cc_note_module_at(uintptr_t base);

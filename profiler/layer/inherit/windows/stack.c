@@ -65,6 +65,7 @@ static bool seek_cause(const cc_native_frame *frame, void *unused)
     }
     scene.is_aborting |=
         whose == SUPPORT && place.symbol && cc_patterns_match(aborting, place.symbol);
+    scene.is_at_ctrl_c |= place.symbol && strcmp(place.symbol, "CtrlRoutine") == 0;
     scene.has_foreign_frame |= whose == FOREIGN;
     walk.inner = whose;
     return ++walk.depth < DEEPEST_WALK;

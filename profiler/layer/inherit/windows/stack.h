@@ -9,6 +9,7 @@ typedef struct cc_scene {
     cc_native_stack stack;  /* from where the exception was raised, if there is one */
     cc_exception exception; /* that the thread is still handling */
     bool is_aborting;
+    bool is_at_ctrl_c;
     bool has_foreign_frame;
     bool may_catch; /* a foreign frame has a handler */
 } cc_scene;

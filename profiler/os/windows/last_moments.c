@@ -12,6 +12,7 @@
 enum {
     EXCEPTIONS_KEPT = 8,
     MOST_LIBRARIES = 256,
+    ROOM_AFTER_OVERFLOW = 32 << 10,
     CHAINED = 4, /* among the flags of unwind data */
 };
 
@@ -129,6 +130,18 @@ void cc_end_process(uint32_t code)
         ((terminator *)real_terminate)(GetCurrentProcess(), (NTSTATUS)code);
 }
 
+/* Under Wine the usual room may not even hold the registers and the first handler's frame. */
+static void NTAPI keep_room(void *module, DWORD reason, void *reserved)
+{
+    (void)module, (void)reserved;
+    ULONG size = ROOM_AFTER_OVERFLOW;
+    if (listener && reason == DLL_THREAD_ATTACH)
+        SetThreadStackGuarantee(&size);
+}
+
+static const PIMAGE_TLS_CALLBACK at_thread_events __attribute__((section(".CRT$XLF"), used)) =
+    keep_room;
+
 bool cc_watch_endings(const cc_ending_listener *given)
 {
     listener = given;
@@ -136,6 +149,7 @@ bool cc_watch_endings(const cc_ending_listener *given)
         return false;
     cc_detour_system_call("NtRaiseException", (cc_function *)raise_exception, &real_raise);
     cc_stay_first_handler();
+    keep_room(NULL, DLL_THREAD_ATTACH, NULL);
     return true;
 }
 

@@ -1,6 +1,7 @@
 """Each .NET process of a user's own app."""
 
 import dataclasses
+import signal
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -8,6 +9,7 @@ from corcheck.base.text import describe_ending, describe_exit
 from corcheck.judge import endings, fates, layered, sanitized
 from corcheck.judge.layered import Verdict
 from corcheck.judge.terms import Terms
+from corcheck.model.cell import WINDOWS
 from corcheck.model.evidence import NOT_YET_AVAILABLE, Bypass, Evidence, Exit, Process, Profiling
 from corcheck.model.finding import Finding
 from corcheck.model.result import FromProcess, Outcome, Result, SubjectDetails
@@ -162,7 +164,7 @@ class _Run:
         if result.outcome is Outcome.NOT_EXERCISED and not ending:
             result = result.with_subject(maybe_deadlocked=fates.may_be_deadlocked(process))
         if not result.reason and not result.injection and not ending:
-            result = result.but(reason=_remark(process))
+            result = result.but(reason=_remark(process, self.evidence.os))
         return self._about(process, result)
 
     def around_layer(self, bypass: Bypass) -> Result:
@@ -329,13 +331,16 @@ def _in_program(ending: Sequence[Finding], process: Process) -> list[Finding]:
     return [dataclasses.replace(each, program=PurePath(named).name) for each in ending]
 
 
-def _remark(process: Process) -> str:
+def _remark(process: Process, system: str) -> str:
     if process.running:
         return "still running; checked up to the end of the command"
     if not process.ending.stopped_by:
         return ""
     if process.is_build_server:
         return "a build server, stopped so that it keeps no profiler; see --disable-build-servers"
+    if system == WINDOWS:
+        is_killed = process.ending.stopped_by == signal.SIGKILL
+        return f"stopped by {'TerminateProcess' if is_killed else 'Ctrl-C'}"
     return f"stopped by {describe_exit(-process.ending.stopped_by)}"
 
 

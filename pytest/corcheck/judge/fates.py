@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from corcheck.base.text import describe_ending, describe_exit
 from corcheck.judge import endings
+from corcheck.model.cell import WINDOWS
 from corcheck.model.evidence import NOT_STARTED, Evidence, Exit, Process
 from corcheck.model.finding import Finding
 from corcheck.model.result import Outcome, Result
@@ -40,6 +41,7 @@ def of_process(process: Process, evidence: Evidence) -> list[Finding]:
         return [endings.hang(evidence.timeout)]
     if ending.overdue:
         asked = describe_exit(-ended.stopped_with) if ended.stopped_with else "it should have ended"
+        asked = "Ctrl-C" if ended.stopped_with and evidence.os == WINDOWS else asked
         cause = f"the app was still running {evidence.stop.grace:g} s after {asked} (see --grace)"
         return [finding("app.hang", cause)]
     if ending.stopped_by and ending.status == -ending.stopped_by:

@@ -8,10 +8,10 @@ _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _STANDARD_NAME = re.compile(
     r"[^(]*?(?<![\w:])((std::|__gnu_cxx::|__gthread_)[^ (]*|operator (new|delete)[^(]*)(\(|$)"
 )
-_SYSTEM_HEADER = re.compile(r"/include/(\S+-linux-gnu/)?(c\+\+|bits)/")
+_SYSTEM_HEADER = re.compile(r"/include/(\S+-linux-gnu/)?(c\+\+|bits)/|/MSVC/[\d.]+/include/")
 
 _LONGEST = 20_000  # a longer name is left as it is, since the work grows with the square
-_NOISE = re.compile(r"\(anonymous namespace\)::|\[abi:\w+\]| \[clone [^\]]*\]| \(\.[\w.]+\)$")
+_NOISE = re.compile(r"[(`]anonymous namespace[)']::|\[abi:\w+\]| \[clone [^\]]*\]| \(\.[\w.]+\)$")
 _OPERATOR = re.compile(r"\b(operator ?(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?|(?<= )[\w:*&\[\] ]+)) ?")
 _BRACKETS = re.compile(r"(::)?<([^<>]*)>")
 _PARENTHESES = re.compile(r"\([^()]*\)")

@@ -98,7 +98,8 @@ def _ask_tool(library: str, offsets: Sequence[int]) -> dict[int, list[Frame]]:
                 frame = Frame(library, offset, symbol)  # Wine's lines would tell a user nothing
             elif location:
                 name = None if symbol == "??" else symbol
-                frame = Frame(library, offset, name, location[1], int(location[2]))
+                file = location[1].replace("\\", "/") if image else location[1]
+                frame = Frame(library, offset, name, file, int(location[2]))
             elif image and image.is_only_nearest(symbol, offset):
                 continue
             elif symbol not in ("", "??") and names_are_exact:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from corcheck.model.finding import Frame
 from corcheck.system import elf, symbols
+from corcheck.system.binaries import pe, pe_code
 
 _LONGEST_FUNCTION = 1 << 16
 _LONGEST_EPILOGUE = 96  # bytes between the load of the method's address and the jump
@@ -16,10 +17,12 @@ _POINTER_SIZE = 8
 def place_of(entry: Frame, slot: int) -> Frame | None:
     """In the function at ENTRY, to the method in SLOT of a vtable. None unless one line has it."""
     library = Path(entry.library)
-    search = {"x64": _x64_jumps, "arm64": _arm64_jumps}.get(elf.arch_of(library) or "")
+    dll = pe.platform_of(library)
+    arch = dll.arch if dll else elf.arch_of(library)
+    search = {"x64": _x64_jumps, "arm64": _arm64_jumps}.get(arch or "")
     if not search:
         return None
-    code = elf.code_at(library, entry.offset, _LONGEST_FUNCTION)
+    code = (pe_code if dll else elf).code_at(library, entry.offset, _LONGEST_FUNCTION)
     places = [Frame(entry.library, entry.offset + at) for at in search(code, slot)]
     frames = symbols.resolve([entry, *places])
     function = frames[entry][-1].symbol

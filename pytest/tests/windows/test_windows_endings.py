@@ -13,8 +13,8 @@ import pytest
 
 from corcheck.base import statuses
 from corcheck.model.cell import WINDOWS_X64
-from corcheck.product import layout
-from on_windows import LENT, app, compile_program
+from corcheck.product import catalogue, layout
+from on_windows import LENT, OS, app, compile_program
 from support import CORCHECK, HANG_LIMIT, Unruly, compiler, wait_until
 
 DATA = Path(__file__).parents[1] / "data/windows_endings"
@@ -35,7 +35,7 @@ def built(tmp_path_factory):
     link = [llvm / "lld-link", "/dll", "/entry:DllMain", "/nodefaultlib", "doomed.o", "subject.o"]
     for command in (
         [*mingw, "-shared", *common, "-o", "mingw.dll"],
-        [llvm / "clang", *as_msvc, "-gcodeview", "-c", *common],
+        [llvm / "clang", *as_msvc, "-gcodeview", f"-fdebug-prefix-map={DATA}=C:\\src", "-c", *common],
         [*link, *imports, "/debug", "/out:msvc.dll"],
         [*link, *imports, "/out:bare.dll"],
     ):
@@ -85,12 +85,14 @@ def test_a_crash_has_its_whole_code_and_its_stack(doomed, wish, code, function, 
     crash = found(ran, "app.crash")
     assert (ran.status, ran.json["app_exit"], ran.errors) == (1, code, [*also, "app.crash"]), ran
     assert words in crash["message"]
-    assert (crash["stack"][0]["symbol"], crash["stack"][0]["file"]) == (function, str(SOURCE))
+    assert crash["stack"][0]["symbol"] == function
+    assert crash["stack"][0]["file"].endswith("C:/src/doomed.c")
     assert not wish.endswith("callback") or "uncaught" in wish or THROWER in names(crash["stack"])
 
 
 @pytest.mark.parametrize("library", ["mingw", "msvc", "bare"])
 def test_each_kind_of_symbols_gives_what_it_has(doomed, shell, built, library):
+    shutil.copy(SOURCE, shell.directory)
     ran = doomed("write@callback", "--sarif=report.sarif", library=library)
     site, escape = found(ran, "app.crash")["stack"][0], found(ran, ESCAPED)["stack"][0]
     assert site == escape
@@ -148,10 +150,11 @@ def test_an_exception_that_the_runtime_takes_is_reported_where_it_began(
     assert names(finding["stack"])[0] in ("raise_code", "throw_as_msvc")
 
 
-@pytest.mark.parametrize("deed", ["write", "throw", "recurse"])
-def test_what_the_profiler_handles_itself_is_no_finding(doomed, deed):
-    ran = doomed(f"caught-{deed}@callback", "--watch=none")
-    assert (ran.status, ran.json["app_exit"], ran.rules) == (0, 0, []), ran
+@pytest.mark.parametrize("wish", ["write@callback", "throw@callback", "recurse@thread"])
+def test_what_the_profiler_handles_itself_is_no_finding(doomed, wish):
+    ran = doomed(f"caught-{wish}")
+    assert (ran.status, ran.json["app_exit"], ran.errors) == (0, 0, []), ran
+    assert ESCAPED not in ran.rules
 
 
 def test_the_apps_own_faults_are_no_finding(doomed):
@@ -195,7 +198,7 @@ def test_a_child_stays_under_the_layer(doomed):
 def test_a_child_that_its_parent_kills_has_not_crashed(doomed):
     ran = doomed("none@none", command=app("KillsItsChild"))
     assert [each["outcome"] for each in ran.json["scenarios"]] == ["passed"] * 2, ran
-    assert "stopped by" in ran.json["scenarios"][1]["reason"]
+    assert "stopped by TerminateProcess" in ran.json["scenarios"][1]["reason"]
 
 
 @pytest.mark.parametrize("name", ["Serves", "Idles"])
@@ -224,6 +227,23 @@ def test_a_hang_shows_every_thread_in_the_profiler(doomed):
     assert {"RtlAcquireSRWLockExclusive", "deadlock", THROWER} <= set(callback)
     assert "lock_in_other_order" in own
     assert "the profiler is at fault" in ran.err
+
+
+def test_a_deadlock_that_the_layer_ends_shows_who_holds_each_lock(doomed):
+    ran = doomed("deadlock@callback")
+    assert (ran.status, {rule.partition(".")[0] for rule in ran.errors}) == (1, {"lock"}), ran
+    titles = [each["title"] for finding in ran.json["findings"] for each in finding["related"]]
+    assert sum("holds the lock" in title for title in titles) == 2
+    assert sum("held by thread" in title for title in titles) == 2
+
+
+def test_a_crash_under_injection_shows_the_injected_call(shell):
+    fault = catalogue.faults()["ignored-hresult"]
+    options = ["--fault", fault.name, "--inject", "--inject-kinds", fault.inject]
+    ran = shell.corcheck("run", "--json=report.json", *OS, *options, "-k", fault.scenario)
+    crash = next(each for each in ran.json["findings"] if each["rule"] == "app.crash")
+    (injected,) = (each for each in crash["related"] if each["title"] == "the injected call")
+    assert Path(injected["stack"][0]["file"]).parent.name == "faults"
 
 
 def test_a_hang_in_dllmain_at_exit_says_so(doomed):

@@ -50,3 +50,10 @@ def read(path: Path) -> Image:
         table = b"".join(file.get_data(t.VirtualAddress, t.Size) for t in tables if t.Size)
         entries = _FUNCTION.iter_unpack(table[: len(table) - len(table) % _FUNCTION.size])
         return Image(file.OPTIONAL_HEADER.ImageBase, exports, [(a, b) for a, b, _ in entries])
+
+
+def code_at(path: Path, offset: int, size: int) -> bytes:
+    """Less, if its section ends sooner."""
+    with pe.opened(path) as file:
+        section = file.get_section_by_rva(offset)
+        return bytes(section.get_data(offset, size)) if section else b""

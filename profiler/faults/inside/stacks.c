@@ -1,6 +1,6 @@
 /* Crashes that a plain signal handler would not see, or could not explain. */
-#include "faults/fault.h"
 #include "faults/inside/stacks.h"
+#include "faults/fault.h"
 
 typedef struct type {
     const struct type *volatile outer;

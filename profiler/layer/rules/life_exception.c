@@ -27,7 +27,8 @@ void cc_report_escape(cc_finding finding, const char *what)
 static void report_exception(uint32_t code)
 {
     if (code == CC_CXX_EXCEPTION)
-        cc_report_escape((cc_finding){.rule = CC_RULE_life_exception_escaped}, "a C++ exception was thrown");
+        cc_report_escape((cc_finding){.rule = CC_RULE_life_exception_escaped},
+                         "a C++ exception was thrown");
 }
 
 static const cc_observer observers[] = {

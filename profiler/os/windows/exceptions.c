@@ -21,8 +21,9 @@ int cc_watch_exception(void *exception, void *frame, void *registers, void *disp
 
 bool cc_is_throwing_library(const char *file)
 {
-    static const char *const starts[] = {"ntdll.", "kernelbase.", "kernel32.", "ucrtbase", "vcruntime",
-                                         "msvcr",  "msvcp",       "libgcc_s",  "libstdc++"};
+    static const char *const starts[] = {"ntdll.",   "kernelbase.", "kernel32.",
+                                         "ucrtbase", "vcruntime",   "msvcr",
+                                         "msvcp",    "libgcc_s",    "libstdc++"};
     for (size_t i = 0; i < CC_LENGTH(starts); i++) {
         if (_strnicmp(file, starts[i], strlen(starts[i])) == 0)
             return true;

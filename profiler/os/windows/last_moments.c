@@ -130,13 +130,19 @@ void cc_end_process(uint32_t code)
         ((terminator *)real_terminate)(GetCurrentProcess(), (NTSTATUS)code);
 }
 
-/* Under Wine the usual room may not even hold the registers and the first handler's frame. */
+/* The usual room may not even hold the registers and one handler's frame. Wine commits a stack
+ * whole and leaves its guard page at the very end, so that needs moving up too. On Windows the page
+ * is not committed yet, and nothing changes. */
 static void NTAPI keep_room(void *module, DWORD reason, void *reserved)
 {
     (void)module, (void)reserved;
     ULONG size = ROOM_AFTER_OVERFLOW;
-    if (listener && reason == DLL_THREAD_ATTACH)
-        SetThreadStackGuarantee(&size);
+    if (!listener || reason != DLL_THREAD_ATTACH || !SetThreadStackGuarantee(&size))
+        return;
+    ULONG_PTR low, high;
+    DWORD before;
+    GetCurrentThreadStackLimits(&low, &high);
+    VirtualProtect((void *)(low + ROOM_AFTER_OVERFLOW), 1, PAGE_READWRITE | PAGE_GUARD, &before);
 }
 
 static const PIMAGE_TLS_CALLBACK at_thread_events __attribute__((section(".CRT$XLF"), used)) =

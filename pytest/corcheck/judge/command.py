@@ -1,7 +1,6 @@
 """Each .NET process of a user's own app."""
 
 import dataclasses
-import signal
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -338,10 +337,10 @@ def _remark(process: Process, system: str) -> str:
         return ""
     if process.is_build_server:
         return "a build server, stopped so that it keeps no profiler; see --disable-build-servers"
+    means = describe_exit(-process.ending.stopped_by)
     if system == WINDOWS:
-        is_killed = process.ending.stopped_by == signal.SIGKILL
-        return f"stopped by {'TerminateProcess' if is_killed else 'Ctrl-C'}"
-    return f"stopped by {describe_exit(-process.ending.stopped_by)}"
+        means = "TerminateProcess" if means == "SIGKILL" else "Ctrl-C"
+    return f"stopped by {means}"
 
 
 def _without_declines(results: list[Result]) -> list[Result]:

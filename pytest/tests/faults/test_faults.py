@@ -32,6 +32,7 @@ EXPLANATIONS = {
     "crash-in-callback": "died of SIGSEGV; in progress: ExceptionThrown",
     "hang-in-callback": "held by itself",
     "worker-overflows-its-stack": "it was a stack overflow\n    #0 write_name ",
+    "crash-hidden-by-loader": "it was in a DllMain, so Windows' loader hid it",
     "worker-outgrows-musls-default": "musl's default stack of 128 KB",
     "name-smashes-the-stack": "the stack protector failed",
     "crash-under-own-handler": "#0 read_unknown_memory ",

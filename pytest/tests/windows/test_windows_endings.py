@@ -1,4 +1,4 @@
-"""How Windows processes end: whole exit codes, what is a crash, and the stacks of crashes and hangs.
+"""How Windows processes end: whole exit codes, what is a crash, and stacks of crashes and hangs.
 
 One profiler is built twice: by MinGW with DWARF, and for MSVC's ABI with only a PDB.
 """
@@ -35,7 +35,14 @@ def built(tmp_path_factory):
     link = [llvm / "lld-link", "/dll", "/entry:DllMain", "/nodefaultlib", "doomed.o", "subject.o"]
     for command in (
         [*mingw, "-shared", *common, "-o", "mingw.dll"],
-        [llvm / "clang", *as_msvc, "-gcodeview", f"-fdebug-prefix-map={DATA}=C:\\src", "-c", *common],
+        [
+            llvm / "clang",
+            *as_msvc,
+            "-gcodeview",
+            f"-fdebug-prefix-map={DATA}=C:\\src",
+            "-c",
+            *common,
+        ],
         [*link, *imports, "/debug", "/out:msvc.dll"],
         [*link, *imports, "/out:bare.dll"],
     ):
@@ -76,7 +83,7 @@ def names(stack):
         ("old-abort@unload", 3, "give_up", "after Shutdown", []),
         ("throw@thread", 0xE06D7363, "throw_as_msvc", "MSVC C++ exception", []),
         ("recurse@callback", OVERFLOW, "recurse", "it was a stack overflow", []),
-        ("uncaught-recurse@callback", OVERFLOW, "recurse", "it was a stack overflow", []),
+        ("uncaught-recurse@thread", OVERFLOW, "recurse", "it was a stack overflow", []),
         ("write@unload", 0, "write_nowhere", "Windows' loader hid it", []),
     ],
 )
@@ -87,7 +94,7 @@ def test_a_crash_has_its_whole_code_and_its_stack(doomed, wish, code, function, 
     assert words in crash["message"]
     assert crash["stack"][0]["symbol"] == function
     assert crash["stack"][0]["file"].endswith("C:/src/doomed.c")
-    assert not wish.endswith("callback") or "uncaught" in wish or THROWER in names(crash["stack"])
+    assert not wish.endswith("callback") or THROWER in names(crash["stack"])
 
 
 @pytest.mark.parametrize("library", ["mingw", "msvc", "bare"])
@@ -172,7 +179,9 @@ def test_a_control_run_sees_the_apps_own_crash(doomed, name, code):
 @pytest.mark.parametrize("code", [3, 256, 70000, 0xC0000005])
 def test_an_own_program_may_end_with_any_code(doomed, built, code):
     command = [built / "own.exe", *app("Throws")[1:]]
-    ran = doomed("none@none", f"--expect-exit={code}", command=command, env={"EXIT_CODE": str(code)})
+    ran = doomed(
+        "none@none", f"--expect-exit={code}", command=command, env={"EXIT_CODE": str(code)}
+    )
     assert (ran.status, ran.json["app_exit"], ran.scenario["app_exit"]) == (0, code, code), ran
     assert f"the command ended with status {code}" in ran.err
 

@@ -148,8 +148,18 @@ static void judge_end(uint32_t code, bool is_orderly)
     }
 }
 
+/* Wine ends only the thread if its handlers overflow the stack again. */
+static void die_if_overflow_killed(void)
+{
+    uint32_t thread = overflowed_thread;
+    if (thread && thread != cc_thread_id() && cc_thread_has_ended(thread) &&
+        overflowed_thread == thread)
+        die(CC_STACK_OVERFLOW);
+}
+
 static void exiting(uint32_t code)
 {
+    die_if_overflow_killed();
     cc_linger_if_wished();
     cc_portrait_begin();
     judge_end(code, true);
@@ -195,8 +205,9 @@ static void describe_overflow(void *unused)
 {
     crash.scene = cc_survey_from(crash.registers);
     crash.kind = crash.scene->may_catch ? "handled" : "fault";
-    note_native_part();
-    if (!crash.scene->may_catch)
+    if (cc_portrayed_process())
+        note_native_part();
+    if (!crash.scene->may_catch && cc_thread_id() != crash.thread) /* so it is the deputy */
         note_managed_part(unused);
 }
 
@@ -206,7 +217,7 @@ static void forget_overflow(void)
     atomic_compare_exchange_strong(&overflowed_thread, &own, 0);
 }
 
-/* Under Wine the runtime's handler overflows the stack again, which ends only the thread. */
+/* Unless the profiler may catch it, the process ends here. */
 static void overflowed(const cc_exception *exception, const cc_registers *registers)
 {
     cc_portrait_begin();
@@ -216,7 +227,9 @@ static void overflowed(const cc_exception *exception, const cc_registers *regist
     crash.registers = registers;
     crash.scene = NULL;
     overflowed_at = exception->stack_pointer;
-    if (!cc_deputy_do(describe_overflow, NULL) || !crash.scene || !crash.scene->may_catch)
+    if (!cc_deputy_do(describe_overflow, NULL))
+        describe_overflow(NULL);
+    if (!crash.scene || !crash.scene->may_catch)
         die(exception->code);
     cc_at_thread_exit(forget_overflow);
     cc_portrait_end();
@@ -243,8 +256,8 @@ static void killing(uint32_t process)
 
 bool cc_death_watch(const char *started_as)
 {
-    static const cc_ending_listener listener = {exiting,    terminating, fatal,
-                                                overflowed, swallowed, detaching,   killing};
+    static const cc_ending_listener listener = {exiting,   terminating, fatal,  overflowed,
+                                                swallowed, detaching,   killing};
     /* The last note comes after our destructors, which free the variables' texts. */
     harness_name = started_as ? _strdup(started_as) : NULL;
     return cc_watch_endings(&listener);
@@ -253,7 +266,5 @@ bool cc_death_watch(const char *started_as)
 void cc_death_look_around(void)
 {
     cc_each_ended_child(note_child);
-    uint32_t thread = overflowed_thread;
-    if (thread && cc_thread_has_ended(thread) && overflowed_thread == thread)
-        die(CC_STACK_OVERFLOW);
+    die_if_overflow_killed();
 }

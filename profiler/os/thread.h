@@ -17,7 +17,7 @@
 #ifdef _WIN32
 #define CC_EXPORT __declspec(dllexport)
 #define CC_THREADS_CAN_BE_STOPPED 1 /* by another thread, at any instruction */
-typedef void *cc_lock; /* an SRWLOCK */
+typedef void *cc_lock;              /* an SRWLOCK */
 #define CC_LOCK_INITIALIZER 0
 typedef void *cc_once; /* an INIT_ONCE */
 #define CC_ONCE_INITIALIZER 0

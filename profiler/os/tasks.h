@@ -25,3 +25,7 @@ bool cc_thread_is_inside(uint32_t thread, cc_code_range code, uintptr_t *at);
 uintptr_t cc_blocked_threads_stack(uint32_t thread);
 /* Gives a thread that is ending a moment to do so. */
 bool cc_thread_has_ended(uint32_t thread);
+
+/* Windows kills a process's other threads before it runs the DLLs' destructors, which may need our
+ * locks. This stops each of them for good, at a moment when it holds none. */
+void cc_make_others_safe_to_kill(void);

@@ -36,6 +36,8 @@ typedef struct cc_informant {
     void (*tell_injected_call)(cc_stack_listener *listener);
     /* Called only in a copy of the process, which it may change, crash or deadlock. */
     void (*list_managed_frames)(const cc_last_frame *last, cc_name_listener *listener);
+    /* On Windows, the last thing before ExitProcess kills the other threads. */
+    void (*before_threads_die)(void);
 } cc_informant;
 
 /* The witness will ask `informant` as the process dies. Does nothing if there is no witness. */

@@ -206,3 +206,8 @@ int cc_signal_handled_in(cc_code_range code, int after, uintptr_t *handler)
     }
     return 0;
 }
+
+/* They run on through the destructors. */
+void cc_make_others_safe_to_kill(void)
+{
+}

@@ -12,7 +12,7 @@ import launching
 from corcheck.judge import blame, status, verdict
 from corcheck.launch import launcher
 from corcheck.launch.request import Scenario
-from corcheck.model.cell import MUSL
+from corcheck.model.cell import MUSL, WINDOWS
 from corcheck.model.evidence import Profiling
 from corcheck.model.result import Outcome
 from corcheck.model.rule import NEAR_MISS
@@ -70,6 +70,13 @@ EXPLANATIONS = {
     "every-class-has-a-module": "in progress: ClassLoadFinished",
     "wait-for-worker-with-lock": "in progress: ExceptionThrown",
 }
+
+
+def explanation(fault, platform):
+    words = EXPLANATIONS[fault.name]
+    if platform.os == WINDOWS:
+        return words.replace("SIGSEGV", "0xC0000005 (access violation)")
+    return words
 
 
 def is_plain(fault):
@@ -176,7 +183,7 @@ def test_fault_trips_its_rule(runtime, fault):
     assert f"{fault.severity}: {fault.rule.id}: " in text
 
     if fault.rule.family == "app":
-        assert EXPLANATIONS[fault.name] in text
+        assert explanation(fault, runtime.platform) in text
         assert "the profiler is at fault" in text
     if fault.rule.family not in FAMILIES_WITHOUT_SITE:
         assert all(each.stack for each in own), text

@@ -168,6 +168,8 @@ static void exiting(uint32_t code)
     exit_code = code;
     cc_deputy_dismiss();
     cc_portrait_end();
+    if (corcheck_informant)
+        corcheck_informant->before_threads_die();
 }
 
 /* Whether the thread is still in the handlers of its overflow. */

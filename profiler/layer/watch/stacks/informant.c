@@ -9,6 +9,7 @@
 #include "layer/watch/stacks/managed_frames.h"
 #include "os/stacks/libraries.h"
 #include "os/stacks/stacks.h"
+#include "os/tasks.h"
 #include "os/witness.h"
 
 enum {
@@ -129,7 +130,7 @@ static void start(void)
 {
     static const cc_informant informant = {
         whereabouts, cc_is_subjects,     is_another_stuck,       is_deadlocked,
-        list_locks,  tell_injected_call, cc_list_managed_frames,
+        list_locks,  tell_injected_call, cc_list_managed_frames, cc_make_others_safe_to_kill,
     };
     cc_witness_consult(&informant);
 }

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.model.cell import Platform
-from corcheck.product import layout
+from corcheck.product import catalogue, layout
 from corcheck.runtimes import dotnet, modes, packs
 from corcheck.runtimes.matrix import Choice
 from corcheck.system import host, musl, wine
@@ -168,6 +168,11 @@ class Unruly:
 def runtime(wanted=RUNTIME, platform=PLATFORM):
     """It is fetched if it is not installed."""
     return dotnet.installed(wanted, platform) or packs.get(wanted, platform)
+
+
+def consequences(fault, platform=PLATFORM):
+    rules = catalogue.rules()
+    return {each for each in fault.also if rules[each].applies_under([platform.os])}
 
 
 def app_command(name):

@@ -4,7 +4,8 @@
 
 #include "os/file.h"
 #include "os/memory.h"
-#include "os/windows/system.h"
+#include "os/windows/first_handler.h"
+#include "os/windows/guard.h"
 
 static uintptr_t range_start;
 static size_t range_size;
@@ -28,6 +29,13 @@ static LONG NTAPI on_fault(EXCEPTION_POINTERS *fault)
     return ours ? EXCEPTION_CONTINUE_EXECUTION : EXCEPTION_CONTINUE_SEARCH;
 }
 
+void cc_guard_go_first(void)
+{
+    static void *_Atomic latest;
+    if (on_trap)
+        cc_put_handler_first(&latest, on_fault);
+}
+
 void *cc_guard_reserve(size_t size, cc_guard_trap *trap)
 {
     void *start = cc_pages_reserve(size);
@@ -36,7 +44,7 @@ void *cc_guard_reserve(size_t size, cc_guard_trap *trap)
     range_start = (uintptr_t)start;
     range_size = size;
     on_trap = trap;
-    AddVectoredExceptionHandler(true, on_fault);
+    cc_guard_go_first();
     return start;
 }
 

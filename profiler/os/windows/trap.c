@@ -1,9 +1,6 @@
 #include "os/windows/trap.h"
 
-#include <errno.h>
-#include <stdatomic.h>
-
-#include "os/windows/system.h"
+#include "os/windows/first_handler.h"
 
 enum {
     WROTE = 1
@@ -23,12 +20,7 @@ static LONG NTAPI see_exception(EXCEPTION_POINTERS *news)
 void cc_trap_go_first(void)
 {
     static void *_Atomic latest;
-    int saved_errno = errno;
-    void *added = AddVectoredExceptionHandler(true, see_exception);
-    void *earlier = added ? atomic_exchange(&latest, added) : NULL;
-    if (earlier)
-        RemoveVectoredExceptionHandler(earlier);
-    errno = saved_errno;
+    cc_put_handler_first(&latest, see_exception);
 }
 
 bool cc_trap_set(cc_trap *trap)

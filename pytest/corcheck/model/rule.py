@@ -60,7 +60,7 @@ class Fault:
     settings: tuple[tuple[str, str], ...]  # variables that the fault needs
     library: str  # for a fault of deployment: the file that is deployed in place of ours,
     deployment: tuple[tuple[str, str], ...]  # or the variables that are wrong
-    also: frozenset[str]  # other errors that follow from the fault
+    also: frozenset[str]  # other errors that follow from it, on the systems where they apply
     near_miss_also: frozenset[str]  # errors that the near miss needs in order to reach the rule
     arch: str  # the one architecture that has the fault; empty if all do
     os: str  # the systems that have it, with spaces between; by default, those of its rule

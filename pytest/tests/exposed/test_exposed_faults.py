@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from corcheck.inject import kinds
+from support import consequences
 from sweeping import HIDDEN, errors, run_fault
 
 # test_shortages.py has the one that is only a warning.
@@ -22,7 +23,8 @@ def test_only_injection_exposes_it_and_the_printed_command_replays_it(shell, fau
     assert run_fault(shell, fault).status == 0
     ran = run_fault(shell, fault, "--inject")
     assert (ran.status, errors(ran, injected=False)) == (1, []), ran.out
-    assert {each["rule"] for each in errors(ran, injected=True)} == {fault.rule.id, *fault.also}
+    expected = {fault.rule.id, *consequences(fault)}
+    assert {each["rule"] for each in errors(ran, injected=True)} == expected
     facts = ran.json["injection"]
     exposing = {run["kind"] for run in facts["runs"] if run["outcome"] == "failed"}
     # A delay is any race's second chance.

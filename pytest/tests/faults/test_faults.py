@@ -22,7 +22,7 @@ from corcheck.runtimes import matrix
 from corcheck.session import context, executor, preflight, scenarios
 from corcheck.session.options import Options
 from corcheck.subjects import naming
-from support import DEFAULT, HANG_LIMIT, NEWEST, PATIENCE, PLATFORM, RUNTIME
+from support import DEFAULT, HANG_LIMIT, NEWEST, PATIENCE, PLATFORM, RUNTIME, consequences
 
 # These are about the whole process, and the harness judges them.
 FAMILIES_WITHOUT_SITE = {"app", "load"}
@@ -73,10 +73,9 @@ EXPLANATIONS = {
 
 
 def explanation(fault, platform):
-    words = EXPLANATIONS[fault.name]
-    if platform.os == WINDOWS:
-        return words.replace("SIGSEGV", "0xC0000005 (access violation)")
-    return words
+    """Windows' runtime fails fast at an access violation in native code."""
+    ending = "0xC0000602 (fail-fast exception)" if platform.os == WINDOWS else "SIGSEGV"
+    return EXPLANATIONS[fault.name].replace("SIGSEGV", ending)
 
 
 def is_plain(fault):
@@ -178,7 +177,9 @@ def test_fault_trips_its_rule(runtime, fault):
         assert "timers, once the system had no more to give" in said
         return
     assert own, text
-    errors = fault.also | ({fault.rule.id} if fault.severity == "error" else set())
+    errors = consequences(fault, runtime.platform) | (
+        {fault.rule.id} if fault.severity == "error" else set()
+    )
     assert (errors_in(result), status.of([result])) == (errors, status_for(errors)), text
     assert f"{fault.severity}: {fault.rule.id}: " in text
 

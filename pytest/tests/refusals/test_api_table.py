@@ -5,6 +5,9 @@ import re
 import pytest
 from scripting import INFO, TABLE, play
 
+from corcheck.model.cell import WINDOWS
+from support import PLATFORM
+
 INVALID = TABLE.results["E_INVALIDARG"]
 METHODS = [each for each in TABLE.interfaces[INFO].methods if each.owner != "IUnknown"]
 GOOD = {
@@ -98,6 +101,8 @@ def test_no_method_fails_in_silence_for_arguments_that_are_all_zero(tmp_path):
     # These end the script's callbacks, stop the app, or wait for it.
     left_out = re.compile(r"SetEventMask2?|RequestProfilerDetach|SuspendRuntime")
     methods = [each for each in METHODS if not left_out.fullmatch(each.name)]
+    if PLATFORM.os == WINDOWS:  # its structure goes by address there, so zeros cannot stand for it
+        methods = [each for each in methods if each.name != "EventPipeAddProviderToSession"]
     silent = []
     for number, half in enumerate((methods[::2], methods[1::2])):
         played = play(tmp_path / str(number), [f"ExceptionThrown: {m.name}()" for m in half], FLAGS)

@@ -6,7 +6,10 @@ Its severity follows the harm, and an ordinary answer gives no finding at all.
 import pytest
 from scripting import PLACES, TABLE, mask, play
 
+from corcheck.model.cell import WINDOWS
 from corcheck.model.plan import Plan
+from corcheck.product import catalogue
+from support import PLATFORM
 
 ERROR, WARNING = "error", "warning"
 SNAPSHOTS, REJIT, GC = ["ENABLE_STACK_SNAPSHOT"], ["ENABLE_REJIT"], ["HIGH_BASIC_GC"]
@@ -32,9 +35,14 @@ SKIP = "HIGH_MONITOR_GC_SKIP_ALLOCATED_BY_CLASS_STATISTIC"
 IMMUTABLE = mask("ENABLE_OBJECT_ALLOCATED")
 
 
+def where_it_applies(rule):
+    applies = catalogue.rules()[rule].applies_under([PLATFORM.os])
+    return pytest.mark.skipif(not applies, reason=f"{rule} is another system's")
+
+
 def case(name, steps, *expected, flags=(), **settings):
     steps = [steps] if isinstance(steps, str) else steps
-    return pytest.param(steps, flags, settings, expected, id=name)
+    return pytest.param(steps, flags, settings, expected, id=name, marks=where_it_applies(expected[0]))
 
 
 # fmt: off
@@ -237,6 +245,8 @@ ANSWERED = {
     "IMetaDataImport2::GetMethodProps(0x06000000)": "CLDB_E_INDEX_NOTFOUND",
     "IMetaDataImport2::GetNestedClassProps(0x01000001, out)": "META_E_INVALID_TOKEN_TYPE",
 }
+if PLATFORM.os == WINDOWS:  # removing a variable that is not set succeeds there
+    del ANSWERED["SetEnvironmentVariable(text, 0)"]
 
 
 def findings_of(played):
@@ -279,6 +289,7 @@ def test_waiting_for_the_runtime_is_no_finding(tmp_path):
     assert findings_of(played) == []
 
 
+@where_it_applies("call.not-suspended")
 def test_a_walk_after_a_failed_suspension_is_a_warning(tmp_path):
     """A sampler that never looks at that result loses a sample now and then, and no more."""
     played = play(tmp_path / "run", [*NESTED_SUSPENSION, f"own-thread: {WALK}"], SNAPSHOTS)
@@ -290,11 +301,12 @@ def test_a_walk_after_a_failed_suspension_is_a_warning(tmp_path):
 @pytest.mark.parametrize(
     ("steps", "method", "result", "rule"),
     [
-        (
+        pytest.param(
             SUSPENDED_WALK[:2],
             "SuspendRuntime",
             "CORPROF_E_SUSPENSION_IN_PROGRESS",
             "call.not-suspended",
+            marks=where_it_applies("call.not-suspended"),
         ),
         (FALLBACK, "RequestReJIT", "E_OUTOFMEMORY", "rejit.refused"),
     ],

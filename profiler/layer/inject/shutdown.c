@@ -5,11 +5,10 @@
  * chosen one, and that thread stops at one of four places. At all but the entry it has passed any
  * test of whether the profiler is still alive. An API call may be inside a lock that Shutdown takes
  * too, so the thread also stops just before the callback's first lock, and just after it. */
-#include "layer/inject/shutdown.h"
-
 #include <errno.h>
 
 #include "layer/core/thread.h"
+#include "layer/inject/exit/points.h"
 #include "layer/inject/injector.h"
 #include "layer/state/hold.h"
 #include "os/tasks.h"
@@ -185,13 +184,13 @@ static void at(cc_point point, cc_call *call)
     pass(point, call);
 }
 
-void cc_shutdown_sees_lock(void)
+static void before_lock(void)
 {
     if (locks_held++ == 0)
         reach(AT_LOCK);
 }
 
-void cc_shutdown_sees_unlock(void)
+static void after_unlock(void)
 {
     if (locks_held > 0 && --locks_held == 0)
         reach(AT_UNLOCK);
@@ -200,7 +199,7 @@ void cc_shutdown_sees_unlock(void)
 static void start_survey(void)
 {
     reach = note_place;
-    cc_watch_locks_for_shutdown();
+    cc_call_around_locks(before_lock, after_unlock);
 }
 
 static bool start(void)
@@ -210,7 +209,7 @@ static bool start(void)
         stopping_place++;
     reach = hold_if_wanted;
     if (stopping_place == AT_LOCK || stopping_place == AT_UNLOCK)
-        cc_watch_locks_for_shutdown();
+        cc_call_around_locks(before_lock, after_unlock);
     return stopping_place < PLACE_COUNT && cc_plan_activity("callback", false, &chosen);
 }
 

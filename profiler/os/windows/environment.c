@@ -11,7 +11,22 @@ typedef struct kept_text {
     char text[];
 } kept_text;
 
+enum {
+    USUAL_UNITS = 400
+};
+
 static kept_text *_Atomic texts;
+
+/* A failed allocation would make a variable look unset, so the usual ones need none. */
+static _Alignas(kept_text) char first_texts[16 << 10];
+
+static kept_text *make_room(size_t text_size)
+{
+    static atomic_size_t used;
+    size_t unit = sizeof(kept_text), size = (text_size + 2 * unit - 1) / unit * unit;
+    size_t end = used += size;
+    return end <= sizeof first_texts ? (kept_text *)(first_texts + end - size) : malloc(size);
+}
 
 static const char *kept(const char *text)
 {
@@ -20,7 +35,7 @@ static const char *kept(const char *text)
             return each->text;
     }
     size_t size = strlen(text) + 1;
-    kept_text *added = malloc(sizeof *added + size);
+    kept_text *added = make_room(size);
     if (!added)
         return NULL;
     memcpy(added->text, text, size);
@@ -35,7 +50,8 @@ __attribute__((destructor(101))) static void free_texts(void)
 {
     for (kept_text *each = atomic_exchange(&texts, NULL), *next; each; each = next) {
         next = each->next;
-        free(each);
+        if ((uintptr_t)each - (uintptr_t)first_texts >= sizeof first_texts)
+            free(each);
     }
 }
 
@@ -43,16 +59,20 @@ __attribute__((destructor(101))) static void free_texts(void)
 const char *cc_variable(const char *name)
 {
     int saved_errno = errno;
-    cc_buffer room = {0}, value = {0};
+    wchar_t name_storage[USUAL_UNITS / 2], usual_units[USUAL_UNITS] = L"";
+    char value_storage[3 * USUAL_UNITS];
+    cc_buffer room = cc_buffer_over((char *)name_storage, sizeof name_storage);
+    cc_buffer value = cc_buffer_over(value_storage, sizeof value_storage);
     const wchar_t *wide_name = cc_wide(&room, name);
     DWORD size = wide_name ? GetEnvironmentVariableW(wide_name, NULL, 0) : 0;
-    wchar_t *units = size > 0 ? calloc(size, sizeof *units) : NULL;
+    wchar_t *units = size <= USUAL_UNITS ? usual_units : calloc(size, sizeof *units);
     const char *text = NULL;
-    if (units && GetEnvironmentVariableW(wide_name, units, size) < size) {
+    if (size > 0 && units && GetEnvironmentVariableW(wide_name, units, size) < size) {
         cc_append_wide(&value, units);
         text = kept(cc_buffer_text(&value));
     }
-    free(units);
+    if (units != usual_units)
+        free(units);
     cc_buffer_free(&value);
     cc_buffer_free(&room);
     errno = saved_errno;

@@ -42,7 +42,9 @@ def where_it_applies(rule):
 
 def case(name, steps, *expected, flags=(), **settings):
     steps = [steps] if isinstance(steps, str) else steps
-    return pytest.param(steps, flags, settings, expected, id=name, marks=where_it_applies(expected[0]))
+    return pytest.param(
+        steps, flags, settings, expected, id=name, marks=where_it_applies(expected[0])
+    )
 
 
 # fmt: off

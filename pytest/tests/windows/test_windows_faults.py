@@ -52,7 +52,7 @@ def test_fault_trips_its_rule_and_its_near_miss_is_clean(runtime, name):
 def test_each_rule_that_applies_has_a_fault_here():
     tripped = {each.rule.id for each in catalogue.faults().values() if each.exists_on(WINDOWS_X64)}
     applying = {each.id for each in catalogue.rules().values() if each.applies_under([WINDOWS])}
-    assert tripped == applying
+    assert tripped == applying - {"load.not-loaded"}  # that one is for a cause that nobody knows
 
 
 def test_what_is_linuxs_alone_says_so(shell):
@@ -113,13 +113,15 @@ def test_findings_behind_a_loader_are_its_inner_dlls(run):  # noqa: F811
 
 
 def test_the_reference_survives_a_short_sweep(shell):
-    ran = shell.run(CATCHES, *REFERENCE, "--inject", env=only("buffers", "junk", "older-info"))
+    kinds = {"buffers", "older-info"}
+    check = layout.CHECKS / "threads/life.check"
+    ran = shell.run(check, *REFERENCE, "--inject", env=only(*kinds))
     facts = ran.json["injection"]
     assert (ran.status, facts["survived"]) == (0, facts["injected"]), ran.out
-    assert {each["kind"] for each in facts["runs"] if each["fired"]} >= {"buffers", "older-info"}
+    assert {each["kind"] for each in facts["runs"] if each["fired"]} == kinds
 
 
-@pytest.mark.parametrize("name", ["ignored-hresult", "lock-after-shutdown"])
+@pytest.mark.parametrize("name", ["unset-output", "keep-callback-buffer", "shutdown-race"])
 def test_injection_exposes_a_fault_and_its_key_replays_it(shell, name):
     fault = catalogue.faults()[name]
     words = [layout.CHECKS / f"{fault.scenario}.check", "--fault", name]

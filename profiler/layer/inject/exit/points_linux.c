@@ -1,8 +1,8 @@
-#include "layer/inject/shutdown.h"
+#include "layer/inject/exit/points.h"
 #include "layer/watch/intercept.h"
 #include "os/linux/libc.h"
 
-static void (*last_work)(void);
+static void (*last_work)(void), (*before_lock)(void), (*after_unlock)(void);
 
 void cc_at_last_moment_of_threads(void (*work)(void))
 {
@@ -21,7 +21,7 @@ __attribute__((destructor(101))) static void queue_last_work(void)
     static cc_libc_##name *next_##name;                                                            \
     static int before_##name(type *lock)                                                           \
     {                                                                                              \
-        cc_shutdown_sees_lock();                                                                   \
+        before_lock();                                                                             \
         return next_##name(lock);                                                                  \
     }
 #define RELEASES(name, type)                                                                       \
@@ -29,7 +29,7 @@ __attribute__((destructor(101))) static void queue_last_work(void)
     static int before_##name(type *lock)                                                           \
     {                                                                                              \
         int result = next_##name(lock);                                                            \
-        cc_shutdown_sees_unlock();                                                                 \
+        after_unlock();                                                                            \
         return result;                                                                             \
     }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -43,8 +43,10 @@ __attribute__((destructor(101))) static void queue_last_work(void)
     RELEASE(mtx_unlock, mtx_t)
 LOCK_FUNCTIONS(TAKES, RELEASES)
 
-void cc_watch_locks_for_shutdown(void)
+void cc_call_around_locks(void (*before_each_lock)(void), void (*after_each_unlock)(void))
 {
+    before_lock = before_each_lock;
+    after_unlock = after_each_unlock;
 #define INTERCEPT(name, type) CC_INTERCEPT(name, CC_SUBJECT_INJECT, before_##name, &next_##name);
     LOCK_FUNCTIONS(INTERCEPT, INTERCEPT)
 }

@@ -1,5 +1,7 @@
-#include "layer/inject/shutdown.h"
+#include "layer/inject/exit/points.h"
 #include "layer/watch/intercept.h"
+
+static void (*before_lock)(void), (*after_unlock)(void);
 
 /* ExitProcess ends the other threads first, and only then runs the DLLs' destructors. */
 void cc_at_last_moment_of_threads(void (*work)(void))
@@ -11,7 +13,7 @@ void cc_at_last_moment_of_threads(void (*work)(void))
     static cc_libc_##name *next_##name;                                                            \
     static void before_##name(void *lock)                                                          \
     {                                                                                              \
-        cc_shutdown_sees_lock();                                                                   \
+        before_lock();                                                                             \
         next_##name(lock);                                                                         \
     }
 #define RELEASES(name)                                                                             \
@@ -19,7 +21,7 @@ void cc_at_last_moment_of_threads(void (*work)(void))
     static void before_##name(void *lock)                                                          \
     {                                                                                              \
         next_##name(lock);                                                                         \
-        cc_shutdown_sees_unlock();                                                                 \
+        after_unlock();                                                                            \
     }
 #define LOCK_FUNCTIONS(TAKE, RELEASE)                                                              \
     TAKE(EnterCriticalSection)                                                                     \
@@ -30,8 +32,11 @@ void cc_at_last_moment_of_threads(void (*work)(void))
     RELEASE(ReleaseSRWLockShared)
 LOCK_FUNCTIONS(TAKES, RELEASES)
 
-void cc_watch_locks_for_shutdown(void)
+void cc_call_around_locks(void (*before_each_lock)(void), void (*after_each_unlock)(void))
 {
-#define INTERCEPT(name) CC_INTERCEPT(name, CC_SUBJECT_INJECT, before_##name, &next_##name);
+    before_lock = before_each_lock;
+    after_unlock = after_each_unlock;
+#define INTERCEPT(name)                                                                            \
+    CC_INTERCEPT_IN_LANGUAGES(name, CC_SUBJECT_INJECT, before_##name, &next_##name);
     LOCK_FUNCTIONS(INTERCEPT, INTERCEPT)
 }

@@ -73,9 +73,13 @@ EXPLANATIONS = {
 
 
 def explanation(fault, platform):
-    """Windows' runtime fails fast at an access violation in native code."""
-    ending = "0xC0000602 (fail-fast exception)" if platform.os == WINDOWS else "SIGSEGV"
-    return EXPLANATIONS[fault.name].replace("SIGSEGV", ending)
+    """Windows' runtime fails fast at an access violation, often after unwinding the callback."""
+    words = EXPLANATIONS[fault.name]
+    if "life.structured-exception" in consequences(fault, platform):
+        return f"was raised out of {words.rpartition('in progress: ')[2]}"
+    if platform.os == WINDOWS:
+        return words.replace("SIGSEGV", "0xC0000602 (fail-fast exception)")
+    return words
 
 
 def is_plain(fault):

@@ -211,6 +211,31 @@ static HRESULT have_sample_allocated(ICorProfilerCallback11 *self, FunctionID fu
     return S_OK;
 }
 
+static HRESULT count_allocation(ICorProfilerCallback11 *self, ObjectID object, ClassID class)
+{
+    (void)self, (void)object, (void)class;
+    change_table();
+    return S_OK;
+}
+
+static HRESULT count_suspension(ICorProfilerCallback11 *self, ThreadID thread)
+{
+    (void)self, (void)thread;
+    if (cc_near_miss)
+        entries++;
+    else
+        change_table();
+    return S_OK;
+}
+
+/* No thread is stopped by now, so the trace may be written. */
+static HRESULT fire_after_suspension(ICorProfilerCallback11 *self)
+{
+    (void)self;
+    cc_fault_fires();
+    return S_OK;
+}
+
 static const cc_fault faults[] = {
     {"srw-lock-read-twice", CC_WITH_WORKER, .on.ExceptionThrown = read_table_twice},
     {"srw-lock-released-twice", COR_PRF_MONITOR_EXCEPTIONS,
@@ -225,6 +250,9 @@ static const cc_fault faults[] = {
      .on.ExceptionSearchCatcherFound = lock_after_sample},
     {"sampler-allocates-after-suspending", CC_WITH_WORKER,
      .on.ExceptionSearchCatcherFound = have_sample_allocated},
+    {"lock-in-thread-suspended", .on.ObjectAllocated = count_allocation,
+     .on.RuntimeThreadSuspended = count_suspension,
+     .on.RuntimeResumeFinished = fire_after_suspension},
     {0},
 };
 CC_REGISTER_FAULTS(faults)

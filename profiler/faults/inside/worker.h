@@ -12,9 +12,9 @@ HRESULT cc_stop_worker(ICorProfilerCallback11 *self);
 
 /* Only the first callback to ask gets the worker. That fires the fault. */
 bool cc_gets_worker(void);
-void cc_give_job(void (*job)(void));
+void cc_give_job(void (*next)(void));
 /* Waits for the job, and gives the worker back. */
 void cc_await_job(void);
 
 /* All three. Returns whether the job was done. */
-bool cc_on_worker(void (*job)(void));
+bool cc_on_worker(void (*next)(void));

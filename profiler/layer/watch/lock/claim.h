@@ -15,7 +15,8 @@ enum {
     /* Windows' loader has this while it calls DllMain. */
     CC_LOADER_LOCK,
     /* A thread has this while it keeps another stopped, as SuspendThread does. A thread that may be
-     * stopped needs a share of it in order to go on. */
+     * stopped needs a share of it in order to go on. The runtime stops only threads in cooperative
+     * mode, so it has but a share, and only they queue behind that. */
     CC_STOP_LOCK,
     CC_FIRST_SUBJECTS_LOCK
 };

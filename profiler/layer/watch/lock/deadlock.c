@@ -80,7 +80,7 @@ static bool has_returned(const cc_holder *holder, const cc_hold *hold)
 static bool find_wish(step *of)
 {
     if ((of->wait_number = cc_stop_of(of->holder->os_thread))) {
-        of->link.wanted = cc_claim_to_go_on(&of->link.held);
+        of->link.wanted = cc_claim_to_go_on(&of->link.held, true);
         return true;
     }
     const cc_wait *wait = wait_of(of->holder);

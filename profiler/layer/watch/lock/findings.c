@@ -70,6 +70,9 @@ static void title_held(char *title, const cc_claim *held, size_t number)
     if (!cc_is_runtimes_lock(held->id))
         (void)snprintf(title, LONGEST_TITLE, "%s %zu was %s %s %s, at", noun_of(held), number,
                        verb_of(held), preposition(held), place_of(held));
+    else if (held->id == CC_STOP_LOCK && held->mode == CC_SHARED)
+        (void)snprintf(title, LONGEST_TITLE, "the runtime keeps a thread suspended during %s",
+                       place_of(held));
     else if (held->id == CC_STOP_LOCK)
         (void)snprintf(title, LONGEST_TITLE, "a thread was suspended at");
     else if (held->id == CC_LOADER_LOCK)
@@ -220,8 +223,9 @@ static void report_links(cc_cycle cycle)
     if (link->held.id == CC_STOP_LOCK) {
         finding.rule = CC_RULE_lock_suspended_thread;
         cc_report(finding,
-                  "between SuspendThread and ResumeThread a thread waits for %s, "
-                  "which may be free only once the suspended thread runs",
+                  "%s a thread waits for %s, which may be free only once the suspended thread runs",
+                  link->held.mode == CC_SHARED ? "in RuntimeThreadSuspended"
+                                               : "between SuspendThread and ResumeThread",
                   link->wanted.id == CC_LOADER_LOCK ? "the loader lock" : "a lock");
     } else if (link->wanted.id == CC_LOADER_LOCK) {
         finding.rule = CC_RULE_lock_loader;

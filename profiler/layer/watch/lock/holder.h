@@ -48,6 +48,8 @@ typedef struct cc_holder {
     atomic_bool is_taken;
     bool has_ended; /* while it held locks */
     bool is_busy;   /* with its own records, which a signal handler must then leave alone */
+    atomic_bool was_stopped; /* by the subject, at some time */
+    cc_stack stopping;       /* where it last stopped another thread */
     uint32_t count;
     uint32_t os_thread;
     uint64_t number; /* never that of another thread */
@@ -56,9 +58,6 @@ typedef struct cc_holder {
     struct cc_life_span *life;   /* if the subject started it */
     const cc_call *request_call; /* in which it waits for the runtime */
     cc_wait wait, request;
-    /* On Windows, where one thread can stop another. */
-    atomic_bool was_stopped; /* by the subject, at some time */
-    cc_stack stopping;       /* where it last stopped another */
     cc_hold held[CC_MOST_HELD];
     cc_recent_stack recent[CC_RECENT_STACKS];
 } cc_holder;

@@ -110,6 +110,9 @@ void cc_find_setting(cc_holder *own, cc_setting *setting)
     if (cc_has_stopped_native_code())
         setting->held[setting->count++] =
             (cc_claim){CC_STOP_LOCK, 0, own->stopping, .place = setting->place};
+    else if (place == CC_ON_RuntimeThreadSuspended && cc_has_stopped_others())
+        setting->held[setting->count++] =
+            (cc_claim){CC_STOP_LOCK, .place = setting->place, .mode = CC_SHARED};
 }
 
 static void begin_request(cc_call *request)

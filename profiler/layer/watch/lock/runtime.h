@@ -16,10 +16,11 @@ static inline const cc_claim *cc_claim_in(const cc_setting *setting, cc_lock_id 
     return NULL;
 }
 
-/* The claim of a thread that the subject may stop where it is. */
-static inline cc_claim cc_claim_to_go_on(const cc_claim *held)
+/* The claim of a thread that may be stopped where it is: by the subject, or by the runtime too. */
+static inline cc_claim cc_claim_to_go_on(const cc_claim *held, bool by_runtime_too)
 {
-    return (cc_claim){CC_STOP_LOCK, .place = held->place, .mode = CC_SHARED};
+    return (cc_claim){CC_STOP_LOCK, .place = held->place,
+                      .mode = by_runtime_too ? CC_QUEUED : CC_SHARED};
 }
 
 /* The claim of a thread that the runtime may stop, because it goes back to managed code. */

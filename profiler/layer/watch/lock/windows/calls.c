@@ -83,7 +83,7 @@ static void note_order(const cc_attempt *made)
         return;
     const cc_claim *stop = cc_claim_in(&made->setting, CC_STOP_LOCK);
     if (stop)
-        cc_note_stoppers_need(made->claim.id);
+        cc_note_stoppers_need(stop, made->claim.id);
     if (!is_c_librarys(made)) {
         cc_attempt ordered = *made;
         cc_leave_out_load(&ordered.setting);

@@ -35,15 +35,20 @@ static CC_LASTING _Atomic cc_lock_id needed[MOST_NEEDED]; /* a cache */
 static CC_LASTING atomic_bool is_needed[CC_NEEDS_LOADER + 1];
 /* The runtime may make any callback on any of these, so one stands for all. */
 static CC_LASTING atomic_bool were_apps_threads_stopped;
+/* The subject has waited for a lock while the runtime kept a thread stopped. */
+static CC_LASTING atomic_bool do_runtimes_stops_matter;
 
 void cc_note_exposure(const cc_attempt *made)
 {
     const cc_setting *setting = &made->setting;
     bool is_apps = !made->own->life && setting->visit && !setting->is_once;
-    if (!(made->own->was_stopped || (is_apps && were_apps_threads_stopped)) ||
-        cc_has_stopped_others())
+    bool by_subject = made->own->was_stopped || (is_apps && were_apps_threads_stopped);
+    const cc_claim *suspension =
+        do_runtimes_stops_matter ? cc_claim_in(setting, CC_SUSPENSION_LOCK) : NULL;
+    bool by_runtime = suspension && suspension->mode == CC_SHARED;
+    if (!(by_subject || by_runtime) || cc_has_stopped_others())
         return;
-    cc_claim going_on = cc_claim_to_go_on(&made->claim);
+    cc_claim going_on = cc_claim_to_go_on(&made->claim, by_runtime);
     cc_note_edge(made->own, setting, &made->claim, &going_on);
 }
 
@@ -52,8 +57,10 @@ static _Atomic cc_lock_id *place_among_needed(cc_lock_id id)
     return &needed[(cc_mix(0, id) >> 32) % MOST_NEEDED];
 }
 
-void cc_note_stoppers_need(cc_lock_id id)
+void cc_note_stoppers_need(const cc_claim *stop, cc_lock_id id)
 {
+    if (stop->mode == CC_SHARED)
+        do_runtimes_stops_matter = true;
     *place_among_needed(id) = id;
 }
 
@@ -99,8 +106,8 @@ static unsigned patience_with(cc_thread_identity target, bool is_subjects_stop)
         return 0;
     if (cc_is_in_held_step(target) || (holder && holder->is_busy))
         return LAYERS_MILLISECONDS;
-    return is_subjects_stop && has_what_stoppers_need(holder, target.id) ? SUBJECTS_MILLISECONDS
-                                                                         : 0;
+    bool matters = is_subjects_stop || do_runtimes_stops_matter;
+    return matters && has_what_stoppers_need(holder, target.id) ? SUBJECTS_MILLISECONDS : 0;
 }
 
 /* The subject's call that this stop is for; 0 for one of the runtime's own. */
@@ -191,10 +198,20 @@ static uint32_t watch_resume(void *handle)
     return next_resume(handle);
 }
 
+static void count_check(cc_call *callback)
+{
+    if (!callback->withheld && cc_has_stopped_others() && cc_is_watched(CC_WATCH_LOCK))
+        cc_checked(CC_RULE_lock_suspended_thread);
+}
+
 static void start(void)
 {
     CC_INTERCEPT_EVERYWHERE(SuspendThread, CC_ANYONE_PROVIDE, watch_suspend, &next_suspend);
     CC_INTERCEPT_EVERYWHERE(ResumeThread, CC_ANYONE_PROVIDE, watch_resume, &next_resume);
 }
 
-CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .start = start)
+static const cc_observer observers[] = {
+    {CC_CHECK_CALLBACK, count_check, CC_ONLY(CC_ON_RuntimeThreadSuspended)},
+    {0},
+};
+CC_REGISTER_PART(CC_NOTHING_TO_FORGET, .observers = observers, .start = start)

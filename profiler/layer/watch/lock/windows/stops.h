@@ -9,7 +9,7 @@ void cc_note_exposure(const cc_attempt *made);
 
 /* The thread wants this lock while it keeps another stopped. From now on, a thread that holds the
  * lock gets a moment to release it before it is stopped. */
-void cc_note_stoppers_need(cc_lock_id id);
+void cc_note_stoppers_need(const cc_claim *stop, cc_lock_id id);
 
 typedef enum cc_common_lock {
     CC_NEEDS_HEAP,

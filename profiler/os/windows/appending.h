@@ -5,5 +5,6 @@
 
 bool cc_file_exists(const char *path);
 cc_file cc_file_open_to_append(const char *path, bool creates);
-/* It uses no heap, whose lock a stopped or crashed thread may hold. */
+/* These use no heap, whose lock a stopped or crashed thread may hold. */
 void cc_file_append(cc_file file, const char *text, size_t size);
+bool cc_file_has_content(cc_file file);

@@ -8,6 +8,8 @@
 enum {
     ROUND_MILLISECONDS = 200,
     PATIENCE_MILLISECONDS = 4000,
+    THREAD_NAME = 38, /* a topic to inquire about */
+    LONGEST_NAME = 256,
 };
 
 typedef struct thread_facts {
@@ -28,7 +30,11 @@ static struct {
 typedef NTSTATUS NTAPI inquirer(HANDLE thread, THREADINFOCLASS topic, void *answer, ULONG size,
                                 ULONG *used);
 
+typedef NTSTATUS NTAPI stepper(HANDLE process, HANDLE thread, ACCESS_MASK rights, ULONG attributes,
+                               ULONG flags, HANDLE *next);
+
 static inquirer *inquire;
+static stepper *next_thread;
 static HANDLE asked, done;
 static atomic_bool is_available;
 static void (*each_round)(void);
@@ -88,6 +94,7 @@ void cc_deputy_start(void (*round)(void))
     cc_own_thread thread;
     each_round = round;
     inquire = (inquirer *)cc_function_of(L"ntdll.dll", "NtQueryInformationThread");
+    next_thread = (stepper *)cc_function_of(L"ntdll.dll", "NtGetNextThread");
     asked = CreateEventW(NULL, false, false, NULL);
     done = CreateEventW(NULL, false, false, NULL);
     is_available = asked && done && cc_own_thread_start(&thread, "corcheck witness", stand_by);
@@ -111,13 +118,29 @@ bool cc_deputy_do(cc_work *work, void *argument)
     return true;
 }
 
-void cc_stop_thread(uint32_t thread)
+static void read_name(HANDLE handle, cc_stopped_thread *thread)
 {
-    bool is_other = thread != cc_thread_id() && thread != task.client;
-    HANDLE handle = is_other ? OpenThread(THREAD_SUSPEND_RESUME, false, thread) : NULL;
-    if (handle) {
-        SuspendThread(handle);
-        CloseHandle(handle);
+    struct {
+        UNICODE_STRING text;
+        wchar_t room[LONGEST_NAME];
+    } name;
+    if (inquire(handle, (THREADINFOCLASS)THREAD_NAME, &name, sizeof name, NULL) == 0)
+        WideCharToMultiByte(CP_UTF8, 0, name.text.Buffer, name.text.Length / 2, thread->name,
+                            sizeof thread->name - 1, NULL, NULL);
+}
+
+void cc_stop_all_threads(void (*visit)(const cc_stopped_thread *thread))
+{
+    const DWORD rights = THREAD_SUSPEND_RESUME | THREAD_QUERY_INFORMATION;
+    /* The handles stay open, since the process is about to end. */
+    for (HANDLE each = NULL; next_thread(GetCurrentProcess(), each, rights, 0, 0, &each) == 0;) {
+        cc_stopped_thread thread = {.id = GetThreadId(each)};
+        if (thread.id == cc_thread_id())
+            continue;
+        if (thread.id != task.client)
+            SuspendThread(each);
+        read_name(each, &thread);
+        visit(&thread);
     }
 }
 

@@ -26,7 +26,13 @@ void cc_attempt(cc_work *work, void *argument);
 /* For a handler of faults. True if it has changed the registers so that an attempt ends. */
 bool cc_give_up_attempt(cc_registers *registers);
 
-/* For the deputy. Stops a thread for good, unless it is waiting for the deputy. */
-void cc_stop_thread(uint32_t thread);
+typedef struct cc_stopped_thread {
+    uint32_t id;
+    char name[64];
+} cc_stopped_thread;
+
+/* For the deputy. Stops the other threads for good, but for one that is waiting for the deputy, and
+ * shows each of them. It uses no heap: a thread may have been suspended with that locked. */
+void cc_stop_all_threads(void (*visit)(const cc_stopped_thread *thread));
 /* Attempts `work` as such a thread, whose registers are the argument. */
 void cc_attempt_as(uint32_t thread, cc_work *work);

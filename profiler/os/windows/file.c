@@ -193,7 +193,8 @@ bool cc_file_exists(const char *path)
 
 cc_file cc_file_open_to_append(const char *path, bool creates)
 {
-    return open_file(path, FILE_APPEND_DATA, creates ? OPEN_ALWAYS : OPEN_EXISTING);
+    return open_file(path, FILE_APPEND_DATA | FILE_READ_ATTRIBUTES,
+                     creates ? OPEN_ALWAYS : OPEN_EXISTING);
 }
 
 void cc_file_append(cc_file file, const char *text, size_t size)
@@ -201,6 +202,12 @@ void cc_file_append(cc_file file, const char *text, size_t size)
     DWORD written;
     if (file != CC_NO_FILE)
         WriteFile(handle_of(file), text, (DWORD)size, &written, NULL);
+}
+
+bool cc_file_has_content(cc_file file)
+{
+    LARGE_INTEGER size;
+    return file != CC_NO_FILE && GetFileSizeEx(handle_of(file), &size) && size.QuadPart > 0;
 }
 
 void cc_file_append_line(const char *path, const char *line)

@@ -36,5 +36,5 @@ def take(identities: Identities, host_pids: Collection[int]) -> None:
 def _ask(life: Life, host_pid: int, directory: Path) -> bool:
     if not life.is_of_windows:
         return signals.ask_for_threads(host_pid)
-    (directory / f"{files.WITNESS}{life.pid}.call").touch()
+    (directory / f"{files.WITNESS}{life.pid}.call").write_text("now")
     return not life.exit  # ExitProcess has killed the thread that would answer

@@ -255,6 +255,11 @@ def test_a_crash_under_injection_shows_the_injected_call(shell):
     assert Path(injected["stack"][0]["file"]).parent.name == "faults"
 
 
+def test_a_hang_with_the_heap_locked_is_described(doomed):
+    hang = found(doomed("hog@callback", f"--timeout={HANG_LIMIT}", "--watch=none"), "app.hang")
+    assert "sleep_with_heap_locked" in names(hang["stack"])
+
+
 def test_a_hang_in_dllmain_at_exit_says_so(doomed):
     hang = found(doomed("sleep@unload", f"--timeout={HANG_LIMIT}"), "app.hang")
     assert names(hang["stack"])[-1] == "DllMain"

@@ -3,20 +3,17 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "layer/inherit/birth.h"
 #include "os/environment.h"
 #include "os/thread.h"
 #include "os/windows/appending.h"
-#include "os/windows/modules.h"
 
 static const char *prefix;
-static cc_file own = CC_NO_FILE, of_any = CC_NO_FILE;
-static cc_buffer request;
+static cc_file own = CC_NO_FILE, of_any = CC_NO_FILE, request = CC_NO_FILE;
 
-static cc_file open_notes(pid_t process, bool creates)
+static cc_file open_notes(pid_t process, const char *suffix, bool creates)
 {
     cc_buffer path = {0};
-    cc_buffer_printf(&path, "%s%u", prefix, (unsigned)process);
+    cc_buffer_printf(&path, "%s%u%s", prefix, (unsigned)process, suffix);
     cc_file file = cc_file_open_to_append(cc_buffer_text(&path), creates);
     cc_buffer_free(&path);
     return file;
@@ -26,7 +23,7 @@ void cc_notes_start(void)
 {
     const char *named = cc_variable("CORCHECK_WITNESS");
     prefix = named ? _strdup(named) : NULL; /* it must outlast our destructors */
-    of_any = prefix ? open_notes(CC_ANY_PROCESS, false) : CC_NO_FILE;
+    of_any = prefix ? open_notes(CC_ANY_PROCESS, "", false) : CC_NO_FILE;
 }
 
 bool cc_notes_are_wanted(void)
@@ -36,8 +33,8 @@ bool cc_notes_are_wanted(void)
 
 bool cc_notes_create(void)
 {
-    own = open_notes(cc_process_id(), true);
-    cc_buffer_printf(&request, "%s%u.call", prefix, (unsigned)cc_process_id());
+    own = open_notes(cc_process_id(), "", true);
+    request = open_notes(cc_process_id(), ".call", true);
     return own != CC_NO_FILE;
 }
 
@@ -47,32 +44,12 @@ void cc_notes_append(pid_t process, const char *lines, size_t size)
         cc_file_append(process ? own : of_any, lines, size);
         return;
     }
-    cc_file file = open_notes(process, false);
+    cc_file file = open_notes(process, "", false);
     cc_file_append(file, lines, size);
     cc_file_close(file);
 }
 
 bool cc_is_roll_call_asked(void)
 {
-    return cc_file_exists(cc_buffer_text(&request));
-}
-
-/* All of them if `base` is 0. */
-void cc_note_module_at(uintptr_t base)
-{
-    const cc_module *modules;
-    for (size_t i = 0, count = cc_modules(&modules); i < count; i++) {
-        if (!modules[i].base || (base && modules[i].base != base))
-            continue;
-        cc_note_long_text("module", modules[i].path);
-        cc_note note = cc_note_of("at");
-        cc_note_number(&note, (int64_t)modules[i].base);
-        cc_note_number(&note, (int64_t)modules[i].size);
-        cc_note_write(&note, cc_process_id());
-    }
-}
-
-void cc_note_modules(void)
-{
-    cc_note_module_at(0);
+    return cc_file_has_content(request);
 }

@@ -10,8 +10,5 @@
 bool cc_notes_are_wanted(void);
 /* Makes this process's file, and keeps it open. */
 bool cc_notes_create(void);
-/* Whether the harness has made the file that asks for this process's threads. */
+/* Whether the harness has written to the file by which it asks for this process's threads. */
 bool cc_is_roll_call_asked(void);
-/* Lists the native modules, by which the harness finds each address's library. */
-void cc_note_modules(void);
-void cc_note_module_at(uintptr_t base);

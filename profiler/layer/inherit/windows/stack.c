@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/pattern.h"
+#include "layer/inherit/birth.h"
+#include "layer/inherit/notes.h"
 #include "os/loader.h"
 #include "os/stacks/listing.h"
 #include "os/thread.h"
@@ -125,6 +127,26 @@ const cc_scene *cc_survey_from(const cc_registers *registers)
     begin(registers);
     cc_attempt(walk_with, &(cc_frame_visitor *){seek_handler});
     return &scene;
+}
+
+/* All of them if `base` is 0. */
+void cc_note_module_at(uintptr_t base)
+{
+    const cc_module *modules;
+    for (size_t i = 0, count = cc_modules(&modules); i < count; i++) {
+        if (!modules[i].base || (base && modules[i].base != base))
+            continue;
+        cc_note_long_text("module", modules[i].path);
+        cc_note note = cc_note_of("at");
+        cc_note_number(&note, (int64_t)modules[i].base);
+        cc_note_number(&note, (int64_t)modules[i].size);
+        cc_note_write(&note, cc_process_id());
+    }
+}
+
+void cc_note_modules(void)
+{
+    cc_note_module_at(0);
 }
 
 void cc_pause_millisecond(void)

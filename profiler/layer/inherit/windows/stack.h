@@ -22,6 +22,10 @@ const cc_scene *cc_survey(const cc_registers *registers);
 /* With no search for an exception. */
 const cc_scene *cc_survey_from(const cc_registers *registers);
 
+/* Lists the native modules, by which the harness finds each address's library. */
+void cc_note_modules(void);
+void cc_note_module_at(uintptr_t base);
+
 /* One thread at a time describes itself, between these two. */
 void cc_portrait_begin(void);
 void cc_portrait_end(void);

@@ -14,6 +14,8 @@ WINDOWS void *SetUnhandledExceptionFilter(int (*filter)(void *));
 WINDOWS void ExitProcess(uint32_t code);
 WINDOWS void Sleep(uint32_t milliseconds);
 WINDOWS void AcquireSRWLockExclusive(void **lock);
+WINDOWS void *GetProcessHeap(void);
+WINDOWS int HeapLock(void *heap);
 WINDOWS void *LoadLibraryA(const char *name);
 WINDOWS void *GetProcAddress(void *library, const char *name);
 
@@ -103,6 +105,14 @@ DEED void deadlock(void)
     sink++;
 }
 
+/* Nothing that needs the heap can then describe the hang. */
+DEED void sleep_with_heap_locked(void)
+{
+    HeapLock(GetProcessHeap());
+    Sleep(UINT32_MAX);
+    sink++;
+}
+
 DEED void sleep_for_ever(void)
 {
     Sleep(UINT32_MAX);
@@ -140,6 +150,7 @@ DEED void do_deed(void)
     IF("exit") ExitProcess(70000);
     IF("filtered") SetUnhandledExceptionFilter(exit_quietly), write_nowhere();
     IF("deadlock") deadlock();
+    IF("hog") sleep_with_heap_locked();
     IF("sleep") sleep_for_ever();
 #ifdef _MSC_VER
     IF("caught-write") catch_all(write_nowhere, true);

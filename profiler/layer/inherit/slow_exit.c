@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #include "layer/inherit/slow_exit.h"
-#include "layer/inherit/thread_notes.h"
 #include "os/environment.h"
 #include "os/thread.h"
 
@@ -50,7 +49,7 @@ void cc_linger_if_wished(void)
     int32_t first = wish.state->steps_taken, last = first;
     wish.state->is_lingering = 1;
     for (int64_t idle = 0; last - first < wish.steps && idle < wish.patience;) {
-        cc_pause_millisecond();
+        cc_sleep_milliseconds(1);
         int32_t now = wish.state->steps_taken;
         idle = now == last ? idle + 1 : 0;
         last = now;

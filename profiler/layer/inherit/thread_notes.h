@@ -41,6 +41,3 @@ void cc_note_frames(const cc_native_stack *stack);
 void cc_note_managed_frames(const cc_last_frame *last);
 /* Notes a `thread` event with its native frames and its locks, if it may be in the subject. */
 bool cc_note_thread(uint32_t thread, const char *name, const cc_native_stack *stack);
-
-/* Each system has its own. */
-void cc_pause_millisecond(void);

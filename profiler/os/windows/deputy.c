@@ -151,7 +151,7 @@ void cc_attempt_as(uint32_t thread, cc_work *work)
     if (!handle)
         return;
     thread_facts facts;
-    CONTEXT registers = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    CONTEXT registers = {.ContextFlags = CONTEXT_FULL};
     if (GetThreadContext(handle, &registers) &&
         inquire(handle, ThreadBasicInformation, &facts, sizeof facts, NULL) == 0)
         attempt_in(facts.environment, work, &registers);

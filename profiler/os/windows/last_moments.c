@@ -65,8 +65,9 @@ static cc_exception exception_of(const EXCEPTION_RECORD *record, const CONTEXT *
 {
     bool is_access = record->ExceptionCode == EXCEPTION_ACCESS_VIOLATION;
     uintptr_t detail = is_access ? record->ExceptionInformation[1] : 0;
-    return (cc_exception){record->ExceptionCode, detail, registers->Rip, registers->Rsp,
-                          is_access && record->NumberParameters > 1 && detail == registers->Rip};
+    bool is_bad_call = is_access && record->NumberParameters > 1 && detail == registers->Rip;
+    return (cc_exception){record->ExceptionCode, is_bad_call, detail, registers->Rip,
+                          registers->Rsp};
 }
 
 /* Most are the runtime's null references and managed exceptions, so they must cost little. */

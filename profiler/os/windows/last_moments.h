@@ -18,9 +18,9 @@ static inline bool cc_is_fault(uint32_t code)
 
 typedef struct cc_exception {
     uint32_t code;    /* 0 for none */
+    bool is_bad_call; /* `address` is no code at all */
     uintptr_t detail; /* the address of a bad access, or the reason for a __fastfail */
     uintptr_t address, stack_pointer;
-    bool is_bad_call; /* `address` is no code at all */
 } cc_exception;
 
 /* Each is called on the thread concerned. */
@@ -51,8 +51,8 @@ _Noreturn void cc_end_process(uint32_t code);
 
 /* One of the calling thread's latest exceptions, if it was raised in this frame. */
 const cc_exception *cc_exception_raised_in(const cc_native_frame *frame);
-/* Shows the frames from `registers`, or the caller's if that is null. It steps over a call through
- * a bad pointer, which leaves no frame. */
-void cc_each_frame_of_crash(const cc_registers *registers, cc_frame_visitor *visit, void *context);
+/* Shows the frames from the `given` registers, or the caller's if that is null. It steps over a
+ * call through a bad pointer, which leaves no frame. */
+void cc_each_frame_of_crash(const cc_registers *given, cc_frame_visitor *visit, void *context);
 /* Whether the function that has this address may catch a structured exception. */
 bool cc_has_exception_handler(uintptr_t address);

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "layer/inherit/linux/masks.h"
-#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/linux/registers.h"
 #include "layer/inherit/linux/stack.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/linux/libc.h"
 
 enum {

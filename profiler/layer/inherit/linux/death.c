@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/linux/portrait.h"
 #include "layer/inherit/linux/roll_call.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/thread.h"
 
 enum {

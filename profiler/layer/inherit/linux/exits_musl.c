@@ -3,7 +3,7 @@
 
 #include "layer/inherit/linux/death.h"
 #include "layer/inherit/linux/exits.h"
-#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/notes_linux.h"
 #include "layer/inherit/slow_exit.h"
 #include "os/thread.h"
 

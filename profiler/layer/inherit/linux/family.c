@@ -9,7 +9,7 @@
 
 #include "layer/inherit/linux/death.h"
 #include "layer/inherit/linux/exits.h"
-#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/thread.h"
 
 static _Atomic uintptr_t next_wait4, next_waitid, next_kill, next_raise, next_exit, next__exit;

@@ -6,10 +6,10 @@
 
 #include "layer/inherit/linux/death.h"
 #include "layer/inherit/linux/masks.h"
-#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/linux/relay.h"
 #include "layer/inherit/linux/runtime.h"
 #include "layer/inherit/linux/stack.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/libc.h"
 #include "os/thread.h"
 #include "os/witness.h"

@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/thread.h"
 
 enum {

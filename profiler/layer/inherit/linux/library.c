@@ -17,10 +17,10 @@
 #include "layer/inherit/linux/family.h"
 #include "layer/inherit/linux/handlers.h"
 #include "layer/inherit/linux/masks.h"
-#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/linux/outset.h"
 #include "layer/inherit/linux/roll_call.h"
 #include "layer/inherit/linux/runtime.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/environment.h"
 #include "os/thread.h"
 

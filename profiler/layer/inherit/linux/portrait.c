@@ -9,8 +9,8 @@
 
 #include "layer/inherit/linux/copy.h"
 #include "layer/inherit/linux/masks.h"
-#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/linux/registers.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/linux/libc.h"
 #include "os/thread.h"
 

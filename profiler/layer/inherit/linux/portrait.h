@@ -14,3 +14,5 @@ void cc_portrait_end(const sigset_t *mask);
 void cc_portrait_of_crash(const cc_arrival *signal, bool may_have_left);
 /* Notes a `thread` event with its frames and locks, if the thread may be in the subject. */
 void cc_portrait_of_thread(const cc_arrival *signal);
+
+void cc_pause_millisecond(void);

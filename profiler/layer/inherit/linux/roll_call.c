@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/linux/portrait.h"
 #include "layer/inherit/linux/relay.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/thread.h"
 
 enum {

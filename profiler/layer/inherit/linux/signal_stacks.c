@@ -9,8 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/linux/runtime.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/linux/libc.h"
 #include "os/thread.h"
 

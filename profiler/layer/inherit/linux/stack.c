@@ -8,8 +8,8 @@
 #include <unwind.h>
 
 #include "layer/inherit/linux/masks.h"
-#include "layer/inherit/linux/notes_file.h"
 #include "layer/inherit/linux/registers.h"
+#include "layer/inherit/notes_linux.h"
 #include "os/thread.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "layer/inherit/notes_windows.h"
 #include "layer/inherit/slow_exit.h"
-#include "layer/inherit/windows/notes_file.h"
 #include "layer/inherit/windows/roll_call.h"
 #include "layer/inherit/windows/stack.h"
 #include "os/loader.h"
@@ -224,7 +224,8 @@ static void overflowed(const cc_exception *exception, const cc_registers *regist
 {
     cc_portrait_begin();
     crash.code = exception->code;
-    crash.thread = overflowed_thread = cc_thread_id();
+    crash.thread = cc_thread_id();
+    overflowed_thread = crash.thread;
     crash.exception = exception;
     crash.registers = registers;
     crash.scene = NULL;

@@ -5,8 +5,8 @@
 
 #include "base/pattern.h"
 #include "layer/inherit/birth.h"
+#include "layer/inherit/notes_windows.h"
 #include "layer/inherit/windows/death.h"
-#include "layer/inherit/windows/notes_file.h"
 #include "layer/inherit/windows/roll_call.h"
 #include "layer/inherit/windows/stack.h"
 #include "os/environment.h"

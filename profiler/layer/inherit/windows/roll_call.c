@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "layer/inherit/windows/notes_file.h"
+#include "layer/inherit/notes_windows.h"
 #include "layer/inherit/windows/stack.h"
 
 enum {

@@ -149,16 +149,11 @@ void cc_note_modules(void)
     cc_note_module_at(0);
 }
 
-void cc_pause_millisecond(void)
-{
-    cc_sleep_milliseconds(1);
-}
-
 void cc_portrait_begin(void)
 {
     for (int waited = 0; atomic_exchange(&is_busy, true) && waited < MILLISECONDS_FOR_TURN;
          waited++)
-        cc_pause_millisecond();
+        cc_sleep_milliseconds(1);
 }
 
 void cc_portrait_end(void)

@@ -1,4 +1,4 @@
-#include "layer/inherit/linux/notes_file.h"
+#include "layer/inherit/notes_linux.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

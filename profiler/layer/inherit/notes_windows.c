@@ -1,4 +1,4 @@
-#include "layer/inherit/windows/notes_file.h"
+#include "layer/inherit/notes_windows.h"
 
 #include <string.h>
 

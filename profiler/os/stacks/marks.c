@@ -26,7 +26,8 @@ void cc_marks_prepare(void)
     cc_stack_bounds stack;
     if (!cc_thread_stack(&stack))
         return;
-    size_t page = page_size = cc_page_size();
+    size_t page = cc_page_size();
+    page_size = page;
     top = stack.top;
     mapped = top & -page;
     bottom = (top - (stack.size > FARTHEST ? FARTHEST : stack.size) + stack.guard + page) & -page;

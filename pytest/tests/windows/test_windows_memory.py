@@ -48,7 +48,7 @@ def strangers(tmp_path_factory):
     shared = [DATA / "stranger.c", layout.ROOT / "profiler/minimal/subject.c"]
     run(*cc, "-c", *shared, *(DATA / f"{name}.c" for name in names))
     libraries = ("mingwex", "gcc", "ucrt", "kernel32", "advapi32", "oleaut32", "ws2_32", "ntdll")
-    link = ["-shared", "-nostdlib", "-Wl,-e,0", "stranger.o", "subject.o"]
+    link = ["-shared", "-nostdlib", "-Wl,-e,start_runtime", "stranger.o", "subject.o"]
     for name in names:
         run(*cc, *link, f"{name}.o", "delayed.a", *(f"-l{x}" for x in libraries), f"-o{name}.dll")
     return {

@@ -29,11 +29,9 @@ _KINDS = {
     ),
     "thread": (("pthread_create",), "EAGAIN", "the process may have no more threads"),
 }
+# HeapAlloc sets no error.
 _ON_WINDOWS = {
-    "malloc": (
-        ("HeapAlloc", "HeapReAlloc", "LocalAlloc", "GlobalAlloc", "CoTaskMemAlloc"),
-        "no block",
-    ),
+    "malloc": (("HeapAlloc", "HeapReAlloc", "LocalAlloc", "GlobalAlloc", "CoTaskMemAlloc"), ""),
     "open": (("CreateFileA", "CreateFileW", "CreateFile2"), "ERROR_TOO_MANY_OPEN_FILES"),
     "thread": (("CreateThread",), "ERROR_NOT_ENOUGH_MEMORY"),
 }
@@ -151,7 +149,8 @@ def _describe(plan: Plan) -> str:
     function = plan.arguments["function"]
     windows_functions, windows_error = _ON_WINDOWS[plan.kind]
     error = windows_error if function in windows_functions else error
-    return f"the profiler's own {function} failed once with {error}, as it does when {cause}"
+    how = f" with {error}" * bool(error)
+    return f"the profiler's own {function} failed once{how}, as it does when {cause}"
 
 
 KINDS = [

@@ -35,3 +35,11 @@ void subject_define(subject_definition *subject, const GUID *clsid)
     subject->callbacks.Initialize = initialize;
     subject->callbacks.ExceptionThrown = thrown;
 }
+
+/* As a linked-in C runtime does, it allocates when the DLL loads, and cannot do without. */
+int start_runtime(void *library, unsigned reason, void *reserved)
+{
+    if (reason == 1)
+        *(volatile char *)malloc(1) = 1;
+    return 1;
+}

@@ -2,6 +2,7 @@
  * their own ways. */
 #include "layer/inject/shortage/stacks.h"
 #include "layer/watch/askers_windows.h"
+#include "os/loader.h"
 
 enum {
     RAISES = 0x4,   /* an exception, in place of returning null */
@@ -11,9 +12,11 @@ enum {
 static cc_libc_RtlAllocateHeap *next_RtlAllocateHeap;
 static cc_libc_RtlReAllocateHeap *next_RtlReAllocateHeap;
 
+/* A linked-in C runtime starts in the DLL's entry point, and Microsoft's does not always survive a
+ * failure there. Its frames cannot be told from those of the profiler's own constructors. */
 static bool strikes(uint32_t flags, const char *function)
 {
-    return !(flags & RAISES) && cc_is_subjects_own(cc_approach_here()) &&
+    return !(flags & RAISES) && !cc_holds_loader_lock() && cc_is_subjects_own(cc_approach_here()) &&
            cc_shortage_strikes(CC_SHORT_OF_MEMORY, function);
 }
 

@@ -27,12 +27,13 @@ static void watch_close(void *timer)
     next_close(timer);
 }
 
-/* `a` is where the timer goes, `b` is its queue, and `e` its delay. A timer that is due at once may
- * have deleted itself, and freed what `a` is in, before the call returns. */
+/* `a` is where the timer goes, `b` is its queue, `e` its delay and `f` its period. A timer that is
+ * due once, and soon, may have deleted itself and freed what `a` is in before the call returns. */
 static int watch_queue CC_WORDS_7
 {
     int succeeded = next_queue CC_PASS_7;
-    if (succeeded && !b && (uint32_t)(uintptr_t)e >= SAFE_MILLISECONDS)
+    bool lasts = (uint32_t)(uintptr_t)e >= SAFE_MILLISECONDS || (uint32_t)(uintptr_t)f != 0;
+    if (succeeded && !b && lasts)
         cc_timer_created(*(const uintptr_t *)a);
     return succeeded;
 }

@@ -16,6 +16,16 @@ cc_file cc_plain_open_null_device(void)
     return open(CC_NULL_DEVICE, O_WRONLY | O_CLOEXEC);
 }
 
+cc_file cc_plain_duplicate(cc_file file)
+{
+    return dup(file);
+}
+
+FILE *cc_plain_stream(cc_file file)
+{
+    return fdopen(file, "w");
+}
+
 void cc_plain_close(cc_file file)
 {
     close(file);

@@ -1,5 +1,7 @@
 #include "os/plain_resources.h"
 
+#include <io.h>
+
 #include "os/windows/system.h"
 
 cc_file cc_plain_open_own_thread(void)
@@ -11,6 +13,18 @@ cc_file cc_plain_open_own_thread(void)
 cc_file cc_plain_open_null_device(void)
 {
     return (cc_file)(intptr_t)CreateFileW(L"NUL", GENERIC_WRITE, 0, NULL, OPEN_EXISTING, 0, NULL);
+}
+
+cc_file cc_plain_duplicate(cc_file file)
+{
+    HANDLE own = GetCurrentProcess(), copy = INVALID_HANDLE_VALUE;
+    DuplicateHandle(own, (HANDLE)(intptr_t)file, own, &copy, 0, false, DUPLICATE_SAME_ACCESS);
+    return (cc_file)(intptr_t)copy;
+}
+
+FILE *cc_plain_stream(cc_file file)
+{
+    return _fdopen(_open_osfhandle(file, 0), "w");
 }
 
 void cc_plain_close(cc_file file)

@@ -8,7 +8,7 @@ import pytest
 from corcheck.inject.kinds import shortages
 from corcheck.model.cell import WINDOWS_X64
 from corcheck.product import layout
-from on_windows import OS
+from on_windows import OS, app
 from support import PATIENCE, Shell, Unruly, compiler
 from sweeping import only
 
@@ -95,6 +95,21 @@ def test_blocks_and_handles_may_cross_between_dlls(legal_run):
 def test_what_is_not_watched_is_said(legal_run, family, words):
     assert [note for note in unwatched(legal_run) if note.startswith(family) and words in note]
     assert words in " ".join(legal_run.out.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("WindowsBlocks", []),
+        ("Descriptors", []),
+        ("SharedDescriptors", ["fd.double-close", "fd.foreign-close"]),
+    ],
+)
+def test_what_crosses_to_managed_code(shell, strangers, name, rules):
+    options = ["--runtime=10", "--watch=all", "--env=STRANGER=soak"]
+    ran = shell.exec(*strangers["legal"], *options, "--", *app(name))
+    assert sites(ran) == [(rule, "hoarder_close") for rule in rules], ran.err
+    assert ran.scenario["app_exit"] == 0
 
 
 def test_a_rule_that_windows_lacks_cannot_be_required(shell, strangers):

@@ -166,6 +166,27 @@ __declspec(dllexport) void *mi_malloc(size_t size)
     return NtOpenDirectoryObject;
 }
 
+/* The apps Harness.WindowsBlocks and Harness.Descriptors call these. */
+__declspec(dllexport) void *give_block(void)
+{
+    return HeapAlloc(OWN, 0, 16);
+}
+
+__declspec(dllexport) int take_block(void *block)
+{
+    return HeapFree(OWN, 0, block);
+}
+
+__declspec(dllexport) HANDLE hoarder_open(void)
+{
+    return CreateFileW(L"NUL", GENERIC_READ, 0, NULL, OPEN_EXISTING, 0, NULL);
+}
+
+__declspec(dllexport) int hoarder_close(int handle)
+{
+    return CloseHandle((HANDLE)(intptr_t)handle);
+}
+
 void on_initialize(const char *how)
 {
     if (strcmp(how, "soak") == 0)

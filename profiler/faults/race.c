@@ -41,11 +41,18 @@ static HRESULT add_entry(ICorProfilerCallback11 *self, ObjectID exception)
 }
 
 /* Each exception has added an entry, so there must be that many. */
-static HRESULT report_entries(ICorProfilerCallback11 *self)
+static void *walk_entries(void *unused)
 {
     const entry *volatile each = entries;
     for (unsigned left = entries_added; left > 0; left--)
         each = each->next; // NOLINT(clang-analyzer-core.NullDereference): this is the fault
+    return unused;
+}
+
+/* On a thread of its own, since Windows' runtime would swallow a crash in Shutdown. */
+static HRESULT report_entries(ICorProfilerCallback11 *self)
+{
+    cc_on_own_thread(walk_entries, NULL);
     return cc_reference_shutdown(self);
 }
 

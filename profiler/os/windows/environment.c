@@ -24,7 +24,7 @@ static kept_text *make_room(size_t text_size)
 {
     static atomic_size_t used;
     size_t unit = sizeof(kept_text), size = (text_size + 2 * unit - 1) / unit * unit;
-    size_t end = used += size;
+    size_t end = atomic_fetch_add(&used, size) + size;
     return end <= sizeof first_texts ? (kept_text *)(first_texts + end - size) : malloc(size);
 }
 

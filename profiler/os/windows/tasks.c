@@ -45,6 +45,7 @@ static void look_at(uint32_t thread, cc_frame_visitor *visit, void *context)
     if (!handle)
         return;
     if (thread != cc_thread_id() && SuspendThread(handle) != (DWORD)-1) {
+        // NOLINTNEXTLINE(misc-redundant-expression): both macros have the bit of the architecture
         CONTEXT registers = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
         if (GetThreadContext(handle, &registers))
             cc_each_frame_from(&registers, visit, context);

@@ -121,7 +121,7 @@ def test_the_reference_survives_a_short_sweep(shell):
     assert {each["kind"] for each in facts["runs"] if each["fired"]} == kinds
 
 
-@pytest.mark.parametrize("name", ["unset-output", "keep-callback-buffer", "shutdown-race"])
+@pytest.mark.parametrize("name", ["ignored-hresult", "keep-callback-buffer", "shutdown-race"])
 def test_injection_exposes_a_fault_and_its_key_replays_it(shell, name):
     fault = catalogue.faults()[name]
     words = [layout.CHECKS / f"{fault.scenario}.check", "--fault", name]

@@ -19,6 +19,7 @@ typedef enum cc_load_problem {
     CC_LOAD_NO_SYMBOL,
     CC_LOAD_UNSUPPORTED,
     CC_LOAD_REFUSED, /* by its DllMain, which Windows calls as a part of the load */
+    CC_LOAD_CRASHED, /* in its DllMain, and Windows has caught that */
 } cc_load_problem;
 
 /* Sorts out why `path` did not open, and corrects the loader's `words` where they mislead. */

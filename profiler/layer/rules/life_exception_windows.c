@@ -7,6 +7,7 @@
 #include "layer/rules/life_exception.h"
 #include "os/exceptions.h"
 #include "os/windows/last_moments.h"
+#include "os/windows/unresolved.h"
 
 #define ACCESS_VIOLATION 0xC0000005U
 
@@ -20,6 +21,8 @@ static void report_exception(uint32_t code)
 {
     /* An overflow leaves no room for a report. The witness tells of it. */
     if (code == CC_CXX_EXCEPTION || code == CC_STACK_OVERFLOW)
+        return;
+    if (code == CC_UNRESOLVED_CALL) /* load_windows.c has it */
         return;
     /* The runtime swallows what Shutdown raises. A fault there is a crash all the same. */
     const cc_call *call = cc_this_thread()->innermost;

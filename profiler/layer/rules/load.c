@@ -30,6 +30,7 @@ static void check_opened(const char *problem)
         [CC_LOAD_NO_DEPENDENCY] = CC_RULE_load_missing_dependency,
         [CC_LOAD_UNSUPPORTED] = CC_RULE_load_not_loaded,
         [CC_LOAD_REFUSED] = CC_RULE_load_creation_failed,
+        [CC_LOAD_CRASHED] = CC_RULE_load_initialize_crashed,
         [CC_LOAD_NO_SYMBOL] = CC_RULE_load_unresolved_symbol,
     };
     /* A copy, since the loader's text lasts only until it is next used. */

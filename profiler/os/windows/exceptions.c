@@ -1,17 +1,40 @@
 #include "os/exceptions.h"
 
+#include <stdio.h>
 #include <string.h>
 
+#include "os/thread.h"
 #include "os/windows/system.h"
+#include "os/windows/unresolved.h"
 
 #define MSVC_THROW 0xE06D7363U
 #define GCC_THROW 0x20474343U
+
+/* They lie in the importing DLL's own tables. */
+static CC_THREAD_LOCAL ULONG_PTR unresolved_library, unresolved_symbol;
+
+const char *cc_unresolved_function(void)
+{
+    static CC_THREAD_LOCAL char name[256];
+    const char *library = (const char *)unresolved_library;
+    if (!library)
+        return "a function";
+    if (unresolved_symbol <= UINT16_MAX)
+        (void)snprintf(name, sizeof name, "%s.#%u", library, (unsigned)unresolved_symbol);
+    else
+        (void)snprintf(name, sizeof name, "%s.%s", library, (const char *)unresolved_symbol);
+    return name;
+}
 
 int cc_watch_exception(void *exception, void *frame, void *registers, void *dispatch)
 {
     (void)frame, (void)registers, (void)dispatch;
     const EXCEPTION_RECORD *record = exception;
     bool is_cxx = record->ExceptionCode == MSVC_THROW || record->ExceptionCode == GCC_THROW;
+    if (record->ExceptionCode == CC_UNRESOLVED_CALL) {
+        unresolved_library = record->NumberParameters == 2 ? record->ExceptionInformation[0] : 0;
+        unresolved_symbol = record->ExceptionInformation[1];
+    }
     DWORD last_error = GetLastError();
     cc_exception_passes(is_cxx ? CC_CXX_EXCEPTION : record->ExceptionCode,
                         record->ExceptionFlags & EXCEPTION_UNWIND);

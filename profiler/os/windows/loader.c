@@ -42,6 +42,14 @@ void *cc_library_open(const char *path, const char **problem)
     return library;
 }
 
+/* What LoadLibrary makes of an exception's code. One that it does not know is passed on or lost. */
+static bool is_from_exception(DWORD error)
+{
+    return error == ERROR_NOACCESS || error == ERROR_STACK_OVERFLOW ||
+           error == ERROR_ARITHMETIC_OVERFLOW || error == ERROR_MR_MID_NOT_FOUND ||
+           error > UINT16_MAX;
+}
+
 cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words)
 {
     cc_buffer room = {0};
@@ -59,9 +67,13 @@ cc_load_problem cc_library_diagnose(const char *path, cc_buffer *words)
     case ERROR_INVALID_ORDINAL:
         return CC_LOAD_NO_SYMBOL;
     case ERROR_DLL_INIT_FAILED:
-        cc_buffer_puts(words, "; its DllMain, or a dependency's, returned FALSE or crashed");
+        cc_buffer_puts(words, "; its DllMain, or a dependency's, returned FALSE");
         return CC_LOAD_REFUSED;
     default:
+        if (is_from_exception(load_error)) {
+            cc_buffer_puts(words, "; its DllMain, or a dependency's, crashed");
+            return CC_LOAD_CRASHED;
+        }
         return CC_LOAD_NOT_FOR_THIS_MACHINE;
     }
 }

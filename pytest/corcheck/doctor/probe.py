@@ -110,14 +110,14 @@ class Probe:
         if run.sanitized and run.sanitized.ended_it:
             for each in run.sanitized.findings:
                 causes.append(Cause(each.rule.id, f"{each.message}\nat {each.stack[0]}"))
-        elif not run.survived:
+        elif not (run.survived or _died_of_import(run, causes)):
             causes.append(self._death(run, variables))
         elif run.summary is None and self.runtime.platform.preloads:
             causes += _injections(run, variables, self.runtime)
         return causes
 
     def _death(self, run: Run, variables: Mapping[str, str]) -> Cause:
-        lookup = linker.lookup_failure(run.output, run.ended)
+        lookup = linker.lookup_failure(run.output) if run.ended.loader_failed else None
         if lookup and lookup.symbol:
             message = f"the app ended at the first call of {lookup.symbol}, which nothing defines"
             return Cause("load.unresolved-symbol", message)
@@ -140,6 +140,10 @@ class Probe:
         if run.ended.status is None:
             return f"was still running after {self.timeout:g} s"
         return f"ended with {describe_exit(run.ended.status)}"
+
+
+def _died_of_import(run: Run, causes: list[Cause]) -> bool:
+    return not run.loaded and any(each.rule == "load.unresolved-symbol" for each in causes)
 
 
 def _injections(run: Run, variables: Mapping[str, str], runtime: Runtime) -> list[Cause]:

@@ -146,6 +146,8 @@ def findings_of(process: Process, ended: Exit) -> list[Finding]:
             held_ns = max((min(age_ns, end_ns - call.since_ns) for call in callbacks), default=0)
             if held_ns > (_STUCK_NS if stopped else _DETACH_STUCK_NS):
                 found.append(endings.with_callbacks(each, summary))
+        elif each.rule.id == "load.unresolved-symbol":  # under Wine, a call may show it at any time
+            found.append(dataclasses.replace(each, latent=process.loaded))
         elif each.rule.id != "call.not-resumed" or (stopped and age_ns > _STUCK_NS):
             found.append(each)
     return found

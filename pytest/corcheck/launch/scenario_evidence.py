@@ -81,7 +81,7 @@ def gather(
     assert isinstance(launch.app, Scenario)
     check = launch.app.check
     companion = summaries.read_if_possible(directory / files.COMPANION_TRACE)
-    lookup = linker.lookup_failure(output, ended)
+    lookup = linker.lookup_failure(output) if ended.loader_failed else None
     comparison = None
     # A check file's lines do not hold for a runtime that an injection has made hostile.
     if summary and summary.ready and not said.unready and launch.plan in (None, SURVEY):

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.model.evidence import Exit
 from corcheck.system import elf, host, process, qemu
 
 LOG_PREFIX = "linker."  # and a process ID
@@ -26,7 +25,6 @@ _SYSTEM_DIRECTORIES = (
     "/usr/lib",
 )
 _LOOKUP_ERROR = re.compile(r"symbol lookup error: (.*?(?:undefined symbol: ([^\s,]+).*)?)$", re.M)
-_WINES_STUB = re.compile(r"wine: Call from \w+ to unimplemented function (.+), aborting")
 _ABSENT = re.compile(r"^\t(.+) => not found$", re.M)
 _FOUND = re.compile(r"^\t(?:.+? => )?(/.+) \(0x[0-9a-f]+\)$", re.M)
 _VERSION = re.compile(r": ([^:\n]+): version `(.+)' not found")
@@ -180,11 +178,9 @@ def is_shared_library(file: str) -> bool:
     return bool(re.search(r"\.so(\.\d+)*$", file))
 
 
-def lookup_failure(output: str, ended: Exit) -> LookupFailure | None:
+def lookup_failure(output: str) -> LookupFailure | None:
     """From the last words of a process that called a function which nothing defines."""
-    if ended.status != 0 and (found := _WINES_STUB.search(output)):
-        return LookupFailure(f"the app called {found[1]}, which Wine cannot resolve", found[1])
-    found = _LOOKUP_ERROR.search(output) if ended.loader_failed else None
+    found = _LOOKUP_ERROR.search(output)
     return LookupFailure(found[1], found[2]) if found else None
 
 

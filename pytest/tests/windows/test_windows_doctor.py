@@ -204,13 +204,20 @@ def test_an_import_that_wine_lacks(path):
 
     called = build(path.with_name("Called.dll"), CALLS, imports)
     diagnosis = doctor(tiny.activation(called), path)
-    errors = [
-        each for each in diagnosis.causes if each.rule.startswith("load.") and not each.is_note
-    ]
+    errors = [each for each in diagnosis.causes if not each.is_note]
     found = [each for each in run(called) if each.severity == "error"]
     assert [each.rule for each in errors] == [each.rule.id for each in found]
     assert [each.rule for each in errors] == ["load.unresolved-symbol"]
     assert all("KERNEL32.dll.UnheardOf" in each.message for each in (*errors, *found))
+
+
+def test_an_import_that_is_called_after_the_load(shell):
+    imports = imports_from(shell.directory, "KERNEL32.dll", "UnheardOf")
+    library = build(shell.directory / "a.dll", "-DON_SHUTDOWN=elsewhere()", imports)
+    subject = ["--profiler", library, "--clsid", tiny.CLSID, "--json", "report.json"]
+    ran = shell.corcheck("exec", *LENT, *subject, "--", *app("Throws"))
+    assert (ran.status, ran.errors) == (1, ["load.unresolved-symbol"]), ran
+    assert "called KERNEL32.dll.UnheardOf" in ran.out + ran.err
 
 
 def test_a_mangled_entry_point(path):
@@ -222,6 +229,15 @@ def test_dll_main_refuses(path):
     path.parent.mkdir()
     (main := path.with_name("main.c")).write_text("int DllMain(void) { return 0; }")
     assert_found(build(path, main), "load.creation-failed", "DllMain")
+
+
+@pytest.mark.parametrize("crash", ["*(volatile int *)0 = 0", "RaiseException(0xE06D7363, 1, 0, 0)"])
+def test_dll_main_crashes(path, crash):
+    path.parent.mkdir()
+    (main := path.with_name("main.c")).write_text(f"int DllMain(void) {{ {crash}; return 1; }}")
+    diagnosis = doctor(tiny.activation(build(path, main)), path)
+    assert (diagnosis.status, said(diagnosis)) == (1, [("load.initialize-crashed", "error")])
+    assert [each.rule.id for each in run(path)] == ["load.initialize-crashed"]
 
 
 def test_a_crash_in_initialize(path):

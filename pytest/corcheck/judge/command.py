@@ -168,10 +168,7 @@ class _Run:
 
     def around_layer(self, bypass: Bypass) -> Result:
         """No other process's pass may speak for it."""
-        reason = (
-            f"the profiler ran outside the layer, from {bypass.setting}; have the command leave"
-            " that variable unset, or name the library under test as its main profiler"
-        )
+        reason = f"the profiler ran outside the layer, from {bypass.setting}; {bypass.remedy}"
         return self._about(Process(bypass.pid, bypass.command), self.terms.blank.but(reason=reason))
 
     def without_layer(self, process: Process) -> Result:

@@ -18,7 +18,13 @@ from corcheck.runtimes import lookup
 from corcheck.runtimes.lookup import Lookup
 from corcheck.subjects import activation, fit, registration
 from corcheck.subjects.cause import Cause
+from corcheck.subjects.fit import library_file
 from corcheck.system import elf, musl
+
+_LEAVE_UNSET = (
+    "have the command leave that variable unset, or name the library under test as its main"
+    " profiler"
+)
 
 
 def obstacles(
@@ -47,7 +53,10 @@ def bypasses(launch: Launch, lives: Sequence[Life]) -> Iterator[Bypass]:
             lookups = _lookups(launch, life.major)
             if name := _bypassing(launch, life.variables, lookups[-1]):
                 setting = f"{name}='{clipped(life.variables[name])}'"
-                yield Bypass(life.pid, life.command, setting)
+                yield Bypass(life.pid, life.command, setting, _LEAVE_UNSET)
+        elif _takes_from_registry(launch, life):
+            remedy = f"have the command keep {lookup.PATH}"
+            yield Bypass(life.pid, life.command, "the registry", remedy)
 
 
 def misfits(
@@ -91,6 +100,20 @@ def _bypassing(launch: Launch, variables: Mapping[str, str], how: Lookup) -> str
     is_started = activation.is_enabled(variables, how) and identity.upper() == own
     may_exist = bool(path) and (not os.path.isabs(path) or os.path.exists(path))
     return how.path_name(variables) if is_started and may_exist and path != _layer(launch) else ""
+
+
+def _takes_from_registry(launch: Launch, life: Life) -> bool:
+    assert launch.subject
+    if not (launch.platform.has_registry and life.runtime):
+        return False
+    how, variables = _lookups(launch, life.major)[-1], life.variables
+    is_own = how.value(variables, lookup.CLSID).upper() == launch.subject.clsid
+    is_started = is_own and activation.is_enabled(variables, how)
+    found = registration.of(variables, how, launch.platform) if is_started else None
+    if not (found and found.cause.is_note):
+        return False
+    file = library_file.locate(found.library, launch.platform, variables)
+    return file is not None and file.is_file()
 
 
 def _causes(launch: Launch, variables: Mapping[str, str], major: int | None) -> list[Cause]:

@@ -163,7 +163,8 @@ class Bypass:
 
     pid: int
     command: str | None
-    setting: str  # the variable that names the library, with its value
+    setting: str  # the variable that names the library, with its value; or the registry
+    remedy: str
 
 
 @dataclass(frozen=True)

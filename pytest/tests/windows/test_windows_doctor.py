@@ -379,6 +379,19 @@ def test_a_dll_registers_itself(shell):
     assert (ran.status, ran.json["library"], ran.rules) == (0, str(library), ["load.no-path"]), ran
 
 
+def test_a_child_that_takes_the_dll_from_the_registry_is_no_pass(shell, healthy):
+    identity = registration(file := shell.directory / "a.reg", healthy)[CLSID]
+    file.write_text(file.read_text("utf-8"), "utf-16")
+    setup = '[setup]\ncommand = ["reg.exe", "import", "a.reg"]'
+    config = f'library = "{healthy}"\nclsid = "{identity}"\n{setup}\n'
+    (shell.directory / "a.toml").write_text(config, "utf-8")
+    start = f'dotnet "{windows.path(WINDOWS_X64, layout.RUNNER)}" Harness.Throws'
+    (shell.directory / "both.cmd").write_text(f"{start}\r\nset {PATH}=\r\n{start}\r\n")
+    ran = shell.corcheck("exec", *LENT, "--config", "a.toml", "--", "./both.cmd")
+    assert (ran.status, ran.out.count("tiny profiler initialised")) == (2, 2), ran
+    assert "outside the layer, from the registry" in " ".join((ran.out + ran.err).split())
+
+
 def test_init_finds_the_clsid_and_the_variables(shell):
     library = shell.directory / "odd päth 日本" / "Agent.dll"
     library.parent.mkdir()

@@ -9,6 +9,15 @@
 
 typedef void cc_function(void);
 
+/* The system's functions behind cc_library_open and cc_library_close, for findings. */
+#ifdef _WIN32
+#define CC_OPEN_NAME "LoadLibrary"
+#define CC_CLOSE_NAME "FreeLibrary"
+#else
+#define CC_OPEN_NAME "dlopen"
+#define CC_CLOSE_NAME "dlclose"
+#endif
+
 /* Opens it as the runtime would. On failure returns null, with the loader's words in `problem`. */
 void *cc_library_open(const char *path, const char **problem);
 

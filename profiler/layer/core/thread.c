@@ -15,9 +15,9 @@ static const struct {
     const char *name;
 } steps[] = {
     {CC_COUNTS_HOOK, "direct enter"},    {CC_COUNTS_HOOK, "direct leave"},
-    {CC_COUNTS_HOOK, "direct tailcall"}, {CC_COUNTS_LOAD, "dlopen"},
+    {CC_COUNTS_HOOK, "direct tailcall"}, {CC_COUNTS_LOAD, CC_OPEN_NAME},
     {CC_COUNTS_LOAD, "DllMain"},         {CC_COUNTS_LOAD, "DllGetClassObject"},
-    {CC_COUNTS_LOAD, "CreateInstance"},  {CC_COUNTS_LOAD, "dlclose"},
+    {CC_COUNTS_LOAD, "CreateInstance"},  {CC_COUNTS_LOAD, CC_CLOSE_NAME},
     {CC_COUNTS_DROPPED_ERRORS, ""},      {CC_COUNTS_DROPPED_WARNINGS, ""},
 };
 _Static_assert(CC_LENGTH(steps) == CC_COUNTER_COUNT - CC_STEP_DIRECT_ENTER, "one for each");

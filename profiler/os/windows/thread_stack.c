@@ -6,6 +6,8 @@ bool cc_thread_stack(cc_stack_bounds *bounds)
 {
     ULONG_PTR bottom, top;
     GetCurrentThreadStackLimits(&bottom, &top);
-    *bounds = (cc_stack_bounds){top, top - bottom, 0};
+    ULONG kept_for_overflow = 0; /* which only asks */
+    SetThreadStackGuarantee(&kept_for_overflow);
+    *bounds = (cc_stack_bounds){top, top - bottom, kept_for_overflow};
     return true;
 }

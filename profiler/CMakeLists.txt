@@ -104,7 +104,7 @@ endif()
 add_subdirectory(host)
 add_subdirectory(repro)
 add_subdirectory(faults/broken)
-if(WIN32) # NOT PORTED YET
+if(WIN32) # the rest is preloaded, or runs on the machine of the harness
   return()
 endif()
 
@@ -163,7 +163,6 @@ corcheck_library(spill trace/spill cc_base cc_os)
 corcheck_library(render trace/render cc_trace cc_spill)
 add_executable(corcheck-trace trace/render/main.c)
 target_link_libraries(corcheck-trace cc_render)
-
 
 if(CORCHECK_TESTS)
   add_subdirectory(tests)

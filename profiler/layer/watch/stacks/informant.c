@@ -7,6 +7,7 @@
 #include "layer/core/turn.h"
 #include "layer/watch/lock/held.h"
 #include "layer/watch/stacks/managed_frames.h"
+#include "os/loader.h"
 #include "os/stacks/libraries.h"
 #include "os/stacks/stacks.h"
 #include "os/tasks.h"
@@ -23,11 +24,11 @@ static const struct {
     cc_step step;
     const char *name;
 } load_steps[] = {
-    {CC_STEP_OPEN, "dlopen"},
+    {CC_STEP_OPEN, CC_OPEN_NAME},
     {CC_STEP_DLL_MAIN, "DllMain"},
     {CC_STEP_GET_CLASS_OBJECT, "DllGetClassObject"},
     {CC_STEP_CREATE, "CreateInstance"},
-    {CC_STEP_CLOSE, "dlclose"},
+    {CC_STEP_CLOSE, CC_CLOSE_NAME},
 };
 
 /* The chain of calls lies on the stack, which the subject may have written over. The counters do

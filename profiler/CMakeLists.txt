@@ -41,7 +41,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 file(GLOB il_parts CONFIGURE_DEPENDS il/*/*.c)
 target_sources(cc_il PRIVATE ${il_parts})
-corcheck_sources(system_parts GLOB os/*/*.c os/linux/*/*.c os/linux/*/*.S)
+corcheck_sources(system_parts GLOB os/*/*.c os/*/*/*.c os/*/*/*.S)
 list(FILTER system_parts EXCLUDE REGEX "/stacks/|/unwind_tables\\.c$")
 target_sources(cc_os PRIVATE ${system_parts})
 corcheck_sources(system_stacks GLOB os/*/stacks/*.c)
@@ -98,7 +98,7 @@ corcheck_sources(inherit_sources GLOB_RECURSE layer/inherit/*.c)
 if(WIN32)
   add_library(corcheck_witness MODULE ${inherit_sources})
   target_link_libraries(corcheck_witness cc_stacks)
-  set_property(SOURCE os/windows/last_moments.c APPEND PROPERTY COMPILE_OPTIONS -O2) # it searches code
+  set_property(SOURCE os/windows/process/last_moments.c APPEND PROPERTY COMPILE_OPTIONS -O2) # it searches code
 endif()
 
 add_subdirectory(host)

@@ -1,4 +1,4 @@
-#include "os/windows/thread_local.h"
+#include "os/windows/threading/thread_local.h"
 
 /* Leaves the address of a CC_THREAD_LOCAL variable in r11, and changes r10 and the flags.
  * Jumps to `otherwise`, if given, when C has not yet used the variable, which then has no place. */

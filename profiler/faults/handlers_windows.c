@@ -1,6 +1,6 @@
 /* Functions that Windows still means to call when the profiler's DLL has gone. */
 #include "faults/fault.h"
-#include "os/windows/idle_handlers.h"
+#include "os/windows/for_faults/idle_handlers.h"
 #include "reference/attach.h"
 
 static void (*take_back)(void);

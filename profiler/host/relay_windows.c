@@ -6,7 +6,7 @@
 
 #include "os/plain_thread.h"
 #include "os/thread.h"
-#include "os/windows/pipe.h"
+#include "os/windows/process/pipe.h"
 
 enum {
     LONGEST_MESSAGE = UINT16_MAX

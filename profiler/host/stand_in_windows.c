@@ -8,7 +8,7 @@
 #include "os/file.h"
 #include "os/program.h"
 #include "os/thread.h"
-#include "os/windows/variables.h"
+#include "os/windows/process/variables.h"
 
 enum {
     LOOK_MILLISECONDS = 20

@@ -7,7 +7,7 @@
 
 /* A thread's first access may be inside a hook or a signal handler, and must not allocate. With the
  * default model it would on glibc. musl allocates for every thread in dlopen, and refuses to load
- * a library that has the other model. For Windows, see os/windows/thread_local.h. */
+ * a library that has the other model. For Windows, see os/windows/threading/thread_local.h. */
 #if defined(CC_MUSL) || defined(_WIN32)
 #define CC_THREAD_LOCAL _Thread_local
 #else

@@ -3,7 +3,7 @@
 
 #include "faults/fault.h"
 #include "faults/inside/stacks.h"
-#include "os/windows/catching.h"
+#include "os/windows/for_faults/catching.h"
 
 #define NAME_NOT_FOUND 0xE0000001U
 

@@ -8,8 +8,8 @@
 
 #include "os/environment.h"
 #include "os/hosting.h"
-#include "os/windows/offspring.h"
-#include "os/windows/outset.h"
+#include "os/windows/process/offspring.h"
+#include "os/windows/process/outset.h"
 
 enum {
     NO_SUCH_FILE = 2, /* and the error after it is for a folder */

@@ -1,5 +1,5 @@
 /* Windows preloads nothing, so our `dotnet` loads the witness itself. */
-#include "os/windows/outset.h"
+#include "os/windows/process/outset.h"
 
 __attribute__((constructor)) static void start(void)
 {

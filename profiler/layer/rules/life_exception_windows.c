@@ -6,8 +6,8 @@
 #include "layer/core/thread.h"
 #include "layer/rules/life_exception.h"
 #include "os/exceptions.h"
-#include "os/windows/last_moments.h"
-#include "os/windows/unresolved.h"
+#include "os/windows/loading/unresolved.h"
+#include "os/windows/process/last_moments.h"
 
 #define ACCESS_VIOLATION 0xC0000005U
 

@@ -2,7 +2,7 @@
 #include "layer/core/part.h"
 #include "layer/core/report.h"
 #include "layer/core/thread.h"
-#include "os/windows/unresolved.h"
+#include "os/windows/loading/unresolved.h"
 
 static void report_call(uint32_t code)
 {

@@ -7,7 +7,7 @@
 #include "layer/watch/askers_windows.h"
 #include "layer/watch/intercept.h"
 #include "layer/watch/routes_windows.h"
-#include "os/windows/imports.h"
+#include "os/windows/loading/imports.h"
 
 enum {
     LONGEST_NOTE = 256

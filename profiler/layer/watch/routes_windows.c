@@ -6,8 +6,8 @@
 
 #include "base/hash.h"
 #include "os/stacks/libraries.h"
-#include "os/windows/imports.h"
-#include "os/windows/modules.h"
+#include "os/windows/loading/imports.h"
+#include "os/windows/loading/modules.h"
 #include "os/windows/stacks/listing.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "os/thread.h"
+#include "os/windows/loading/unresolved.h"
 #include "os/windows/system.h"
-#include "os/windows/unresolved.h"
 
 #define MSVC_THROW 0xE06D7363U
 #define GCC_THROW 0x20474343U

@@ -1,7 +1,7 @@
 #include "os/windows/frames.h"
 
 #include "os/memory.h"
-#include "os/windows/image.h"
+#include "os/windows/loading/image.h"
 
 typedef void *NTAPI table_finder(DWORD64 address, DWORD64 *base, ULONG *size);
 

@@ -4,8 +4,8 @@
 
 #include "os/file.h"
 #include "os/memory.h"
-#include "os/windows/first_handler.h"
 #include "os/windows/guard.h"
+#include "os/windows/process/first_handler.h"
 
 static uintptr_t range_start;
 static size_t range_size;

@@ -4,7 +4,7 @@
 
 #include "os/thread.h"
 #include "os/windows/system.h"
-#include "os/windows/threads.h"
+#include "os/windows/threading/threads.h"
 
 #include <psapi.h>
 

@@ -1,4 +1,4 @@
-/* Windows' own declarations, and its text. Only this folder includes it. */
+/* Windows' own declarations, and its text. Only os/windows includes it. */
 #pragma once
 
 #define WIN32_LEAN_AND_MEAN

@@ -1,6 +1,6 @@
 #include "os/windows/trap.h"
 
-#include "os/windows/first_handler.h"
+#include "os/windows/process/first_handler.h"
 
 enum {
     WROTE = 1

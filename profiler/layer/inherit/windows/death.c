@@ -9,7 +9,7 @@
 #include "os/loader.h"
 #include "os/tasks.h"
 #include "os/thread.h"
-#include "os/windows/offspring.h"
+#include "os/windows/process/offspring.h"
 
 enum {
     ABORTED = 3, /* the exit code of abort() */

@@ -12,9 +12,9 @@
 #include "os/environment.h"
 #include "os/hosting.h"
 #include "os/windows/appending.h"
-#include "os/windows/modules.h"
-#include "os/windows/offspring.h"
-#include "os/windows/outset.h"
+#include "os/windows/loading/modules.h"
+#include "os/windows/process/offspring.h"
+#include "os/windows/process/outset.h"
 
 static const char *started_as;
 

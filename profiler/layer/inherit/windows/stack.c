@@ -8,7 +8,7 @@
 #include "os/loader.h"
 #include "os/stacks/listing.h"
 #include "os/thread.h"
-#include "os/windows/modules.h"
+#include "os/windows/loading/modules.h"
 
 enum {
     DEEPEST_WALK = 1 << 17,

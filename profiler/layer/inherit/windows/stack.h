@@ -3,7 +3,7 @@
 #pragma once
 
 #include "layer/inherit/thread_notes.h"
-#include "os/windows/last_moments.h"
+#include "os/windows/process/last_moments.h"
 
 typedef struct cc_scene {
     cc_native_stack stack;  /* from where the exception was raised, if there is one */

@@ -1,6 +1,6 @@
 #include "layer/watch/lock/abort.h"
 
-#include "os/windows/threads.h"
+#include "os/windows/threading/threads.h"
 
 enum {
     STATUS_OF_ABORT = 3

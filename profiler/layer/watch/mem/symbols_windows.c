@@ -1,6 +1,6 @@
 #include "layer/watch/mem/symbols.h"
 
-#include "os/windows/imports.h"
+#include "os/windows/loading/imports.h"
 
 void cc_each_symbol(const cc_library *library, cc_symbol_visitor *visit, void *context)
 {

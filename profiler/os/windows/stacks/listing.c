@@ -4,8 +4,8 @@
 
 #include "base/pattern.h"
 #include "os/thread.h"
-#include "os/windows/image.h"
-#include "os/windows/modules.h"
+#include "os/windows/loading/image.h"
+#include "os/windows/loading/modules.h"
 
 enum {
     LONGEST_PATH = 260

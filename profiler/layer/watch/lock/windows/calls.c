@@ -12,7 +12,7 @@
 #include "layer/watch/lock/windows/watchdog.h"
 #include "os/stacks/libraries.h"
 #include "os/thread_end.h"
-#include "os/windows/locks.h"
+#include "os/windows/threading/locks.h"
 
 enum {
     CONDITION_IS_SHARED = 1

@@ -5,7 +5,7 @@
 #include "layer/watch/lock/windows/identity.h"
 #include "layer/watch/lock/windows/stops.h"
 #include "os/suspension.h"
-#include "os/windows/locks.h"
+#include "os/windows/threading/locks.h"
 
 static CC_LASTING cc_libc_RtlAllocateHeap *next_allocate;
 static CC_LASTING cc_libc_RtlReAllocateHeap *next_reallocate;

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "layer/watch/lock/identity.h"
-#include "os/windows/threads.h"
+#include "os/windows/threading/threads.h"
 
 enum {
     LOCK_SIZE = sizeof(void *),

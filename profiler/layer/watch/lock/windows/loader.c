@@ -12,7 +12,7 @@
 #include "os/stacks/libraries.h"
 #include "os/suspension.h"
 #include "os/thread_end.h"
-#include "os/windows/threads.h"
+#include "os/windows/threading/threads.h"
 
 enum {
     SEARCH_SYSTEM_FOLDER = 0x800,

@@ -13,8 +13,8 @@
 #include "os/pause.h"
 #include "os/stacks/libraries.h"
 #include "os/suspension.h"
-#include "os/windows/locks.h"
-#include "os/windows/threads.h"
+#include "os/windows/threading/locks.h"
+#include "os/windows/threading/threads.h"
 
 enum {
     /* How long a thread may take to leave the layer; and to release a lock of the subject's, which

@@ -1,6 +1,6 @@
 /* Stands in front of the subject's starts of threads, and its waits for them and for any other
  * handle. A thread's life goes by the handle that its start gave. */
-#include "os/windows/threads.h"
+#include "os/windows/threading/threads.h"
 #include "layer/core/part.h"
 #include "layer/watch/intercept.h"
 #include "layer/watch/lock/findings.h"

@@ -7,7 +7,7 @@
 #include "layer/watch/intercept.h"
 #include "layer/watch/mem/own_allocator.h"
 #include "layer/watch/mem/windows/heaps.h"
-#include "os/windows/imports.h"
+#include "os/windows/loading/imports.h"
 
 enum {
     EXECUTABLE = 0x40000,

@@ -1,10 +1,10 @@
-#include "os/windows/threads.h"
+#include "os/windows/threading/threads.h"
 
 #include <errno.h>
 
 #include "os/thread.h"
 #include "os/windows/system.h"
-#include "os/windows/thread_local.h"
+#include "os/windows/threading/thread_local.h"
 
 /* What ThreadBasicInformation gives. */
 typedef struct basic_information {

@@ -1,8 +1,8 @@
 /* cc_locate, apart from the rest of os/loader.h because its list keeps the library loaded. */
 #include "os/frames.h"
-#include "os/windows/image.h"
-#include "os/windows/imports.h"
-#include "os/windows/modules.h"
+#include "os/windows/loading/image.h"
+#include "os/windows/loading/imports.h"
+#include "os/windows/loading/modules.h"
 
 static const char *export_at(uintptr_t base, uintptr_t function)
 {

@@ -1,6 +1,6 @@
-#include "os/windows/catching.h"
+#include "os/windows/for_faults/catching.h"
 
-#include "os/windows/deputy.h"
+#include "os/windows/process/deputy.h"
 #include "os/windows/system.h"
 
 void cc_raise_exception(uint32_t code)

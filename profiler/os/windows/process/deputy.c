@@ -1,9 +1,9 @@
-#include "os/windows/deputy.h"
+#include "os/windows/process/deputy.h"
 
 #include "os/monitor.h"
 #include "os/thread.h"
 #include "os/windows/system.h"
-#include "os/windows/thread_local.h"
+#include "os/windows/threading/thread_local.h"
 
 enum {
     ROUND_MILLISECONDS = 200,

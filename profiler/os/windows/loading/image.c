@@ -1,4 +1,4 @@
-#include "os/windows/image.h"
+#include "os/windows/loading/image.h"
 
 #include <errno.h>
 

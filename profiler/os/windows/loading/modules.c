@@ -1,10 +1,10 @@
-#include "os/windows/modules.h"
+#include "os/windows/loading/modules.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "base/unicode.h"
-#include "os/windows/image.h"
+#include "os/windows/loading/image.h"
 
 enum {
     MOST_MODULES = 1024,

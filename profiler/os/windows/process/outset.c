@@ -1,4 +1,4 @@
-#include "os/windows/outset.h"
+#include "os/windows/process/outset.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "os/windows/variables.h"
+#include "os/windows/process/variables.h"
 
 #include <wchar.h>
 

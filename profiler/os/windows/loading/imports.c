@@ -1,10 +1,10 @@
-#include "os/windows/imports.h"
+#include "os/windows/loading/imports.h"
 
 #include <errno.h>
 
 #include "os/memory.h"
-#include "os/windows/image.h"
-#include "os/windows/modules.h"
+#include "os/windows/loading/image.h"
+#include "os/windows/loading/modules.h"
 
 void cc_overwrite(uintptr_t *slot, uintptr_t value)
 {

@@ -2,7 +2,7 @@
 #include "os/tasks.h"
 #include "os/thread.h"
 #include "os/windows/system.h"
-#include "os/windows/threads.h"
+#include "os/windows/threading/threads.h"
 
 enum {
     RIGHTS = THREAD_SUSPEND_RESUME | THREAD_GET_CONTEXT | THREAD_QUERY_INFORMATION,

@@ -1,4 +1,4 @@
-#include "os/windows/thread_local.h"
+#include "os/windows/threading/thread_local.h"
 
 #include <stdatomic.h>
 #include <stddef.h>

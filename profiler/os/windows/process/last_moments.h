@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "os/frames.h"
-#include "os/windows/deputy.h"
+#include "os/windows/process/deputy.h"
 
 #define CC_STACK_OVERFLOW 0xC00000FDU
 

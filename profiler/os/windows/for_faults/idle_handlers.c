@@ -1,4 +1,4 @@
-#include "os/windows/idle_handlers.h"
+#include "os/windows/for_faults/idle_handlers.h"
 
 #include <stdint.h>
 

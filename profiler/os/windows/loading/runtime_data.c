@@ -1,6 +1,6 @@
 #include "os/runtime_data.h"
 
-#include "os/windows/image.h"
+#include "os/windows/loading/image.h"
 
 void cc_each_runtime_data(cc_data_visitor *visit, void *context)
 {

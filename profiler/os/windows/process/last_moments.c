@@ -1,13 +1,13 @@
-#include "os/windows/last_moments.h"
+#include "os/windows/process/last_moments.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "os/thread.h"
-#include "os/windows/detours.h"
 #include "os/windows/frames.h"
-#include "os/windows/image.h"
-#include "os/windows/modules.h"
+#include "os/windows/loading/image.h"
+#include "os/windows/loading/modules.h"
+#include "os/windows/process/detours.h"
 
 enum {
     EXCEPTIONS_KEPT = 8,

@@ -1,4 +1,4 @@
-#include "os/windows/first_handler.h"
+#include "os/windows/process/first_handler.h"
 
 #include <errno.h>
 #include <stdatomic.h>

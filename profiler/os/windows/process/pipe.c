@@ -1,4 +1,4 @@
-#include "os/windows/pipe.h"
+#include "os/windows/process/pipe.h"
 
 #include "os/windows/system.h"
 

@@ -1,4 +1,4 @@
-#include "os/windows/detours.h"
+#include "os/windows/process/detours.h"
 
 #include <string.h>
 

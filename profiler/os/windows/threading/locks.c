@@ -1,4 +1,4 @@
-#include "os/windows/locks.h"
+#include "os/windows/threading/locks.h"
 
 #include "os/loader.h"
 #include "os/thread.h"

@@ -1,11 +1,11 @@
-#include "os/windows/offspring.h"
+#include "os/windows/process/offspring.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <wchar.h>
 
-#include "os/windows/detours.h"
-#include "os/windows/image.h"
+#include "os/windows/loading/image.h"
+#include "os/windows/process/detours.h"
 
 enum {
     MOST_CHILDREN = 256,

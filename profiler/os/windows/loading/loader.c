@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "os/thread.h"
-#include "os/windows/image.h"
+#include "os/windows/loading/image.h"
 
 enum {
     PROBLEM_SIZE = 256

@@ -4,15 +4,23 @@
  * `ready`. It then waits until there is a `release`. system/launchers/windows.py is the other side.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "os/file.h"
 #include "os/program.h"
 #include "os/thread.h"
-#include "os/windows/process/variables.h"
+#include "os/windows/process/outset.h"
 
 enum {
     LOOK_MILLISECONDS = 20
 };
+
+static cc_buffer variables;
+
+static void add_variable(const char *variable)
+{
+    cc_buffer_append(&variables, variable, strlen(variable) + 1);
+}
 
 static const char *beside_us(cc_buffer *room, const char *name)
 {
@@ -24,8 +32,8 @@ static const char *beside_us(cc_buffer *room, const char *name)
 
 int main(void)
 {
-    static cc_buffer variables, listing, ready, release;
-    cc_append_variables(&variables);
+    static cc_buffer listing, ready, release;
+    cc_each_variable(add_variable);
     cc_file file = cc_file_create(beside_us(&listing, "variables"));
     if (file == CC_NO_FILE || variables.failed ||
         !cc_file_write(file, 0, variables.data, 0, variables.data, variables.size))

@@ -9,7 +9,7 @@ extern const char cc_dotnet_file[], cc_hostfxr_file[];
 /* Windows calls a library's DllMain as a part of the load. Elsewhere the runtime does. */
 extern const bool cc_loader_calls_dll_main;
 
-/* Ends the process, and runs no destructor of any library. */
+/* Ends the process, and runs no destructor of any library. So it needs no lock of the loader's. */
 _Noreturn void cc_end_at_once(int status);
 
 /* The program's arguments in UTF-8, given those of `main`. Null if memory is short. */

@@ -1,6 +1,6 @@
 #include "layer/watch/lock/abort.h"
 
-#include "os/windows/threading/threads.h"
+#include "os/hosting.h"
 
 enum {
     STATUS_OF_ABORT = 3
@@ -8,5 +8,5 @@ enum {
 
 void cc_abort_past_handlers(void)
 {
-    cc_terminate_process(STATUS_OF_ABORT);
+    cc_end_at_once(STATUS_OF_ABORT);
 }

@@ -4,6 +4,7 @@
 #include "os/thread.h"
 #include "os/windows/system.h"
 #include "os/windows/threading/thread_local.h"
+#include "os/windows/threading/threads.h"
 
 enum {
     ROUND_MILLISECONDS = 200,
@@ -11,14 +12,6 @@ enum {
     THREAD_NAME = 38, /* a topic to inquire about */
     LONGEST_NAME = 256,
 };
-
-typedef struct thread_facts {
-    NTSTATUS exit_status;
-    TEB *environment;
-    CLIENT_ID ids;
-    ULONG_PTR affinity;
-    LONG priority, base_priority;
-} thread_facts;
 
 static struct {
     cc_work *work;
@@ -150,10 +143,9 @@ void cc_attempt_as(uint32_t thread, cc_work *work)
     HANDLE handle = thread != cc_thread_id() ? OpenThread(rights, false, thread) : NULL;
     if (!handle)
         return;
-    thread_facts facts;
+    const TEB *environment = cc_identify_thread(handle).environment_block;
     CONTEXT registers = {.ContextFlags = CONTEXT_FULL};
-    if (GetThreadContext(handle, &registers) &&
-        inquire(handle, ThreadBasicInformation, &facts, sizeof facts, NULL) == 0)
-        attempt_in(facts.environment, work, &registers);
+    if (environment && GetThreadContext(handle, &registers))
+        attempt_in(environment, work, &registers);
     CloseHandle(handle);
 }

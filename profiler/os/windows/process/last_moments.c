@@ -8,6 +8,7 @@
 #include "os/windows/loading/image.h"
 #include "os/windows/loading/modules.h"
 #include "os/windows/process/detours.h"
+#include "os/windows/process/first_handler.h"
 
 enum {
     EXCEPTIONS_KEPT = 8,
@@ -94,11 +95,8 @@ static LONG NTAPI see_exception(EXCEPTION_POINTERS *news)
 
 void cc_stay_first_handler(void)
 {
-    static void *registered;
-    void *earlier = registered;
-    registered = AddVectoredExceptionHandler(true, see_exception);
-    if (earlier)
-        RemoveVectoredExceptionHandler(earlier);
+    static void *_Atomic registered;
+    cc_put_handler_first(&registered, see_exception);
 }
 
 static NTSTATUS NTAPI terminate(HANDLE process, NTSTATUS code)

@@ -81,9 +81,3 @@ size_t cc_whole_backtrace(uintptr_t *addresses, size_t room)
 {
     return RtlCaptureStackBackTrace(0, (DWORD)room, (void **)addresses, NULL);
 }
-
-void cc_terminate_process(uint32_t code)
-{
-    for (;;)
-        TerminateProcess(GetCurrentProcess(), code);
-}

@@ -21,6 +21,3 @@ bool cc_is_on_own_stack(const void *address);
 /* The calling thread's return addresses, managed ones included. Call it only where the runtime
  * could unwind an exception. */
 size_t cc_whole_backtrace(uintptr_t *addresses, size_t room);
-
-/* Runs no DllMain, and so does not need the loader lock. */
-_Noreturn void cc_terminate_process(uint32_t code);

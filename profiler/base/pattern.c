@@ -50,13 +50,18 @@ bool cc_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+const char *cc_windows_file_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && !strchr("\\/:", name[-1]))
+        name--;
+    return name;
+}
+
 const char *cc_file_name(const char *path)
 {
-    bool is_windows = *path && (cc_starts_with(path + 1, ":\\") || cc_starts_with(path, "\\\\"));
-    const char *name = path;
-    for (const char *at = path; *at; at++) {
-        if (*at == '/' || (is_windows && *at == '\\'))
-            name = at + 1;
-    }
-    return name;
+    if (*path && (cc_starts_with(path + 1, ":\\") || cc_starts_with(path, "\\\\")))
+        return cc_windows_file_name(path);
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }

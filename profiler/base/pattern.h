@@ -9,3 +9,5 @@ bool cc_patterns_match(const char *patterns, const char *name);
 
 bool cc_starts_with(const char *text, const char *prefix);
 const char *cc_file_name(const char *path);
+/* For a path that is known to be Windows', and so may be relative or have both kinds of slash. */
+const char *cc_windows_file_name(const char *path);

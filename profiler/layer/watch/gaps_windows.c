@@ -7,6 +7,7 @@
 #include "layer/watch/askers_windows.h"
 #include "layer/watch/intercept.h"
 #include "layer/watch/routes_windows.h"
+#include "os/windows/loading/constants.h"
 #include "os/windows/loading/imports.h"
 
 enum {
@@ -25,6 +26,7 @@ static const struct {
     {CC_WATCH_LEAK, "NtCreate*\nNtOpen*\nZwCreate*\nZwOpen*", "the handles of"},
     {CC_WATCH_LOCK, "WaitOnAddress\npthread_mutex_lock\npthread_rwlock_wrlock",
      "the locks that use"},
+    {CC_WATCH_LOCK, "InitOnceExecuteOnce\nInitOnceBeginInitialize", "the locks that use"},
     {CC_WATCH_LOCK, "NtSuspendThread\nZwSuspendThread", "the threads that are suspended by"},
 };
 
@@ -47,6 +49,13 @@ static void examine_import(const char *name, uintptr_t *slot, void *unused)
     }
 }
 
+/* Its mutexes are made of atomics and events, so no import gives it away. One of its messages does,
+ * if the DLL uses its threads, keys or once-flags, as libstdc++ does. */
+static bool has_winpthreads(const cc_library *library)
+{
+    return cc_image_has_constant(library->base, "%p not found?!?!");
+}
+
 static void examine_libraries(cc_call *callback)
 {
     (void)callback;
@@ -56,6 +65,8 @@ static void examine_libraries(cc_call *callback)
             continue;
         is_examined[i] = true;
         cc_each_import(each->base, examine_import, NULL);
+        if (cc_is_watched(CC_WATCH_LOCK) && has_winpthreads(each))
+            cc_say_unwatched("lock", "the locks of a winpthreads that is linked in", 0);
     }
 }
 

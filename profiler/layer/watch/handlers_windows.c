@@ -155,7 +155,7 @@ static int watch_CreateTimerQueueTimer(void *timer, void *queue, void *callback,
                                        void *due, void *period, void *flags)
 {
     int succeeded = next_CreateTimerQueueTimer(timer, queue, callback, context, due, period, flags);
-    if (succeeded)
+    if (succeeded && !cc_is_fleeting_timer(due, period))
         cc_handler_added(
             CC_QUEUE_TIMER, *(uintptr_t *)timer, (uintptr_t)queue, callback,
             last_firing_in_queue((uint32_t)(uintptr_t)due, (uint32_t)(uintptr_t)period));

@@ -1,4 +1,7 @@
 /* A DLL that the subject loads is the subject's own, unless it is the system's. */
+#include <string.h>
+
+#include "base/pattern.h"
 #include "base/unicode.h"
 #include "layer/core/part.h"
 #include "layer/watch/intercept.h"
@@ -8,10 +11,10 @@ static void expect(const char *path)
 {
     if (!path)
         return;
+    const char *name = cc_windows_file_name(path);
     /* Windows adds the extension to a name that has none. */
     cc_buffer whole = {0};
-    cc_buffer_printf(&whole, "%s.dll", path);
-    cc_libraries_expect(path);
+    cc_buffer_printf(&whole, "%s%s", name, strchr(name, '.') ? "" : ".dll");
     cc_libraries_expect(cc_buffer_text(&whole));
     cc_buffer_free(&whole);
 }

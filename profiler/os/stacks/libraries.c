@@ -12,7 +12,7 @@
 #include "os/thread.h"
 
 enum {
-    MOST_EXPECTED = 256,
+    MOST_EXPECTED = 2 * CC_MOST_LIBRARIES, /* some never load, or are the system's */
     ROOM_FOR_PATHS = 1 << 18
 };
 

@@ -3,10 +3,13 @@
 ci/matrix runs every fault, and the whole sweep.
 """
 
+from pathlib import Path
+
 import pytest
 
 import launching
 import support
+import tiny
 from corcheck.model.cell import WINDOWS, WINDOWS_X64
 from corcheck.model.plan import Plan
 from corcheck.product import catalogue, layout
@@ -72,6 +75,20 @@ def test_a_pattern_demands_another_systems_rules_only_if_it_has_no_others(shell,
     config.write_text(f'{named}[require]\nrules = ["{pattern}"]\n')
     ran = shell.run(CATCHES, "--config", config)
     assert (ran.status == 0, "it needs another system" in ran.out) == (is_met, not is_met), ran.out
+
+
+LEFT = ["filter", "on_common_queue", "on_console", "on_continue", "on_own_queue"]
+
+
+def test_each_other_kind_of_handler_is_reported_unless_it_is_taken_back(shell):
+    library = shell.directory / "handlers.dll"
+    source = (Path(__file__).parents[1] / "data/windows_handlers.c").read_text()
+    tiny.compile_text(library, source, "-shared", "-g", platform=WINDOWS_X64)
+    subject = [*OS, f"--profiler={library}", f"--clsid={tiny.CLSID}"]
+    for settings, left in (([], LEFT), (["--env=TIDIES=1"], [])):
+        ran = shell.run(layout.CHECKS / "exceptions/catch-in-caller.check", *subject, *settings)
+        found = [each for each in ran.json["findings"] if each["rule"] == "life.handler-at-unload"]
+        assert sorted(each["site"]["symbol"] for each in found) == left, ran.out
 
 
 def test_another_thread_is_walked_with_no_suspension(tmp_path, runtime):

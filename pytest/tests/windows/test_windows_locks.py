@@ -29,9 +29,8 @@ def built(tmp_path_factory):
     subprocess.run([*gcc, "-c", "-O2", "-g1", *headers, *shell], cwd=directory, check=True)
     for name in ("legal", "wrong", "stuck"):
         sources = [CASES / f"{name}.c", *directory.glob("*.o"), "-lole32", "-lsynchronization"]
-        subprocess.run(
-            [*gcc, "-shared", "-g1", *sources, "-o", directory / f"{name}.dll"], check=True
-        )
+        link = ["-shared", "-g1", *sources, "-static", "-lpthread"]
+        subprocess.run([*gcc, *link, "-o", directory / f"{name}.dll"], check=True)
     return directory
 
 
@@ -83,8 +82,12 @@ def test_each_possible_deadlock_is_one_finding(run):
     }
     assert found == {case: VERDICTS[case.partition("_")[0]] for case in cases}, ran.out
     assert (ran.scenario["app_exit"], len(of_locks(ran))) == (0, len(cases) - 1), ran.out
-    unwatched = ["kernel mutexes, as from CreateMutex", "the locks that use WaitOnAddress"]
-    assert [each["what"] for each in ran.json["unwatched"]] == unwatched
+    assert sorted(each["what"] for each in ran.json["unwatched"]) == [
+        "kernel mutexes, as from CreateMutex",
+        "the locks of a winpthreads that is linked in",
+        "the locks that use InitOnceExecuteOnce",
+        "the locks that use WaitOnAddress",
+    ]
 
 
 STUCK = {

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import tiny
 from corcheck.inject.kinds import shortages
 from corcheck.model.cell import WINDOWS_X64
 from corcheck.product import layout
@@ -87,6 +88,7 @@ def test_blocks_and_handles_may_cross_between_dlls(legal_run):
     [
         ("mem", "SysAllocString"),
         ("mem", "private heaps that are executable"),
+        ("mem", "private heaps beyond"),
         ("mem", "mimalloc"),
         ("leak", "mimalloc"),
         ("leak", "NtOpenDirectoryObject"),
@@ -132,10 +134,32 @@ def test_a_block_that_is_freed_past_the_watch_is_no_finding(shell, strangers):
     assert [note for note in unwatched(ran) if "had reached Windows' heap" in note]
 
 
+def test_a_hook_may_pass_the_runtimes_closes_on(shell, strangers):
+    ran = shell.run(THROWS, *strangers["legal"], "--env=STRANGER=hook")
+    assert (ran.status, sites(ran)) == (0, []), ran.out
+    assert [note for note in unwatched(ran) if "the profiler has hooked" in note]
+
+
 @pytest.mark.parametrize("watch", ["all", "leak"])
 def test_what_is_released_is_no_leak(shell, strangers, watch):
     ran = shell.run(*SOAK, *strangers["legal"], "--env=STRANGER=soak", f"--watch={watch}")
     assert (ran.scenario["outcome"], sites(ran)) == ("passed", []), ran.out
+
+
+def test_the_thread_pool_gets_the_time_to_flush(shell, strangers):
+    ran = shell.run(*SOAK, *strangers["legal"], "--env=STRANGER=pool")
+    assert (ran.scenario["outcome"], sites(ran)) == ("passed", []), ran.out
+
+
+HELPER = """#include <stdlib.h>
+void help(void) { void *volatile block = malloc(1); free(block); free(block); }
+"""
+
+
+def test_a_dll_is_the_profilers_however_its_path_is_spelt(shell, strangers):
+    tiny.compile_text(shell.directory / "helper.dll", HELPER, "-shared", "-g", platform=WINDOWS_X64)
+    ran = shell.run(THROWS, *strangers["legal"], f"--env=STRANGER=Z:{shell.directory}\\helper")
+    assert sites(ran) == [("mem.double-free", "help")], ran.out
 
 
 @pytest.mark.parametrize(

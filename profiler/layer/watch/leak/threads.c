@@ -30,12 +30,17 @@ typedef struct cc_started {
 static cc_lock threads_lock = CC_LOCK_INITIALIZER;
 static thread *joinable[BUCKETS];
 static atomic_int running;
-static atomic_bool is_shutting_down;
+static atomic_bool is_shutting_down, uses_pool;
 const char *cc_never_let_go;
 
 bool cc_subject_runs_threads(void)
 {
-    return running > 0;
+    return running > 0 || uses_pool;
+}
+
+void cc_note_use_of_pool(void)
+{
+    uses_pool = true;
 }
 
 /* In a forked child, and once Windows has killed the other threads, the lock may be taken for good.

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 bool cc_subject_runs_threads(void);
+/* The system's thread pool works for the subject, which from now on counts as running threads. */
+void cc_note_use_of_pool(void);
 
 /* The rest is for each system's wrappers. */
 

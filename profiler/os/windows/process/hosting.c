@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pattern.h"
 #include "os/windows/system.h"
 
 const char cc_dotnet_file[] = "dotnet.exe", cc_hostfxr_file[] = "hostfxr.dll";
@@ -42,9 +43,7 @@ const char **cc_arguments(int *count, const char **given)
 
 bool cc_is_dotnet(const char *path)
 {
-    const char *name = path + strlen(path);
-    while (name > path && !strchr("\\/:", name[-1]))
-        name--;
+    const char *name = cc_windows_file_name(path);
     return _stricmp(name, cc_dotnet_file) == 0 || _stricmp(name, "dotnet") == 0;
 }
 

@@ -122,6 +122,70 @@ static void replace_standard_input(void)
     CloseHandle(old);
 }
 
+static char *record;
+static volatile LONG requests_done;
+
+static void WINAPI finish_request(DWORD error, DWORD size, OVERLAPPED *done)
+{
+    free(record);
+    InterlockedIncrement(&requests_done);
+}
+
+/* The pool hears of a read that succeeds at once too, perhaps before ReadFile has returned. */
+static void read_for_the_pool(void)
+{
+    wchar_t name[64] = L"\\\\.\\pipe\\stranger-";
+    _ultow(GetCurrentProcessId(), name + wcslen(name), 10);
+    HANDLE pipe =
+        CreateNamedPipeW(name, PIPE_ACCESS_INBOUND | FILE_FLAG_OVERLAPPED, 0, 1, 0, 4096, 0, NULL);
+    HANDLE client = CreateFileW(name, GENERIC_WRITE, 0, NULL, OPEN_EXISTING, 0, NULL);
+    EXPECT(BindIoCompletionCallback(pipe, finish_request, 0));
+    for (LONG i = 0; i < 300; i++) {
+        DWORD size;
+        OVERLAPPED overlapped = {0};
+        record = malloc(8);
+        EXPECT(WriteFile(client, "a record", 8, &size, NULL));
+        EXPECT(ReadFile(pipe, record, 8, &size, &overlapped));
+        while (requests_done == i)
+            Sleep(0);
+    }
+    CloseHandle(client);
+    CloseHandle(pipe);
+}
+
+static void have_a_heap_for_each_of_many_threads(void)
+{
+    HANDLE heaps[300];
+    for (int i = 0; i < 300; i++)
+        HeapAlloc(heaps[i] = HeapCreate(0, 0, 0), 0, 16);
+    for (int i = 0; i < 300; i++)
+        EXPECT(HeapDestroy(heaps[i]));
+}
+
+static SLIST_HEADER backlog;
+
+static void WINAPI flush(TP_CALLBACK_INSTANCE *instance, void *context, void *object)
+{
+    for (void *each; (each = InterlockedPopEntrySList(&backlog));)
+        free(each);
+}
+
+/* It has no thread of its own. The first flush is due a while after the first record. */
+static void record_for_the_pool(void)
+{
+    static TP_TIMER *timer;
+    if (!timer) {
+        timer = CreateThreadpoolTimer((void *)flush, NULL, NULL);
+        SetThreadpoolTimer(timer, (FILETIME *)&(LONGLONG){-40000000}, 4000, 0);
+    }
+    InterlockedPushEntrySList(&backlog, malloc(64));
+}
+
+static void call_helper(const char *path)
+{
+    GetProcAddress(LoadLibraryA(path), "help")();
+}
+
 static void NTAPI never_due(void *context, BOOLEAN is_due)
 {
 }
@@ -149,6 +213,31 @@ static void *find_export(HMODULE library, const char *name)
         place++;
     WORD number = ((WORD *)(base + exports->AddressOfNameOrdinals))[place];
     return base + ((DWORD *)(base + exports->AddressOfFunctions))[number];
+}
+
+static BOOL (*next_close)(HANDLE);
+
+static BOOL pass_close_on(HANDLE handle)
+{
+    return next_close(handle);
+}
+
+static void hook_runtimes_closes(void)
+{
+    char *base = (char *)GetModuleHandleW(L"coreclr");
+    IMAGE_NT_HEADERS *headers = (void *)(base + ((IMAGE_DOS_HEADER *)base)->e_lfanew);
+    IMAGE_IMPORT_DESCRIPTOR *from =
+        (void *)(base + headers->OptionalHeader.DataDirectory[1].VirtualAddress);
+    for (; from->Name; from++) {
+        void **slot = (void *)(base + from->FirstThunk);
+        for (LONGLONG *name = (void *)(base + from->OriginalFirstThunk); *name; name++, slot++) {
+            if (*name < 0 || strcmp(base + *name + 2, "CloseHandle") != 0)
+                continue;
+            VirtualProtect(slot, sizeof *slot, PAGE_READWRITE, &(DWORD){0});
+            next_close = *slot;
+            *slot = pass_close_on;
+        }
+    }
 }
 
 static void free_past_the_watch(void)
@@ -189,8 +278,14 @@ __declspec(dllexport) int hoarder_close(int handle)
 
 void on_initialize(const char *how)
 {
-    if (strcmp(how, "soak") == 0)
+    if (strstr(how, "helper"))
+        call_helper(how);
+    if (strcmp(how, "hook") == 0)
+        hook_runtimes_closes();
+    if (*how)
         return;
+    read_for_the_pool();
+    have_a_heap_for_each_of_many_threads();
     free_on_another_thread();
     run_code_from_heap();
     replace_standard_input();
@@ -201,6 +296,8 @@ void on_exception(const char *how)
     static unsigned calls;
     if (strcmp(how, "past") == 0)
         free_past_the_watch();
+    if (strcmp(how, "pool") == 0)
+        return record_for_the_pool();
     /* In a soak, this is often enough for a leak of any of them to show. */
     if (calls++ % 4 != 0)
         return;

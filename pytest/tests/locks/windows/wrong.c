@@ -2,6 +2,8 @@
  * of a function on one of the finding's stacks. */
 #include <objbase.h>
 
+#include <pthread.h>
+
 #include "cases.h"
 
 static CRITICAL_SECTION section;
@@ -264,4 +266,8 @@ CASE(unwatched_locks)
         ReleaseMutex(CreateMutexA(NULL, TRUE, NULL));
     if (AT("never"))
         WaitOnAddress(&frame, &log_file, sizeof frame, 0);
+    if (AT("never"))
+        InitOnceExecuteOnce(NULL, NULL, NULL, NULL);
+    if (AT("never"))
+        pthread_once(NULL, NULL);
 }

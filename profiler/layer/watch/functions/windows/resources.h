@@ -11,6 +11,9 @@ CC_PROCEDURE(CloseThreadpoolTimer, (void *timer), (timer))
 CC_FUNCTION(CreateTimerQueueTimer, int, CC_WORDS_7, CC_PASS_7)
 CC_FUNCTION(DeleteTimerQueueTimer, int, (void *queue, void *timer, void *event),
             (queue, timer, event))
+#define CC_POOL_CALLER(name, type, count) CC_FUNCTION(name, type, CC_WORDS_##count, CC_PASS_##count)
+CC_POOL_CALLERS(CC_POOL_CALLER)
+#undef CC_POOL_CALLER
 
 /* VirtualAlloc, MapViewOfFile and their kin lead to these. */
 CC_FUNCTION(NtAllocateVirtualMemory, int32_t,

@@ -1,6 +1,7 @@
 /* What the rows need. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,6 +16,16 @@ typedef struct cc_pool_environment {
     uint32_t version;
     void *pool, *cleanup_group;
 } cc_pool_environment;
+
+/* For the delay and the period of CreateTimerQueueTimer. A timer that is due once, and soon, may
+ * have deleted itself and freed the place of its handle before that call returns. */
+static inline bool cc_is_fleeting_timer(const void *delay, const void *period)
+{
+    enum {
+        SAFE_MILLISECONDS = 100
+    };
+    return (uint32_t)(uintptr_t)delay < SAFE_MILLISECONDS && (uint32_t)(uintptr_t)period == 0;
+}
 
 /* The parameters and the arguments of a row that passes most of them on unread. */
 #define CC_WORDS_2 (void *a, void *b)
@@ -93,3 +104,14 @@ typedef struct cc_pool_environment {
     ROW(RtlSleepConditionVariableCS, 3, c)                                                         \
     ROW(RtlSleepConditionVariableSRW, 4, c)                                                        \
     ROW(RtlWaitOnAddress, 4, d)
+
+/* What has the thread pool call a function, beside its timers. Each has the type of its result, and
+ * its number of parameters. */
+#define CC_POOL_CALLERS(ROW)                                                                       \
+    ROW(CreateThreadpoolWork, void *, 3)                                                           \
+    ROW(CreateThreadpoolWait, void *, 3)                                                           \
+    ROW(CreateThreadpoolIo, void *, 4)                                                             \
+    ROW(TrySubmitThreadpoolCallback, int, 3)                                                       \
+    ROW(QueueUserWorkItem, int, 3)                                                                 \
+    ROW(RegisterWaitForSingleObject, int, 6)                                                       \
+    ROW(BindIoCompletionCallback, int, 3)

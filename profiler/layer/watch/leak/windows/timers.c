@@ -3,10 +3,7 @@
 #include "layer/watch/leak/timers.h"
 #include "layer/core/part.h"
 #include "layer/watch/intercept.h"
-
-enum {
-    SAFE_MILLISECONDS = 100
-};
+#include "layer/watch/leak/threads.h"
 
 static cc_libc_CreateThreadpoolTimer *next_create;
 static cc_libc_CloseThreadpoolTimer *next_close;
@@ -15,6 +12,7 @@ static cc_libc_DeleteTimerQueueTimer *next_delete;
 
 static void *watch_create(void *callback, void *context, const cc_pool_environment *environment)
 {
+    cc_note_use_of_pool();
     void *timer = next_create(callback, context, environment);
     if (timer && !(environment && environment->cleanup_group))
         cc_timer_created((uintptr_t)timer);
@@ -27,13 +25,12 @@ static void watch_close(void *timer)
     next_close(timer);
 }
 
-/* `a` is where the timer goes, `b` is its queue, `e` its delay and `f` its period. A timer that is
- * due once, and soon, may have deleted itself and freed what `a` is in before the call returns. */
+/* `a` is where the timer goes, `b` is its queue, `e` its delay and `f` its period. */
 static int watch_queue CC_WORDS_7
 {
+    cc_note_use_of_pool();
     int succeeded = next_queue CC_PASS_7;
-    bool lasts = (uint32_t)(uintptr_t)e >= SAFE_MILLISECONDS || (uint32_t)(uintptr_t)f != 0;
-    if (succeeded && !b && lasts)
+    if (succeeded && !b && !cc_is_fleeting_timer(e, f))
         cc_timer_created(*(const uintptr_t *)a);
     return succeeded;
 }

@@ -231,7 +231,8 @@ static int check_read(void *file, void *to, uint32_t size, uint32_t *done, void 
 {
     size = (uint32_t)cc_before_input(to, size, "ReadFile()");
     int succeeded = next_read(file, to, size, done, overlapped);
-    if (succeeded && done)
+    /* Whoever hears that an overlapped read is done may have freed the buffer by now. */
+    if (succeeded && done && !overlapped)
         cc_after_input(to, *done, "ReadFile()");
     return succeeded;
 }

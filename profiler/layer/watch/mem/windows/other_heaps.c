@@ -7,6 +7,7 @@
 #include "layer/watch/intercept.h"
 #include "layer/watch/mem/own_allocator.h"
 #include "layer/watch/mem/windows/heaps.h"
+#include "os/windows/heaps.h"
 #include "os/windows/loading/imports.h"
 
 enum {
@@ -25,12 +26,14 @@ static void seek_walk(const char *name, uintptr_t *slot, void *is_found)
 
 static void *watch_creation(uint32_t flags, size_t size, size_t most)
 {
-    static atomic_flag is_said = ATOMIC_FLAG_INIT;
+    static atomic_flag is_said = ATOMIC_FLAG_INIT, is_crowding_said = ATOMIC_FLAG_INIT;
     const cc_library *creator = cc_library_with(cc_approach_here().asker);
     bool is_walked = false;
     if (creator->owner == CC_OWNER_SUBJECT)
         cc_each_import(creator->base, seek_walk, &is_walked);
     void *heap = next_create(flags, size, most);
+    if (heap && !cc_number_for_heap(heap) && !atomic_flag_test_and_set(&is_crowding_said))
+        cc_say_unwatched("mem", "private heaps beyond the first 250 or so at a time", 0);
     if (!heap || !(flags & EXECUTABLE || most != 0 || is_walked))
         return heap;
     cc_leave_heap_alone(heap);
@@ -54,6 +57,7 @@ static void start(void)
 {
     if (!cc_is_watched(CC_WATCH_MEM))
         return;
+    cc_number_for_heap(cc_process_heap()); /* while there is room */
     CC_INTERCEPT(HeapCreate, CC_ANYONE_TRACK, watch_creation, &next_create);
     CC_INTERCEPT_EVERYWHERE(NtAllocateVirtualMemory, CC_SUBJECT_CHECK, watch_mapping, &next_map);
 }

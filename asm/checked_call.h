@@ -1,6 +1,6 @@
 /* Direct hooks that call another's, and notice anything that it fails to keep.
  *
- * The hook gets the real registers. If all is well afterwards, no C code runs. If not, `inspect`
+ * The hook gets the real arguments. If all is well afterwards, no C code runs. If not, `inspect`
  * is shown the values before and after, and everything is put back. The numbers here are for the
  * assembly, and assertions hold them to the structs. */
 #pragma once
@@ -9,6 +9,11 @@
 
 #define CC_CANARY 0x5afec0de5afec0de
 #define CC_CANARIES 8
+
+/* The hook gets this word of the registers XORed with its disguise. The frame has it without. */
+#ifndef CC_DISGUISE
+#define CC_DISGUISE(word) 0
+#endif
 
 #define CC_FRAME_CANARIES 0
 #define CC_FRAME_AFTER 64

@@ -1,7 +1,8 @@
 /* The checked call of a direct hook; hooks.S has the calling convention.
  *
  * Before the call, r10 and r11 are the only registers that we change. Every register holds its
- * first value again when the subject's hook is called. Afterwards any scratch register serves.
+ * first value again when the subject's hook is called, but for the disguise of xmm6 to xmm15.
+ * Afterwards any scratch register serves.
  *
  * The hook's home area lies between rsp and the cc_checked_frame, so the canaries come just above it. */
 
@@ -62,6 +63,14 @@
         jne     \differ
 .endm
 
+/* Puts the disguises on, or takes them off. These registers are nearly always 0, which would hide a
+ * hook that clears one, or restores it from another's place. */
+.macro DISGUISE
+.irp register, SAVED_VECTORS
+        pxor    disguises + SLOT_\register(%rip), %\register
+.endr
+.endm
+
 /* Leaves "below" in the flags if the direction flag is set, since scasb then moves rdi down.
  * pushfq is slower, and would move rsp behind the unwinder's back. */
 .macro TEST_DIRECTION
@@ -86,9 +95,13 @@ ENTRY \name
         STORE   mov, BEFORE, \register
         .seh_savereg %\register, BEFORE + SLOT_\register
 .endr
+.irp register, SAVED_VECTORS
+        STORE   movaps, BEFORE, \register
+        .seh_savexmm %\register, BEFORE + SLOT_\register
+.endr
         .seh_endprologue
         STORE   mov, BEFORE, r10, r11, rax
-        STORE   movaps, BEFORE, xmm0, SAVED_VECTORS
+        STORE   movaps, BEFORE, xmm0
         stmxcsr FRAME + CC_FRAME_FLOAT_CONTROL_BEFORE(%rsp)
         cmpq    $0, cc_checked_calls + CC_TABLE_PREPARE_ALL(%rip)
         jne     .Lprepare\@
@@ -116,7 +129,9 @@ ENTRY \name
 .endr
 
         RELOAD  mov, r10, r11
+        DISGUISE
         call    *cc_checked_calls + 8 * \kind(%rip)
+        DISGUISE
 
         /* rsp cannot be trusted yet. From here on r11 is the thread's state. */
         THREAD_ADDRESS cc_checked_thread
@@ -224,3 +239,13 @@ FUNCTION cc_set_float_control
         ldmxcsr 8(%rsp)
         ret
 END_FUNCTION cc_set_float_control
+
+/* One for each word of xmm0 to xmm15. */
+        CONSTANTS_SECTION
+        .p2align 4
+disguises:
+        .set    .Lword, 0
+.rept 32
+        .quad   CC_FIRST_DISGUISE + .Lword
+        .set    .Lword, .Lword + 1
+.endr

@@ -108,8 +108,10 @@ static void compare_registers(inspection *call, const cc_checked_frame *frame)
         cc_keeping keeping = each->keeping[call->kind];
         blamed &= each->is_upper_half;
         for (unsigned n = 0; n < each->words && keeping != CC_NOT_KEPT && !blamed; n++) {
-            uint64_t before = frame->before.words[each->word + n];
-            uint64_t after = frame->after.words[each->word + n];
+            unsigned word = each->word + n;
+            uint64_t disguise = CC_DISGUISE(word);
+            uint64_t before = frame->before.words[word] ^ disguise;
+            uint64_t after = frame->after.words[word] ^ disguise;
             if (before == after)
                 continue;
             char what[32];

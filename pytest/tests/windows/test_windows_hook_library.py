@@ -22,6 +22,7 @@ FROM_MINGW = BUILT / "prefix/lib/libcorcheck_hooks.a"
 EXAMPLES = {"call-counts": ("call_counts.dll", "0101"), "call-tree": ("CallTree.dll", "0102")}
 SCENARIOS = ["hooks/errno-direct", "hooks/return-registers", "hooks/tailcall-vectors"]
 STRANGERS_HOOKS = ["Careful", "IntegersOnly", "Frameless", "ThunkToCareful", "ThunkToFrameless"]
+STRANGERS_HOOKS += ["Clearing", "Confusing"]
 
 
 def llvm(tool=""):
@@ -132,6 +133,8 @@ UNDESCRIBED = about_hooks("hook.no-unwind-data", "moves rsp, but has no unwind d
         ("ThunkToCareful", "", []),
         ("ThunkToFrameless", "", UNDESCRIBED),
         ("IntegersOnly", "", about_hooks("hook.register", "changed xmm0", *EXITS)),
+        ("Clearing", "", about_hooks("hook.callee-saved", "changed xmm7", *ALL)),
+        ("Confusing", "", about_hooks("hook.callee-saved", "changed xmm15", *ALL)),
         ("Careful", "tls", about_hooks("hook.errno", "changed GetLastError", *ALL)),
         ("library", "tls", []),
     ],

@@ -42,6 +42,18 @@ Frameless proc
         ret
 Frameless endp
 
+; In most apps, these two would change only zeros to zeros.
+Clearing proc
+        xorps   xmm7, xmm7
+        ret
+Clearing endp
+
+Confusing proc
+        movups  xmmword ptr [rsp + 8], xmm14
+        movups  xmm15, xmmword ptr [rsp + 8]
+        ret
+Confusing endp
+
 ; As incremental linking puts in front of every function.
 ThunkToCareful proc
         db      0e9h

@@ -97,7 +97,7 @@ def run(launch: Launch, directory: Path) -> Evidence:
     return Evidence(
         launch.profiling,
         directory,
-        shlex.join(begun.words),
+        shlex.join(launch.app.words if isinstance(launch.app, Command) else begun.words),
         ended,
         watcher.seconds if watcher else begun.timeout,
         seconds,

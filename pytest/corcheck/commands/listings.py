@@ -28,7 +28,7 @@ def list_rules(arguments: argparse.Namespace) -> Status:
     if arguments.json:
         outfile.write_json(Path(arguments.json), {"rules": [dataclasses.asdict(rule)]})
     faults = ", ".join(fault.name for fault in catalogue.faults().values() if fault.rule == rule)
-    parts = {"why": rule.source, "fix": rule.fix, "needs": rule.needs, "faults": faults}
+    parts = {"why": rule.source, "fix": rule.fixes, "needs": rule.needs, "faults": faults}
     where = f", only on {rule.limits}" * bool(rule.limits)
     print(f"{rule.id} ({rule.severity}{where})\n{textwrap.fill(rule.summary, 100)}\n")
     for name, text in parts.items():

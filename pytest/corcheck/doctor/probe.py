@@ -101,9 +101,9 @@ class Probe:
 
     def explain(self, run: Run, variables: Mapping[str, str]) -> list[Cause]:
         """What RUN itself shows to be wrong. After a good load, findings are for `run`."""
-        went_well = run.loaded and run.survived
+        went_well, system = run.loaded and run.survived, self.runtime.platform.os
         causes = [
-            Cause(finding.rule.id, finding.message)
+            Cause(finding.rule.id, finding.message, finding.rule.special_fix_under(system))
             for finding in (run.summary.findings if run.summary else ())
             if finding.severity == "error" and not went_well
         ]

@@ -40,13 +40,17 @@ class Terms:
             natural = {finding.cause for finding in self.natural}
             sited = (_sited(finding, injection.site) for finding in found)
             found = (f for f in sited if f.cause not in natural and not _is_giving_up(f))
-        listed = list(found)
+        listed = [self._with_own_fix(finding) for finding in found]
         keys = [Key.of(finding, self.blank) for finding in listed]
         known = self.baseline.knows(keys)
         for number, finding in enumerate(listed):
             if self.corpus and not (known[number] or finding.is_ending):
                 known[number] = self.baseline.knows_for_corpus(keys[number], self.corpus)
         return tuple(map(self._excused, listed, known))
+
+    def _with_own_fix(self, finding: Finding) -> Finding:
+        fix = finding.special_fix or finding.rule.special_fix_under(self.blank.cell.os)
+        return dataclasses.replace(finding, special_fix=fix)
 
     def _excused(self, finding: Finding, is_known: bool) -> Finding:
         for number, listed in enumerate(self.suppressions):

@@ -68,6 +68,7 @@ def _section(rule: Rule) -> list[str]:
         "",
         f"- **Why:** {_plain(rule.source)}",
         f"- **Fix:** {_plain(rule.fix)}",
+        *([f"- **Fix on Windows:** {_plain(rule.windows_fix)}"] if rule.windows_fix else []),
         f"- **Needs:** {_plain(rule.needs)}",
         *([f"- **Only on:** {rule.limits}"] if rule.limits else []),
         "",

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from corcheck.model.cell import Platform
+from corcheck.model.cell import WINDOWS, Platform
 
 NEAR_MISS = ("CORCHECK_NEAR_MISS", "1")  # the setting that turns a fault into its legal twin
 
@@ -23,6 +23,7 @@ class Rule:
     same_cause: str = ""  # which of its findings are one cause: a key of judge/causes/likeness.py
     leads_to: tuple[str, ...] = ()  # the rules that the same mistake may go on to break
     os: str = ""  # the systems on which it applies, with spaces between; empty if it does on all
+    windows_fix: str = ""  # if `fix` is in Linux's terms
 
     @property
     def family(self) -> str:
@@ -33,9 +34,18 @@ class Rule:
         """Such as "linux and linux-musl". Empty if it applies everywhere."""
         return " and ".join(self.os.split())
 
+    @property
+    def fixes(self) -> str:
+        """For a reader whose system is not known."""
+        return self.fix + f" On Windows: {self.windows_fix}" * bool(self.windows_fix)
+
     def applies_under(self, systems: Collection[str]) -> bool:
         """On any of a run's systems, or at all if those are not known."""
         return not (self.os and systems) or any(each in systems for each in self.os.split())
+
+    def special_fix_under(self, system: str | None) -> str:
+        """Empty if `fix` serves there."""
+        return self.windows_fix if system == WINDOWS else ""
 
     def needs_under(self, systems: Collection[str]) -> str:
         if self.applies_under(systems):

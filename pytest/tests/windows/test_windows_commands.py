@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import shlex
 import shutil
 import signal
@@ -12,8 +13,8 @@ import zipfile
 import pytest
 
 import whole_suite
-from corcheck.model.cell import WINDOWS_X64
-from corcheck.product import layout
+from corcheck.model.cell import WINDOWS, WINDOWS_X64
+from corcheck.product import catalogue, layout
 from corcheck.runtimes import cache, lending, nuget, nuget_config, packs
 from on_windows import DLL, LENT, OS, REFERENCE, app
 from support import CORCHECK, DEFAULT, EXERCISED, wait_until
@@ -39,6 +40,41 @@ def test_the_reproduce_command_names_the_cell(shell):
     (line,) = (line for line in ran.out.splitlines() if "reproduce: " in line)
     again = shell.corcheck(*shlex.split(line.partition("reproduce: ")[2])[1:])
     assert (again.status, "under Wine with segments" in again.out) == (1, True), again
+
+
+def test_each_system_is_told_the_fix_in_its_own_terms(shell):
+    fault = next(each for each in catalogue.faults().values() if each.rule.id == "hook.errno")
+    for system, term, other in (
+        ("linux", "Save errno", "SetLast"),
+        (WINDOWS, "SetLast", "Save errno"),
+    ):
+        check = layout.CHECKS / f"{fault.scenario}.check"
+        ran = shell.run(f"--fault={fault.name}", check, f"--os={system}")
+        assert (term in ran.out, other in ran.out) == (True, False), ran
+
+
+def test_exec_gives_windows_fix_too(shell):
+    fault = next(each for each in catalogue.faults().values() if each.rule.id == "hook.errno")
+    ran = shell.corcheck("exec", f"--fault={fault.name}", *LENT, "--", *app("Throws"))
+    assert ("SetLast" in ran.err, "Save errno" in ran.err) == (True, False), ran
+
+
+def test_a_command_with_no_runtime_is_shown_as_it_was_given(shell):
+    ran = shell.corcheck("exec", *REFERENCE, *LENT, "--", "cmd.exe", "/c", "exit")
+    assert (ran.status, "not-exercised: cmd.exe /c exit\n" in ran.err) == (3, True), ran
+
+
+def test_no_fix_on_windows_names_a_function_of_linux():
+    of_linux = re.compile(r"errno|EINTR|descriptor|signal handler|dl(open|close)|munmap|-Wl|ORIGIN")
+    rules = [each for each in catalogue.rules().values() if each.applies_under([WINDOWS])]
+    assert [each.id for each in rules if of_linux.search(each.windows_fix or each.fix)] == []
+
+
+def test_a_dll_that_does_not_exist_is_named(shell):
+    ran = shell.run("--profiler=absent.dll", *REFERENCE[2:], *OS, "-k", "threads/life")
+    said = [(each["rule"], each["message"]) for each in ran.json["findings"]]
+    missing = ("load.missing-file", f"{shell.directory}/absent.dll does not exist")
+    assert (ran.status, said) == (3, [missing]), ran
 
 
 def test_odd_paths_in_the_c_locale(shell):

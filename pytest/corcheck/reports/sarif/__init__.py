@@ -52,7 +52,7 @@ def _rule(rule: Rule) -> Json:
         "name": "".join(word.title() for word in rule.id.replace(".", "-").split("-")),
         "shortDescription": summary,
         "fullDescription": summary,
-        "help": messages.plain(f"Fix: {rule.fix}\n\nWhy: {rule.source}"),
+        "help": messages.plain(f"Fix: {rule.fixes}\n\nWhy: {rule.source}"),
         "defaultConfiguration": {"level": rule.severity},
         "properties": {"tags": [rule.family], "problem.severity": rule.severity},
     }

@@ -10,8 +10,9 @@ from corcheck.judge.gate.baseline import KNOWN, place_of
 from corcheck.judge.gate.demands import methods_rewritten
 from corcheck.judge.gate.key import signal_in
 from corcheck.judge.gate.review import Review
+from corcheck.model.cell import WINDOWS
 from corcheck.model.finding import Finding
-from corcheck.model.result import STAGES, Outcome, Result, by_cell
+from corcheck.model.result import STAGES, Outcome, Result, by_cell, systems_of
 from corcheck.product import catalogue
 from corcheck.reports import coverage, injection, library_costs, reach, unexercised
 from corcheck.reports.account import Account
@@ -19,6 +20,10 @@ from corcheck.reports.account import Account
 Json = dict[str, object]
 
 _NO_CAUSE: Json = {"cause": None, "role": None}
+# Users' scripts compare with this text.
+_STATUSES_ON_LINUX = dict.fromkeys(
+    (coverage.NEVER_ISSUED, coverage.WINDOWS_ONLY), "never issued on Linux"
+)
 
 
 def document(account: Account, *, as_baseline: bool = False) -> Json:
@@ -71,7 +76,8 @@ def _causes(results: Sequence[Result]) -> Callable[[Result, Finding], Json]:
 def _of_reference(results: Sequence[Result]) -> Json:
     rows = coverage.of(results)
     checked = sum(row.status == coverage.CHECKED for row in rows)
-    callbacks = [dataclasses.asdict(row) for row in rows]
+    names = {} if WINDOWS in systems_of(results) else _STATUSES_ON_LINUX
+    callbacks = [dataclasses.asdict(r) | {"status": names.get(r.status, r.status)} for r in rows]
     return {"coverage": {"checked": checked, "total": len(rows), "callbacks": callbacks}}
 
 

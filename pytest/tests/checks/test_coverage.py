@@ -87,7 +87,7 @@ def test_coverage_of_a_real_run(shell):
     assert {name for name in status if status[name] == "checked"} == {"ExceptionThrown", "Shutdown"}
     assert status["ExceptionCatcherEnter"] == "provoked, not checked"
     assert status["GarbageCollectionStarted"] == "not yet provoked"
-    assert status["RemotingClientInvocationStarted"] == "never issued"
-    assert status["COMClassicVTableCreated"] == "issued only on Windows"
+    assert status["RemotingClientInvocationStarted"] == "never issued on Linux"
+    assert status["COMClassicVTableCreated"] == "never issued on Linux"
     assert "coverage: 2 of 95 callbacks checked" in ran.out
     assert "| checked | `area/name` |" in (shell.directory / "page.md").read_text()

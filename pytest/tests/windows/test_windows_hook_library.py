@@ -111,7 +111,7 @@ def test_the_library_links_with_no_runtime_and_a_stack_walk_gets_through(
 
 def test_an_exception_passes_the_stubs_and_the_layer_sees_it(tmp_path, strangers):
     run = run_stranger(strangers / "mingw.dll", tmp_path, "library", "raise")
-    assert "life.exception-escaped" in dict(run.findings)
+    assert "life.structured-exception" in dict(run.findings)
 
 
 def test_without_unwind_data_a_stack_walk_goes_astray(tmp_path, strangers):

@@ -6,7 +6,7 @@ from typing import Any
 from corcheck.base.errors import SetupError
 from corcheck.base.text import tell
 from corcheck.model.subject import Subject
-from corcheck.runtimes import dotnet, lending
+from corcheck.runtimes import apps, dotnet, lending
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import preflight
 from corcheck.system import host
@@ -21,7 +21,7 @@ def of(
         lending.refuse_guest(words)
         preflight.require_build(subject, host.platform())
         return None
-    app = lending.app_in(words)
+    app = apps.app_in(words)
     major = app.suited_major if app else dotnet.DEFAULT_MAJOR
     cell = preflight.one_cell(str(major) if wanted is None else wanted, system)
     lending.refuse_other_host(words, cell)  # before any download

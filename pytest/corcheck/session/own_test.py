@@ -14,7 +14,7 @@ from corcheck.model.evidence import Evidence, Profiling
 from corcheck.model.plan import Plan
 from corcheck.model.result import Outcome, Result, Runs
 from corcheck.model.subject import Settings
-from corcheck.runtimes import lending
+from corcheck.runtimes import apps
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.session import own_check, workspace
 from corcheck.session.context import Session
@@ -55,7 +55,7 @@ class Ledger:
             raise SetupError(f"timeout takes seconds above 0, not {timeout}")
         if not all(isinstance(text, str) for pair in settings for text in pair):
             raise SetupError(f"env takes strings, not {dict(settings)}")
-        if (named := lending.app_in([str(assembly)])) and named.needs_web:
+        if (named := apps.app_in([str(assembly)])) and named.needs_web:
             from corcheck.runtimes import packs  # its imports are slow
 
             packs.add_web_framework(self.runtime)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.model.cell import WINDOWS_X64
-from corcheck.runtimes import dotnet, lending, windows
+from corcheck.runtimes import apps, dotnet, lending, windows
 from corcheck.runtimes.dotnet import Runtime
 from corcheck.subjects import placeholders
 from corcheck.system import process, wine
@@ -56,7 +56,7 @@ def _runtime(words: Sequence[str]) -> Runtime:
     from corcheck.runtimes import packs  # its imports are slow
 
     windows.find_wine()  # before any download
-    app = lending.app_in(words)
+    app = apps.app_in(words)
     runtime = packs.get(str(app.suited_major if app else dotnet.DEFAULT_MAJOR), WINDOWS_X64)
     if app and app.needs_web:
         packs.add_web_framework(runtime)

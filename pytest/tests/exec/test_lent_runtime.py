@@ -7,7 +7,7 @@ import shutil
 
 import whole_suite
 from corcheck.product import layout
-from corcheck.runtimes import lending, stand_in
+from corcheck.runtimes import apps, stand_in
 from corcheck.system import host
 from support import DEFAULT, NEWEST, runtime
 
@@ -49,10 +49,10 @@ def test_a_self_contained_app_gives_its_version_and_needs_no_framework(tmp_path)
     config = tmp_path / "App.runtimeconfig.json"
     for key, needs_web in (("frameworks", True), ("includedFrameworks", False)):
         config.write_text(json.dumps({"runtimeOptions": {key: frameworks}}))
-        found = lending.app_in([str(app)])
+        found = apps.app_in([str(app)])
         assert (found.major, found.needs_web) == (8, needs_web)
     config.write_bytes(b'{"comment": "caf\xe9"}')  # not UTF-8, which is for the host to refuse
-    assert lending.app_in([str(app)]).major is None
+    assert apps.app_in([str(app)]).major is None
 
 
 def test_an_installations_newest_resolver_is_lent(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ import pytest
 import whole_suite
 from corcheck.model.cell import WINDOWS, WINDOWS_X64
 from corcheck.product import catalogue, layout
-from corcheck.runtimes import cache, lending, nuget, nuget_config, packs
+from corcheck.runtimes import apps, cache, nuget, nuget_config, packs
 from on_windows import DLL, LENT, OS, REFERENCE, app
 from support import CORCHECK, DEFAULT, EXERCISED, wait_until
 
@@ -172,9 +172,9 @@ def test_a_single_file_app_says_which_runtime_it_needs(tmp_path, apphost):
         "runtimeOptions": {"framework": {"name": "Microsoft.AspNetCore.App", "version": "9.0.0"}}
     }
     (program := tmp_path / "App.exe").write_bytes(apphost)
-    assert lending.app_in([str(program)]) is None
+    assert apps.app_in([str(program)]) is None
     program.write_bytes(apphost + json.dumps(config, indent=2).encode() + b"\0\xffMZ")
-    found = lending.app_in([str(program)])
+    found = apps.app_in([str(program)])
     assert (found.major, found.needs_web) == (9, True)
 
 

@@ -72,7 +72,7 @@ def describe_code(code: int) -> str:
     return f"0x{code:08X} ({_NAMES[code]})" if code in _NAMES else f"0x{code:08X}"
 
 
-def describe(status: int) -> str:
+def describe_exit(status: int) -> str:
     if status == crashed(_ABORT):
         return f"abort (status {_ABORT})"
     if status <= -CRASHED:
@@ -85,3 +85,8 @@ def describe(status: int) -> str:
         return signal.Signals(-status).name
     except ValueError:
         return f"signal {-status}"
+
+
+def describe_ending(status: int | None) -> str:
+    """What a process did. None stands for one that was killed at its time limit."""
+    return "ran out of time" if status is None else f"ended with {describe_exit(status)}"

@@ -6,8 +6,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from corcheck.base import statuses
-
 _LINE_WIDTH = 118
 _SHORTEST_CUT = 30
 
@@ -94,16 +92,6 @@ def short_path(path: Path) -> str:
         return str(path.relative_to(os.getcwd()))
     except (ValueError, OSError):
         return str(path)
-
-
-def describe_exit(status: int) -> str:
-    """Names a status of base/statuses.py."""
-    return statuses.describe(status)
-
-
-def describe_ending(status: int | None) -> str:
-    """What a process did. None stands for one that was killed at its time limit."""
-    return "ran out of time" if status is None else f"ended with {describe_exit(status)}"
 
 
 def tell(lines: Iterable[str]) -> None:

@@ -16,7 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import clipped, describe_exit, short_path
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import clipped, short_path
 from corcheck.model.check import PREFIXES, Check, Directive, MalformedCheck
 from corcheck.system import llvm
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from corcheck.base.text import clipped, counted, describe_ending, listed, one_line
+from corcheck.base.statuses import describe_ending
+from corcheck.base.text import clipped, counted, listed, one_line
 from corcheck.doctor.probe import Run
 from corcheck.model.result import REJECTED, REPLACED
 

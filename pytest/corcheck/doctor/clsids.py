@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import clipped, describe_ending, listed, short_path
+from corcheck.base.statuses import describe_ending
+from corcheck.base.text import clipped, listed, short_path
 from corcheck.model.cell import Platform
 from corcheck.product import layout
 from corcheck.runtimes import stand_in, windows

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import clipped, describe_exit
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import clipped
 from corcheck.launch import identities
 from corcheck.model.evidence import Exit
 from corcheck.model.sanitizer import Sanitized

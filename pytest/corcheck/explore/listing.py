@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import clipped, describe_exit
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import clipped
 from corcheck.model.exploration import Definition, Listed
 from corcheck.product import layout
 from corcheck.runtimes import environment, windows

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import describe_exit
+from corcheck.base.statuses import describe_exit
 from corcheck.product import layout
 from corcheck.runtimes import dotnet, environment
 

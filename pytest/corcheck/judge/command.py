@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from corcheck.base.text import describe_ending, describe_exit
+from corcheck.base.statuses import describe_ending, describe_exit
 from corcheck.judge import endings, fates, layered, sanitized
 from corcheck.judge.layered import Verdict
 from corcheck.judge.terms import Terms

@@ -4,7 +4,8 @@ import dataclasses
 from collections.abc import Sequence
 
 from corcheck.base import statuses
-from corcheck.base.text import clipped, describe_exit, indented
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import clipped, indented
 from corcheck.model.ending import Ending, Place
 from corcheck.model.evidence import (
     ALREADY_ACTIVE,

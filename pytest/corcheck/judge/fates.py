@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from corcheck.base.text import describe_ending, describe_exit
+from corcheck.base.statuses import describe_ending, describe_exit
 from corcheck.judge import endings
 from corcheck.model.cell import WINDOWS
 from corcheck.model.evidence import NOT_STARTED, Evidence, Exit, Process

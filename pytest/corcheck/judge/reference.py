@@ -1,6 +1,7 @@
 """One run of a scenario with the reference profiler, which the check file describes exactly."""
 
-from corcheck.base.text import clipped, counted, describe_exit, indented
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import clipped, counted, indented
 from corcheck.judge import endings, layered
 from corcheck.judge.layered import Verdict
 from corcheck.judge.terms import Terms

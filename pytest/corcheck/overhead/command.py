@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from corcheck.base.text import command_line, describe_exit
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import command_line
 from corcheck.judge import fates
 from corcheck.launch import files, launcher, notes
 from corcheck.launch.request import Command

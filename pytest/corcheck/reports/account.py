@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from corcheck.base.errors import Status
-from corcheck.base.text import counted, describe_exit, listed
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import counted, listed
 from corcheck.inject.sweep import Sweep
 from corcheck.judge.gate.review import Review
 from corcheck.judge.status import MAYBE_DEADLOCKED, idle_cells

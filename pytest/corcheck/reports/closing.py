@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from corcheck.base.errors import Status
-from corcheck.base.text import describe_exit, one_line, tell
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import one_line, tell
 from corcheck.judge import status
 from corcheck.model.evidence import Exit
 from corcheck.model.result import Outcome, Result

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from corcheck.base import outfile
 from corcheck.base.errors import Status
-from corcheck.base.text import describe_exit, indented, printable
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import indented, printable
 from corcheck.checks import checkfile
 from corcheck.judge import verdict
 from corcheck.launch import files, launcher

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError, Status
-from corcheck.base.text import describe_ending
+from corcheck.base.statuses import describe_ending
 from corcheck.launch import files, launcher
 from corcheck.launch.request import Assembly, Launch
 from corcheck.model.evidence import Profiling

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import clipped, describe_ending, short_path
+from corcheck.base.statuses import describe_ending
+from corcheck.base.text import clipped, short_path
 from corcheck.model.cell import Platform
 from corcheck.runtimes import windows
 from corcheck.system import files, process

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corcheck.base.errors import Interrupted
-from corcheck.base.text import clipped, describe_ending, tell
+from corcheck.base.statuses import describe_ending
+from corcheck.base.text import clipped, tell
 from corcheck.doctor import clsids
 from corcheck.judge import blame, command, fates, layered, merging, verdict
 from corcheck.judge.terms import Expectation, Terms

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from corcheck.base import outfile
 from corcheck.base.errors import SetupError
-from corcheck.base.text import clipped, describe_exit
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import clipped
 from corcheck.model.subject import Subject
 from corcheck.runtimes import environment
 from corcheck.subjects import own_command, placeholders, targets

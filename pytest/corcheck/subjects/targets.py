@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import describe_exit
+from corcheck.base.statuses import describe_exit
 from corcheck.product import layout
 from corcheck.runtimes import dotnet, environment
 

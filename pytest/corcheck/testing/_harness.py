@@ -8,7 +8,8 @@ from typing import NoReturn
 import pytest
 
 from corcheck.base.errors import SetupError, cause_of, unknown
-from corcheck.base.text import describe_exit, indented, printable
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import indented, printable
 from corcheck.launch import files
 from corcheck.model.plan import Plan
 from corcheck.model.result import Outcome

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import describe_exit
+from corcheck.base.statuses import describe_exit
 from corcheck.product import layout
 
 VIEWS = ("text", "canonical", "tree", "counts", "chrome", "speedscope", "heap")

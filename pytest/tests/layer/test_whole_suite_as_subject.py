@@ -17,6 +17,8 @@ def test_a_profiler_that_asks_for_no_events_exercises_nothing(shell):
     outcomes = [each["outcome"] for each in ran.json["scenarios"]]
     assert len(outcomes) == len(checkfile.suite()) + len(corpus.shapes(10))
     others = [each for each in ran.json["scenarios"] if each["outcome"] != "not-exercised"]
-    assert [each["id"] for each in others if "need .NET 11" not in each["reason"]] == []
+    of_windows = ["exceptions/structured", "exceptions/through-native", "interop/com-wrapper"]
+    assert [each["id"] for each in others if "need .NET 11" not in each["reason"]] == of_windows
+    assert {each["outcome"] for each in others} == {"skipped"}
     assert ran.rules == []
     assert ran.status == 3

@@ -124,7 +124,7 @@ def test_server_gc_on_one_processor_is_refused(shell):
         (["--runtime", "7"], f"unknown runtime '7'; choose from {', '.join(MAJORS)}, a later"),
         (["--runtime", "8,,9"], "--runtime: expected names with commas"),
         (["--runtime", "./missing"], "no such file or directory"),
-        (["--runtime", "./"], "no Linux runtime is there"),
+        (["--runtime", "./"], "no runtime is there"),
         (["--arch", "aarch64"], ".NET calls it arm64"),
         (["--arch", "sparc"], "unknown architecture 'sparc'"),
         (["--mode", "server_gc"], "did you mean server-gc?"),

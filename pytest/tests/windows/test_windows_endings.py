@@ -275,5 +275,5 @@ def test_record_reports_the_whole_code_and_succeeds(shell, name, code):
 def test_a_crash_and_an_exit_with_one_code_differ():
     crash = statuses.crashed(0xC0000005)
     assert statuses.reported(crash) == statuses.reported(0xC0000005) == 0xC0000005
-    assert statuses.describe(crash) == "0xC0000005 (access violation)"
-    assert statuses.describe(0xC0000005).startswith("status 3221225477")
+    assert statuses.describe_exit(crash) == "0xC0000005 (access violation)"
+    assert statuses.describe_exit(0xC0000005).startswith("status 3221225477")

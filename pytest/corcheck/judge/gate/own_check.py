@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corcheck.base.text import describe_exit, indented
+from corcheck.base.statuses import describe_exit
+from corcheck.base.text import indented
 from corcheck.model.evidence import NOT_STARTED
 from corcheck.model.result import Outcome, Result
 

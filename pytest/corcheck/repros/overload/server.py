@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corcheck.base.errors import SetupError
-from corcheck.base.text import describe_exit
+from corcheck.base.statuses import describe_exit
 from corcheck.launch import files, notes
 from corcheck.launch.notes import Span
 from corcheck.product import layout

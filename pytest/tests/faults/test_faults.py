@@ -77,6 +77,8 @@ def explanation(fault, platform):
     words = EXPLANATIONS[fault.name]
     if "life.structured-exception" in consequences(fault, platform):
         return f"was raised out of {words.rpartition('in progress: ')[2]}"
+    if platform.os == WINDOWS and fault.name == "crash-after-shutdown":  # in an atexit handler
+        return "died of 0xC0000005 (access violation); it was in a DllMain"
     if platform.os == WINDOWS:
         return words.replace("SIGSEGV", "0xC0000602 (fail-fast exception)")
     return words

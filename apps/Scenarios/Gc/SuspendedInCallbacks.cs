@@ -8,10 +8,12 @@ public static class SuspendedInCallbacks
     private const int RoundsBetween = 4;
 
     private static int rounds;
-    private static volatile bool stop;
+    private static volatile bool stop, isSpinning;
 
     public static void Run()
     {
+        CollectBesideSpinner();
+
         Thread[] workers = [new(Work), new(Work)];
         Array.ForEach(workers, worker => worker.Start());
         for (int i = 0; i < Collections; i++)
@@ -29,6 +31,29 @@ public static class SuspendedInCallbacks
         stop = true;
         Array.ForEach(workers, worker => worker.Join());
         Expect.True(GC.CollectionCount(0) >= Collections);
+    }
+
+    // On one core a collection finds the workers only where they yield, and need not stop them.
+    private static void CollectBesideSpinner()
+    {
+        Thread spinner = new(Spin);
+        spinner.Start();
+        while (!isSpinning)
+        {
+            Thread.Yield();
+        }
+
+        GC.Collect(0);
+        isSpinning = false;
+        spinner.Join();
+    }
+
+    private static void Spin()
+    {
+        isSpinning = true;
+        while (isSpinning)
+        {
+        }
     }
 
     private static void Work()

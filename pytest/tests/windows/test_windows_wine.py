@@ -20,7 +20,11 @@ from support import CORCHECK, DEFAULT, HANG_LIMIT, wait_until
 def idling(shell, *arguments, **how):
     """A run whose app has started, and will not end."""
     process = shell.start([*CORCHECK, *arguments], **how)
-    wait_until(lambda: process.poll() is not None or any(shell.directory.rglob("ready")))
+
+    def is_ready():  # not rglob, which fails if Wine's set-up removes a folder meanwhile
+        return any("ready" in files for _, _, files in os.walk(shell.directory))
+
+    wait_until(lambda: process.poll() is not None or is_ready())
     assert process.poll() is None, process.communicate()
     return process
 

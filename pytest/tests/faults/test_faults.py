@@ -182,6 +182,10 @@ def test_fault_trips_its_rule(runtime, fault):
         said = [each.what for each in result.subject.tally.unwatched]
         assert "timers, once the system had no more to give" in said
         return
+    if (fault.name, runtime.platform.os, runtime.major) == ("wild-write-in-gc-started", WINDOWS, 8):
+        # That runtime's own handler waits, in the middle of the collection, and never goes on.
+        assert errors_in(result) == {"life.structured-exception", "app.hang"}, text
+        return
     assert own, text
     errors = consequences(fault, runtime.platform) | (
         {fault.rule.id} if fault.severity == "error" else set()
